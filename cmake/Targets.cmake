@@ -1,0 +1,26 @@
+include_directories(${PROJECT_SOURCE_DIR})
+include_directories(SYSTEM ${PROJECT_BINARY_DIR}/generated)
+add_compile_definitions(CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_0_APIS
+                        CL_USE_DEPRECATED_OPENCL_1_1_APIS CL_USE_DEPRECATED_OPENCL_1_2_APIS
+                        CL_USE_DEPRECATED_OPENCL_2_2_APIS)
+# Designated initializers leave fields out on purpose; OpenCL's scalar typedefs carry alignment attributes;
+# GCC 12 reports false overlaps inside std::string (GCC bug 105329).
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-ignored-attributes
+                    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> -ffunction-sections)
+add_link_options(-Wl,--gc-sections)
+
+if(CLCAPTURE_SANITIZE)
+  add_compile_options(-fsanitize=${CLCAPTURE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${CLCAPTURE_SANITIZE})
+else()
+  # A driver that brings a newer libstdc++ cannot load into a process that already has the system's.
+  add_link_options(-static-libstdc++ -static-libgcc)
+endif()
+
+# A static library of every source in the calling folder but main.cpp.
+function(clcapture_library name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()

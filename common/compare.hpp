@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "common/bytes.hpp"
+#include "common/types.hpp"
+
+namespace clc {
+
+// The user's --rtol, --atol and --ulp. With none given, each floating-point type has a default.
+struct Tolerance {
+  std::optional<double> rtol;
+  std::optional<double> atol;
+  std::optional<uint64_t> ulp;
+};
+
+struct Comparison {
+  enum class Verdict : uint8_t { kExact, kClose, kMismatch };
+
+  Verdict verdict = Verdict::kExact;
+  uint64_t elements = 0;     // compared
+  uint64_t differing = 0;    // elements whose bytes differ
+  uint64_t mismatching = 0;  // of those, the ones beyond tolerance
+  // The first element beyond tolerance, or without one, the first that differs.
+  uint64_t first_index = 0;
+  std::string first_path;  // inside that element: "", ".s2", ".position.x"
+  std::string expected;
+  std::string actual;
+  double max_absolute_error = 0;
+  uint64_t max_ulp = 0;
+};
+
+// Compares two arrays of `type` of the same length. Bytes after the last whole element are untyped.
+Comparison compare(const Type& type, ByteView expected, ByteView actual, const Tolerance& tolerance);
+
+// "3 of 1,024 elements differ; first at [17].x: expected 1.5, got 1.25; largest error 0.25 (2,097,152 ULP)"
+std::string describe(const Comparison& comparison);
+
+}  // namespace clc

@@ -1,0 +1,6 @@
+// Debian has no static fmt, and header-only fmt costs every source file three seconds. So its run-time half
+// is compiled once, here, and the rest of the project includes <fmt/core.h>.
+#include <fmt/format-inl.h>
+
+template fmt::detail::thousands_sep_result<char> fmt::detail::thousands_sep_impl<char>(locale_ref);
+template char fmt::detail::decimal_point_impl<char>(locale_ref);

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace clc {
+
+// Where this process stands in a parallel job, by the variables of Open MPI, MPICH and Slurm.
+struct JobPlace {
+  std::optional<int> rank;
+  std::optional<int> size;
+  std::string job;  // the same in every rank of one run, and in no other run; empty outside a job
+};
+
+JobPlace job_place();
+
+// The variable's value; empty if it is not set.
+std::string environment(const char* name);
+
+}  // namespace clc

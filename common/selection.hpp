@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace clc {
+
+// Numbers as users list them: "7", "3-9", "100-" or "0,4-6". Default-constructed, it holds every number.
+class NumberSet {
+ public:
+  NumberSet() = default;
+  // `what` names the flag in errors.
+  static NumberSet parse(std::string_view text, std::string_view what);
+
+  bool contains(uint64_t number) const;
+  bool is_everything() const { return ranges_.empty(); }
+
+ private:
+  std::vector<std::pair<uint64_t, uint64_t>> ranges_;
+};
+
+// Shell-style matching against a name or its demangled form. An empty pattern matches every name.
+bool matches_glob(const std::string& pattern, const std::string& name);
+
+}  // namespace clc

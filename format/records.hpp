@@ -1,0 +1,46 @@
+#pragma once
+
+#include <journal_generated.h>
+
+// The journal's records as plain structs. journal.fbs documents their fields.
+namespace clc::format {
+
+using Id = uint32_t;
+
+using ProcessInfo = schema::ProcessInfoT;
+using Device = schema::DeviceT;
+using Queue = schema::QueueT;
+using Memory = schema::MemoryT;
+using Sampler = schema::SamplerT;
+using ProgramFile = schema::ProgramFileT;
+using Specialization = schema::SpecializationT;
+using Build = schema::BuildT;
+using BuildResult = schema::BuildResultT;
+using Binary = schema::BinaryT;
+using DriverParameter = schema::DriverParameterT;
+using Kernel = schema::KernelT;
+using Frame = schema::FrameT;
+using Stack = schema::StackT;
+using Site = schema::SiteT;
+using Content = schema::ContentT;
+using Caveat = schema::CaveatT;
+using Inputs = schema::InputsT;
+using Outputs = schema::OutputsT;
+using Omission = schema::OmissionT;
+using Notice = schema::NoticeT;
+using Name = schema::NameT;
+using CallTotals = schema::CallTotalsT;
+using Exit = schema::ExitT;
+
+using schema::ChunkRef;
+using schema::Effect;
+using schema::LaunchCall;
+using schema::MemoryKind;
+using schema::Origin;
+using schema::Region;
+
+constexpr size_t kChunkSize = 64 << 10;
+
+inline bool is_pointer_memory(MemoryKind kind) { return kind >= MemoryKind::Svm; }
+
+}  // namespace clc::format

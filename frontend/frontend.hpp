@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "common/source_tree.hpp"
+#include "common/types.hpp"
+
+// What the tools need to know about a program's text. OpenCL C is parsed by libclang in a helper process,
+// because a second LLVM cannot safely share a process with a driver's. Failures throw Error.
+namespace clc::frontend {
+
+// What a device's compiler predefines, as NAME=VALUE: extensions, features and versions.
+using Macros = std::vector<std::string>;
+
+struct ProgramTypes {
+  std::map<std::string, Signature> kernels;
+  bool has_program_variables = false;  // writable ones, which carry state from launch to launch
+  bool enqueues_kernels = false;       // device-side enqueue
+};
+
+// Whether the source or its options could include a file. Quick, and errs towards yes.
+bool may_include(std::string_view source, std::string_view options);
+
+// Reads the headers that `source` includes, from the current folder, the options' -I and `embedded`.
+// Safe inside an application: it sees no child process, signal or descriptor.
+SourceTree resolve_includes(std::string source, const std::string& options, const Macros& macros,
+                            std::span<const SourceFile> embedded = {});
+
+// One text that builds like the tree with no header on disk. #line keeps the names and lines of diagnostics.
+std::string flatten(const SourceTree& tree);
+
+// `source` is flattened. No file is read, whatever it or the options name.
+ProgramTypes types_of_source(const std::string& source, const std::string& options, const Macros& macros);
+
+bool is_spirv(std::string_view bytes);
+ProgramTypes types_of_spirv(std::string_view module);
+std::string disassemble_spirv(std::string_view module);
+
+// Splits build options into words as drivers do, honouring double quotes.
+std::vector<std::string> split_options(std::string_view options);
+
+}  // namespace clc::frontend

@@ -1,0 +1,12 @@
+add_subdirectory(unit)
+add_subdirectory(apps)
+
+# One CTest test for each file. Debian's Python is the one that has pytest, PyOpenCL and OpenCV.
+find_program(TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
+file(GLOB end_to_end CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(file IN LISTS end_to_end)
+  cmake_path(GET file STEM name)
+  string(REPLACE test_ e2e. name ${name})
+  add_test(NAME ${name} COMMAND ${TEST_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${file})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT CLCAPTURE_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 3600)
+endforeach()

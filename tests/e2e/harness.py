@@ -1,0 +1,88 @@
+"""Runs the tools, and applications under them, on a chosen driver and loader."""
+
+import json
+import os
+import pathlib
+import subprocess
+
+import pytest
+
+ROOT = pathlib.Path(__file__).resolve().parents[2]
+BUILD = pathlib.Path(os.environ.get("CLCAPTURE_BUILD", ROOT / "build"))
+DRIVERS_FOLDER = pathlib.Path(os.environ.get("CLCAPTURE_DRIVERS", ROOT / ".drivers"))
+FULL = os.environ.get("CLCAPTURE_FULL_TESTS") == "1"
+PYTHON = "/usr/bin/python3"
+
+ICD_FILES = {
+    "pocl": pathlib.Path("/etc/OpenCL/vendors/pocl.icd"),
+    "rusticl": pathlib.Path("/etc/OpenCL/vendors/rusticl.icd"),
+    "oclgrind": DRIVERS_FOLDER / "oclgrind.icd",
+    "pocl7": DRIVERS_FOLDER / "pocl-cpu/etc/OpenCL/vendors/pocl.icd",
+    "intel": DRIVERS_FOLDER / "intel-opencl-rt/etc/OpenCL/vendors/intel-ocl-cpu.icd",
+}
+DRIVERS = list(ICD_FILES)
+NVIDIA_LOADER = DRIVERS_FOLDER / "cuda-opencl/targets/x86_64-linux/lib"
+
+full_only = pytest.mark.skipif(not FULL, reason="slow: runs under ./dev test --full")
+
+
+def require(path):
+    """Skips on a user's machine, and fails in CI, where nothing may be missing."""
+    if not pathlib.Path(path).exists():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{path} is missing: run ./dev drivers")
+    return path
+
+
+def on(*drivers, door="layer"):
+    """The variables that leave only these drivers visible. The "icd" door brings NVIDIA's loader."""
+    vendors = BUILD / "tests/vendors" / "+".join(drivers)
+    vendors.mkdir(parents=True, exist_ok=True)
+    for driver in drivers:
+        try:
+            (vendors / f"{driver}.icd").symlink_to(require(ICD_FILES[driver]))
+        except FileExistsError:
+            pass
+    variables = {"OCL_ICD_VENDORS": f"{vendors}/", "LP_CL": "1"}
+    if door == "icd":
+        variables["LD_LIBRARY_PATH"] = str(require(NVIDIA_LOADER))
+    return variables
+
+
+def tool(name):
+    """A tool or a sample."""
+    return BUILD / "bin" / name
+
+
+def app(name):
+    """A program of tests/apps."""
+    return BUILD / "tests" / name
+
+
+def environment(env=None):
+    return {**os.environ, **(on("pocl") if env is None else env)}
+
+
+def run(*command, env=None, status=0, timeout=300, **options):
+    """Runs on PoCL unless `env` says otherwise, and checks the exit status unless `status` is None."""
+    done = subprocess.run([str(word) for word in command], env=environment(env), capture_output=True,
+                          text=True, errors="replace", timeout=timeout, **options)
+    assert status in (None, done.returncode), f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
+    return done
+
+
+def capture(folder, *command, flags=("--snapshot", "all"), **options):
+    return run(tool("clcapture"), "run", "-o", folder, *flags, "--", *command, **options)
+
+
+def replay(folder, *flags, **options):
+    """The JSON document of clreplay."""
+    return json.loads(run(tool("clreplay"), folder, "--json", *flags, **options).stdout)
+
+
+def statuses(folder, *flags, **options):
+    return [result["status"] for result in replay(folder, "--no-bench", *flags, **options)["results"]]
+
+
+def inspect(command, *arguments, **options):
+    """The JSON document of a clinspect command."""
+    return json.loads(run(tool("clinspect"), command, *arguments, "--json", **options).stdout)
