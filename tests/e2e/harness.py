@@ -42,7 +42,7 @@ def on(*drivers, door="layer"):
             (vendors / f"{driver}.icd").symlink_to(require(ICD_FILES[driver]))
         except FileExistsError:
             pass
-    variables = {"OCL_ICD_VENDORS": f"{vendors}/", "LP_CL": "1"}
+    variables = {"OCL_ICD_VENDORS": f"{vendors}/", "LP_CL": "1", "RUSTICL_ENABLE": "llvmpipe"}
     if door == "icd":
         variables["LD_LIBRARY_PATH"] = str(require(NVIDIA_LOADER))
     return variables
