@@ -12,6 +12,9 @@ enum class Scalar : uint8_t { kI8, kU8, kI16, kU16, kI32, kU32, kI64, kU64, kF16
 
 size_t size_of(Scalar scalar);
 bool is_floating(Scalar scalar);
+bool is_signed(Scalar scalar);
+// As OpenCL C spells it: "uint", "half".
+const char* name_of(Scalar scalar);
 
 struct Type;
 using TypeRef = std::shared_ptr<const Type>;
@@ -36,6 +39,10 @@ struct Type {
 };
 
 TypeRef untyped_bytes();
+TypeRef opaque_type(std::string name, uint64_t size);
+// A scalar if `lanes` is 1.
+TypeRef vector_type(Scalar scalar, uint64_t lanes = 1);
+TypeRef array_type(TypeRef element, uint64_t count);
 // "float", "uint4", "unsigned char"; null for any other name.
 TypeRef builtin_type(std::string_view name);
 
