@@ -17,6 +17,7 @@ set(CLCAPTURE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanit
 
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
+include(cmake/Embed.cmake)
 
 add_subdirectory(common)
 add_subdirectory(format)

@@ -15,7 +15,7 @@ files '\.py$' | { grep -zv '^tests/' || true; } |
 
 echo "lint: clang-tidy"
 cmake --preset default -B build/lint -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 >/dev/null
-cmake --build build/lint --target clc_schema >/dev/null
+cmake --build build/lint --target clc_schema clc_embedded >/dev/null
 pattern=$(IFS='|' && echo "${*:-.}")
 if ! run-clang-tidy -quiet -j "$(nproc)" -p build/lint -extra-arg=-Wno-unknown-warning-option \
   "^$PWD/(build/lint/)?($pattern)" >build/lint/findings.txt 2>&1; then
