@@ -25,14 +25,19 @@ struct ProgramTypes {
 bool may_include(std::string_view source, std::string_view options);
 
 // Reads the headers that `source` includes, from the current folder, the options' -I and `embedded`.
-// Safe inside an application: it sees no child process, signal or descriptor.
+// Safe inside an application: it sees no child process, signal or descriptor. A header that is needed and not
+// found stays an #include, and `problem` names it.
 SourceTree resolve_includes(std::string source, const std::string& options, const Macros& macros,
-                            std::span<const SourceFile> embedded = {});
+                            std::span<const SourceFile> embedded = {}, std::string* problem = nullptr);
 
 // One text that builds like the tree with no header on disk. #line keeps the names and lines of diagnostics.
 std::string flatten(const SourceTree& tree);
 
+// The options to build a flattened source with: those given, less -I and -include.
+std::string without_include_options(std::string_view options);
+
 // `source` is flattened. No file is read, whatever it or the options name.
+// Throws where a missing header or an #error shows that the text is not being read as the driver read it.
 ProgramTypes types_of_source(const std::string& source, const std::string& options, const Macros& macros);
 
 bool is_spirv(std::string_view bytes);

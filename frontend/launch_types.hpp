@@ -50,9 +50,13 @@ class CaptureTypes {
   std::vector<format::Caveat> caveats(const format::Process& process, const format::Launch& launch);
 
  private:
+  ProgramTypes analyse(const format::Program& program);
+  bool is_first_of_build(const format::Process& process, const format::Launch& launch);
+
   const format::Capture& capture_;
   std::map<std::string, ProgramTypes> types_;
   std::map<std::string, std::string> problems_;
+  std::map<const format::Process*, std::map<format::Id, uint64_t>> first_launches_;  // by build
 };
 
 }  // namespace clc::frontend

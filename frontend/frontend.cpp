@@ -1,0 +1,49 @@
+#include "frontend/frontend.hpp"
+
+#include "common/error.hpp"
+#include "common/installation.hpp"
+#include "frontend/hidden_process.hpp"
+#include "frontend/text/directives.hpp"
+#include "frontend/text/messages.hpp"
+
+namespace clc::frontend {
+namespace {
+
+// The largest real programs take about a second.
+constexpr std::chrono::seconds kHelperTimeLimit{30};
+
+Reply ask_helper(Request request) {
+  const fs::path helper = installation_root() / "libexec/clcapture/clcapture-frontend";
+  Reply reply = decode_reply(run_hidden(helper, encode(std::move(request)), kHelperTimeLimit));
+  if (!reply.failure.empty()) throw Error(reply.failure);
+  return reply;
+}
+
+}  // namespace
+
+bool is_spirv(std::string_view bytes) {
+  return bytes.starts_with("\x03\x02\x23\x07") || bytes.starts_with("\x07\x23\x02\x03");
+}
+
+SourceTree resolve_includes(std::string source, const std::string& options, const Macros& macros,
+                            std::span<const SourceFile> embedded, std::string* problem) {
+  Reply reply = ask_helper(
+      {Question::kIncludes, std::move(source), options, macros, {embedded.begin(), embedded.end()}});
+  if (problem != nullptr) *problem = reply.missing_header;
+  return std::move(reply.tree);
+}
+
+ProgramTypes types_of_source(const std::string& source, const std::string& options, const Macros& macros) {
+  return ask_helper({Question::kTypes, source, options, macros}).types;
+}
+
+bool may_include(std::string_view source, std::string_view options) {
+  if (options.find("-include") != std::string_view::npos) return true;
+  for (const Directive& directive : outline_of(source).directives) {
+    if (directive.name.starts_with("include")) return true;
+    if (directive.operand.find(kHasInclude) != std::string::npos) return true;
+  }
+  return false;
+}
+
+}  // namespace clc::frontend

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+
+#include "common/file.hpp"
+#include "frontend/text/messages.hpp"
+
+namespace clc::frontend {
+
+// Where a driver looks for headers: beside the including file, among the embedded ones, in the current
+// folder, and then along -I.
+class HeaderSearch {
+ public:
+  explicit HeaderSearch(const Request& request);
+
+  std::vector<std::string> arguments() const;
+  // The embedded headers, by the paths at which clang is to find them.
+  const std::map<std::string, std::string>& embedded() const { return embedded_; }
+
+  // The path for an operand such as "a.h" or <a.h>, with its delimiters; none for any other text.
+  std::optional<std::string> find(std::string_view operand, const std::string& includer) const;
+  // Of a path that find() gave; none if it is unreadable or too large for a header.
+  std::optional<std::string> read(const std::string& path) const;
+
+  // Clang knows a file in memory by one spelling of its path. Adds another, if `path` is one.
+  bool add_spelling(const std::string& path);
+
+  // The same for every path to one file.
+  std::string identity(const std::string& path) const;
+  static std::string display_name(const std::string& path);
+
+ private:
+  const std::string* embedded_text(const fs::path& path) const;
+
+  std::vector<std::string> folders_;
+  std::map<std::string, std::string> embedded_;
+};
+
+}  // namespace clc::frontend

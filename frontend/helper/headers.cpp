@@ -1,0 +1,246 @@
+#include "frontend/helper/headers.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "common/error.hpp"
+#include "common/text.hpp"
+#include "frontend/helper/header_search.hpp"
+#include "frontend/helper/translation_unit.hpp"
+#include "frontend/text/directives.hpp"
+#include "frontend/text/options.hpp"
+
+namespace clc::frontend {
+namespace {
+
+constexpr size_t kMaxUnusedHeaders = 2000;
+constexpr int kMaxParses = 16;
+
+using IncludesByOffset = std::map<uint32_t, Include>;
+
+struct Header {
+  std::string path;
+  std::string text;
+  Outline outline;
+  IncludesByOffset includes;
+};
+
+// One time that the preprocessor read a file.
+struct Visit {
+  uint32_t header = 0;
+  uint32_t directive = 0;                // the offset of the #include, in the file before it
+  size_t recursion = 0;                  // how many visits of the same file it is inside
+  std::map<uint32_t, uint32_t> unusual;  // directives that led elsewhere than they first did
+};
+
+// Builds the tree from what clang included, and adds what other branches would include.
+class TreeBuilder {
+ public:
+  TreeBuilder(const TranslationUnit& unit, const HeaderSearch& search) : unit_(unit), search_(search) {
+    index_of(unit.source());
+  }
+
+  SourceTree run() {
+    add_taken_includes();
+    // Grows on the way.
+    for (size_t next = 0; next != headers_.size();) add_other_includes(headers_[next++]);
+    for (const Header& header : headers_) add_entry(header, {});
+    add_unusual_visits();
+    return std::move(tree_);
+  }
+
+  // The paths of headers that clang missed and the search finds.
+  std::vector<std::string> overlooked;
+  std::string missing;
+
+ private:
+  uint32_t add_header(const std::string& path, std::string_view text) {
+    const auto [entry, is_new] = by_identity_.try_emplace(search_.identity(path), headers_.size());
+    if (is_new) headers_.push_back({path, std::string(text), outline_of(text)});
+    return entry->second;
+  }
+
+  uint32_t index_of(CXFile file) {
+    if (const auto known = by_file_.find(file); known != by_file_.end()) return known->second;
+    size_t size = 0;
+    const char* text = clang_getFileContents(unit_.get(), file, &size);
+    return by_file_[file] = add_header(string_of(clang_getFileName(file)), {text, size});
+  }
+
+  static void link(Header& header, size_t begin, size_t end, uint32_t target) {
+    header.includes.try_emplace(begin, Include{uint32_t(begin), uint32_t(end - begin), target});
+  }
+
+  void add_taken_includes() {
+    for (const CXCursor& cursor : children_of(unit_.root())) {
+      if (clang_getCursorKind(cursor) != CXCursor_InclusionDirective) continue;
+      const Place place = place_of(clang_getCursorLocation(cursor));
+      if (place.file == nullptr) continue;
+      Header& includer = headers_[index_of(place.file)];
+      const Directive* directive = includer.outline.at(place.offset);
+      CXFile included = clang_getIncludedFile(cursor);
+      if (included != nullptr && directive != nullptr) {
+        link(includer, directive->offset, directive->operand_end, index_of(included));
+        continue;
+      }
+      const std::string name = string_of(clang_getCursorSpelling(cursor));
+      if (missing.empty()) missing = fmt::format("the header '{}' was not found", printable(name));
+      if (const auto path = search_.find('"' + name + '"', includer.path)) overlooked.push_back(*path);
+    }
+  }
+
+  std::optional<uint32_t> add_unused_header(std::string_view operand, const Header& includer) {
+    const std::optional<std::string> path = search_.find(operand, includer.path);
+    if (!path) return std::nullopt;
+    if (const auto known = by_identity_.find(search_.identity(*path)); known != by_identity_.end()) {
+      return known->second;
+    }
+    const std::optional<std::string> text = search_.read(*path);
+    // Pasted into a branch that is not taken, an unbalanced file would still break the program.
+    if (!text || !outline_of(*text).balanced || ++unused_ > kMaxUnusedHeaders) return std::nullopt;
+    return add_header(*path, *text);
+  }
+
+  void add_other_includes(Header& header) {
+    for (const Directive& directive : header.outline.directives) {
+      if (directive.name != "include") {
+        add_include_tests(header, directive);
+      } else if (!header.includes.contains(directive.offset)) {
+        const auto target = add_unused_header(directive.operand, header);
+        if (target) link(header, directive.offset, directive.operand_end, *target);
+      }
+    }
+  }
+
+  // Without the file on disk, a __has_include would silently choose the other branch.
+  void add_include_tests(Header& header, const Directive& directive) {
+    const std::string_view text = std::string_view(header.text).substr(0, directive.operand_end);
+    for (size_t at = directive.offset; (at = text.find(kHasInclude, at)) != std::string_view::npos; ++at) {
+      const size_t open = text.find_first_not_of(" \t", at + kHasInclude.size());
+      const size_t close = text.find(')', open);
+      if (close == std::string_view::npos || text[open] != '(') continue;
+      const auto target = add_unused_header(trim(text.substr(open + 1, close - open - 1)), header);
+      if (target) link(header, at, close + 1, *target);
+    }
+  }
+
+  uint32_t add_entry(const Header& header, const std::map<uint32_t, uint32_t>& unusual) {
+    tree_.push_back({HeaderSearch::display_name(header.path), header.text, includes_of(header, unusual)});
+    return tree_.size() - 1;
+  }
+
+  static std::vector<Include> includes_of(const Header& header, const std::map<uint32_t, uint32_t>& unusual) {
+    std::vector<Include> includes;
+    for (auto [offset, include] : header.includes) {
+      if (unusual.contains(offset)) include.file = unusual.at(offset);
+      includes.push_back(include);
+    }
+    return includes;
+  }
+
+  // A directive whose operand is a macro can lead to another file each time. Such a visit gets an entry of
+  // its own, as does each level of a recursion.
+  void add_unusual_visits() {
+    visits_.emplace_back();
+    const auto on_visit = [](CXFile file, CXSourceLocation* stack, unsigned depth, CXClientData builder) {
+      if (depth > 0) static_cast<TreeBuilder*>(builder)->enter(file, place_of(stack[0]), depth);
+    };
+    clang_getInclusions(unit_.get(), on_visit, this);
+    while (visits_.size() > 1) leave();
+    tree_[0].includes = includes_of(headers_[0], visits_[0].unusual);
+  }
+
+  void enter(CXFile file, Place from, size_t depth) {
+    if (!by_file_.contains(file) || !by_file_.contains(from.file)) return;
+    const uint32_t includer = by_file_[from.file];
+    while (visits_.size() > 1 && (visits_.size() > depth || visits_.back().header != includer)) leave();
+    const Directive* directive = headers_[includer].outline.at(from.offset);
+    if (directive == nullptr) return;
+    const size_t recursion = std::ranges::count(visits_, by_file_[file], &Visit::header);
+    visits_.push_back({by_file_[file], uint32_t(directive->offset), recursion});
+  }
+
+  void leave() {
+    const Visit visit = std::move(visits_.back());
+    visits_.pop_back();
+    uint32_t entry = visit.header;
+    if (visit.recursion > 0 || !visit.unusual.empty()) {
+      const auto [found, is_new] = variants_.try_emplace({visit.header, visit.recursion, visit.unusual});
+      if (is_new) found->second = add_entry(headers_[visit.header], visit.unusual);
+      entry = found->second;
+    }
+    const IncludesByOffset& usual = headers_[visits_.back().header].includes;
+    const auto first = usual.find(visit.directive);
+    if (first != usual.end() && first->second.file != entry) visits_.back().unusual[visit.directive] = entry;
+  }
+
+  const TranslationUnit& unit_;
+  const HeaderSearch& search_;
+  std::deque<Header> headers_;
+  std::map<std::string, uint32_t> by_identity_;
+  std::map<CXFile, uint32_t> by_file_;
+  size_t unused_ = 0;
+  std::vector<Visit> visits_;
+  std::map<std::tuple<uint32_t, size_t, std::map<uint32_t, uint32_t>>, uint32_t> variants_;
+  SourceTree tree_;
+};
+
+// Parses the source with each -include as a directive in front of it.
+Reply parse_for_headers(const Request& request, std::vector<std::string> arguments) {
+  std::string prefix;
+  for (const BuildOption& option : parse_options(request.options)) {
+    if (option.flag == "-include") prefix += fmt::format("#include \"{}\"\n", option.value);
+  }
+  std::string source = request.source;
+  if (source.starts_with(kByteOrderMark))
+    source.replace(0, kByteOrderMark.size(), kByteOrderMark.size(), ' ');
+
+  HeaderSearch search(request);
+  for (const std::string& argument : search.arguments()) arguments.push_back(argument);
+  Reply reply;
+  for (int parses = 0, respelled = 1; respelled > 0 && parses < kMaxParses; ++parses) {
+    std::map<std::string, std::string> files = search.embedded();
+    files[kSourcePath] = prefix + source;
+    const TranslationUnit unit(
+        arguments, std::move(files),
+        CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_SkipFunctionBodies);
+    TreeBuilder builder(unit, search);
+    reply.tree = builder.run();
+    reply.missing_header = builder.missing;
+    for (const CompileError& error : unit.errors()) {
+      if (reply.missing_header.empty() && error.text.starts_with("expected \"FILENAME\"")) {
+        reply.missing_header = "an #include's macro gave no file name";
+      }
+    }
+    respelled = 0;
+    for (const std::string& path : builder.overlooked) respelled += search.add_spelling(path) ? 1 : 0;
+  }
+
+  reply.tree[0].text = request.source;
+  for (Include& include : reply.tree[0].includes) {
+    if (include.offset < prefix.size()) include.length = 0;
+    include.offset -= std::min<size_t>(include.offset, prefix.size());
+  }
+  return reply;
+}
+
+}  // namespace
+
+Reply find_headers(const Request& request) {
+  std::vector<std::string> arguments = device_arguments(request);
+  Reply reply = parse_for_headers(request, arguments);
+  if (reply.missing_header.empty()) return reply;
+
+  // Drivers disagree on whether the quotes of -DHEADER="a.h" belong to the macro.
+  const size_t plain_count = arguments.size();
+  for (const BuildOption& option : parse_options(request.options)) {
+    const size_t quote = option.typed.find("=\"");
+    if (option.flag != "-D" || quote == std::string::npos) continue;
+    arguments.push_back("-D" + option.value.substr(0, option.value.find('=')) + option.typed.substr(quote));
+  }
+  if (arguments.size() == plain_count) return reply;
+  Reply with_quotes = parse_for_headers(request, arguments);
+  return with_quotes.missing_header.empty() ? with_quotes : reply;
+}
+
+}  // namespace clc::frontend

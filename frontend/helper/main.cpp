@@ -1,0 +1,54 @@
+// Answers one request of frontend/frontend.cpp, on descriptor 0.
+
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <iostream>
+#include <iterator>
+
+#include "frontend/helper/headers.hpp"
+#include "frontend/helper/signatures.hpp"
+
+namespace {
+
+using namespace clc::frontend;
+
+void limit(int resource, rlim_t most) {
+  const rlimit lowered{most, most};
+  setrlimit(resource, &lowered);
+}
+
+Reply answer(const Request& request) {
+  try {
+    if (request.question == Question::kIncludes) return find_headers(request);
+    // The source may come from a foreign capture. Whatever it names, no file can be opened now.
+    limit(RLIMIT_NOFILE, 0);
+    return {.types = find_types(request)};
+  } catch (const std::exception& error) {
+    return {.failure = error.what()};
+  }
+}
+
+}  // namespace
+
+int main() {
+  struct stat input {};
+  if (fstat(0, &input) != 0 || !S_ISSOCK(input.st_mode)) {
+    std::cerr << "clcapture-frontend parses OpenCL C for clcapture, clreplay and clinspect, which start it\n";
+    return 2;
+  }
+  limit(RLIMIT_CORE, 0);
+#ifndef CLCAPTURE_SANITIZED
+  limit(RLIMIT_DATA, rlim_t{2} << 30);
+#endif
+  std::ios::sync_with_stdio(false);
+  std::FILE* const output = fdopen(0, "w");
+  const std::string request(std::istreambuf_iterator<char>(std::cin), {});
+  const std::string reply = encode(answer(decode_request(request)));
+  const bool sent =
+      std::fwrite(reply.data(), 1, reply.size(), output) == reply.size() && std::fflush(output) == 0;
+  // Someone is waiting, and LLVM's destructors are slow.
+  _exit(sent ? 0 : 1);
+}

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <clang-c/Index.h>
+
+#include <memory>
+
+#include "frontend/text/messages.hpp"
+
+namespace clc::frontend {
+
+// Where the source is taken to be. No such folder exists.
+constexpr const char* kSourcePath = "/.clcapture/source/source.cl";
+
+struct Place {
+  CXFile file = nullptr;
+  unsigned offset = 0;
+};
+
+struct CompileError {
+  Place place;
+  std::string text;
+};
+
+// Clang's arguments for reading the source as its device would. Of the application's options, only macros
+// and the language version get through.
+std::vector<std::string> device_arguments(const Request& request);
+
+// OpenCL C, parsed as far as errors allow.
+class TranslationUnit {
+ public:
+  // `files` exist only in memory, by path. `flags` are CXTranslationUnit_Flags.
+  TranslationUnit(const std::vector<std::string>& arguments, std::map<std::string, std::string> files,
+                  unsigned flags);
+
+  CXTranslationUnit get() const { return unit_.get(); }
+  CXCursor root() const { return clang_getTranslationUnitCursor(get()); }
+  CXFile source() const { return clang_getFile(get(), kSourcePath); }
+  std::vector<CompileError> errors() const;
+
+ private:
+  std::unique_ptr<void, decltype(&clang_disposeIndex)> index_{clang_createIndex(0, 0), clang_disposeIndex};
+  std::unique_ptr<CXTranslationUnitImpl, decltype(&clang_disposeTranslationUnit)> unit_{
+      nullptr, clang_disposeTranslationUnit};
+};
+
+// Disposes of `text`.
+std::string string_of(CXString text);
+// Inside a macro, where the macro was used.
+Place place_of(CXSourceLocation location);
+std::vector<CXCursor> children_of(CXCursor parent);
+
+}  // namespace clc::frontend

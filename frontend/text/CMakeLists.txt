@@ -1,0 +1,2 @@
+# What the library and its helper program share.
+clcapture_library(clc_frontend_text clc_common)

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "frontend/frontend.hpp"
+
+// What passes between the library and its helper. Both come from one build, so there are no versions.
+namespace clc::frontend {
+
+enum class Question : uint8_t { kIncludes, kTypes };
+
+struct Request {
+  Question question = Question::kTypes;
+  std::string source;
+  std::string options;
+  Macros macros;
+  std::vector<SourceFile> embedded;
+};
+
+struct Reply {
+  std::string failure;  // if not empty, there is no answer
+  std::string missing_header;
+  SourceTree tree;
+  ProgramTypes types;
+};
+
+std::string encode(Request request);
+std::string encode(Reply reply);
+// These throw Error if the message was cut short.
+Request decode_request(std::string_view message);
+Reply decode_reply(std::string_view message);
+
+}  // namespace clc::frontend

@@ -1,0 +1,203 @@
+#include <gmock/gmock.h>
+
+#include "common/error.hpp"
+#include "common/file.hpp"
+#include "frontend/frontend.hpp"
+#include "frontend/text/directives.hpp"
+
+namespace clc::frontend {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+// Each test works in an empty folder. Programs declare `kernel void k(T x)`, so T shows what was included.
+class Includes : public testing::Test {
+ protected:
+  void SetUp() override {
+    std::string pattern = testing::TempDir() + "includes-XXXXXX";
+    folder = mkdtemp(pattern.data());
+    fs::current_path(folder);
+  }
+
+  void TearDown() override {
+    fs::current_path(before);
+    fs::remove_all(folder);
+  }
+
+  void put(const fs::path& name, std::string_view text) const {
+    fs::create_directories((folder / name).parent_path());
+    write_file(folder / name, text);
+  }
+
+  static std::string flattened(const std::string& head, const std::string& options = "",
+                               const std::vector<SourceFile>& embedded = {}) {
+    std::string problem;
+    const SourceTree tree =
+        resolve_includes(head + "\nkernel void k(T x) {}", options, {}, embedded, &problem);
+    EXPECT_EQ(problem, "");
+    return flatten(tree);
+  }
+
+  static std::string type_in(const std::string& source, const std::string& options = "") {
+    return types_of_source(source, options, {}).kernels.at("k").parameters.at(0).type->name;
+  }
+
+  const fs::path before = fs::current_path();
+  fs::path folder;
+};
+
+TEST(Options, SplitAsDriversDo) {
+  EXPECT_THAT(split_options(" -I \"a b\"\t-DX=\\\"y\\\"\n-I\"c d\"/e "),
+              ElementsAre("-I", "a b", "-DX=\"y\"", "-Ic d/e"));
+  EXPECT_EQ(without_include_options("-I \"a b\" -D X=\"1 2\" -include c.h -Id -w"), "-D X=\"1 2\" -w");
+}
+
+TEST(MayInclude, ReadsDirectivesAndNotComments) {
+  EXPECT_TRUE(may_include("\xEF\xBB\xBF /* a */ # /* b\n */ inc\\\r\nlude X", ""));
+  EXPECT_TRUE(may_include("char* a = \"/*\";\r#if __has_include(<a>)\r#endif", ""));
+  EXPECT_TRUE(may_include("", "-include a.h"));
+  EXPECT_FALSE(may_include("// #include \"a\"\n/*\n#include \"b\"\n*/ int include;", "-I ."));
+}
+
+TEST_F(Includes, FollowsQuotedFoldersAbsolutePathsMacrosAndTheCurrentFolder) {
+  put("a b/one.h", "#include \"sub/two.h\"");
+  put("a b/sub/two.h", "#include <three.h>\n");
+  put("three.h", "#define S(x) #x\n#define XS(x) S(x)\n#include XS(ROOT/deep/four.h)\n");
+  put("deep/four.h", "typedef short2 T;");
+  const std::string options = "-I \"a b\" -cl-nv-verbose --odd -D ROOT=" + folder.string();
+  EXPECT_EQ(type_in(flattened("#include <one.h>", options)), "short2");
+}
+
+TEST_F(Includes, KeepsBytesAndPastesAnyEncoding) {
+  const std::string header("\xEF\xBB\xBF// caf\xE9\r\n\0typedef long T; // no line end \\", 43);
+  put("a.h", header);
+  const std::string source = "\xEF\xBB\xBF#include \"a.h\" /* two\r\nlines */\r\nkernel void k(T x) {}";
+  const SourceTree tree = resolve_includes(source, "", {});
+  ASSERT_EQ(tree.size(), 2);
+  EXPECT_EQ(tree[0].text, source);
+  EXPECT_EQ(tree[1].text, header);
+  EXPECT_EQ(source.substr(tree[0].includes.at(0).offset, tree[0].includes[0].length), "#include \"a.h\"");
+  EXPECT_EQ(type_in(flatten(tree)), "long");
+}
+
+TEST_F(Includes, TakesHeadersFromOptions) {
+  put("a.h", "typedef uint T;");
+  EXPECT_EQ(type_in(flattened("", "-include a.h")), "uint");
+  EXPECT_EQ(type_in(flattened("#include H", "-DH=\"a.h\"")), "uint");
+  EXPECT_EQ(type_in(flattened("#include H", "-DH=\\\"a.h\\\"")), "uint");
+}
+
+TEST_F(Includes, EmbeddedHeadersComeBeforeFiles) {
+  put("lib/a.h", "typedef int T;");
+  const std::vector<SourceFile> embedded{
+      {"lib/a.h", "#include \"../b.h\""}, {"b.h", "#include <c.h>"}, {"./c.h", "typedef float T;"}};
+  EXPECT_EQ(type_in(flattened("#include \"lib/a.h\"", "", embedded)), "float");
+}
+
+TEST_F(Includes, SavesBranchesThatAnotherDeviceWouldTake) {
+  put("wide.h", "#include \"wider.h\"");
+  put("wider.h", "typedef long T;");
+  put("broken.h", "#endif");
+  const std::string source = flattened(
+      "#ifdef WIDE\n#include \"wide.h\"\n#else\ntypedef int T;\n#endif\n"
+      "#if 0\n#include <stdio.h>\n#include \"broken.h\"\n#include \"/dev/zero\"\n#endif");
+  EXPECT_EQ(type_in(source), "int");
+  EXPECT_EQ(type_in(source, "-DWIDE"), "long");
+}
+
+TEST_F(Includes, OnceOnlyHeadersAreReadOnceInEveryBranch) {
+  put("once.h", "#pragma once\n#ifdef SEEN\n#error twice\n#endif\n#define SEEN\n#include \"once.h\"\n");
+  put("self.h", "#ifndef SELF\n#define SELF\n#include \"self.h\"\ntypedef char T;\n#endif\n");
+  const std::string both = "#include \"once.h\"\n#include \"./self.h\"\n";
+  const std::string source = flattened("#ifdef EARLY\n" + both + "#endif\n" + both + both);
+  EXPECT_EQ(type_in(source), "char");
+  EXPECT_EQ(type_in(source, "-DEARLY"), "char");
+}
+
+TEST_F(Includes, OneDirectiveCanLeadToSeveralFiles) {
+  put("pick.h", "#include NEXT\n");
+  put("a.h", "typedef ushort A;");
+  put("b.h", "typedef A T;");
+  EXPECT_EQ(type_in(flattened("#define NEXT \"a.h\"\n#include \"pick.h\"\n#undef NEXT\n"
+                              "#define NEXT \"b.h\"\n#include \"pick.h\"")),
+            "ushort");
+}
+
+TEST_F(Includes, UnguardedRecursionGoesAsDeepAsItDid) {
+  put("r.h", "#ifndef AGAIN\n#define AGAIN\n#include \"r.h\"\ntypedef A T;\n#else\ntypedef uchar A;\n#endif");
+  EXPECT_EQ(type_in(flattened("#include \"r.h\"")), "uchar");
+}
+
+TEST_F(Includes, HasIncludeKeepsItsAnswer) {
+  put("a.h", "");
+  EXPECT_EQ(
+      type_in(flattened("#if __has_include ( \"a.h\" )\n#define T float\n#else\n#define T int\n#endif")),
+      "float");
+}
+
+TEST_F(Includes, LinesKeepTheirNumbers) {
+  put("a.h", "\n\n\ntypedef char InHeader[__LINE__];\n");
+  const std::string tail = "\ntypedef struct { InHeader a; char b[__LINE__]; } T;";
+  const auto lines = [&](const std::string& head) {
+    const ProgramTypes types = types_of_source(flattened(head + tail), "", {});
+    const auto& fields = types.kernels.at("k").parameters.at(0).type->fields;
+    return std::pair(fields.at(0).type->count, fields.at(1).type->count);
+  };
+  EXPECT_THAT(lines("#include \\\n\"a.h\"\n#if 0\n#include \"a.h\"\n#endif"), testing::Pair(4, 6));
+  EXPECT_THAT(lines("#line 100\r\n#include \"a.h\"\r"), testing::Pair(4, 101));
+}
+
+TEST_F(Includes, NamesAMissingHeaderAndKeepsTheOthers) {
+  put("a.h", "");
+  std::string problem;
+  const SourceTree tree = resolve_includes("#include \"gone.h\"\n#include \"a.h\"\n", "", {}, {}, &problem);
+  EXPECT_EQ(tree.size(), 2);
+  EXPECT_THAT(problem, HasSubstr("gone.h"));
+}
+
+TEST_F(Includes, TypesReadNoFile) {
+  put("a.h", "typedef float T;");
+  const std::string path = (folder / "a.h").string();
+  EXPECT_THROW(type_in("#include \"" + path + "\"\nkernel void k(T x) {}"), Error);
+  EXPECT_EQ(type_in("kernel void k(T x) {}", "-include " + path + " -imacros " + path), "bytes");
+}
+
+// Each header includes those after it, or with `width`, the next one that many times.
+SourceTree tangled_tree(uint32_t count, bool guarded, uint32_t width = 0) {
+  SourceTree tree(count);
+  for (uint32_t index = 0; index < count; ++index) {
+    SourceFile& file = tree[index];
+    file.name = std::to_string(index);
+    if (guarded) file.text = fmt::format("#ifndef G{0}\n#define G{0}\n", index);
+    for (uint32_t step = 1; index + 1 < count && step <= (width > 0 ? width : count - index - 1); ++step) {
+      file.includes.push_back({uint32_t(file.text.size()), 10, width > 0 ? index + 1 : index + step});
+      file.text += "#include X\n";
+    }
+    file.text += "//" + std::string(20000, '-') + (guarded ? "\n#endif\n" : "\n");
+  }
+  return tree;
+}
+
+TEST(Flatten, LeavesASourceWithoutIncludesAlone) {
+  const std::string source("\xEF\xBB\xBF#pragma once\r\n\0\xE9", 19);
+  EXPECT_EQ(flatten({{"a", source}}), source);
+}
+
+TEST(Flatten, GuardedHeadersDoNotMultiply) { EXPECT_LT(flatten(tangled_tree(40, true)).size(), 1 << 20); }
+
+TEST(Flatten, RefusesHostileTrees) {
+  EXPECT_THROW(flatten(tangled_tree(60, false, 2)), Error);
+  EXPECT_THROW(flatten(tangled_tree(300, false, 1)), Error);
+  EXPECT_THROW(flatten({{"a", "#include X\n", {{0, 10, 7}}}}), Error);
+  EXPECT_THROW(flatten({{"a", "int x;\n#include X\n", {{2, 100, 0}}}}), Error);
+  EXPECT_THROW(flatten({}), Error);
+}
+
+TEST(Flatten, AFileNameStaysAName) {
+  const std::string text = flatten({{"a", "#include X\n", {{0, 10, 1}}}, {"b\"\n#error \\", ""}});
+  for (const Directive& directive : outline_of(text).directives) EXPECT_EQ(directive.name, "line");
+}
+
+}  // namespace
+}  // namespace clc::frontend
