@@ -1,0 +1,13 @@
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+# Their time goes into the drivers, so optimising them would only slow the build.
+add_compile_options(-O0)
+
+add_library(app_support STATIC support/check.cpp support/session.cpp)
+target_link_libraries(app_support PUBLIC OpenCL::OpenCL Threads::Threads)
+
+file(GLOB topics CONFIGURE_DEPENDS fidelity/*.cpp)
+add_executable(fidelity ${topics})
+target_link_libraries(fidelity PRIVATE app_support SPIRV-Tools-static)
+
+add_executable(random_program random_program.cpp)
+target_link_libraries(random_program PRIVATE app_support)

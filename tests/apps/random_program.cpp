@@ -1,0 +1,214 @@
+// A random but legal OpenCL program, checked against a host model:  random_program SEED [STEPS]
+//
+// Threads share the queues and one read-only buffer. Each owns its other buffers, and orders the commands on
+// each of them with events. No thread waits while it holds a user event, so no seed can deadlock.
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <deque>
+#include <random>
+#include <thread>
+
+#include "tests/apps/support/session.hpp"
+
+namespace {
+
+// A buffer, some sub-buffers of it, and the latest command on any of them.
+struct Family {
+  std::vector<View> views;
+  cl_event latest = nullptr;
+};
+
+class Worker {
+ public:
+  Worker(Session& cl, const std::vector<cl_command_queue>& queues, const View& shared, unsigned seed)
+      : cl_(cl), queues_(queues), shared_(shared), random_(seed) {
+    for (Family& family : families_) create(family);
+  }
+
+  void run(int steps) {
+    constexpr void (Worker::*kActions[])() = {&Worker::launch,  &Worker::launch,      &Worker::launch,
+                                              &Worker::launch,  &Worker::write,       &Worker::fill,
+                                              &Worker::copy,    &Worker::map,         &Worker::read,
+                                              &Worker::replace, &Worker::toggle_gate, &Worker::toggle_gate};
+    for (int step = 0; step < steps; ++step) (this->*kActions[below(std::size(kActions))])();
+    open_gate();
+    for (Family& family : families_) verify(family, family.views[0]);
+  }
+
+ private:
+  // The standard fixes what mt19937 returns, but not what a distribution makes of it.
+  size_t below(size_t limit) { return random_() % limit; }
+  Family& any_family() { return families_[below(std::size(families_))]; }
+  const View& any_view(const Family& family) { return family.views[below(family.views.size())]; }
+
+  void create(Family& family) {
+    const size_t blocks = below(8) == 0 ? 200 : 1 + below(6);
+    const View whole = cl_.buffer(blocks * kBlock + below(kBlock), below(2) ? CL_MEM_ALLOC_HOST_PTR : 0);
+    family = {{whole}};
+    for (size_t parts = below(4); parts > 0; --parts) {
+      const size_t first = below(blocks) * kBlock;
+      family.views.push_back(whole.part(first, 1 + below(whole.model.size() - first)));
+    }
+  }
+
+  // Enqueues on any queue, after the families' latest commands and perhaps after the user event.
+  template <class Command>
+  void submit(std::initializer_list<Family*> families, Command command) {
+    cl_command_queue queue = queues_[below(queues_.size())];
+    std::vector<cl_event> after;
+    for (const Family* family : families)
+      if (family->latest) after.push_back(family->latest);
+    if (gate_ && below(2)) after.push_back(gate_);
+    cl_event done = nullptr;
+    command(queue, cl_uint(after.size()), after.empty() ? nullptr : after.data(), &done);
+    check(clFlush(queue));
+    for (Family* family : families) {
+      check(clRetainEvent(done));
+      if (family->latest) check(clReleaseEvent(family->latest));
+      family->latest = done;
+    }
+    check(clReleaseEvent(done));
+  }
+
+  void launch() {
+    Family& source = any_family();
+    Family& target = any_family();
+    const View& in = below(5) == 0 ? shared_ : any_view(source);
+    const View& out = any_view(target);
+    const bool snapshotted = below(5) != 0;
+    const cl_uint step = random_();
+    submit({&source, &target}, [&](cl_command_queue queue, cl_uint count, const cl_event* after,
+                                   cl_event* done) {
+      cl_.enqueue_stir(in, out, {queue, snapshotted ? stir_ : stir_too_, {after, after + count}, done, step});
+    });
+    expect_stir(in, out, step, {snapshotted ? "exact" : "absent"});
+  }
+
+  void write() {
+    Family& family = any_family();
+    const View& view = any_view(family);
+    const Words& words = in_flight_.emplace_back(fresh_words(1 + below(view.model.size())));
+    submit({&family}, [&](cl_command_queue queue, auto... events) {
+      check(clEnqueueWriteBuffer(queue, view.memory, CL_FALSE, 0, words.size() * sizeof(cl_uint),
+                                 words.data(), events...));
+    });
+    view.assign(words);
+  }
+
+  void fill() {
+    Family& family = any_family();
+    const View& view = any_view(family);
+    const size_t first = below(view.model.size());
+    const cl_uint word = random_();
+    submit({&family}, [&](cl_command_queue queue, auto... events) {
+      check(clEnqueueFillBuffer(queue, view.memory, &word, sizeof word, first * sizeof word,
+                                view.size() - first * sizeof word, events...));
+    });
+    std::ranges::fill(view.model.subspan(first), word);
+  }
+
+  void copy() {
+    Family& source = any_family();
+    Family& target = any_family();
+    if (&source == &target) return;
+    const View& from = any_view(source);
+    const View& to = any_view(target);
+    const size_t count = std::min(from.model.size(), to.model.size());
+    submit({&source, &target}, [&](cl_command_queue queue, auto... events) {
+      check(clEnqueueCopyBuffer(queue, from.memory, to.memory, 0, 0, count * sizeof(cl_uint), events...));
+    });
+    std::copy_n(from.model.begin(), count, to.model.begin());
+  }
+
+  void map() {
+    open_gate();
+    Family& family = any_family();
+    const View& view = any_view(family);
+    void* mapped = nullptr;
+    submit({&family}, [&](cl_command_queue queue, auto... events) {
+      mapped = clEnqueueMapBuffer(queue, view.memory, CL_FALSE, CL_MAP_READ | CL_MAP_WRITE, 0, view.size(),
+                                  events..., Checked());
+    });
+    check(clWaitForEvents(1, &family.latest));
+    const size_t word = below(view.model.size());
+    static_cast<cl_uint*>(mapped)[word] = view.model[word] = random_();
+    submit({&family}, [&](cl_command_queue queue, auto... events) {
+      check(clEnqueueUnmapMemObject(queue, view.memory, mapped, events...));
+    });
+  }
+
+  void read() {
+    open_gate();
+    Family& family = any_family();
+    verify(family, any_view(family));
+  }
+
+  void verify(Family& family, const View& view) {
+    Words words(view.model.size());
+    submit({&family}, [&](cl_command_queue queue, auto... events) {
+      check(clEnqueueReadBuffer(queue, view.memory, CL_FALSE, 0, view.size(), words.data(), events...));
+    });
+    check(clWaitForEvents(1, &family.latest));
+    require(bytes_of(words) == view.bytes());
+  }
+
+  // Commands on the old buffers may still be queued.
+  void replace() {
+    Family& family = any_family();
+    for (const View& view : family.views) check(clReleaseMemObject(view.memory));
+    if (family.latest) check(clReleaseEvent(family.latest));
+    create(family);
+  }
+
+  void toggle_gate() {
+    if (gate_) return open_gate();
+    gate_ = cl_.user_event();
+  }
+
+  void open_gate() {
+    if (!gate_) return;
+    check(clSetUserEventStatus(gate_, CL_COMPLETE));
+    check(clReleaseEvent(gate_));
+    gate_ = nullptr;
+  }
+
+  Session& cl_;
+  const std::vector<cl_command_queue>& queues_;
+  const View& shared_;
+  std::mt19937 random_;
+  cl_kernel stir_ = kernel_of(cl_.stir_program(), "stir");
+  cl_kernel stir_too_ = kernel_of(cl_.stir_program(), "stir_too");
+  Family families_[3];
+  std::deque<Words> in_flight_;  // what non-blocking writes read from
+  cl_event gate_ = nullptr;
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc < 2 || argc > 3) {
+    std::fputs("usage: random_program SEED [STEPS]\n", stderr);
+    return 2;
+  }
+  alarm(120);  // ends a deadlock
+  std::mt19937 random(std::stoul(argv[1]));
+  const int steps = argc == 3 ? std::stoi(argv[2]) : 80;
+  expect_any_order();
+  snapshot_only("stir");
+
+  Session cl;
+  std::vector<cl_command_queue> queues(1 + random() % 3);
+  for (cl_command_queue& queue : queues)
+    queue = cl.new_queue(random() % 3 ? 0 : CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  const View shared = cl.buffer(3 * kBlock, CL_MEM_READ_ONLY);
+  std::deque<Worker> workers;
+  for (size_t count = 1 + random() % 3; count > 0; --count)
+    workers.emplace_back(cl, queues, shared, random());
+  {
+    std::deque<std::jthread> threads;
+    for (Worker& worker : workers) threads.emplace_back(&Worker::run, &worker, steps);
+  }
+  for (cl_command_queue queue : queues) check(clFinish(queue));
+}

@@ -1,0 +1,44 @@
+"""Random programs replay to their host model, also with the layer built under sanitizers."""
+
+import os
+
+import pytest
+
+import fidelity
+import harness
+
+QUICK_SEEDS = {"pocl": range(12), "intel": range(12, 16), "pocl7": range(16, 18)}
+MORE_SEEDS = range(100, 160)
+SANITIZED_SEEDS = range(12)
+
+# The drivers are not instrumented and never free everything, so only what the layer itself does is judged.
+SANITIZER_OPTIONS = {"TSAN_OPTIONS": "halt_on_error=1 ignore_noninstrumented_modules=1",
+                     "ASAN_OPTIONS": "detect_leaks=0"}
+
+
+@pytest.mark.parametrize("driver, seed", [
+    *[(driver, seed) for driver, seeds in QUICK_SEEDS.items() for seed in seeds],
+    *[pytest.param(driver, seed, marks=harness.full_only) for driver in QUICK_SEEDS for seed in MORE_SEEDS]])
+def test_random_program(tmp_path, driver, seed):
+    recording = fidelity.record(tmp_path, [harness.app("random_program"), seed], harness.on(driver))
+    fidelity.verify(recording, driver)
+
+
+@pytest.fixture(scope="module", params=["thread", "address"])
+def sanitized_build(request):
+    folder = harness.BUILD / f"sanitize-{request.param}"
+    harness.run("cmake", "--preset", "default", "-B", folder, f"-DCLCAPTURE_SANITIZE={request.param}",
+                "-DCMAKE_CXX_FLAGS_RELEASE=-O1 -g1", cwd=harness.ROOT)
+    harness.run("cmake", "--build", folder, "--parallel", os.cpu_count(), "--target", "clcapture_layer",
+                "random_program", timeout=1800)
+    return folder
+
+
+@harness.full_only
+@pytest.mark.parametrize("seed", SANITIZED_SEEDS)
+def test_random_program_under_a_sanitizer(sanitized_build, tmp_path, seed):
+    layer = {"OPENCL_LAYERS": str(sanitized_build / "lib/libclcapture.so"), "CLCAPTURE_SNAPSHOT": "all",
+             "CLCAPTURE_KERNEL": "stir", "CLCAPTURE_OUTPUT": str(tmp_path / "capture")}
+    done = harness.run(sanitized_build / "tests/random_program", seed, cwd=tmp_path,
+                       env={**harness.on("pocl"), **layer, **SANITIZER_OPTIONS})
+    fidelity.verify(fidelity.Recording(tmp_path / "capture", tmp_path / "expected", done.stderr), "pocl")
