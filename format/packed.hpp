@@ -32,7 +32,8 @@ enum class Choice : uint8_t {
   kLaunches,
   kRanks,
   kTask,
-  kMaxSize
+  kMaxSize,
+  kNoRoom,
 };
 
 struct Argument {
@@ -52,8 +53,12 @@ struct Argument {
   std::string bytes;
 };
 
+constexpr size_t kMaxArguments = 1 << 16;
+
 void pack_argument(const Argument& argument, std::string& into);
 std::vector<Argument> unpack_arguments(std::string_view packed);
+// Reuses the vector's storage, for passes over many launches.
+void unpack_arguments(std::string_view packed, std::vector<Argument>& into);
 
 // Written before the driver is called, so that a launch which kills the process is there. The packed
 // arguments follow its fields, after their length, unless they repeat those of an earlier launch.

@@ -27,6 +27,9 @@ struct Timing {
   uint64_t device_ns() const { return timed && ended_ns > started_ns ? ended_ns - started_ns : 0; }
 };
 
+// Why launches with this choice have no snapshot, with the flag that would give them one.
+std::string describe(Choice choice);
+
 struct Snapshot {
   Inputs inputs;
   std::optional<Outputs> outputs;  // none if the launch failed, the process died, or see Process::omissions
@@ -79,9 +82,17 @@ struct ContentPlace {
   uint64_t size = 0;
 };
 
+// The first and last number of each run of launches.
+using LaunchRuns = std::vector<std::pair<uint64_t, uint64_t>>;
+
+// Sorts the runs, and joins those that touch.
+void merge_runs(LaunchRuns& runs);
+// "3, 7-9", as --launches takes it but for the spaces.
+std::string describe_runs(const LaunchRuns& runs);
+
 struct Damage {
   std::string what;
-  std::vector<std::pair<uint64_t, uint64_t>> launches;  // the first and last of each run of affected launches
+  LaunchRuns launches;  // those affected
 };
 
 enum class Ending : uint8_t {

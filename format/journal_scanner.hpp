@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "format/layout.hpp"
+#include "format/records.hpp"
+
+namespace clc::format {
+
+struct ScannedRecord {
+  uint64_t offset = 0;
+  std::string_view payload;  // valid until the scanner's next call
+};
+
+// Walks a journal's sound records, stepping over damage. It reads rather than maps, since a running writer
+// may trim the file.
+class JournalScanner {
+ public:
+  explicit JournalScanner(const File& file);
+
+  std::optional<ScannedRecord> next();
+
+  bool is_being_written() const { return is_being_written_; }
+  bool torn_tail() const { return torn_tail_; }
+  const std::vector<std::string>& damage() const { return damage_; }
+
+ private:
+  std::string_view peek(uint64_t offset, uint64_t size);
+  RecordHeader header_at(uint64_t offset);
+  std::optional<ScannedRecord> record_at(uint64_t offset);
+  bool is_zero_from(uint64_t offset);
+  void step_over_damage();
+
+  const File& file_;
+  bool is_being_written_;
+  uint64_t size_;
+  uint64_t position_ = kJournalMagic.size();
+  uint64_t search_budget_;  // bytes that may yet be checksummed in vain, so that garbage is refused quickly
+  std::string buffer_;
+  uint64_t buffer_offset_ = 0;
+  bool torn_tail_ = false;
+  std::vector<std::string> damage_;
+};
+
+// A table record, checked against the schema and the format's limits, which throws Error.
+class TableRecord {
+ public:
+  explicit TableRecord(std::string_view payload);
+  const schema::Record* operator->() const { return schema::GetRecord(aligned_.data()); }
+
+ private:
+  std::vector<uint64_t> aligned_;
+};
+
+}  // namespace clc::format

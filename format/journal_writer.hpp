@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+
+#include "format/encoding.hpp"
+#include "format/guest_file.hpp"
+#include "format/packed.hpp"
+#include "format/records.hpp"
+
+namespace clc::format {
+
+// A table record's bytes. Separate from appending, so that it can be done outside a lock.
+template <typename Table>
+flatbuffers::DetachedBuffer serialize(const Table& table) {
+  using Stored = typename Table::TableType;
+  flatbuffers::FlatBufferBuilder builder(256);
+  const auto body = Stored::Pack(builder, &table);
+  builder.Finish(schema::CreateRecord(builder, schema::BodyTraits<Stored>::enum_value, body.Union()));
+  return builder.Release();
+}
+
+// Collects timings into one record.
+class TimingBatch {
+ public:
+  // `entry` holds plain timestamps, not steps.
+  void add(TimingEntry entry);
+  size_t count() const { return count_; }
+  std::string_view bytes() const { return bytes_; }
+
+ private:
+  std::string bytes_;
+  size_t count_ = 0;
+  uint64_t last_queued_ = 0;
+};
+
+// Appends to a journal through a shared mapping, so a record outlives the process once the call returns.
+// Space is reserved before it is mapped: a full disk throws Error, and never raises SIGBUS.
+// Not thread-safe.
+class JournalWriter {
+ public:
+  explicit JournalWriter(const fs::path& path);
+  JournalWriter(const JournalWriter&) = delete;
+  JournalWriter& operator=(const JournalWriter&) = delete;
+  ~JournalWriter();
+
+  void append(const flatbuffers::DetachedBuffer& table);
+  void append(const TimingBatch& timings);
+  void append(const LaunchRecord& launch, std::string_view packed_arguments);
+
+  template <typename Record>
+  void append(const Record& record) {
+    std::array<char, kMaxNumberSize * kFieldCount<Record>> fields;
+    write(Record::kType, {fields.data(), put_fields(fields.data(), record)}, {});
+  }
+
+  // Says why nothing follows, in space kept for it, so it works on a full disk.
+  void append_last(std::string reason);
+
+  // Gives back the reserved space. Appending stays possible.
+  void trim();
+  void close_in_fork_child() { file_.close(); }
+
+ private:
+  void write(RecordType type, std::string_view head, std::string_view tail);
+  void map_more(uint64_t needed_end);
+  void unmap();
+
+  GuestFile file_;
+  char* window_ = nullptr;
+  uint64_t window_begin_ = 0;
+  uint64_t window_end_ = 0;
+  uint64_t end_ = 0;
+  uint64_t spare_;
+};
+
+}  // namespace clc::format

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "common/file.hpp"
+#include "common/hash.hpp"
+
+// The names, framing and limits that the writer and the reader share. docs/format.md explains them.
+namespace clc::format {
+
+constexpr const char* kManifestFile = "capture.json";
+constexpr const char* kProgramsFolder = "programs";
+constexpr const char* kProcessesFolder = "processes";
+constexpr const char* kJournalFile = "journal";
+constexpr const char* kChunksFile = "chunks";
+
+constexpr std::string_view kJournalMagic = "CLCJRNL1";
+
+struct RecordHeader {
+  uint32_t size = 0;  // of what follows; 0 where the journal ends
+  uint32_t checksum = 0;
+};
+
+// Stands in for the checksum until the record is whole, which tells a torn tail from damage.
+constexpr uint32_t kPendingChecksum = 0x444e4550;
+
+constexpr uint64_t kMaxRecordSize = 64 << 20;
+constexpr uint64_t kMaxManifestSize = 16 << 20;
+constexpr uint64_t kMaxProgramFileSize = 1 << 30;
+constexpr uint64_t kMaxMemorySize = uint64_t{1} << 48;
+constexpr unsigned kMaxNesting = 32;  // of a record's tables, and of libraries linked into libraries
+
+// Seeded with the record's offset, so that bytes which merely look like a record never pass for one.
+inline uint32_t record_checksum(ByteView payload, uint64_t offset) {
+  const auto checksum = static_cast<uint32_t>(hash64(payload, offset));
+  return checksum == kPendingChecksum ? 0 : checksum;
+}
+
+// Files and folders are made under such a name and then renamed. Readers pass over them.
+inline bool is_unfinished_name(const fs::path& path) { return path.filename().native().starts_with(".new-"); }
+std::string unfinished_name();
+
+// Creates a folder that only its owner can enter; it may exist already.
+void create_private_folder(const fs::path& folder);
+// Puts a file in place whole, unless it exists. Returns whether it did.
+bool publish_file(const fs::path& path, std::string_view content);
+
+// Opens a regular file of a capture for reading. Links are refused, since they could lead out of it.
+File open_stored(const fs::path& path);
+std::string read_stored(const fs::path& path, uint64_t max_size);
+// The finished entries of a capture's subfolder, sorted; none if it is missing.
+std::vector<fs::path> list_stored(const fs::path& folder);
+
+}  // namespace clc::format

@@ -1,0 +1,57 @@
+#include "format/manifest.hpp"
+
+#include "common/error.hpp"
+#include "common/installation.hpp"
+#include "common/json.hpp"
+#include "format/layout.hpp"
+
+namespace clc::format {
+
+Manifest read_manifest(const fs::path& folder) {
+  const fs::path path = folder / kManifestFile;
+  if (!fs::exists(folder)) fail("{} does not exist", folder.string());
+  if (!fs::exists(path)) fail("{} is not a capture: it has no {}", folder.string(), kManifestFile);
+  try {
+    const auto limit_nesting = [&](int depth, Json::parse_event_t, const Json&) {
+      if (depth > static_cast<int>(kMaxNesting)) fail("{} nests deeper than {}", path.string(), kMaxNesting);
+      return true;
+    };
+    const Json json = Json::parse(read_stored(path, kMaxManifestSize), limit_nesting);
+    Manifest manifest{.major = json.at("format").at("major"), .minor = json.at("format").at("minor")};
+    if (manifest.major != kMajorVersion) {
+      fail("{} has format version {}, and this clcapture {} reads version {}", folder.string(),
+           manifest.major, version(), kMajorVersion);
+    }
+    json.at("tool_version").get_to(manifest.tool_version);
+    json.at("job").get_to(manifest.job);
+    json.at("command").get_to(manifest.command);
+    json.at("options").get_to(manifest.options);
+    return manifest;
+  } catch (const Json::exception& error) {
+    fail("{} is unreadable: {}", path.string(), error.what());
+  }
+}
+
+bool create_capture(const fs::path& folder, const Manifest& manifest) {
+  std::error_code reported_below;
+  fs::create_directories(folder.parent_path(), reported_below);
+  create_private_folder(folder);
+  if (!fs::is_directory(folder)) fail("{} exists and is not a folder", folder.string());
+
+  // The manifest comes first, so another process's capture never looks like a folder of other things.
+  bool has_other_files = false;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    has_other_files |= !is_unfinished_name(entry.path());
+  }
+  if (fs::exists(folder / kManifestFile)) return false;
+  if (has_other_files) fail("{} is in use: it holds files that are not a capture", folder.string());
+
+  const Json json = {{"format", {{"major", manifest.major}, {"minor", manifest.minor}}},
+                     {"tool_version", version()},
+                     {"job", manifest.job},
+                     {"command", manifest.command},
+                     {"options", manifest.options}};
+  return publish_file(folder / kManifestFile, json_text(json) + "\n");
+}
+
+}  // namespace clc::format

@@ -1,0 +1,42 @@
+#include "format/process_writer.hpp"
+
+#include "format/layout.hpp"
+
+namespace clc::format {
+namespace {
+
+fs::path create_draft_folder(const fs::path& capture) {
+  create_private_folder(capture / kProgramsFolder);
+  create_private_folder(capture / kProcessesFolder);
+  fs::path draft = capture / kProcessesFolder / unfinished_name();
+  create_private_folder(draft);
+  return draft;
+}
+
+}  // namespace
+
+ProcessWriter::ProcessWriter(fs::path capture, const ProcessInfo& info, uint64_t max_size)
+    : capture_(std::move(capture)),
+      draft_folder_(create_draft_folder(capture_)),
+      journal_(draft_folder_ / kJournalFile),
+      chunks_(draft_folder_ / kChunksFile, capture_ / kProcessesFolder, max_size) {
+  journal_.append(serialize(info));
+  const std::string unique = draft_folder_.filename().string().substr(std::string_view(".new-").size());
+  fs::rename(draft_folder_, capture_ / kProcessesFolder / fmt::format("{}-{}", info.pid, unique));
+}
+
+std::string ProcessWriter::store_program_file(std::string_view content, std::string_view extension) const {
+  if (content.size() > kMaxProgramFileSize)
+    fail("a program of {} bytes is over the format's limit", content.size());
+  std::string name = fmt::format("{}.{}", hash128(bytes_of(content)).hex(), extension);
+  const fs::path path = capture_ / kProgramsFolder / name;
+  if (!fs::exists(path)) publish_file(path, content);
+  return name;
+}
+
+void ProcessWriter::close_in_fork_child() {
+  journal_.close_in_fork_child();
+  chunks_.close_in_fork_child();
+}
+
+}  // namespace clc::format
