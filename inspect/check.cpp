@@ -1,0 +1,62 @@
+#include <fmt/core.h>
+
+#include "common/json.hpp"
+#include "common/table.hpp"
+#include "common/text.hpp"
+#include "format/integrity.hpp"
+#include "inspect/commands.hpp"
+#include "inspect/model/names.hpp"
+
+namespace clc::inspect {
+namespace {
+
+// As --launches takes them.
+std::string launch_ranges(const format::Damage& damage) {
+  std::vector<std::string> ranges;
+  ranges.reserve(damage.launches.size());
+  for (const auto& [first, last] : damage.launches) {
+    ranges.push_back(first == last        ? std::to_string(first)
+                     : last == UINT64_MAX ? fmt::format("{}-", first)
+                                          : fmt::format("{}-{}", first, last));
+  }
+  return join(ranges, ",");
+}
+
+Json findings_json(const Capture& capture, const std::vector<format::Finding>& findings) {
+  Json entries = Json::array();
+  for (const auto& [process, damage] : findings) {
+    entries.push_back({{"process", process != nullptr ? Json(process->number) : Json()},
+                       {"what", damage.what},
+                       {"launches", damage.launches}});
+  }
+  return {{"intact", findings.empty()}, {"complete", capture.complete()}, {"findings", entries}};
+}
+
+void print_findings(const Capture& capture, const std::vector<format::Finding>& findings) {
+  for (const auto& [process, damage] : findings) {
+    fmt::print("{}: {}{}{}\n", styled("damaged", Style::kBad),
+               process != nullptr ? label_of(*process) + ": " : "", printable(damage.what),
+               damage.launches.empty() ? "" : "; affects launches " + launch_ranges(damage));
+  }
+  if (!findings.empty()) return;
+  uint64_t launches = 0;
+  for (const auto& process : capture.processes()) launches += process->launches.size();
+  fmt::print("{}: {} in {}, {}\n", styled("intact", Style::kGood), count_of(launches, "launch"),
+             count_of(capture.processes().size(), "process"), format_bytes(capture.size_on_disk()));
+}
+
+}  // namespace
+
+int run_check(const CheckOptions& options) {
+  const Capture capture(options.folder);
+  const std::vector<format::Finding> findings = format::check_integrity(capture);
+  note_warnings(capture);
+  if (options.json) {
+    fmt::print("{}\n", json_text(findings_json(capture, findings)));
+  } else {
+    print_findings(capture, findings);
+  }
+  return findings.empty() ? 0 : 1;
+}
+
+}  // namespace clc::inspect

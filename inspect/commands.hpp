@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/file.hpp"
+#include "inspect/model/filter.hpp"
+
+// clinspect's subcommands. Each returns the exit status, and throws Error where it cannot do its work.
+namespace clc::inspect {
+
+struct SummaryOptions {
+  fs::path folder;
+  Filter filter;
+  std::vector<std::string> by;
+  std::string sort = "total";
+  uint64_t top = 0;  // 0: a screenful as text, and everything as JSON
+  bool json = false;
+};
+int run_summary(const SummaryOptions& options);
+
+struct LaunchesOptions {
+  fs::path folder;
+  Filter filter;
+  bool arguments = false;
+  bool json = false;
+};
+int run_launches(const LaunchesOptions& options);
+
+struct ShowOptions {
+  fs::path folder;
+  uint64_t launch = 0;
+  std::optional<uint64_t> process;
+  uint64_t elements = 8;
+  std::optional<uint64_t> from;
+  bool json = false;
+};
+int run_show(const ShowOptions& options);
+
+struct SourceOptions {
+  fs::path folder;
+  std::string kernel;
+  std::optional<uint64_t> launch;
+  std::optional<uint64_t> process;
+  bool headers = false;
+  bool log = false;
+  bool json = false;
+};
+int run_source(const SourceOptions& options);
+
+struct CheckOptions {
+  fs::path folder;
+  bool json = false;
+};
+int run_check(const CheckOptions& options);
+
+}  // namespace clc::inspect

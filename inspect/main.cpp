@@ -1,0 +1,130 @@
+#include <algorithm>
+#include <functional>
+
+#include "common/command_line.hpp"
+#include "inspect/commands.hpp"
+
+namespace clc::inspect {
+namespace {
+
+constexpr int kTrouble = 2;
+
+// CLI11's own conversion would read "010" as octal and let "-1" wrap around.
+template <typename Number>
+CLI::Option* add_number(CLI::App& command, const std::string& name, Number& into, const std::string& help) {
+  const auto store = [&into, name](const std::string& text) { into = parse_number(text, name); };
+  return command.add_option_function<std::string>(name, store, help)->type_name("N");
+}
+
+void add_capture(CLI::App& command, fs::path& folder) {
+  command.add_option("DIR", folder, "The capture")->type_name("")->required();
+}
+
+void add_json(CLI::App& command, bool& json) { command.add_flag("--json", json, "Print one JSON document"); }
+
+void add_process(CLI::App& command, std::optional<uint64_t>& process) {
+  add_number(command, "--process", process, "Only this process, counted from 0");
+}
+
+void add_filter(CLI::App& command, Filter& filter) {
+  command.add_option("--kernel", filter.kernel, "Only kernels whose name matches")->type_name("GLOB");
+  const auto store = [&filter](const std::string& text) {
+    filter.launches = NumberSet::parse(text, "--launches");
+  };
+  command.add_option_function<std::string>("--launches", store, "Only these launches")->type_name("A-B");
+  add_process(command, filter.process);
+}
+
+void declare(CLI::App& command, SummaryOptions& options) {
+  add_capture(command, options.folder);
+  add_filter(command, options.filter);
+  command
+      .add_option("--by", options.by, "Break kernels down by size, args, arg:NAME, build, device or process")
+      ->type_name("WHAT,...")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  command.add_option("--sort", options.sort, "Order of the kernels")
+      ->transform(CLI::IsMember({"total", "launches", "median", "max", "wait", "name"}, CLI::ignore_case));
+  add_number(command, "--top", options.top, "Rows in each table (default: 20, or all with --json)");
+  add_json(command, options.json);
+}
+
+void declare(CLI::App& command, LaunchesOptions& options) {
+  add_capture(command, options.folder);
+  add_filter(command, options.filter);
+  command.add_flag("--args", options.arguments, "Add each launch's arguments (--json always has them)");
+  add_json(command, options.json);
+}
+
+void declare(CLI::App& command, ShowOptions& options) {
+  add_capture(command, options.folder);
+  add_number(command, "LAUNCH", options.launch, "The launch's number")->required();
+  add_process(command, options.process);
+  add_number(command, "--elements", options.elements, "Elements to print of each buffer (default: 8)");
+  add_number(command, "--from", options.from, "The first of them (default: the first that changed)");
+  add_json(command, options.json);
+}
+
+void declare(CLI::App& command, SourceOptions& options) {
+  add_capture(command, options.folder);
+  command.add_option("KERNEL", options.kernel, "A kernel's name, a glob, or a program's id from the summary")
+      ->type_name("")
+      ->required();
+  add_number(command, "--launch", options.launch, "The build that this launch ran, where there are several");
+  add_process(command, options.process);
+  command.add_flag("--headers", options.headers, "Put the included headers in place");
+  command.add_flag("--log", options.log, "Print the build log instead");
+  add_json(command, options.json);
+}
+
+void declare(CLI::App& command, CheckOptions& options) {
+  add_capture(command, options.folder);
+  add_json(command, options.json);
+}
+
+class CommandLine {
+ public:
+  explicit CommandLine(CLI::App& app) : app_(app) {
+    app.require_subcommand(1);
+    add("summary", "Where the time went (the default command)", run_summary);
+    add("launches", "One row a launch", run_launches);
+    add("show", "A launch's typed arguments, and what it changed", run_show);
+    add("source", "A kernel's source, or its SPIR-V disassembly", run_source);
+    add("check", "Verify every byte: exit 0 intact, 1 damaged, 2 unreadable", run_check);
+  }
+
+  int run(std::vector<std::string> words) {
+    if (words.empty()) fail("name a capture, as in: clinspect DIR (see clinspect --help)");
+    if (!names_command(words.front())) words.insert(words.begin(), "summary");
+    std::reverse(words.begin(), words.end());  // as CLI11 takes them
+    app_.parse(words);
+    return chosen_();
+  }
+
+ private:
+  template <typename Options>
+  void add(const std::string& name, const std::string& help, int (*work)(const Options&)) {
+    const auto options = std::make_shared<Options>();
+    CLI::App& command = *app_.add_subcommand(name, help);
+    declare(command, *options);
+    command.callback([this, options, work] { chosen_ = [options, work] { return work(*options); }; });
+  }
+
+  bool names_command(const std::string& word) const {
+    const auto is_named = [&](CLI::App* command) { return command->check_name(word); };
+    return app_.get_option_no_throw(word) != nullptr || !app_.get_subcommands(is_named).empty();
+  }
+
+  CLI::App& app_;
+  std::function<int()> chosen_;
+};
+
+}  // namespace
+}  // namespace clc::inspect
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): run_tool catches them
+  CLI::App app("Reads captures made by clcapture. It needs no OpenCL driver.", "clinspect");
+  return clc::run_tool(app, clc::inspect::kTrouble, [&] {
+    return clc::inspect::CommandLine(app).run({argv + 1, argv + argc});
+  });
+}

@@ -1,0 +1,51 @@
+#include "inspect/model/change.hpp"
+
+#include <algorithm>
+
+#include "common/error.hpp"
+#include "common/text.hpp"
+#include "common/values.hpp"
+
+namespace clc::inspect {
+
+std::string Change::summary() const {
+  if (!damage.empty()) return "unreadable: " + damage;
+  if (!comparison) return "";
+  if (!changed()) return "unchanged";
+  const char* noun = operand.memory->kind == format::MemoryKind::Image                     ? "pixel"
+                     : operand.type->size == 1 && operand.type->kind == Type::Kind::kBytes ? "byte"
+                                                                                           : "element";
+  return fmt::format("changed {} of {}, the first at [{}]{}", format_count(comparison->differing),
+                     count_of(comparison->elements, noun), comparison->first_index, comparison->first_path);
+}
+
+std::string Change::quote(ByteView elements) const {
+  const Type& type = *operand.type;
+  std::vector<std::string> values;
+  for (uint64_t at = 0; at < elements.size(); at += type.size) {
+    values.push_back(format_value(type, elements.subspan(at, std::min(type.size, elements.size() - at))));
+  }
+  if (from * type.size + elements.size() < operand.before.size) values.emplace_back("...");
+  return fmt::format("[{}] {}", from, join(values, ", "));
+}
+
+Change change_of(Operand operand, const Window& window) {
+  Change change{.operand = std::move(operand)};
+  const Type& type = *change.operand.type;
+  const StoredBytes& before = change.operand.before;
+  const std::optional<StoredBytes>& after = change.operand.after;
+  try {
+    if (after) change.comparison = compare_stored(type, before, *after, {.rtol = 0, .atol = 0, .ulp = 0});
+    const uint64_t elements = (before.size + type.size - 1) / type.size;
+    change.from =
+        std::min(window.from.value_or(change.changed() ? change.comparison->first_index : 0), elements);
+    const uint64_t size = std::min(window.elements, elements) * type.size;
+    change.before = before.read(change.from * type.size, size);
+    if (after) change.after = after->read(change.from * type.size, size);
+  } catch (const Error& error) {
+    change.damage = error.what();
+  }
+  return change;
+}
+
+}  // namespace clc::inspect

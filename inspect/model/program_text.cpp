@@ -1,0 +1,38 @@
+#include "inspect/model/program_text.hpp"
+
+#include <set>
+
+#include "frontend/frontend.hpp"
+
+namespace clc::inspect {
+
+std::vector<const format::Program*> units_of(const format::Program& program) {
+  std::vector<const format::Program*> units;
+  std::vector<const format::Program*> pending{&program};
+  std::set<const format::Program*> seen;
+  while (!pending.empty()) {
+    const format::Program* next = &pending.back()->portable();
+    pending.pop_back();
+    if (!seen.insert(next).second) continue;
+    if (next->inputs.empty()) units.push_back(next);
+    pending.insert(pending.end(), next->inputs.rbegin(), next->inputs.rend());
+  }
+  return units;
+}
+
+SourceTree text_of_unit(const Capture& capture, const format::Program& unit) {
+  if (unit.build.origin == format::Origin::Source) return capture.source_tree(unit);
+  if (unit.build.files.empty()) return {};
+  // Some drivers take SPIR-V as a binary, too.
+  const std::string module = capture.read_program_file(unit.build.files.front()->file);
+  if (!frontend::is_spirv(module)) return {};
+  return {{.name = "module.spvasm", .text = frontend::disassemble_spirv(module)}};
+}
+
+std::string why_no_text(const format::Program& program) {
+  if (program.build.origin == format::Origin::BuiltIn) return "it is built into the device";
+  if (program.build.origin == format::Origin::Il) return "its intermediate language is not SPIR-V";
+  return "the application loaded it as a binary; capture with --reject-binaries to get the source";
+}
+
+}  // namespace clc::inspect
