@@ -127,6 +127,8 @@ def record_case(folder, case, driver, door="layer", flags=()):
     env = harness.on(driver, *second, door=door)
     if case == "parallel.devices":
         env["POCL_DEVICES"] = "pthread pthread"
+    if case in ("honest.built_in_kernel", "honest.graphics_interop") and door == "icd":
+        pytest.skip("the case lends the driver a function, in the slot that the ICD door hooks")
     return record(folder, [harness.app("fidelity"), case], env, flags)
 
 

@@ -134,6 +134,8 @@ def test_a_vendor_option_is_dropped_with_a_note(recorded):
     ("honest.program_scope_variable", "intel", "program-scope"),
     ("svm.system_pointer", "intel", "SVM"),
     ("honest.native_kernel", "pocl", "native"),
+    ("honest.built_in_kernel", "pocl", "built-in"),
+    ("honest.graphics_interop", "pocl", "graphics|GL"),
 ])
 def test_what_cannot_be_made_whole_is_flagged_at_capture(recorded, case, driver, word):
     recording = recorded(case, driver)

@@ -1,4 +1,8 @@
 // Launches that no snapshot can make whole. Replay must say so, and why.
+#include <CL/cl_icd.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "tests/apps/fidelity/cases.hpp"
 
 namespace {
@@ -59,21 +63,47 @@ void native_kernel(Session& cl) {
   cl.verify(data);
 }
 
+// No driver that runs without a GPU has working built-in kernels or OpenGL sharing, so two cases lend it
+// those.
+cl_icd_dispatch* driver_table = nullptr;
+
+template <class Slot, class Function>
+void lend_to_driver(Session& cl, Slot cl_icd_dispatch::*slot, Function function) {
+  driver_table = *reinterpret_cast<cl_icd_dispatch**>(cl.context);
+  const auto address = reinterpret_cast<uintptr_t>(&(driver_table->*slot));
+  require(mprotect(reinterpret_cast<void*>(address - address % getpagesize()), 1, PROT_READ | PROT_WRITE) ==
+          0);
+  driver_table->*slot = function;
+}
+
 void built_in_kernel(Session& cl) {
-  const char* name = "pocl.add.i8";
-  need(info_text(clGetDeviceInfo, cl.device, CL_DEVICE_BUILT_IN_KERNELS).find(name) != std::string::npos,
-       name);
-  cl_program program = clCreateProgramWithBuiltInKernels(cl.context, 1, &cl.device, name, Checked());
-  need(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr) == CL_SUCCESS,
-       "the files of its built-in kernels");
-  cl_kernel kernel = kernel_of(program, name);
-  const View in = cl.buffer(1);
-  const View sum = cl.buffer(1);
-  set_arguments(kernel, in, in, sum);
-  cl.launch(kernel, {4});
-  expect({}, unsound("built-in"));
-  sum.assign({(in.model[0] & 0x7f7f7f7f) << 1});  // each byte doubled
-  cl.verify(sum);
+  lend_to_driver(cl, &cl_icd_dispatch::clCreateProgramWithBuiltInKernels,
+                 [](cl_context context, cl_uint, const cl_device_id*, const char*, cl_int* status) {
+                   const char* source = kStirSource;
+                   cl_program program =
+                       driver_table->clCreateProgramWithSource(context, 1, &source, nullptr, status);
+                   check(driver_table->clBuildProgram(program, 0, nullptr, "", nullptr, nullptr));
+                   return program;
+                 });
+  cl_program program = clCreateProgramWithBuiltInKernels(cl.context, 1, &cl.device, "stir", Checked());
+  const View data = cl.buffer();
+  cl.enqueue_stir(data, data, {.kernel = kernel_of(program, "stir")});
+  expect_stir(data, data, 7, unsound("built-in"));
+  cl.verify(data);
+}
+
+void shared_with_graphics(Session& cl) {
+  static Words vertices = fresh_words(kBlock);
+  lend_to_driver(cl, &cl_icd_dispatch::clCreateFromGLBuffer,
+                 [](cl_context context, cl_mem_flags flags, cl_GLuint, cl_int* status) {
+                   return driver_table->clCreateBuffer(context, flags | CL_MEM_COPY_HOST_PTR,
+                                                       kBlock * sizeof(cl_uint), vertices.data(), status);
+                 });
+  const View shared{clCreateFromGLBuffer(cl.context, CL_MEM_READ_WRITE, 1, Checked()), nullptr, vertices};
+  const View out = cl.buffer();
+  cl.enqueue_stir(shared, out);
+  expect_stir(shared, out, 7, unsound("graphics|GL"));
+  cl.verify(out);
 }
 
 // Only the first launch finds the variable as the build left it.
@@ -107,6 +137,7 @@ const Topic kHonestyCases("honest", {{"pipe", through_a_pipe},
                                      {"device_side_enqueue", device_side_enqueue},
                                      {"native_kernel", native_kernel},
                                      {"built_in_kernel", built_in_kernel},
+                                     {"graphics_interop", shared_with_graphics},
                                      {"program_scope_variable", program_scope_variable},
                                      {"kernel_disagrees_with_itself", kernel_disagrees_with_itself}});
 

@@ -47,7 +47,7 @@ View buffer_with_flags(Session& cl, cl_mem_flags flags) {
   const bool initialized = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
   void* host = initialized ? new cl_uint[kBlock] : nullptr;  // the driver's for as long as the process lives
   if (initialized) std::copy(words->begin(), words->end(), static_cast<cl_uint*>(host));
-  const View view{clCreateBuffer(cl.context, flags, size, host, Checked()), words, *words};
+  View view{clCreateBuffer(cl.context, flags, size, host, Checked()), words, *words};
   if (!initialized) {
     const View source = cl.buffer();
     check(clEnqueueCopyBuffer(cl.queue, source.memory, view.memory, 0, 0, size, 0, nullptr, nullptr));
