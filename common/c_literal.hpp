@@ -6,17 +6,17 @@
 
 namespace clc {
 
-// Any bytes as a C string literal in plain ASCII.
+// Any bytes as a C string literal in plain ASCII. Python reads it alike, as Latin-1.
 inline std::string c_string_literal(std::string_view text) {
   std::string literal = "\"";
   for (const char letter : text) {
     const auto code = static_cast<unsigned char>(letter);
-    if (code < ' ' || code > '~') {
+    // Two question marks could begin a trigraph.
+    if (code < ' ' || code > '~' || (letter == '?' && literal.back() == '?')) {
       literal += fmt::format("\\{:03o}", code);
       continue;
     }
-    // Two question marks could begin a trigraph.
-    if (letter == '"' || letter == '\\' || (letter == '?' && literal.back() == '?')) literal += '\\';
+    if (letter == '"' || letter == '\\') literal += '\\';
     literal += letter;
   }
   return literal + '"';

@@ -1,0 +1,262 @@
+import os
+import pathlib
+import sys
+import warnings
+from typing import Any, NamedTuple, NoReturn, Optional, Sequence
+
+import numpy as np
+import pyopencl as cl
+
+# The launch goes here.
+
+
+# Thin wrappers around PyOpenCL.
+
+EXIT_RIGHT, EXIT_WRONG, EXIT_TROUBLE, EXIT_UNVERIFIED = range(4)
+SCALE_QUORUM = 8
+
+
+class Memory(NamedTuple):
+    handle: Any = None
+    region: tuple[int, ...] = ()  # of an image
+    svm: Any = None
+    captured_address: int = 0
+
+
+class Field(NamedTuple):
+    """`repeats` numbers in each element, `stride` bytes apart. Integers must be equal."""
+
+    name: str
+    kind: str
+    size: int
+    offset: int
+    repeats: int
+    stride: int
+    rtol: float
+
+
+queue: Any = None
+all_svm: list[Memory] = []
+samplers: list[Any] = []  # a kernel does not keep its arguments alive
+any_wrong = False
+
+
+def stop(status: int, message: str) -> NoReturn:
+    print(message, file=sys.stderr)
+    sys.exit(status)
+
+
+def open_device(captured_name: str) -> None:
+    """Opens the device that the command line names; by default the captured one, or else the first."""
+    global queue
+    os.chdir(pathlib.Path(__file__).resolve().parent)
+    warnings.filterwarnings("ignore", "Pre-build attribute access|Non-empty compiler output")
+    try:
+        devices = [device for platform in cl.get_platforms() for device in platform.get_devices()]
+    except cl.Error:
+        devices = []
+    if not devices:
+        stop(EXIT_TROUBLE, "there is no OpenCL device")
+    names = [f"{device.name} ({device.platform.name}, {device.driver_version})" for device in devices]
+    wanted = sys.argv[1] if sys.argv[1:] else captured_name
+    found = [index for index, name in enumerate(names)
+             if (wanted == str(index) if wanted.isdigit() else wanted.lower() in name.lower())]
+    if sys.argv[2:] or (sys.argv[1:] and not found):
+        print(*(f"{index}: {name}" for index, name in enumerate(names)), sep="\n", file=sys.stderr)
+        stop(EXIT_TROUBLE, f"usage: {sys.argv[0]} [the number or part of the name of one of these devices]")
+    index = found[0] if found else 0
+    print("device:", names[index], flush=True)
+    queue = cl.CommandQueue(cl.Context([devices[index]]))
+
+
+def device_has(query: int) -> bool:
+    try:
+        return bool(queue.device.get_info(query))
+    except cl.Error:
+        return False
+
+
+def read_file(path: str) -> bytes:
+    try:
+        return pathlib.Path(path).read_bytes()
+    except OSError as error:
+        stop(EXIT_TROUBLE, f"cannot open {path}: {error.strerror}")
+
+
+def program_from_source(path: str) -> Any:
+    program = cl.Program(queue.context, read_file(path))
+    # Asking this makes the program now, so that PyOpenCL cannot take a binary from its cache instead.
+    program.get_info(cl.program_info.NUM_DEVICES)
+    return program
+
+
+def program_from_spirv(path: str) -> Any:
+    if not device_has(cl.device_info.IL_VERSION):
+        stop(EXIT_UNVERIFIED, "this device takes no SPIR-V")
+    return cl.Program(queue.context, read_file(path))
+
+
+def program_from_binary(path: str) -> Any:
+    try:
+        return cl.Program(queue.context, [queue.device], [read_file(path)])
+    except cl.Error:
+        stop(EXIT_UNVERIFIED, f"this device does not take {path}")
+
+
+def specialize(program: Any, constant: int, value: bytes) -> None:
+    # The public wrapper does not pass this call on.
+    program._get_prg().set_specialization_constant(constant, value)
+
+
+def build_program(program: Any, options: str) -> None:
+    program.build([options.encode("latin-1")])
+
+
+def compile_program(program: Any, options: str) -> None:
+    program.compile([options.encode("latin-1")])
+
+
+def link_programs(programs: Sequence[Any], options: str) -> Any:
+    return cl.link_program(queue.context, programs, [options.encode("latin-1")])
+
+
+def create_kernel(program: Any, name: str) -> Any:
+    return cl.Kernel(program, name.encode("latin-1"))
+
+
+def launch(kernel: Any, offset: Optional[Sequence[int]], size: Sequence[int],
+           local: Optional[Sequence[int]]) -> None:
+    cl.enqueue_nd_range_kernel(queue, kernel, size, local, offset).wait()
+
+
+def create_buffer(flags: int, size: int) -> Memory:
+    return Memory(cl.Buffer(queue.context, flags, size))
+
+
+def create_sub_buffer(parent: Memory, flags: int, offset: int, size: int) -> Memory:
+    return Memory(parent.handle.get_sub_region(offset, size, flags))
+
+
+def create_image(beneath: Optional[Memory], flags: int, image_type: int, order: int, channel_type: int,
+                 width: int, height: int, depth_or_layers: int, row_pitch: int) -> Memory:
+    """`beneath` is the buffer whose pixels this image shares."""
+    kinds = cl.mem_object_type
+    region = (width, height, depth_or_layers)
+    axes = {kinds.IMAGE1D: 1, kinds.IMAGE1D_BUFFER: 1, kinds.IMAGE2D: 2}.get(image_type, 3)
+    image = cl.Image(queue.context, flags, cl.ImageFormat(order, channel_type), region[:axes],
+                     is_array=image_type == kinds.IMAGE2D_ARRAY, buffer=beneath.handle if beneath else None)
+    return Memory(image, region)
+
+
+def create_svm(flags: int, size: int, alignment: int, captured_address: int) -> Memory:
+    """From then on, pointers into the captured allocation are translated going in and coming out."""
+    if not device_has(cl.device_info.SVM_CAPABILITIES):
+        stop(EXIT_UNVERIFIED, "this device has no shared virtual memory")
+    svm = cl.svm_empty(queue.context, flags, size, np.uint8, alignment=alignment)
+    all_svm.append(Memory(svm=svm, captured_address=captured_address))
+    return all_svm[-1]
+
+
+def translate_pointers(data: bytearray, offset: int, going_in: bool) -> bytearray:
+    """Rewrites each aligned word that points into an SVM allocation or just past it."""
+    first = min(-offset % 8, len(data))
+    words = np.frombuffer(data, np.uint64, (len(data) - first) // 8, first)
+    original = words.copy()
+    moves = [(memory.captured_address, memory.svm.ctypes.data, memory.svm.size) for memory in all_svm]
+    # The end of one allocation may be the start of another, which then wins.
+    for old, new, size in sorted(moves if going_in else [(new, old, size) for old, new, size in moves]):
+        inside = original - np.uint64(old) <= np.uint64(size)
+        words[inside] = original[inside] - np.uint64(old) + np.uint64(new)
+    return data
+
+
+def transfer(memory: Memory, offset: int, data: bytearray, going_in: bool) -> None:
+    place: dict[str, Any] = {}
+    target = memory.handle
+    if memory.svm is not None:
+        target = cl.SVM(memory.svm[offset:offset + len(data)])
+    elif memory.region:
+        place = {"origin": (0, 0, 0), "region": memory.region}
+    else:
+        place = {"dst_offset" if going_in else "src_offset": offset}
+    cl.enqueue_copy(queue, *((target, data) if going_in else (data, target)), **place).wait()
+
+
+def load(memory: Memory, offset: int, path: str) -> None:
+    transfer(memory, offset, translate_pointers(bytearray(read_file(path)), offset, True), True)
+
+
+def set_value(kernel: Any, index: int, value: Any) -> None:
+    kernel.set_arg(index, translate_pointers(bytearray(memoryview(value)), 0, True))
+
+
+def set_local(kernel: Any, index: int, size: int) -> None:
+    kernel.set_arg(index, cl.LocalMemory(size))
+
+
+def set_memory(kernel: Any, index: int, memory: Optional[Memory]) -> None:
+    kernel.set_arg(index, memory.handle if memory else None)
+
+
+def set_pointer(kernel: Any, index: int, memory: Memory, offset: int) -> None:
+    kernel.set_arg(index, cl.SVM(memory.svm[offset:]))
+
+
+def set_sampler(kernel: Any, index: int, normalized: int, addressing: int, filter_mode: int) -> None:
+    samplers.append(cl.Sampler(queue.context, bool(normalized), addressing, filter_mode))
+    kernel.set_arg(index, samplers[-1])
+
+
+def beyond_tolerance(expected: Any, actual: Any, field: Field) -> Any:
+    """A number is right within rtol * (|expected| + scale). The scale allows for sums that cancel: it is the
+    power of two above the median magnitude of the values that differ, or 0 if few do."""
+    differing = expected.view(f"u{field.size}") != actual.view(f"u{field.size}")
+    if field.kind != "f":
+        return differing
+    with np.errstate(all="ignore"):
+        expected, actual = expected.astype(np.float64), actual.astype(np.float64)
+        exponents = np.sort(np.frexp(expected[differing & np.isfinite(expected) & (expected != 0)])[1])
+        scale = 0.0
+        if exponents.size >= SCALE_QUORUM:
+            scale = 2.0 ** min(exponents[(exponents.size - 1) // 2], 1023)
+        allowed = field.rtol * abs(expected) + field.rtol * scale
+        close = np.isfinite(expected) & (abs(actual - expected) <= allowed)
+    return differing & ~close & ~(np.isnan(expected) & np.isnan(actual))
+
+
+def check(what: str, memory: Memory, offset: int, path: str, element_size: int,
+          fields: Sequence[Field]) -> None:
+    """Compares memory with a file. Padding is not compared."""
+    global any_wrong
+    expected = read_file(path)
+    actual = bytearray(len(expected))
+    transfer(memory, offset, actual, False)
+    translate_pointers(actual, offset, False)
+    elements = len(expected) // element_size
+    findings = []
+    for field in fields if elements else []:
+        want, got = (np.ndarray((elements, field.repeats), f"{field.kind}{field.size}", data, field.offset,
+                                (element_size, field.stride)).ravel() for data in (expected, actual))
+        wrong = np.flatnonzero(beyond_tolerance(want, got, field))
+        if wrong.size:
+            first = wrong[0]
+            findings.append(f"{wrong.size} of {want.size} values WRONG; first at [{first // field.repeats}]"
+                            f"{field.name}: expected {want[first]!s}, got {got[first]!s}")
+    if expected[elements * element_size:] != actual[elements * element_size:]:
+        findings.append("the bytes after the last element are WRONG")
+    any_wrong = any_wrong or bool(findings)
+    for line in findings or ["exact" if expected == actual else "close"]:
+        print(f"{what}: {line}")
+
+
+def unverified(reason: str) -> int:
+    print("UNVERIFIED:", reason)
+    return EXIT_UNVERIFIED
+
+
+def verdict(doubt: Optional[str]) -> int:
+    """With a `doubt`, a difference proves nothing."""
+    if any_wrong and doubt:
+        return unverified(doubt)
+    print("FAILED" if any_wrong else "PASSED")
+    return EXIT_WRONG if any_wrong else EXIT_RIGHT
