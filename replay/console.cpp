@@ -1,0 +1,39 @@
+#include "replay/console.hpp"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <set>
+
+#include "common/text.hpp"
+
+namespace clc::replay {
+
+void note(const std::string& text) {
+  static std::set<std::string> shown;
+  if (!shown.insert(text).second) return;
+  clear_progress();
+  fmt::print(stderr, "clreplay: {}\n", printable(text));
+}
+
+void relay_output(std::string_view text) {
+  if (text.empty()) return;
+  clear_progress();
+  fmt::print(stderr, "{}{}", printable_lines(text), text.ends_with('\n') ? "" : "\n");
+}
+
+void show_progress(size_t done, size_t total, std::string_view what) {
+  winsize window{};
+  if (ioctl(STDERR_FILENO, TIOCGWINSZ, &window) != 0) return;
+  constexpr size_t kBar = 20;
+  const std::string line = fmt::format("[{:{}}] {}/{} {}", std::string(kBar * done / total, '#'), kBar,
+                                       done + 1, total, printable(what));
+  fmt::print(stderr, "\r\x1b[K{}", line.substr(0, (window.ws_col > 0 ? window.ws_col : 80) - 1));
+}
+
+void clear_progress() {
+  if (isatty(STDERR_FILENO) != 0) fmt::print(stderr, "\r\x1b[K");
+}
+
+}  // namespace clc::replay

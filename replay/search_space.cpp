@@ -1,0 +1,115 @@
+#include "replay/search_space.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <numeric>
+
+#include "common/error.hpp"
+#include "common/text.hpp"
+#include "replay/worker/build_options.hpp"
+
+namespace clc::replay {
+namespace {
+
+using Sizes = std::vector<uint64_t>;
+
+constexpr size_t kMostLocalSizes = 64;
+constexpr size_t kMostVariants = 4096;
+// No GPU runs larger groups, and no CPU gains from them.
+constexpr uint64_t kLargestGroup = 1024;
+// Smaller groups leave most vector lanes idle.
+constexpr uint64_t kSmallestGroup = 8;
+
+uint64_t group_items(const Sizes& size) {
+  return std::accumulate(size.begin(), size.end(), uint64_t{1}, std::multiplies());
+}
+
+std::string definition(const std::string& name, const std::string& value) {
+  return fmt::format(fmt::runtime(value.find(' ') == std::string::npos ? "-D{}={}" : "-D{}=\"{}\""), name,
+                     value);
+}
+
+std::vector<Variant> with_each_value(const std::vector<Variant>& variants, const TunedMacro& macro) {
+  if (variants.size() * macro.values.size() > kMostVariants) {
+    fail("the tuning flags give more than {} combinations; tune fewer things at once", kMostVariants);
+  }
+  std::vector<Variant> product;
+  for (const Variant& variant : variants) {
+    for (const std::string& value : macro.values) {
+      const std::string added = definition(macro.name, value);
+      product.push_back(variant);
+      product.back().options = replay_options(variant.options, added, false).text;
+    }
+  }
+  return product;
+}
+
+}  // namespace
+
+std::vector<Sizes> legal_local_sizes(const Sizes& global, const DeviceInfo& device) {
+  const uint64_t largest = std::min(device.max_group_size, kLargestGroup);
+  std::vector<Sizes> sizes{{}};
+  for (size_t axis = 0; axis < global.size() && axis < device.max_item_sizes.size(); ++axis) {
+    for (const Sizes& shorter : std::exchange(sizes, {})) {
+      const uint64_t most = std::min(largest / group_items(shorter), device.max_item_sizes[axis]);
+      for (uint64_t extent = 1; extent <= most; ++extent) {
+        if (global[axis] % extent != 0) continue;
+        sizes.push_back(shorter);
+        sizes.back().push_back(extent);
+      }
+    }
+  }
+  const auto drop_if_any_remain = [&](auto unwanted) {
+    if (!std::ranges::all_of(sizes, unwanted)) std::erase_if(sizes, unwanted);
+  };
+  drop_if_any_remain([](const Sizes& size) { return group_items(size) < kSmallestGroup; });
+  if (sizes.size() > kMostLocalSizes) {
+    drop_if_any_remain([](const Sizes& size) { return group_items(size) % kSmallestGroup != 0; });
+  }
+  if (sizes.size() <= kMostLocalSizes) return sizes;
+  // Powers of two go first, and an even spread of the rest fills the places left.
+  const auto rest = std::ranges::stable_partition(
+      sizes, [](const Sizes& size) { return std::has_single_bit(group_items(size)); });
+  const size_t first = sizes.size() - rest.size() < kMostLocalSizes ? sizes.size() - rest.size() : 0;
+  const size_t pool =
+      first == 0 && rest.size() < sizes.size() ? sizes.size() - rest.size() : sizes.size() - first;
+  std::vector<Sizes> spread(sizes.begin(), sizes.begin() + first);
+  for (size_t i = 0; i < kMostLocalSizes - first; ++i)
+    spread.push_back(sizes[first + i * pool / (kMostLocalSizes - first)]);
+  return spread;
+}
+
+std::vector<Variant> search_space(const Group& group, const DeviceInfo& device, const Options& options) {
+  std::vector<Variant> variants{options.change};
+  if (options.tune_local) {
+    if (!group.local.empty()) variants.emplace_back(options.change).driver_picks_local = true;
+    for (const Sizes& size : legal_local_sizes(group.global, device)) {
+      if (size != group.local) variants.emplace_back(options.change).local = size;
+    }
+  }
+  for (const TunedMacro& macro : options.tuned_macros) variants = with_each_value(variants, macro);
+  return variants;
+}
+
+std::vector<Variant> with_matching_groups(const Variant& variant, const Group& group,
+                                          const Options& options) {
+  std::vector<Variant> variants;
+  if (options.tune_local || !variant.local.empty() || variant.driver_picks_local) return variants;
+  for (const TunedMacro& macro : options.tuned_macros) {
+    for (const std::string& value : macro.values) {
+      uint64_t edge = 0;
+      std::from_chars(value.data(), value.data() + value.size(), edge);
+      if (edge == 0 || !mentions(variant.options, definition(macro.name, value))) continue;
+      Variant matched = variant;
+      for (const uint64_t extent : group.local) matched.local.push_back(extent > 1 ? edge : 1);
+      const auto divides = [](uint64_t part, uint64_t whole) { return whole % part == 0; };
+      if (matched.local != group.local && std::ranges::equal(matched.local, group.global, divides)) {
+        variants.push_back(matched);
+      }
+    }
+  }
+  return variants;
+}
+
+}  // namespace clc::replay

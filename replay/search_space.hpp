@@ -1,0 +1,18 @@
+#pragma once
+
+#include "replay/plan.hpp"
+
+namespace clc::replay {
+
+// Work-group sizes that divide `global` and fit the device: 64 at most, spread over all that do.
+std::vector<std::vector<uint64_t>> legal_local_sizes(const std::vector<uint64_t>& global,
+                                                     const DeviceInfo& device);
+
+// Every combination that the tuning flags name, each on top of the user's own change.
+std::vector<Variant> search_space(const Group& group, const DeviceInfo& device, const Options& options);
+
+// A macro is often the edge of the work-group too. These are `variant` with the work-group following each
+// of its tuned numbers in turn, where that is legal.
+std::vector<Variant> with_matching_groups(const Variant& variant, const Group& group, const Options& options);
+
+}  // namespace clc::replay

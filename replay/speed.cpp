@@ -1,0 +1,42 @@
+#include "replay/speed.hpp"
+
+#include <algorithm>
+
+#include "replay/worker/measurement.hpp"
+
+namespace clc::replay {
+namespace {
+
+// Two builds of one source differ by this much, through where their code and data happen to lie.
+constexpr double kInterleavedFloor = 1.02;
+// Between processes, so do clock speed and the placement of pages.
+constexpr double kBetweenRunsFloor = 1.05;
+// Fewer samples give no 95% interval.
+constexpr size_t kFewestSamples = 6;
+
+Ratio widened(double value, double low, double high, double floor, size_t samples) {
+  if (samples < kFewestSamples) floor = 1.5;
+  return {value, low / floor, high * floor};
+}
+
+}  // namespace
+
+Speed Ratio::speed() const { return low > 1 ? Speed::kSlower : high < 1 ? Speed::kFaster : Speed::kSame; }
+
+Ratio interleaved_ratio(const Series& original, const Series& changed) {
+  const MedianEstimate ratio = paired_ratio(original, changed);
+  return widened(ratio.median, ratio.low, ratio.high, kInterleavedFloor, ratio.samples);
+}
+
+Pace pace_of(const Series& series) {
+  std::vector<double> sorted = series.samples_ns;
+  std::ranges::sort(sorted);
+  return {estimate_median(sorted), sorted[sorted.size() / 50]};
+}
+
+Ratio ratio_between_runs(const Pace& before, const Pace& now) {
+  const double quiet = now.quiet_ns / before.quiet_ns;
+  return widened(quiet, quiet, quiet, kBetweenRunsFloor, std::min(before.time.samples, now.time.samples));
+}
+
+}  // namespace clc::replay

@@ -1,0 +1,194 @@
+#include "replay/tuning.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "common/error.hpp"
+#include "common/text.hpp"
+#include "replay/benchmark.hpp"
+#include "replay/console.hpp"
+#include "replay/search_space.hpp"
+#include "replay/worker/build_options.hpp"
+
+namespace clc::replay {
+namespace {
+
+bool uses_macro(const format::Capture& capture, const format::Program& captured, const std::string& name) {
+  const format::Program& program = captured.portable();
+  if (program.build.origin == format::Origin::Source) {
+    return mentions(program.build.options, name) ||
+           std::ranges::any_of(capture.source_tree(program),
+                               [&](const SourceFile& file) { return mentions(file.text, name); });
+  }
+  return std::ranges::any_of(program.inputs,
+                             [&](const auto* input) { return uses_macro(capture, *input, name); });
+}
+
+double total_captured_ns(const Result* result) {
+  const std::vector<double>& times = result->task.group->captured_ns;
+  return std::accumulate(times.begin(), times.end(), 0.0);
+}
+
+class Tuner {
+ public:
+  // `verified` are the kernel's launches that pass as they are.
+  Tuner(Replayer& replayer, const std::vector<const Result*>& verified, const Options& options)
+      : replayer_(replayer),
+        verified_(verified),
+        subject_(**std::ranges::max_element(verified, {}, total_captured_ns)),
+        options_(options),
+        name_(demangle(subject_.task.group->kernel)),
+        tuning_{subject_.task, subject_.target} {}
+
+  void tune(Findings& findings) {
+    try_all();
+    for (std::vector<Trial*> field; !(field = contenders()).empty();) {
+      Trial* best = race(field);
+      if (best != nullptr && passes_everywhere(*best) && confirm(*best, findings)) break;
+    }
+    if (tuning_.conclusion.empty()) {
+      tuning_.conclusion = "no configuration gives the right result";
+      findings.unchecked.push_back(fmt::format("{} was not tuned: {}", name_, tuning_.conclusion));
+    }
+    findings.tunings.push_back(std::move(tuning_));
+  }
+
+ private:
+  Outcome try_on(const Result& result, const Variant& variant) {
+    // Whatever takes this much longer than the original cannot win.
+    return replayer_.try_out(result.task.ref, variant, 5 + 20e-9 * result.outcome.run_ns);
+  }
+
+  void try_all() {
+    std::vector<Variant> variants = search_space(*subject_.task.group, subject_.target->info, options_);
+    for (size_t i = 0; i < variants.size(); ++i) {
+      show_progress(i, variants.size(), fmt::format("trying {} {}", name_, flags_of(variants[i], options_)));
+      const Trial& trial = tuning_.trials.emplace_back(Trial{variants[i], try_on(subject_, variants[i])});
+      if (trial.outcome.passed() || trial.outcome.status == Status::kBuildFailed) continue;
+      // A wrong kernel may have written anywhere in its worker.
+      if (trial.outcome.ran && trial.variant.changes_program()) subject_.target->worker->stop();
+      const std::vector<Variant> more = with_matching_groups(trial.variant, *subject_.task.group, options_);
+      variants.insert(variants.begin() + i + 1, more.begin(), more.end());
+    }
+  }
+
+  std::vector<Trial*> contenders() {
+    std::vector<Trial*> field;
+    for (Trial& trial : tuning_.trials) {
+      if (trial.outcome.passed()) field.push_back(&trial);
+    }
+    return field;
+  }
+
+  // Returns false if one of them failed under repetition, which rejects it.
+  bool time_together(const std::vector<Trial*>& field, uint64_t rounds) {
+    std::vector<Variant> variants;
+    variants.reserve(field.size());
+    for (const Trial* trial : field) variants.push_back(trial->variant);
+    const Timings timings =
+        replayer_.measure(subject_.task.ref, variants, {rounds, 20 * rounds, 0, 0.05 * rounds});
+    if (!timings.measurement) {
+      field[timings.culprit]->outcome = timings.failure;
+      return false;
+    }
+    for (size_t i = 0; i < field.size(); ++i) {
+      field[i]->time = estimate_median(timings.measurement->series[i].samples_ns);
+      field[i]->dropped = false;
+    }
+    return true;
+  }
+
+  // Each heat doubles the samples of those that the last did not show to be slower than its best.
+  Trial* race(std::vector<Trial*> field) {
+    constexpr size_t kHeats = 4;
+    for (size_t heat = 0; heat < kHeats && (heat == 0 || field.size() > 1); ++heat) {
+      show_progress(heat, kHeats,
+                    fmt::format("racing {} of {}", count_of(field.size(), "configuration"), name_));
+      if (!time_together(field, 3 << heat)) return nullptr;
+      std::ranges::sort(field, {}, [](const Trial* trial) { return trial->time.median; });
+      const MedianEstimate best = field[0]->time;
+      for (Trial* trial : field) trial->dropped = trial->time.low > std::min(best.high, 1.25 * best.median);
+      std::erase_if(field, [](const Trial* trial) { return trial->dropped; });
+    }
+    return field[0];
+  }
+
+  // On every snapshot of the kernel, but those whose sizes its work-group does not fit.
+  bool passes_everywhere(Trial& trial) {
+    for (const Result* other : verified_) {
+      Outcome outcome = try_on(*other, trial.variant);
+      const bool other_size = other->task.group != subject_.task.group;
+      if (outcome.passed() || (outcome.status == Status::kSkipped && other_size)) continue;
+      outcome.reason = fmt::format("on launch {}: {}", other->task.ref.launch->number, outcome.reason);
+      trial.outcome = outcome;
+      return false;
+    }
+    return true;
+  }
+
+  // The race's best time is partly luck, so the gain comes from a measurement of its own.
+  bool confirm(Trial& trial, Findings& findings) {
+    Timings timings =
+        replayer_.measure(subject_.task.ref, {Variant(), trial.variant}, comparison_sampling(options_, 3));
+    if (!timings.measurement) {
+      trial.outcome = timings.failure;
+      return false;
+    }
+    const Ratio ratio = interleaved_ratio(timings.measurement->series[0], timings.measurement->series[1]);
+    const std::string flags = flags_of(trial.variant, options_);
+    if (ratio.speed() == Speed::kFaster && trial.variant != Variant()) {
+      tuning_.winner = trial.variant;
+      tuning_.conclusion = fmt::format("{} is {:.2f}x faster than the original", flags, 1 / ratio.value);
+    } else {
+      tuning_.conclusion = "no configuration is measurably faster than the original";
+    }
+    findings.benchmarks.push_back(
+        {subject_.task, subject_.target, trial.variant, std::move(*timings.measurement), true, ratio});
+    return true;
+  }
+
+  Replayer& replayer_;
+  const std::vector<const Result*>& verified_;
+  const Result& subject_;
+  const Options& options_;
+  const std::string name_;
+  Tuning tuning_;
+};
+
+}  // namespace
+
+void check_tuned_macros(const format::Capture& capture, const Plan& plan, const Options& options) {
+  for (const TunedMacro& macro : options.tuned_macros) {
+    const auto uses_it = [&](const Group& group) {
+      if (group.snapshots.empty()) return false;
+      const auto& [process, launch] = group.snapshots[0];
+      const format::Program* program = process->program_of(process->kernel_of(*launch));
+      return program != nullptr && uses_macro(capture, *program, macro.name);
+    };
+    if (mentions(options.worker.source.text, macro.name) || std::ranges::any_of(plan.groups, uses_it))
+      continue;
+    fail("--tune {}: the source of the selected kernels never mentions that macro", macro.name);
+  }
+}
+
+void run_tuning(Replayer& replayer, std::span<const Result> results, const Plan& plan, const Options& options,
+                Findings& findings) {
+  std::map<std::pair<std::string, std::string>, std::vector<const Result*>> by_kernel;
+  for (const Result& result : results) {
+    auto& verified = by_kernel[{result.task.group->kernel, result.task.group->program}];
+    if (result.outcome.passed()) verified.push_back(&result);
+  }
+  for (const auto& [kernel, verified] : by_kernel) {
+    if (!verified.empty() && has_visible_effect(plan, *verified[0]->task.group)) {
+      Tuner(replayer, verified, options).tune(findings);
+    } else {
+      findings.unchecked.push_back(
+          fmt::format("{} was not tuned: no snapshot both verifies and changes memory, so "
+                      "a wrong configuration could not be told from a right one",
+                      demangle(kernel.first)));
+    }
+  }
+}
+
+}  // namespace clc::replay

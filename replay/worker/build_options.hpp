@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace clc::replay {
+
+struct BuildOptions {
+  std::string text;
+  std::vector<std::string> dropped;  // the vendor's own
+};
+
+// The options to replay a build with. Include paths go, since the headers are in the capture; so do
+// definitions that `appended` repeats, and for `another_vendor`, what OpenCL does not specify.
+BuildOptions replay_options(std::string_view captured, std::string_view appended, bool another_vendor);
+
+// Disables the source's own #define of each macro that `options` defines, which would otherwise win.
+std::string yield_to_options(std::string source, std::string_view options);
+
+// Whether `text` holds `name` as a whole identifier.
+bool mentions(std::string_view text, std::string_view name);
+
+}  // namespace clc::replay

@@ -1,0 +1,64 @@
+#include "replay/worker/device.hpp"
+
+#include <algorithm>
+
+#include "common/text.hpp"
+
+namespace clc::replay {
+
+std::vector<cl_device_id> find_devices() {
+  cl_uint count = 0;
+  if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS) return {};
+  std::vector<cl_platform_id> platforms(count);
+  clGetPlatformIDs(count, platforms.data(), nullptr);
+  std::vector<cl_device_id> devices;
+  for (cl_platform_id platform : platforms) {
+    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS) continue;
+    devices.resize(devices.size() + count);
+    clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, devices.data() + devices.size() - count, nullptr);
+  }
+  return devices;
+}
+
+DeviceInfo describe_device(cl_device_id device) {
+  auto* platform = query<cl_platform_id>(clGetDeviceInfo, device, CL_DEVICE_PLATFORM);
+  const auto item_sizes = query_list<size_t>(clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
+  return {.name = query_text(clGetDeviceInfo, device, CL_DEVICE_NAME),
+          .vendor = query_text(clGetPlatformInfo, platform, CL_PLATFORM_VENDOR),
+          .driver = query_text(clGetDeviceInfo, device, CL_DRIVER_VERSION),
+          .platform = query_text(clGetPlatformInfo, platform, CL_PLATFORM_NAME),
+          .platform_version = query_text(clGetPlatformInfo, platform, CL_PLATFORM_VERSION),
+          .type = query<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE),
+          .max_group_size = query<size_t>(clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+          .max_item_sizes = {item_sizes.begin(), item_sizes.end()}};
+}
+
+int version_in(std::string_view text) {
+  const size_t dot = text.find('.');
+  if (dot == 0 || dot == std::string_view::npos || dot + 1 == text.size()) return 0;
+  return (text[dot - 1] - '0') * 10 + text[dot + 1] - '0';
+}
+
+Device::Device(cl_device_id device)
+    : id(device),
+      info(describe_device(device)),
+      version(version_in(query_text(clGetDeviceInfo, id, CL_DEVICE_VERSION))),
+      language_version(version_in(query_text(clGetDeviceInfo, id, CL_DEVICE_OPENCL_C_VERSION))),
+      svm(version >= 20 ? get<cl_bitfield>(CL_DEVICE_SVM_CAPABILITIES) : 0),
+      base_alignment(std::max(get<cl_uint>(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8, 1U)),
+      context(create("create a context", clCreateContext, nullptr, 1, &id, nullptr, nullptr)),
+      queue(create("create a queue", clCreateCommandQueue, context.get(), id, CL_QUEUE_PROFILING_ENABLE)) {
+  for (const std::string& name : split(query_text(clGetDeviceInfo, id, CL_DEVICE_EXTENSIONS), ' ')) {
+    features.insert(name);
+  }
+  if (version < 30) return;
+  for (const auto& feature : query_list<cl_name_version>(clGetDeviceInfo, id, CL_DEVICE_OPENCL_C_FEATURES)) {
+    features.insert(feature.name);
+  }
+  for (const auto& each : query_list<cl_name_version>(clGetDeviceInfo, id, CL_DEVICE_OPENCL_C_ALL_VERSIONS)) {
+    const int number = CL_VERSION_MAJOR(each.version) * 10 + CL_VERSION_MINOR(each.version);
+    language_version = std::max(language_version, number);
+  }
+}
+
+}  // namespace clc::replay

@@ -1,0 +1,195 @@
+#include "replay/worker/launch_memory.hpp"
+
+#include <algorithm>
+
+namespace clc::replay {
+namespace {
+
+using format::kChunkSize;
+
+// Memory moves in batches, so that the host never holds a large allocation whole.
+constexpr size_t kBatchChunks = 32;
+// A changed region up to this size is restored whole, in case the kernel writes elsewhere in it next time.
+constexpr uint64_t kRestoredWhole = 256 << 20;
+
+// Equal for blocks that can use the same storage.
+std::string shape_of(const Block& block) {
+  std::string shape = std::to_string(block.allocation->id);
+  for (const Extent& extent : block.regions) shape += fmt::format(" {}-{}", extent.begin, extent.end);
+  std::set<std::pair<format::Id, uint64_t>> views;
+  for (const View& view : block.views) views.emplace(view.memory->id, view.begin);
+  for (const auto& [id, begin] : views) shape += fmt::format(" {}@{}", id, begin);
+  return shape;
+}
+
+uint64_t bytes_in_chunks(const Extent& extent, size_t first, size_t count) {
+  return std::min(count * kChunkSize, extent.end - extent.begin - first * kChunkSize);
+}
+
+}  // namespace
+
+Fingerprint fingerprint_of(const format::ContentReader& reader, std::span<const format::Region> regions) {
+  Fingerprint fingerprint;
+  for (const format::Region& region : regions) {
+    std::vector<Hash>& hashes = fingerprint.emplace_back();
+    for (const format::ChunkRef& chunk : reader.chunks(region.content()))
+      hashes.push_back(format::hash_of(chunk));
+  }
+  return fingerprint;
+}
+
+void LaunchMemory::load(const format::Process& process, const format::Snapshot& snapshot,
+                        std::span<const frontend::TypedArgument> arguments) {
+  if (process_ != &process) {
+    held_.clear();
+    reader_ = std::make_unique<format::ContentReader>(process);
+    process_ = &process;
+  }
+  blocks_ = lay_out(process, snapshot, arguments);
+  mirrors_.assign(snapshot.inputs.regions.size(), {});
+  hold_blocks();
+  map_addresses();
+  for (size_t i = 0; i < mirrors_.size(); ++i) {
+    mirrors_[i].inputs = reader_->chunks(snapshot.inputs.regions[i].content());
+  }
+}
+
+void LaunchMemory::hold_blocks() {
+  std::set<std::string> needed;
+  for (const Block& block : blocks_) needed.insert(shape_of(block));
+  std::erase_if(held_, [&](const auto& entry) { return !needed.contains(entry.first); });
+  for (const Block& block : blocks_) {
+    Held& held = held_[shape_of(block)];
+    if (!held.storage) held.storage = make_storage(device_, block);
+    for (size_t i = 0; i < block.regions.size(); ++i)
+      mirrors_[block.regions[i].region] = {&held, i, block.regions[i]};
+  }
+}
+
+void LaunchMemory::map_addresses() {
+  const Relocation previous = std::exchange(to_device_, {});
+  to_capture_ = {};
+  pointers_work_ = true;
+  for (const Block& block : blocks_) {
+    if (!format::is_pointer_memory(block.allocation->kind)) continue;
+    const uint64_t captured = block.allocation->address + block.begin;
+    const auto here = reinterpret_cast<uintptr_t>(held_.at(shape_of(block)).storage->address());
+    to_device_.add(captured, block.size(), here);
+    if (here != 0) to_capture_.add(here, block.size(), captured);
+    pointers_work_ &= here != 0;
+  }
+  if (to_device_ == previous) return;
+  // The same captured bytes now stand for other bytes on the device.
+  for (auto& [shape, held] : held_) held.resident.clear();
+}
+
+size_t LaunchMemory::relocate(std::span<std::byte> bytes) const {
+  const size_t found = to_device_.apply(bytes);
+  if (found > 0 && !pointers_work_) fail("the device lacks SVM, and the launch's data holds pointers");
+  return found;
+}
+
+void LaunchMemory::set_arguments(cl_kernel kernel) const {
+  std::map<cl_kernel_exec_info, std::vector<void*>> reachable;
+  for (const Block& block : blocks_) {
+    Storage& storage = *held_.at(shape_of(block)).storage;
+    for (const View& view : block.views) storage.set_argument(kernel, view);
+    if (storage.address() != nullptr && block.views.empty()) {
+      reachable[storage.pointer_list()].push_back(storage.address());
+    }
+  }
+  for (const auto& [list, pointers] : reachable) {
+    check(clSetKernelExecInfo(kernel, list, pointers.size() * sizeof(void*), pointers.data()),
+          "take the allocations that the kernel reaches through pointers");
+  }
+}
+
+void LaunchMemory::read_inputs(const Mirror& mirror, size_t first, size_t count,
+                               std::vector<std::byte>& into) const {
+  into.resize(bytes_in_chunks(mirror.extent, first, count));
+  for (size_t i = 0; i < count; ++i) {
+    reader_->read_chunk(
+        mirror.inputs.at(first + i),
+        std::span(into).subspan(i * kChunkSize, bytes_in_chunks(mirror.extent, first + i, 1)));
+  }
+  relocate(into);
+}
+
+void LaunchMemory::upload_inputs() {
+  for (const Mirror& mirror : mirrors_) {
+    // Taken away, since nothing is known about the memory once a kernel has had it.
+    const std::vector<Hash> resident = std::exchange(mirror.held->resident[mirror.place], {});
+    const auto stale = [&](size_t chunk) {
+      return chunk < mirror.inputs.size() &&
+             (resident.empty() || resident.at(chunk) != format::hash_of(mirror.inputs[chunk]));
+    };
+    for (size_t first = 0; first < mirror.inputs.size();) {
+      size_t count = 0;
+      while (count < kBatchChunks && stale(first + count)) ++count;
+      if (count > 0) {
+        read_inputs(mirror, first, count, staging_);
+        mirror.held->storage->write(mirror.extent.begin + first * kChunkSize, staging_);
+      }
+      first += std::max<size_t>(count, 1);
+    }
+  }
+  for (auto& [shape, held] : held_) held.storage->end_writing();
+}
+
+Fingerprint LaunchMemory::read_back() {
+  for (auto& [shape, held] : held_) held.storage->begin_reading();
+  Fingerprint fingerprint;
+  for (const Mirror& mirror : mirrors_) {
+    std::vector<Hash>& hashes = fingerprint.emplace_back();
+    for (size_t first = 0; first < mirror.inputs.size(); first += kBatchChunks) {
+      staging_.resize(bytes_in_chunks(mirror.extent, first, kBatchChunks));
+      mirror.held->storage->read(mirror.extent.begin + first * kChunkSize, staging_);
+      to_capture_.apply(staging_);
+      for (size_t at = 0; at < staging_.size(); at += kChunkSize) {
+        hashes.push_back(hash128(ByteView(staging_).subspan(at, std::min(kChunkSize, staging_.size() - at))));
+      }
+    }
+    mirror.held->resident[mirror.place] = hashes;
+  }
+  return fingerprint;
+}
+
+std::vector<std::byte> LaunchMemory::read(size_t region, uint64_t offset, uint64_t size) const {
+  // Widened to whole words, which is what relocation works on.
+  const Mirror& mirror = mirrors_.at(region);
+  const uint64_t lead = offset % 8;
+  const uint64_t end = std::min((offset + size + 7) / 8 * 8, mirror.extent.end - mirror.extent.begin);
+  std::vector<std::byte> bytes(end - offset + lead);
+  mirror.held->storage->read(mirror.extent.begin + offset - lead, bytes);
+  to_capture_.apply(bytes);
+  bytes.erase(bytes.begin(), bytes.begin() + lead);
+  bytes.resize(size);
+  return bytes;
+}
+
+void LaunchMemory::keep_inputs_changed_in(const Fingerprint& result) {
+  for (size_t region = 0; region < mirrors_.size(); ++region) {
+    Mirror& mirror = mirrors_[region];
+    std::set<size_t> changed;
+    for (size_t i = 0; i < mirror.inputs.size(); ++i) {
+      if (result.at(region).at(i) != format::hash_of(mirror.inputs[i])) changed.insert(i / kBatchChunks);
+    }
+    const bool whole = !changed.empty() && mirror.extent.end - mirror.extent.begin <= kRestoredWhole;
+    for (size_t first = 0; first < mirror.inputs.size(); first += kBatchChunks) {
+      if (mirror.kept.contains(first) || !(whole || changed.contains(first / kBatchChunks))) continue;
+      read_inputs(mirror, first, std::min(kBatchChunks, mirror.inputs.size() - first), mirror.kept[first]);
+    }
+  }
+}
+
+void LaunchMemory::restore() {
+  for (const Mirror& mirror : mirrors_) {
+    mirror.held->resident.clear();
+    for (const auto& [first, bytes] : mirror.kept) {
+      mirror.held->storage->write(mirror.extent.begin + first * kChunkSize, bytes);
+    }
+    if (!mirror.kept.empty()) mirror.held->storage->end_writing();
+  }
+}
+
+}  // namespace clc::replay

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "format/content_reader.hpp"
+#include "replay/worker/relocation.hpp"
+#include "replay/worker/storage.hpp"
+
+namespace clc::replay {
+
+// For each region of a snapshot, the hash of each chunk.
+using Fingerprint = std::vector<std::vector<Hash>>;
+
+Fingerprint fingerprint_of(const format::ContentReader& reader, std::span<const format::Region> regions);
+
+// One launch's memory on the device. From outside, its pointers always have their captured values.
+class LaunchMemory {
+ public:
+  explicit LaunchMemory(const Device& device) : device_(device) {}
+
+  // Turns to a snapshot, keeping the storage that the last launch used in the same way and freeing the rest.
+  void load(const format::Process& process, const format::Snapshot& snapshot,
+            std::span<const frontend::TypedArgument> arguments);
+  void set_arguments(cl_kernel kernel) const;
+
+  // Uploads the chunks of the inputs that are not known to be there. A kernel may run afterwards.
+  void upload_inputs();
+  // Reads all memory, after a kernel has run.
+  Fingerprint read_back();
+  // Valid after read_back(). `offset` counts from the start of the region.
+  std::vector<std::byte> read(size_t region, uint64_t offset, uint64_t size) const;
+
+  // Keeps on the host the inputs that `result` has changed, so that restore() is quick.
+  void keep_inputs_changed_in(const Fingerprint& result);
+  void restore();
+
+  // Gives captured pointers their values on this device, and returns how many there are.
+  // Throws Error if there are any and the device has no such memory.
+  size_t relocate(std::span<std::byte> bytes) const;
+
+  const std::vector<Block>& blocks() const { return blocks_; }
+  const format::ContentReader& reader() const { return *reader_; }
+
+ private:
+  struct Held {
+    std::unique_ptr<Storage> storage;
+    std::map<uint64_t, std::vector<Hash>> resident;  // by the region's place in the block
+  };
+
+  // A region on the device.
+  struct Mirror {
+    Held* held = nullptr;
+    size_t place = 0;
+    Extent extent;
+    std::vector<format::ChunkRef> inputs;
+    std::map<size_t, std::vector<std::byte>> kept;  // by first chunk: batches for restore()
+  };
+
+  void hold_blocks();
+  void map_addresses();
+  void read_inputs(const Mirror& mirror, size_t first, size_t count, std::vector<std::byte>& into) const;
+
+  const Device& device_;
+  const format::Process* process_ = nullptr;
+  std::unique_ptr<format::ContentReader> reader_;
+  std::vector<Block> blocks_;
+  std::map<std::string, Held> held_;  // by shape_of() their block
+  std::vector<Mirror> mirrors_;       // by region
+  Relocation to_device_;
+  Relocation to_capture_;
+  bool pointers_work_ = true;
+  std::vector<std::byte> staging_;
+};
+
+}  // namespace clc::replay

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "frontend/launch_types.hpp"
+
+namespace clc::replay {
+
+// The part of an allocation that one argument is given.
+struct View {
+  size_t argument = 0;
+  const format::Memory* memory = nullptr;
+  uint64_t begin = 0;  // in the allocation, as is `end`
+  uint64_t end = 0;
+  size_t region = 0;  // the snapshot's region that holds it
+};
+
+struct Extent {
+  size_t region = 0;
+  uint64_t begin = 0;
+  uint64_t end = 0;
+};
+
+// Regions of a snapshot that overlap, and so must share their storage.
+struct Block {
+  const format::Memory* allocation = nullptr;
+  uint64_t begin = 0;
+  uint64_t end = 0;
+  std::vector<Extent> regions;
+  std::vector<View> views;
+
+  uint64_t size() const { return end - begin; }
+};
+
+// Throws Error if the snapshot does not hold every argument.
+std::vector<Block> lay_out(const format::Process& process, const format::Snapshot& snapshot,
+                           std::span<const frontend::TypedArgument> arguments);
+
+}  // namespace clc::replay

@@ -1,0 +1,143 @@
+#include "replay/worker/measurement.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+
+namespace clc::replay {
+namespace {
+
+// Sampling may stop once the median's interval is within this share of it, either way.
+constexpr double kPrecision = 0.01;
+constexpr uint64_t kRoundsToJudge = 12;
+
+// Pushes the launch's data out of the device's caches, by having every compute unit write other memory.
+class CacheFlusher {
+ public:
+  explicit CacheFlusher(const Device& device) : queue_(device.queue.get()) {
+    // Some drivers report one core's cache and not the last level.
+    const uint64_t wanted =
+        std::max<uint64_t>(2 * device.get<cl_ulong>(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE), 128 << 20);
+    items_ = std::min(wanted, device.get<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE)) / sizeof(cl_uint16);
+    cl_context context = device.context.get();
+    const char* source = "kernel void flush(global uint16* data) { data[get_global_id(0)] += 1; }";
+    program_.reset(create("create a program", clCreateProgramWithSource, context, 1, &source, nullptr));
+    check(clBuildProgram(program_.get(), 1, &device.id, "", nullptr, nullptr), "build the kernel of --cold");
+    kernel_.reset(create("create the kernel of --cold", clCreateKernel, program_.get(), "flush"));
+    cl_mem buffer = create("allocate memory for --cold", clCreateBuffer, context, CL_MEM_READ_WRITE,
+                           items_ * sizeof(cl_uint16), nullptr);
+    buffer_.reset(buffer);
+    check(clSetKernelArg(kernel_.get(), 0, sizeof buffer, &buffer), "take the memory of --cold");
+  }
+
+  void flush() const {
+    check(clEnqueueNDRangeKernel(queue_, kernel_.get(), 1, nullptr, &items_, nullptr, 0, nullptr, nullptr),
+          "flush the cache");
+    check(clFinish(queue_), "flush the cache");
+  }
+
+ private:
+  cl_command_queue queue_;
+  size_t items_ = 0;
+  ProgramHandle program_;
+  KernelHandle kernel_;
+  MemoryHandle buffer_;
+};
+
+// No kernel ends in a few nanoseconds, or takes longer than the host waited for it.
+bool is_credible(const RunTime& time) {
+  return time.device_ns >= 10 && time.device_ns <= 1.1 * time.host_ns + 1e4;
+}
+
+class Sampler {
+ public:
+  Sampler(const LaunchReplay& replay, std::span<const Variant> variants)
+      : replay_(replay), session_(replay.session), times_(variants.size()), order_(variants.size()) {
+    std::iota(order_.begin(), order_.end(), 0);
+    for (const Variant& variant : variants) warm_up(variant);
+    // A simulator has no cache, and would take minutes over the flush.
+    if (session_.settings.cold && !session_.device.info.is_oclgrind()) flusher_.emplace(session_.device);
+  }
+
+  void run_round() {
+    std::shuffle(order_.begin(), order_.end(), random_);
+    for (const size_t index : order_) {
+      session_.activity.variant = index;
+      session_.memory.restore();
+      if (flusher_) flusher_->flush();
+      times_[index].push_back(replay_.run(kernels_[index]));
+    }
+  }
+
+  Measurement result() const {
+    Measurement measurement;
+    for (const std::vector<RunTime>& times : times_) {
+      measurement.host_clock |=
+          2 * static_cast<size_t>(std::ranges::count_if(times, is_credible)) <= times.size();
+    }
+    for (size_t i = 0; i < kernels_.size(); ++i) {
+      Series& series = measurement.series.emplace_back(Series{{}, kernels_[i].build_ns, kernels_[i].local});
+      for (const RunTime& time : times_[i]) {
+        series.samples_ns.push_back(measurement.host_clock || !is_credible(time) ? time.host_ns
+                                                                                 : time.device_ns);
+      }
+    }
+    for (const Block& block : session_.memory.blocks()) measurement.bytes += block.size();
+    return measurement;
+  }
+
+ private:
+  // The untimed first run also shows which memory the variant writes.
+  void warm_up(const Variant& variant) {
+    session_.activity.variant = kernels_.size();
+    kernels_.push_back(replay_.prepare(variant, false));
+    session_.memory.upload_inputs();
+    replay_.run(kernels_.back());
+    session_.memory.keep_inputs_changed_in(session_.memory.read_back());
+  }
+
+  const LaunchReplay& replay_;
+  Session& session_;
+  std::vector<ReadyKernel> kernels_;
+  std::vector<std::vector<RunTime>> times_;
+  std::vector<size_t> order_;
+  std::optional<CacheFlusher> flusher_;
+  std::minstd_rand random_;
+};
+
+bool is_precise(const Measurement& measurement) {
+  const auto is_tight = [](const MedianEstimate& estimate) {
+    return estimate.high - estimate.low <= 2 * kPrecision * estimate.median;
+  };
+  const std::vector<Series>& series = measurement.series;
+  if (series.size() == 2) return is_tight(paired_ratio(series[0], series[1]));
+  return std::ranges::all_of(series,
+                             [&](const Series& each) { return is_tight(estimate_median(each.samples_ns)); });
+}
+
+}  // namespace
+
+MedianEstimate paired_ratio(const Series& original, const Series& changed) {
+  std::vector<double> ratios(original.samples_ns.size());
+  std::ranges::transform(changed.samples_ns, original.samples_ns, ratios.begin(), std::divides());
+  return estimate_median(std::move(ratios));
+}
+
+Measurement measure_launch(const LaunchReplay& replay, std::span<const Variant> variants,
+                           const Sampling& sampling) {
+  Sampler sampler(replay, variants);
+  const double start = seconds_now();
+  uint64_t next_look = kRoundsToJudge;
+  for (uint64_t rounds = 1;; ++rounds) {
+    sampler.run_round();
+    const double elapsed = seconds_now() - start;
+    if (rounds < sampling.min_rounds) continue;
+    if (rounds >= sampling.max_rounds || elapsed >= sampling.max_seconds) break;
+    if (rounds < next_look || elapsed < sampling.min_seconds) continue;
+    if (is_precise(sampler.result())) break;
+    next_look = rounds + rounds / 2;
+  }
+  return sampler.result();
+}
+
+}  // namespace clc::replay

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <CL/cl.h>
+#include <CL/cl_ext.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "common/cl_names.hpp"
+#include "common/error.hpp"
+#include "replay/worker/messages.hpp"
+
+namespace clc::replay {
+
+// Ends a replay early, with this outcome. Any other exception makes the launch `skipped`.
+struct Refusal : std::exception {
+  explicit Refusal(Outcome outcome) : outcome(std::move(outcome)) {}
+  Outcome outcome;
+};
+
+inline void check(cl_int status, std::string_view action) {
+  if (status != CL_SUCCESS) fail("the driver refused to {}: {}", action, error_name(status));
+}
+
+template <auto release>
+struct Releaser {
+  void operator()(auto* object) const { release(object); }
+};
+
+using ContextHandle = std::unique_ptr<_cl_context, Releaser<clReleaseContext>>;
+using QueueHandle = std::unique_ptr<_cl_command_queue, Releaser<clReleaseCommandQueue>>;
+using MemoryHandle = std::unique_ptr<_cl_mem, Releaser<clReleaseMemObject>>;
+using SamplerHandle = std::unique_ptr<_cl_sampler, Releaser<clReleaseSampler>>;
+using ProgramHandle = std::unique_ptr<_cl_program, Releaser<clReleaseProgram>>;
+using KernelHandle = std::unique_ptr<_cl_kernel, Releaser<clReleaseKernel>>;
+using EventHandle = std::unique_ptr<_cl_event, Releaser<clReleaseEvent>>;
+
+// Calls a function whose last parameter receives the status.
+template <typename Function, typename... Args>
+auto create(std::string_view action, Function function, Args... args) {
+  cl_int status = CL_SUCCESS;
+  auto* object = function(args..., &status);
+  check(status, action);
+  return object;
+}
+
+// The answers of a clGet...Info function; zero or empty where the driver has none.
+template <typename T, typename Function, typename... Args>
+T query(Function function, Args... args) {
+  T value{};
+  return function(args..., sizeof value, &value, nullptr) == CL_SUCCESS ? value : T{};
+}
+
+template <typename T, typename Function, typename... Args>
+std::vector<T> query_list(Function function, Args... args) {
+  size_t size = 0;
+  if (function(args..., 0, nullptr, &size) != CL_SUCCESS) return {};
+  std::vector<T> values(size / sizeof(T));
+  if (function(args..., values.size() * sizeof(T), values.data(), nullptr) != CL_SUCCESS) return {};
+  return values;
+}
+
+template <typename Function, typename... Args>
+std::string query_text(Function function, Args... args) {
+  std::vector<char> text = query_list<char>(function, args...);
+  text.push_back('\0');
+  return text.data();
+}
+
+}  // namespace clc::replay

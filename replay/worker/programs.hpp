@@ -1,0 +1,63 @@
+#pragma once
+
+#include <variant>
+
+#include "frontend/launch_types.hpp"
+#include "replay/worker/device.hpp"
+#include "replay/worker/worker.hpp"
+
+namespace clc::replay {
+
+struct BuiltProgram {
+  ProgramHandle handle;
+  double build_ns = 0;
+  frontend::ProgramTypes changed_types;  // of what a variant changed, where the front end can tell
+};
+
+// What to build, in order to run `kernel` as `variant` has it.
+struct BuildOrder {
+  const format::Program& program;
+  const format::Device& captured_device;
+  const std::string& kernel;
+  const Variant& variant;
+};
+
+// Builds a capture's programs for one device, each once.
+class Programs {
+ public:
+  Programs(const Device& device, const WorkerSettings& settings, frontend::CaptureTypes& types)
+      : device_(device), settings_(settings), types_(types) {}
+
+  // Throws Refusal if it does not build. `anew` resets its program-scope variables.
+  const BuiltProgram& get(const BuildOrder& order, bool anew);
+
+  // What the user should know about the builds since the last call.
+  std::vector<std::string> take_notes() { return std::exchange(notes_, {}); }
+
+ private:
+  // The program, or one that is linked into it.
+  struct Unit {
+    const format::Program& program;
+    bool executable = true;
+    bool replaced = false;  // by --source
+  };
+
+  ProgramHandle build(const BuildOrder& order, const Unit& unit, BuiltProgram& built);
+  ProgramHandle link(const BuildOrder& order, const Unit& unit, BuiltProgram& built);
+  ProgramHandle from_source(const BuildOrder& order, const Unit& unit, BuiltProgram& built);
+  ProgramHandle from_spirv(const std::string& module, const Unit& unit) const;
+  ProgramHandle from_binary(const BuildOrder& order, const Unit& unit) const;
+  std::string options_for(const BuildOrder& order, const Unit& unit);
+  void check_build(cl_int status, cl_program program, const BuildOrder& order, const Unit& unit) const;
+
+  const Device& device_;
+  const WorkerSettings& settings_;
+  frontend::CaptureTypes& types_;
+  std::map<std::string, std::variant<BuiltProgram, Outcome>> cache_;
+  std::vector<std::string> notes_;
+};
+
+// Whether some part of it exists only as a binary that the application brought.
+bool needs_foreign_binary(const format::Program& program);
+
+}  // namespace clc::replay

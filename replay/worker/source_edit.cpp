@@ -1,0 +1,96 @@
+#include "replay/worker/source_edit.hpp"
+
+#include <algorithm>
+
+#include "common/error.hpp"
+
+namespace clc::replay {
+namespace {
+
+// Each captured header, under the name it was found by and under each name that an #include gave it.
+std::vector<SourceFile> captured_headers(const SourceTree& tree) {
+  std::map<std::string, const SourceFile*> by_name;
+  for (const SourceFile& file : tree) {
+    for (const Include& include : file.includes) {
+      const SourceFile& header = tree.at(include.file);
+      by_name.emplace(header.name, &header);
+      const std::string directive = file.text.substr(include.offset, include.length);
+      if (const size_t open = directive.find_first_of("\"<"); open != std::string::npos) {
+        by_name.emplace(directive.substr(open + 1, directive.size() - open - 2), &header);
+      }
+    }
+  }
+  std::vector<SourceFile> headers;
+  headers.reserve(by_name.size());
+  for (const auto& [name, header] : by_name) headers.push_back({name, header->text});
+  return headers;
+}
+
+bool same_layout(const Type& a, const Type& b) {
+  if (a.kind != b.kind || a.size != b.size || a.scalar != b.scalar || a.count != b.count) return false;
+  if (a.element && b.element) return same_layout(*a.element, *b.element);
+  return std::ranges::equal(a.fields, b.fields, [](const Field& left, const Field& right) {
+    return left.offset == right.offset && same_layout(*left.type, *right.type);
+  });
+}
+
+// Reading a buffer through wider vectors, or from constant memory, changes nothing for the caller.
+bool takes_same_argument(const Parameter& was, const Parameter& now) {
+  using Kind = Parameter::Kind;
+  const auto unified = [](Kind kind) { return kind == Kind::kConstant ? Kind::kGlobal : kind; };
+  if (unified(was.kind) != unified(now.kind)) return false;
+  if (was.kind == Kind::kImage) return was.type_name == now.type_name;
+  if (was.kind == Kind::kLocal || same_layout(*was.type, *now.type)) return true;
+  if (was.type->kind == Type::Kind::kBytes || now.type->kind == Type::Kind::kBytes) {
+    return was.kind != Kind::kValue || was.type->size == now.type->size || was.type->size == 1;
+  }
+  const auto is_numeric = [](const Type& type) { return type.kind <= Type::Kind::kVector; };
+  return was.kind != Kind::kValue && is_numeric(*was.type) && is_numeric(*now.type) &&
+         was.type->scalar == now.type->scalar;
+}
+
+std::string declaration_of(const Parameter& parameter, const Parameter& other) {
+  const bool same_words = parameter.type_name == other.type_name;
+  const char* space = parameter.kind == Parameter::Kind::kLocal ? "local " : "";
+  const std::string meaning = same_words ? fmt::format(" (of {})", parameter.type->name) : "";
+  return fmt::format("'{}{} {}'{}", space, parameter.type_name, parameter.name, meaning);
+}
+
+}  // namespace
+
+std::string flatten_edit(const SourceEdit& edit, const SourceTree& original, const std::string& options,
+                         const frontend::Macros& macros) {
+  if (!frontend::may_include(edit.text, options)) return edit.text;
+  const fs::path folder = fs::absolute(edit.path).parent_path();
+  std::vector<SourceFile> headers = captured_headers(original);
+  std::erase_if(headers, [&](const SourceFile& header) {
+    std::error_code ignored;
+    return fs::path(header.name).is_relative() && fs::exists(folder / header.name, ignored);
+  });
+  return frontend::flatten(frontend::resolve_includes(
+      edit.text, fmt::format("-I \"{}\" {}", folder.string(), options), macros, headers));
+}
+
+std::string signature_change(const Signature& captured, const Signature& edited) {
+  const std::vector<Parameter>& was = captured.parameters;
+  const std::vector<Parameter>& now = edited.parameters;
+  const auto has = [](const std::vector<Parameter>& parameters, const std::string& name) {
+    return !name.empty() && std::ranges::count(parameters, name, &Parameter::name) > 0;
+  };
+  for (size_t i = 0; i < std::max(was.size(), now.size()); ++i) {
+    if (now.size() > was.size() && (i == was.size() || !has(was, now[i].name))) {
+      return fmt::format("parameter {} '{}' is new, and the capture has no value for it", i, now[i].name);
+    }
+    if (now.size() < was.size() && (i == now.size() || !has(now, was[i].name))) {
+      return fmt::format("parameter {} '{}' is gone", i, was[i].name);
+    }
+    const bool moved = was[i].name != now[i].name && has(was, now[i].name) && has(now, was[i].name);
+    if (moved || !takes_same_argument(was[i], now[i])) {
+      return fmt::format("parameter {} was {} and is now {}", i, declaration_of(was[i], now[i]),
+                         declaration_of(now[i], was[i]));
+    }
+  }
+  return "";
+}
+
+}  // namespace clc::replay

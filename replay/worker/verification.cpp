@@ -1,0 +1,93 @@
+#include "replay/worker/verification.hpp"
+
+#include <fcntl.h>
+
+#include "replay/worker/output_comparison.hpp"
+
+namespace clc::replay {
+namespace {
+
+void dump_view(const LaunchMemory& memory, const Block& block, const View& view, const fs::path& folder) {
+  constexpr uint64_t kStep = 4 << 20;
+  const uint64_t base = std::ranges::find(block.regions, view.region, &Extent::region)->begin;
+  const File file(folder / fmt::format("arg{}.bin", view.argument), O_WRONLY | O_CREAT | O_TRUNC);
+  file.check_size_limit(view.end - view.begin);
+  for (uint64_t at = view.begin; at < view.end; at += kStep) {
+    file.write_at(at - view.begin, memory.read(view.region, at - base, std::min(kStep, view.end - at)));
+  }
+}
+
+void dump_arguments(const LaunchMemory& memory, const fs::path& folder) {
+  try {
+    fs::create_directories(folder);
+    for (const Block& block : memory.blocks()) {
+      for (const View& view : block.views) dump_view(memory, block, view, folder);
+    }
+  } catch (const std::exception& error) {
+    throw DumpError(error.what());
+  }
+}
+
+// Why a run's result can be held against nothing; empty if it can.
+std::string why_incomparable(const LaunchReplay& replay) {
+  const format::Launch& launch = replay.launch;
+  if (!replay.caveats.empty()) return replay.caveats.front().reason;
+  if (launch.snapshot->outputs) {
+    return launch.snapshot->inputs.regions.empty() ? "the launch reaches no memory, so nothing was compared"
+                                                   : "";
+  }
+  const auto omission = replay.process.omissions.find(launch.number);
+  if (omission != replay.process.omissions.end()) return "its outputs were not captured: " + omission->second;
+  if (launch.timing.state == format::State::kFailed) {
+    return "it has no outputs: it failed in the application with " + error_name(launch.timing.error);
+  }
+  return "it has no outputs: the capture ends before the launch does";
+}
+
+bool disagrees_with_itself(const LaunchReplay& replay, const Variant& variant, const Fingerprint& first,
+                           double run_ns) {
+  // A race may need several tries to show, which only a quick kernel is given.
+  for (int tries = run_ns < 1e9 ? 4 : 1; tries > 0; --tries) {
+    ReadyKernel kernel = replay.prepare(variant, true);
+    replay.session.memory.upload_inputs();
+    replay.run(kernel);
+    if (replay.session.memory.read_back() != first) return true;
+  }
+  return false;
+}
+
+void explain_mismatch(const LaunchReplay& replay, Outcome& outcome) {
+  if (outcome.disagrees_with_itself) {
+    outcome.reason +=
+        "; the kernel disagrees with itself from run to run: it has a race or reads undefined memory";
+  }
+  if (const auto writer = replay.process.concurrent_writer(replay.launch)) {
+    outcome.status = Status::kUnverified;
+    outcome.reason =
+        fmt::format("the result differs, but the snapshot may be torn: {} ({})", *writer, outcome.reason);
+  }
+}
+
+}  // namespace
+
+Outcome verify_launch(const LaunchReplay& replay, const Variant& variant, const fs::path& dump_folder) {
+  LaunchMemory& memory = replay.session.memory;
+  ReadyKernel kernel = replay.prepare(variant, true);
+  memory.upload_inputs();
+  const double run_ns = replay.run(kernel).host_ns;
+  const Fingerprint result = memory.read_back();
+  if (!dump_folder.empty()) dump_arguments(memory, dump_folder);
+
+  Outcome outcome{Status::kUnverified, why_incomparable(replay)};
+  const auto& outputs = replay.launch.snapshot->outputs;
+  if (outputs && outcome.reason.empty()) outcome = compare_outputs(replay, *outputs, result);
+  if (outcome.status == Status::kMismatch) {
+    outcome.disagrees_with_itself = disagrees_with_itself(replay, variant, result, run_ns);
+    explain_mismatch(replay, outcome);
+  }
+  outcome.ran = true;
+  outcome.run_ns = run_ns;
+  return outcome;
+}
+
+}  // namespace clc::replay
