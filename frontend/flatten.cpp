@@ -211,4 +211,16 @@ std::string flatten(const SourceTree& tree) {
   fail("the source and its headers come to more than {}", format_bytes(kMaxFlattenedSize));
 }
 
+std::string without_line_markers(const std::string& flattened) {
+  if (flattened.find("__LINE__") != std::string::npos) return flattened;
+  std::string text;
+  size_t copied = 0;
+  for (const Directive& directive : outline_of(flattened).directives) {
+    if (directive.name != "line") continue;
+    text.append(flattened, copied, directive.offset - copied);
+    copied = directive.end;
+  }
+  return text.append(flattened, copied);
+}
+
 }  // namespace clc::frontend

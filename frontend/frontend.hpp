@@ -33,6 +33,9 @@ SourceTree resolve_includes(std::string source, const std::string& options, cons
 // One text that builds like the tree with no header on disk. #line keeps the names and lines of diagnostics.
 std::string flatten(const SourceTree& tree);
 
+// For Oclgrind, which quotes the text's own line N whatever #line says. Unchanged if it uses __LINE__.
+std::string without_line_markers(const std::string& flattened);
+
 // The options to build a flattened source with: those given, less -I and -include.
 std::string without_include_options(std::string_view options);
 

@@ -55,19 +55,14 @@ class CLanguage : public Language {
 
 void write_c_reproducer(const LaunchPlan& plan, OutputFolder& folder) {
   const CLanguage language;
-  std::string text;
-  for (const std::string& line : script_heading(plan, "cc *.c -lOpenCL -lm && ./a.out")) {
-    text += language.comment(line) + "\n";
-  }
+  std::string text = script_heading(plan, language, "cc *.c -lOpenCL -lm && ./a.out");
   text += fmt::format(
       "\n#include \"support.h\"\n\n"
       "int main(int argc, char** argv) {{\n"
       "  enter_folder(argv[0], __FILE__);\n"
-      "  open_device(argc, argv, {});\n\n",
+      "  open_device(argc, argv, {});\n",
       c_string_literal(plan.process.device_of(plan.launch).name));
-  for (const std::string& line : write_script(plan, language, folder)) {
-    text += (line.empty() ? "" : "  ") + line + "\n";
-  }
+  text += write_script(plan, language, folder, "  ");
   folder.write("main.c", text + "}\n");
   folder.write("support.h", embedded::reproducer_support_h);
   folder.write("device.c", embedded::reproducer_device_c);

@@ -76,6 +76,18 @@ void LaunchPlan::add_uncovered_stretches(size_t region) {
   }
 }
 
+std::vector<Stretch> LaunchPlan::distinct_stretches() const {
+  std::vector<Stretch> distinct;
+  for (const Stretch& stretch : stretches) {
+    const auto is_same = [&](const Stretch& other) {
+      return other.allocation == stretch.allocation && other.offset == stretch.offset &&
+             other.size == stretch.size && other.type->name == stretch.type->name;
+    };
+    if (stretch.size > 0 && std::ranges::none_of(distinct, is_same)) distinct.push_back(stretch);
+  }
+  return distinct;
+}
+
 std::vector<std::byte> LaunchPlan::read(const Stretch& stretch, Moment moment) const {
   const format::Snapshot& snapshot = *launch.snapshot;
   const auto& regions = moment == Moment::kBefore ? snapshot.inputs.regions : snapshot.outputs->regions;

@@ -5,6 +5,8 @@
 
 namespace clc::inspect {
 
+enum class Moment : uint8_t { kBefore, kAfter };
+
 // A stretch of the snapshot that has one type: what an argument points to, or memory that none does.
 struct Stretch {
   std::optional<size_t> argument;
@@ -14,9 +16,11 @@ struct Stretch {
   uint64_t size = 0;
   TypeRef type;
   size_t region = 0;
-};
 
-enum class Moment : uint8_t { kBefore, kAfter };
+  std::string stem_at(Moment moment) const {
+    return stem + (moment == Moment::kBefore ? ".before" : ".after");
+  }
+};
 
 // One launch with a snapshot, as every kind of reproducer needs it.
 class LaunchPlan {
@@ -32,6 +36,8 @@ class LaunchPlan {
   // One for each memory argument, in order, so aliases overlap; then the rest of the snapshot.
   std::vector<Stretch> stretches;
 
+  // Without empty ones, and without the arguments that repeat an earlier one.
+  std::vector<Stretch> distinct_stretches() const;
   bool has_outputs() const { return launch.snapshot->outputs.has_value(); }
   std::vector<std::byte> read(const Stretch& stretch, Moment moment) const;
   bool changed(const Stretch& stretch) const;

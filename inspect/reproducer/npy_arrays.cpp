@@ -107,7 +107,7 @@ std::string image_npy_file(const format::Memory& image, const Type& pixel, std::
 }
 
 void write_stretch(const LaunchPlan& plan, const Stretch& stretch, Moment moment, OutputFolder& folder) {
-  const std::string stem = stretch.stem + (moment == Moment::kBefore ? ".before" : ".after");
+  const std::string stem = stretch.stem_at(moment);
   const std::vector<std::byte> bytes = plan.read(stretch, moment);
   const format::Memory* view = stretch.argument ? plan.arguments[*stretch.argument].memory : nullptr;
   if (view != nullptr && view->kind == format::MemoryKind::Image) {

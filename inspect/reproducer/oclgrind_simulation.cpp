@@ -55,7 +55,7 @@ std::string simulated_source(const LaunchPlan& plan, const format::Program& prog
     const size_t equals = text.find('=');
     macros += "#define " + (equals == std::string::npos ? text + " 1" : text.replace(equals, 1, " ")) + "\n";
   }
-  std::string source = frontend::flatten(plan.capture.source_tree(program));
+  std::string source = frontend::without_line_markers(frontend::flatten(plan.capture.source_tree(program)));
   if (source.starts_with(frontend::kByteOrderMark)) source.erase(0, frontend::kByteOrderMark.size());
   // Every simulation has three dimensions.
   if (source.find("get_work_dim") != std::string::npos) {

@@ -88,18 +88,13 @@ void write_python_reproducer(const LaunchPlan& plan, OutputFolder& folder) {
   refuse_what_pyopencl_lacks(plan);
   const PythonLanguage language;
   // Python looks for an encoding in the first two lines, so the application's text comes after them.
-  std::string text = "#!/usr/bin/env python3\n#\n";
-  for (const std::string& line : script_heading(plan, "python3 reproduce.py")) {
-    text += language.comment(line) + "\n";
-  }
+  std::string text = "#!/usr/bin/env python3\n#\n" + script_heading(plan, language, "python3 reproduce.py");
   constexpr std::string_view kMarker = "# The launch goes here.\n";
   constexpr std::string_view kSupport = embedded::reproducer_reproduce_py;
   constexpr size_t kMarkerOffset = kSupport.find(kMarker);
-  text += fmt::format("\n{}\ndef main() -> int:\n    open_device({})\n\n", kSupport.substr(0, kMarkerOffset),
+  text += fmt::format("\n{}\ndef main() -> int:\n    open_device({})\n", kSupport.substr(0, kMarkerOffset),
                       c_string_literal(plan.process.device_of(plan.launch).name));
-  for (const std::string& line : write_script(plan, language, folder)) {
-    text += (line.empty() ? "" : "    ") + line + "\n";
-  }
+  text += write_script(plan, language, folder, "    ");
   text += kSupport.substr(kMarkerOffset + kMarker.size());
   folder.write("reproduce.py", text + "\n\nif __name__ == \"__main__\":\n    sys.exit(main())\n");
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "inspect/reproducer/writers.hpp"
 
 // The C and Python reproducers make the same calls, of helpers in templates/. Only the spelling differs.
@@ -28,10 +30,36 @@ class Language {
   virtual std::string comment(const std::string& text) const = 0;
 };
 
-// The lines of the main function after the device is open. Writes the files that they name.
-std::vector<std::string> write_script(const LaunchPlan& plan, const Language& language, OutputFolder& folder);
+// A main function in the making.
+struct Script {
+  const LaunchPlan& plan;
+  const Language& language;
+  OutputFolder& folder;
+  std::vector<std::string> lines;
+  std::map<const format::Memory*, std::string> variables;
+  std::set<std::string> data_files;
 
-// The lines of the comment at the top of the file.
-std::vector<std::string> script_heading(const LaunchPlan& plan, const std::string& command);
+  // Empty arguments are left out.
+  void declare(std::string_view c_type, const std::string& variable, std::string_view function,
+               std::vector<std::string> arguments);
+  void call(std::string_view function, std::vector<std::string> arguments);
+  // A comment on the last line.
+  void remark(const std::string& text);
+  std::string constant(uint32_t value, std::string_view group) const;
+  // Writes the file, and returns its name as a literal.
+  std::string data_file(const Stretch& stretch, Moment moment);
+};
+
+void add_kernel_steps(Script& script);
+void add_memory_steps(Script& script);
+void add_launch_steps(Script& script);
+void add_check_steps(Script& script);
+
+// The body of the main function, after the device is open. Writes the files that it names.
+std::string write_script(const LaunchPlan& plan, const Language& language, OutputFolder& folder,
+                         std::string_view indent);
+
+// The comment at the top of the file.
+std::string script_heading(const LaunchPlan& plan, const Language& language, const std::string& command);
 
 }  // namespace clc::inspect

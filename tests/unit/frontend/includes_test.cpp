@@ -194,6 +194,11 @@ TEST(Flatten, RefusesHostileTrees) {
   EXPECT_THROW(flatten({}), Error);
 }
 
+TEST(Flatten, LineMarkersCanGoUnlessTheProgramReadsThem) {
+  EXPECT_EQ(without_line_markers("#line 7 \"a\"\nint a;\n"), "\nint a;\n");
+  EXPECT_EQ(without_line_markers("#line 7\nint a = __LINE__;"), "#line 7\nint a = __LINE__;");
+}
+
 TEST(Flatten, AFileNameStaysAName) {
   const std::string text = flatten({{"a", "#include X\n", {{0, 10, 1}}}, {"b\"\n#error \\", ""}});
   for (const Directive& directive : outline_of(text).directives) EXPECT_EQ(directive.name, "line");
