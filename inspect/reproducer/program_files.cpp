@@ -43,7 +43,7 @@ std::string with_local_includes(const SourceTree& tree, const SourceFile& file) 
 
 std::string write_source_files(const SourceTree& tree, const std::string& options, const std::string& stem,
                                OutputFolder& folder) {
-  const std::string own_options = frontend::without_include_options(options);
+  std::string own_options = frontend::without_include_options(options);
   folder.write(stem + ".cl", tree.size() == 1 ? tree[0].text : with_local_includes(tree, tree.at(0)));
   if (tree.size() == 1) return own_options;
   for (size_t index = 1; index < tree.size(); ++index) {

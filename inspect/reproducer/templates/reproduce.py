@@ -207,6 +207,11 @@ def set_sampler(kernel: Any, index: int, normalized: int, addressing: int, filte
     kernel.set_arg(index, samplers[-1])
 
 
+def values_of(field: Field, data: Any, element_size: int) -> Any:
+    shape, strides = (len(data) // element_size, field.repeats), (element_size, field.stride)
+    return np.ndarray(shape, f"{field.kind}{field.size}", data, field.offset, strides).ravel()
+
+
 def beyond_tolerance(expected: Any, actual: Any, field: Field) -> Any:
     """A number is right within rtol * (|expected| + scale). The scale allows for sums that cancel: it is the
     power of two above the median magnitude of the values that differ, or 0 if few do."""
@@ -235,8 +240,7 @@ def check(what: str, memory: Memory, offset: int, path: str, element_size: int,
     elements = len(expected) // element_size
     findings = []
     for field in fields if elements else []:
-        want, got = (np.ndarray((elements, field.repeats), f"{field.kind}{field.size}", data, field.offset,
-                                (element_size, field.stride)).ravel() for data in (expected, actual))
+        want, got = (values_of(field, data, element_size) for data in (expected, actual))
         wrong = np.flatnonzero(beyond_tolerance(want, got, field))
         if wrong.size:
             first = wrong[0]
