@@ -10,18 +10,6 @@
 namespace clc::inspect {
 namespace {
 
-// As --launches takes them.
-std::string launch_ranges(const format::Damage& damage) {
-  std::vector<std::string> ranges;
-  ranges.reserve(damage.launches.size());
-  for (const auto& [first, last] : damage.launches) {
-    ranges.push_back(first == last        ? std::to_string(first)
-                     : last == UINT64_MAX ? fmt::format("{}-", first)
-                                          : fmt::format("{}-{}", first, last));
-  }
-  return join(ranges, ",");
-}
-
 Json findings_json(const Capture& capture, const std::vector<format::Finding>& findings) {
   Json entries = Json::array();
   for (const auto& [process, damage] : findings) {
@@ -36,7 +24,7 @@ void print_findings(const Capture& capture, const std::vector<format::Finding>& 
   for (const auto& [process, damage] : findings) {
     fmt::print("{}: {}{}{}\n", styled("damaged", Style::kBad),
                process != nullptr ? label_of(*process) + ": " : "", printable(damage.what),
-               damage.launches.empty() ? "" : "; affects launches " + launch_ranges(damage));
+               damage.launches.empty() ? "" : "; affects launches " + format::describe_runs(damage.launches));
   }
   if (!findings.empty()) return;
   uint64_t launches = 0;

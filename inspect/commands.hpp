@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "common/compare.hpp"
 #include "common/file.hpp"
 #include "inspect/model/filter.hpp"
 
@@ -48,6 +49,34 @@ struct SourceOptions {
   bool json = false;
 };
 int run_source(const SourceOptions& options);
+
+struct DiffOptions {
+  fs::path a;
+  fs::path b;  // empty for two launches of one capture
+  std::string kernel;
+  std::vector<uint64_t> launches;  // A's and then B's, or one for both; processes likewise
+  std::vector<uint64_t> processes;
+  Tolerance tolerance;
+  uint64_t top = 0;
+  bool json = false;
+};
+int run_diff(const DiffOptions& options);
+
+struct ExportOptions {
+  fs::path folder;
+  std::string format;
+  std::optional<uint64_t> launch;
+  Filter filter;
+  fs::path output;
+};
+int run_export(const ExportOptions& options);
+
+struct ReportOptions {
+  std::vector<fs::path> folders;
+  Tolerance tolerance;
+  fs::path output = "report.html";
+};
+int run_report(const ReportOptions& options);
 
 struct CheckOptions {
   fs::path folder;

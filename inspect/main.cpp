@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include "common/command_line.hpp"
@@ -14,6 +15,30 @@ template <typename Number>
 CLI::Option* add_number(CLI::App& command, const std::string& name, Number& into, const std::string& help) {
   const auto store = [&into, name](const std::string& text) { into = parse_number(text, name); };
   return command.add_option_function<std::string>(name, store, help)->type_name("N");
+}
+
+void add_numbers(CLI::App& command, const std::string& name, std::vector<uint64_t>& into,
+                 const std::string& help) {
+  const auto store = [&into, name](const std::string& text) { into.push_back(parse_number(text, name)); };
+  command.add_option_function<std::string>(name, store, help)->type_name("N")->trigger_on_parse();
+}
+
+void add_top(CLI::App& command, uint64_t& top) {
+  add_number(command, "--top", top, "Rows in each table (default: 20, or all with --json)");
+}
+
+void add_tolerance(CLI::App& command, Tolerance& tolerance) {
+  const auto add = [&](const std::string& name, std::optional<double>& into, const std::string& help) {
+    const auto store = [&into, name](double value) {
+      if (!std::isfinite(value) || value < 0) fail("{} must be a number of 0 or more", name);
+      into = value;
+    };
+    command.add_option_function<double>(name, store, help)->type_name("X");
+  };
+  add("--rtol", tolerance.rtol, "Relative tolerance for floating-point values");
+  add("--atol", tolerance.atol, "Absolute tolerance for floating-point values");
+  add_number(command, "--ulp", tolerance.ulp,
+             "Tolerance in units in the last place; 0 accepts only equal numbers");
 }
 
 void add_capture(CLI::App& command, fs::path& folder) {
@@ -45,7 +70,7 @@ void declare(CLI::App& command, SummaryOptions& options) {
       ->allow_extra_args(false);
   command.add_option("--sort", options.sort, "Order of the kernels")
       ->transform(CLI::IsMember({"total", "launches", "median", "max", "wait", "name"}, CLI::ignore_case));
-  add_number(command, "--top", options.top, "Rows in each table (default: 20, or all with --json)");
+  add_top(command, options.top);
   add_json(command, options.json);
 }
 
@@ -77,6 +102,40 @@ void declare(CLI::App& command, SourceOptions& options) {
   add_json(command, options.json);
 }
 
+void declare(CLI::App& command, DiffOptions& options) {
+  command.add_option("A", options.a, "A capture")->type_name("")->required();
+  command.add_option("B", options.b, "Another; leave it out to compare two launches of A")->type_name("");
+  command.add_option("--kernel", options.kernel, "Only kernels whose name matches")->type_name("GLOB");
+  add_numbers(command, "--launch", options.launches, "Only this launch; given twice, A's and then B's");
+  add_numbers(command, "--process", options.processes, "Only this process; with --launch, twice likewise");
+  add_tolerance(command, options.tolerance);
+  add_top(command, options.top);
+  add_json(command, options.json);
+}
+
+void declare(CLI::App& command, ExportOptions& options) {
+  add_capture(command, options.folder);
+  command
+      .add_option("--format", options.format, "The first four hold one launch, and the others a whole run")
+      ->transform(
+          CLI::IsMember({"c", "python", "oclgrind", "npy", "trace", "csv", "folded"}, CLI::ignore_case))
+      ->required();
+  command.add_option("-o,--output", options.output, "A folder for one launch; else a file, or - for stdout")
+      ->type_name("PATH")
+      ->required();
+  add_filter(command, options.filter);
+  add_number(command, "--launch", options.launch, "The launch to export")->excludes("--launches");
+}
+
+void declare(CLI::App& command, ReportOptions& options) {
+  command.add_option("DIR", options.folders, "Captures: two are compared, and more show how kernels scale")
+      ->type_name("")
+      ->required();
+  command.add_option("-o,--output", options.output, "The file to write (default: report.html)")
+      ->type_name("FILE");
+  add_tolerance(command, options.tolerance);
+}
+
 void declare(CLI::App& command, CheckOptions& options) {
   add_capture(command, options.folder);
   add_json(command, options.json);
@@ -90,6 +149,9 @@ class CommandLine {
     add("launches", "One row a launch", run_launches);
     add("show", "A launch's typed arguments, and what it changed", run_show);
     add("source", "A kernel's source, or its SPIR-V disassembly", run_source);
+    add("diff", "Where two runs first part ways: exit 0 same, 1 different, 2 trouble", run_diff);
+    add("export", "A launch as a standalone program, or the run for another tool", run_export);
+    add("report", "One HTML file that works offline", run_report);
     add("check", "Verify every byte: exit 0 intact, 1 damaged, 2 unreadable", run_check);
   }
 

@@ -15,10 +15,16 @@ if ! command -v micromamba >/dev/null; then
   exit 1
 fi
 # One environment each, since they bring LLVMs and loaders that conflict.
-for package in pocl-cpu=7.1 intel-opencl-rt=2026 cuda-opencl=13; do
+for package in pocl-cpu=7.1 intel-opencl-rt=2026 cuda-opencl=13 ittapi=3; do
   prefix=$folder/${package%=*}
   [[ -e $prefix/.installed ]] && continue
   echo "dev: installing $package into $prefix" >&2
-  micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$package"
+  wanted=("$package")
+  # The module is built for one version of Python, and Debian's is the one with PyOpenCL.
+  [[ $package == ittapi=* ]] && wanted+=("python=$(/usr/bin/python3 -c 'import sysconfig; print(sysconfig.get_python_version())')")
+  micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "${wanted[@]}"
   touch "$prefix/.installed"
 done
+# For PYTHONPATH: a folder with ittapi alone, so that the environment's other modules hide none of Debian's.
+mkdir -p "$folder/python"
+ln -sfn "$(find "$folder/ittapi/lib" -type d -path '*/site-packages/ittapi')" "$folder/python/ittapi"

@@ -4,11 +4,11 @@
 BUILD_PACKAGES=(
   g++ cmake ninja-build pkg-config python3 opencl-headers ocl-icd-opencl-dev spirv-tools spirv-headers
   libcli11-dev libgtest-dev libgmock-dev libflatbuffers-dev flatbuffers-compiler libzstd-dev libxxhash-dev
-  nlohmann-json3-dev libfmt-dev libdtl-dev libclang-15-dev libdw-dev
+  nlohmann-json3-dev libfmt-dev libdtl-dev libclang-15-dev libdw-dev node-d3 libjs-highlight.js
 )
 TEST_PACKAGES=(
   pocl-opencl-icd oclgrind mesa-opencl-icd clang-15 llvm-spirv-15 clpeak clblast-tests python3-pytest
-  python3-numpy python3-pyopencl python3-opencv git
+  python3-numpy python3-pyopencl python3-opencv git chromium
 )
 FULL_TEST_PACKAGES=(piglit ffmpeg hashcat)
 LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy git)

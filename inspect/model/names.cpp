@@ -45,6 +45,11 @@ std::string label_of(const Process& process) {
   return fmt::format("process {}{}", process.number, rank < 0 ? "" : fmt::format(" (rank {})", rank));
 }
 
+std::string command_of(const Capture& capture) {
+  const bool is_known = !capture.manifest().command.empty() || capture.processes().empty();
+  return shell_command(is_known ? capture.manifest().command : capture.processes().front()->info.command);
+}
+
 std::string id_of(const format::Program& program) { return program.key.substr(0, 12); }
 
 std::string work_size_of(const format::Site& site) {

@@ -1,22 +1,8 @@
 #include "inspect/profile/phases.hpp"
 
-#include "inspect/model/intervals.hpp"
+#include "inspect/model/tracks.hpp"
 
 namespace clc::inspect {
-namespace {
-
-std::map<uint32_t, Coverage> overhead_by_thread(const Process& process) {
-  std::map<uint32_t, std::vector<Interval>> pauses;
-  for (const format::OverheadRecord& pause : process.overheads) {
-    pauses[pause.thread].push_back({pause.host_ns, pause.host_ns + pause.duration_ns});
-  }
-  std::map<uint32_t, Coverage> overhead;
-  for (auto& [thread, intervals] : pauses) overhead.emplace(thread, std::move(intervals));
-  return overhead;
-}
-
-}  // namespace
-
 void PhaseTally::begin_process(const Process& process) {
   row_of_phase_.clear();
   if (process.phases.empty()) return;

@@ -16,11 +16,8 @@ std::string duration_or_dash(uint64_t nanoseconds) {
 }
 
 void print_overview(const Capture& capture, const Profile& profile) {
-  std::vector<std::string> command = capture.manifest().command;
-  if (command.empty() && !profile.processes.empty())
-    command = profile.processes.front().process->info.command;
   const std::string title =
-      fmt::format("{}: {}", capture.folder().string(), shortened(shell_command(command), 100));
+      fmt::format("{}: {}", capture.folder().string(), shortened(command_of(capture), 100));
   fmt::print("{}\n", styled(printable(title), Style::kBold));
   std::string counts = count_of(profile.launches, "launch");
   if (profile.failed > 0) counts += fmt::format(", {} failed", format_count(profile.failed));

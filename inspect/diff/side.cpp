@@ -1,0 +1,65 @@
+#include "inspect/diff/side.hpp"
+
+#include <CL/cl.h>
+
+namespace clc::inspect {
+namespace {
+
+// A pointer may stand just past the end.
+bool holds_address(const format::Memory& memory, uint64_t address) {
+  return format::is_pointer_memory(memory.kind) && address - memory.address <= memory.size;
+}
+
+}  // namespace
+
+Side::Side(const Capture& capture, CaptureTypes& types, const Process& process)
+    : capture(capture), types(types), process(process), reader(process), clocks(process) {
+  size_t ordinal = 0;
+  for (const auto& [id, memory] : process.memory) {
+    if (format::is_pointer_memory(memory.kind)) pointer_memory_[memory.address] = {&memory, ordinal++};
+  }
+  find_first_uses();
+}
+
+void Side::find_first_uses() {
+  const auto use = [&](Id id, uint64_t host_ns) {
+    const auto memory = process.memory.find(id);
+    if (memory == process.memory.end()) return;
+    uint64_t& first = first_use_ns_.try_emplace(memory->second.allocation, host_ns).first->second;
+    first = std::min(first, host_ns);
+  };
+  for (const format::Transfer& transfer : process.transfers) {
+    use(transfer.source, transfer.host_ns);
+    use(transfer.target, transfer.host_ns);
+  }
+  size_t snapshots_left = process.snapshots.size();
+  for (auto launch = process.launches.begin(); launch != process.launches.end() && snapshots_left > 0;
+       ++launch) {
+    for (const format::Argument& argument : launch->arguments()) use(argument.id, launch->host_ns);
+    if (launch->snapshot != nullptr) --snapshots_left;
+  }
+}
+
+bool Side::is_fresh(const format::Memory& memory, const Launch& launch) const {
+  const format::Memory& allocation = process.memory.at(memory.allocation);
+  // The host writes to SVM without a call that would show it.
+  if (format::is_pointer_memory(allocation.kind)) return false;
+  if ((allocation.flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0) return false;
+  const auto first = first_use_ns_.find(allocation.id);
+  return first != first_use_ns_.end() && first->second == launch.host_ns;
+}
+
+std::optional<Side::Pointee> Side::pointee(uint64_t address, const Launch& launch) const {
+  // The snapshot goes first, since it tells which of the allocations that ever had this address is alive.
+  for (size_t i = 0; launch.snapshot != nullptr && i < launch.snapshot->inputs.regions.size(); ++i) {
+    const format::Memory& memory = process.memory.at(launch.snapshot->inputs.regions[i].memory());
+    if (holds_address(memory, address)) return Pointee{true, i, address - memory.address};
+  }
+  const auto above = pointer_memory_.upper_bound(address);
+  if (above == pointer_memory_.begin()) return std::nullopt;
+  const auto [memory, ordinal] = std::prev(above)->second;
+  if (!holds_address(*memory, address)) return std::nullopt;
+  return Pointee{false, ordinal, address - memory->address};
+}
+
+}  // namespace clc::inspect

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "inspect/model/clocks.hpp"
+#include "inspect/model/operands.hpp"
+
+namespace clc::inspect {
+
+// One of the two processes that are compared.
+class Side {
+ public:
+  Side(const Capture& capture, CaptureTypes& types, const Process& process);
+
+  // Whether nothing had written to `memory` before the launch, so that it held whatever the driver left
+  // there.
+  bool is_fresh(const format::Memory& memory, const Launch& launch) const;
+
+  // What an address means in any run: which allocation, and where in it.
+  struct Pointee {
+    bool in_snapshot = false;
+    size_t allocation = 0;  // counted through the snapshot, or else through the process
+    uint64_t offset = 0;
+
+    bool operator==(const Pointee&) const = default;
+  };
+  std::optional<Pointee> pointee(uint64_t address, const Launch& launch) const;
+  bool has_pointers() const { return !pointer_memory_.empty(); }
+
+  const Capture& capture;
+  CaptureTypes& types;
+  const Process& process;
+  const format::ContentReader reader;
+  const Clocks clocks;
+
+ private:
+  void find_first_uses();
+
+  std::unordered_map<Id, uint64_t> first_use_ns_;  // by allocation
+  std::map<uint64_t, std::pair<const format::Memory*, size_t>>
+      pointer_memory_;  // by address, with its ordinal
+};
+
+}  // namespace clc::inspect

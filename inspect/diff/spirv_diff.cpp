@@ -1,0 +1,73 @@
+#include <cstring>
+#include <memory>
+#include <spirv-tools/libspirv.hpp>
+#include <sstream>
+
+#include "common/error.hpp"
+#include "inspect/diff/text_diff.hpp"
+
+// SPIRV-Tools installs its diff library without the headers, so this declares what is called. The library is
+// static: a version that changes these functions fails to link.
+namespace spvtools {
+namespace opt {
+class IRContext {
+ public:
+  ~IRContext();
+};
+}  // namespace opt
+
+namespace diff {
+struct Options {
+  bool ignore_set_binding = false;
+  bool ignore_location = false;
+  bool indent = false;
+  bool no_header = false;
+  bool color_output = false;
+  bool dump_id_map = false;
+};
+spv_result_t Diff(opt::IRContext* from, opt::IRContext* to, std::ostream& out, Options options);
+}  // namespace diff
+
+std::unique_ptr<opt::IRContext> BuildModule(spv_target_env, MessageConsumer, const uint32_t*, size_t);
+}  // namespace spvtools
+
+namespace clc::inspect {
+namespace {
+
+// The class's size is not known here, so a plain delete would state a wrong one.
+struct ModuleDeleter {
+  void operator()(spvtools::opt::IRContext* module) const {
+    module->~IRContext();
+    ::operator delete(module);
+  }
+};
+
+std::unique_ptr<spvtools::opt::IRContext, ModuleDeleter> load_spirv(std::string_view bytes) {
+  std::vector<uint32_t> words(bytes.size() / sizeof(uint32_t));
+  std::memcpy(words.data(), bytes.data(), words.size() * sizeof(uint32_t));
+  std::string complaint;
+  const auto listen = [&](spv_message_level_t, const char*, const spv_position_t&, const char* message) {
+    complaint = message;
+  };
+  // The diff trusts its input.
+  spvtools::SpirvTools tools(SPV_ENV_UNIVERSAL_1_6);
+  tools.SetMessageConsumer(listen);
+  if (!tools.Validate(words)) fail("invalid SPIR-V: {}", complaint);
+  const auto ignore = [](spv_message_level_t, const char*, const spv_position_t&, const char*) {};
+  auto module = spvtools::BuildModule(SPV_ENV_UNIVERSAL_1_6, ignore, words.data(), words.size());
+  if (!module) fail("SPIRV-Tools cannot load the module");
+  return {module.release(), {}};
+}
+
+}  // namespace
+
+std::string spirv_diff(std::string_view a, std::string_view b) {
+  std::ostringstream marked;
+  if (spvtools::diff::Diff(load_spirv(a).get(), load_spirv(b).get(), marked, {.no_header = true}) !=
+      SPV_SUCCESS) {
+    fail("SPIRV-Tools cannot compare the modules");
+  }
+  return hunks_of(marked.str());
+}
+
+}  // namespace clc::inspect

@@ -1,0 +1,37 @@
+#include "embedded/report_charts.hpp"
+#include "embedded/report_compare.hpp"
+#include "embedded/report_d3.hpp"
+#include "embedded/report_highlight.hpp"
+#include "embedded/report_html.hpp"
+#include "embedded/report_kernel.hpp"
+#include "embedded/report_main.hpp"
+#include "embedded/report_style.hpp"
+#include "embedded/report_timeline.hpp"
+#include "embedded/report_widgets.hpp"
+#include "inspect/report/report.hpp"
+
+namespace clc::inspect {
+
+std::string report_page(std::string_view data) {
+  // JSON has '<' only inside strings. Escaped there, no text of an application can end the element.
+  std::string scripts = R"(<script id="data" type="application/json">)";
+  for (const char letter : data) {
+    if (letter == '<') {
+      scripts += "\\u003c";
+    } else {
+      scripts += letter;
+    }
+  }
+  scripts += "</script>\n";
+  using namespace embedded;
+  for (const std::string_view code : {report_d3, report_highlight, report_widgets, report_charts,
+                                      report_timeline, report_kernel, report_compare, report_main}) {
+    scripts.append("<script>\n").append(code).append("\n</script>\n");
+  }
+  std::string page(report_html);
+  page.insert(page.find("</body>"), scripts);
+  page.insert(page.find("</style>"), report_style);
+  return page;
+}
+
+}  // namespace clc::inspect
