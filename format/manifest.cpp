@@ -54,4 +54,8 @@ bool create_capture(const fs::path& folder, const Manifest& manifest) {
   return publish_file(folder / kManifestFile, json_text(json) + "\n");
 }
 
+void withdraw_empty_capture(const fs::path& folder) {
+  if (!fs::exists(folder / kProcessesFolder)) fs::remove(folder / kManifestFile);
+}
+
 }  // namespace clc::format

@@ -27,4 +27,7 @@ Manifest read_manifest(const fs::path& folder);
 // Throws if it holds anything else.
 bool create_capture(const fs::path& folder, const Manifest& manifest);
 
+// Undoes create_capture where no process has joined, so that the folder can be used again.
+void withdraw_empty_capture(const fs::path& folder);
+
 }  // namespace clc::format

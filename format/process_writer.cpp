@@ -13,6 +13,10 @@ fs::path create_draft_folder(const fs::path& capture) {
   return draft;
 }
 
+std::string program_file_name(std::string_view content, std::string_view extension) {
+  return fmt::format("{}.{}", hash128(bytes_of(content)).hex(), extension);
+}
+
 }  // namespace
 
 ProcessWriter::ProcessWriter(fs::path capture, const ProcessInfo& info, uint64_t max_size)
@@ -28,10 +32,14 @@ ProcessWriter::ProcessWriter(fs::path capture, const ProcessInfo& info, uint64_t
 std::string ProcessWriter::store_program_file(std::string_view content, std::string_view extension) const {
   if (content.size() > kMaxProgramFileSize)
     fail("a program of {} bytes is over the format's limit", content.size());
-  std::string name = fmt::format("{}.{}", hash128(bytes_of(content)).hex(), extension);
+  std::string name = program_file_name(content, extension);
   const fs::path path = capture_ / kProgramsFolder / name;
   if (!fs::exists(path)) publish_file(path, content);
   return name;
+}
+
+bool ProcessWriter::has_program_file(std::string_view content, std::string_view extension) const {
+  return fs::exists(capture_ / kProgramsFolder / program_file_name(content, extension));
 }
 
 void ProcessWriter::close_in_fork_child() {

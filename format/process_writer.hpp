@@ -15,6 +15,7 @@ class ProcessWriter {
 
   // Saves a file under programs/ and returns its name there. `extension` is "cl", "h", "spv", "bin" or "log".
   std::string store_program_file(std::string_view content, std::string_view extension) const;
+  bool has_program_file(std::string_view content, std::string_view extension) const;
 
   void close_in_fork_child();
 

@@ -1,0 +1,15 @@
+add_subdirectory(options)
+add_subdirectory(launcher)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp doors/*.cpp hooks/*.cpp snapshot/*.cpp tracing/*.cpp)
+add_library(clcapture_layer MODULE ${sources})
+set_target_properties(clcapture_layer PROPERTIES OUTPUT_NAME clcapture
+                      LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_link_libraries(clcapture_layer PRIVATE clc_options clc_frontend clc_format)
+
+# A loader closes a driver that reports no platform, which would leave the hooks dangling: hence nodelete.
+target_link_options(clcapture_layer PRIVATE -Wl,-z,nodelete -Wl,--exclude-libs,ALL -Wl,-Bsymbolic
+                    -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+if(NOT CLCAPTURE_SANITIZE)
+  target_link_options(clcapture_layer PRIVATE -Wl,--no-undefined)
+endif()

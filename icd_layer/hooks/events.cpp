@@ -1,0 +1,128 @@
+#include "icd_layer/gate.hpp"
+#include "icd_layer/hooks/install.hpp"
+#include "icd_layer/hooks/profiling.hpp"
+#include "icd_layer/queue.hpp"
+#include "icd_layer/snapshot/stand_ins.hpp"
+
+namespace clc::layer {
+namespace {
+
+struct UnsignalledEvents {
+  std::mutex mutex;
+  std::set<cl_event> events;
+};
+
+constexpr auto kCreateUserEvent = [](auto& next, auto...) {
+  cl_event event = next();
+  auto& unsignalled = per_process<UnsignalledEvents>();
+  const std::lock_guard lock(unsignalled.mutex);
+  if (event != nullptr && unsignalled.events.insert(event).second) ++hazards().lasting;
+  return event;
+};
+
+constexpr auto kSetUserEventStatus = [](auto& next, cl_event event, cl_int status) {
+  auto& unsignalled = per_process<UnsignalledEvents>();
+  // Taken out first: a callback may release the event, and its handle be reused, before the call returns.
+  std::unique_lock lock(unsignalled.mutex);
+  const bool was_unsignalled = status <= CL_COMPLETE && unsignalled.events.erase(event) > 0;
+  lock.unlock();
+  if (next() == CL_SUCCESS && was_unsignalled) --hazards().lasting;
+  return next.status();
+};
+
+struct EventCallback {
+  void(CL_CALLBACK* function)(cl_event, cl_int, void*);
+  void* data;
+
+  static void CL_CALLBACK call(cl_event event, cl_int status, void* self) {
+    const std::unique_ptr<EventCallback> callback(static_cast<EventCallback*>(self));
+    const InCallback in_callback;
+    callback->function(event, status, callback->data);
+    --hazards().host_code;
+  }
+};
+
+constexpr auto kSetEventCallback = [](auto& next, cl_event event, cl_int when, auto function, void* data) {
+  if (function == nullptr) return next();
+  auto callback = std::make_unique<EventCallback>(EventCallback{function, data});
+  {
+    // A snapshot that found no hazard must end before one appears.
+    const Gate::Pass pass(hazards().host_code);
+    ++hazards().host_code;
+  }
+  if (next.with(event, when, &EventCallback::call, callback.get()) == CL_SUCCESS) {
+    std::ignore = callback.release();
+  } else {
+    --hazards().host_code;
+  }
+  return next.status();
+};
+
+cl_int status_of_stand_in(cl_int own, const Event& kernel) {
+  const cl_int status = kernel.status();
+  return status == CL_COMPLETE ? std::clamp<cl_int>(own, CL_COMPLETE, CL_RUNNING) : status;
+}
+
+constexpr auto kGetEventInfo = [](auto& next, cl_event event, cl_event_info name, size_t room, void* value,
+                                  size_t* size) {
+  if (name == CL_EVENT_REFERENCE_COUNT) Queue::harvest_all();
+  const StandIns::Entry stand_in = stand_ins().find(event);
+  if (name == CL_EVENT_COMMAND_TYPE && stand_in.kernel)
+    return next.with(stand_in.kernel->get(), name, room, value, size);
+  if (next() != CL_SUCCESS || value == nullptr) return next.status();
+
+  if (name == CL_EVENT_REFERENCE_COUNT) {
+    *static_cast<cl_uint*>(value) -= Queue::references_to(event);
+  } else if (name == CL_EVENT_COMMAND_EXECUTION_STATUS) {
+    auto& status = *static_cast<cl_int*>(value);
+    if (stand_in.kernel) status = status_of_stand_in(status, *stand_in.kernel);
+    // The application knows now, so the capture should, even if the process is killed next.
+    if (status <= CL_COMPLETE && !InCallback::now()) Queue::harvest_all();
+  }
+  return next.status();
+};
+
+constexpr auto kGetProfilingInfo = [](auto& next, cl_event event, auto... rest) {
+  const StandIns::Entry stand_in = stand_ins().find(event);
+  if (stand_in.kernel) event = stand_in.kernel->get();
+  if (const cl_int error = native_profiling_error(next.api, event); error != CL_SUCCESS) return error;
+  return next.with(event, rest...);
+};
+
+// Not recorded, but it could tie a queue to a user event in the middle of a snapshot.
+constexpr auto kPassGate = [](auto& next, cl_command_queue handle, auto...) {
+  Queue* const queue = handles<Queue>().find(handle);
+  if (queue == nullptr) return next();
+  const Gate::Pass pass(queue->calls);
+  return next();
+};
+
+}  // namespace
+
+void hook_events() {
+  hook<&Api::clCreateUserEvent>(kCreateUserEvent);
+  hook<&Api::clSetUserEventStatus>(kSetUserEventStatus);
+  hook<&Api::clSetEventCallback>(kSetEventCallback);
+  hook<&Api::clGetEventInfo>(kGetEventInfo);
+  hook<&Api::clGetEventProfilingInfo>(kGetProfilingInfo);
+  hook<&Api::clRetainEvent>([](auto& next, cl_event event) {
+    if (next() == CL_SUCCESS) stand_ins().retain(event);
+    return next.status();
+  });
+  hook<&Api::clReleaseEvent>([](auto& next, cl_event event) {
+    stand_ins().release(event);
+    return next();
+  });
+  hook<&Api::clWaitForEvents>([](auto& next, auto...) {
+    next();
+    Queue::harvest_all();
+    return next.status();
+  });
+  hook<&Api::clEnqueueMarker>(kPassGate);
+  hook<&Api::clEnqueueMarkerWithWaitList>(kPassGate);
+  hook<&Api::clEnqueueBarrier>(kPassGate);
+  hook<&Api::clEnqueueBarrierWithWaitList>(kPassGate);
+  hook<&Api::clEnqueueWaitForEvents>(kPassGate);
+}
+
+}  // namespace clc::layer

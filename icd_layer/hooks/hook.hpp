@@ -1,0 +1,164 @@
+#pragma once
+
+#include <tuple>
+
+#include "icd_layer/driver.hpp"
+#include "icd_layer/recorder.hpp"
+#include "icd_layer/tracing/api_trace.hpp"
+
+// A hook is a function object that takes a Next and then the call's own arguments. It runs inside a guard, so
+// that whatever it throws, the application gets the driver's answer.
+namespace clc::layer {
+
+// The driver's function, with the application's arguments.
+template <typename Result, typename... Args>
+class Next {
+ public:
+  using Function = Result (*)(Args...);
+
+  Next(Function function, const Api& api, TracedFunction& traced, Args... args)
+      : api(api), name(traced.name), function(function), traced_(traced), args_(args...) {}
+
+  Result operator()() {
+    return std::apply([this](Args... args) { return with(args...); }, args_);
+  }
+
+  Result with_event(cl_event* event) {
+    std::tuple<Args...> changed = args_;
+    std::get<cl_event*>(changed) = event;
+    return std::apply([this](Args... args) { return with(args...); }, changed);
+  }
+
+  Result with(Args... args) {
+    stage_ = Stage::kCalling;
+    const uint64_t began_ns = is_tracing_api ? recorder().now() : 0;
+    if constexpr (std::is_void_v<Result>) {
+      function(args...);
+    } else if constexpr (kReportsThroughPointer) {
+      // The status is needed even where the application does not ask for it.
+      std::tuple<Args...> changed(args...);
+      cl_int* const applications = std::exchange(std::get<kLast>(changed), &status_);
+      status_ = CL_SUCCESS;
+      result_ = std::apply(function, changed);
+      if (applications != nullptr) *applications = status_;
+    } else {
+      result_ = function(args...);
+      if constexpr (std::is_same_v<Result, cl_int>) status_ = result_;
+    }
+    stage_ = Stage::kAnswered;
+    if (is_tracing_api) trace_call(traced_, began_ns, status_);
+    return answer();
+  }
+
+  template <typename T>
+  T argument() const {
+    return std::get<T>(args_);
+  }
+  cl_int status() const { return status_; }
+  Result answer() const { return static_cast<Result>(result_); }
+
+  template <typename Hook>
+  Result run() {
+    try {
+      return std::apply([this](Args... args) { return static_cast<Result>(Hook{}(*this, args...)); }, args_);
+    } catch (const std::exception& error) {
+      // From within the driver, it is the application's own, thrown by a callback.
+      if (stage_ == Stage::kCalling) throw;
+      recorder().stop(error.what());
+    }
+    return stage_ == Stage::kAnswered ? answer() : (*this)();
+  }
+
+  const Api& api;
+  const char* const name;
+  const Function function;
+
+ private:
+  enum class Stage : uint8_t { kNotCalled, kCalling, kAnswered };
+  static constexpr size_t kLast = sizeof...(Args) - 1;
+  static constexpr bool kReportsThroughPointer =
+      std::is_pointer_v<Result> &&
+      std::is_same_v<std::tuple_element_t<sizeof...(Args), std::tuple<void, Args...>>, cl_int*>;
+
+  TracedFunction& traced_;
+  const std::tuple<Args...> args_;
+  Stage stage_ = Stage::kNotCalled;
+  std::conditional_t<std::is_void_v<Result>, int, Result> result_{};
+  cl_int status_ = CL_SUCCESS;
+};
+
+template <typename Hook, typename Result, typename... Args>
+[[gnu::noinline]] Result run_hook(const Api& api, Result (*function)(Args...), TracedFunction& traced,
+                                  Args... args) {
+  return Next<Result, Args...>(function, api, traced, args...).template run<Hook>();
+}
+
+// A function pointer cannot carry its driver, so each table beneath us gets entry points of its own.
+constexpr size_t kMostDrivers = 8;
+inline std::array<Api, kMostDrivers> beneath;
+inline std::array<Api, kMostDrivers> hooks;
+
+constexpr size_t kDispatchSlots = sizeof(Api) / sizeof(void*);
+inline std::array<TracedFunction, kDispatchSlots> core_functions;
+
+template <auto Member>
+TracedFunction& core_function() {
+  return core_functions[(reinterpret_cast<char*>(&(hooks[0].*Member)) -
+                         reinterpret_cast<char*>(hooks.data())) /
+                        sizeof(void*)];
+}
+
+template <auto Member, typename Hook, size_t Driver, typename Result, typename... Args>
+Result core_entry(Args... args) {
+  return run_hook<Hook>(beneath[Driver], beneath[Driver].*Member, core_function<Member>(), args...);
+}
+
+// Hooks a function of the dispatch table.
+template <auto Member, typename Hook>
+void hook(Hook /*hook*/) {
+  [&]<size_t... Driver>(std::index_sequence<Driver...>) {
+    ((hooks[Driver].*Member = &core_entry<Member, Hook, Driver>), ...);
+  }
+  (std::make_index_sequence<kMostDrivers>());
+}
+
+// Extension functions bypass the dispatch table, so they are wrapped where their address is asked for.
+// A wrapper gives null when it has run out of entry points.
+using ExtensionWrapper = void* (*)(const Api& api, const char* name, void* function);
+void add_extension(const char* name, ExtensionWrapper wrapper);
+
+struct ExtensionSlot {
+  const Api* api = nullptr;
+  void* function = nullptr;
+  TracedFunction traced;
+};
+
+// The index of the slot that holds this function, or the number of slots if they are full.
+size_t claim_slot(std::span<ExtensionSlot> slots, const Api& api, const char* name, void* function);
+
+template <typename Function, typename Hook, size_t Slots>
+struct Extension {
+  static inline std::array<ExtensionSlot, Slots> slots;
+
+  template <size_t Slot, typename Result, typename... Args>
+  static Result entry(Args... args) {
+    return run_hook<Hook>(*slots[Slot].api, reinterpret_cast<Function>(slots[Slot].function),
+                          slots[Slot].traced, args...);
+  }
+
+  static void* wrap(const Api& api, const char* name, void* function) {
+    constexpr auto kEntries = []<size_t... Slot>(std::index_sequence<Slot...>) {
+      return std::array<Function, Slots + 1>{static_cast<Function>(&entry<Slot>)..., nullptr};
+    }
+    (std::make_index_sequence<Slots>());
+    return reinterpret_cast<void*>(kEntries[claim_slot(slots, api, name, function)]);
+  }
+};
+
+// A name that ends in '*' stands for all that begin so and have no hook of their own.
+template <typename Function, size_t Slots = kMostDrivers, typename Hook>
+void hook_extension(const char* name, Hook /*hook*/) {
+  add_extension(name, &Extension<Function, Hook, Slots>::wrap);
+}
+
+}  // namespace clc::layer

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "icd_layer/hooks/hook.hpp"
+
+namespace clc::layer {
+
+// Saves the first `slot_count` functions of `table` as those of the next driver, and puts hooks in their
+// places. Throws Error if there are too many drivers.
+void hook_table(Api& table, size_t slot_count, const char* door);
+bool has_hooked_a_table();
+
+// The loader is about to unload the drivers.
+void leave_drivers();
+
+// One for each file of hooks.
+void hook_command_buffers();
+void hook_events();
+void hook_extension_lookups();
+void hook_kernels();
+void hook_memory();
+void hook_pointers();
+void hook_programs();
+void hook_queues();
+void hook_transfers();
+void hook_for_tracing();
+
+// The process has made a context, so it belongs in the capture.
+void join_capture();
+
+}  // namespace clc::layer

@@ -1,0 +1,124 @@
+#include "icd_layer/gate.hpp"
+#include "icd_layer/hooks/install.hpp"
+#include "icd_layer/hooks/references.hpp"
+#include "icd_layer/launch.hpp"
+
+// Kernels, their arguments and their launches.
+namespace clc::layer {
+namespace {
+
+using format::LaunchCall;
+using format::ObjectKind;
+
+Kernel* add_kernel(const Api& api, cl_kernel handle, uint64_t began_ns) {
+  Kernel* const kernel = Kernel::adopt(api, handle);
+  if (kernel != nullptr) record_creation(*kernel, ObjectKind::kKernel, began_ns);
+  return kernel;
+}
+
+constexpr auto kCreateKernelsInProgram = [](auto& next, cl_program program, cl_uint room, cl_kernel* kernels,
+                                            cl_uint* count) {
+  const uint64_t began_ns = recorder().now();
+  cl_uint own_count = 0;
+  if (count == nullptr && kernels != nullptr) count = &own_count;
+  if (next.with(program, room, kernels, count) != CL_SUCCESS || kernels == nullptr) return next.status();
+  for (cl_uint i = 0; i < std::min(room, *count); ++i) add_kernel(next.api, kernels[i], began_ns);
+  return next.status();
+};
+
+constexpr auto kCloneKernel = [](auto& next, cl_kernel source, cl_int*) {
+  const uint64_t began_ns = recorder().now();
+  cl_kernel handle = next();
+  Kernel* const clone = add_kernel(next.api, handle, began_ns);
+  if (const Kernel* const original = handles<Kernel>().find(source);
+      clone != nullptr && original != nullptr) {
+    clone->state = original->state;
+  }
+  return handle;
+};
+
+// Repeats on our state a call that the driver has accepted.
+template <auto Setter>
+constexpr auto kMirror = [](auto& next, cl_kernel handle, auto... rest) {
+  if (next() != CL_SUCCESS) return next.status();
+  if (Kernel* const kernel = Kernel::find_or_adopt(next.api, handle)) (kernel->state.*Setter)(rest...);
+  return next.status();
+};
+
+// `submit` is the driver's call, less its wait list and event.
+template <typename Next, typename Submit>
+cl_int launch_kernel(Next& next, const std::optional<Range>& range, LaunchCall call, WaitList wait_list,
+                     const Submit& submit) {
+  if (!recorder().is_recording() || !range) return next();
+  Queue* const queue = Queue::find_or_adopt(next.api, next.template argument<cl_command_queue>());
+  const Kernel* const kernel = Kernel::find_or_adopt(next.api, next.template argument<cl_kernel>());
+  if (queue == nullptr || kernel == nullptr) return next();
+  return run_launch({*queue, kernel->state, *range, call, wait_list, next.template argument<cl_event*>(),
+                     std::cref(submit)});
+}
+
+constexpr auto kEnqueueNDRange = [](auto& next, cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                                    const size_t* offset, const size_t* global, const size_t* local,
+                                    cl_uint count, const cl_event* events, cl_event*) {
+  return launch_kernel(next, Range::of(dimensions, offset, global, local), LaunchCall::NDRange,
+                       {count, events}, [&](WaitList waits, cl_event* event) {
+                         return next.with(queue, kernel, dimensions, offset, global, local, waits.count,
+                                          waits.events, event);
+                       });
+};
+
+constexpr auto kEnqueueTask = [](auto& next, cl_command_queue queue, cl_kernel kernel, cl_uint count,
+                                 const cl_event* events, cl_event*) {
+  return launch_kernel(next, Range{.local = {1, 0, 0}}, LaunchCall::Task, {count, events},
+                       [&](WaitList waits, cl_event* event) {
+                         return next.with(queue, kernel, waits.count, waits.events, event);
+                       });
+};
+
+constexpr auto kEnqueueNativeKernel = [](auto& next, cl_command_queue handle, auto...) {
+  Queue* const queue = recorder().is_recording() ? Queue::find_or_adopt(next.api, handle) : nullptr;
+  if (queue == nullptr) return next();
+  const Gate::Pass pass(queue->calls);
+  gate().note_unseen_writes();
+  const KernelState function{.name = "(native kernel)"};
+  const uint64_t serial =
+      record_without_snapshot({*queue, function, {}, LaunchCall::Native},
+                              "it is a native kernel: a function of the application itself");
+  EventSlot slot(next.template argument<cl_event*>());
+  ++hazards().host_code;
+  if (next.with_event(slot.get()) != CL_SUCCESS) {
+    --hazards().host_code;
+    recorder().append_refusal(serial, next.status());
+    return next.status();
+  }
+  Event event = slot.take(next.api);
+  queue->watch(event.share(), launch_command(serial));
+  queue->watch(std::move(event), [](const Event&, cl_int) { --hazards().host_code; });
+  return next.status();
+};
+
+}  // namespace
+
+void hook_kernels() {
+  hook<&Api::clCreateKernel>([](auto& next, auto...) {
+    const uint64_t began_ns = recorder().now();
+    cl_kernel handle = next();
+    add_kernel(next.api, handle, began_ns);
+    return handle;
+  });
+  hook<&Api::clCreateKernelsInProgram>(kCreateKernelsInProgram);
+  hook<&Api::clCloneKernel>(kCloneKernel);
+  hook_references<Kernel, ObjectKind::kKernel, &Api::clRetainKernel, &Api::clReleaseKernel>(kNothingMore);
+
+  hook<&Api::clSetKernelArg>(kMirror<&KernelState::set_argument>);
+  hook<&Api::clSetKernelArgSVMPointer>(kMirror<&KernelState::set_pointer>);
+  hook_extension<clSetKernelArgMemPointerINTEL_fn>("clSetKernelArgMemPointerINTEL",
+                                                   kMirror<&KernelState::set_pointer>);
+  hook<&Api::clSetKernelExecInfo>(kMirror<&KernelState::set_execution_info>);
+
+  hook<&Api::clEnqueueNDRangeKernel>(kEnqueueNDRange);
+  hook<&Api::clEnqueueTask>(kEnqueueTask);
+  hook<&Api::clEnqueueNativeKernel>(kEnqueueNativeKernel);
+}
+
+}  // namespace clc::layer

@@ -1,0 +1,139 @@
+#include "icd_layer/hooks/install.hpp"
+#include "icd_layer/hooks/profiling.hpp"
+#include "icd_layer/hooks/references.hpp"
+#include "icd_layer/queue.hpp"
+
+// Contexts, devices and command queues.
+namespace clc::layer {
+namespace {
+
+using format::ObjectKind;
+
+struct Context : Object {};
+
+constexpr auto kCreateContext = [](auto& next, auto...) {
+  const uint64_t began_ns = recorder().now();
+  cl_context handle = next();
+  if (handle != nullptr) {
+    join_capture();
+    const auto context = std::make_shared<Context>();
+    record_creation(*context, ObjectKind::kContext, began_ns);
+    handles<Context>().add(handle, context);
+  }
+  return handle;
+};
+
+bool needs_profiling(cl_command_queue_properties asked) {
+  return recorder().is_recording() && (asked & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE)) == 0;
+}
+
+// `create(true)` asks the driver for profiling too. If it refuses, the application gets its own call's
+// answer.
+template <typename Create>
+cl_command_queue create_queue(const Api& api, cl_command_queue_properties asked,
+                              std::vector<cl_queue_properties> asked_list, Create create) {
+  const uint64_t began_ns = recorder().now();
+  cl_command_queue handle = needs_profiling(asked) ? create(true) : nullptr;
+  const bool hides_profiling = handle != nullptr;
+  if (handle == nullptr) handle = create(false);
+  if (handle == nullptr) return nullptr;
+
+  const auto queue = std::make_shared<Queue>(api, handle);
+  set_profiling_hidden(handle, queue->device_handle, hides_profiling);
+  queue->application_property_list = std::move(asked_list);
+  Queue::enrol(queue, asked);
+  record_creation(*queue, ObjectKind::kQueue, began_ns);
+  return handle;
+}
+
+constexpr auto kCreateQueueWithProperties = [](auto& next, cl_context context, cl_device_id device,
+                                               const cl_queue_properties* list, cl_int* status) {
+  std::vector<cl_queue_properties> original;
+  std::vector<cl_queue_properties> changed;
+  cl_command_queue_properties asked = 0;
+  for (const cl_queue_properties* pair = list; pair != nullptr && *pair != 0; pair += 2) {
+    original.insert(original.end(), pair, pair + 2);
+    if (*pair == CL_QUEUE_PROPERTIES) asked = pair[1];
+    changed.insert(changed.end(),
+                   {pair[0], pair[1] | (*pair == CL_QUEUE_PROPERTIES ? CL_QUEUE_PROFILING_ENABLE : 0)});
+  }
+  if (original == changed) changed.insert(changed.end(), {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE});
+  changed.push_back(0);
+  if (list != nullptr) original.push_back(0);
+  return create_queue(next.api, asked, std::move(original), [&](bool with_profiling) {
+    return next.with(context, device, with_profiling ? changed.data() : list, status);
+  });
+};
+
+constexpr auto kGetQueueInfo = [](auto& next, cl_command_queue handle, cl_command_queue_info name,
+                                  size_t room, void* value, size_t* size) {
+  // Our events hold references of their own.
+  if (name == CL_QUEUE_REFERENCE_COUNT) Queue::harvest_all();
+  if (!is_profiling_hidden(handle)) return next();
+  if (name == CL_QUEUE_PROPERTIES && next() == CL_SUCCESS && value != nullptr) {
+    const auto shown =
+        load<cl_command_queue_properties>(value) & ~cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE};
+    std::memcpy(value, &shown, sizeof shown);
+  }
+  if (name == CL_QUEUE_PROPERTIES) return next.status();
+  const std::shared_ptr<Queue> queue = handles<Queue>().share(handle);
+  if (name != CL_QUEUE_PROPERTIES_ARRAY || !queue) return next();
+  size_t drivers_size = 0;
+  if (next.with(handle, name, 0, nullptr, &drivers_size) != CL_SUCCESS) return next.status();
+  const auto& list = queue->application_property_list;
+  return answer(list.data(), drivers_size == 0 ? 0 : list.size() * sizeof(cl_queue_properties), room, value,
+                size);
+};
+
+constexpr auto kSetQueueProperty = [](auto& next, cl_command_queue handle,
+                                      cl_command_queue_properties changed, cl_bool enable,
+                                      cl_command_queue_properties* before) {
+  if (next() != CL_SUCCESS || !is_profiling_hidden(handle)) return next.status();
+  if (before != nullptr) *before &= ~cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE};
+  if ((changed & CL_QUEUE_PROFILING_ENABLE) != 0 && enable != CL_FALSE)
+    set_profiling_hidden(handle, nullptr, false);
+  return next.status();
+};
+
+}  // namespace
+
+void hook_queues() {
+  hook<&Api::clCreateContext>(kCreateContext);
+  hook<&Api::clCreateContextFromType>(kCreateContext);
+  // An event that we still held would keep the context or the queue alive.
+  hook_references<Context, ObjectKind::kContext, &Api::clRetainContext, &Api::clReleaseContext>(
+      [](Context&) { Queue::harvest_all(); });
+  hook_references<Queue, ObjectKind::kQueue, &Api::clRetainCommandQueue, &Api::clReleaseCommandQueue>(
+      [](Queue& queue) {
+        queue.await_flush();
+        queue.harvest();
+      });
+  hook<&Api::clGetContextInfo>([](auto& next, cl_context, cl_context_info name, auto...) {
+    if (name == CL_CONTEXT_REFERENCE_COUNT) Queue::harvest_all();
+    return next();
+  });
+  hook<&Api::clCreateSubDevices>(
+      [](auto& next, cl_device_id, auto, cl_uint room, cl_device_id* made, cl_uint*) {
+        if (next() == CL_SUCCESS && made != nullptr) std::for_each_n(made, room, forget_device);
+        return next.status();
+      });
+
+  hook<&Api::clCreateCommandQueue>([](auto& next, cl_context context, cl_device_id device,
+                                      cl_command_queue_properties asked, cl_int* status) {
+    return create_queue(next.api, asked, {}, [&](bool with_profiling) {
+      return next.with(context, device, asked | (with_profiling ? CL_QUEUE_PROFILING_ENABLE : 0), status);
+    });
+  });
+  hook<&Api::clCreateCommandQueueWithProperties>(kCreateQueueWithProperties);
+  hook_extension<decltype(Api::clCreateCommandQueueWithProperties)>("clCreateCommandQueueWithPropertiesKHR",
+                                                                    kCreateQueueWithProperties);
+  hook<&Api::clGetCommandQueueInfo>(kGetQueueInfo);
+  hook<&Api::clSetCommandQueueProperty>(kSetQueueProperty);
+  hook<&Api::clFinish>([](auto& next, cl_command_queue handle) {
+    next();
+    if (Queue* const queue = handles<Queue>().find(handle)) queue->harvest();
+    return next.status();
+  });
+}
+
+}  // namespace clc::layer

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "icd_layer/handle_table.hpp"
+#include "icd_layer/hooks/hook.hpp"
+
+namespace clc::layer {
+
+inline constexpr auto kNothingMore = [](auto& /*object*/) {};
+
+// Follows the application's references to objects of type T. `BeforeLast` sees an object just before its
+// last release reaches the driver, after which its handle may be reused at once.
+template <typename T, format::ObjectKind Kind, auto Retain, auto Release, typename BeforeLast>
+void hook_references(BeforeLast /*before_last*/) {
+  hook<Retain>([](auto& next, auto handle) {
+    if (next() == CL_SUCCESS) handles<T>().retain(handle);
+    return next.status();
+  });
+  hook<Release>([](auto& next, auto handle) {
+    if (const std::shared_ptr<T> object = handles<T>().release(handle)) {
+      BeforeLast{}(*object);
+      record_release(*object, Kind);
+    }
+    return next();
+  });
+}
+
+}  // namespace clc::layer

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "icd_layer/kernel.hpp"
+#include "icd_layer/queue.hpp"
+
+namespace clc::layer {
+
+// A launch's NDRange. Unused entries are 0.
+struct Range {
+  using Extent = std::array<uint64_t, 3>;
+
+  // None if no driver could accept it.
+  static std::optional<Range> of(cl_uint dimensions, const size_t* offset, const size_t* global,
+                                 const size_t* local);
+  bool operator==(const Range&) const = default;
+
+  uint64_t dimensions = 1;
+  Extent global{1, 0, 0};
+  Extent local{};
+  Extent offset{};
+};
+
+// One launch, as the application asked for it.
+struct Launch {
+  Queue& queue;
+  const KernelState& kernel;
+  Range range;
+  format::LaunchCall call = format::LaunchCall::NDRange;
+  WaitList wait_list;
+  cl_event* event = nullptr;
+  // Hands it to the driver, with another wait list and place for the event.
+  std::function<cl_int(WaitList, cl_event*)> submit;
+};
+
+// Records the launch, with a snapshot if it is chosen for one, and returns the driver's answer.
+cl_int run_launch(const Launch& launch);
+
+// For launches that reach the driver some other way: whether one would be chosen, `ahead` launches from now,
+// and its record, with the reason why it has no snapshot though it was chosen.
+bool is_chosen(const Launch& launch, uint64_t ahead);
+uint64_t record_without_snapshot(const Launch& launch, const std::string& reason);
+
+}  // namespace clc::layer

@@ -1,0 +1,66 @@
+#include "common/command_line.hpp"
+#include "icd_layer/launcher/commands.hpp"
+
+namespace {
+
+void add_capture_options(CLI::App& command, clc::OptionTexts& texts) {
+  for (const clc::OptionSpec& spec : clc::kOptionSpecs) {
+    const std::string name = spec.name;
+    const std::string flags = (name == "output" ? "-o,--" : "--") + name;
+    if (spec.value_name == nullptr) {
+      command.add_flag_callback(
+          flags, [&texts, name] { texts[name] = "1"; }, spec.help);
+    } else {
+      const auto store = [&texts, name](const std::string& text) { texts[name] = text; };
+      command.add_option_function<std::string>(flags, store, spec.help)->type_name(spec.value_name);
+    }
+  }
+  command.footer("Each option has a variable too: CLCAPTURE_OUTPUT, CLCAPTURE_MAX_SIZE and so on.");
+}
+
+// How many words come before the application of `clcapture run`.
+int count_own_words(int count, char** words) {
+  if (count < 2 || std::string_view(words[1]) != "run") return count;
+  int index = 2;
+  for (; index < count && words[index][0] == '-' && std::string_view(words[index]) != "--"; ++index) {
+    const std::string word = words[index] == std::string_view("-o") ? "--output" : words[index];
+    const auto takes_value = [&](const clc::OptionSpec& spec) {
+      return spec.value_name != nullptr && word.substr(1) == std::string("-") + spec.name;
+    };
+    if (std::ranges::any_of(clc::kOptionSpecs, takes_value)) ++index;
+  }
+  return std::min(index, count);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  using namespace clc::launcher;
+  CLI::App app("Record the OpenCL kernels of an unmodified application, for clreplay and clinspect.",
+               "clcapture");
+  clc::OptionTexts texts = clc::options_in_environment();
+  std::vector<std::string> command;
+
+  CLI::App* const run = app.add_subcommand("run", "Run an application and capture it");
+  add_capture_options(*run, texts);
+  run->add_option("APP", command, "The application and its arguments")->type_name("[ARGS...]");
+  CLI::App* const env = app.add_subcommand("env", "Print the exports that capture without the launcher");
+  add_capture_options(*env, texts);
+  const CLI::App* const doctor =
+      app.add_subcommand("doctor", "Check the loader and the drivers with a real capture");
+  app.add_subcommand("self-test")->group("");
+  app.require_subcommand(1);
+
+  return clc::run_tool(app, kLauncherFailed, [&] {
+    // The application's words are not ours to parse, so the parser sees only those before them.
+    const int own_words = count_own_words(argc, argv);
+    app.parse(own_words, argv);
+    command.assign(argv + own_words, argv + argc);
+    if (!command.empty() && command.front() == "--") command.erase(command.begin());
+    if (run->parsed()) return run_command(clc::Options::parse(texts), command);
+    if (env->parsed()) return env_command(clc::Options::parse(texts));
+    return doctor->parsed() ? doctor_command() : self_test_command();
+  });
+} catch (...) {
+  return clc::launcher::kLauncherFailed;
+}

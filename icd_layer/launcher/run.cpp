@@ -1,0 +1,62 @@
+#include <csignal>
+
+#include "common/error.hpp"
+#include "common/job.hpp"
+#include "common/text.hpp"
+#include "format/manifest.hpp"
+#include "icd_layer/launcher/closing_lines.hpp"
+#include "icd_layer/launcher/commands.hpp"
+#include "icd_layer/launcher/variables.hpp"
+
+namespace clc::launcher {
+namespace {
+
+// Only the ranks of one job share a folder.
+void claim_folder(const Options& options, const std::vector<std::string>& command, const JobPlace& place) {
+  if (format::create_capture(options.output,
+                             {.job = place.job, .command = command, .options = options.texts}))
+    return;
+  if (!place.job.empty() && format::read_manifest(options.output).job == place.job) return;
+  fail("{} is in use: it holds a capture already; remove it, or choose another folder with -o",
+       options.output.string());
+}
+
+int cannot_run(const std::string& name, const std::system_error& error) {
+  fmt::print(stderr, "clcapture: cannot run {}: {}\n", printable(name), error.code().message());
+  return error.code().value() == ENOENT ? kNotFound : kCannotRun;
+}
+
+}  // namespace
+
+int run_command(const Options& options, const std::vector<std::string>& command) {
+  if (command.empty()) fail("name the application to run: clcapture run [OPTIONS] APP [ARGS...]");
+  Run run{options, command, job_place()};
+  fs::path program;
+  try {
+    program = find_program(command.front());
+  } catch (const std::system_error& error) {
+    return cannot_run(command.front(), error);
+  }
+  run.loader = find_loader(program);
+  Variables variables = capture_variables(options, run.loader);
+  claim_folder(options, command, run.place);
+  const auto caches = hide_binary_caches(options, variables);
+
+  try {
+    run.ending = run_in_foreground(program, command, variables);
+  } catch (const std::system_error& error) {
+    if (run.place.job.empty()) format::withdraw_empty_capture(options.output);
+    return cannot_run(command.front(), error);
+  }
+  // From here on, the application's status is the answer whatever goes wrong.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    print_closing_lines(run);
+  } catch (const std::exception& error) {
+    std::fputs(fmt::format("clcapture: {}\n", printable(error.what())).c_str(), stderr);
+  }
+  return run.ending.status;
+}
+
+}  // namespace clc::launcher

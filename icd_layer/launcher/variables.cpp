@@ -1,0 +1,88 @@
+#include "icd_layer/launcher/variables.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <sys/auxv.h>
+
+#include <algorithm>
+
+#include "common/error.hpp"
+#include "common/installation.hpp"
+#include "common/job.hpp"
+#include "common/text.hpp"
+#include "icd_layer/options/loader.hpp"
+
+namespace clc::launcher {
+namespace {
+
+// Our own dynamic linker resolves the program's libraries, run paths included, without running it.
+fs::path linked_loader(const fs::path& program) {
+  Dl_info linker{};
+  if (program.empty() || dladdr(reinterpret_cast<void*>(getauxval(AT_BASE)), &linker) == 0) return {};
+  const Output listing = run_for_output({linker.dli_fname, "--list", fs::absolute(program)}, {});
+  for (const std::string& line : split(listing.text, '\n')) {
+    const size_t arrow = line.find(" => /");
+    if (!trim(line).starts_with("libOpenCL.so") || arrow == std::string::npos) continue;
+    const std::string rest = line.substr(arrow + 4);
+    return rest.substr(0, rest.rfind(" ("));
+  }
+  return {};
+}
+
+fs::path default_loader() {
+  void* const library = dlopen("libOpenCL.so.1", RTLD_LAZY | RTLD_LOCAL);
+  link_map* map = nullptr;
+  return library != nullptr && dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : "";
+}
+
+}  // namespace
+
+fs::path find_loader(const fs::path& program) {
+  const fs::path linked = linked_loader(program);
+  return linked.empty() ? default_loader() : linked;
+}
+
+Variables capture_variables(const Options& options, const fs::path& loader) {
+  const fs::path layer = layer_path();
+  if (!fs::exists(layer)) fail("{} is missing: the installation is incomplete", layer.string());
+  if (layer.native().find(':') != std::string::npos)
+    fail("loaders cannot open {}: its path has a colon", layer.string());
+
+  Variables variables;
+  for (const auto& [name, text] : options.texts) variables[variable_of(name)] = text;
+  variables[variable_of("output")] = fs::absolute(options.output).lexically_normal();
+
+  // Ours goes first: ocl-icd cuts this list after its first entry, for child processes.
+  if (options.door != Options::Door::kIcd)
+    variables["OPENCL_LAYERS"] = list_with_first("OPENCL_LAYERS", layer);
+  const bool lacks_layers = !loader.empty() && !loader_has_layers(loader);
+  if (options.door == Options::Door::kIcd || (options.door == Options::Door::kAuto && lacks_layers)) {
+    variables["OCL_ICD_FILENAMES"] = list_with_first("OCL_ICD_FILENAMES", layer);
+  }
+
+  // A collector that is there already, such as VTune's, keeps the tasks unless --task needs them.
+  if (environment("INTEL_LIBITTNOTIFY64").empty() || !options.task.empty()) {
+    variables["INTEL_LIBITTNOTIFY64"] = layer;
+    variables["INTEL_ITTNOTIFY_GROUPS"] = "structure";
+  }
+  return variables;
+}
+
+std::unique_ptr<ScratchFolder> hide_binary_caches(const Options& options, Variables& variables) {
+  if (!options.reject_binaries) return nullptr;
+  constexpr std::array kCachesOfBinaries{"hashcat", "opencv", "pyopencl"};
+  const std::string named = environment("XDG_CACHE_HOME");
+  const fs::path real = fs::absolute(named.empty() ? environment("HOME") + "/.cache" : named);
+  if (std::ranges::none_of(kCachesOfBinaries, [&](const char* name) { return fs::exists(real / name); }))
+    return nullptr;
+
+  auto stand_in = std::make_unique<ScratchFolder>();
+  for (const fs::directory_entry& entry : fs::directory_iterator(real)) {
+    const fs::path name = entry.path().filename();
+    if (std::ranges::count(kCachesOfBinaries, name) == 0) fs::create_symlink(entry, stand_in->path() / name);
+  }
+  variables["XDG_CACHE_HOME"] = stand_in->path();
+  return stand_in;
+}
+
+}  // namespace clc::launcher

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "common/scratch_folder.hpp"
+#include "icd_layer/launcher/child.hpp"
+#include "icd_layer/options/options.hpp"
+
+namespace clc::launcher {
+
+// The libOpenCL that `program` links, or else the one that it would get from dlopen. Empty if there is none.
+fs::path find_loader(const fs::path& program);
+
+// All that a capture needs in the application's environment.
+Variables capture_variables(const Options& options, const fs::path& loader);
+
+// For --reject-binaries: points XDG_CACHE_HOME at a stand-in for the user's cache folder, without the caches
+// of OpenCL binaries. hashcat gives up when its binary is refused, and others would rewrite their entries.
+// Null if there is nothing to hide.
+std::unique_ptr<ScratchFolder> hide_binary_caches(const Options& options, Variables& variables);
+
+}  // namespace clc::launcher

@@ -1,0 +1,167 @@
+#include "icd_layer/gate.hpp"
+#include "icd_layer/snapshot/read_back.hpp"
+#include "icd_layer/snapshot/snapshot.hpp"
+
+namespace clc::layer {
+namespace {
+
+constexpr size_t kPieceSize = 128 * format::kChunkSize;
+
+// A buffer, mapped for the object's lifetime. `data` is null if the driver would not.
+class Mapping {
+ public:
+  Mapping(const Queue& queue, cl_mem buffer, cl_map_flags flags, size_t size)
+      : queue_(queue),
+        buffer_(buffer),
+        data_(queue.api.clEnqueueMapBuffer(queue.handle, buffer, CL_TRUE, flags, 0, size, 0, nullptr, nullptr,
+                                           nullptr)) {}
+  Mapping(const Mapping&) = delete;
+  Mapping& operator=(const Mapping&) = delete;
+  ~Mapping() {
+    if (data_ == nullptr) return;
+    queue_.api.clEnqueueUnmapMemObject(queue_.handle, buffer_, data_, 0, nullptr, nullptr);
+    queue_.api.clFinish(queue_.handle);
+  }
+
+  std::byte* data() const { return static_cast<std::byte*>(data_); }
+
+ private:
+  const Queue& queue_;
+  cl_mem buffer_;
+  void* data_;
+};
+
+// Host memory to read into. A device with memory of its own copies fastest into pinned memory, which costs
+// too much to set up for small reads.
+class Staging {
+ public:
+  explicit Staging(const Queue& queue) : queue_(queue), pinned_(nullptr, queue.api.clReleaseMemObject) {}
+
+  std::span<std::byte> space(size_t size) {
+    if (!queue_.device.shares_host_memory && size == kPieceSize && !pinned_) {
+      pinned_.reset(
+          queue_.api.clCreateBuffer(queue_.context, CL_MEM_ALLOC_HOST_PTR, kPieceSize, nullptr, nullptr));
+      if (pinned_) mapping_.emplace(queue_, pinned_.get(), CL_MAP_READ | CL_MAP_WRITE, kPieceSize);
+    }
+    if (mapping_ && mapping_->data() != nullptr && size <= kPieceSize) return {mapping_->data(), size};
+    if (size > plain_size_) {
+      plain_ = std::make_unique_for_overwrite<std::byte[]>(size);
+      plain_size_ = size;
+    }
+    return {plain_.get(), size};
+  }
+
+ private:
+  const Queue& queue_;
+  std::unique_ptr<_cl_mem, decltype(Api::clReleaseMemObject)> pinned_;
+  std::optional<Mapping> mapping_;
+  std::unique_ptr<std::byte[]> plain_;
+  size_t plain_size_ = 0;
+};
+
+// The host can change such memory without a call that we would see.
+bool host_may_write(Memory& memory) {
+  return memory.host_address != 0 || memory.limit || memory.allocation().limit ||
+         memory.allocation().mappings > 0;
+}
+
+// Reads a launch's regions while the device is idle.
+class RegionReader {
+ public:
+  RegionReader(const Queue& queue, const SnapshotPlan& plan) : queue_(queue), plan_(plan), staging_(queue) {}
+
+  // What the last snapshot left in a region is still there, unless something may have written since.
+  std::vector<Id> read_inputs() {
+    std::vector<Id> contents;
+    for (const auto& region : plan_.regions) {
+      const Memory::Known& known = region->known;
+      const bool is_unchanged =
+          known.epoch == epoch_ && known.writes == region->allocation().writes && !host_may_write(*region);
+      contents.push_back(is_unchanged ? known.content : read(*region));
+    }
+    return contents;
+  }
+
+  std::vector<Id> read_outputs() {
+    std::vector<Id> contents;
+    for (const auto& region : plan_.regions) {
+      const uint64_t writes = region->allocation().writes;
+      contents.push_back(read(*region));
+      region->known = {contents.back(), writes, epoch_};
+    }
+    return contents;
+  }
+
+ private:
+  Id read(Memory& memory) {
+    ContentBuilder content;
+    const uint64_t size = memory.record.size;
+    // Mapping a buffer that lives in the application's memory could write to that memory.
+    if (queue_.device.shares_host_memory && memory.record.kind == format::MemoryKind::Buffer &&
+        size > format::kChunkSize && host_may_read(memory) && !host_may_write(memory)) {
+      if (const Mapping mapping(queue_, memory.handle, CL_MAP_READ, size); mapping.data() != nullptr) {
+        content.add({mapping.data(), size});
+        return content.finish();
+      }
+    }
+    const uint64_t step = memory.record.kind == format::MemoryKind::Image ? size : kPieceSize;
+    for (uint64_t offset = 0; offset < size; offset += step) {
+      const std::span<std::byte> piece = staging_.space(std::min(step, size - offset));
+      check(enqueue_read_back(queue_, memory, offset, piece, {}).wait(), "reading the memory back");
+      content.add(piece);
+    }
+    return content.finish();
+  }
+
+  const Queue& queue_;
+  const SnapshotPlan& plan_;
+  const uint64_t epoch_ = gate().write_epoch();
+  Staging staging_;
+};
+
+void wait_for_turn(const Launch& launch) {
+  const Api& api = launch.queue.api;
+  Queue::drain_all();
+  // Markers and barriers are not watched.
+  for (cl_uint i = 0; i < launch.wait_list.count; ++i) {
+    check(api.clWaitForEvents(1, launch.wait_list.events + i), "an event that the launch waits for");
+  }
+  check(api.clFinish(launch.queue.handle), "an earlier command");
+}
+
+}  // namespace
+
+cl_int launch_with_direct_snapshot(const Launch& launch, uint64_t serial, const SnapshotPlan& plan) {
+  Queue& queue = launch.queue;
+  std::optional<RegionReader> reader;
+  try {
+    wait_for_turn(launch);
+    const OwnTime own_time;
+    record_inputs(plan, serial, reader.emplace(queue, plan).read_inputs());
+  } catch (const std::exception& error) {
+    reader.reset();
+    omit_snapshot(serial, error);
+    return submit_unobserved(launch, serial);
+  }
+
+  EventSlot slot(launch.event);
+  if (const cl_int status = launch.submit(launch.wait_list, slot.get()); status != CL_SUCCESS) {
+    recorder().append_refusal(serial, status);
+    return status;
+  }
+  for (const auto& region : plan.regions) ++region->allocation().writes;
+  Event event = slot.take(queue.api);
+  const cl_int outcome = event.wait();
+  queue.watch(std::move(event), launch_command(serial));
+  queue.harvest();
+  try {
+    check(outcome, "the launch");
+    const OwnTime own_time;
+    record_outputs(plan, serial, reader->read_outputs());
+  } catch (const std::exception& error) {
+    omit_snapshot(serial, error);
+  }
+  return CL_SUCCESS;
+}
+
+}  // namespace clc::layer

@@ -1,0 +1,170 @@
+#include "common/text.hpp"
+#include "icd_layer/gate.hpp"
+#include "icd_layer/snapshot/read_back.hpp"
+#include "icd_layer/snapshot/snapshot.hpp"
+#include "icd_layer/snapshot/stand_ins.hpp"
+
+namespace clc::layer {
+namespace {
+
+// Copies wait in host memory until their launch has run, so their total needs a bound.
+constexpr uint64_t kMostStaged = uint64_t{2} << 30;
+
+struct Staged {
+  std::atomic<uint64_t> bytes = 0;
+};
+
+// A copy of every region, made by reads that each wait for the one before.
+class QueuedCopy {
+ public:
+  // Whatever was queued before a failure must still run to its end, so last() is valid even then.
+  void enqueue(const Queue& queue, const SnapshotPlan& plan, WaitList after) {
+    for (size_t i = 0; i < plan.regions.size(); ++i) {
+      cl_event previous = last_.get();
+      const std::span into(copies_[i].get(), plan.regions[i]->record.size);
+      last_ = enqueue_read_back(queue, *plan.regions[i], 0, into, i == 0 ? after : WaitList{1, &previous});
+      if (i == 0) first_ = last_.share();
+    }
+  }
+
+  void allocate(const SnapshotPlan& plan) {
+    for (const auto& region : plan.regions)
+      copies_.push_back(std::make_unique_for_overwrite<std::byte[]>(region->record.size));
+  }
+
+  std::vector<Id> store(const SnapshotPlan& plan) {
+    const OwnTime own_time;
+    std::vector<Id> contents;
+    for (size_t i = 0; i < plan.regions.size(); ++i) {
+      ContentBuilder content;
+      content.add({copies_[i].get(), plan.regions[i]->record.size});
+      contents.push_back(content.finish());
+      copies_[i].reset();
+    }
+    return contents;
+  }
+
+  const Event& first() const { return first_; }
+  const Event& last() const { return last_; }
+
+ private:
+  std::vector<std::unique_ptr<std::byte[]>> copies_;
+  Event first_;
+  Event last_;
+};
+
+// Kept alive by the queue's watches, until the driver has finished with its copies.
+class QueuedSnapshot : public std::enable_shared_from_this<QueuedSnapshot> {
+ public:
+  QueuedSnapshot(uint64_t serial, SnapshotPlan plan) : serial_(serial), plan_(std::move(plan)) {
+    for (const auto& region : plan_.regions) staged_ += 2 * region->record.size;
+    per_process<Staged>().bytes += staged_;
+  }
+  QueuedSnapshot(const QueuedSnapshot&) = delete;
+  QueuedSnapshot& operator=(const QueuedSnapshot&) = delete;
+  ~QueuedSnapshot() { per_process<Staged>().bytes -= staged_; }
+
+  cl_int run(const Launch& launch) {
+    Queue& queue = launch.queue;
+    attempt([&] {
+      if (per_process<Staged>().bytes > kMostStaged) {
+        fail("the application kept the device waiting, and the copies to hold meanwhile would pass {}",
+             format_bytes(kMostStaged));
+      }
+      inputs_.allocate(plan_);
+      outputs_.allocate(plan_);
+      inputs_.enqueue(queue, plan_, launch.wait_list);
+    });
+    if (is_over_) {
+      watch_inputs(queue);
+      return submit_unobserved(launch, serial_);
+    }
+
+    // The application's own list stays, so that the driver judges it as it would have.
+    std::vector<cl_event> waits(launch.wait_list.events, launch.wait_list.events + launch.wait_list.count);
+    if (inputs_.last().get() != nullptr) waits.push_back(inputs_.last().get());
+    cl_event handle = nullptr;
+    const cl_int status =
+        launch.submit({static_cast<cl_uint>(waits.size()), waits.empty() ? nullptr : waits.data()}, &handle);
+    is_over_ = status != CL_SUCCESS;
+    watch_inputs(queue);
+    if (status != CL_SUCCESS) {
+      recorder().append_refusal(serial_, status);
+      return status;
+    }
+
+    kernel_ = Event(queue.api, handle);
+    queue.watch(kernel_.share(), launch_command(serial_));
+    attempt([&] { outputs_.enqueue(queue, plan_, {1, &handle}); });
+    const bool has_reads = outputs_.last().get() != nullptr;
+    if (launch.event != nullptr) {
+      *launch.event = (has_reads ? outputs_.last() : kernel_).share().release();
+      if (has_reads) stand_ins().add(*launch.event, kernel_.share());
+    }
+    queue.watch((has_reads ? outputs_.last() : kernel_).share(),
+                [self = shared_from_this()](const Event&, cl_int outcome) { self->store_outputs(outcome); });
+    return CL_SUCCESS;
+  }
+
+ private:
+  template <typename Step>
+  void attempt(Step step) {
+    try {
+      if (!is_over_) step();
+    } catch (const std::exception& error) {
+      if (!is_over_.exchange(true)) omit_snapshot(serial_, error);
+    }
+  }
+
+  void watch_inputs(Queue& queue) {
+    if (inputs_.last().get() == nullptr) return;
+    queue.watch(inputs_.last().share(),
+                [self = shared_from_this()](const Event&, cl_int outcome) { self->store_inputs(outcome); });
+  }
+
+  // Either watch may be harvested first, and by any thread.
+  void store_inputs(cl_int outcome) {
+    const std::lock_guard lock(inputs_mutex_);
+    if (std::exchange(has_inputs_, true)) return;
+    attempt([&] {
+      check(outcome, "an event that the launch waits for");
+      record_inputs(plan_, serial_, inputs_.store(plan_));
+    });
+  }
+
+  void store_outputs(cl_int outcome) {
+    const bool has_reads = inputs_.last().get() != nullptr;
+    store_inputs(has_reads ? inputs_.last().status() : CL_COMPLETE);
+    attempt([&] {
+      check(kernel_.status(), "the launch");
+      check(outcome, "reading the memory back");
+      cl_ulong began = 0;
+      cl_ulong ended = 0;
+      if (has_reads) {
+        inputs_.first().timestamp(CL_PROFILING_COMMAND_START, &began);
+        outputs_.last().timestamp(CL_PROFILING_COMMAND_END, &ended);
+      }
+      record_outputs(plan_, serial_, outputs_.store(plan_), began, ended);
+    });
+  }
+
+  const uint64_t serial_;
+  const SnapshotPlan plan_;
+  uint64_t staged_ = 0;
+  QueuedCopy inputs_;
+  QueuedCopy outputs_;
+  Event kernel_;
+  std::atomic<bool> is_over_ = false;  // omitted or refused
+  std::mutex inputs_mutex_;
+  bool has_inputs_ = false;
+};
+
+}  // namespace
+
+cl_int launch_with_queued_snapshot(const Launch& launch, uint64_t serial, SnapshotPlan plan) {
+  const Gate::Pass pass(launch.queue.calls);
+  gate().note_unseen_writes();
+  return std::make_shared<QueuedSnapshot>(serial, std::move(plan))->run(launch);
+}
+
+}  // namespace clc::layer

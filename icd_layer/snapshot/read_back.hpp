@@ -1,0 +1,17 @@
+#pragma once
+
+#include "icd_layer/memory.hpp"
+#include "icd_layer/queue.hpp"
+
+namespace clc::layer {
+
+inline bool host_may_read(const Memory& memory) {
+  return (memory.flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) == 0;
+}
+
+// Queues a copy of part of a region to the host, whatever its kind and flags, and never waits. An image is
+// read whole. Throws Error.
+Event enqueue_read_back(const Queue& queue, const Memory& memory, uint64_t offset, std::span<std::byte> into,
+                        WaitList after);
+
+}  // namespace clc::layer

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "icd_layer/launch.hpp"
+
+// Saving a launch's memory before and after it. A snapshot that fails is recorded as omitted, and the launch
+// goes ahead regardless.
+namespace clc::layer {
+
+struct SnapshotPlan {
+  void flag(format::Effect effect, const std::string& reason);
+  bool is_skipped() const;
+
+  // What to read: buffers, images with storage of their own, and SVM and USM allocations.
+  std::vector<std::shared_ptr<Memory>> regions;
+  std::vector<Id> indirect;
+  std::vector<format::Caveat> caveats;
+  std::vector<std::shared_ptr<Lease>> leases;
+};
+
+// Finds all that the launch can reach. Throws Error if it is not safe to read.
+SnapshotPlan plan_snapshot(const Launch& launch);
+
+// Waits for the device, stores the inputs, runs the kernel alone and stores the outputs. Only for the holder
+// of the gate, and with no hazard.
+cl_int launch_with_direct_snapshot(const Launch& launch, uint64_t serial, const SnapshotPlan& plan);
+
+// Never waits: queues reads around the kernel, and stores them when a harvest finds them done.
+cl_int launch_with_queued_snapshot(const Launch& launch, uint64_t serial, SnapshotPlan plan);
+
+// Hands a recorded launch to the driver with no snapshot.
+cl_int submit_unobserved(const Launch& launch, uint64_t serial);
+
+// Stores one region, piece by piece.
+class ContentBuilder {
+ public:
+  void add(ByteView piece);
+  Id finish();
+
+ private:
+  format::Content content_;
+};
+
+// `contents` has an entry for each of the plan's regions, or none.
+void record_inputs(const SnapshotPlan& plan, uint64_t serial, const std::vector<Id>& contents);
+void record_outputs(const SnapshotPlan& plan, uint64_t serial, const std::vector<Id>& contents,
+                    uint64_t window_begin_ns = 0, uint64_t window_end_ns = 0);
+void omit_snapshot(uint64_t serial, const std::exception& cause);
+
+}  // namespace clc::layer

@@ -1,0 +1,134 @@
+#include "icd_layer/snapshot/snapshot.hpp"
+
+namespace clc::layer {
+namespace {
+
+using format::Effect;
+using format::MemoryKind;
+using MemoryList = std::vector<std::shared_ptr<Memory>>;
+
+constexpr const char* kSystemSvm =
+    "it can reach ordinary host memory (system SVM), whose extent is unknown; allocate with clSVMAlloc";
+
+// An image over a buffer or over another image is saved as what lies beneath it.
+std::shared_ptr<Memory> readable(std::shared_ptr<Memory> view) {
+  while (view->record.kind == MemoryKind::Image && view->parent) view = view->parent;
+  return view;
+}
+
+// A struct passed by value may hold pointers, which drivers for CPUs follow without being told.
+void add_pointers_in_value(const std::string& bytes, MemoryList& reached) {
+  if (!pointers().was_ever_used()) return;
+  for (size_t offset = 0; offset + sizeof(uintptr_t) <= bytes.size(); offset += sizeof(uintptr_t)) {
+    if (auto memory = pointers().containing(load<uintptr_t>(&bytes[offset])))
+      reached.push_back(std::move(memory));
+  }
+}
+
+void find_reached(const Launch& launch, SnapshotPlan& plan, MemoryList& direct, MemoryList& indirect) {
+  using Kind = format::Argument::Kind;
+  const KernelState& kernel = launch.kernel;
+  for (const Slot& slot : kernel.slots) {
+    const format::Argument& argument = slot.argument;
+    if (argument.kind == Kind::kUnset) fail("an argument was set in a way that clcapture does not know");
+    // A command buffer holds its own references.
+    if (slot.memory && slot.memory->is_released && launch.call != format::LaunchCall::CommandBuffer) {
+      fail("the application had released an argument's memory before the launch");
+    }
+    if (slot.memory) direct.push_back(slot.memory);
+    if (slot.is_device_queue)
+      plan.flag(Effect::Skipped, "it takes a device queue, and device-side enqueue is not replayed");
+    if (argument.kind == Kind::kPointer && !slot.memory && argument.offset != 0)
+      plan.flag(Effect::Skipped, kSystemSvm);
+    if (argument.kind == Kind::kValue) add_pointers_in_value(argument.bytes, indirect);
+  }
+  for (const auto* list : {&kernel.svm_pointers, &kernel.usm_pointers}) {
+    for (const uintptr_t pointer : *list) {
+      if (auto memory = pointers().containing(pointer)) indirect.push_back(std::move(memory));
+    }
+  }
+  for (const MemoryKind kind : kernel.indirect_kinds) {
+    std::ranges::move(pointers().all_of(launch.queue.context, kind), std::back_inserter(indirect));
+  }
+  if (kernel.uses_system_memory) plan.flag(Effect::Skipped, kSystemSvm);
+}
+
+// Views that lie within another are left out.
+MemoryList covering_regions(MemoryList views) {
+  for (auto& view : views) view = readable(view);
+  std::ranges::sort(views, {}, [](const auto& view) {
+    return std::tuple(view->record.allocation, view->record.offset, UINT64_MAX - view->record.size, view->id);
+  });
+  MemoryList regions;
+  for (auto& view : views) {
+    const format::Memory* const last = regions.empty() ? nullptr : &regions.back()->record;
+    if (last == nullptr || last->allocation != view->record.allocation ||
+        last->offset + last->size < view->record.offset + view->record.size) {
+      regions.push_back(std::move(view));
+    }
+  }
+  return regions;
+}
+
+bool share_host_memory(MemoryList regions) {
+  std::erase_if(regions, [](const auto& region) { return region->host_address == 0; });
+  std::ranges::sort(regions, {}, &Memory::host_address);
+  return std::ranges::adjacent_find(regions, [](const auto& low, const auto& high) {
+           return low->record.allocation != high->record.allocation &&
+                  low->host_address + low->record.size > high->host_address;
+         }) != regions.end();
+}
+
+}  // namespace
+
+void SnapshotPlan::flag(Effect effect, const std::string& reason) {
+  if (std::ranges::count(caveats, reason, &format::Caveat::reason) == 0)
+    caveats.push_back({{}, effect, reason});
+}
+
+bool SnapshotPlan::is_skipped() const {
+  return std::ranges::count(caveats, Effect::Skipped, &format::Caveat::effect) > 0;
+}
+
+SnapshotPlan plan_snapshot(const Launch& launch) {
+  if (!launch.wait_list.is_well_formed()) fail("its wait list is malformed");
+  SnapshotPlan plan;
+  const std::shared_ptr<Build> build = build_for(launch.kernel.builds, launch.queue.device_handle);
+  if (!build) {
+    plan.flag(Effect::Skipped,
+              "its program was made before a fork, or by an extension that clcapture does not know");
+    return plan;
+  }
+  if (build->origin == format::Origin::BuiltIn)
+    plan.flag(Effect::Skipped, "it is a built-in kernel, which has no source");
+
+  MemoryList reached;
+  MemoryList indirect;
+  find_reached(launch, plan, reached, indirect);
+  std::set<Id> seen;
+  for (const auto& memory : reached) seen.insert(memory->id);
+  for (auto& memory : indirect) {
+    if (!seen.insert(memory->id).second) continue;
+    // Another thread may have freed it just now, and then the kernel does not use it.
+    if (auto lease = pointers().lease(*memory)) {
+      plan.leases.push_back(std::move(lease));
+      plan.indirect.push_back(memory->id);
+      reached.push_back(std::move(memory));
+    }
+  }
+  for (const auto& memory : reached) {
+    for (const Memory* layer = memory.get(); layer != nullptr; layer = layer->parent.get()) {
+      if (layer->limit) plan.flag(layer->limit->effect, layer->limit->reason);
+    }
+    if (memory->context != launch.queue.context) fail("an argument's memory belongs to another context");
+    if (!format::is_pointer_memory(memory->record.kind)) continue;
+    if (!plan.leases.emplace_back(pointers().lease(*memory))) fail("an argument points to freed memory");
+  }
+  plan.regions = covering_regions(std::move(reached));
+  if (share_host_memory(plan.regions)) {
+    plan.flag(Effect::Unverified, "two of its allocations share host memory, and replay keeps them apart");
+  }
+  return plan;
+}
+
+}  // namespace clc::layer

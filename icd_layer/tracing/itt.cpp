@@ -1,0 +1,87 @@
+#include "icd_layer/tracing/itt.hpp"
+
+#include <map>
+
+#include "icd_layer/recorder.hpp"
+
+// The collector's side of Intel's ITT interface. An application's static ittnotify opens the library that
+// INTEL_LIBITTNOTIFY64 names, and calls whichever of its functions are there.
+namespace clc::layer {
+
+// These begin as ittnotify.h has them, since its macros read the first fields.
+struct IttDomain {
+  int flags = 1;  // enabled
+  const char* name = nullptr;
+  std::array<void*, 4> reserved{};
+};
+
+struct IttString {
+  const char* text = nullptr;
+  std::array<void*, 4> reserved{};
+};
+
+struct IttId {
+  std::array<unsigned long long, 3> words;
+};
+
+namespace {
+
+// Never freed, and kept across fork, since the application holds the pointers.
+template <typename T>
+T* intern_by_name(const char* name, const char* T::*field) {
+  struct Lock {
+    std::mutex mutex;
+  };
+  static auto* const all = new std::map<std::string, T>;
+  if (name == nullptr) return nullptr;
+  const std::lock_guard lock(per_process<Lock>().mutex);
+  const auto entry = all->try_emplace(name).first;
+  entry->second.*field = entry->first.c_str();
+  return &entry->second;
+}
+
+thread_local unsigned task_depth = 0;
+thread_local unsigned chosen_depth = 0;  // of the outermost task that matches --task, or 0
+
+}  // namespace
+
+bool is_inside_chosen_task() { return chosen_depth != 0; }
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+const char* __itt_api_version() { return "clcapture"; }
+
+void* __itt_domain_create(const char* name) {
+  void* domain = nullptr;
+  contain_failure([&] { domain = intern_by_name(name, &IttDomain::name); });
+  return domain;
+}
+
+void* __itt_string_handle_create(const char* name) {
+  void* handle = nullptr;
+  contain_failure([&] { handle = intern_by_name(name, &IttString::text); });
+  return handle;
+}
+
+void __itt_task_begin(const void* /*domain*/, IttId /*task*/, IttId /*parent*/, const IttString* handle) {
+  contain_failure([&] {
+    const std::string name = handle != nullptr && handle->text != nullptr ? handle->text : "(unnamed)";
+    ++task_depth;
+    if (chosen_depth == 0 && matches_glob(options().task, name)) chosen_depth = task_depth;
+    recorder().append_when_open(
+        format::PhaseRecord{recorder().name_id(name), this_thread_id(), recorder().now()});
+  });
+}
+
+void __itt_task_end(const void* /*domain*/) {
+  if (task_depth == 0) return;
+  if (chosen_depth == task_depth--) chosen_depth = 0;
+  contain_failure([] {
+    recorder().append_when_open(format::PhaseRecord{0, this_thread_id(), recorder().now()});
+  });
+}
+}
+#pragma GCC visibility pop
+
+}  // namespace clc::layer
