@@ -8,7 +8,7 @@ BUILD_PACKAGES=(
 )
 TEST_PACKAGES=(
   pocl-opencl-icd oclgrind mesa-opencl-icd clang-15 llvm-spirv-15 clpeak clblast-tests python3-pytest
-  python3-numpy python3-pyopencl python3-opencv git chromium
+  python3-numpy python3-pyopencl python3-opencv git openmpi-bin chromium
 )
 FULL_TEST_PACKAGES=(piglit ffmpeg hashcat)
 LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy git)

@@ -1,5 +1,6 @@
 add_subdirectory(unit)
 add_subdirectory(apps)
+add_subdirectory(bench)
 
 # One CTest test for each file. Debian's Python is the one that has pytest, PyOpenCL and OpenCV.
 find_program(TEST_PYTHON python3 HINTS /usr/bin REQUIRED)

@@ -123,7 +123,10 @@ void print_closing_lines(const Run& run) {
     return;
   }
   const format::Capture capture(run.options.output);
-  if (capture.processes().empty()) return explain_empty_capture(run);
+  if (capture.processes().empty()) {
+    if (run.place.job.empty()) format::withdraw_empty_capture(run.options.output);
+    return explain_empty_capture(run);
+  }
 
   Tally tally;
   frontend::CaptureTypes types(capture);

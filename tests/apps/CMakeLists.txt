@@ -11,3 +11,6 @@ target_link_libraries(fidelity PRIVATE app_support SPIRV-Tools-static)
 
 add_executable(random_program random_program.cpp)
 target_link_libraries(random_program PRIVATE app_support)
+
+add_executable(ordeal ordeal.cpp)
+target_link_libraries(ordeal PRIVATE app_support)

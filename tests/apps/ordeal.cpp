@@ -1,0 +1,165 @@
+// An application that dies, forks or runs short in the way that it is told to. Every launch adds 1 to a word,
+// and is logged on stdout once it is enqueued.
+//
+//   ordeal HOW [LAUNCHES]
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <fstream>
+#include <functional>
+
+#include "tests/apps/support/session.hpp"
+
+namespace {
+
+constexpr const char* kSource = R"(
+kernel void count(global uint* word, ulong stray) {
+  if (stray != 0) *(global uint*)((ulong)word + stray) = 1;
+  word[0] += 1;
+})";
+
+class Counter {
+ public:
+  explicit Counter(size_t words = kBlock) : buffer_(cl.buffer(words)) {}
+
+  void launch(cl_ulong stray = 0, const How& how = {}) {
+    set_arguments(kernel_, buffer_, stray);
+    cl.launch(kernel_, {1}, how);
+    dprintf(STDOUT_FILENO, "enqueued %u\n", launched_++);
+    ++buffer_.model[0];
+  }
+
+  // Checks the count against the host's.
+  void launch_and_finish(unsigned launches) {
+    for (unsigned i = 0; i < launches; ++i) launch();
+    cl_uint word = 0;
+    check(clEnqueueReadBuffer(cl.queue, buffer_.memory, CL_TRUE, 0, sizeof word, &word, 0, nullptr, nullptr));
+    require(word == buffer_.model[0]);
+  }
+
+  // Then leaves one more in flight for ever.
+  void stall_after(unsigned launches) {
+    launch_and_finish(launches);
+    launch(0, {.after = {cl.user_event()}});
+  }
+
+  Session cl;
+
+ private:
+  View buffer_;
+  cl_kernel kernel_ = cl.kernel(kSource, "count");
+  unsigned launched_ = 0;
+};
+
+void in_child(const std::function<void()>& work) {
+  const pid_t child = fork();
+  if (child == 0) {
+    work();
+    std::exit(0);
+  }
+  int status = 0;
+  require(waitpid(child, &status, 0) == child && status == 0);
+}
+
+void crash_in_kernel(unsigned launches) {
+  Counter counter;
+  counter.launch_and_finish(launches);
+  counter.launch(cl_ulong{1} << 62);
+  check(clFinish(counter.cl.queue));
+}
+
+void stay_busy(unsigned /*launches*/) {
+  for (Counter counter;;) counter.launch_and_finish(20);
+}
+
+// The child of a process that has used OpenCL, which ends through its exit handlers.
+void fork_midway(unsigned launches) {
+  Counter counter;
+  counter.launch_and_finish(launches);
+  in_child([] {});
+  counter.launch_and_finish(launches);
+}
+
+// Only a driver with no threads of its own survives this.
+void fork_and_go_on(unsigned launches) {
+  Counter counter;
+  counter.launch_and_finish(launches);
+  in_child([&] {
+    counter.launch_and_finish(1);
+    Counter().launch_and_finish(launches);
+  });
+}
+
+// As a daemon does, and then its own files get the numbers that ours had.
+void close_descriptors(unsigned launches) {
+  Counter counter;
+  counter.launch_and_finish(1);
+  closefrom(STDERR_FILENO + 1);
+  std::vector<std::ofstream> own;
+  for (int i = 0; i < 8; ++i) own.emplace_back("own" + std::to_string(i));
+  counter.launch_and_finish(launches);
+}
+
+// A user event makes the layer copy the buffer, and the limit leaves no room for a copy.
+void run_out_of_memory(unsigned launches) {
+  constexpr size_t kBytes = 128 << 20;
+  Counter counter(kBytes / sizeof(cl_uint));
+  counter.launch_and_finish(1);
+  size_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  const rlimit limit{pages * sysconf(_SC_PAGESIZE) + kBytes / 2, RLIM_INFINITY};
+  require(setrlimit(RLIMIT_AS, &limit) == 0);
+  cl_event gate = counter.cl.user_event();
+  counter.launch(0, {.after = {gate}});
+  check(clSetUserEventStatus(gate, CL_COMPLETE));
+  counter.launch_and_finish(launches);
+}
+
+// Every launch changes all of a buffer, in a way that does not compress.
+void churn(unsigned launches) {
+  Session cl;
+  const View in = cl.buffer(1 << 16);
+  const View out = cl.buffer(1 << 16);
+  for (cl_uint i = 0; i < launches; ++i) {
+    cl.enqueue_stir(in, out, {.step = i});
+    stir_on_host(in.model, out.model, i);
+  }
+  cl.verify(out);
+}
+
+template <auto End>
+void stall_and(unsigned launches) {
+  Counter().stall_after(launches);
+  End();
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  const std::map<std::string, std::function<void(unsigned)>> ordeals{
+      {"finish", [](unsigned launches) { Counter().launch_and_finish(launches); }},
+      {"churn", churn},
+      {"segfault", crash_in_kernel},
+      {"abort", stall_and<std::abort>},
+      {"_exit", stall_and<[] { _exit(3); }>},
+      {"pause", stall_and<pause>},
+      {"busy", stay_busy},
+      {"fork_first",
+       [](unsigned launches) {
+         in_child([&] { Counter().launch_and_finish(launches); });
+         Counter().launch_and_finish(launches + 1);
+       }},
+      {"fork_midway", fork_midway},
+      {"fork_and_go_on", fork_and_go_on},
+      {"close_descriptors", close_descriptors},
+      {"out_of_memory", run_out_of_memory},
+  };
+  require(argc > 1);
+  ordeals.at(argv[1])(argc > 2 ? std::stoul(argv[2]) : 3);
+  dprintf(STDOUT_FILENO, "right\n");
+} catch (const std::exception&) {
+  return 2;
+}
