@@ -16,6 +16,17 @@ const char* pick_name(Enum value, std::initializer_list<const char*> names) {
   return index < names.size() ? names.begin()[index] : "other";
 }
 
+// "Solver::step(int, float) const" becomes "Solver::step"; C++ types would drown a call path.
+std::string without_parameters(std::string function) {
+  const size_t close = function.rfind(')');
+  if (close == std::string::npos || function.find(':', close) != std::string::npos) return function;
+  for (size_t at = close, depth = 0; at > 0; --at) {
+    if (function[at] == ')') ++depth;
+    if (function[at] == '(' && --depth == 0) return function.erase(at);
+  }
+  return function;
+}
+
 std::string file_name_of(const std::string& path) { return fs::path(path).filename().string(); }
 
 }  // namespace
@@ -57,7 +68,8 @@ std::string work_size_of(const format::Site& site) {
 }
 
 std::string name_of(const format::Frame& frame) {
-  return frame.function.empty() ? "[" + file_name_of(frame.module_) + "]" : demangle(frame.function);
+  return frame.function.empty() ? "[" + file_name_of(frame.module_) + "]"
+                                : without_parameters(demangle(frame.function));
 }
 
 std::string place_of(const format::Frame& frame) {

@@ -14,17 +14,20 @@ function chart(parent, height, x, y, xAxis, yAxis) {
   return svg.append("g");
 }
 
-// Ticks spread evenly along a logarithmic scale.
-function evenLogTicks(low, high, count) {
-  return d3.range(count + 1).map((i) => low * (high / low) ** (i / count));
+// A few round durations along a logarithmic scale.
+function durationAxis(axis) {
+  const [low, high] = axis.scale().domain();
+  const isLabelled = axis.scale().tickFormat(6, "e");
+  const ticks = high / low < 10 ? d3.ticks(low, high, 5) : axis.scale().ticks(6).filter(isLabelled);
+  return axis.tickValues(ticks).tickFormat(asDuration);
 }
 
 function histogram(parent, { low, high, counts }, colour) {
-  const edges = evenLogTicks(low, high, counts.length);
+  const edges = d3.range(counts.length + 1).map((i) => low * (high / low) ** (i / counts.length));
   const x = d3.scaleLog().domain([low, high]);
   const y = d3.scaleSqrt().domain([0, d3.max(counts)]);
   chart(parent, 150, x, y,
-        d3.axisBottom(x).tickValues(evenLogTicks(low, high, 5)).tickFormat(asDuration),
+        durationAxis(d3.axisBottom(x)),
         d3.axisLeft(y).tickValues(y.ticks(3).filter(Number.isInteger)).tickFormat(asCount))
     .attr("class", "histogram")
     .selectAll("rect").data(d3.range(counts.length).filter((i) => counts[i] > 0)).join("rect")
@@ -43,7 +46,7 @@ function scalingChart(parent, labels, series) {
   const x = d3.scalePoint().domain(d3.range(labels.length)).padding(0.3);
   const y = d3.scaleLog().domain([low / 1.3, high * 1.3]);
   const plot = chart(parent, 300, x, y, d3.axisBottom(x).tickFormat((i) => labels[i]),
-                     d3.axisLeft(y).tickValues(evenLogTicks(low / 1.3, high * 1.3, 5)).tickFormat(asDuration));
+                     durationAxis(d3.axisLeft(y)));
   const path = d3.line().defined((value) => value > 0).x((value, i) => x(i)).y(y);
   for (const { name, values } of series) {
     plot.append("path").attr("class", "scaling").attr("d", path(values))

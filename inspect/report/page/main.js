@@ -22,7 +22,7 @@ function overview(view, capture) {
     [asDuration(summary.device_ns || null), "in kernels"],
     [asPercent(busy > 0 ? idle / (busy + idle) : null), "device idle"],
     [asBytes(d3.max(summary.processes, (process) => process.peak_memory_bytes)), "peak device memory"],
-    [asDuration(summary.capture_ns), "capture's own, left out"],
+    [asDuration(summary.capture_ns), "capture (left out)"],
   ];
   view.append("div").attr("class", "figures").selectAll("div").data(figures).join("div").attr("class", "figure")
     .text(([, label]) => label).append("b").lower().text(([value]) => value);

@@ -30,7 +30,7 @@ class Timeline {
   constructor(parent, data, chooseKernel) {
     this.data = data;
     this.lanes = data.tracks.map((track) => decodeSpans(track.spans));
-    const others = { transfer: "#4b5b76", build: "#8d99ae", phase: "#5c7fb8", capture: "#c3c9d4" };
+    const others = { transfer: "#4b5b76", build: "#8d99ae", phase: "#bcd9d2", capture: "#c3c9d4" };
     this.colours = data.legend.map(({ kind, name }) => others[kind] ?? colourOf(name));
     this.width = Math.max(parent.append("div").node().clientWidth - NAMES_WIDTH - 16, 200);
     const end = Math.max(data.end_ns, ...this.lanes.map((spans) => spans[spans.length - 1].end), 1);
