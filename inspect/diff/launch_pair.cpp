@@ -142,6 +142,13 @@ void PairComparer::compare_memory(Cause cause, const Operand& a, const Operand& 
     if (comparison.differing > 0) (inputs ? result_.inputs_only_close : result_.outputs_only_close) = true;
     return;
   }
+  // A buffer that the launch only reads would be listed twice.
+  if (std::ranges::any_of(result_.differences, [&](const Difference& earlier) {
+        return earlier.what == model.name && earlier.comparison &&
+               describe(*earlier.comparison) == describe(comparison);
+      })) {
+    return;
+  }
   Difference difference{cause, model.name, a.argument, comparison.expected, comparison.actual, comparison};
   if (!diverged_) difference.heat_map = heat_map_of(model, *a_launch_->site, a_bytes, b_bytes, prepare);
   result_.differences.push_back(std::move(difference));

@@ -119,13 +119,16 @@ def capture_opencv(folder, driver, cache):
     return folder
 
 
-@harness.full_only
 def test_opencv_on_two_drivers(tmp_path):
     cold, warm, intel = (capture_opencv(tmp_path / name, driver, tmp_path)
                          for name, driver in (("cold", "pocl"), ("warm", "pocl"), ("intel", "intel")))
     assert diff(cold, warm, status=0)["memory_compared"] == 10
     result = diff(cold, intel)
-    assert result["pairs"] >= 8 and result["memory_compared"] == result["pairs"]
+    # OpenCV blurs with another kernel on Intel's devices; the conversion to grey before it is the same.
+    assert "row_filter_C1_D0" in result["kernels_removed"] and result["kernels_added"]
+    kernels = {row["name"]: row for row in result["kernels"]}
+    assert pick(kernels["RGB2Gray"], "memory_compared", "inputs_differ", "outputs_differ") == (1, 0, 0)
+    assert all("-DINTEL_DEVICE" in build["options_added"] for build in result["builds"]) and result["builds"]
     lines = clinspect("diff", cold, intel, status=1).stdout.splitlines()
     assert "Portable Computing Language" in lines[0] and "Intel" in lines[1] and len(lines) < 120
 
