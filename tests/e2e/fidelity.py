@@ -114,7 +114,7 @@ def record(folder, command, env, flags=()):
     work.mkdir()
     captured = harness.capture(work / "capture", *command, flags=["--snapshot", "all", *own_flags, *flags],
                                env=env, cwd=work)
-    assert captured.stdout == native_output
+    assert captured.stdout == native_output, f"captured:\n{captured.stdout}native:\n{native_output}"
     recording = Recording((work / "capture").rename(folder / "moved capture"),
                           (work / "expected").rename(folder / "expected"), captured.stderr)
     shutil.rmtree(work)
@@ -123,7 +123,7 @@ def record(folder, command, env, flags=()):
 
 def record_case(folder, case, driver, door="layer", flags=()):
     skip_driver_fault(case, driver)
-    second = ["pocl" if driver != "pocl" else "intel"] if case == "parallel.platforms" else []
+    second = ["oclgrind" if driver != "oclgrind" else "pocl"] if case == "parallel.platforms" else []
     env = harness.on(driver, *second, door=door)
     if case == "parallel.devices":
         env["POCL_DEVICES"] = "pthread pthread"

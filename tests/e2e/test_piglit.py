@@ -6,6 +6,7 @@ With pytest's -rP, each test prints its line of the totals in docs/fidelity.md.
 import ast
 import collections
 import gzip
+import json
 import pathlib
 import xml.etree.ElementTree
 
@@ -44,8 +45,10 @@ def test_piglit(tmp_path, name):
     status, results = verdict(harness.run(*COMMANDS[name], status=None, timeout=1800))
     assert verdict(harness.capture(folder, *COMMANDS[name], status=None, timeout=1800)) == (status, results)
 
-    outcome = ast.literal_eval(results[-1].removeprefix("PIGLIT: "))["result"] if status < 128 else "crash"
-    launches = harness.inspect("summary", folder)["launches"] if outcome == "pass" else 0
+    outcome = json.loads(results[-1].removeprefix("PIGLIT: ")).get("result", "crash") if results else "crash"
+    # A test that only queries platforms leaves no capture.
+    has_launches = outcome == "pass" and (any(folder.iterdir()) or name.startswith("program@"))
+    launches = harness.inspect("summary", folder)["launches"] if has_launches else 0
     replayed = harness.replay(folder, "--no-bench", status=None, timeout=1800)["results"] if launches else []
     print("piglit:", name, outcome, dict(collections.Counter(result["status"] for result in replayed)))
     assert len(replayed) == launches
