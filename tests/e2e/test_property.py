@@ -28,7 +28,7 @@ def test_random_program(tmp_path, driver, seed):
 def sanitized_build(request):
     folder = harness.BUILD / f"sanitize-{request.param}"
     harness.run("cmake", "--preset", "default", "-B", folder, f"-DCLCAPTURE_SANITIZE={request.param}",
-                "-DCMAKE_CXX_FLAGS_RELEASE=-O1 -g1", cwd=harness.ROOT)
+                "-DCMAKE_CXX_FLAGS_RELEASE=-g1", cwd=harness.ROOT)
     harness.run("cmake", "--build", folder, "--parallel", os.cpu_count(), "--target", "clcapture_layer",
                 "random_program", timeout=1800)
     return folder
