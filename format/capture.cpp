@@ -62,7 +62,9 @@ Capture::Capture(fs::path folder) : folder_(std::move(folder)), manifest_(read_m
   for (const fs::path& entry : list_stored(folder_ / kProcessesFolder))
     processes_.push_back(load_process(entry));
   std::ranges::stable_sort(processes_, {}, [](const auto& process) {
-    return std::pair(process->info.rank, process->info.start_unix_ns);
+    // What may be no process at all goes last, where it changes no other's number.
+    const bool is_unknown = process->info.pid == 0 && !process->damage.empty();
+    return std::tuple(is_unknown, process->info.rank, process->info.start_unix_ns);
   });
   for (size_t number = 0; number < processes_.size(); ++number) processes_[number]->number = number;
   trace_binaries(processes_);
@@ -125,10 +127,19 @@ std::vector<std::string> Capture::warnings() const {
 
 uint64_t Capture::size_on_disk() const {
   uint64_t total = 0;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder_)) {
-    std::error_code not_a_file;
-    const uint64_t size = entry.is_symlink() ? 0 : entry.file_size(not_a_file);
-    if (!not_a_file) total += size;
+  const auto add = [&](const fs::path& path) {
+    std::error_code gone;
+    const uint64_t size = fs::is_regular_file(fs::symlink_status(path, gone)) ? fs::file_size(path, gone) : 0;
+    if (!gone) total += size;
+  };
+  add(folder_ / kManifestFile);
+  if (fs::is_directory(stored_status(folder_ / kProgramsFolder))) {
+    for (const fs::path& program : list_stored(folder_ / kProgramsFolder)) add(program);
+  }
+  for (const auto& process : processes_) {
+    if (fs::is_symlink(process->folder)) continue;
+    add(process->folder / kJournalFile);
+    add(process->folder / kChunksFile);
   }
   return total;
 }
@@ -137,10 +148,10 @@ std::string Capture::read_program_file(const std::string& file) const {
   const fs::path programs = folder_ / kProgramsFolder;
   const size_t dot = file.find_first_not_of("0123456789abcdef");
   if (dot != 32 || file[dot] != '.' ||
-      file.find_first_not_of("abcdefghijklmnopqrstuvwxyz", dot + 1) != std::string::npos ||
-      fs::is_symlink(programs)) {
+      file.find_first_not_of("abcdefghijklmnopqrstuvwxyz", dot + 1) != std::string::npos) {
     fail("the capture is damaged: '{}' is not the name of a program file", printable(file));
   }
+  if (fs::is_symlink(stored_status(programs))) fail("{} is not a plain folder", programs.string());
   std::string content = read_stored(programs / file, kMaxProgramFileSize);
   if (!file.starts_with(hash128(bytes_of(content)).hex())) {
     fail("the capture is damaged: {}/{} was changed (to replay an edit, use clreplay --source)",
@@ -155,8 +166,7 @@ SourceTree Capture::source_tree(const Program& program) const {
   for (const auto& stored : program.build.files) {
     SourceFile& file = tree.emplace_back(SourceFile{stored->name, read_program_file(stored->file), {}});
     total += file.text.size();
-    if (total > kMaxProgramFileSize)
-      fail("a program is larger than the limit of {}", format_bytes(kMaxProgramFileSize));
+    if (total > kMaxSourceSize) fail("a source is larger than the limit of {}", format_bytes(kMaxSourceSize));
     uint64_t position = 0;
     for (const auto& include : stored->includes) {
       const bool is_in_order = include.offset() >= position;

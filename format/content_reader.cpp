@@ -11,7 +11,7 @@ namespace {
 // A missing file is damage to the snapshots that need it, and to no others.
 File open_if_there(const fs::path& path) {
   try {
-    return open_stored(path);
+    return fs::is_symlink(stored_status(path.parent_path())) ? File() : open_stored(path);
   } catch (const Error&) {
     return {};
   }
@@ -42,7 +42,8 @@ std::vector<ChunkRef> ContentReader::chunks(Id content) const {
 }
 
 void ContentReader::read_chunk(const ChunkRef& chunk, std::span<std::byte> into) const {
-  if (chunks_.descriptor() < 0) fail("the capture is damaged: its chunks file is missing");
+  if (chunks_.descriptor() < 0)
+    fail("the capture is damaged: its chunks file is missing, or is no plain file");
   bool is_sound = chunk.stored_size() <= into.size() && chunk.offset() <= kMaxMemorySize;
   if (is_sound && chunk.stored_size() == into.size()) {
     is_sound = chunks_.read_at(chunk.offset(), into) == into.size();
@@ -62,7 +63,7 @@ std::vector<std::byte> ContentReader::read(Id content, uint64_t offset, uint64_t
   if (offset > whole || size > whole - offset) fail("a read goes past the end of a snapshot");
   const std::vector<ChunkRef> list = chunks(content);
   std::vector<std::byte> bytes;
-  bytes.reserve(size);
+  reserve_or_fail(bytes, size, "a snapshot");
   std::vector<std::byte> chunk;
   while (bytes.size() < size) {
     const uint64_t position = offset + bytes.size();

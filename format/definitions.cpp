@@ -91,7 +91,8 @@ void define(Process& process, Memory memory) {
 
 void define(Process& process, Build build) {
   const bool needs_files = build.origin != Origin::Linked && build.origin != Origin::BuiltIn;
-  expect(build.origin <= Origin::MAX && !build.devices.empty() && (!needs_files || !build.files.empty()),
+  expect(build.origin <= Origin::MAX && !build.devices.empty() && build.devices.size() <= kMaxBuildDevices &&
+             (!needs_files || !build.files.empty()),
          "a build");
   Program program{.build = std::move(build)};
   for (const Id device : program.build.devices) referent(process.devices, device);
@@ -161,12 +162,13 @@ void check_inputs(const Process& process, const Launch& launch, const Snapshot& 
   for (const Region& region : snapshot.inputs.regions) check_region(process, region);
   std::vector<Id> reached = snapshot.inputs.indirect;
   for (const Id id : reached) expect(is_pointer_memory(referent(process.memory, id).kind), "a snapshot");
+  bool is_skipped = false;
   for (const auto& caveat : snapshot.inputs.caveats) {
-    if (caveat->effect != Effect::Unverified) {
-      caveat->effect = Effect::Skipped;
-      return;
-    }
+    if (caveat->effect == Effect::Unverified) continue;
+    caveat->effect = Effect::Skipped;  // also for an effect from a later version
+    is_skipped = true;
   }
+  if (is_skipped) return;
   for (const Argument& argument : launch.arguments()) {
     if (argument.kind != Argument::Kind::kSampler && argument.id != 0) reached.push_back(argument.id);
   }

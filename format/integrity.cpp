@@ -76,11 +76,16 @@ class ChunkCheck {
   uint64_t used_size_ = 0;
 };
 
-bool is_built_from(const Program& program, const std::string& file) {
-  const Program& portable = program.portable();
-  return std::ranges::any_of(portable.build.files, [&](const auto& each) { return each->file == file; }) ||
-         std::ranges::any_of(portable.inputs,
-                             [&](const Program* input) { return is_built_from(*input, file); });
+// `known` keeps the answers, since libraries can be shared at every level of a link.
+bool is_built_from(const Program& program, const std::string& file, std::map<const Program*, bool>& known) {
+  if (const auto answer = known.find(&program); answer != known.end()) return answer->second;
+  const auto is_it = [&](const auto& each) { return each->file == file; };
+  const auto needs_it = [&](const Program* other) {
+    return other != nullptr && is_built_from(*other, file, known);
+  };
+  const bool answer = std::ranges::any_of(program.build.files, is_it) || needs_it(program.traced) ||
+                      std::ranges::any_of(program.inputs, needs_it);
+  return known[&program] = answer;
 }
 
 std::set<std::string> program_files(const Capture& capture) {
@@ -100,10 +105,11 @@ std::set<std::string> program_files(const Capture& capture) {
 void report_program_file(const Capture& capture, const std::string& file, const std::string& what,
                          std::vector<Finding>& findings) {
   const size_t before = findings.size();
+  std::map<const Program*, bool> known;
   for (const auto& process : capture.processes()) {
     std::set<Id> builds;
     for (const auto& [id, program] : process->programs) {
-      if (is_built_from(program, file)) builds.insert(id);
+      if (is_built_from(program, file, known)) builds.insert(id);
     }
     if (builds.empty()) continue;
     const auto uses_it = [&](const Launch& launch) {

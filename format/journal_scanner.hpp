@@ -28,7 +28,7 @@ class JournalScanner {
  private:
   std::string_view peek(uint64_t offset, uint64_t size);
   RecordHeader header_at(uint64_t offset);
-  std::optional<ScannedRecord> record_at(uint64_t offset);
+  std::optional<ScannedRecord> record_at(uint64_t offset, uint64_t& budget);
   bool is_zero_from(uint64_t offset);
   void step_over_damage();
 
@@ -36,7 +36,10 @@ class JournalScanner {
   bool is_being_written_;
   uint64_t size_;
   uint64_t position_ = kJournalMagic.size();
-  uint64_t search_budget_;  // bytes that may yet be checksummed in vain, so that garbage is refused quickly
+  // Bytes that may yet be checksummed in vain, so that garbage is refused quickly. A search through damage
+  // has a budget of its own, since spending it must not cost the sound records that follow.
+  uint64_t reading_budget_;
+  uint64_t search_budget_;
   std::string buffer_;
   uint64_t buffer_offset_ = 0;
   bool torn_tail_ = false;

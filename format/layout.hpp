@@ -4,8 +4,10 @@
 #include <string_view>
 #include <vector>
 
+#include "common/error.hpp"
 #include "common/file.hpp"
 #include "common/hash.hpp"
+#include "common/text.hpp"
 
 // The names, framing and limits that the writer and the reader share. docs/format.md explains them.
 namespace clc::format {
@@ -27,8 +29,12 @@ struct RecordHeader {
 constexpr uint32_t kPendingChecksum = 0x444e4550;
 
 constexpr uint64_t kMaxRecordSize = 64 << 20;
+constexpr uint64_t kMaxRecordItems = 1 << 20;  // the tables and strings that one record's lists hold
 constexpr uint64_t kMaxManifestSize = 16 << 20;
 constexpr uint64_t kMaxProgramFileSize = 1 << 30;
+constexpr uint64_t kMaxSourceSize = 256 << 20;  // of one source with its headers
+constexpr uint64_t kMaxBuildDevices = 4096;
+constexpr unsigned kMaxPhaseDepth = 256;
 constexpr uint64_t kMaxMemorySize = uint64_t{1} << 48;
 constexpr unsigned kMaxNesting = 32;  // of a record's tables, and of libraries linked into libraries
 
@@ -47,10 +53,22 @@ void create_private_folder(const fs::path& folder);
 // Puts a file in place whole, unless it exists. Returns whether it did.
 bool publish_file(const fs::path& path, std::string_view content);
 
+// What a path is, without following a link. Throws Error if that cannot be found out.
+fs::file_status stored_status(const fs::path& path);
 // Opens a regular file of a capture for reading. Links are refused, since they could lead out of it.
 File open_stored(const fs::path& path);
 std::string read_stored(const fs::path& path, uint64_t max_size);
 // The finished entries of a capture's subfolder, sorted; none if it is missing.
 std::vector<fs::path> list_stored(const fs::path& folder);
+
+// A size that a capture states may be more than this machine can hold.
+template <typename Bytes>
+void reserve_or_fail(Bytes& bytes, uint64_t size, std::string_view what) {
+  try {
+    bytes.reserve(size);
+  } catch (const std::bad_alloc&) {
+    fail("there is not enough memory for {}, which takes {}", what, format_bytes(size));
+  }
+}
 
 }  // namespace clc::format

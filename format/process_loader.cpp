@@ -29,6 +29,11 @@ T* find_by_serial(std::deque<T>& items, uint64_t serial, SerialOf serial_of) {
   return found != items.end() && std::invoke(serial_of, *found) == serial ? &*found : nullptr;
 }
 
+struct OpenPhases {
+  uint32_t innermost = 0;
+  uint64_t depth = 0;
+};
+
 // Until finish(), a launch's `number` is its serial.
 class ProcessLoader {
  public:
@@ -58,7 +63,7 @@ class ProcessLoader {
       case RecordType::kTable:
         return add_table(TableRecord(record.payload), record.offset);
       case RecordType::kLaunch:
-        return add_launch(decoder);
+        return add_launch(decoder, record.offset);
       case RecordType::kRefusal:
         refused_.insert(decoder.fields<RefusalRecord>().serial);
         return;
@@ -100,7 +105,7 @@ class ProcessLoader {
       if (notice->stopped()) process_.ending = Ending::kStopped;
     }
     if (const auto* exit = record->body_as_Exit()) {
-      process_.ending = Ending::kExited;
+      if (process_.ending != Ending::kStopped) process_.ending = Ending::kExited;
       saw_time(exit->host_ns());
     }
   }
@@ -123,11 +128,14 @@ class ProcessLoader {
     return std::string_view(blocks.back().append(bytes)).substr(blocks.back().size() - bytes.size());
   }
 
-  void add_launch(Decoder& decoder) {
+  void add_launch(Decoder& decoder, uint64_t offset) {
     const auto record = decoder.fields<LaunchRecord>();
-    if (!process_.launches.empty() && record.serial <= process_.launches.back().number) {
+    const uint64_t expected = process_.launches.empty() ? 0 : process_.launches.back().number + 1;
+    // Every earlier launch takes room in the journal, so the offset bounds the serial.
+    if (record.serial < expected || record.serial > offset || record.arguments_back > record.serial) {
       fail("launches are out of order");
     }
+    if (record.serial > expected) lost_.insert(expected);
     Launch launch{.number = record.serial, .host_ns = record.host_ns, .choice = record.choice};
     try {
       launch.site = &referent(process_.sites, record.site);
@@ -142,16 +150,16 @@ class ProcessLoader {
       lost_.insert(record.serial);
       throw;
     }
-    if (!open_phases_.empty()) launch.phase = open_phases_[launch.site->thread];
+    if (!open_phases_.empty()) launch.phase = open_phases_[launch.site->thread].innermost;
     process_.launches.push_back(launch);
     saw_time(record.host_ns);
   }
 
   void add_inputs(Inputs inputs) {
     Launch& launch = launch_with(inputs.serial);
+    if (launch.snapshot != nullptr) fail("a launch has two snapshots");
     Snapshot snapshot{std::move(inputs)};
     check_inputs(process_, launch, snapshot);
-    if (launch.snapshot != nullptr) fail("a launch has two snapshots");
     launch.snapshot = snapshots_[launch.number] = &process_.snapshots.emplace_back(std::move(snapshot));
   }
 
@@ -218,12 +226,16 @@ class ProcessLoader {
   }
 
   void add_phase(const PhaseRecord& record) {
-    uint32_t& innermost = open_phases_[record.thread];
+    auto& [innermost, depth] = open_phases_[record.thread];
     if (record.name != 0) {
       referent(process_.names, record.name);
+      if (++depth > kMaxPhaseDepth) {
+        has_deep_phases_ = true;
+        return;
+      }
       process_.phases.push_back({record.name, record.thread, innermost, record.host_ns, UINT64_MAX});
       innermost = process_.phases.size();
-    } else if (innermost != 0) {
+    } else if (depth != 0 && depth-- <= kMaxPhaseDepth) {
       Phase& phase = process_.phases[innermost - 1];
       phase.end_ns = std::max(record.host_ns, phase.begin_ns);
       innermost = phase.parent;
@@ -235,6 +247,10 @@ class ProcessLoader {
 
   void finish() {
     for (Phase& phase : process_.phases) phase.end_ns = std::min(phase.end_ns, process_.end_ns);
+    if (has_deep_phases_) {
+      process_.notices.push_back(
+          {{}, fmt::format("phases nested more than {} deep count as the one around them", kMaxPhaseDepth)});
+    }
 
     // Refused launches never were, so the later ones close up.
     const std::vector<uint64_t> refused(refused_.begin(), refused_.end());
@@ -272,7 +288,8 @@ class ProcessLoader {
   std::string describe_problems() const {
     std::vector<std::string> named(problems_.begin(), problems_.end());
     if (named.empty()) named.emplace_back("a launch's record is lost");
-    std::ranges::stable_partition(named, [](const std::string& text) { return text.starts_with("bytes"); });
+    std::stable_partition(named.begin(), named.end(),
+                          [](const auto& text) { return text.starts_with("bytes"); });
     if (named.size() > kProblemsNamed) {
       named.resize(kProblemsNamed);
       named.emplace_back("and more");
@@ -303,7 +320,8 @@ class ProcessLoader {
   std::set<uint64_t> lost_;
   std::map<uint64_t, Snapshot*> snapshots_;
   std::map<uint64_t, std::string> omissions_;
-  std::map<uint32_t, uint32_t> open_phases_;  // each thread's innermost
+  std::map<uint32_t, OpenPhases> open_phases_;  // by thread
+  bool has_deep_phases_ = false;
   std::vector<Argument> scratch_arguments_;
 };
 
@@ -313,7 +331,7 @@ std::unique_ptr<Process> load_process(const fs::path& folder) {
   auto process = std::make_unique<Process>();
   process->folder = folder;
   try {
-    if (!fs::is_directory(fs::symlink_status(folder))) fail("{} is not a plain folder", folder.string());
+    if (!fs::is_directory(stored_status(folder))) fail("{} is not a plain folder", folder.string());
     ProcessLoader(*process).read_journal();
   } catch (const Error& error) {
     process->damage.push_back({error.what(), {}});
