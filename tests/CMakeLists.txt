@@ -1,6 +1,7 @@
 add_subdirectory(unit)
 add_subdirectory(apps)
 add_subdirectory(bench)
+add_subdirectory(fuzz)
 
 # One CTest test for each file. Debian's Python is the one that has pytest, PyOpenCL and OpenCV.
 find_program(TEST_PYTHON python3 HINTS /usr/bin REQUIRED)

@@ -1,0 +1,25 @@
+# libFuzzer needs clang, whatever builds the rest, so the reader is compiled again here: as one translation
+# unit and unoptimised, which is quickest. Only `./dev fuzz` and tests/e2e/test_fuzz.py build it.
+set(CLCAPTURE_FUZZ_COMPILER clang++-14 CACHE STRING "A clang++ that has libFuzzer")
+
+set(sources
+    common/file common/fmt_runtime common/hash common/hash_avx2 common/hash_avx512 common/text
+    format/capture format/content_reader format/definitions format/integrity format/journal_scanner
+    format/layout format/manifest format/packed format/process format/process_loader common/installation
+    frontend/flatten frontend/text/directives tests/fuzz/reader_fuzzer)
+list(TRANSFORM sources REPLACE ".+" "#include \"\\0.cpp\"\n")
+string(JOIN "" text ${sources})
+file(CONFIGURE OUTPUT whole_fuzzer.cpp CONTENT "${text}")
+
+set(fuzzer ${PROJECT_BINARY_DIR}/tests/reader_fuzzer)
+add_custom_command(
+  OUTPUT ${fuzzer}
+  COMMAND ${CLCAPTURE_FUZZ_COMPILER} -std=c++20 -gline-tables-only -gdwarf-4 -D_GLIBCXX_ASSERTIONS
+          -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+          -fsanitize-coverage-ignorelist=${CMAKE_CURRENT_SOURCE_DIR}/no_coverage.txt
+          "-DCLCAPTURE_VERSION=\"${PROJECT_VERSION}\"" -I${PROJECT_SOURCE_DIR}
+          -isystem ${PROJECT_BINARY_DIR}/generated -MD -MF whole_fuzzer.d whole_fuzzer.cpp -lzstd -o ${fuzzer}
+  DEPENDS clc_schema no_coverage.txt ${CMAKE_CURRENT_BINARY_DIR}/whole_fuzzer.cpp
+  DEPFILE whole_fuzzer.d
+  VERBATIM)
+add_custom_target(fuzzer DEPENDS ${fuzzer})
