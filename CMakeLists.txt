@@ -27,6 +27,8 @@ add_subdirectory(replay)
 add_subdirectory(inspect)
 add_subdirectory(samples)
 
+include(cmake/Install.cmake)
+
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

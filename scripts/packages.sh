@@ -6,9 +6,12 @@ BUILD_PACKAGES=(
   libcli11-dev libgtest-dev libgmock-dev libflatbuffers-dev flatbuffers-compiler libzstd-dev libxxhash-dev
   nlohmann-json3-dev libfmt-dev libdtl-dev libclang-15-dev libdw-dev node-d3 libjs-highlight.js
 )
+PACKAGING_PACKAGES=(dpkg-dev file)
+FUZZ_PACKAGES=(clang-14 libclang-rt-14-dev)
 TEST_PACKAGES=(
   pocl-opencl-icd oclgrind mesa-opencl-icd clang-15 llvm-spirv-15 clpeak clblast-tests python3-pytest
-  python3-numpy python3-pyopencl python3-opencv git openmpi-bin chromium
+  python3-numpy python3-pyopencl python3-opencv git openmpi-bin chromium zsh groff-base
+  "${PACKAGING_PACKAGES[@]}" "${FUZZ_PACKAGES[@]}"
 )
 FULL_TEST_PACKAGES=(piglit ffmpeg hashcat)
 LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy git)

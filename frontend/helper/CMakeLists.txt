@@ -17,4 +17,3 @@ else()
 endif()
 set_target_properties(clcapture-frontend PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/clcapture)
-install(TARGETS clcapture-frontend DESTINATION libexec/clcapture)
