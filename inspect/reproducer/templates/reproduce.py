@@ -76,6 +76,11 @@ def device_has(query: int) -> bool:
         return False
 
 
+def decoded(literal: str) -> str:
+    """main() writes text byte by byte."""
+    return literal.encode("latin-1").decode(errors="replace")
+
+
 def read_file(path: str) -> bytes:
     try:
         return pathlib.Path(path).read_bytes()
@@ -109,19 +114,19 @@ def specialize(program: Any, constant: int, value: bytes) -> None:
 
 
 def build_program(program: Any, options: str) -> None:
-    program.build([options.encode("latin-1")])
+    program.build([decoded(options)])
 
 
 def compile_program(program: Any, options: str) -> None:
-    program.compile([options.encode("latin-1")])
+    program.compile([decoded(options)])
 
 
 def link_programs(programs: Sequence[Any], options: str) -> Any:
-    return cl.link_program(queue.context, programs, [options.encode("latin-1")])
+    return cl.link_program(queue.context, programs, [decoded(options)])
 
 
 def create_kernel(program: Any, name: str) -> Any:
-    return cl.Kernel(program, name.encode("latin-1"))
+    return cl.Kernel(program, decoded(name))
 
 
 def launch(kernel: Any, offset: Optional[Sequence[int]], size: Sequence[int],
@@ -142,7 +147,7 @@ def create_image(beneath: Optional[Memory], flags: int, image_type: int, order: 
     """`beneath` is the buffer whose pixels this image shares."""
     kinds = cl.mem_object_type
     region = (width, height, depth_or_layers)
-    axes = {kinds.IMAGE1D: 1, kinds.IMAGE1D_BUFFER: 1, kinds.IMAGE2D: 2}.get(image_type, 3)
+    axes = {kinds.IMAGE1D_BUFFER: 1, kinds.IMAGE2D: 2}.get(image_type, 3)
     image = cl.Image(queue.context, flags, cl.ImageFormat(order, channel_type), region[:axes],
                      is_array=image_type == kinds.IMAGE2D_ARRAY, buffer=beneath.handle if beneath else None)
     return Memory(image, region)
