@@ -35,6 +35,7 @@ class Field(NamedTuple):
     rtol: float
 
 
+context: Any = None
 queue: Any = None
 all_svm: list[Memory] = []
 samplers: list[Any] = []  # a kernel does not keep its arguments alive
@@ -48,7 +49,7 @@ def stop(status: int, message: str) -> NoReturn:
 
 def open_device(captured_name: str) -> None:
     """Opens the device that the command line names; by default the captured one, or else the first."""
-    global queue
+    global context, queue
     os.chdir(pathlib.Path(__file__).resolve().parent)
     warnings.filterwarnings("ignore", "Pre-build attribute access|Non-empty compiler output")
     try:
@@ -66,7 +67,8 @@ def open_device(captured_name: str) -> None:
         stop(EXIT_TROUBLE, f"usage: {sys.argv[0]} [the number or part of the name of one of these devices]")
     index = found[0] if found else 0
     print("device:", names[index], flush=True)
-    queue = cl.CommandQueue(cl.Context([devices[index]]))
+    context = cl.Context([devices[index]])
+    queue = cl.CommandQueue(context)
 
 
 def device_has(query: int) -> bool:
@@ -89,7 +91,7 @@ def read_file(path: str) -> bytes:
 
 
 def program_from_source(path: str) -> Any:
-    program = cl.Program(queue.context, read_file(path))
+    program = cl.Program(context, read_file(path))
     # Asking this makes the program now, so that PyOpenCL cannot take a binary from its cache instead.
     program.get_info(cl.program_info.NUM_DEVICES)
     return program
@@ -98,12 +100,12 @@ def program_from_source(path: str) -> Any:
 def program_from_spirv(path: str) -> Any:
     if not device_has(cl.device_info.IL_VERSION):
         stop(EXIT_UNVERIFIED, "this device takes no SPIR-V")
-    return cl.Program(queue.context, read_file(path))
+    return cl.Program(context, read_file(path))
 
 
 def program_from_binary(path: str) -> Any:
     try:
-        return cl.Program(queue.context, [queue.device], [read_file(path)])
+        return cl.Program(context, [queue.device], [read_file(path)])
     except cl.Error:
         stop(EXIT_UNVERIFIED, f"this device does not take {path}")
 
@@ -122,7 +124,7 @@ def compile_program(program: Any, options: str) -> None:
 
 
 def link_programs(programs: Sequence[Any], options: str) -> Any:
-    return cl.link_program(queue.context, programs, [decoded(options)])
+    return cl.link_program(context, programs, [decoded(options)])
 
 
 def create_kernel(program: Any, name: str) -> Any:
@@ -135,7 +137,7 @@ def launch(kernel: Any, offset: Optional[Sequence[int]], size: Sequence[int],
 
 
 def create_buffer(flags: int, size: int) -> Memory:
-    return Memory(cl.Buffer(queue.context, flags, size))
+    return Memory(cl.Buffer(context, flags, size))
 
 
 def create_sub_buffer(parent: Memory, flags: int, offset: int, size: int) -> Memory:
@@ -148,7 +150,7 @@ def create_image(beneath: Optional[Memory], flags: int, image_type: int, order: 
     kinds = cl.mem_object_type
     region = (width, height, depth_or_layers)
     axes = {kinds.IMAGE1D_BUFFER: 1, kinds.IMAGE2D: 2}.get(image_type, 3)
-    image = cl.Image(queue.context, flags, cl.ImageFormat(order, channel_type), region[:axes],
+    image = cl.Image(context, flags, cl.ImageFormat(order, channel_type), region[:axes],
                      is_array=image_type == kinds.IMAGE2D_ARRAY, buffer=beneath.handle if beneath else None)
     return Memory(image, region)
 
@@ -157,7 +159,7 @@ def create_svm(flags: int, size: int, alignment: int, captured_address: int) -> 
     """From then on, pointers into the captured allocation are translated going in and coming out."""
     if not device_has(cl.device_info.SVM_CAPABILITIES):
         stop(EXIT_UNVERIFIED, "this device has no shared virtual memory")
-    svm = cl.svm_empty(queue.context, flags, size, np.uint8, alignment=alignment)
+    svm = cl.svm_empty(context, flags, size, np.uint8, alignment=alignment)
     all_svm.append(Memory(svm=svm, captured_address=captured_address))
     return all_svm[-1]
 
@@ -208,7 +210,7 @@ def set_pointer(kernel: Any, index: int, memory: Memory, offset: int) -> None:
 
 
 def set_sampler(kernel: Any, index: int, normalized: int, addressing: int, filter_mode: int) -> None:
-    samplers.append(cl.Sampler(queue.context, bool(normalized), addressing, filter_mode))
+    samplers.append(cl.Sampler(context, bool(normalized), addressing, filter_mode))
     kernel.set_arg(index, samplers[-1])
 
 
