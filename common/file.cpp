@@ -57,7 +57,7 @@ void File::write_at(uint64_t offset, ByteView bytes) const {
 void File::check_size_limit(uint64_t size) const {
   rlimit limit{};
   if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur) {
-    fail("cannot write {}: it would pass the file-size limit (ulimit -f)", path_.string());
+    fail("cannot write {}: it would pass the file-size limit (ulimit -f)", path_.filename().string());
   }
 }
 

@@ -13,6 +13,14 @@ fs::path create_draft_folder(const fs::path& capture) {
   return draft;
 }
 
+fs::path publish_folder(const fs::path& draft, JournalWriter& journal, const ProcessInfo& info) {
+  journal.append(serialize(info));
+  const std::string name = draft.filename();
+  fs::path folder = draft.parent_path() / fmt::format("{}{}", info.pid, name.substr(name.find('-')));
+  fs::rename(draft, folder);
+  return folder;
+}
+
 std::string program_file_name(std::string_view content, std::string_view extension) {
   return fmt::format("{}.{}", hash128(bytes_of(content)).hex(), extension);
 }
@@ -23,11 +31,8 @@ ProcessWriter::ProcessWriter(fs::path capture, const ProcessInfo& info, uint64_t
     : capture_(std::move(capture)),
       draft_folder_(create_draft_folder(capture_)),
       journal_(draft_folder_ / kJournalFile),
-      chunks_(draft_folder_ / kChunksFile, capture_ / kProcessesFolder, max_size) {
-  journal_.append(serialize(info));
-  const std::string unique = draft_folder_.filename().string().substr(std::string_view(".new-").size());
-  fs::rename(draft_folder_, capture_ / kProcessesFolder / fmt::format("{}-{}", info.pid, unique));
-}
+      chunks_(publish_folder(draft_folder_, journal_, info) / kChunksFile, capture_ / kProcessesFolder,
+              max_size) {}
 
 std::string ProcessWriter::store_program_file(std::string_view content, std::string_view extension) const {
   if (content.size() > kMaxProgramFileSize)

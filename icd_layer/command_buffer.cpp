@@ -88,7 +88,7 @@ Launch CommandBuffer::launch_of(const Command& command, Queue& queue) const {
 cl_int CommandBuffer::enqueue(cl_uint queue_count, cl_command_queue* queues, WaitList wait_list,
                               cl_event* event, const std::function<cl_int(cl_event*)>& whole) {
   const bool names_queues = queues != nullptr && queue_count == queues_.size();
-  Queue* const queue = names_queues ? Queue::find_or_adopt(queues_[0]->api, queues[0]) : queues_[0].get();
+  Queue* const queue = names_queues ? Queue::to_record(queues_[0]->api, queues[0]) : queues_[0].get();
   const bool is_plausible =
       is_finalized_ && queue != nullptr && (names_queues || (queues == nullptr && queue_count == 0));
   if (!is_plausible) return whole(event);

@@ -3,6 +3,8 @@
 #include <atomic>
 #include <condition_variable>
 #include <mutex>
+#include <thread>
+#include <utility>
 
 #include "icd_layer/per_process.hpp"
 
@@ -70,17 +72,37 @@ struct Hazards {
 
 inline Hazards& hazards() { return per_process<Hazards>(); }
 
+// Polls, for what should be over in moments but may never be. Returns whether it came to hold.
+template <typename Condition>
+bool wait_briefly_until(Condition holds, std::chrono::milliseconds patience = std::chrono::milliseconds(20)) {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  while (!holds()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(std::chrono::microseconds(50));
+  }
+  return true;
+}
+
 // Marks this thread as running the application's code on a driver's behalf.
 class InCallback {
  public:
-  InCallback() { ++depth_; }
+  explicit InCallback(const void* event = nullptr) : event_(event), outer_(std::exchange(innermost_, this)) {}
   InCallback(const InCallback&) = delete;
   InCallback& operator=(const InCallback&) = delete;
-  ~InCallback() { --depth_; }
-  static bool now() { return depth_ > 0; }
+  ~InCallback() { innermost_ = outer_; }
+
+  static bool now() { return innermost_ != nullptr; }
+  // rusticl holds an event's lock while it calls back, so asking about that event would deadlock.
+  static bool is_for(const void* event) {
+    const InCallback* callback = innermost_;
+    while (callback != nullptr && callback->event_ != event) callback = callback->outer_;
+    return callback != nullptr;
+  }
 
  private:
-  static inline thread_local int depth_ = 0;
+  static inline thread_local const InCallback* innermost_ = nullptr;
+  const void* event_;
+  const InCallback* outer_;
 };
 
 }  // namespace clc::layer

@@ -11,6 +11,9 @@ namespace clc::layer {
 
 // What the layer knows of any OpenCL object.
 struct Object {
+  // The first is a context, or in the child of a fork, whatever it makes or uses first.
+  Object() { recorder().open(); }
+
   const Id id = recorder().new_id();
   std::atomic<bool> is_released = false;  // the application holds no reference
   std::atomic<bool> was_ever_released = false;

@@ -1,6 +1,6 @@
 #include "icd_layer/launch.hpp"
 
-#include <thread>
+
 
 #include "icd_layer/gate.hpp"
 #include "icd_layer/selection.hpp"
@@ -11,21 +11,11 @@ namespace {
 
 using format::Choice;
 
-constexpr std::chrono::milliseconds kPatience(20);
+
 
 uint64_t record_launch(const Launch& launch, const Site& site, Choice choice, uint64_t host_ns) {
   return recorder().append_launch({.site = site.id, .host_ns = host_ns, .choice = choice},
                                   launch.kernel.packed_arguments());
-}
-
-template <typename Condition>
-bool wait_briefly_until(Condition holds) {
-  const auto deadline = std::chrono::steady_clock::now() + kPatience;
-  while (!holds()) {
-    if (std::chrono::steady_clock::now() > deadline) return false;
-    std::this_thread::sleep_for(std::chrono::microseconds(50));
-  }
-  return true;
 }
 
 // Callbacks of earlier commands usually return within moments, and then the better kind of snapshot is safe.

@@ -50,7 +50,6 @@ Queue::Queue(const Api& api, cl_command_queue handle)
 
 std::shared_ptr<Queue> Queue::adopt(const Api& api, cl_command_queue handle) {
   if (handle == nullptr || queue_info<cl_device_id>(api, handle, CL_QUEUE_DEVICE) == nullptr) return nullptr;
-  recorder().open();
   auto queue = std::make_shared<Queue>(api, handle);
   enrol(queue, queue->properties);
   return queue;
@@ -100,11 +99,13 @@ void Queue::collect(bool wait) {
   format::TimingBatch timings;
   for (; !taken.empty(); taken.pop_front()) {
     Pending& pending = taken.front();
-    cl_int status = pending.event.status();
+    cl_int status = InCallback::is_for(pending.event.get()) ? CL_RUNNING : pending.event.status();
     if (status > CL_COMPLETE && wait) {
       pending.event.wait();
       status = std::min(pending.event.status(), CL_COMPLETE);
     }
+    // Intel's driver reports a command that it cancelled as complete, and owns up only when it is waited for.
+    if (status == CL_COMPLETE && has_cancelled_commands) status = pending.event.wait();
     if (status > CL_COMPLETE) {
       if (is_in_order) break;
       unfinished.push_back(std::move(pending));
@@ -126,9 +127,10 @@ void Queue::collect(bool wait) {
   pending_.swap(taken);
 }
 
-void Queue::harvest_all() {
+bool Queue::harvest_all() {
   const auto queues = per_process<LiveQueues>().list();
   for (const auto& queue : *queues) queue->harvest();
+  return std::ranges::all_of(*queues, [](const auto& queue) { return queue->in_flight_ == 0; });
 }
 
 void Queue::flush_unless_released() {

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "icd_layer/device.hpp"
+#include "icd_layer/gate.hpp"
 #include "icd_layer/handle_table.hpp"
 
 namespace clc::layer {
@@ -28,9 +29,11 @@ class Queue : public Object {
 
   // Describes a queue that the layer did not see being made. Null if the handle is not one.
   static std::shared_ptr<Queue> adopt(const Api& api, cl_command_queue handle);
-  static Queue* find_or_adopt(const Api& api, cl_command_queue handle) {
-    Queue* const known = handles<Queue>().find(handle);
-    return known != nullptr ? known : adopt(api, handle).get();
+  // Also null where nothing is being recorded.
+  static Queue* to_record(const Api& api, cl_command_queue handle) {
+    Queue* queue = handles<Queue>().find(handle);
+    if (queue == nullptr) queue = adopt(api, handle).get();
+    return recorder().is_recording() ? queue : nullptr;
   }
   // Records a new queue, and has harvest_all and drain_all visit it.
   static void enrol(const std::shared_ptr<Queue>& queue, cl_command_queue_properties application_properties);
@@ -38,12 +41,16 @@ class Queue : public Object {
   void watch(Event event, uint64_t command) { watch({std::move(event), command}); }
   void watch(Event event, Pending::Ending ending);
 
-  // Records the commands that have ended. Never waits.
-  void harvest() { collect(false); }
-  void harvest_when_due() {
-    if (in_flight_.load(std::memory_order_relaxed) >= due_at_.load(std::memory_order_relaxed)) harvest();
+  // Records the commands that have ended. Never waits. A driver may hold locks while it calls back, so a
+  // callback harvests only when that is due.
+  void harvest() {
+    if (!InCallback::now()) collect(false);
   }
-  static void harvest_all();
+  void harvest_when_due() {
+    if (in_flight_.load(std::memory_order_relaxed) >= due_at_.load(std::memory_order_relaxed)) collect(false);
+  }
+  // Returns whether nothing is left in flight.
+  static bool harvest_all();
   // Waits until every queue is idle. Only for the holder of the gate, and with no hazard.
   static void drain_all();
   // Before the last release: another thread's drain_all may be using the handle.
@@ -77,6 +84,9 @@ class Queue : public Object {
   std::atomic<size_t> due_at_ = kBatch;
   std::atomic<bool> is_flushing_ = false;
 };
+
+// The application has set a user event to an error.
+inline std::atomic<bool> has_cancelled_commands = false;
 
 format::TimingEntry timing_of(const Event& event, cl_int status, uint64_t command);
 

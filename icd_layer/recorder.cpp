@@ -100,6 +100,7 @@ format::ProcessInfo Recorder::describe_process() const {
 }
 
 void Recorder::open() {
+  if (state_ != State::kWaiting) return;
   const std::lock_guard lock(mutex_);
   if (state_ != State::kWaiting) return;
   if (!read_options().problem.empty()) return stop(read_options().problem);

@@ -33,7 +33,7 @@ class Recorder {
  public:
   Recorder();
 
-  // Joins the capture, at the first context: a process that only lists devices is not part of it.
+  // Joins the capture, at the first object: a process that only lists devices is not part of it.
   void open();
   bool is_recording() const { return state_.load(std::memory_order_acquire) == State::kRecording; }
   void stop(std::string_view reason);

@@ -126,7 +126,7 @@ constexpr auto kCreateCommandBuffer = [](auto& next, cl_uint count, const cl_com
   if (handle == nullptr) return handle;
   std::vector<std::shared_ptr<Queue>> queues;
   for (cl_command_queue queue : std::span(named, count)) {
-    Queue::find_or_adopt(next.api, queue);
+    Queue::to_record(next.api, queue);
     if (!queues.emplace_back(handles<Queue>().share(queue))) return handle;
   }
   handles<CommandBuffer>().add(handle, std::make_shared<CommandBuffer>(std::move(queues), properties));
@@ -136,14 +136,15 @@ constexpr auto kCreateCommandBuffer = [](auto& next, cl_uint count, const cl_com
 constexpr auto kEnqueueCommandBuffer = [](auto& next, cl_uint queue_count, cl_command_queue* queues,
                                           cl_command_buffer_khr handle, cl_uint count, const cl_event* events,
                                           cl_event* event) {
-  if (!recorder().is_recording()) return next();
-  if (CommandBuffer* const buffer = handles<CommandBuffer>().find(handle)) {
+  CommandBuffer* const buffer = handles<CommandBuffer>().find(handle);
+  if (buffer != nullptr && recorder().is_recording()) {
     return buffer->enqueue(queue_count, queues, {count, events}, event,
                            [&next](cl_event* done) { return next.with_event(done); });
   }
   gate().expect_unseen_writes_for_ever();
-  if (next() == CL_SUCCESS)
-    recorder().notice("the launches of a remapped or inherited command buffer are not captured");
+  if (next() != CL_SUCCESS) return next.status();
+  recorder().open();
+  recorder().notice("the launches of a remapped or inherited command buffer are not captured");
   return next.status();
 };
 

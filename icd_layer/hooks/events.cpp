@@ -26,6 +26,7 @@ constexpr auto kSetUserEventStatus = [](auto& next, cl_event event, cl_int statu
   std::unique_lock lock(unsignalled.mutex);
   const bool was_unsignalled = status <= CL_COMPLETE && unsignalled.events.erase(event) > 0;
   lock.unlock();
+  if (status < CL_COMPLETE) has_cancelled_commands = true;
   if (next() == CL_SUCCESS && was_unsignalled) --hazards().lasting;
   return next.status();
 };
@@ -36,11 +37,18 @@ struct EventCallback {
 
   static void CL_CALLBACK call(cl_event event, cl_int status, void* self) {
     const std::unique_ptr<EventCallback> callback(static_cast<EventCallback*>(self));
-    const InCallback in_callback;
+    const InCallback in_callback(event);
     callback->function(event, status, callback->data);
     --hazards().host_code;
   }
 };
+
+// Oclgrind calls back only as it runs a command, and a snapshot may have run this one early.
+bool is_too_late_for_callback(const Api& api, cl_event event) {
+  auto* const handle = query<cl_command_queue>(api.clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE);
+  const std::shared_ptr<Queue> queue = handles<Queue>().share(handle);
+  return queue && queue->device.record.platform == "Oclgrind" && Event::retain(api, event).status() == CL_COMPLETE;
+}
 
 constexpr auto kSetEventCallback = [](auto& next, cl_event event, cl_int when, auto function, void* data) {
   if (function == nullptr) return next();
@@ -50,7 +58,9 @@ constexpr auto kSetEventCallback = [](auto& next, cl_event event, cl_int when, a
     const Gate::Pass pass(hazards().host_code);
     ++hazards().host_code;
   }
-  if (next.with(event, when, &EventCallback::call, callback.get()) == CL_SUCCESS) {
+  if (event != nullptr && when >= CL_COMPLETE && when <= CL_SUBMITTED && !InCallback::is_for(event) && is_too_late_for_callback(next.api, event)) {
+    EventCallback::call(event, when, callback.release());
+  } else if (next.with(event, when, &EventCallback::call, callback.get()) == CL_SUCCESS) {
     std::ignore = callback.release();
   } else {
     --hazards().host_code;
@@ -77,7 +87,7 @@ constexpr auto kGetEventInfo = [](auto& next, cl_event event, cl_event_info name
     auto& status = *static_cast<cl_int*>(value);
     if (stand_in.kernel) status = status_of_stand_in(status, *stand_in.kernel);
     // The application knows now, so the capture should, even if the process is killed next.
-    if (status <= CL_COMPLETE && !InCallback::now()) Queue::harvest_all();
+    if (status <= CL_COMPLETE) Queue::harvest_all();
   }
   return next.status();
 };
@@ -87,6 +97,16 @@ constexpr auto kGetProfilingInfo = [](auto& next, cl_event event, auto... rest) 
   if (stand_in.kernel) event = stand_in.kernel->get();
   if (const cl_int error = native_profiling_error(next.api, event); error != CL_SUCCESS) return error;
   return next.with(event, rest...);
+};
+
+constexpr auto kWaitForEvents = [](auto& next, cl_uint count, const cl_event* events) {
+  cl_int status = next();
+  // Not every driver passes a kernel's failure on to the reads behind it.
+  for (cl_uint i = 0; status == CL_SUCCESS && has_cancelled_commands && i < count; ++i) {
+    if (const auto kernel = stand_ins().find(events[i]).kernel) status = kernel->wait();
+  }
+  Queue::harvest_all();
+  return status;
 };
 
 // Not recorded, but it could tie a queue to a user event in the middle of a snapshot.
@@ -113,11 +133,7 @@ void hook_events() {
     stand_ins().release(event);
     return next();
   });
-  hook<&Api::clWaitForEvents>([](auto& next, auto...) {
-    next();
-    Queue::harvest_all();
-    return next.status();
-  });
+  hook<&Api::clWaitForEvents>(kWaitForEvents);
   hook<&Api::clEnqueueMarker>(kPassGate);
   hook<&Api::clEnqueueMarkerWithWaitList>(kPassGate);
   hook<&Api::clEnqueueBarrier>(kPassGate);

@@ -7,7 +7,7 @@ namespace {
 
 std::atomic<size_t> hooked_tables = 0;
 std::atomic<bool> drivers_are_gone = false;
-std::atomic<bool> has_joined = false;
+std::atomic<bool> has_context = false;
 
 void build_hooks() {
   is_tracing_api = options().trace_api;
@@ -25,12 +25,14 @@ void build_hooks() {
 
 // Registered after the driver's own exit handlers, so it runs while the driver still works.
 void harvest_at_exit() {
-  if (!drivers_are_gone) contain_failure(Queue::harvest_all);
+  if (drivers_are_gone) return;
+  // Events can lag behind a blocking call that has returned, and another thread may be harvesting.
+  contain_failure([] { wait_briefly_until(Queue::harvest_all, std::chrono::milliseconds(100)); });
 }
 
 // After the application's exit handlers, which may launch more.
 [[gnu::destructor]] void close_at_exit() {
-  if (!has_joined) return;
+  if (!has_context) return;
   contain_failure([] {
     flush_call_totals();
     recorder().close();
@@ -62,9 +64,8 @@ void leave_drivers() {
   drivers_are_gone = true;
 }
 
-void join_capture() {
-  recorder().open();
-  if (!has_joined.exchange(true)) std::atexit(harvest_at_exit);
+void watch_for_exit() {
+  if (!has_context.exchange(true)) std::atexit(harvest_at_exit);
 }
 
 }  // namespace clc::layer

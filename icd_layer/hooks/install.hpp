@@ -24,7 +24,7 @@ void hook_queues();
 void hook_transfers();
 void hook_for_tracing();
 
-// The process has made a context, so it belongs in the capture.
-void join_capture();
+// The process has made a context, so its driver is up.
+void watch_for_exit();
 
 }  // namespace clc::layer

@@ -49,8 +49,8 @@ constexpr auto kMirror = [](auto& next, cl_kernel handle, auto... rest) {
 template <typename Next, typename Submit>
 cl_int launch_kernel(Next& next, const std::optional<Range>& range, LaunchCall call, WaitList wait_list,
                      const Submit& submit) {
-  if (!recorder().is_recording() || !range) return next();
-  Queue* const queue = Queue::find_or_adopt(next.api, next.template argument<cl_command_queue>());
+  if (!range) return next();
+  Queue* const queue = Queue::to_record(next.api, next.template argument<cl_command_queue>());
   const Kernel* const kernel = Kernel::find_or_adopt(next.api, next.template argument<cl_kernel>());
   if (queue == nullptr || kernel == nullptr) return next();
   return run_launch({*queue, kernel->state, *range, call, wait_list, next.template argument<cl_event*>(),
@@ -76,7 +76,7 @@ constexpr auto kEnqueueTask = [](auto& next, cl_command_queue queue, cl_kernel k
 };
 
 constexpr auto kEnqueueNativeKernel = [](auto& next, cl_command_queue handle, auto...) {
-  Queue* const queue = recorder().is_recording() ? Queue::find_or_adopt(next.api, handle) : nullptr;
+  Queue* const queue = Queue::to_record(next.api, handle);
   if (queue == nullptr) return next();
   const Gate::Pass pass(queue->calls);
   gate().note_unseen_writes();

@@ -60,7 +60,7 @@ constexpr auto kFree = [](auto& next, cl_context context, void* pointer) {
 
 constexpr auto kEnqueueSvmFree = [](auto& next, cl_command_queue handle, cl_uint count, void** freed,
                                     auto function, auto...) {
-  Queue* const queue = Queue::find_or_adopt(next.api, handle);
+  Queue* const queue = Queue::to_record(next.api, handle);
   if (queue == nullptr) return next();
   const Gate::Pass pass(queue->calls);
   // Looked up first: once the driver has the command, an address may be given out again.

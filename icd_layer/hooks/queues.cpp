@@ -15,7 +15,7 @@ constexpr auto kCreateContext = [](auto& next, auto...) {
   const uint64_t began_ns = recorder().now();
   cl_context handle = next();
   if (handle != nullptr) {
-    join_capture();
+    watch_for_exit();
     const auto context = std::make_shared<Context>();
     record_creation(*context, ObjectKind::kContext, began_ns);
     handles<Context>().add(handle, context);

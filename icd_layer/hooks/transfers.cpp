@@ -62,7 +62,7 @@ void record_transfer(Queue& queue, const Transfer& transfer, Event event, uint64
 // `submit` calls the driver with a place for the event, and returns its status.
 void run_transfer(const Api& api, cl_command_queue handle, const Transfer& transfer, cl_event* event,
                   const std::function<cl_int(cl_event*)>& submit) {
-  Queue* const queue = recorder().is_recording() ? Queue::find_or_adopt(api, handle) : nullptr;
+  Queue* const queue = Queue::to_record(api, handle);
   if (queue == nullptr) {
     submit(event);
     return;

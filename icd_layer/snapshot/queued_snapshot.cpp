@@ -28,14 +28,19 @@ class QueuedCopy {
   }
 
   void allocate(const SnapshotPlan& plan) {
-    for (const auto& region : plan.regions)
+    for (const auto& region : plan.regions) {
       copies_.push_back(std::make_unique_for_overwrite<std::byte[]>(region->record.size));
+      std::memcpy(copies_.back().get(), &kCanary, std::min(sizeof kCanary, region->record.size));
+    }
   }
 
   std::vector<Id> store(const SnapshotPlan& plan) {
     const OwnTime own_time;
     std::vector<Id> contents;
     for (size_t i = 0; i < plan.regions.size(); ++i) {
+      if (has_cancelled_commands && std::memcmp(copies_[i].get(), &kCanary, std::min(sizeof kCanary, plan.regions[i]->record.size)) == 0) {
+        fail("the driver cancelled the launch, or the reads around it");
+      }
       ContentBuilder content;
       content.add({copies_[i].get(), plan.regions[i]->record.size});
       contents.push_back(content.finish());
@@ -48,6 +53,9 @@ class QueuedCopy {
   const Event& last() const { return last_; }
 
  private:
+  // Starts each copy, and is still there if a read that the driver calls complete never ran.
+  static constexpr Hash kCanary{0x8f3c61d2a97be405, 0x5d10c7e94b26f38a};
+
   std::vector<std::unique_ptr<std::byte[]>> copies_;
   Event first_;
   Event last_;

@@ -1,3 +1,4 @@
+#include "format/process.hpp"
 #include "icd_layer/selection.hpp"
 #include "icd_layer/snapshot/snapshot.hpp"
 
@@ -15,12 +16,11 @@ std::vector<format::Region> regions_with(const SnapshotPlan& plan, const std::ve
 void ContentBuilder::add(ByteView piece) {
   try {
     recorder().chunks().store(piece, content_.chunks);
-  } catch (const format::SizeLimitReached& limit) {
-    stop_snapshots(format::Choice::kMaxSize, limit.what());
-    throw;
   } catch (const std::exception& error) {
-    stop_snapshots(format::Choice::kNoRoom, fmt::format("snapshots stopped: {}", error.what()));
-    throw;
+    const bool is_limit = dynamic_cast<const format::SizeLimitReached*>(&error) != nullptr;
+    const format::Choice reason = is_limit ? format::Choice::kMaxSize : format::Choice::kNoRoom;
+    stop_snapshots(reason, error.what());
+    throw Error(format::describe(reason));
   }
   content_.size += piece.size();
 }
