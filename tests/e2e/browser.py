@@ -81,7 +81,8 @@ class Browser:
         return answer["result"].get("value")
 
     def texts(self, selector):
-        return self.evaluate(f"[...document.querySelectorAll({json.dumps(selector)})].map(e => e.textContent)")
+        elements = f"document.querySelectorAll({json.dumps(selector)})"
+        return self.evaluate(f"[...{elements}].map(each => each.textContent)")
 
     def element(self, selector, index=0):
         return f"document.querySelectorAll({json.dumps(selector)})[{index}]"

@@ -30,7 +30,8 @@ def test_two_runs_are_the_same(chains):
 def test_a_fault_in_launch_7_of_12(chains):
     result = diff(chains("plain"), chains("fault", fault=7))
     first = result["first_divergence"]
-    assert pick(first, "process", "launch_a", "launch_b", "kernel", "argument") == (0, 7, 7, "advance", "values")
+    assert pick(first, "process", "launch_a", "launch_b") == (0, 7, 7)
+    assert pick(first, "kernel", "argument") == ("advance", "values")
     # Floats from 64 to 128 are 2^-17 apart.
     assert pick(first, "cause", "index", "a", "b", "differing", "max_ulp") == (
         "outputs", 100, "108", "108.5", 1, 2**16)

@@ -72,7 +72,8 @@ def test_csv(distances, tmp_path):
 
 def test_folded(distances):
     weights = dict(line.rsplit(" ", 1) for line in export(distances, "folded").splitlines())
-    device_ns = {row["name"]: str(row["device_ns"]) for row in harness.inspect("summary", distances)["kernels"]}
+    kernels = harness.inspect("summary", distances)["kernels"]
+    device_ns = {row["name"]: str(row["device_ns"]) for row in kernels}
     assert weights == {"solve;compute;norms;squared_norms": device_ns["squared_norms"],
                        "solve;compute;distances;distances": device_ns["distances"],
                        "solve;compute;nearest;nearest": device_ns["nearest"]}
@@ -82,9 +83,10 @@ def test_bad_input_overwrites_nothing(distances, tmp_path):
     output = tmp_path / "kept"
     output.write_text("precious")
     assert "--format" in refusal("export", distances, "--format", "xml", "-o", output)
-    assert "no launch matches" in refusal("export", distances, "--format", "csv", "--kernel", "x", "-o", output)
+    as_csv = ("export", distances, "--format", "csv")
+    assert "no launch matches" in refusal(*as_csv, "--kernel", "x", "-o", output)
     assert "--launch N" in refusal("export", distances, "--format", "c", "-o", tmp_path / "folder")
-    assert "cannot write" in refusal("export", distances, "--format", "csv", "-o", tmp_path / "no/such")
-    assert "part of the capture" in refusal("export", distances, "--format", "csv", "-o", distances / "capture.json")
+    assert "cannot write" in refusal(*as_csv, "-o", tmp_path / "no/such")
+    assert "part of the capture" in refusal(*as_csv, "-o", distances / "capture.json")
     assert list(tmp_path.iterdir()) == [output] and output.read_text() == "precious"
     clinspect("check", distances)

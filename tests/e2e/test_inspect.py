@@ -206,6 +206,7 @@ def test_tasks_become_nested_phases(tmp_path):
     inner = sum(phases[name]["inclusive_ns"] for name in ("norms", "distances", "nearest"))
     assert phases["compute"]["exclusive_ns"] == phases["compute"]["inclusive_ns"] - inner > 0
     kernels = by_name(summary["kernels"])
-    assert phases["nearest"]["inclusive_ns"] > phases["nearest"]["device_ns"] == kernels["nearest"]["device_ns"]
+    nearest = phases["nearest"]
+    assert nearest["inclusive_ns"] > nearest["device_ns"] == kernels["nearest"]["device_ns"]
     assert {name: row["snapshots"] for name, row in kernels.items()} == {
         "squared_norms": 0, "distances": 3, "nearest": 0}

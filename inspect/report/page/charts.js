@@ -17,7 +17,7 @@ function chart(parent, height, x, y, xAxis, yAxis) {
 // A few round durations along a logarithmic scale.
 function durationAxis(axis) {
   const [low, high] = axis.scale().domain();
-  const isLabelled = axis.scale().tickFormat(6, "e");
+  const isLabelled = axis.scale().tickFormat(4, "e");
   const ticks = high / low < 10 ? d3.ticks(low, high, 5) : axis.scale().ticks(6).filter(isLabelled);
   return axis.tickValues(ticks).tickFormat(asDuration);
 }
