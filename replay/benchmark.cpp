@@ -14,7 +14,7 @@ namespace {
 // A plain run shares this among its benchmarks, so that it stays quick however many there are.
 constexpr double kSecondsInAll = 10;
 constexpr uint64_t kMostRounds = 20000;
-constexpr int kBaselineAttempts = 5;
+constexpr int kBaselineAttempts = 3;
 
 class Benchmarker {
  public:

@@ -2,11 +2,13 @@
 
 #include <optional>
 
+#include "common/source_tree.hpp"
 #include "replay/worker/messages.hpp"
 
 namespace clc::replay {
 
-// What Oclgrind's output says is wrong with a launch, if anything.
-std::optional<Outcome> oclgrind_diagnosis(std::string_view output);
+// What Oclgrind's output says is wrong with a launch, if anything. Of `files`, only the names and texts
+// count.
+std::optional<Outcome> oclgrind_diagnosis(std::string_view output, const SourceTree& files);
 
 }  // namespace clc::replay

@@ -19,6 +19,21 @@ std::string build_key(const LaunchRef& ref, const Variant& variant) {
                      variant.options);
 }
 
+void add_sources(const format::Capture& capture, const format::Program& program, SourceTree& files) {
+  for (const format::Program* input : program.inputs) add_sources(capture, input->portable(), files);
+  if (program.build.origin != format::Origin::Source) return;
+  for (SourceFile& file : capture.source_tree(program)) files.push_back(std::move(file));
+}
+
+std::optional<Outcome> diagnosis_in(const std::string& output, const LaunchRef& ref,
+                                    const WorkerSettings& settings) {
+  if (output.empty()) return std::nullopt;
+  SourceTree files{{settings.source.path.string(), settings.source.text}};
+  if (const format::Program* program = program_of(ref))
+    add_sources(*settings.capture, program->portable(), files);
+  return oclgrind_diagnosis(output, files);
+}
+
 const char* while_in(Stage stage) {
   switch (stage) {
     case Stage::kBuilding:
@@ -64,7 +79,8 @@ Outcome Replayer::outcome_of(const LaunchRef& ref, Answer& answer, double timeou
   if (answer.reply && !answer.reply->fatal.empty()) fail("{}", answer.reply->fatal);
   Outcome outcome = answer.reply ? answer.reply->outcome : outcome_of_death(ref, answer, timeout);
   for (const std::string& text : answer.reply.value_or(Reply()).notes) note(text);
-  if (const auto diagnosis = target_.info.is_oclgrind() ? oclgrind_diagnosis(answer.output) : std::nullopt) {
+  if (const auto diagnosis =
+          target_.info.is_oclgrind() ? diagnosis_in(answer.output, ref, options_.worker) : std::nullopt) {
     outcome = *diagnosis;
     answer.output.clear();
   }

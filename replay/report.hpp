@@ -19,7 +19,7 @@ Json describe_target(const Target& target);
 
 // In the order of Status.
 inline constexpr std::array kStatusNames{"exact",    "close",        "unverified", "skipped",
-                                  "mismatch", "build_failed", "timeout",    "crashed"};
+                                         "mismatch", "build_failed", "timeout",    "crashed"};
 
 Status status_of(const Json& result);
 

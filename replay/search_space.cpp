@@ -67,16 +67,11 @@ std::vector<Sizes> legal_local_sizes(const Sizes& global, const DeviceInfo& devi
   if (sizes.size() > kMostLocalSizes) {
     drop_if_any_remain([](const Sizes& size) { return group_items(size) % kSmallestGroup != 0; });
   }
-  if (sizes.size() <= kMostLocalSizes) return sizes;
-  // Powers of two go first, and an even spread of the rest fills the places left.
-  const auto rest = std::ranges::stable_partition(
-      sizes, [](const Sizes& size) { return std::has_single_bit(group_items(size)); });
-  const size_t first = sizes.size() - rest.size() < kMostLocalSizes ? sizes.size() - rest.size() : 0;
-  const size_t pool =
-      first == 0 && rest.size() < sizes.size() ? sizes.size() - rest.size() : sizes.size() - first;
-  std::vector<Sizes> spread(sizes.begin(), sizes.begin() + first);
-  for (size_t i = 0; i < kMostLocalSizes - first; ++i)
-    spread.push_back(sizes[first + i * pool / (kMostLocalSizes - first)]);
+  if (sizes.size() > kMostLocalSizes) {
+    drop_if_any_remain([](const Sizes& size) { return !std::has_single_bit(group_items(size)); });
+  }
+  std::vector<Sizes> spread(std::min(sizes.size(), kMostLocalSizes));
+  for (size_t i = 0; i < spread.size(); ++i) spread[i] = sizes[i * sizes.size() / spread.size()];
   return spread;
 }
 

@@ -4,7 +4,7 @@
 
 namespace clc::replay {
 
-// Work-group sizes that divide `global` and fit the device: 64 at most, spread over all that do.
+// Work-group sizes that divide `global` and fit the device. Of more than 64, the rounder ones are kept.
 std::vector<std::vector<uint64_t>> legal_local_sizes(const std::vector<uint64_t>& global,
                                                      const DeviceInfo& device);
 

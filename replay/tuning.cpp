@@ -67,7 +67,7 @@ class Tuner {
       const Trial& trial = tuning_.trials.emplace_back(Trial{variants[i], try_on(subject_, variants[i])});
       if (trial.outcome.passed() || trial.outcome.status == Status::kBuildFailed) continue;
       // A wrong kernel may have written anywhere in its worker.
-      if (trial.outcome.ran && trial.variant.changes_program()) subject_.target->worker->stop();
+      if (trial.outcome.ran) subject_.target->worker->stop();
       const std::vector<Variant> more = with_matching_groups(trial.variant, *subject_.task.group, options_);
       variants.insert(variants.begin() + i + 1, more.begin(), more.end());
     }

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "common/text.hpp"
+#include "frontend/frontend.hpp"
 
 namespace clc::replay {
 namespace {
@@ -85,8 +86,7 @@ BuildOptions replay_options(std::string_view captured, std::string_view appended
 
   BuildOptions result;
   std::vector<std::string> kept;
-  for (const std::string& option : options_in(captured)) {
-    if (option.starts_with("-I") || option.starts_with("-include ")) continue;
+  for (const std::string& option : options_in(frontend::without_include_options(captured))) {
     if (std::ranges::count(redefined, macro_defined_by(option)) > 0) continue;
     (another_vendor && !is_specified(option) ? result.dropped : kept).push_back(option);
   }

@@ -102,6 +102,14 @@ void LaunchMemory::set_arguments(cl_kernel kernel) const {
     check(clSetKernelExecInfo(kernel, list, pointers.size() * sizeof(void*), pointers.data()),
           "take the allocations that the kernel reaches through pointers");
   }
+  if (!reachable.contains(CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL)) return;
+  // Intel's CPU driver refuses a launch with that list alone.
+  const cl_bool allowed = CL_TRUE;
+  for (const cl_kernel_exec_info kind :
+       {CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL, CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
+        CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL}) {
+    clSetKernelExecInfo(kernel, kind, sizeof allowed, &allowed);
+  }
 }
 
 void LaunchMemory::read_inputs(const Mirror& mirror, size_t first, size_t count,
@@ -116,9 +124,12 @@ void LaunchMemory::read_inputs(const Mirror& mirror, size_t first, size_t count,
 }
 
 void LaunchMemory::upload_inputs() {
+  // Taken away first: nothing is known about the memory after a failed upload, or once a kernel has had it.
+  Fingerprint known;
+  for (const Mirror& mirror : mirrors_)
+    known.push_back(std::exchange(mirror.held->resident[mirror.place], {}));
   for (const Mirror& mirror : mirrors_) {
-    // Taken away, since nothing is known about the memory once a kernel has had it.
-    const std::vector<Hash> resident = std::exchange(mirror.held->resident[mirror.place], {});
+    const std::vector<Hash>& resident = known[mirror.extent.region];
     const auto stale = [&](size_t chunk) {
       return chunk < mirror.inputs.size() &&
              (resident.empty() || resident.at(chunk) != format::hash_of(mirror.inputs[chunk]));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/c_literal.hpp"
 #include "common/error.hpp"
 
 namespace clc::replay {
@@ -60,15 +61,20 @@ std::string declaration_of(const Parameter& parameter, const Parameter& other) {
 
 std::string flatten_edit(const SourceEdit& edit, const SourceTree& original, const std::string& options,
                          const frontend::Macros& macros) {
-  if (!frontend::may_include(edit.text, options)) return edit.text;
+  if (!frontend::may_include(edit.text, options)) {
+    // So that a build log names the user's file, and not the driver's copy.
+    return fmt::format("#line 1 {}\n{}", c_string_literal(edit.path.string()), edit.text);
+  }
   const fs::path folder = fs::absolute(edit.path).parent_path();
   std::vector<SourceFile> headers = captured_headers(original);
   std::erase_if(headers, [&](const SourceFile& header) {
     std::error_code ignored;
     return fs::path(header.name).is_relative() && fs::exists(folder / header.name, ignored);
   });
-  return frontend::flatten(frontend::resolve_includes(
-      edit.text, fmt::format("-I \"{}\" {}", folder.string(), options), macros, headers));
+  SourceTree tree = frontend::resolve_includes(
+      edit.text, fmt::format("-I \"{}\" {}", folder.string(), options), macros, headers);
+  tree.at(0).name = edit.path.string();
+  return frontend::flatten(tree);
 }
 
 std::string signature_change(const Signature& captured, const Signature& edited) {

@@ -1,0 +1,62 @@
+"""How often clreplay's comparisons cry wolf, and how often they miss 25% more work. Prints a Markdown table.
+
+usage: gate.py BUILD_FOLDER
+"""
+
+import json
+import os
+import pathlib
+import subprocess
+import sys
+import tempfile
+
+COMPARISONS = 40
+MOST_FALSE_ALARMS = 2
+FEWEST_CAUGHT = 38
+
+APPLICATION = """
+import sys, numpy, pyopencl as cl
+source = '''kernel void mix(global uint* x) {
+  uint value = x[get_global_id(0)];
+  for (int i = 0; i < STEPS; ++i) value = (value ^ value >> 7) * 2654435761u;
+  x[get_global_id(0)] = value;
+}'''
+context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
+program = cl.Program(context, source).build(f"-DSTEPS={sys.argv[1]}")
+data = cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=numpy.arange(4096, dtype="uint32"))
+program.mix(cl.CommandQueue(context), (4096,), (64,), data).wait()
+"""
+
+
+def main():
+    tools = pathlib.Path(sys.argv[1]).resolve() / "bin"
+    os.environ.setdefault("OCL_ICD_VENDORS", "/etc/OpenCL/vendors/pocl.icd")
+    os.environ["PYOPENCL_NO_CACHE"] = "1"
+
+    def replay(*arguments):
+        done = subprocess.run([tools / "clreplay", "--json", *arguments], stdout=subprocess.PIPE, text=True)
+        return done, json.loads(done.stdout)["benchmarks"][0]
+
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        for name, steps in [("usual", 400), ("heavier", 500)]:
+            subprocess.run([tools / "clcapture", "run", "-o", name, "--", sys.executable, "-c", APPLICATION,
+                            str(steps)], check=True, capture_output=True)
+        gate = ["--baseline", "baseline.json", "--max-slowdown", "10"]
+        false_alarms = caught = false_edits = caught_edits = 0
+        for _ in range(COMPARISONS):
+            pathlib.Path("baseline.json").write_text(replay("usual")[0].stdout)
+            false_alarms += replay("usual", *gate)[1]["baseline"]["verdict"] != "no measurable difference"
+            caught += replay("heavier", *gate)[0].returncode == 1
+            change = replay("usual", "--options=-DUNUSED")[1]["change"]
+            false_edits += change["verdict"] != "no measurable difference"
+            caught_edits += replay("usual", "--options=-DSTEPS=500")[1]["change"]["verdict"] == "slower"
+
+    print("| comparison | a kernel differs from itself | 25% more work is caught |\n| --- | --- | --- |")
+    print(f"| target | at most {MOST_FALSE_ALARMS} of {COMPARISONS} | at least {FEWEST_CAUGHT} of {COMPARISONS} |")
+    print(f"| `--baseline`, `--max-slowdown 10` | {false_alarms} | {caught} |")
+    print(f"| `--options`, interleaved | {false_edits} | {caught_edits} |")
+
+
+if __name__ == "__main__":
+    main()
