@@ -21,7 +21,7 @@ std::string_view line_of(std::string_view text, uint64_t number) {
 }
 
 // The source line for "At line 4 (column 8) of input.cl:". Oclgrind follows #line for the place, but then
-// quotes that line of the whole text, which is another.
+// quotes that line of the whole text, which is another or none.
 std::string source_at(std::string_view place, std::string_view quoted, const SourceTree& files) {
   if (place.ends_with(" of input.cl:")) return std::string(trim(quoted));
   const uint64_t number = std::strtoull(place.data() + kPlaceMark.size(), nullptr, 10);
@@ -47,6 +47,7 @@ std::optional<Outcome> oclgrind_diagnosis(std::string_view output, const SourceT
   const std::string_view report = output.substr(0, output.find("\n\n", output.find(kPlaceMark)));
   std::vector<std::string> lines = split(trim(report), '\n');
   std::string reason = "Oclgrind: " + lines[0];
+  if (trim(lines.back()).starts_with(kPlaceMark)) lines.emplace_back();
   const auto place =
       std::ranges::find_if(lines, [](const std::string& line) { return trim(line).starts_with(kPlaceMark); });
   if (lines.end() - place >= 2) {

@@ -122,8 +122,9 @@ struct Square {
 
 // To the first device's time.
 std::string times_text(const Json& time, const Json& first) {
-  return time.is_null() || first.is_null() ? "-"
-                                           : fmt::format("{:.2f}x", time.get<double>() / first.get<double>());
+  if (time.is_null() || first.is_null()) return "-";
+  const double ratio = time.get<double>() / first.get<double>();
+  return ratio < 100 ? fmt::format("{:.2f}x", ratio) : format_count(std::llround(ratio)) + "x";
 }
 
 std::vector<Cell> group_row(std::map<size_t, Square>& squares, const Json& devices, bool timed) {

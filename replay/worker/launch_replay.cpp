@@ -16,6 +16,19 @@ uint64_t items_in(const std::vector<uint64_t>& size) {
 
 const size_t* or_null(const std::vector<size_t>& sizes) { return sizes.empty() ? nullptr : sizes.data(); }
 
+// The work-group limit is no reason to hold a launch back: rusticl runs larger groups than it reports.
+[[noreturn]] void explain_refusal(const Device& device, const ReadyKernel& kernel, const format::Site& site,
+                                  cl_int status) {
+  const auto most =
+      query<size_t>(clGetKernelWorkGroupInfo, kernel.handle.get(), device.id, CL_KERNEL_WORK_GROUP_SIZE);
+  if (most != 0 && items_in(kernel.local) > most) {
+    fail("work-groups of {} are past the kernel's CL_KERNEL_WORK_GROUP_SIZE of {} on this device",
+         format_work_size(kernel.local), most);
+  }
+  fail("the driver refused to launch {} work-items in groups of {}: {}", format_work_size(site.global),
+       format_work_size(kernel.local), error_name(status));
+}
+
 void CL_CALLBACK on_kernel_started(cl_event, cl_int, void* shared) {
   auto& activity = *static_cast<Activity*>(shared);
   Stage waiting = Stage::kSpecializing;
@@ -142,12 +155,6 @@ void LaunchReplay::set_plain_argument(ReadyKernel& kernel, size_t index) const {
 
 void LaunchReplay::check_limits(const ReadyKernel& kernel) const {
   const Device& device = session.device;
-  const auto most =
-      query<size_t>(clGetKernelWorkGroupInfo, kernel.handle.get(), device.id, CL_KERNEL_WORK_GROUP_SIZE);
-  if (most != 0 && items_in(kernel.local) > most) {
-    fail("work-groups of {} are past the kernel's CL_KERNEL_WORK_GROUP_SIZE of {} on this device",
-         format_work_size(kernel.local), most);
-  }
   const auto used =
       query<cl_ulong>(clGetKernelWorkGroupInfo, kernel.handle.get(), device.id, CL_KERNEL_LOCAL_MEM_SIZE);
   const auto available = device.get<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE);
@@ -168,10 +175,7 @@ RunTime LaunchReplay::run(ReadyKernel& kernel) const {
   cl_event event = nullptr;
   cl_int status = clEnqueueNDRangeKernel(queue, kernel.handle.get(), site.global.size(), or_null(site.offset),
                                          site.global.data(), or_null(kernel.local), 0, nullptr, &event);
-  if (status != CL_SUCCESS) {
-    fail("the driver refused to launch {} work-items in groups of {}: {}", format_work_size(site.global),
-         format_work_size(kernel.local), error_name(status));
-  }
+  if (status != CL_SUCCESS) explain_refusal(session.device, kernel, site, status);
   const EventHandle owned(event);
   if (specializes &&
       clSetEventCallback(event, CL_RUNNING, on_kernel_started, &session.activity) != CL_SUCCESS) {

@@ -54,7 +54,8 @@ class BufferStorage : public Storage {
   }
 
   void set_argument(cl_kernel kernel, const View& view) override {
-    cl_mem memory = part(view);
+    // An image knows its own size, and PoCL refuses one over a sub-buffer.
+    cl_mem memory = is_image(view) && view.begin == start_ ? buffer_.get() : part(view);
     if (is_image(view)) {
       MemoryHandle& image = images_[view.memory];
       if (!image) image = create_image(device_, *view.memory, access_of(*view.memory), memory);

@@ -52,12 +52,12 @@ def test_a_write_to_an_input_is_a_mismatch(vector_add, tmp_path):
 
 def test_each_launch_starts_from_its_own_inputs(tmp_path):
     """The edit spoils launch 1 alone, in a chunk that the next launch's snapshot has unchanged."""
-    source = """kernel void step(global int* x) { if (get_global_id(0) == 0) ++x[0];
+    source = """kernel void bump(global int* x) { if (get_global_id(0) == 0) ++x[0];
                   #ifdef SPOIL
                   if (get_global_id(0) == 0 && x[0] == 2) x[1999999] = -1;
                   #endif
                 }"""
-    capture = capture_kernels(tmp_path, source, "step", "step", "step", items=2000000)
+    capture = capture_kernels(tmp_path, source, "bump", "bump", "bump", items=2000000)
     results = harness.replay(capture, "--no-bench", "--options", "-DSPOIL", status=1)["results"]
     assert [each["status"] for each in results] == ["exact", "mismatch", "exact"]
     assert results[1]["differences"][0]["first_index"] == 1999999

@@ -14,7 +14,7 @@ SOURCE = r"""
 kernel void first(volatile global int* x) {
 #if defined(HANG)
   while (x[0] >= 0) {}
-#elif defined(CRASH)
+#elif CRASH
   *(volatile global int*)(size_t)x[8] = 1;
 #elif defined(TALK)
   if (get_global_id(0) == 0) printf("} not JSON \033[2J\n");
@@ -45,7 +45,7 @@ def test_a_crash_names_its_signal_and_the_next_runs(capture):
 def test_the_launch_that_killed_the_application_crashes_again(tmp_path):
     capture = capture_kernels(tmp_path, SOURCE, "second", "first", options="-DCRASH", status=128 + signal.SIGSEGV)
     assert harness.statuses(capture, status=1) == ["exact", "crashed"]
-    cured = harness.replay(capture, "--options", "-UCRASH", "--kernel", "first", "--no-bench", status=3)
+    cured = harness.replay(capture, "--options", "-DCRASH=0", "--kernel", "first", "--no-bench", status=3)
     assert cured["results"][0]["status"] == "unverified" and "no outputs" in cured["results"][0]["reason"]
 
 
