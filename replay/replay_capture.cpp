@@ -98,6 +98,18 @@ Findings replay_on(const std::vector<Assignment>& assignments, const Plan& plan,
   return findings;
 }
 
+// A damaged journal may have lost launches, of which no result can then tell.
+void add_damage(const format::Capture& capture, const Options& options, Findings& findings) {
+  if (options.shard && options.shard->index > 0) return;
+  for (const auto& process : capture.processes()) {
+    if (options.process && *options.process != process->number) continue;
+    for (const format::Damage& damage : process->damage) {
+      findings.unchecked.push_back(fmt::format(
+          "process {} is damaged: {}; clinspect check names the launches", process->number, damage.what));
+    }
+  }
+}
+
 void create_folder(const fs::path& folder) {
   std::error_code error;
   if (!folder.empty()) fs::create_directories(folder, error);
@@ -127,7 +139,9 @@ int replay_capture(Options options) {
   // Emptied first, so that if this shard dies, an earlier run's file cannot stand in for it.
   if (!options.results_folder.empty()) write_file(results_file(options), "");
 
-  const Json report = make_report(plan, options, replay_on(assignments, plan, options, baseline));
+  Findings findings = replay_on(assignments, plan, options, baseline);
+  add_damage(capture, options, findings);
+  const Json report = make_report(plan, options, findings);
   clear_progress();
   if (options.results_folder.empty()) return print_report(report, options.json);
   write_file(results_file(options), json_text(report) + "\n");

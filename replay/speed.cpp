@@ -36,7 +36,9 @@ Pace pace_of(const Series& series) {
 
 Ratio ratio_between_runs(const Pace& before, const Pace& now) {
   const double quiet = now.quiet_ns / before.quiet_ns;
-  return widened(quiet, quiet, quiet, kBetweenRunsFloor, std::min(before.time.samples, now.time.samples));
+  // A run that only had the machine to itself looks faster, so a gain must show in the medians too.
+  return widened(quiet, quiet, std::max(quiet, now.time.high / before.time.low), kBetweenRunsFloor,
+                 std::min(before.time.samples, now.time.samples));
 }
 
 }  // namespace clc::replay

@@ -11,9 +11,18 @@ void dump_view(const LaunchMemory& memory, const Block& block, const View& view,
   constexpr uint64_t kStep = 4 << 20;
   const uint64_t base = std::ranges::find(block.regions, view.region, &Extent::region)->begin;
   const File file(folder / fmt::format("arg{}.bin", view.argument), O_WRONLY | O_CREAT | O_TRUNC);
-  file.check_size_limit(view.end - view.begin);
-  for (uint64_t at = view.begin; at < view.end; at += kStep) {
-    file.write_at(at - view.begin, memory.read(view.region, at - base, std::min(kStep, view.end - at)));
+  // An image's rows are written without their padding.
+  const format::Memory& image = *view.memory;
+  const uint64_t row = image.width * image.pixel_size;
+  const bool padded = image.row_pitch > row && row > 0;
+  const uint64_t step = padded ? image.row_pitch : kStep;
+  const uint64_t piece = padded ? row : kStep;
+  uint64_t written = 0;
+  for (uint64_t at = view.begin; at < view.end; at += step) {
+    const std::vector<std::byte> bytes = memory.read(view.region, at - base, std::min(piece, view.end - at));
+    file.check_size_limit(written + bytes.size());
+    file.write_at(written, bytes);
+    written += bytes.size();
   }
 }
 
