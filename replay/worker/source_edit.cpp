@@ -4,6 +4,7 @@
 
 #include "common/c_literal.hpp"
 #include "common/error.hpp"
+#include "common/text.hpp"
 
 namespace clc::replay {
 namespace {
@@ -27,8 +28,12 @@ std::vector<SourceFile> captured_headers(const SourceTree& tree) {
   return headers;
 }
 
+// Signedness aside, which changes no bits and which SPIR-V does not record.
+bool same_scalar(Scalar a, Scalar b) { return size_of(a) == size_of(b) && is_floating(a) == is_floating(b); }
+
 bool same_layout(const Type& a, const Type& b) {
-  if (a.kind != b.kind || a.size != b.size || a.scalar != b.scalar || a.count != b.count) return false;
+  if (a.kind != b.kind || a.size != b.size || !same_scalar(a.scalar, b.scalar) || a.count != b.count)
+    return false;
   if (a.element && b.element) return same_layout(*a.element, *b.element);
   return std::ranges::equal(a.fields, b.fields, [](const Field& left, const Field& right) {
     return left.offset == right.offset && same_layout(*left.type, *right.type);
@@ -47,14 +52,14 @@ bool takes_same_argument(const Parameter& was, const Parameter& now) {
   }
   const auto is_numeric = [](const Type& type) { return type.kind <= Type::Kind::kVector; };
   return was.kind != Kind::kValue && is_numeric(*was.type) && is_numeric(*now.type) &&
-         was.type->scalar == now.type->scalar;
+         same_scalar(was.type->scalar, now.type->scalar);
 }
 
 std::string declaration_of(const Parameter& parameter, const Parameter& other) {
   const bool same_words = parameter.type_name == other.type_name;
   const char* space = parameter.kind == Parameter::Kind::kLocal ? "local " : "";
   const std::string meaning = same_words ? fmt::format(" (of {})", parameter.type->name) : "";
-  return fmt::format("'{}{} {}'{}", space, parameter.type_name, parameter.name, meaning);
+  return fmt::format("'{}{}'{}", space, trim(parameter.type_name + " " + parameter.name), meaning);
 }
 
 }  // namespace

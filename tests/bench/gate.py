@@ -44,9 +44,11 @@ def main():
                             str(steps)], check=True, capture_output=True)
         gate = ["--baseline", "baseline.json", "--max-slowdown", "10"]
         false_alarms = caught = false_edits = caught_edits = 0
+        latest = replay("usual")[0]
         for _ in range(COMPARISONS):
-            pathlib.Path("baseline.json").write_text(replay("usual")[0].stdout)
-            false_alarms += replay("usual", *gate)[1]["baseline"]["verdict"] != "no measurable difference"
+            pathlib.Path("baseline.json").write_text(latest.stdout)
+            latest, benchmark = replay("usual", *gate)
+            false_alarms += benchmark["baseline"]["verdict"] != "no measurable difference"
             caught += replay("heavier", *gate)[0].returncode == 1
             change = replay("usual", "--options=-DUNUSED")[1]["change"]
             false_edits += change["verdict"] != "no measurable difference"
