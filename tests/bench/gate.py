@@ -16,7 +16,7 @@ FEWEST_CAUGHT = 38
 
 APPLICATION = """
 import sys, numpy, pyopencl as cl
-source = '''kernel void mix(global uint* x) {
+source = '''kernel void scramble(global uint* x) {
   uint value = x[get_global_id(0)];
   for (int i = 0; i < STEPS; ++i) value = (value ^ value >> 7) * 2654435761u;
   x[get_global_id(0)] = value;
@@ -24,7 +24,7 @@ source = '''kernel void mix(global uint* x) {
 context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
 program = cl.Program(context, source).build(f"-DSTEPS={sys.argv[1]}")
 data = cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=numpy.arange(4096, dtype="uint32"))
-program.mix(cl.CommandQueue(context), (4096,), (64,), data).wait()
+program.scramble(cl.CommandQueue(context), (4096,), (64,), data).wait()
 """
 
 
@@ -55,7 +55,7 @@ def main():
             caught_edits += replay("usual", "--options=-DSTEPS=500")[1]["change"]["verdict"] == "slower"
 
     print("| comparison | a kernel differs from itself | 25% more work is caught |\n| --- | --- | --- |")
-    print(f"| target | at most {MOST_FALSE_ALARMS} of {COMPARISONS} | at least {FEWEST_CAUGHT} of {COMPARISONS} |")
+    print(f"| target, of {COMPARISONS} | at most {MOST_FALSE_ALARMS} | at least {FEWEST_CAUGHT} |")
     print(f"| `--baseline`, `--max-slowdown 10` | {false_alarms} | {caught} |")
     print(f"| `--options`, interleaved | {false_edits} | {caught_edits} |")
 

@@ -192,19 +192,21 @@ def test_shards_replay_each_launch_once(reduction, tmp_path, count):
     whole = harness.replay(reduction, "--repeat", 1)
     merged = json.loads(clreplay("--json", "--merge", *files).stdout)
     assert merged["results"] == whole["results"]
-    assert [each["launch"] for each in merged["benchmarks"]] == [each["launch"] for each in whole["benchmarks"]]
+    assert [one["launch"] for one in merged["benchmarks"]] == [one["launch"] for one in whole["benchmarks"]]
     assert "shard 0/" in clreplay("--merge", *files[1:], status=2).stderr
     assert "twice" in clreplay("--merge", *files, files[0], status=2).stderr
-    files[0].write_text(clreplay(reduction, "--no-bench", "--json", "--shard", f"0/{count}", "--launches", 1).stdout)
+    other = clreplay(reduction, "--no-bench", "--json", "--shard", f"0/{count}", "--launches", 1)
+    files[0].write_text(other.stdout)
     assert "another run" in clreplay("--merge", *files, status=2).stderr
 
 
 def test_mpi_ranks_share_the_work_and_one_verdict(reduction, tmp_path):
     (source,) = reduction.glob("programs/*.cl")
     flags = edited(tmp_path, "* values[i];", "* values[i] + 1;", source.read_text())
-    harness.run("mpirun", "--allow-run-as-root", "--oversubscribe", "-np", 3, harness.tool("clreplay"), reduction,
-                "--no-bench", "--shard", "auto", "--results", tmp_path / "shards", *flags)
+    harness.run("mpirun", "--allow-run-as-root", "--oversubscribe", "-np", 3, harness.tool("clreplay"),
+                reduction, "--no-bench", "--shard", "auto", "--results", tmp_path / "shards", *flags)
     merged = json.loads(clreplay("--merge", tmp_path / "shards", "--json", status=1).stdout)
     assert [each["launch"] for each in merged["results"]] == list(range(merged["launches"]))
-    assert [each["status"] for each in merged["results"]] == ["mismatch"] + ["exact"] * (merged["launches"] - 1)
+    first, *rest = [each["status"] for each in merged["results"]]
+    assert first == "mismatch" and set(rest) == {"exact"}
     assert "1 mismatch" in clreplay("--merge", tmp_path / "shards", status=1).stdout

@@ -33,7 +33,8 @@ def capture(tmp_path_factory):
 @pytest.mark.parametrize("driver", ["pocl", "intel", "oclgrind"])
 def test_a_hung_kernel_times_out_and_the_next_runs(capture, driver):
     flags = ["--options", "-DHANG", "--timeout", 0.5]
-    assert harness.statuses(capture, *flags, env=harness.on(driver), status=1) == ["exact", "timeout", "exact"]
+    statuses = harness.statuses(capture, *flags, env=harness.on(driver), status=1)
+    assert statuses == ["exact", "timeout", "exact"]
 
 
 def test_a_crash_names_its_signal_and_the_next_runs(capture):
@@ -43,7 +44,8 @@ def test_a_crash_names_its_signal_and_the_next_runs(capture):
 
 
 def test_the_launch_that_killed_the_application_crashes_again(tmp_path):
-    capture = capture_kernels(tmp_path, SOURCE, "second", "first", options="-DCRASH", status=128 + signal.SIGSEGV)
+    capture = capture_kernels(tmp_path, SOURCE, "second", "first", options="-DCRASH",
+                              status=128 + signal.SIGSEGV)
     assert harness.statuses(capture, status=1) == ["exact", "crashed"]
     cured = harness.replay(capture, "--options", "-DCRASH=0", "--kernel", "first", "--no-bench", status=3)
     assert cured["results"][0]["status"] == "unverified" and "no outputs" in cured["results"][0]["reason"]

@@ -96,8 +96,9 @@ def test_an_edit_in_spirv(vector_add, tmp_path):
     (tmp_path / "k.cl").write_text(VECTOR_ADD)
     harness.run("clang-15", "-target", "spir64", "-emit-llvm", "-O0", "-c", "k.cl", cwd=tmp_path)
     harness.run("llvm-spirv-15", "--spirv-max-version=1.0", "k.bc", cwd=tmp_path)
-    assert only_result(vector_add, "--source", tmp_path / "k.spv", env=harness.on("intel"))["status"] == "exact"
-    assert "SPIR-V" in only_result(vector_add, "--source", tmp_path / "k.spv", status=3)["reason"]
+    flags = ["--source", tmp_path / "k.spv"]
+    assert only_result(vector_add, *flags, env=harness.on("intel"))["status"] == "exact"
+    assert "SPIR-V" in only_result(vector_add, *flags, status=3)["reason"]
 
 
 def test_an_edit_finds_headers_beside_it_or_else_in_the_capture(tmp_path):
@@ -120,7 +121,8 @@ def test_an_edit_of_one_kernel_leaves_the_others_out(reduction, tmp_path):
     assert "leaving out 2 kernels" in done.stderr
 
 
-@pytest.mark.parametrize("local, named", [("7", "groups of 7"), ("8x8", "dimension"), ("8192", "WORK_GROUP_SIZE")])
+@pytest.mark.parametrize("local, named", [
+    ("7", "groups of 7"), ("8x8", "dimension"), ("8192", "WORK_GROUP_SIZE")])
 def test_an_illegal_work_group_is_skipped(vector_add, local, named):
     result = only_result(vector_add, "--local", local, status=3)
     assert result["status"] == "skipped" and named in result["reason"]
@@ -129,7 +131,8 @@ def test_an_illegal_work_group_is_skipped(vector_add, local, named):
 def test_tuning_rejects_what_is_wrong_or_crashes(spin):
     report = harness.replay(spin, "--tune", "WORK=-1,-2,oops,20000,1", "--repeat", 12)
     (tuning,) = report["tuning"]
-    assert [each["status"] for each in tuning["trials"]] == ["mismatch", "crashed", "build_failed", "exact", "exact"]
+    assert [each["status"] for each in tuning["trials"]] == [
+        "mismatch", "crashed", "build_failed", "exact", "exact"]
     assert tuning["trials"][3]["dropped"] and tuning["winner"]["options"] == "-DWORK=1"
     assert report["benchmarks"][0]["change"]["verdict"] == "faster"
     text = clreplay(spin, "--tune", "WORK=20000", "--repeat", 6).stdout
