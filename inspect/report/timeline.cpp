@@ -60,6 +60,13 @@ class Legend {
   std::map<std::pair<std::string, std::string>, size_t> indices_;
 };
 
+// Where the group that begins at `first` ends: it takes its neighbours while they fit in a grain.
+size_t group_end(const std::vector<Span>& spans, size_t first, uint64_t grain_ns) {
+  size_t end = first + 1;
+  while (end < spans.size() && spans[end].time.end - spans[first].time.begin < grain_ns) ++end;
+  return end;
+}
+
 // Six numbers a group: the gap before it, its length, its idle part, its longest span's legend entry, its
 // count, and its first launch's number or -1.
 Json spans_json(const ProcessTrack& row, uint64_t origin_ns, uint64_t grain_ns, Legend& legend) {
@@ -70,11 +77,12 @@ Json spans_json(const ProcessTrack& row, uint64_t origin_ns, uint64_t grain_ns, 
     const Span* longest = &spans[first];
     const Launch* launch = nullptr;
     uint64_t busy_ns = 0;
-    do {
-      if (spans[end].time.length() > longest->time.length()) longest = &spans[end];
-      if (launch == nullptr) launch = spans[end].launch;
-      busy_ns += spans[end].time.length();
-    } while (++end < spans.size() && spans[end].time.end - spans[first].time.begin < grain_ns);
+    end = group_end(spans, first, grain_ns);
+    for (const Span& span : std::span(spans).subspan(first, end - first)) {
+      if (span.time.length() > longest->time.length()) longest = &span;
+      if (launch == nullptr) launch = span.launch;
+      busy_ns += span.time.length();
+    }
     const Interval time{origin_ns + spans[first].time.begin, origin_ns + spans[end - 1].time.end};
     for (const uint64_t number : {time.begin - previous_end, time.length(), time.length() - busy_ns,
                                   uint64_t{legend.index_of(*row.process, *longest)}, uint64_t{end - first}}) {
@@ -86,15 +94,17 @@ Json spans_json(const ProcessTrack& row, uint64_t origin_ns, uint64_t grain_ns, 
   return numbers;
 }
 
-// Two neighbouring groups together span at least a grain, which bounds their number.
+// The finest grain, in steps of two, that leaves few enough groups.
 uint64_t grain_for(const std::vector<ProcessTrack>& rows, size_t most_spans) {
-  size_t spans = 0;
-  double extent_ns = 0;
-  for (const auto& [process, track] : rows) {
-    spans += track.spans.size();
-    extent_ns += track.spans.back().time.end - track.spans.front().time.begin;
+  for (uint64_t grain_ns = 0;; grain_ns = std::max<uint64_t>(2 * grain_ns, 1000)) {
+    size_t groups = 0;
+    for (const auto& [process, track] : rows) {
+      for (size_t first = 0; first < track.spans.size() && groups <= most_spans; ++groups) {
+        first = group_end(track.spans, first, grain_ns);
+      }
+    }
+    if (groups <= most_spans || grain_ns > UINT64_MAX / 4) return grain_ns;
   }
-  return spans <= most_spans ? 0 : static_cast<uint64_t>(std::min(2 * extent_ns / most_spans, 1e18)) + 1;
 }
 
 // The sum over the processes. Thinning keeps each stretch's highest level, so the peak stays.
