@@ -36,7 +36,7 @@ APPLICATIONS = {
     "opencv": Application([harness.PYTHON, "-B", SCRIPTS / "opencv_filters.py"], 10,
                           {"OPENCV_OPENCL_DEVICE": ":CPU:"}, caches_binaries=True),
     "piglit": Application([PIGLIT / "bin/cl-program-tester", PIGLIT / "tests/cl/program/execute/sampler.cl"],
-                          6),
+                          3),
     "ffmpeg": Application(
         "ffmpeg -nostdin -init_hw_device opencl=o:0.0 -filter_hw_device o -f lavfi -i testsrc=s=320x240:r=5 "
         "-frames:v 2 -vf format=yuv420p,hwupload,avgblur_opencl=3,unsharp_opencl,transpose_opencl,hwdownload,"
@@ -113,7 +113,8 @@ def test_sample_verifies_on_other_drivers_after_a_move(tmp_path, sample, launche
         assert harness.statuses(moved, env=harness.on(driver)) == ["exact"] * launches
 
 
-@pytest.mark.parametrize("name", ["pyopencl", "opencv", pytest.param("hashcat", marks=harness.full_only)])
+@pytest.mark.parametrize("name", ["opencv", pytest.param("pyopencl", marks=harness.full_only),
+                                  pytest.param("hashcat", marks=harness.full_only)])
 def test_rejecting_binaries_builds_from_source_and_leaves_the_cache_sound(tmp_path, name):
     user = User(APPLICATIONS[name], tmp_path / "home")
     native = user.run()
