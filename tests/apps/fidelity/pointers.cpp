@@ -142,7 +142,7 @@ void buffer_over_svm(Session& cl) {
   set_argument(kernel, 2, cl_uint(kBlock - 4));
   cl.launch(kernel);
   stir_on_host(data.model, data.from(4));
-  expect({{0, whole.bytes()}, {1, bytes_of(data.from(4))}});
+  expect({{0, whole.bytes()}, {1, bytes_of(data.from(4))}}, {"exact unverified", "share host memory"});
   data.verify();
 }
 
