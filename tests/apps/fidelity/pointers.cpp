@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
+#include <thread>
 
 #include "tests/apps/fidelity/cases.hpp"
 
@@ -247,6 +249,7 @@ void kernel_waits_for_host(Session& cl) {
   check(clSetKernelArgSVMPointer(kernel, 0, flag));
   cl.launch(kernel);
   check(clFlush(cl.queue));
+  std::this_thread::sleep_for(std::chrono::milliseconds(100));  // a snapshot finds the flag still down
   std::atomic_ref(flag[0]).store(1);
   check(clFinish(cl.queue));
   require(flag[1] == 1);
