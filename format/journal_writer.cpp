@@ -68,15 +68,20 @@ void JournalWriter::write(RecordType type, std::string_view head, std::string_vi
   const uint64_t next = end_ + sizeof(RecordHeader) + size;
   if (next + spare_ > window_end_) map_more(next + spare_);
 
-  // The header goes first, in one store, and the checksum last: a kill between them leaves a torn tail.
+  // A small record is put together on the stack: reading it back from the mapping to checksum it would wait
+  // for a cache line that another thread has just written.
+  std::array<char, 256> small;
   char* const at = window_ + (end_ - window_begin_);
+  char* const payload = size <= small.size() ? small.data() : at + sizeof(RecordHeader);
+
+  // The header goes first, in one store, and the checksum last: a kill between them leaves a torn tail.
   const RecordHeader pending{static_cast<uint32_t>(size), kPendingChecksum};
   std::memcpy(at, &pending, sizeof pending);
   std::atomic_signal_fence(std::memory_order_seq_cst);
-  char* const payload = at + sizeof pending;
   *payload = static_cast<char>(type);
   std::copy(tail.begin(), tail.end(), std::copy(head.begin(), head.end(), payload + 1));
   const uint32_t checksum = record_checksum(bytes_of({payload, size}), end_);
+  if (payload == small.data()) std::memcpy(at + sizeof pending, payload, size);
   std::atomic_signal_fence(std::memory_order_seq_cst);
   std::memcpy(at + offsetof(RecordHeader, checksum), &checksum, sizeof checksum);
   end_ = next;

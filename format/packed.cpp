@@ -1,21 +1,26 @@
 #include "format/packed.hpp"
 
-#include <array>
+#include <algorithm>
 
 #include "format/encoding.hpp"
 
 namespace clc::format {
 
-void pack_argument(const Argument& argument, std::string& into) {
+char* pack_argument(const Argument& argument, char* at) {
   using Kind = Argument::Kind;
-  std::array<char, 3 * kMaxNumberSize> head;
-  char* end = put_number(head.data(), argument.kind);
-  if (argument.kind == Kind::kValue) end = put_number(end, argument.bytes.size());
-  if (argument.kind == Kind::kEmpty) end = put_number(end, argument.size);
-  if (argument.kind >= Kind::kMemory) end = put_number(end, argument.id);
-  if (argument.kind == Kind::kPointer) end = put_number(end, argument.offset);
-  into.append(head.data(), end - head.data());
-  if (argument.kind == Kind::kValue) into += argument.bytes;
+  at = put_number(at, argument.kind);
+  if (argument.kind == Kind::kValue)
+    at = std::ranges::copy(argument.bytes, put_number(at, argument.bytes.size())).out;
+  if (argument.kind == Kind::kEmpty) at = put_number(at, argument.size);
+  if (argument.kind >= Kind::kMemory) at = put_number(at, argument.id);
+  if (argument.kind == Kind::kPointer) at = put_number(at, argument.offset);
+  return at;
+}
+
+void pack_argument(const Argument& argument, std::string& into) {
+  const size_t start = into.size();
+  into.resize(start + packed_size_bound(argument));
+  into.resize(pack_argument(argument, &into[start]) - into.data());
 }
 
 void unpack_arguments(std::string_view packed, std::vector<Argument>& into) {

@@ -55,6 +55,9 @@ struct Argument {
 
 constexpr size_t kMaxArguments = 1 << 16;
 
+inline size_t packed_size_bound(const Argument& argument) { return 16 + argument.bytes.size(); }
+// Returns the end of what it wrote.
+char* pack_argument(const Argument& argument, char* at);
 void pack_argument(const Argument& argument, std::string& into);
 std::vector<Argument> unpack_arguments(std::string_view packed);
 // Reuses the vector's storage, for passes over many launches.

@@ -80,7 +80,10 @@ void KernelState::set_argument(cl_uint index, size_t size, const void* value) {
   slot.memory = nullptr;
   slot.argument.kind = value != nullptr ? Kind::kValue : Kind::kEmpty;
   slot.argument.size = size;
-  if (value != nullptr) slot.argument.bytes.assign(static_cast<const char*>(value), size);
+  if (value == nullptr) return;
+  // Not assign, whose checks for overlap cost more than the copy.
+  if (slot.argument.bytes.size() != size) slot.argument.bytes.resize(size);
+  std::memcpy(slot.argument.bytes.data(), value, size);
 }
 
 void KernelState::set_pointer(cl_uint index, const void* pointer) {
@@ -112,10 +115,14 @@ void KernelState::set_execution_info(cl_uint info, size_t size, const void* valu
   if (info == CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL) allow(format::MemoryKind::UsmShared);
 }
 
-std::string KernelState::packed_arguments() const {
-  std::string packed;
-  for (const Slot& slot : slots) format::pack_argument(slot.argument, packed);
-  return packed;
+PackedArguments::PackedArguments(const KernelState& kernel) {
+  size_t bound = 0;
+  for (const Slot& slot : kernel.slots) bound += format::packed_size_bound(slot.argument);
+  if (bound > usual_room_.size()) more_room_ = std::make_unique_for_overwrite<char[]>(bound);
+  char* const begin = more_room_ ? more_room_.get() : usual_room_.data();
+  char* end = begin;
+  for (const Slot& slot : kernel.slots) end = format::pack_argument(slot.argument, end);
+  bytes_ = {begin, end};
 }
 
 Kernel* Kernel::adopt(const Api& api, cl_kernel handle) {

@@ -18,8 +18,6 @@ struct KernelState {
   void set_pointer(cl_uint index, const void* pointer);
   void set_execution_info(cl_uint name, size_t size, const void* value);
 
-  std::string packed_arguments() const;
-
   Id origin = 0;  // of the kernel object that it began in: equal origins mean the same function and builds
   std::string name;
   std::shared_ptr<Program> program;  // null if the layer did not see it being made
@@ -31,6 +29,18 @@ struct KernelState {
   std::vector<uintptr_t> usm_pointers;
   std::set<format::MemoryKind> indirect_kinds;
   bool uses_system_memory = false;
+};
+
+// A kernel's arguments as the journal has them, usually with no allocation.
+class PackedArguments {
+ public:
+  explicit PackedArguments(const KernelState& kernel);
+  std::string_view bytes() const { return bytes_; }
+
+ private:
+  std::array<char, 1024> usual_room_;
+  std::unique_ptr<char[]> more_room_;
+  std::string_view bytes_;
 };
 
 struct Kernel : Object {

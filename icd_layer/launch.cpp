@@ -1,7 +1,5 @@
 #include "icd_layer/launch.hpp"
 
-
-
 #include "icd_layer/gate.hpp"
 #include "icd_layer/selection.hpp"
 #include "icd_layer/snapshot/snapshot.hpp"
@@ -11,11 +9,9 @@ namespace {
 
 using format::Choice;
 
-
-
 uint64_t record_launch(const Launch& launch, const Site& site, Choice choice, uint64_t host_ns) {
   return recorder().append_launch({.site = site.id, .host_ns = host_ns, .choice = choice},
-                                  launch.kernel.packed_arguments());
+                                  PackedArguments(launch.kernel).bytes());
 }
 
 // Callbacks of earlier commands usually return within moments, and then the better kind of snapshot is safe.
@@ -62,18 +58,6 @@ std::optional<cl_int> run_if_still_chosen(const Launch& launch, Site site, uint6
 }
 
 }  // namespace
-
-std::optional<Range> Range::of(cl_uint dimensions, const size_t* offset, const size_t* global,
-                               const size_t* local) {
-  if (dimensions < 1 || dimensions > 3) return std::nullopt;
-  Range range{dimensions, {}};
-  for (cl_uint i = 0; i < dimensions; ++i) {
-    if (global != nullptr) range.global[i] = global[i];
-    if (local != nullptr) range.local[i] = local[i];
-    if (offset != nullptr) range.offset[i] = offset[i];
-  }
-  return range;
-}
 
 cl_int submit_unobserved(const Launch& launch, uint64_t serial) {
   gate().note_unseen_writes();

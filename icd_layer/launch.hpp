@@ -11,7 +11,15 @@ struct Range {
 
   // None if no driver could accept it.
   static std::optional<Range> of(cl_uint dimensions, const size_t* offset, const size_t* global,
-                                 const size_t* local);
+                                 const size_t* local) {
+    if (dimensions < 1 || dimensions > 3) return std::nullopt;
+    const auto extent = [&](const size_t* sizes) {
+      return sizes == nullptr
+                 ? Extent{}
+                 : Extent{sizes[0], dimensions > 1 ? sizes[1] : 0, dimensions > 2 ? sizes[2] : 0};
+    };
+    return Range{dimensions, extent(global), extent(local), extent(offset)};
+  }
   bool operator==(const Range&) const = default;
 
   uint64_t dimensions = 1;

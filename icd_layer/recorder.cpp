@@ -1,5 +1,6 @@
 #include "icd_layer/recorder.hpp"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include <chrono>

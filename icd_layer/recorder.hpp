@@ -1,12 +1,11 @@
 #pragma once
 
-#include <pthread.h>
-
 #include <functional>
 #include <mutex>
 #include <set>
 
 #include "format/process_writer.hpp"
+#include "icd_layer/brief_mutex.hpp"
 #include "icd_layer/options/options.hpp"
 #include "icd_layer/per_process.hpp"
 
@@ -16,16 +15,6 @@ using format::Id;
 
 // Read once. A bad value stops the recorder.
 const Options& options();
-
-// Spins before it sleeps, since it is held for tens of nanoseconds.
-class BriefMutex {
- public:
-  void lock() { pthread_mutex_lock(&mutex_); }
-  void unlock() { pthread_mutex_unlock(&mutex_); }
-
- private:
-  pthread_mutex_t mutex_ = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
-};
 
 // This process's part of the capture. Appending never throws: a failure stops the recording, with one line
 // on stderr, and the application runs on.

@@ -24,8 +24,8 @@ void* allocate(Next& next, MemoryKind kind, cl_svm_mem_flags flags, size_t size,
   if (has_atomics(*memory)) {
     ++hazards().lasting;
     memory->limit = {{},
-                     format::Effect::Unverified,
-                     "it reaches memory with SVM atomics, which the host may change while it runs"};
+                     format::Effect::Skipped,
+                     "it reaches memory with SVM atomics, so it may wait for a host that replay lacks"};
   }
   record_memory(*memory, began_ns);
   pointers().add(std::move(memory));

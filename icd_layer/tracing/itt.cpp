@@ -53,8 +53,10 @@ extern "C" {
 const char* __itt_api_version() { return "clcapture"; }
 
 void* __itt_domain_create(const char* name) {
-  void* domain = nullptr;
+  IttDomain* domain = nullptr;
   contain_failure([&] { domain = intern_by_name(name, &IttDomain::name); });
+  // TBB marks each of its own tasks, and Intel's driver runs several for every launch.
+  if (domain != nullptr && std::string_view(name).starts_with("tbb")) domain->flags = 0;
   return domain;
 }
 
