@@ -46,10 +46,11 @@ void LaunchPlan::add_argument_stretch(size_t index) {
   const format::Memory& view = *argument.memory;
   const auto place = process.locate(*launch.snapshot, view);
   if (!place || argument.offset > view.size) fail("the snapshot lacks the memory of argument {}", index);
-  // What a pointer points to ends where another argument's data begins.
+  // What a pointer points to ends where data of another type begins.
   uint64_t end = view.size;
   for (const TypedArgument& other : arguments) {
-    if (other.memory == &view && other.offset > argument.offset) end = std::min(end, other.offset);
+    const bool follows = other.memory == &view && other.offset > argument.offset;
+    if (follows && other.type->name != argument.type->name) end = std::min(end, other.offset);
   }
   stretches.push_back({index, fmt::format("arg{}", index), &process.memory.at(view.allocation),
                        view.offset + argument.offset, end - argument.offset, argument.type, place->first});

@@ -71,10 +71,7 @@ class MemorySteps {
 
   std::string new_view(const Memory& view, const Memory& allocation) {
     std::string beneath = variable_of(allocation);
-    if (format::is_pointer_memory(allocation.kind)) {
-      beneath = new_memory("buffer_over_svm",
-                           {beneath, access_flags(view), to_string(view.offset), to_string(view.size)});
-    } else if (view.kind == MemoryKind::Buffer || view.offset != 0) {
+    if (view.kind == MemoryKind::Buffer || view.offset != 0) {
       beneath = new_sub_buffer(beneath, view, view.kind == MemoryKind::Buffer ? access_flags(view) : "0");
     }
     if (view.kind == MemoryKind::Buffer) return beneath;

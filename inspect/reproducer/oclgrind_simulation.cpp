@@ -69,7 +69,8 @@ std::string simulator_command(const format::Program& program) {
   for (const frontend::BuildOption& option : frontend::parse_options(program.build.options)) {
     if (option.flag == "-cl-std=" || option.flag == "-cl-single-precision-constant" ||
         option.flag == "-cl-fast-relaxed-math") {
-      options.push_back(option.flag + option.value);
+      // Oclgrind 21.10 cannot build anything as OpenCL C 3.0.
+      options.push_back(option.flag + (lowercase(option.value).starts_with("cl3") ? "CL2.0" : option.value));
     }
   }
   const std::string flag = options.empty() ? "" : "--build-options " + shell_quote(join(options, " ")) + " ";

@@ -77,9 +77,9 @@ void refuse_what_pyopencl_lacks(const LaunchPlan& plan) {
     if (view.image_type == CL_MEM_OBJECT_IMAGE1D || view.image_type == CL_MEM_OBJECT_IMAGE1D_ARRAY) {
       refuse("a 1D image");
     }
-    if (&view == stretch.allocation) continue;
-    if (view.image_type == CL_MEM_OBJECT_IMAGE2D) refuse("a 2D image over other memory");
-    if (format::is_pointer_memory(stretch.allocation->kind)) refuse("a buffer over SVM");
+    if (view.image_type == CL_MEM_OBJECT_IMAGE2D && &view != stretch.allocation) {
+      refuse("a 2D image over other memory");
+    }
   }
 }
 

@@ -71,14 +71,6 @@ Memory* create_svm(cl_svm_mem_flags flags, size_t size, cl_uint alignment, cl_ul
   return all_svm = memory;
 }
 
-Memory* create_buffer_over_svm(Memory* svm, cl_mem_flags flags, size_t offset, size_t size) {
-  cl_int status;
-  Memory* memory =
-      wrap(clCreateBuffer(context, flags | CL_MEM_USE_HOST_PTR, size, svm->svm + offset, &status));
-  require(status, "clCreateBuffer");
-  return memory;
-}
-
 // Rewrites each aligned word that points into an SVM allocation or just past it. `offset` is that of the
 // bytes in their memory.
 static void translate_pointers(unsigned char* bytes, size_t offset, size_t size, int going_in) {

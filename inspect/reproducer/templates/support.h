@@ -50,7 +50,6 @@ Memory* create_image(Memory* beneath, cl_mem_flags flags, cl_mem_object_type typ
                      size_t row_pitch);
 // From then on, pointers into the captured allocation are translated going in and coming out.
 Memory* create_svm(cl_svm_mem_flags flags, size_t size, cl_uint alignment, cl_ulong captured_address);
-Memory* create_buffer_over_svm(Memory* svm, cl_mem_flags flags, size_t offset, size_t size);
 
 void load(Memory* memory, size_t offset, const char* path);
 // The caller frees the bytes.
