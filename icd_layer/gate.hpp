@@ -68,6 +68,11 @@ struct Hazards {
   std::atomic<uint32_t> host_code = 0;  // callbacks and native kernels yet to return: they may need a lock
 
   bool any() const { return lasting > 0 || host_code > 0; }
+  // Waits at the gate: a snapshot that found no hazard must end before one appears.
+  void add_host_code(uint32_t count = 1) {
+    const Gate::Pass pass(host_code);
+    host_code += count;
+  }
 };
 
 inline Hazards& hazards() { return per_process<Hazards>(); }

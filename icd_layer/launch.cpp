@@ -9,7 +9,8 @@ namespace {
 
 using format::Choice;
 
-uint64_t record_launch(const Launch& launch, const Site& site, Choice choice, uint64_t host_ns) {
+std::optional<uint64_t> record_launch(const Launch& launch, const Site& site, Choice choice,
+                                      uint64_t host_ns) {
   return recorder().append_launch({.site = site.id, .host_ns = host_ns, .choice = choice},
                                   PackedArguments(launch.kernel).bytes());
 }
@@ -45,13 +46,19 @@ cl_int take_snapshot(const Launch& launch, uint64_t serial, bool holds_gate) {
   return launch_with_queued_snapshot(launch, serial, std::move(plan));
 }
 
-// None if another thread took the last snapshot that was due first.
+std::optional<cl_int> run_without_snapshot(const Launch& launch, const Site& site, Choice choice,
+                                           uint64_t host_ns) {
+  const Gate::Pass pass(launch.queue.calls);
+  const std::optional<uint64_t> serial = record_launch(launch, site, choice, host_ns);
+  return serial ? std::optional(submit_unobserved(launch, *serial)) : std::nullopt;
+}
+
 std::optional<cl_int> run_if_still_chosen(const Launch& launch, Site site, uint64_t host_ns) {
   Queue::harvest_all();
   if (!InCallback::now()) let_callbacks_return();
   const Gate::Closure closure;
   if (choose(site) != Choice::kChosen) return std::nullopt;
-  const uint64_t serial = record_launch(launch, site, Choice::kChosen, host_ns);
+  const uint64_t serial = *record_launch(launch, site, Choice::kChosen, host_ns);
   const cl_int status = take_snapshot(launch, serial, closure.holds());
   if (status == CL_SUCCESS) count_snapshot(site);
   return status;
@@ -73,20 +80,16 @@ cl_int submit_unobserved(const Launch& launch, uint64_t serial) {
 
 cl_int run_launch(const Launch& launch) {
   const uint64_t host_ns = recorder().now();
-  Site* site = &site_of(launch);
-  Choice choice = choose(*site);
-  while (choice == Choice::kChosen) {
-    if (const auto status = run_if_still_chosen(launch, *site, host_ns)) return *status;
-    site = &site_of(launch);
-    choice = choose(*site);
-  }
-  cl_int status = CL_SUCCESS;
-  {
-    const Gate::Pass pass(launch.queue.calls);
-    status = submit_unobserved(launch, record_launch(launch, *site, choice, host_ns));
+  std::optional<cl_int> status;
+  // Other threads' launches can overturn a choice before it is on record.
+  while (!status) {
+    Site& site = site_of(launch);
+    const Choice choice = choose(site);
+    status = choice == Choice::kChosen ? run_if_still_chosen(launch, site, host_ns)
+                                       : run_without_snapshot(launch, site, choice, host_ns);
   }
   launch.queue.harvest_when_due();
-  return status;
+  return *status;
 }
 
 bool is_chosen(const Launch& launch, uint64_t ahead) {
@@ -96,14 +99,15 @@ bool is_chosen(const Launch& launch, uint64_t ahead) {
 uint64_t record_without_snapshot(const Launch& launch, const std::string& reason) {
   Site& site = site_of(launch);
   const Choice choice = choose(site);
-  const uint64_t serial = record_launch(launch, site, choice, recorder().now());
+  const std::optional<uint64_t> serial = record_launch(launch, site, choice, recorder().now());
+  if (!serial) return record_without_snapshot(launch, reason);
   if (choice == Choice::kChosen) {
     SnapshotPlan plan;
     plan.flag(format::Effect::Skipped, reason);
-    record_inputs(plan, serial, {});
+    record_inputs(plan, *serial, {});
     count_snapshot(site);
   }
-  return serial;
+  return *serial;
 }
 
 }  // namespace clc::layer

@@ -10,6 +10,21 @@ void record_memory(Memory& memory, uint64_t call_began_ns) {
   record_creation(memory, format::ObjectKind::kMemory, call_began_ns);
 }
 
+void Lease::add_reader(const std::shared_ptr<const Event>& last_read) {
+  const std::lock_guard lock(mutex_);
+  std::erase_if(readers_, [](const auto& reader) { return reader.expired(); });
+  readers_.push_back(last_read);
+}
+
+void Lease::wait_for_readers() {
+  std::unique_lock lock(mutex_);
+  const auto readers = readers_;
+  lock.unlock();
+  for (const auto& reader : readers) {
+    if (const auto event = reader.lock()) event->wait();
+  }
+}
+
 void PointerTable::add(std::shared_ptr<Memory> memory) {
   const uintptr_t base = memory->record.address;
   auto lease = std::make_shared<Lease>(std::move(memory));
@@ -18,10 +33,10 @@ void PointerTable::add(std::shared_ptr<Memory> memory) {
   was_ever_used_ = true;
 }
 
-std::shared_ptr<Lease> PointerTable::remove(const void* base) {
+void PointerTable::remove(const Memory& memory) {
   const std::lock_guard lock(mutex_);
-  auto entry = leases_.extract(reinterpret_cast<uintptr_t>(base));
-  return entry ? std::move(entry.mapped()) : nullptr;
+  const auto entry = leases_.find(memory.record.address);
+  if (entry != leases_.end() && entry->second->memory.get() == &memory) leases_.erase(entry);
 }
 
 std::shared_ptr<Memory> PointerTable::containing(uintptr_t pointer) {

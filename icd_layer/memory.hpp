@@ -50,15 +50,23 @@ struct Lease {
     if (postponed_free) postponed_free();
   }
 
+  // `last_read` ends a queued snapshot of the allocation.
+  void add_reader(const std::shared_ptr<const Event>& last_read);
+  void wait_for_readers();
+
   const std::shared_ptr<Memory> memory;
   std::function<void()> postponed_free;
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::weak_ptr<const Event>> readers_;
 };
 
 // The live SVM and USM allocations, by address.
 class PointerTable {
  public:
   void add(std::shared_ptr<Memory> memory);
-  std::shared_ptr<Lease> remove(const void* base);
+  void remove(const Memory& memory);
   // The allocation that `pointer` is in, or just past the end of.
   std::shared_ptr<Memory> containing(uintptr_t pointer);
   // Null if it has been freed.

@@ -157,11 +157,15 @@ Id Recorder::name_id(const std::string& text) {
   return entry->second;
 }
 
-uint64_t Recorder::append_launch(format::LaunchRecord record, std::string_view arguments) {
+std::optional<uint64_t> Recorder::append_launch(format::LaunchRecord record, std::string_view arguments) {
   const uint64_t hash =
       arguments.size() > kShortArguments ? hash64(bytes_of(arguments), process_generation) : 0;
   WrittenArguments& written = written_arguments[hash % written_arguments.size()];
+  bool is_declined = false;
   with_journal([&](format::JournalWriter& journal) {
+    is_declined =
+        record.choice == format::Choice::kLaunches && options().launches.contains(next_launch_number());
+    if (is_declined) return;
     record.serial = launches_.load(std::memory_order_relaxed);
     if (hash != 0 && hash == written.hash && record.serial - written.serial <= kFurthestArguments) {
       record.arguments_back = record.serial - written.serial;
@@ -172,7 +176,7 @@ uint64_t Recorder::append_launch(format::LaunchRecord record, std::string_view a
     journal.append(record, arguments);
     launches_.store(record.serial + 1, std::memory_order_relaxed);
   });
-  return record.serial;
+  return is_declined ? std::nullopt : std::optional(record.serial);
 }
 
 uint64_t Recorder::append_transfer(format::TransferRecord record) {

@@ -50,8 +50,9 @@ class Recorder {
     if (state_ != State::kWaiting || !hold_back([this, record] { append(record); })) append(record);
   }
 
-  // These return the record's serial.
-  uint64_t append_launch(format::LaunchRecord record, std::string_view arguments);
+  // These return the record's serial. A launch that was left out by --launches is declined, if other threads
+  // have meanwhile moved it into that range.
+  std::optional<uint64_t> append_launch(format::LaunchRecord record, std::string_view arguments);
   uint64_t append_transfer(format::TransferRecord record);
   void append_refusal(uint64_t serial, int status);
   uint64_t next_launch_number() const;

@@ -6,6 +6,12 @@
 namespace clc::inspect {
 namespace {
 
+bool lacks_records(const Capture& capture) {
+  return std::ranges::any_of(capture.processes(), [](const auto& process) {
+    return process->ending == format::Ending::kStopped || !process->damage.empty();
+  });
+}
+
 Diff diff_named_launches(const Capture& a, const Capture& b, const DiffOptions& options) {
   if (!options.kernel.empty()) fail("--kernel and --launch both choose launches; give one of them");
   const std::vector<uint64_t>& processes = options.processes;
@@ -49,6 +55,9 @@ int run_diff(const DiffOptions& options) {
   }
   for (const std::string& warning : a.warnings()) note("A: " + warning);
   for (const std::string& warning : second ? b.warnings() : std::vector<std::string>()) note("B: " + warning);
+  if (diff.same() && options.launches.empty() && (lacks_records(a) || lacks_records(b))) {
+    fail("what is on record is the same, but a capture is damaged or stopped early, so the runs may not be");
+  }
   return diff.same() ? 0 : 1;
 }
 

@@ -20,6 +20,12 @@ constexpr auto kCreateUserEvent = [](auto& next, auto...) {
   return event;
 };
 
+// We do not see when the graphics API signals it.
+constexpr auto kCreateEventFromFence = [](auto& next, auto...) {
+  if (next() != nullptr) ++hazards().lasting;
+  return next.answer();
+};
+
 constexpr auto kSetUserEventStatus = [](auto& next, cl_event event, cl_int status) {
   auto& unsignalled = per_process<UnsignalledEvents>();
   // Taken out first: a callback may release the event, and its handle be reused, before the call returns.
@@ -39,6 +45,11 @@ struct EventCallback {
     const std::unique_ptr<EventCallback> callback(static_cast<EventCallback*>(self));
     const InCallback in_callback(event);
     callback->function(event, status, callback->data);
+    forget(event);
+  }
+
+  static void forget(cl_event event) {
+    stand_ins().release(event);
     --hazards().host_code;
   }
 };
@@ -47,23 +58,23 @@ struct EventCallback {
 bool is_too_late_for_callback(const Api& api, cl_event event) {
   auto* const handle = query<cl_command_queue>(api.clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE);
   const std::shared_ptr<Queue> queue = handles<Queue>().share(handle);
-  return queue && queue->device.record.platform == "Oclgrind" && Event::retain(api, event).status() == CL_COMPLETE;
+  return queue && queue->device.record.platform == "Oclgrind" &&
+         Event::retain(api, event).status() == CL_COMPLETE;
 }
 
 constexpr auto kSetEventCallback = [](auto& next, cl_event event, cl_int when, auto function, void* data) {
   if (function == nullptr) return next();
   auto callback = std::make_unique<EventCallback>(EventCallback{function, data});
-  {
-    // A snapshot that found no hazard must end before one appears.
-    const Gate::Pass pass(hazards().host_code);
-    ++hazards().host_code;
-  }
-  if (event != nullptr && when >= CL_COMPLETE && when <= CL_SUBMITTED && !InCallback::is_for(event) && is_too_late_for_callback(next.api, event)) {
+  hazards().add_host_code();
+  // The callback may ask about the event after the application has released it.
+  stand_ins().retain(event);
+  if (event != nullptr && when >= CL_COMPLETE && when <= CL_SUBMITTED && !InCallback::is_for(event) &&
+      is_too_late_for_callback(next.api, event)) {
     EventCallback::call(event, when, callback.release());
   } else if (next.with(event, when, &EventCallback::call, callback.get()) == CL_SUCCESS) {
     std::ignore = callback.release();
   } else {
-    --hazards().host_code;
+    EventCallback::forget(event);
   }
   return next.status();
 };
@@ -139,6 +150,13 @@ void hook_events() {
   hook<&Api::clEnqueueBarrier>(kPassGate);
   hook<&Api::clEnqueueBarrierWithWaitList>(kPassGate);
   hook<&Api::clEnqueueWaitForEvents>(kPassGate);
+  hook<&Api::clEnqueueSVMMigrateMem>(kPassGate);
+  hook<&Api::clEnqueueAcquireGLObjects>(kPassGate);
+  hook<&Api::clEnqueueReleaseGLObjects>(kPassGate);
+  hook<&Api::clEnqueueAcquireEGLObjectsKHR>(kPassGate);
+  hook<&Api::clEnqueueReleaseEGLObjectsKHR>(kPassGate);
+  hook<&Api::clCreateEventFromGLsyncKHR>(kCreateEventFromFence);
+  hook<&Api::clCreateEventFromEGLSyncKHR>(kCreateEventFromFence);
 }
 
 }  // namespace clc::layer

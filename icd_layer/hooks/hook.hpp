@@ -87,9 +87,23 @@ class Next {
   cl_int status_ = CL_SUCCESS;
 };
 
+// A signal handler that calls exit may have interrupted a hook, with a lock of ours or the driver's held.
+class InHook {
+ public:
+  InHook() { ++depth_; }
+  InHook(const InHook&) = delete;
+  InHook& operator=(const InHook&) = delete;
+  ~InHook() { --depth_; }
+  static bool now() { return depth_ > 0; }
+
+ private:
+  static inline thread_local int depth_ = 0;
+};
+
 template <typename Hook, typename Result, typename... Args>
 [[gnu::noinline]] Result run_hook(const Api& api, Result (*function)(Args...), TracedFunction& traced,
                                   Args... args) {
+  const InHook in_hook;
   return Next<Result, Args...>(function, api, traced, args...).template run<Hook>();
 }
 

@@ -9,6 +9,11 @@ std::atomic<size_t> hooked_tables = 0;
 std::atomic<bool> drivers_are_gone = false;
 std::atomic<bool> has_context = false;
 
+// Held while a thread other than the application's calls the driver.
+struct Leaving {
+  std::recursive_mutex mutex;
+};
+
 void build_hooks() {
   is_tracing_api = options().trace_api;
   if (is_tracing_api) hook_for_tracing();
@@ -25,14 +30,16 @@ void build_hooks() {
 
 // Registered after the driver's own exit handlers, so it runs while the driver still works.
 void harvest_at_exit() {
-  if (drivers_are_gone) return;
+  if (InHook::now()) return;
+  const std::lock_guard lock(per_process<Leaving>().mutex);
+  if (drivers_are_gone.exchange(true)) return;
   // Events can lag behind a blocking call that has returned, and another thread may be harvesting.
   contain_failure([] { wait_briefly_until(Queue::harvest_all, std::chrono::milliseconds(100)); });
 }
 
 // After the application's exit handlers, which may launch more.
 [[gnu::destructor]] void close_at_exit() {
-  if (!has_context) return;
+  if (!has_context || InHook::now()) return;
   contain_failure([] {
     flush_call_totals();
     recorder().close();
@@ -59,9 +66,17 @@ void hook_table(Api& table, size_t slot_count, const char* door) {
 
 bool has_hooked_a_table() { return hooked_tables > 0; }
 
-void leave_drivers() {
-  harvest_at_exit();
-  drivers_are_gone = true;
+void leave_drivers() { harvest_at_exit(); }
+
+void harvest_in_background() {
+  std::thread([] {
+    contain_failure([] {
+      for (;; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
+        const std::lock_guard lock(per_process<Leaving>().mutex);
+        if (drivers_are_gone || Queue::harvest_all()) return;
+      }
+    });
+  }).detach();
 }
 
 void watch_for_exit() {

@@ -12,6 +12,9 @@ bool has_hooked_a_table();
 // The loader is about to unload the drivers.
 void leave_drivers();
 
+// Harvests until nothing is in flight, for an application that may make no further call.
+void harvest_in_background();
+
 // One for each file of hooks.
 void hook_command_buffers();
 void hook_events();

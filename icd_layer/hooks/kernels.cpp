@@ -78,6 +78,7 @@ constexpr auto kEnqueueTask = [](auto& next, cl_command_queue queue, cl_kernel k
 constexpr auto kEnqueueNativeKernel = [](auto& next, cl_command_queue handle, auto...) {
   Queue* const queue = Queue::to_record(next.api, handle);
   if (queue == nullptr) return next();
+  hazards().add_host_code();
   const Gate::Pass pass(queue->calls);
   gate().note_unseen_writes();
   const KernelState function{.name = "(native kernel)"};
@@ -85,7 +86,6 @@ constexpr auto kEnqueueNativeKernel = [](auto& next, cl_command_queue handle, au
       record_without_snapshot({*queue, function, {}, LaunchCall::Native},
                               "it is a native kernel: a function of the application itself");
   EventSlot slot(next.template argument<cl_event*>());
-  ++hazards().host_code;
   if (next.with_event(slot.get()) != CL_SUCCESS) {
     --hazards().host_code;
     recorder().append_refusal(serial, next.status());

@@ -187,8 +187,7 @@ constexpr auto kBeforeMemoryGoes = [](Memory& memory) {
   if (callbacks.empty()) return;
   // Our events must not delay them.
   Queue::harvest_all();
-  const Gate::Pass pass(hazards().host_code);
-  hazards().host_code += callbacks.size();
+  hazards().add_host_code(callbacks.size());
   for (const auto& is_due : callbacks) *is_due = true;
 };
 

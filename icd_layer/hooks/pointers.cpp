@@ -32,52 +32,98 @@ void* allocate(Next& next, MemoryKind kind, cl_svm_mem_flags flags, size_t size,
   return pointer;
 }
 
-// The lease is null for a pointer that we do not know.
-std::shared_ptr<Lease> forget_allocation(const void* pointer) {
-  std::shared_ptr<Lease> lease = pointers().remove(pointer);
-  if (!lease) return nullptr;
-  lease->memory->is_released = true;
-  record_release(*lease->memory, format::ObjectKind::kMemory);
-  if (has_atomics(*lease->memory)) --hazards().lasting;
-  return lease;
+// Null for a pointer that is not an allocation of this context.
+std::shared_ptr<Lease> lease_at(cl_context context, const void* pointer) {
+  const std::shared_ptr<Memory> memory = pointers().containing(reinterpret_cast<uintptr_t>(pointer));
+  return memory && memory->context == context && memory->pointer() == pointer ? pointers().lease(*memory)
+                                                                              : nullptr;
+}
+
+void forget_allocation(Memory& memory) {
+  pointers().remove(memory);
+  memory.is_released = true;
+  record_release(memory, format::ObjectKind::kMemory);
 }
 
 // A snapshot also reads allocations that its kernel merely could reach, which the application may free.
-constexpr auto kFree = [](auto& next, cl_context context, void* pointer) {
-  using Result = decltype(next());
-  const std::shared_ptr<Memory> memory = pointers().containing(reinterpret_cast<uintptr_t>(pointer));
-  if (!memory || memory->context != context) return next();
-  const std::shared_ptr<Lease> lease = forget_allocation(pointer);
-  if (lease.use_count() > 1) Queue::harvest_all();
-  if (lease.use_count() <= 1) return next();
-  next.api.clRetainContext(context);
-  lease->postponed_free = [free = next.function, &api = next.api, context, pointer] {
+template <typename Free>
+void free_after_readers(const Api& api, Free free, Lease& lease) {
+  api.clRetainContext(lease.memory->context);
+  lease.postponed_free = [&api, free, context = lease.memory->context, pointer = lease.memory->pointer()] {
     free(context, pointer);
     api.clReleaseContext(context);
   };
-  return static_cast<Result>(CL_SUCCESS);
+}
+
+constexpr auto kFree = [](auto& next, cl_context context, void* pointer) {
+  const std::shared_ptr<Lease> lease = lease_at(context, pointer);
+  if (!lease) return next();
+  forget_allocation(*lease->memory);
+  if (has_atomics(*lease->memory)) --hazards().lasting;
+  if (lease.use_count() > 1) Queue::harvest_all();
+  if (lease.use_count() == 1) return next();
+  free_after_readers(next.api, next.function, *lease);
+  return static_cast<decltype(next())>(CL_SUCCESS);
+};
+
+// Applications rely on it to wait for the kernels that use the memory.
+constexpr auto kBlockingFree = [](auto& next, cl_context context, void* pointer) {
+  if (const std::shared_ptr<Lease> lease = lease_at(context, pointer)) lease->wait_for_readers();
+  return kFree(next, context, pointer);
+};
+
+// Does the freeing for clEnqueueSVMFree while a snapshot is reading one of the allocations.
+struct LeasedFree {
+  const Api& api;
+  std::vector<std::shared_ptr<Lease>> leases;
+
+  static void CL_CALLBACK call(cl_command_queue /*queue*/, cl_uint /*count*/, void** /*pointers*/,
+                               void* data) {
+    const std::unique_ptr<LeasedFree> self(static_cast<LeasedFree*>(data));
+    contain_failure([&] {
+      for (const auto& lease : self->leases) free_after_readers(self->api, self->api.clSVMFree, *lease);
+    });
+  }
 };
 
 constexpr auto kEnqueueSvmFree = [](auto& next, cl_command_queue handle, cl_uint count, void** freed,
-                                    auto function, auto...) {
+                                    auto function, void* data, cl_uint wait_count, const cl_event* waits,
+                                    cl_event* event) {
   Queue* const queue = Queue::to_record(next.api, handle);
   if (queue == nullptr) return next();
-  const Gate::Pass pass(queue->calls);
-  // Looked up first: once the driver has the command, an address may be given out again.
-  std::vector<std::shared_ptr<Memory>> doomed;
-  for (cl_uint i = 0; freed != nullptr && function == nullptr && i < count; ++i) {
-    doomed.push_back(pointers().containing(reinterpret_cast<uintptr_t>(freed[i])));
-  }
-  EventSlot slot(next.template argument<cl_event*>());
-  if (next.with_event(slot.get()) != CL_SUCCESS) return next.status();
   // The application's own function frees through clSVMFree, if at all.
-  if (function != nullptr) ++hazards().host_code;
-  queue->watch(slot.take(next.api), [function](const Event&, cl_int) {
-    if (function != nullptr) --hazards().host_code;
-  });
-  for (const auto& memory : doomed) {
-    if (memory && pointers().lease(*memory)) forget_allocation(memory->pointer());
+  const uint32_t host_code = function != nullptr ? 1 : 0;
+  hazards().add_host_code(host_code);
+  const Gate::Pass pass(queue->calls);
+
+  // Looked up first: once the driver has the command, an address may be given out again.
+  std::vector<std::shared_ptr<Lease>> leases;
+  for (cl_uint i = 0; freed != nullptr && function == nullptr && i < count; ++i) {
+    if (auto lease = lease_at(queue->context, freed[i])) leases.push_back(std::move(lease));
   }
+  std::unique_ptr<LeasedFree> ours;
+  if (std::ranges::any_of(leases, [](const auto& lease) { return lease.use_count() > 2; })) {
+    ours = std::make_unique<LeasedFree>(LeasedFree{next.api, leases});
+    function = &LeasedFree::call;
+    data = ours.get();
+  }
+  EventSlot slot(event);
+  if (next.with(handle, count, freed, function, data, wait_count, waits, slot.get()) != CL_SUCCESS) {
+    hazards().host_code -= host_code;
+    return next.status();
+  }
+  std::ignore = ours.release();
+
+  // Kernels ahead of the command may still be waiting on the atomics.
+  uint32_t atomics = 0;
+  for (const auto& lease : leases) {
+    atomics += has_atomics(*lease->memory) ? 1 : 0;
+    forget_allocation(*lease->memory);
+  }
+  queue->watch(slot.take(next.api), [host_code, atomics](const Event&, cl_int) {
+    hazards().host_code -= host_code;
+    hazards().lasting -= atomics;
+  });
   return next.status();
 };
 
@@ -104,7 +150,7 @@ void hook_pointers() {
   hook_extension<clSharedMemAllocINTEL_fn>("clSharedMemAllocINTEL",
                                            kAllocateForDevice<MemoryKind::UsmShared>);
   hook_extension<clMemFreeINTEL_fn>("clMemFreeINTEL", kFree);
-  hook_extension<clMemFreeINTEL_fn>("clMemBlockingFreeINTEL", kFree);
+  hook_extension<clMemFreeINTEL_fn>("clMemBlockingFreeINTEL", kBlockingFree);
 }
 
 }  // namespace clc::layer

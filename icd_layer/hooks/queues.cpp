@@ -9,7 +9,9 @@ namespace {
 
 using format::ObjectKind;
 
-struct Context : Object {};
+struct Context : Object {
+  std::atomic<bool> has_destructor_callback = false;
+};
 
 constexpr auto kCreateContext = [](auto& next, auto...) {
   const uint64_t began_ns = recorder().now();
@@ -102,7 +104,13 @@ void hook_queues() {
   hook<&Api::clCreateContextFromType>(kCreateContext);
   // An event that we still held would keep the context or the queue alive.
   hook_references<Context, ObjectKind::kContext, &Api::clRetainContext, &Api::clReleaseContext>(
-      [](Context&) { Queue::harvest_all(); });
+      [](Context& context) {
+        if (!Queue::harvest_all() && context.has_destructor_callback) harvest_in_background();
+      });
+  hook<&Api::clSetContextDestructorCallback>([](auto& next, cl_context handle, auto...) {
+    if (const auto context = handles<Context>().share(handle)) context->has_destructor_callback = true;
+    return next();
+  });
   hook_references<Queue, ObjectKind::kQueue, &Api::clRetainCommandQueue, &Api::clReleaseCommandQueue>(
       [](Queue& queue) {
         queue.await_flush();

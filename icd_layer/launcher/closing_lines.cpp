@@ -91,6 +91,12 @@ void explain_death(const Run& run, const format::Capture& capture, format::Launc
   const format::Process& process = *unfinished.process;
   const uint64_t number = unfinished.launch->number;
   const std::string folder = run.options.output;
+  if (unfinished.launch->snapshot == nullptr && unfinished.launch->choice == format::Choice::kChosen) {
+    return say(
+        fmt::format("launch {} ({}) never finished, and its inputs were not stored yet: it was still waiting "
+                    "for its turn, or a user event or callback kept the layer from waiting for them",
+                    number, demangle(process.kernel_of(*unfinished.launch).name)));
+  }
   std::vector<std::string> command;
   if (unfinished.launch->snapshot != nullptr) {
     command = {"clreplay", folder, "--launches", std::to_string(number)};

@@ -38,7 +38,9 @@ class QueuedCopy {
     const OwnTime own_time;
     std::vector<Id> contents;
     for (size_t i = 0; i < plan.regions.size(); ++i) {
-      if (has_cancelled_commands && std::memcmp(copies_[i].get(), &kCanary, std::min(sizeof kCanary, plan.regions[i]->record.size)) == 0) {
+      if (has_cancelled_commands &&
+          std::memcmp(copies_[i].get(), &kCanary, std::min(sizeof kCanary, plan.regions[i]->record.size)) ==
+              0) {
         fail("the driver cancelled the launch, or the reads around it");
       }
       ContentBuilder content;
@@ -105,6 +107,8 @@ class QueuedSnapshot : public std::enable_shared_from_this<QueuedSnapshot> {
     queue.watch(kernel_.share(), launch_command(serial_));
     attempt([&] { outputs_.enqueue(queue, plan_, {1, &handle}); });
     const bool has_reads = outputs_.last().get() != nullptr;
+    for (const auto& lease : plan_.leases)
+      lease->add_reader({shared_from_this(), has_reads ? &outputs_.last() : &kernel_});
     if (launch.event != nullptr) {
       *launch.event = (has_reads ? outputs_.last() : kernel_).share().release();
       if (has_reads) stand_ins().add(*launch.event, kernel_.share());

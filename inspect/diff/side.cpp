@@ -37,6 +37,11 @@ void Side::find_first_uses() {
        ++launch) {
     for (const format::Argument& argument : launch->arguments()) use(argument.id, launch->host_ns);
     if (launch->snapshot != nullptr) --snapshots_left;
+    // A command buffer's copies and fills leave no record, so from here on, anything may have been written.
+    if (launch->site->call == format::LaunchCall::CommandBuffer) {
+      std::erase_if(first_use_ns_, [&](const auto& use) { return use.second >= launch->host_ns; });
+      break;
+    }
   }
 }
 

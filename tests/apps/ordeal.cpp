@@ -6,10 +6,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
+#include <atomic>
 #include <csignal>
 #include <cstdio>
 #include <fstream>
 #include <functional>
+#include <thread>
 
 #include "tests/apps/support/session.hpp"
 
@@ -130,6 +133,32 @@ void churn(unsigned launches) {
   cl.verify(out);
 }
 
+// Waits for the context to go, with no further OpenCL call to prompt the layer.
+void await_context_destructor(unsigned /*launches*/) {
+  Session cl;
+  const View data = cl.buffer(1 << 22);
+  static std::atomic<bool> is_gone;
+  const auto on_gone = [](cl_context, void*) {
+    is_gone = true;
+    is_gone.notify_all();
+  };
+  check(clSetContextDestructorCallback(cl.context, on_gone, nullptr));
+  cl.enqueue_stir(data, data);
+  check(clReleaseKernel(cl.stir_kernel()));
+  check(clReleaseProgram(cl.stir_program()));
+  check(clReleaseMemObject(data.memory));
+  check(clReleaseCommandQueue(cl.queue));
+  check(clReleaseContext(cl.context));
+  is_gone.wait(false);
+}
+
+void launch_from_threads(unsigned launches) {
+  std::array<Counter, 4> counters;
+  std::vector<std::jthread> threads;
+  threads.reserve(counters.size());
+  for (Counter& counter : counters) threads.emplace_back([&] { counter.launch_and_finish(launches); });
+}
+
 template <auto End>
 void stall_and(unsigned launches) {
   Counter().stall_after(launches);
@@ -142,6 +171,8 @@ int main(int argc, char** argv) try {
   const std::map<std::string, std::function<void(unsigned)>> ordeals{
       {"finish", [](unsigned launches) { Counter().launch_and_finish(launches); }},
       {"churn", churn},
+      {"threads", launch_from_threads},
+      {"context_destructor", await_context_destructor},
       {"segfault", crash_in_kernel},
       {"abort", stall_and<std::abort>},
       {"_exit", stall_and<[] { _exit(3); }>},

@@ -39,6 +39,17 @@ def test_selection_narrows_snapshots_and_timing_covers_everything(tmp_path, flag
     assert "next: clinspect" in done.stderr and "clcapture" not in done.stdout
 
 
+def test_a_chosen_launch_is_not_missed_among_threads(tmp_path):
+    chosen = list(range(3, 4000, 7))
+    capture(tmp_path / "c", ORDEAL, "threads", 1000, flags=["--launches", ",".join(map(str, chosen))])
+    assert snapshotted(tmp_path / "c") == chosen
+
+
+def test_the_layer_does_not_keep_a_released_context_alive(tmp_path):
+    capture(tmp_path / "c", ORDEAL, "context_destructor", flags=["--snapshot", "none"], timeout=60)
+    assert [launch["state"] for launch in inspect("launches", tmp_path / "c")["launches"]] == ["complete"]
+
+
 def test_a_flag_wins_over_its_variable(tmp_path):
     env = {**on("pocl"), "CLCAPTURE_SNAPSHOT": "none", "CLCAPTURE_OUTPUT": str(tmp_path / "by variable")}
     run(CLCAPTURE, "run", ORDEAL, "finish", env=env)

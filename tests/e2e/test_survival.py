@@ -141,13 +141,15 @@ def test_no_memory_for_staging_costs_that_snapshot(tmp_path):
     launches = inspect("launches", tmp_path / "c")["launches"]
     assert [(each["state"], each["snapshot"]) for each in launches] == [
         ("complete", True), ("complete", False), ("complete", True)]
-    assert statuses(tmp_path / "c") == ["exact"] * 2
+    assert statuses(tmp_path / "c", status=3) == ["exact"] * 2
 
 
 def test_the_applications_files_are_safe_when_it_closes_ours(tmp_path):
     done = capture(tmp_path / "c", ORDEAL, "close_descriptors", 2000, cwd=tmp_path)
     assert done.stdout.endswith("right\n") and "closed the capture's files" in done.stderr
     assert [path.stat().st_size for path in tmp_path.glob("own*")] == [0] * 8
+    assert replay(tmp_path / "c", "--no-bench", status=3)["unchecked"]
+    assert "stopped early" in run(tool("clinspect"), "diff", tmp_path / "c", tmp_path / "c", status=2).stderr
     run(tool("clinspect"), "check", tmp_path / "c")
 
 

@@ -238,7 +238,27 @@ void callback_opens_gate(Session& cl) {
   cl.verify(data);
 }
 
-const Topic kEventCases("event", {{"gate_opened_by_same_thread", gate_opened_by_same_thread},
+// The application lets go of the event before its callback asks about it.
+void callback_outlives_release(Session& cl) {
+  const View data = cl.buffer();
+  static std::atomic<cl_command_type> type;
+  const auto callback = [](cl_event event, cl_int, void*) {
+    type = info<cl_command_type>(clGetEventInfo, event, CL_EVENT_COMMAND_TYPE);
+    type.notify_all();
+  };
+  cl_event gate = cl.user_event();
+  cl_event done = nullptr;
+  cl.stir(data, data, {.after = {gate}, .event = &done});
+  check(clSetEventCallback(done, CL_COMPLETE, callback, nullptr));
+  check(clReleaseEvent(done));
+  open_gate(gate);
+  cl.verify(data);
+  type.wait(0);
+  require(type == CL_COMMAND_NDRANGE_KERNEL);
+}
+
+const Topic kEventCases("event", {{"callback_outlives_release", callback_outlives_release},
+                                  {"gate_opened_by_same_thread", gate_opened_by_same_thread},
                                   {"gate_opened_by_other_thread", gate_opened_by_other_thread},
                                   {"gate_behind_other_queue", gate_behind_other_queue},
                                   {"gate_set_to_error", gate_set_to_error},

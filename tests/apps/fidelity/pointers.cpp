@@ -256,6 +256,24 @@ void kernel_waits_for_host(Session& cl) {
   expect({}, {"exact unverified skipped", "atomics"});
 }
 
+// The free is queued behind that kernel, and another launch comes before the flag goes up.
+void free_queued_behind_waiting_kernel(Session& cl) {
+  need_svm(cl, CL_DEVICE_SVM_ATOMICS, "SVM atomics");
+  const View data = cl.buffer();
+  cl.stir_kernel();
+  void* flag =
+      clSVMAlloc(cl.context, CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS, 8, 0);
+  *static_cast<cl_uint*>(flag) = 0;
+  cl_kernel kernel = cl.kernel(kPointerSource, "wait_for_host");
+  check(clSetKernelArgSVMPointer(kernel, 0, flag));
+  cl.launch(kernel);
+  expect({}, unsound("atomics"));
+  check(clEnqueueSVMFree(cl.queue, 1, &flag, nullptr, nullptr, 0, nullptr, nullptr));
+  cl.stir(data, data);
+  std::atomic_ref(*static_cast<cl_uint*>(flag)).store(1);
+  cl.verify(data);
+}
+
 void system_pointer(Session& cl) {
   need_svm(cl, CL_DEVICE_SVM_FINE_GRAIN_SYSTEM, "system SVM");
   Words host = fresh_words(kBlock);
@@ -278,6 +296,7 @@ const Topic kSvmCases("svm", {{"coarse_interior", interior_pointers<Kind::kCoars
                               {"list_in_one_allocation", list_in_one_allocation<Kind::kCoarse>},
                               {"list_named_by_exec_info", list_named_by_exec_info<Kind::kCoarse>},
                               {"kernel_waits_for_host", kernel_waits_for_host},
+                              {"free_queued_behind_waiting_kernel", free_queued_behind_waiting_kernel},
                               {"system_pointer", system_pointer}});
 
 const Topic kUsmCases("usm", {{"host_interior", interior_pointers<Kind::kUsmHost>},
