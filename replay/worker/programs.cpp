@@ -78,13 +78,18 @@ ProgramHandle Programs::build(const BuildOrder& order, const Unit& unit, BuiltPr
   } else {
     fail("a built-in kernel has no code that a capture could hold");
   }
-  const std::string options = options_for(order, unit);
   cl_int status = CL_SUCCESS;
-  timed_step(built, [&] {
-    status = unit.executable ? clBuildProgram(handle.get(), 1, &device_.id, options.c_str(), nullptr, nullptr)
-                             : clCompileProgram(handle.get(), 1, &device_.id, options.c_str(), 0, nullptr,
-                                                nullptr, nullptr, nullptr);
-  });
+  // Two versions of one vendor's driver need not know the same options.
+  for (const bool only_specified : {false, true}) {
+    const std::string options = options_for(order, unit, only_specified);
+    timed_step(built, [&] {
+      status = unit.executable
+                   ? clBuildProgram(handle.get(), 1, &device_.id, options.c_str(), nullptr, nullptr)
+                   : clCompileProgram(handle.get(), 1, &device_.id, options.c_str(), 0, nullptr, nullptr,
+                                      nullptr, nullptr);
+    });
+    if (status != CL_INVALID_BUILD_OPTIONS && status != CL_INVALID_COMPILER_OPTIONS) break;
+  }
   check_build(status, handle.get(), order, unit);
   return handle;
 }
@@ -167,17 +172,18 @@ ProgramHandle Programs::from_binary(const BuildOrder& order, const Unit& unit) c
   return handle;
 }
 
-std::string Programs::options_for(const BuildOrder& order, const Unit& unit) {
+std::string Programs::options_for(const BuildOrder& order, const Unit& unit, bool only_specified) {
   const format::Build& record = unit.program.build;
   const bool compiles = record.origin != Origin::Linked && (record.origin != Origin::Binary || unit.replaced);
   if (!order.variant.options.empty() && record.origin == Origin::Binary && !compiles && unit.executable) {
     fail("build options cannot change a binary; capture with --reject-binaries");
   }
-  const BuildOptions options = replay_options(record.options, compiles ? order.variant.options : "",
-                                              order.captured_device.platform != device_.info.platform);
+  const BuildOptions options =
+      replay_options(record.options, compiles ? order.variant.options : "",
+                     only_specified || order.captured_device.platform != device_.info.platform);
   if (!options.dropped.empty()) {
-    notes_.push_back(fmt::format("dropped build options of {} for {}: {}", order.captured_device.platform,
-                                 device_.info.platform, join(options.dropped, " ")));
+    notes_.push_back(fmt::format("dropped vendor build options for {}: {}", device_.info.name,
+                                 join(options.dropped, " ")));
   }
   return options.text;
 }
