@@ -13,7 +13,8 @@ Pace pace_in(const Json& benchmark) {
            .low = benchmark.at("ci_low_ns"),
            .high = benchmark.at("ci_high_ns"),
            .samples = benchmark.at("samples")},
-          median * benchmark.value("quiet_to_median", 1.0)};
+          median * benchmark.value("quiet_to_median", 1.0),
+          median * benchmark.value("processor_to_median", 0.0)};
 }
 
 std::vector<uint64_t> sizes_in(const Json& benchmark, const char* key) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <thread>
 
 #include "common/text.hpp"
 #include "replay/console.hpp"
@@ -15,6 +16,11 @@ namespace {
 constexpr double kSecondsInAll = 10;
 constexpr uint64_t kMostRounds = 20000;
 constexpr int kBaselineAttempts = 3;
+
+bool is_machine_crowded() {
+  double load = 0;
+  return getloadavg(&load, 1) == 1 && load > std::thread::hardware_concurrency();
+}
 
 class Benchmarker {
  public:
@@ -47,7 +53,7 @@ class Benchmarker {
     const std::optional<Pace> before = baseline.find(result.task, *result.target);
     if (!before) return leave_unchecked(result, "the baseline: it has no such kernel and size");
     const auto ratio_of = [&](const Benchmark& each) {
-      return ratio_between_runs(*before, pace_of(each.measurement.series.back()));
+      return ratio_between_runs(*before, pace_of(each.measurement.series.back()), is_machine_crowded());
     };
     for (int attempt = 1; attempt < kBaselineAttempts && ratio_of(benchmark).speed() == Speed::kSlower;
          ++attempt) {

@@ -54,6 +54,7 @@ void add_series(Json& json, const Series& series) {
   json["samples"] = pace.time.samples;
   json["noise"] = pace.time.noise;
   json["quiet_to_median"] = pace.quiet_ns / pace.time.median;
+  json["processor_to_median"] = pace.processor_ns / pace.time.median;
   json["build_ns"] = std::llround(series.build_ns);
 }
 

@@ -31,13 +31,18 @@ Ratio interleaved_ratio(const Series& original, const Series& changed) {
 Pace pace_of(const Series& series) {
   std::vector<double> sorted = series.samples_ns;
   std::ranges::sort(sorted);
-  return {estimate_median(sorted), sorted[sorted.size() / 50]};
+  return {estimate_median(sorted), sorted[sorted.size() / 50], series.processor_ns};
 }
 
-Ratio ratio_between_runs(const Pace& before, const Pace& now) {
-  const double quiet = now.quiet_ns / before.quiet_ns;
+Ratio ratio_between_runs(const Pace& before, const Pace& now, bool crowded) {
+  double ratio = now.quiet_ns / before.quiet_ns;
+  // On a busy CPU even the best sample depends on how many cores were free, and processor time does not.
+  if (before.processor_ns > 0 && now.processor_ns > 0) {
+    const double work = now.processor_ns / before.processor_ns;
+    ratio = crowded ? work : std::max(ratio, std::min(work, now.time.median / before.time.median));
+  }
   // A run that only had the machine to itself looks faster, so a gain must show in the medians too.
-  return widened(quiet, quiet, std::max(quiet, now.time.high / before.time.low), kBetweenRunsFloor,
+  return widened(ratio, ratio, std::max(ratio, now.time.high / before.time.low), kBetweenRunsFloor,
                  std::min(before.time.samples, now.time.samples));
 }
 

@@ -24,12 +24,14 @@ Ratio interleaved_ratio(const Series& original, const Series& changed);
 // What a later run needs to know of this one.
 struct Pace {
   MedianEstimate time;
-  double quiet_ns = 0;  // the time of the least disturbed samples
+  double quiet_ns = 0;      // the time of the least disturbed samples
+  double processor_ns = 0;  // 0 unless the device is a CPU
 };
 
 Pace pace_of(const Series& series);
 
-// Of two runs at different times, when the machine's load may have differed.
-Ratio ratio_between_runs(const Pace& before, const Pace& now);
+// Of two runs at different times, when the machine's load may have differed. `crowded` says that the second
+// had to share its cores.
+Ratio ratio_between_runs(const Pace& before, const Pace& now, bool crowded = false);
 
 }  // namespace clc::replay

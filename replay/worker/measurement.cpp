@@ -1,6 +1,7 @@
 #include "replay/worker/measurement.hpp"
 
 #include <algorithm>
+#include <ctime>
 #include <numeric>
 #include <random>
 
@@ -52,7 +53,11 @@ bool is_credible(const RunTime& time) {
 class Sampler {
  public:
   Sampler(const LaunchReplay& replay, std::span<const Variant> variants)
-      : replay_(replay), session_(replay.session), times_(variants.size()), order_(variants.size()) {
+      : replay_(replay),
+        session_(replay.session),
+        times_(variants.size()),
+        processor_ns_(variants.size()),
+        order_(variants.size()) {
     std::iota(order_.begin(), order_.end(), 0);
     for (const Variant& variant : variants) warm_up(variant);
     // A simulator has no cache, and would take minutes over the flush.
@@ -65,7 +70,9 @@ class Sampler {
       session_.activity.variant = index;
       session_.memory.restore();
       if (flusher_) flusher_->flush();
+      const std::clock_t before = std::clock();
       times_[index].push_back(replay_.run(kernels_[index]));
+      processor_ns_[index].push_back(1e9 / CLOCKS_PER_SEC * (std::clock() - before));
     }
   }
 
@@ -77,6 +84,8 @@ class Sampler {
     }
     for (size_t i = 0; i < kernels_.size(); ++i) {
       Series& series = measurement.series.emplace_back(Series{{}, kernels_[i].build_ns, kernels_[i].local});
+      if ((session_.device.info.type & CL_DEVICE_TYPE_CPU) != 0)
+        series.processor_ns = estimate_median(processor_ns_[i]).median;
       for (const RunTime& time : times_[i]) {
         series.samples_ns.push_back(measurement.host_clock || !is_credible(time) ? time.host_ns
                                                                                  : time.device_ns);
@@ -100,6 +109,7 @@ class Sampler {
   Session& session_;
   std::vector<ReadyKernel> kernels_;
   std::vector<std::vector<RunTime>> times_;
+  std::vector<std::vector<double>> processor_ns_;
   std::vector<size_t> order_;
   std::optional<CacheFlusher> flusher_;
   std::minstd_rand random_;

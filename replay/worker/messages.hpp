@@ -109,8 +109,9 @@ struct Series {
   std::vector<double> samples_ns;
   double build_ns = 0;
   std::vector<uint64_t> local;  // as it ran
+  double processor_ns = 0;      // on a CPU device: the median of what a run took on all cores together
 
-  auto fields() { return std::tie(samples_ns, build_ns, local); }
+  auto fields() { return std::tie(samples_ns, build_ns, local, processor_ns); }
 };
 
 struct Measurement {
