@@ -210,6 +210,20 @@ Comparison compare(const Type& type, ByteView expected, ByteView actual, const T
   return Comparer(type, expected, actual, tolerance).run();
 }
 
+void add_piece(Comparison& total, const Comparison& piece, uint64_t first_element) {
+  if (piece.verdict > total.verdict) {
+    total.verdict = piece.verdict;
+    total.first_index = first_element + piece.first_index;
+    total.first_path = piece.first_path;
+    total.expected = piece.expected;
+    total.actual = piece.actual;
+  }
+  total.differing += piece.differing;
+  total.mismatching += piece.mismatching;
+  total.max_absolute_error = std::max(total.max_absolute_error, piece.max_absolute_error);
+  total.max_ulp = std::max(total.max_ulp, piece.max_ulp);
+}
+
 std::string describe(const Comparison& comparison) {
   if (comparison.verdict == Comparison::Verdict::kExact) return "every byte is equal";
   if (comparison.differing == 0) return "only padding differs";

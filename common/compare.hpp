@@ -42,6 +42,9 @@ struct Comparison {
 // If only padding differs, the verdict is kClose and `differing` is 0.
 Comparison compare(const Type& type, ByteView expected, ByteView actual, const Tolerance& tolerance);
 
+// For arrays that are compared piece by piece: adds the piece that starts at `first_element`.
+void add_piece(Comparison& total, const Comparison& piece, uint64_t first_element);
+
 // "3 of 1,024 elements differ; first at [17].x: expected 1.5, got 1.25; largest error 0.25 (2,097,152 ULP)"
 std::string describe(const Comparison& comparison);
 

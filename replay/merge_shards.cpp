@@ -34,7 +34,7 @@ void read_shards(const fs::path& file, std::map<uint64_t, Json>& shards) {
     const Json& shard = report.at("shard");
     const uint64_t index = shard.at("index");
     const Json& known = shards.empty() ? shard : shards.begin()->second.at("shard");
-    for (const char* key : {"count", "selection", "change"}) {
+    for (const char* key : {"count", "selection", "change", "source", "tolerance"}) {
       if (shard.at(key) != known.at(key)) fail("{} is from another run: its {} differs", file.string(), key);
     }
     if (!shards.emplace(index, std::move(report)).second) fail("shard {} is there twice", index);

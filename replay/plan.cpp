@@ -70,7 +70,8 @@ class Planner {
     const auto omission = process.omissions.find(launch.number);
     const std::string detail = omission != process.omissions.end() ? omission->second : "";
     const auto [entry, is_new] = by_cause_.try_emplace({launch.choice, detail}, plan_.gaps.size());
-    if (is_new) plan_.gaps.push_back({process.why_no_snapshot(launch)});
+    if (is_new)
+      plan_.gaps.push_back({process.why_no_snapshot(launch), launch.choice == format::Choice::kChosen});
     ++plan_.gaps[entry->second].launches;
   }
 

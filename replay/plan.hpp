@@ -28,6 +28,7 @@ struct Task {
 // Selected launches that have no snapshot, for one reason.
 struct Gap {
   std::string reason;
+  bool was_chosen = false;  // the user asked for these snapshots, and they are lost
   uint64_t launches = 0;
 };
 

@@ -98,11 +98,21 @@ Findings replay_on(const std::vector<Assignment>& assignments, const Plan& plan,
   return findings;
 }
 
-// A damaged journal may have lost launches, of which no result can then tell.
-void add_damage(const format::Capture& capture, const Options& options, Findings& findings) {
+// No result can tell of snapshots that were chosen and lost, or of launches missing from the journal.
+void add_losses(const format::Capture& capture, const Plan& plan, const Options& options,
+                Findings& findings) {
   if (options.shard && options.shard->index > 0) return;
+  for (const Gap& gap : plan.gaps) {
+    if (!gap.was_chosen) continue;
+    findings.unchecked.push_back(fmt::format("{} chosen for a snapshot, with none stored: {}",
+                                             count_of(gap.launches, "launch"), gap.reason));
+  }
   for (const auto& process : capture.processes()) {
     if (options.process && *options.process != process->number) continue;
+    if (process->ending == format::Ending::kStopped) {
+      findings.unchecked.push_back(
+          fmt::format("process {} ran on after its capture had stopped", process->number));
+    }
     for (const format::Damage& damage : process->damage) {
       findings.unchecked.push_back(fmt::format(
           "process {} is damaged: {}; clinspect check names the launches", process->number, damage.what));
@@ -124,6 +134,10 @@ fs::path results_file(const Options& options) {
 }  // namespace
 
 int replay_capture(Options options) {
+  create_folder(options.results_folder);
+  // Emptied first, so that if this shard dies, an earlier run's file cannot stand in for it.
+  if (!options.results_folder.empty()) write_file(results_file(options), "");
+
   const format::Capture capture(options.capture);
   options.worker.capture = &capture;
   for (const std::string& warning : capture.warnings()) note(warning);
@@ -135,12 +149,9 @@ int replay_capture(Options options) {
   const Devices devices(options.worker);
   const std::vector<Assignment> assignments = assign_devices(plan, devices, options);
   create_folder(options.dump_folder);
-  create_folder(options.results_folder);
-  // Emptied first, so that if this shard dies, an earlier run's file cannot stand in for it.
-  if (!options.results_folder.empty()) write_file(results_file(options), "");
 
   Findings findings = replay_on(assignments, plan, options, baseline);
-  add_damage(capture, options, findings);
+  add_losses(capture, plan, options, findings);
   const Json report = make_report(plan, options, findings);
   clear_progress();
   if (options.results_folder.empty()) return print_report(report, options.json);

@@ -159,6 +159,10 @@ Json make_report(const Plan& plan, const Options& options, const Findings& findi
     report["shard"]["count"] = options.shard->count;
     report["shard"]["selection"] = plan.identity;
     report["shard"]["change"] = flags_of(options.change, options);
+    report["shard"]["source"] = hash128(bytes_of(options.worker.source.text)).hex();
+    const Tolerance& tolerance = options.worker.tolerance;
+    report["shard"]["tolerance"] = {tolerance.rtol.value_or(-1), tolerance.atol.value_or(-1),
+                                    tolerance.ulp ? Json(*tolerance.ulp) : Json(-1)};
   }
   for (const char* key : {"devices", "results", "benchmarks", "tuning", "not_snapshotted"})
     report[key] = Json::array();

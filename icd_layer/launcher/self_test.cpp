@@ -51,8 +51,8 @@ int self_test_command() {
     CLC_LOADER(clGetDeviceIDs)(platform, CL_DEVICE_TYPE_ALL, kMost, devices.data(), &count);
     for (cl_device_id device : std::span(devices).first(std::min(count, kMost))) {
       const std::string name =
-          fmt::format("{} ({})", layer::query_text(CLC_LOADER(clGetDeviceInfo), device, CL_DEVICE_NAME),
-                      layer::query_text(CLC_LOADER(clGetPlatformInfo), platform, CL_PLATFORM_NAME));
+          fmt::format("{} ({})", query_text(CLC_LOADER(clGetDeviceInfo), device, CL_DEVICE_NAME),
+                      query_text(CLC_LOADER(clGetPlatformInfo), platform, CL_PLATFORM_NAME));
       try {
         square_on(device);
         fmt::print("{}{}\n", kSelfTestPassed, printable(name));

@@ -22,20 +22,6 @@ bool same_chunks(const StoredBytes& a, std::span<const format::ChunkRef> a_chunk
   return true;
 }
 
-void merge_block(Comparison& whole, const Comparison& block, uint64_t first_element) {
-  if (block.verdict > whole.verdict) {
-    whole.verdict = block.verdict;
-    whole.first_index = first_element + block.first_index;
-    whole.first_path = block.first_path;
-    whole.expected = block.expected;
-    whole.actual = block.actual;
-  }
-  whole.differing += block.differing;
-  whole.mismatching += block.mismatching;
-  whole.max_absolute_error = std::max(whole.max_absolute_error, block.max_absolute_error);
-  whole.max_ulp = std::max(whole.max_ulp, block.max_ulp);
-}
-
 }  // namespace
 
 std::vector<std::byte> StoredBytes::read(uint64_t from, uint64_t count) const {
@@ -93,7 +79,7 @@ Comparison compare_stored(const Type& type, const StoredBytes& a, const StoredBy
   Comparison whole{.elements = a.size / type.size + a.size % type.size};
   for_each_unequal_block(a, b, type.size, [&](uint64_t from, ByteView a_block, std::span<std::byte> b_block) {
     if (prepare) prepare(from, a_block, b_block);
-    merge_block(whole, compare(type, a_block, b_block, tolerance), from / type.size);
+    add_piece(whole, compare(type, a_block, b_block, tolerance), from / type.size);
   });
   return whole;
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "common/cl_names.hpp"
+#include "common/cl_query.hpp"
 #include "common/error.hpp"
 #include "replay/worker/messages.hpp"
 
@@ -43,29 +44,6 @@ auto create(std::string_view action, Function function, Args... args) {
   auto* object = function(args..., &status);
   check(status, action);
   return object;
-}
-
-// The answers of a clGet...Info function; zero or empty where the driver has none.
-template <typename T, typename Function, typename... Args>
-T query(Function function, Args... args) {
-  T value{};
-  return function(args..., sizeof value, &value, nullptr) == CL_SUCCESS ? value : T{};
-}
-
-template <typename T, typename Function, typename... Args>
-std::vector<T> query_list(Function function, Args... args) {
-  size_t size = 0;
-  if (function(args..., 0, nullptr, &size) != CL_SUCCESS) return {};
-  std::vector<T> values(size / sizeof(T));
-  if (function(args..., values.size() * sizeof(T), values.data(), nullptr) != CL_SUCCESS) return {};
-  return values;
-}
-
-template <typename Function, typename... Args>
-std::string query_text(Function function, Args... args) {
-  std::vector<char> text = query_list<char>(function, args...);
-  text.push_back('\0');
-  return text.data();
 }
 
 }  // namespace clc::replay

@@ -55,20 +55,6 @@ std::vector<TypedRange> ranges_of(const LaunchReplay& replay, const Block& block
   return ranges;
 }
 
-void add_piece(Comparison& total, const Comparison& piece, uint64_t first_element) {
-  if (piece.verdict > total.verdict) {
-    total.verdict = piece.verdict;
-    total.first_index = first_element + piece.first_index;
-    total.first_path = piece.first_path;
-    total.expected = piece.expected;
-    total.actual = piece.actual;
-  }
-  total.differing += piece.differing;
-  total.mismatching += piece.mismatching;
-  total.max_absolute_error = std::max(total.max_absolute_error, piece.max_absolute_error);
-  total.max_ulp = std::max(total.max_ulp, piece.max_ulp);
-}
-
 class Comparer {
  public:
   Comparer(const LaunchReplay& replay, const format::Outputs& outputs, const Fingerprint& actual)

@@ -105,8 +105,10 @@ def scaling_row(name):
             return capture, measure([tool("clreplay"), folder, "--no-bench"], on("pocl"))
 
     launches = TINY_LAUNCHES if name == "tiny" else SNAPSHOT_LAUNCHES
-    return [f"`{name}`"] + [cell for small, large in zip(costs(launches), costs(10 * launches))
-                            for cell in (f"{large.wall / small.wall:.1f}x", f"{small.peak:.0f} to {large.peak:.0f} MiB")]
+    row = [f"`{name}`"]
+    for once, tenfold in zip(costs(launches), costs(10 * launches)):
+        row += [f"{tenfold.wall / once.wall:.1f}x", f"{once.peak:.0f} to {tenfold.peak:.0f} MiB"]
+    return row
 
 
 def scaling(_):

@@ -67,7 +67,8 @@ def test_python_multiprocessing(tmp_path, method):
     (tmp_path / "pool.py").write_text(POOL)
     capture(tmp_path / "c", PYTHON, tmp_path / "pool.py", method, flags=["--reject-binaries"])
     launches = inspect("launches", tmp_path / "c")["launches"]
-    assert sorted((each["args"][1]["value"], each["state"]) for each in launches) == [(n, "complete") for n in (5, 6, 7)]
+    assert sorted(each["args"][1]["value"] for each in launches) == [5, 6, 7]
+    assert [each["state"] for each in launches] == ["complete"] * 3
     assert statuses(tmp_path / "c") == ["exact"] * 3
 
 

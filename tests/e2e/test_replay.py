@@ -200,6 +200,14 @@ def test_shards_replay_each_launch_once(reduction, tmp_path, count):
     assert "another run" in clreplay("--merge", *files, status=2).stderr
 
 
+def test_a_shard_that_fails_leaves_no_stale_verdict(reduction, tmp_path):
+    flags = ["--no-bench", "--shard", "0/1", "--results", tmp_path]
+    clreplay(reduction, *flags)
+    clreplay("--merge", tmp_path)
+    clreplay(reduction, *flags, "--device", "no such device", status=2)
+    clreplay("--merge", tmp_path, status=2)
+
+
 def test_mpi_ranks_share_the_work_and_one_verdict(reduction, tmp_path):
     (source,) = reduction.glob("programs/*.cl")
     flags = edited(tmp_path, "* values[i];", "* values[i] + 1;", source.read_text())
