@@ -1,0 +1,71 @@
+"""Makes the captures that are kept of a format version. Those of an earlier version are never made again.
+
+usage: sudo python3 make_captures.py NEW_FOLDER
+
+Each capture gets <name>.json, which holds what the application's host code expects of each launch.
+"""
+
+import ctypes
+import hashlib
+import json
+import pathlib
+import shutil
+import socket
+import sys
+
+HERE = pathlib.Path(__file__).resolve().parent
+sys.path.append(str(HERE.parent / "e2e"))
+import harness  # noqa: E402
+
+# Captures record where they were made, so that is nowhere in particular.
+WORK = pathlib.Path("/tmp/app")
+CLONE_NEWUTS = 0x04000000
+PYTHON_APPLICATION = [harness.PYTHON, "application.py"]
+
+CAPTURES = {
+    "buffers": ("pocl", [], ["./fidelity", "memory.sub_buffer_and_parent"]),
+    "structs": ("pocl", [], ["./fidelity", "argument.typedefs_and_structs"]),
+    "refusals": ("pocl", [], ["./fidelity", "invisible.refused_launches"]),
+    "image": ("pocl", [], ["./fidelity", "image.samplers"]),
+    "svm": ("pocl", [], ["./fidelity", "svm.list_named_by_exec_info"]),
+    "link": ("pocl", [], ["./fidelity", "program.link_with_embedded_headers"]),
+    "headers": ("pocl", ["--callstacks"], ["./fidelity", "program.headers_by_search_path"]),
+    "spirv": ("intel", [], ["./fidelity", "spirv.specialization_constants"]),
+    "processes": ("pocl", [], [*PYTHON_APPLICATION, "processes"]),
+    "crash": ("pocl", [], [*PYTHON_APPLICATION, "crash"]),
+    "phases": ("pocl", ["--trace-api"], [*PYTHON_APPLICATION, "phases"]),
+}
+
+
+def expectations(folder):
+    """By the launch's folder under clreplay --dump."""
+    return {str(verdict.parent.relative_to(folder)): {
+        "statuses": verdict.read_text().split("\n")[0].split(),
+        "sha256": {file.name: hashlib.sha256(file.read_bytes()).hexdigest()
+                   for file in sorted(verdict.parent.glob("arg*.bin"))},
+    } for verdict in sorted(folder.rglob("verdict"))}
+
+
+def make(target, driver, flags, command):
+    WORK.mkdir()
+    try:
+        harness.run("strip", "--strip-debug", "-o", WORK / "fidelity", harness.app("fidelity"))
+        shutil.copy(HERE / "application.py", WORK)
+        env = {**harness.on(driver), "POCL_CACHE_DIR": str(WORK / "cache"),
+               "PYTHONPATH": str(harness.DRIVERS_FOLDER / "python")}
+        harness.capture("capture", *command, flags=["--snapshot", "all", *flags], env=env, cwd=WORK,
+                        status=139 if "crash" in command else 0)
+        shutil.move(WORK / "capture", target)
+        target.with_suffix(".json").write_text(json.dumps(expectations(WORK / "expected"), indent=1) + "\n")
+    finally:
+        shutil.rmtree(WORK)
+
+
+if __name__ == "__main__":
+    if ctypes.CDLL(None).unshare(CLONE_NEWUTS) != 0:
+        sys.exit("this needs root, to take a host name of its own")
+    socket.sethostname("host")
+    folder = pathlib.Path(sys.argv[1]).resolve()
+    folder.mkdir()
+    for name, recipe in CAPTURES.items():
+        make(folder / name, *recipe)

@@ -1,0 +1,1 @@
+#define OTHER 3 // café

@@ -1,0 +1,3 @@
+#include "../amount.h"
+#include "other.h"
+uint base(void) { return BASE; }

@@ -1,0 +1,4 @@
+#pragma once
+#include "detail/base.h"
+#include <other.h>
+#define AMOUNT (base() + OTHER)

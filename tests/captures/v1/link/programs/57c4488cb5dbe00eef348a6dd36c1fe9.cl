@@ -1,0 +1,1 @@
+uint base(void) { return EXTRA; }

@@ -1,0 +1,2 @@
+#include "amount.h"
+kernel void add(global uint* data) { data[0] += AMOUNT; }

@@ -1,0 +1,2 @@
+#include "base.h"
+#define AMOUNT (base() + EXTRA)
