@@ -27,15 +27,16 @@ Ending ending_of(int wait_status) {
 
 // `prepare` runs in the child, just before exec.
 template <typename Prepare>
-pid_t start_child(const fs::path& program, std::vector<std::string> command, const Variables& variables,
-                  Prepare prepare) {
+pid_t start_child(const fs::path& program, const std::vector<std::string>& command,
+                  const Variables& variables, Prepare prepare) {
   std::array<int, 2> report{};
   if (pipe2(report.data(), O_CLOEXEC) != 0) throw_errno(errno);
   const pid_t child = fork();
   if (child == 0) {
     for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
     std::vector<char*> words(command.size() + 1);
-    std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
+    std::ranges::transform(command, words.begin(),
+                           [](const std::string& word) { return const_cast<char*>(word.c_str()); });
     // Killing the launcher must not leave the application running.
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     prepare();

@@ -173,7 +173,7 @@ std::string cause_text(const Divergence& divergence) {
 }
 
 std::string difference_text(const Difference& difference) {
-  const std::string values = fmt::format("{} in A, {} in B", difference.a, difference.b);
+  std::string values = fmt::format("{} in A, {} in B", difference.a, difference.b);
   if (difference.cause == Difference::Cause::kState) return values;
   const std::string name = difference.argument
                                ? fmt::format("argument {} ({})", *difference.argument, difference.what)

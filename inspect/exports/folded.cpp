@@ -15,8 +15,8 @@ std::string folded_stack(const Process& process, const Launch& launch, bool with
   if (with_process) frames.insert(frames.begin(), label_of(process));
   if (launch.site->stack != 0) {
     const auto& callers = process.stacks.at(launch.site->stack).frames;
-    for (auto caller = callers.rbegin(); caller != callers.rend(); ++caller)
-      frames.push_back(name_of(**caller));
+    std::transform(callers.rbegin(), callers.rend(), std::back_inserter(frames),
+                   [](const auto& caller) { return name_of(*caller); });
   }
   frames.push_back(demangle(process.kernel_of(launch).name));
   for (std::string& frame : frames) {

@@ -82,9 +82,7 @@ void print_attribution(const Profile& profile, size_t top) {
                 });
   print_section("Call paths", {"kernel", ">launches", ">total", ">device", "launched from (innermost first)"},
                 profile.call_paths, top, [&](const CallPathRow& row) -> Cells {
-                  std::vector<std::string> callers;
-                  for (auto frame = row.path.rbegin(); frame != row.path.rend(); ++frame)
-                    callers.push_back(*frame);
+                  const std::vector<std::string> callers(row.path.rbegin(), row.path.rend());
                   return {demangle(row.kernel), format_count(row.launches), duration_or_dash(row.device_ns),
                           percent(row.device_ns, profile.device_ns), shortened(join(callers, " < "), 160)};
                 });

@@ -27,6 +27,7 @@ DRIVER_FAULTS = {
         "image.1d_over_sub_buffers": "refuses an image over a sub-buffer",
     },
     "intel": {
+        "event.callback_outlives_release": "refuses queries about a released event in its callback",
         "lifetime.static_destructor": "has shut down by then, and aborts",
         "usm.list_named_by_exec_info": "refuses the launch unless indirect access is allowed too",
     },
