@@ -33,7 +33,7 @@ foreach(tool IN LISTS tools)
 endforeach()
 add_custom_target(clc_manuals ALL DEPENDS ${pages})
 
-install(FILES README.md DESTINATION share/doc/clcapture OPTIONAL)
+install(FILES README.md DESTINATION share/doc/clcapture)
 install(DIRECTORY docs DESTINATION share/doc/clcapture)
 install(FILES format/journal.fbs DESTINATION share/doc/clcapture/format)
 

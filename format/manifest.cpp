@@ -53,7 +53,8 @@ Manifest read_manifest(const fs::path& folder) {
 
 bool create_capture(const fs::path& folder, const Manifest& manifest) {
   std::error_code reported_below;
-  fs::create_directories(folder.parent_path(), reported_below);
+  // The slash makes "a/b" and "a/b/" alike.
+  fs::create_directories((folder / "").parent_path().parent_path(), reported_below);
   create_private_folder(folder);
   if (!fs::is_directory(folder)) fail("{} exists and is not a folder", folder.string());
 
@@ -71,6 +72,16 @@ bool create_capture(const fs::path& folder, const Manifest& manifest) {
                      {"command", manifest.command},
                      {"options", manifest.options}};
   return publish_file(folder / kManifestFile, json_text(json) + "\n");
+}
+
+void require_outside(const fs::path& output, const fs::path& folder) {
+  if (output.empty() || folder.empty()) return;
+  const auto resolved = [](const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)); };
+  const fs::path within = resolved(output).lexically_relative(resolved(folder));
+  const fs::path top = within.empty() ? fs::path() : *within.begin();
+  if (top == "." || top == kManifestFile || top == kProgramsFolder || top == kProcessesFolder) {
+    fail("{} is part of the capture; write the output somewhere else", output.string());
+  }
 }
 
 void withdraw_empty_capture(const fs::path& folder) {

@@ -27,6 +27,9 @@ Manifest read_manifest(const fs::path& folder);
 // Throws if it holds anything else.
 bool create_capture(const fs::path& folder, const Manifest& manifest);
 
+// Throws if writing to `output` would change the capture in `folder`.
+void require_outside(const fs::path& output, const fs::path& folder);
+
 // Undoes create_capture where no process has joined, so that the folder can be used again.
 void withdraw_empty_capture(const fs::path& folder);
 

@@ -57,6 +57,7 @@ void save_drivers_binaries(const Api& api, cl_program handle, Build& build) {
   std::vector<std::string> binaries;
   std::vector<char*> places;
   binaries.reserve(sizes.size());
+  places.reserve(sizes.size());
   for (const size_t size : sizes) places.push_back(binaries.emplace_back(size, '\0').data());
   const size_t room = places.size() * sizeof(char*);
   if (sizes.size() != devices.size() ||
@@ -71,9 +72,8 @@ void save_drivers_binaries(const Api& api, cl_program handle, Build& build) {
 }  // namespace
 
 std::shared_ptr<Build> build_for(const Builds& builds, cl_device_id device) {
-  for (auto build = builds.rbegin(); build != builds.rend(); ++build) {
-    if (std::ranges::count((*build)->devices, device) > 0) return *build;
-  }
+  const auto latest = std::find_if(builds.rbegin(), builds.rend(), [&](const auto& build) { return std::ranges::count(build->devices, device) > 0; });
+  if (latest != builds.rend()) return *latest;
   return builds.empty() ? nullptr : builds.back();
 }
 

@@ -45,7 +45,7 @@ int run_export(const ExportOptions& options) {
                                                             {"npy", ReproducerFormat::kNpy},
                                                             {"oclgrind", ReproducerFormat::kOclgrind}};
   const Capture capture(options.folder);
-  require_outside(options.output, capture);
+  format::require_outside(options.output, capture.folder());
   if (const auto found = reproducers.find(options.format); found != reproducers.end()) {
     export_launch(capture, options, found->second);
   } else {

@@ -8,7 +8,7 @@ namespace clc::inspect {
 int run_report(const ReportOptions& options) {
   std::deque<Capture> captures;
   for (const fs::path& folder : options.folders)
-    require_outside(options.output, captures.emplace_back(folder));
+    format::require_outside(options.output, captures.emplace_back(folder).folder());
   const std::string data = json_text(report_data(captures, options.tolerance), -1);
   write_output(options.output, [&](std::FILE* stream) { fmt::print(stream, "{}", report_page(data)); });
   for (const Capture& capture : captures) {

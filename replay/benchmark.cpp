@@ -63,6 +63,9 @@ class Benchmarker {
       if (ratio_of(*again).value < ratio_of(benchmark).value) benchmark = std::move(*again);
     }
     benchmark.to_baseline = ratio_of(benchmark);
+    if (std::min(before->time.samples, benchmark.measurement.series.back().samples_ns.size()) < kFewestSamples) {
+      leave_unchecked(result, fmt::format("the baseline closely: that takes {} samples on each side", kFewestSamples));
+    }
   }
 
  private:
@@ -70,7 +73,9 @@ class Benchmarker {
     if (options_.repeat) return Sampling::exactly(*options_.repeat);
     const double seconds = std::clamp(share_, 0.02, 1.0);
     const auto affordable = static_cast<uint64_t>(4e9 * seconds / result.outcome.run_ns);
-    return {std::clamp<uint64_t>(affordable, 3, 6), kMostRounds, seconds / 4, seconds};
+    // A JSON result may serve as a baseline.
+    const uint64_t fewest = options_.json || !options_.baseline.empty() ? kFewestSamples : 3;
+    return {std::clamp<uint64_t>(affordable, fewest, kFewestSamples), kMostRounds, seconds / 4, seconds};
   }
 
   void leave_unchecked(const Result& result, const std::string& with) const {

@@ -3,44 +3,15 @@
 #include <CL/cl.h>
 
 #include <algorithm>
-#include <fstream>
-#include <set>
+
 
 #include "common/error.hpp"
-#include "common/job.hpp"
+#include "common/icd_loader.hpp"
 #include "common/text.hpp"
 #include "replay/console.hpp"
 
 namespace clc::replay {
 namespace {
-
-std::set<fs::path> icd_files() {
-  const std::string named = environment("OCL_ICD_VENDORS");
-  const std::string moved = environment("OPENCL_VENDOR_PATH");
-  const fs::path place = !named.empty() ? named : !moved.empty() ? moved : "/etc/OpenCL/vendors";
-  std::set<fs::path> files;
-  std::error_code not_a_folder;
-  for (const auto& entry : fs::directory_iterator(place, not_a_folder)) {
-    if (entry.path().extension() == ".icd") files.insert(entry.path());
-  }
-  return files;
-}
-
-// The libraries that the loader would open. One empty name, if the loader is best left to itself.
-std::vector<std::string> driver_libraries() {
-  std::vector<std::string> libraries;
-  for (const fs::path& file : icd_files()) {
-    std::string line;
-    std::getline(std::ifstream(file), line);
-    if (!trim(line).empty()) libraries.emplace_back(trim(line));
-  }
-  if (libraries.empty()) return {""};
-  for (std::string& library : split(environment("OCL_ICD_FILENAMES"), ':'))
-    libraries.push_back(std::move(library));
-  std::set<std::string> seen;
-  std::erase_if(libraries, [&](const std::string& library) { return !seen.insert(library).second; });
-  return libraries;
-}
 
 bool contains_text(const std::string& text, const std::string& lower_part) {
   return lowercase(text).find(lower_part) != std::string::npos;
@@ -67,7 +38,10 @@ std::string Target::kind() const {
 }
 
 Devices::Devices(const WorkerSettings& settings) {
-  for (std::string& library : driver_libraries())
+  // A worker for each driver, since some cannot share a process. With none named, the loader finds its own.
+  std::vector<std::string> libraries = driver_libraries();
+  if (libraries.empty()) libraries.emplace_back();
+  for (std::string& library : libraries)
     workers_.emplace_back(std::move(library), settings).send({});
   for (WorkerProcess& worker : workers_) {
     const Answer answer = worker.await(0);

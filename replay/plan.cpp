@@ -5,12 +5,23 @@
 
 #include "common/error.hpp"
 #include "common/text.hpp"
+#include "frontend/frontend.hpp"
 #include "replay/console.hpp"
 #include "replay/worker/build_options.hpp"
 #include "replay/worker/launch_memory.hpp"
 
 namespace clc::replay {
 namespace {
+
+std::string without_comments(std::string_view source) {
+  std::string code;
+  while (!source.empty()) {
+    const std::string_view closing = source.starts_with("//") ? "\n" : source.starts_with("/*") ? "*/" : "";
+    code += closing.empty() ? source.front() : ' ';
+    source.remove_prefix(closing.empty() ? 1 : std::min(source.find(closing, 2), source.size()));
+  }
+  return code;
+}
 
 // The names of the kernels that --kernel and --source leave.
 std::set<std::string> selected_kernels(const format::Capture& capture, const Options& options) {
@@ -24,12 +35,19 @@ std::set<std::string> selected_kernels(const format::Capture& capture, const Opt
   if (!options.change.new_source) return names;
 
   const SourceEdit& edit = options.worker.source;
-  std::set<std::string> edited = names;
-  std::erase_if(edited, [&](const std::string& name) { return !mentions(edit.text, name); });
+  const std::string code = frontend::is_spirv(edit.text) ? edit.text : without_comments(edit.text);
+  std::set<std::string> edited;
+  std::vector<std::string> left_out;
+  for (const std::string& name : names) {
+    if (mentions(code, name)) {
+      edited.insert(name);
+    } else {
+      left_out.push_back(demangle(name));
+    }
+  }
   if (edited.empty()) return names;  // macros or a header may still make them
-  if (edited.size() < names.size()) {
-    note(fmt::format("leaving out {} that {} does not name", count_of(names.size() - edited.size(), "kernel"),
-                     edit.path.string()));
+  if (!left_out.empty()) {
+    note(fmt::format("leaving out {} that {} does not name: {}", count_of(left_out.size(), "kernel"), edit.path.string(), join(left_out, ", ")));
   }
   return edited;
 }
@@ -109,10 +127,15 @@ Plan::Plan(const format::Capture& capture, const Options& options)
   const std::set<std::string> kernels = selected_kernels(capture, options);
   Planner planner(*this);
   for (const auto& process : capture.processes()) {
-    if (only != nullptr && only != process.get()) continue;
     for (const format::Launch& launch : process->launches) {
-      if (options.launches.contains(launch.number) && kernels.contains(process->kernel_of(launch).name)) {
+      const bool is_selected = (only == nullptr || only == process.get()) && options.launches.contains(launch.number);
+      if (!is_selected && launch.snapshot == nullptr) continue;
+      const format::Kernel& kernel = process->kernel_of(launch);
+      if (!kernels.contains(kernel.name)) continue;
+      if (is_selected) {
         planner.add(*process, launch);
+      } else if (const format::Program* program = process->program_of(kernel)) {
+        unselected[{kernel.name, program->portable().key}].push_back({process.get(), &launch});
       }
     }
   }

@@ -41,6 +41,8 @@ struct Plan {
   std::deque<Group> groups;
   std::vector<Task> tasks;  // this shard's
   std::vector<Gap> gaps;
+  // The selected kernels' snapshots that --launches and --process leave out, by kernel and program.
+  std::map<std::pair<std::string, std::string>, std::vector<LaunchRef>> unselected;
   uint64_t launches = 0;
   uint64_t snapshots = 0;
   bool several_processes = false;

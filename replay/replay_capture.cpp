@@ -134,6 +134,9 @@ fs::path results_file(const Options& options) {
 }  // namespace
 
 int replay_capture(Options options) {
+  format::require_outside(options.dump_folder, options.capture);
+  format::require_outside(options.results_folder, options.capture);
+
   create_folder(options.results_folder);
   // Emptied first, so that if this shard dies, an earlier run's file cannot stand in for it.
   if (!options.results_folder.empty()) write_file(results_file(options), "");

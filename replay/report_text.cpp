@@ -61,7 +61,7 @@ void print_problems(const Json& report) {
   const bool with_process =
       std::ranges::any_of(sets, [](const Results& set) { return set[0]->at("process") != 0; });
   std::erase_if(sets, [](const Results& set) { return status_of(*set[0]) <= Status::kClose; });
-  std::ranges::stable_partition(sets,
+  std::stable_partition(sets.begin(), sets.end(),
                                 [](const Results& set) { return status_of(*set[0]) >= Status::kMismatch; });
   std::set<std::string> logs_shown;
   for (size_t i = 0; i < std::min(sets.size(), kProblemsShown); ++i) {

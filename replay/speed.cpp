@@ -11,8 +11,7 @@ namespace {
 constexpr double kInterleavedFloor = 1.02;
 // Between processes, so do clock speed and the placement of pages.
 constexpr double kBetweenRunsFloor = 1.05;
-// Fewer samples give no 95% interval.
-constexpr size_t kFewestSamples = 6;
+
 
 Ratio widened(double value, double low, double high, double floor, size_t samples) {
   if (samples < kFewestSamples) floor = 1.5;

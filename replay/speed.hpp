@@ -6,6 +6,10 @@
 // When one timing counts as different from another.
 namespace clc::replay {
 
+// Fewer samples give no 95% interval.
+constexpr size_t kFewestSamples = 6;
+
+
 enum class Speed : uint8_t { kSame, kFaster, kSlower };
 
 // New time over old time, with the range that noise leaves open.

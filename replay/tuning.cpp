@@ -32,10 +32,10 @@ double total_captured_ns(const Result* result) {
 
 class Tuner {
  public:
-  // `verified` are the kernel's launches that pass as they are.
-  Tuner(Replayer& replayer, const std::vector<const Result*>& verified, const Options& options)
+  // `verified` are the kernel's selected launches that pass as they are, and `unselected` its other snapshots.
+  Tuner(Replayer& replayer, const std::vector<const Result*>& verified, std::span<const LaunchRef> unselected, const Options& options)
       : replayer_(replayer),
-        verified_(verified),
+        verified_(verified), unselected_(unselected),
         subject_(**std::ranges::max_element(verified, {}, total_captured_ns)),
         options_(options),
         name_(demangle(subject_.task.group->kernel)),
@@ -55,16 +55,16 @@ class Tuner {
   }
 
  private:
-  Outcome try_on(const Result& result, const Variant& variant) {
+  Outcome try_on(const LaunchRef& ref, const Outcome& original, const Variant& variant) {
     // Whatever takes this much longer than the original cannot win.
-    return replayer_.try_out(result.task.ref, variant, 5 + 20e-9 * result.outcome.run_ns);
+    return replayer_.try_out(ref, variant, 5 + 20e-9 * original.run_ns);
   }
 
   void try_all() {
     std::vector<Variant> variants = search_space(*subject_.task.group, subject_.target->info, options_);
     for (size_t i = 0; i < variants.size(); ++i) {
       show_progress(i, variants.size(), fmt::format("trying {} {}", name_, flags_of(variants[i], options_)));
-      const Trial& trial = tuning_.trials.emplace_back(Trial{variants[i], try_on(subject_, variants[i])});
+      const Trial& trial = tuning_.trials.emplace_back(Trial{variants[i], try_on(subject_.task.ref, subject_.outcome, variants[i])});
       if (trial.outcome.passed() || trial.outcome.status == Status::kBuildFailed) continue;
       // A wrong kernel may have written anywhere in its worker.
       if (trial.outcome.ran) subject_.target->worker->stop();
@@ -116,15 +116,23 @@ class Tuner {
 
   // On every snapshot of the kernel, but those whose sizes its work-group does not fit.
   bool passes_everywhere(Trial& trial) {
-    for (const Result* other : verified_) {
-      Outcome outcome = try_on(*other, trial.variant);
-      const bool other_size = other->task.group != subject_.task.group;
-      if (outcome.passed() || (outcome.status == Status::kSkipped && other_size)) continue;
-      outcome.reason = fmt::format("on launch {}: {}", other->task.ref.launch->number, outcome.reason);
+    const auto passes_on = [&](const LaunchRef& ref, const Outcome& original, bool may_not_fit) {
+      Outcome outcome = try_on(ref, original, trial.variant);
+      if (outcome.passed() || (outcome.status == Status::kSkipped && may_not_fit)) return true;
+      outcome.reason = fmt::format("on launch {}: {}", ref.launch->number, outcome.reason);
+      if (outcome.ran) subject_.target->worker->stop();
       trial.outcome = outcome;
       return false;
-    }
-    return true;
+    };
+    const auto passes_on_selected = [&](const Result* other) {
+      return passes_on(other->task.ref, other->outcome, other->task.group != subject_.task.group);
+    };
+    const auto passes_on_unselected = [&](const LaunchRef& ref) {
+      constexpr double kPatienceSeconds = 60;
+      const Outcome original = replayer_.try_out(ref, Variant(), options_.timeout.value_or(kPatienceSeconds));
+      return !original.passed() || passes_on(ref, original, true);
+    };
+    return std::ranges::all_of(verified_, passes_on_selected) && std::ranges::all_of(unselected_, passes_on_unselected);
   }
 
   // The race's best time is partly luck, so the gain comes from a measurement of its own.
@@ -150,6 +158,7 @@ class Tuner {
 
   Replayer& replayer_;
   const std::vector<const Result*>& verified_;
+  std::span<const LaunchRef> unselected_;
   const Result& subject_;
   const Options& options_;
   const std::string name_;
@@ -181,7 +190,8 @@ void run_tuning(Replayer& replayer, std::span<const Result> results, const Plan&
   }
   for (const auto& [kernel, verified] : by_kernel) {
     if (!verified.empty() && has_visible_effect(plan, *verified[0]->task.group)) {
-      Tuner(replayer, verified, options).tune(findings);
+      const auto others = plan.unselected.find(kernel);
+      Tuner(replayer, verified, others != plan.unselected.end() ? others->second : std::span<const LaunchRef>(), options).tune(findings);
     } else {
       findings.unchecked.push_back(
           fmt::format("{} was not tuned: no snapshot both verifies and changes memory, so "

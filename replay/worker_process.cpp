@@ -13,6 +13,8 @@
 #include <csignal>
 
 #include "common/error.hpp"
+#include "common/icd_loader.hpp"
+#include "common/text.hpp"
 
 namespace clc::replay {
 namespace {
@@ -64,6 +66,9 @@ void WorkerProcess::run_child(pid_t parent, int socket, int output) const {
   setrlimit(RLIMIT_CORE, &no_core);
   dup2(output, STDOUT_FILENO);
   dup2(output, STDERR_FILENO);
+  // After `clcapture env`, the replay would otherwise be recorded into the user's capture.
+  setenv("OPENCL_LAYERS", join(entries_but_our_layer("OPENCL_LAYERS"), ":").c_str(), 1);
+  setenv("OCL_ICD_FILENAMES", join(entries_but_our_layer("OCL_ICD_FILENAMES"), ":").c_str(), 1);
   if (!driver_.empty()) {
     // ocl-icd takes a library in the first. Other loaders find no folder there, and read the second.
     setenv("OCL_ICD_VENDORS", driver_.c_str(), 1);

@@ -2,9 +2,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "common/installation.hpp"
+
 #include "icd_layer/hooks/install.hpp"
-#include "icd_layer/options/loader.hpp"
+#include "common/icd_loader.hpp"
 
 // The door for loaders without layers. They open this library as a driver, through OCL_ICD_FILENAMES. It
 // hooks the real drivers' dispatch tables in place, and reports no platform of its own.
@@ -51,7 +51,7 @@ void hook_in_place(Api& table, cl_platform_id platform) {
 void hook_drivers() {
   std::set<Api*> tables;
   for (const std::string& library : driver_libraries()) {
-    if (fs::path(library).filename() == layer_path().filename()) continue;
+    
     for (cl_platform_id platform : platforms_of(library)) {
       Api* const table = platform != nullptr ? load<Api*>(platform) : nullptr;
       try {
@@ -68,7 +68,7 @@ void open_icd_door(const void* caller) {
   Dl_info loader{};
   // Such a loader may keep dispatch tables of its own, and it reads its layers after its drivers.
   if (dladdr(caller, &loader) != 0 && loader_has_layers(loader.dli_fname)) {
-    setenv("OPENCL_LAYERS", list_with_first("OPENCL_LAYERS", layer_path()).c_str(), 1);
+    setenv("OPENCL_LAYERS", list_with_our_layer("OPENCL_LAYERS").c_str(), 1);
   } else {
     hook_drivers();
   }

@@ -7,7 +7,7 @@
 #include "common/text.hpp"
 #include "format/capture.hpp"
 #include "frontend/launch_types.hpp"
-#include "icd_layer/options/loader.hpp"
+#include "common/icd_loader.hpp"
 
 namespace clc::launcher {
 namespace {

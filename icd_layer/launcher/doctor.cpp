@@ -11,7 +11,7 @@
 #include "icd_layer/launcher/commands.hpp"
 #include "icd_layer/launcher/self_test.hpp"
 #include "icd_layer/launcher/variables.hpp"
-#include "icd_layer/options/loader.hpp"
+#include "common/icd_loader.hpp"
 
 namespace clc::launcher {
 namespace {

@@ -10,7 +10,7 @@
 #include "common/installation.hpp"
 #include "common/job.hpp"
 #include "common/text.hpp"
-#include "icd_layer/options/loader.hpp"
+#include "common/icd_loader.hpp"
 
 namespace clc::launcher {
 namespace {
@@ -54,10 +54,10 @@ Variables capture_variables(const Options& options, const fs::path& loader) {
 
   // Ours goes first: ocl-icd cuts this list after its first entry, for child processes.
   if (options.door != Options::Door::kIcd)
-    variables["OPENCL_LAYERS"] = list_with_first("OPENCL_LAYERS", layer);
+    variables["OPENCL_LAYERS"] = list_with_our_layer("OPENCL_LAYERS");
   const bool lacks_layers = !loader.empty() && !loader_has_layers(loader);
   if (options.door == Options::Door::kIcd || (options.door == Options::Door::kAuto && lacks_layers)) {
-    variables["OCL_ICD_FILENAMES"] = list_with_first("OCL_ICD_FILENAMES", layer);
+    variables["OCL_ICD_FILENAMES"] = list_with_our_layer("OCL_ICD_FILENAMES");
   }
 
   // A collector that is there already, such as VTune's, keeps the tasks unless --task needs them.

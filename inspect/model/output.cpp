@@ -18,16 +18,6 @@ void write_stream(const fs::path& path, const char* mode, const fs::path& shown,
 
 }  // namespace
 
-void require_outside(const fs::path& path, const Capture& capture) {
-  if (path == "-") return;
-  const fs::path within =
-      fs::weakly_canonical(fs::absolute(path)).lexically_relative(fs::canonical(capture.folder()));
-  const fs::path top = within.empty() ? fs::path() : *within.begin();
-  if (top == "." || top == "capture.json" || top == "programs" || top == "processes") {
-    fail("{} is part of the capture; write the output somewhere else", path.string());
-  }
-}
-
 void write_output(const fs::path& path, const std::function<void(std::FILE*)>& write) {
   if (path == "-") return write(stdout);
   const fs::file_status status = fs::symlink_status(path);

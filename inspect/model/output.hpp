@@ -7,9 +7,6 @@
 
 namespace clc::inspect {
 
-// Throws Error if writing to `path` would alter the capture.
-void require_outside(const fs::path& path, const Capture& capture);
-
 // Lets `write` fill the file, or stdout if the path is "-". If it throws, an earlier file stays as it was.
 void write_output(const fs::path& path, const std::function<void(std::FILE*)>& write);
 

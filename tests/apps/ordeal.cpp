@@ -101,8 +101,8 @@ void close_descriptors(unsigned launches) {
   Counter counter;
   counter.launch_and_finish(1);
   closefrom(STDERR_FILENO + 1);
-  std::vector<std::ofstream> own;
-  for (int i = 0; i < 8; ++i) own.emplace_back("own" + std::to_string(i));
+  std::array<std::ofstream, 8> own;
+  for (size_t i = 0; i < own.size(); ++i) own[i].open("own" + std::to_string(i));
   counter.launch_and_finish(launches);
 }
 

@@ -59,7 +59,7 @@ def test_a_flag_wins_over_its_variable(tmp_path):
 
 
 def test_the_capture_is_private_and_follows_no_change_of_folder(tmp_path):
-    run(CLCAPTURE, "run", "env", "-C", "/", ORDEAL, "finish", cwd=tmp_path)
+    run(CLCAPTURE, "run", "-o", "capture/", "env", "-C", "/", ORDEAL, "finish", cwd=tmp_path)
     assert snapshotted(tmp_path / "capture") == [0, 1, 2]
     for path in [tmp_path / "capture", *(tmp_path / "capture").rglob("*")]:
         assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0, path
@@ -71,6 +71,9 @@ def test_env_does_what_run_does_and_processes_join(tmp_path, door):
     script = 'eval "$("$0" env -o "$1" --snapshot all)" && "$2" finish 5 && "$2" finish 1'
     run("sh", "-c", script, CLCAPTURE, folder, ORDEAL, env=on("pocl", door=door))
     assert statuses(folder) == ["exact"] * 6
+    # Replay must not record itself in a shell that still has the exports.
+    run("sh", "-c", 'eval "$("$0" env -o "$1")" && "$2" "$1" --no-bench', CLCAPTURE, folder, tool("clreplay"),
+        env=on("pocl", door=door))
     assert len(inspect("summary", folder)["processes"]) == 2
 
 

@@ -200,6 +200,10 @@ def test_shards_replay_each_launch_once(reduction, tmp_path, count):
     assert "another run" in clreplay("--merge", *files, status=2).stderr
 
 
+def test_output_never_lands_in_the_capture(reduction):
+    assert "part of the capture" in clreplay(reduction, "--dump", reduction / "processes", status=2).stderr
+
+
 def test_a_shard_that_fails_leaves_no_stale_verdict(reduction, tmp_path):
     flags = ["--no-bench", "--shard", "0/1", "--results", tmp_path]
     clreplay(reduction, *flags)

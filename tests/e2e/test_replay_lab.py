@@ -139,11 +139,25 @@ def test_tuning_rejects_what_is_wrong_or_crashes(spin):
     assert "no configuration is measurably faster" in text
 
 
-def test_a_winner_must_pass_on_every_snapshot(tmp_path):
+@pytest.mark.parametrize("selection", [[], ["--launches", 0]], ids=str)
+def test_a_winner_must_pass_on_every_snapshot(tmp_path, selection):
     source = SPIN.replace("WORK == -1", "(WORK == 1 && x[get_global_id(0)] > get_global_id(0))")
     capture = capture_kernels(tmp_path, source, "spin", "spin", items=256)
-    (tuning,) = harness.replay(capture, "--tune", "WORK=1,20000", "--repeat", 6)["tuning"]
+    (tuning,) = harness.replay(capture, "--tune", "WORK=1,20000", "--repeat", 6, *selection)["tuning"]
     assert tuning["winner"] is None and "on launch 1" in tuning["trials"][0]["reason"]
+
+
+def test_a_baseline_of_too_few_samples_passes_nothing(spin, tmp_path):
+    (tmp_path / "baseline.json").write_text(clreplay(spin, "--json", "--repeat", 3).stdout)
+    done = clreplay(spin, "--baseline", tmp_path / "baseline.json", "--max-slowdown", 5000, status=3)
+    assert "6 samples" in done.stdout
+
+
+def test_a_comment_in_an_edit_selects_no_kernel(reduction, tmp_path):
+    (source,) = reduction.glob("programs/*.cl")
+    edit = source.read_text().replace("reduce_max", "reduce_top") + "// was reduce_max\n"
+    (tmp_path / "edit.cl").write_text(edit)
+    assert "does not name: reduce_max" in clreplay(reduction, "--no-bench", "--source", tmp_path / "edit.cl").stderr
 
 
 def test_the_work_group_follows_a_tuned_tile(matrix_multiply):

@@ -1,8 +1,9 @@
-#include "icd_layer/options/loader.hpp"
+#include "common/icd_loader.hpp"
 
 #include <algorithm>
 #include <fstream>
 
+#include "common/installation.hpp"
 #include "common/job.hpp"
 #include "common/text.hpp"
 
@@ -20,25 +21,34 @@ bool loader_has_layers(const fs::path& loader) { return reads_variable(loader, "
 bool loader_takes_filenames(const fs::path& loader) { return reads_variable(loader, "OCL_ICD_FILENAMES"); }
 
 std::vector<std::string> driver_libraries() {
-  std::vector<std::string> libraries = split(environment("OCL_ICD_FILENAMES"), ':');
   const std::string named = environment("OCL_ICD_VENDORS");
-  const fs::path vendors = named.empty() ? "/etc/OpenCL/vendors" : named;
+  const std::string moved = environment("OPENCL_VENDOR_PATH");
+  const fs::path vendors = !named.empty() ? named : !moved.empty() ? moved : "/etc/OpenCL/vendors";
   std::error_code not_a_folder;
   std::vector<fs::path> files(fs::directory_iterator(vendors, not_a_folder), {});
   if (not_a_folder) files.push_back(vendors);
   std::ranges::sort(files);
+  std::vector<std::string> libraries;
+  const auto add = [&](std::string_view library) {
+    if (!library.empty() && std::ranges::count(libraries, library) == 0) libraries.emplace_back(library);
+  };
   for (const fs::path& file : files) {
     std::string line;
-    if (file.extension() == ".icd" && std::getline(std::ifstream(file), line))
-      libraries.emplace_back(trim(line));
+    if (file.extension() == ".icd" && std::getline(std::ifstream(file), line)) add(trim(line));
   }
+  for (const std::string& library : entries_but_our_layer("OCL_ICD_FILENAMES")) add(library);
   return libraries;
 }
 
-std::string list_with_first(const char* variable, const fs::path& library) {
+std::vector<std::string> entries_but_our_layer(const char* variable) {
   std::vector<std::string> entries = split(environment(variable), ':');
-  std::erase_if(entries, [&](const fs::path& entry) { return entry.filename() == library.filename(); });
-  entries.insert(entries.begin(), library);
+  std::erase_if(entries, [](const fs::path& entry) { return entry.filename() == layer_path().filename(); });
+  return entries;
+}
+
+std::string list_with_our_layer(const char* variable) {
+  std::vector<std::string> entries = entries_but_our_layer(variable);
+  entries.insert(entries.begin(), layer_path());
   return join(entries, ":");
 }
 
