@@ -27,9 +27,7 @@ void TimingBatch::add(TimingEntry entry) {
     entry.submitted = step(entry.submitted, entry.queued);
     entry.queued = step(entry.queued, std::exchange(last_queued_, entry.queued));
   }
-  std::array<char, kMaxNumberSize * kFieldCount<TimingEntry>> fields;
-  bytes_.append(fields.data(), put_fields(fields.data(), entry) - fields.data());
-  ++count_;
+  size_ = put_fields(&bytes_.at(size_), entry) - bytes_.data();
 }
 
 JournalWriter::JournalWriter(const fs::path& path) : file_(path), spare_(kLastNoticeSpace) {

@@ -19,17 +19,20 @@ flatbuffers::DetachedBuffer serialize(const Table& table) {
   return builder.Release();
 }
 
-// Collects timings into one record.
+// Collects timings into one record. It allocates nothing: a large block would make malloc consolidate, which
+// slows the driver's own allocations.
 class TimingBatch {
  public:
-  // `entry` holds plain timestamps, not steps.
+  // `entry` holds plain timestamps, not steps. The batch must not be full.
   void add(TimingEntry entry);
-  size_t count() const { return count_; }
-  std::string_view bytes() const { return bytes_; }
+  void clear() { size_ = last_queued_ = 0; }
+  bool is_empty() const { return size_ == 0; }
+  bool is_full() const { return size_ + kMaxNumberSize * kFieldCount<TimingEntry> > bytes_.size(); }
+  std::string_view bytes() const { return {bytes_.data(), size_}; }
 
  private:
-  std::string bytes_;
-  size_t count_ = 0;
+  std::array<char, 4096> bytes_;
+  size_t size_ = 0;
   uint64_t last_queued_ = 0;
 };
 

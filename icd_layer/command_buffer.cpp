@@ -123,13 +123,13 @@ cl_int CommandBuffer::enqueue_whole(Queue& queue, cl_event* event,
   // One event cannot time several commands.
   queue.watch(slot.take(queue.api), [serials = std::move(serials), is_alone = commands_.size() == 1](
                                         const Event& ended, cl_int outcome) {
-    format::TimingBatch timings;
+    TimingLog timings;
     for (const uint64_t serial : serials) {
       const format::TimingEntry untimed{launch_command(serial),
                                         outcome < 0 ? outcome : format::TimingEntry::kUntimed};
       timings.add(is_alone ? timing_of(ended, outcome, untimed.command) : untimed);
     }
-    if (timings.count() > 0) recorder().append(timings);
+    timings.write();
   });
   return status;
 }

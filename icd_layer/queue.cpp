@@ -7,8 +7,6 @@
 namespace clc::layer {
 namespace {
 
-constexpr size_t kMostTimingsInRecord = 1024;
-
 // Every queue that the application holds, or that has commands in flight.
 class LiveQueues {
  public:
@@ -70,7 +68,7 @@ void Queue::watch(Event event, Pending::Ending ending) {
 
 void Queue::watch(Pending pending) {
   const std::lock_guard lock(mutex_);
-  pending_.push_back(std::move(pending));
+  arrivals_.push_back(std::move(pending));
   in_flight_.store(in_flight_.load(std::memory_order_relaxed) + 1, std::memory_order_release);
 }
 
@@ -86,19 +84,31 @@ format::TimingEntry timing_of(const Event& event, cl_int status, uint64_t comman
 }
 
 void Queue::collect(bool wait) {
-  if (in_flight_.load(std::memory_order_acquire) == 0) return;
-  // Taken out, so that no lock is held across the driver's calls.
-  std::deque<Pending> taken;
+  if (in_flight_.load(std::memory_order_acquire) == 0 ||
+      is_collecting_.exchange(true, std::memory_order_acquire))
+    return;
   {
     const std::lock_guard lock(mutex_);
-    taken.swap(pending_);
+    std::ranges::move(arrivals_, std::back_inserter(pending_));
+    arrivals_.clear();
   }
+  const size_t count = pending_.size();
+  const size_t searched_in_vain = record_ended(wait);
+  const std::lock_guard lock(mutex_);
+  const size_t left = in_flight_.load(std::memory_order_relaxed) - (count - pending_.size());
+  in_flight_.store(left, std::memory_order_release);
+  // An out-of-order queue is searched whole, so the searches must thin out as it grows.
+  due_at_.store(left + kBatch + searched_in_vain, std::memory_order_relaxed);
+  is_collecting_.store(false, std::memory_order_release);
+}
+
+// Returns how many unfinished commands it had to step over.
+size_t Queue::record_ended(bool wait) {
   const bool is_in_order = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
-  const size_t taken_count = taken.size();
-  std::vector<Pending> unfinished;
-  format::TimingBatch timings;
-  for (; !taken.empty(); taken.pop_front()) {
-    Pending& pending = taken.front();
+  size_t stepped_over = 0;
+  TimingLog timings;
+  for (size_t left = pending_.size(); left > 0; --left, pending_.pop_front()) {
+    Pending& pending = pending_.front();
     cl_int status = InCallback::is_for(pending.event.get()) ? CL_RUNNING : pending.event.status();
     if (status > CL_COMPLETE && wait) {
       pending.event.wait();
@@ -108,23 +118,16 @@ void Queue::collect(bool wait) {
     if (status == CL_COMPLETE && has_cancelled_commands) status = pending.event.wait();
     if (status > CL_COMPLETE) {
       if (is_in_order) break;
-      unfinished.push_back(std::move(pending));
+      pending_.push_back(std::move(pending));
+      ++stepped_over;
     } else if (pending.ending) {
       contain_failure([&] { (*pending.ending)(pending.event, status); });
     } else {
       timings.add(timing_of(pending.event, status, pending.command));
-      if (timings.count() == kMostTimingsInRecord) recorder().append(std::exchange(timings, {}));
     }
   }
-  if (timings.count() > 0) recorder().append(timings);
-
-  std::ranges::move(unfinished, std::back_inserter(taken));
-  const std::lock_guard lock(mutex_);
-  in_flight_ -= taken_count - taken.size();
-  // An out-of-order queue is searched whole, so the searches must thin out as it grows.
-  due_at_ = in_flight_ + kBatch + unfinished.size();
-  std::ranges::move(pending_, std::back_inserter(taken));
-  pending_.swap(taken);
+  timings.write();
+  return stepped_over;
 }
 
 bool Queue::harvest_all() {
@@ -161,11 +164,13 @@ void Queue::drain_all() {
 }
 
 cl_uint Queue::references_to(cl_event event) {
+  const auto handle_of = [](const Pending& each) { return each.event.get(); };
   cl_uint count = 0;
   const auto queues = per_process<LiveQueues>().list();
   for (const auto& queue : *queues) {
     const std::lock_guard lock(queue->mutex_);
-    count += std::ranges::count(queue->pending_, event, [](const Pending& each) { return each.event.get(); });
+    count += std::ranges::count(queue->arrivals_, event, handle_of);
+    if (!queue->is_collecting_) count += std::ranges::count(queue->pending_, event, handle_of);
   }
   return count;
 }

@@ -72,15 +72,21 @@ class Queue : public Object {
   std::atomic<uint32_t> calls = 0;  // enqueue calls under way
 
  private:
-  static constexpr size_t kBatch = 128;
+  // Intel's driver slows down as we hold more of its events, and fewer would mean more polls in vain.
+  static constexpr size_t kBatch = 16;
 
   void watch(Pending pending);
   void collect(bool wait);
   void flush_unless_released();
 
+  size_t record_ended(bool wait);
+
   BriefMutex mutex_;
+  std::vector<Pending> arrivals_;
+  // Whoever sets the flag owns these, so that no lock is held across the driver's calls.
+  std::atomic<bool> is_collecting_ = false;
   std::deque<Pending> pending_;
-  std::atomic<size_t> in_flight_ = 0;  // pending_, and those that a harvest has taken out of it
+  std::atomic<size_t> in_flight_ = 0;  // in both
   std::atomic<size_t> due_at_ = kBatch;
   std::atomic<bool> is_flushing_ = false;
 };
@@ -89,6 +95,22 @@ class Queue : public Object {
 inline std::atomic<bool> has_cancelled_commands = false;
 
 format::TimingEntry timing_of(const Event& event, cl_int status, uint64_t command);
+
+// Puts timings into as few records as it can.
+class TimingLog {
+ public:
+  void add(const format::TimingEntry& entry) {
+    batch_.add(entry);
+    if (batch_.is_full()) write();
+  }
+  void write() {
+    if (!batch_.is_empty()) recorder().append(batch_);
+    batch_.clear();
+  }
+
+ private:
+  format::TimingBatch batch_;
+};
 
 // Gives the driver somewhere to put a command's event, whether or not the application wants it.
 class EventSlot {

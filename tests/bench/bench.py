@@ -40,7 +40,7 @@ def tiny_row(driver, options):
     if options.peer:
         contenders["peer"] = ([options.peer, "-d", "-cdt", "--dump-dir", "{}", WORKLOADS, "tiny"], env)
     measure([WORKLOADS, "tiny", 10], env)
-    samples = in_turns(contenders, 3 * options.rounds)
+    samples = in_turns(contenders, 2 * options.rounds + 1)
     native, ours = samples["native"], samples["ours"]
     return [driver, f"{median(native, 'wall'):.2f} s", f"{ratio(ours, native, 'wall'):.2f}x",
             f"{ratio(ours, native, 'loop'):.2f}x", f"{median(ours, 'size') / TINY_LAUNCHES:.0f}",
@@ -122,7 +122,8 @@ def peer_replay_seconds(options):
     with tempfile.TemporaryDirectory() as scratch:
         measure([options.peer, "--dump-dir", scratch, *XDOT], {**on("pocl"), **PEER_CAPTURE})
         scripts = sorted(pathlib.Path(scratch).rglob("run.py"))
-        runs = [measure(["env", "-C", script.parent, PYTHON, script], on("pocl")) for script in scripts[::16]]
+        # Some of them fail, which only shortens the peer's time.
+        runs = [measure(["env", "-C", script.parent, PYTHON, script], on("pocl"), False) for script in scripts[::16]]
         return median(runs, "wall") * len(scripts)
 
 

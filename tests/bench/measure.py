@@ -25,7 +25,7 @@ class Sample:
         return float(re.search(r"loop_s=([\d.]+)", self.output).group(1))
 
 
-def measure(command, env):
+def measure(command, env, must_succeed=True):
     """Runs `command` in a scratch folder, which "{}" in a word or variable stands for."""
     scratch = pathlib.Path(tempfile.mkdtemp(prefix="clcapture-bench-"))
     words = [str(word).replace("{}", str(scratch)) for word in command]
@@ -39,7 +39,7 @@ def measure(command, env):
             wall = time.perf_counter() - start
             output.seek(0)
             text = output.read()
-        if done.returncode != 0:
+        if must_succeed and done.returncode != 0:
             raise SystemExit(f"{' '.join(words)} exited with {done.returncode}:\n{text[-2000:]}")
         size = sum(path.stat().st_size for path in scratch.rglob("*") if path.is_file())
         return Sample(wall, int(re.search(r"peak_kib=(\d+)", text).group(1)) / 1024, size, text)
