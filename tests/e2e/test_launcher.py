@@ -50,6 +50,11 @@ def test_the_layer_does_not_keep_a_released_context_alive(tmp_path):
     assert [launch["state"] for launch in inspect("launches", tmp_path / "c")["launches"]] == ["complete"]
 
 
+def test_the_itt_tasks_of_intels_driver_are_not_the_applications_phases(tmp_path):
+    capture(tmp_path / "c", ORDEAL, "finish", env=on("intel"))
+    assert inspect("summary", tmp_path / "c")["phases"] == []
+
+
 def test_a_flag_wins_over_its_variable(tmp_path):
     env = {**on("pocl"), "CLCAPTURE_SNAPSHOT": "none", "CLCAPTURE_OUTPUT": str(tmp_path / "by variable")}
     run(CLCAPTURE, "run", ORDEAL, "finish", env=env)
