@@ -72,7 +72,9 @@ void save_drivers_binaries(const Api& api, cl_program handle, Build& build) {
 }  // namespace
 
 std::shared_ptr<Build> build_for(const Builds& builds, cl_device_id device) {
-  const auto latest = std::find_if(builds.rbegin(), builds.rend(), [&](const auto& build) { return std::ranges::count(build->devices, device) > 0; });
+  const auto latest = std::find_if(builds.rbegin(), builds.rend(), [&](const auto& build) {
+    return std::ranges::count(build->devices, device) > 0;
+  });
   if (latest != builds.rend()) return *latest;
   return builds.empty() ? nullptr : builds.back();
 }

@@ -9,9 +9,11 @@ namespace {
 bool lacks_records(const Capture& capture) {
   return std::ranges::any_of(capture.processes(), [](const auto& process) {
     const auto lost_its_snapshot = [](const Launch& launch) {
-      return launch.choice == format::Choice::kChosen && launch.snapshot == nullptr && launch.timing.state == format::State::kComplete;
+      return launch.choice == format::Choice::kChosen && launch.snapshot == nullptr &&
+             launch.timing.state == format::State::kComplete;
     };
-    return process->ending == format::Ending::kStopped || !process->damage.empty() || std::ranges::any_of(process->launches, lost_its_snapshot);
+    return process->ending == format::Ending::kStopped || !process->damage.empty() ||
+           std::ranges::any_of(process->launches, lost_its_snapshot);
   });
 }
 
@@ -59,7 +61,9 @@ int run_diff(const DiffOptions& options) {
   for (const std::string& warning : a.warnings()) note("A: " + warning);
   for (const std::string& warning : second ? b.warnings() : std::vector<std::string>()) note("B: " + warning);
   if (diff.same() && options.launches.empty() && (lacks_records(a) || lacks_records(b))) {
-    fail("what is on record is the same, but a capture is damaged, stopped early or lost a snapshot, so the runs may not be");
+    fail(
+        "what is on record is the same, but a capture is damaged, stopped early or lost a snapshot, so the "
+        "runs may not be");
   }
   return diff.same() ? 0 : 1;
 }

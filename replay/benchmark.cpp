@@ -63,8 +63,10 @@ class Benchmarker {
       if (ratio_of(*again).value < ratio_of(benchmark).value) benchmark = std::move(*again);
     }
     benchmark.to_baseline = ratio_of(benchmark);
-    if (std::min(before->time.samples, benchmark.measurement.series.back().samples_ns.size()) < kFewestSamples) {
-      leave_unchecked(result, fmt::format("the baseline closely: that takes {} samples on each side", kFewestSamples));
+    if (std::min(before->time.samples, benchmark.measurement.series.back().samples_ns.size()) <
+        kFewestSamples) {
+      leave_unchecked(
+          result, fmt::format("the baseline closely: that takes {} samples on each side", kFewestSamples));
     }
   }
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-
 #include "common/error.hpp"
 #include "common/icd_loader.hpp"
 #include "common/text.hpp"
@@ -41,8 +40,7 @@ Devices::Devices(const WorkerSettings& settings) {
   // A worker for each driver, since some cannot share a process. With none named, the loader finds its own.
   std::vector<std::string> libraries = driver_libraries();
   if (libraries.empty()) libraries.emplace_back();
-  for (std::string& library : libraries)
-    workers_.emplace_back(std::move(library), settings).send({});
+  for (std::string& library : libraries) workers_.emplace_back(std::move(library), settings).send({});
   for (WorkerProcess& worker : workers_) {
     const Answer answer = worker.await(0);
     if (!answer.reply) {

@@ -47,7 +47,8 @@ std::set<std::string> selected_kernels(const format::Capture& capture, const Opt
   }
   if (edited.empty()) return names;  // macros or a header may still make them
   if (!left_out.empty()) {
-    note(fmt::format("leaving out {} that {} does not name: {}", count_of(left_out.size(), "kernel"), edit.path.string(), join(left_out, ", ")));
+    note(fmt::format("leaving out {} that {} does not name: {}", count_of(left_out.size(), "kernel"),
+                     edit.path.string(), join(left_out, ", ")));
   }
   return edited;
 }
@@ -128,7 +129,8 @@ Plan::Plan(const format::Capture& capture, const Options& options)
   Planner planner(*this);
   for (const auto& process : capture.processes()) {
     for (const format::Launch& launch : process->launches) {
-      const bool is_selected = (only == nullptr || only == process.get()) && options.launches.contains(launch.number);
+      const bool is_selected =
+          (only == nullptr || only == process.get()) && options.launches.contains(launch.number);
       if (!is_selected && launch.snapshot == nullptr) continue;
       const format::Kernel& kernel = process->kernel_of(launch);
       if (!kernels.contains(kernel.name)) continue;

@@ -62,7 +62,7 @@ void print_problems(const Json& report) {
       std::ranges::any_of(sets, [](const Results& set) { return set[0]->at("process") != 0; });
   std::erase_if(sets, [](const Results& set) { return status_of(*set[0]) <= Status::kClose; });
   std::stable_partition(sets.begin(), sets.end(),
-                                [](const Results& set) { return status_of(*set[0]) >= Status::kMismatch; });
+                        [](const Results& set) { return status_of(*set[0]) >= Status::kMismatch; });
   std::set<std::string> logs_shown;
   for (size_t i = 0; i < std::min(sets.size(), kProblemsShown); ++i) {
     const Json& first = *sets[i][0];

@@ -12,7 +12,6 @@ constexpr double kInterleavedFloor = 1.02;
 // Between processes, so do clock speed and the placement of pages.
 constexpr double kBetweenRunsFloor = 1.05;
 
-
 Ratio widened(double value, double low, double high, double floor, size_t samples) {
   if (samples < kFewestSamples) floor = 1.5;
   return {value, low / floor, high * floor};

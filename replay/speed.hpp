@@ -9,7 +9,6 @@ namespace clc::replay {
 // Fewer samples give no 95% interval.
 constexpr size_t kFewestSamples = 6;
 
-
 enum class Speed : uint8_t { kSame, kFaster, kSlower };
 
 // New time over old time, with the range that noise leaves open.

@@ -32,10 +32,13 @@ double total_captured_ns(const Result* result) {
 
 class Tuner {
  public:
-  // `verified` are the kernel's selected launches that pass as they are, and `unselected` its other snapshots.
-  Tuner(Replayer& replayer, const std::vector<const Result*>& verified, std::span<const LaunchRef> unselected, const Options& options)
+  // `verified` are the kernel's selected launches that pass as they are, and `unselected` its other
+  // snapshots.
+  Tuner(Replayer& replayer, const std::vector<const Result*>& verified, std::span<const LaunchRef> unselected,
+        const Options& options)
       : replayer_(replayer),
-        verified_(verified), unselected_(unselected),
+        verified_(verified),
+        unselected_(unselected),
         subject_(**std::ranges::max_element(verified, {}, total_captured_ns)),
         options_(options),
         name_(demangle(subject_.task.group->kernel)),
@@ -64,7 +67,8 @@ class Tuner {
     std::vector<Variant> variants = search_space(*subject_.task.group, subject_.target->info, options_);
     for (size_t i = 0; i < variants.size(); ++i) {
       show_progress(i, variants.size(), fmt::format("trying {} {}", name_, flags_of(variants[i], options_)));
-      const Trial& trial = tuning_.trials.emplace_back(Trial{variants[i], try_on(subject_.task.ref, subject_.outcome, variants[i])});
+      const Trial& trial = tuning_.trials.emplace_back(
+          Trial{variants[i], try_on(subject_.task.ref, subject_.outcome, variants[i])});
       if (trial.outcome.passed() || trial.outcome.status == Status::kBuildFailed) continue;
       // A wrong kernel may have written anywhere in its worker.
       if (trial.outcome.ran) subject_.target->worker->stop();
@@ -132,7 +136,8 @@ class Tuner {
       const Outcome original = replayer_.try_out(ref, Variant(), options_.timeout.value_or(kPatienceSeconds));
       return !original.passed() || passes_on(ref, original, true);
     };
-    return std::ranges::all_of(verified_, passes_on_selected) && std::ranges::all_of(unselected_, passes_on_unselected);
+    return std::ranges::all_of(verified_, passes_on_selected) &&
+           std::ranges::all_of(unselected_, passes_on_unselected);
   }
 
   // The race's best time is partly luck, so the gain comes from a measurement of its own.
@@ -191,7 +196,9 @@ void run_tuning(Replayer& replayer, std::span<const Result> results, const Plan&
   for (const auto& [kernel, verified] : by_kernel) {
     if (!verified.empty() && has_visible_effect(plan, *verified[0]->task.group)) {
       const auto others = plan.unselected.find(kernel);
-      Tuner(replayer, verified, others != plan.unselected.end() ? others->second : std::span<const LaunchRef>(), options).tune(findings);
+      Tuner(replayer, verified,
+            others != plan.unselected.end() ? others->second : std::span<const LaunchRef>(), options)
+          .tune(findings);
     } else {
       findings.unchecked.push_back(
           fmt::format("{} was not tuned: no snapshot both verifies and changes memory, so "

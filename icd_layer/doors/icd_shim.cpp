@@ -2,9 +2,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-
-#include "icd_layer/hooks/install.hpp"
 #include "common/icd_loader.hpp"
+#include "icd_layer/hooks/install.hpp"
 
 // The door for loaders without layers. They open this library as a driver, through OCL_ICD_FILENAMES. It
 // hooks the real drivers' dispatch tables in place, and reports no platform of its own.
@@ -51,7 +50,6 @@ void hook_in_place(Api& table, cl_platform_id platform) {
 void hook_drivers() {
   std::set<Api*> tables;
   for (const std::string& library : driver_libraries()) {
-    
     for (cl_platform_id platform : platforms_of(library)) {
       Api* const table = platform != nullptr ? load<Api*>(platform) : nullptr;
       try {

@@ -4,10 +4,10 @@
 
 #include <cstring>
 
+#include "common/icd_loader.hpp"
 #include "common/text.hpp"
 #include "format/capture.hpp"
 #include "frontend/launch_types.hpp"
-#include "common/icd_loader.hpp"
 
 namespace clc::launcher {
 namespace {

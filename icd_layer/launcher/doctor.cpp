@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "common/error.hpp"
+#include "common/icd_loader.hpp"
 #include "common/installation.hpp"
 #include "common/scratch_folder.hpp"
 #include "common/table.hpp"
@@ -11,7 +12,6 @@
 #include "icd_layer/launcher/commands.hpp"
 #include "icd_layer/launcher/self_test.hpp"
 #include "icd_layer/launcher/variables.hpp"
-#include "common/icd_loader.hpp"
 
 namespace clc::launcher {
 namespace {

@@ -7,10 +7,10 @@
 #include <algorithm>
 
 #include "common/error.hpp"
+#include "common/icd_loader.hpp"
 #include "common/installation.hpp"
 #include "common/job.hpp"
 #include "common/text.hpp"
-#include "common/icd_loader.hpp"
 
 namespace clc::launcher {
 namespace {
@@ -53,8 +53,7 @@ Variables capture_variables(const Options& options, const fs::path& loader) {
   variables[variable_of("output")] = fs::absolute(options.output).lexically_normal();
 
   // Ours goes first: ocl-icd cuts this list after its first entry, for child processes.
-  if (options.door != Options::Door::kIcd)
-    variables["OPENCL_LAYERS"] = list_with_our_layer("OPENCL_LAYERS");
+  if (options.door != Options::Door::kIcd) variables["OPENCL_LAYERS"] = list_with_our_layer("OPENCL_LAYERS");
   const bool lacks_layers = !loader.empty() && !loader_has_layers(loader);
   if (options.door == Options::Door::kIcd || (options.door == Options::Door::kAuto && lacks_layers)) {
     variables["OCL_ICD_FILENAMES"] = list_with_our_layer("OCL_ICD_FILENAMES");

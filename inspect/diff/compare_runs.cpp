@@ -198,7 +198,8 @@ class RunComparer {
       remark(walk.unpaired > 0, "an earlier launch that only one run has may be the cause");
       return remarks;
     }
-    remark(walk.a.process.kernel_of(a).name != walk.b.process.kernel_of(b).name, "these are two different kernels");
+    remark(walk.a.process.kernel_of(a).name != walk.b.process.kernel_of(b).name,
+           "these are two different kernels");
     remark(group.build_changed, "the kernel was built from other text or options");
     remark(a.site->global != b.site->global || a.site->local != b.site->local, "the work sizes differ");
     remark(result.inputs_only_close, "the inputs differed within tolerance; --ulp 0 finds where that began");

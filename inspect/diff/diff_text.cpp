@@ -150,7 +150,8 @@ std::string verdict_text(const Diff& diff) {
   const std::string memory = diff.memory_compared == diff.pairs ? "all"
                              : diff.memory_compared == 0        ? "none"
                                                                 : format_count(diff.memory_compared);
-  if (diff.pairs == 0) return diff.same() ? "same: neither run launched anything" : "different: no launches pair up";
+  if (diff.pairs == 0)
+    return diff.same() ? "same: neither run launched anything" : "different: no launches pair up";
   const bool partly = diff.memory_compared < diff.pairs;
   return fmt::format("{}: {} of launches, with memory compared in {} of them",
                      !diff.same() ? "different"
