@@ -7,7 +7,7 @@ BUILD_PACKAGES=(
   nlohmann-json3-dev libfmt-dev libdtl-dev libclang-15-dev libdw-dev node-d3 libjs-highlight.js
 )
 PACKAGING_PACKAGES=(dpkg-dev file)
-FUZZ_PACKAGES=(clang-14 libclang-rt-14-dev)
+FUZZ_PACKAGES=(clang-14 libclang-rt-14-dev llvm-14)
 TEST_PACKAGES=(
   pocl-opencl-icd oclgrind mesa-opencl-icd clang-15 llvm-spirv-15 clpeak clblast-tests python3-pytest
   python3-numpy python3-pyopencl python3-opencv git openmpi-bin chromium zsh groff-base
