@@ -113,10 +113,12 @@ void run_out_of_memory(unsigned launches) {
   counter.launch_and_finish(1);
   size_t pages = 0;
   std::ifstream("/proc/self/statm") >> pages;
-  const rlimit limit{pages * sysconf(_SC_PAGESIZE) + kBytes / 2, RLIM_INFINITY};
+  rlimit limit{pages * sysconf(_SC_PAGESIZE) + kBytes / 2, RLIM_INFINITY};
   require(setrlimit(RLIMIT_AS, &limit) == 0);
   cl_event gate = counter.cl.user_event();
   counter.launch(0, {.after = {gate}});
+  limit.rlim_cur = RLIM_INFINITY;
+  require(setrlimit(RLIMIT_AS, &limit) == 0);
   check(clSetUserEventStatus(gate, CL_COMPLETE));
   counter.launch_and_finish(launches);
 }

@@ -140,8 +140,12 @@ def replay(recording, driver, *flags):
     done = harness.run(harness.tool("clreplay"), recording.capture, "--no-bench", "--json", "--dump", dump,
                        *flags, env=harness.on(driver), status=None)
     assert done.returncode in (0, 1, 3), f"exit {done.returncode}\n{done.stderr}"
-    results = json.loads(done.stdout)["results"]
+    report = json.loads(done.stdout)
+    results = report["results"]
     exits = {EXIT_STATUS.get(result["status"], 1) for result in results}
+    # A launch that was chosen and never ran has no snapshot to verify.
+    if any("chosen for a snapshot" in text for text in report["unchecked"]):
+        exits.add(3)
     assert done.returncode == (1 if 1 in exits else max(exits)), done.stdout + done.stderr
     return {result["launch"]: {**result, "arguments": read_arguments(dump / str(result["launch"]))}
             for result in results}
