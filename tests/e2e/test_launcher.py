@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from harness import BUILD, NVIDIA_LOADER, app, capture, environment, inspect, on, require, run, statuses, tool
+from harness import BUILD, NVIDIA_LOADER, PYTHON, app, capture, environment, inspect, on, require, run, statuses, tool
 
 CLCAPTURE = tool("clcapture")
 LAYER = BUILD / "lib/libclcapture.so"
@@ -53,6 +53,20 @@ def test_the_layer_does_not_keep_a_released_context_alive(tmp_path):
 def test_the_itt_tasks_of_intels_driver_are_not_the_applications_phases(tmp_path):
     capture(tmp_path / "c", ORDEAL, "finish", env=on("intel"))
     assert inspect("summary", tmp_path / "c")["phases"] == []
+
+
+@pytest.mark.parametrize("flags, count", [([], 0), (["--binaries"], 1)])
+def test_the_drivers_binary_is_saved_on_request(tmp_path, flags, count):
+    capture(tmp_path / "c", ORDEAL, "finish", flags=flags)
+    assert [path.read_bytes()[:7] for path in tmp_path.glob("c/programs/*.bin")] == [b"poclbin"] * count
+
+
+def test_a_failed_build_keeps_its_source_and_log(tmp_path):
+    source = "kernel void broken() { undeclared_name = 1; }"
+    script = f"import pyopencl as cl; cl.Program(cl.create_some_context(False), {source!r}).build()"
+    capture(tmp_path / "c", PYTHON, "-c", script, env={**on("pocl"), "PYOPENCL_NO_CACHE": "1"}, status=1)
+    assert any(source in path.read_text() for path in tmp_path.glob("c/programs/*.cl"))
+    assert any("undeclared_name" in path.read_text() for path in tmp_path.glob("c/programs/*.log"))
 
 
 def test_a_flag_wins_over_its_variable(tmp_path):
