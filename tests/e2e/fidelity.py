@@ -44,6 +44,7 @@ DRIVER_FAULTS = {
         "lifetime.static_destructor": "has shut down by then, and aborts",
     },
     "rusticl": {
+        "lifetime.static_destructor": "is shutting down by then, and sometimes crashes",
         "argument.values_of_every_size": "refuses one of the arguments for its size",
         "event.other_queue_overwrites": "does not keep the order between two queues",
         "parallel.queues_on_*": "gives wrong results when two queues run at once",
