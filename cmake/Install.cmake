@@ -1,5 +1,5 @@
 # The installed tree, and the Debian package of it. The tools find each other from their own place
-# (common/installation.hpp), so the folders' names are fixed, and the tree can be moved.
+# (common/base/installation.hpp), so the folders' names are fixed, and the tree can be moved.
 set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
     OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 
@@ -35,7 +35,7 @@ add_custom_target(clc_manuals ALL DEPENDS ${pages})
 
 install(FILES README.md DESTINATION share/doc/clcapture)
 install(DIRECTORY docs DESTINATION share/doc/clcapture)
-install(FILES format/journal.fbs DESTINATION share/doc/clcapture/format)
+install(FILES format/schema/journal.fbs DESTINATION share/doc/clcapture/format/schema)
 
 # Code from these Debian packages ends up inside the tools, so its notices go with them.
 file(GLOB d3_parts LIST_DIRECTORIES true RELATIVE /usr/share/doc /usr/share/doc/node-d3-*)

@@ -17,10 +17,12 @@ else()
   add_link_options(-static-libstdc++ -static-libgcc)
 endif()
 
-# A static library of every source in the calling folder but main.cpp.
+# A static library of the sources in the calling folder and in its FOLDERS, but for main.cpp.
 function(clcapture_library name)
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "" "FOLDERS")
+  list(TRANSFORM given_FOLDERS APPEND /*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp ${given_FOLDERS})
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(${name} STATIC ${sources})
-  target_link_libraries(${name} PUBLIC ${ARGN})
+  target_link_libraries(${name} PUBLIC ${given_UNPARSED_ARGUMENTS})
 endfunction()

@@ -2,9 +2,9 @@
 #include <charconv>
 #include <set>
 
-#include "common/c_literal.hpp"
-#include "common/error.hpp"
-#include "common/text.hpp"
+#include "common/base/c_literal.hpp"
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
 #include "frontend/frontend.hpp"
 #include "frontend/text/directives.hpp"
 

@@ -1,7 +1,7 @@
 #include "frontend/frontend.hpp"
 
-#include "common/error.hpp"
-#include "common/installation.hpp"
+#include "common/base/error.hpp"
+#include "common/base/installation.hpp"
 #include "frontend/hidden_process.hpp"
 #include "frontend/text/directives.hpp"
 #include "frontend/text/messages.hpp"

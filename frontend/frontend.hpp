@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "common/source_tree.hpp"
-#include "common/types.hpp"
+#include "common/base/source_tree.hpp"
+#include "common/values/types.hpp"
 
 // What the tools need to know about a program's text. OpenCL C is parsed by libclang in a helper process,
 // because a second LLVM cannot safely share a process with a driver's. Failures throw Error.

@@ -13,8 +13,8 @@
 #include <csignal>
 #include <memory>
 
-#include "common/error.hpp"
-#include "common/text.hpp"
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
 
 // glibc's own name for clone. Sanitizers take a call of the usual one for a fork.
 extern "C" int __clone(int (*function)(void*), void* stack, int flags, void* argument, ...);

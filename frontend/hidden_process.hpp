@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "common/file.hpp"
+#include "common/base/file.hpp"
 
 namespace clc::frontend {
 

@@ -4,9 +4,9 @@
 #include <set>
 #include <spirv/unified1/spirv.hpp>
 
-#include "common/bytes.hpp"
-#include "common/error.hpp"
-#include "common/text.hpp"
+#include "common/base/bytes.hpp"
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
 #include "frontend/frontend.hpp"
 
 namespace clc::frontend {

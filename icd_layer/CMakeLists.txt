@@ -1,7 +1,8 @@
 add_subdirectory(options)
 add_subdirectory(launcher)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp doors/*.cpp hooks/*.cpp snapshot/*.cpp tracing/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS core/*.cpp objects/*.cpp tracing/*.cpp snapshot/*.cpp launches/*.cpp
+     hooks/*.cpp doors/*.cpp)
 add_library(clcapture_layer MODULE ${sources})
 set_target_properties(clcapture_layer PROPERTIES OUTPUT_NAME clcapture
                       LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

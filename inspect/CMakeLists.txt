@@ -1,8 +1,7 @@
-add_subdirectory(reproducer)
+add_subdirectory(export/reproducer)
 
-clcapture_library(clc_inspect clc_reproducer clc_frontend clc_format SPIRV-Tools-diff)
-file(GLOB parts CONFIGURE_DEPENDS model/*.cpp profile/*.cpp diff/*.cpp exports/*.cpp report/*.cpp)
-target_sources(clc_inspect PRIVATE ${parts})
+clcapture_library(clc_inspect clc_reproducer clc_launch SPIRV-Tools-diff
+                  FOLDERS model summary launches show source diff export report check)
 
 find_path(DTL_INCLUDE_DIR dtl/dtl.hpp REQUIRED)
 target_include_directories(clc_inspect SYSTEM PRIVATE ${DTL_INCLUDE_DIR})

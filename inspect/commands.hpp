@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "common/compare.hpp"
-#include "common/file.hpp"
+#include "common/base/file.hpp"
 #include "inspect/model/filter.hpp"
+#include "launch/compare.hpp"
 
 // clinspect's subcommands. Each returns the exit status, and throws Error where it cannot do its work.
 namespace clc::inspect {

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <functional>
 
-#include "common/command_line.hpp"
+#include "common/terminal/command_line.hpp"
 #include "inspect/commands.hpp"
 
 namespace clc::inspect {

@@ -1,7 +1,7 @@
 #include "replay/baseline.hpp"
 
-#include "common/error.hpp"
-#include "common/json.hpp"
+#include "common/base/error.hpp"
+#include "common/base/json.hpp"
 #include "replay/console.hpp"
 
 namespace clc::replay {

@@ -6,7 +6,7 @@
 #include <set>
 #include <thread>
 
-#include "common/text.hpp"
+#include "common/base/text.hpp"
 #include "replay/console.hpp"
 
 namespace clc::replay {

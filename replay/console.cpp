@@ -6,7 +6,7 @@
 
 #include <set>
 
-#include "common/text.hpp"
+#include "common/base/text.hpp"
 
 namespace clc::replay {
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "common/error.hpp"
-#include "common/icd_loader.hpp"
-#include "common/text.hpp"
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
+#include "common/opencl/icd_loader.hpp"
 #include "replay/console.hpp"
 
 namespace clc::replay {

@@ -1,6 +1,6 @@
 #include "replay/findings.hpp"
 
-#include "common/text.hpp"
+#include "common/base/text.hpp"
 
 namespace clc::replay {
 

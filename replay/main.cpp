@@ -1,7 +1,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "common/command_line.hpp"
+#include "common/terminal/command_line.hpp"
 #include "replay/commands.hpp"
 
 namespace clc::replay {

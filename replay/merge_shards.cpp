@@ -1,8 +1,8 @@
 #include <set>
 #include <sstream>
 
-#include "common/error.hpp"
-#include "common/text.hpp"
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
 #include "replay/commands.hpp"
 #include "replay/report.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "common/source_tree.hpp"
+#include "common/base/source_tree.hpp"
 #include "replay/worker/messages.hpp"
 
 namespace clc::replay {

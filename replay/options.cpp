@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "common/error.hpp"
-#include "common/job.hpp"
-#include "common/text.hpp"
+#include "common/base/error.hpp"
+#include "common/base/job.hpp"
+#include "common/base/text.hpp"
 #include "frontend/frontend.hpp"
 
 namespace clc::replay {

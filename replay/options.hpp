@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "common/selection.hpp"
+#include "common/base/selection.hpp"
 #include "replay/worker/messages.hpp"
 #include "replay/worker/worker.hpp"
 

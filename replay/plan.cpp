@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "common/error.hpp"
-#include "common/text.hpp"
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
 #include "frontend/frontend.hpp"
 #include "replay/console.hpp"
 #include "replay/worker/build_options.hpp"

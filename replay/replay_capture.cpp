@@ -1,7 +1,8 @@
 #include <algorithm>
 
-#include "common/error.hpp"
-#include "common/text.hpp"
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
+#include "format/write/capture_folder.hpp"
 #include "replay/benchmark.hpp"
 #include "replay/commands.hpp"
 #include "replay/console.hpp"

@@ -1,7 +1,7 @@
 #include "replay/replayer.hpp"
 
-#include "common/error.hpp"
-#include "common/text.hpp"
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
 #include "replay/console.hpp"
 #include "replay/oclgrind.hpp"
 #include "replay/worker/programs.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/json.hpp"
+#include "common/base/json.hpp"
 #include "replay/findings.hpp"
 
 // A report is the document that --json prints. The text form and the exit status are made from it alone, so

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "common/text.hpp"
+#include "common/base/text.hpp"
 #include "replay/report.hpp"
 
 namespace clc::replay {

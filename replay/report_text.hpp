@@ -1,7 +1,7 @@
 #pragma once
 
-#include "common/json.hpp"
-#include "common/table.hpp"
+#include "common/base/json.hpp"
+#include "common/terminal/table.hpp"
 
 namespace clc::replay {
 

@@ -5,8 +5,8 @@
 #include <charconv>
 #include <numeric>
 
-#include "common/error.hpp"
-#include "common/text.hpp"
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
 #include "replay/worker/build_options.hpp"
 
 namespace clc::replay {

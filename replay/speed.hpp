@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/statistics.hpp"
+#include "common/base/statistics.hpp"
 #include "replay/worker/messages.hpp"
 
 // When one timing counts as different from another.

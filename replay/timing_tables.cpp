@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/text.hpp"
+#include "common/base/text.hpp"
 #include "replay/report.hpp"
 #include "replay/report_text.hpp"
 

@@ -4,8 +4,8 @@
 #include <numeric>
 #include <set>
 
-#include "common/error.hpp"
-#include "common/text.hpp"
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
 #include "replay/benchmark.hpp"
 #include "replay/console.hpp"
 #include "replay/search_space.hpp"

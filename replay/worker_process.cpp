@@ -12,9 +12,9 @@
 #include <array>
 #include <csignal>
 
-#include "common/error.hpp"
-#include "common/icd_loader.hpp"
-#include "common/text.hpp"
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
+#include "common/opencl/icd_loader.hpp"
 
 namespace clc::replay {
 namespace {

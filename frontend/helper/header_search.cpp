@@ -1,6 +1,6 @@
 #include "frontend/helper/header_search.hpp"
 
-#include "common/error.hpp"
+#include "common/base/error.hpp"
 #include "frontend/helper/translation_unit.hpp"
 #include "frontend/text/options.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "common/file.hpp"
+#include "common/base/file.hpp"
 #include "frontend/text/messages.hpp"
 
 namespace clc::frontend {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <deque>
 
-#include "common/error.hpp"
-#include "common/text.hpp"
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
 #include "frontend/helper/header_search.hpp"
 #include "frontend/helper/translation_unit.hpp"
 #include "frontend/text/directives.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "common/text.hpp"
+#include "common/base/text.hpp"
 
 namespace clc::frontend {
 namespace {

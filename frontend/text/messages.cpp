@@ -1,7 +1,7 @@
 #include "frontend/text/messages.hpp"
 
-#include "common/bytes.hpp"
-#include "common/error.hpp"
+#include "common/base/bytes.hpp"
+#include "common/base/error.hpp"
 
 namespace clc::frontend {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/text.hpp"
+#include "common/base/text.hpp"
 
 namespace clc::frontend {
 namespace {

@@ -2,7 +2,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "common/icd_loader.hpp"
+#include "common/opencl/icd_loader.hpp"
 #include "icd_layer/hooks/install.hpp"
 
 // The door for loaders without layers. They open this library as a driver, through OCL_ICD_FILENAMES. It

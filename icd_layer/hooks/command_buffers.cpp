@@ -1,6 +1,6 @@
-#include "icd_layer/command_buffer.hpp"
-#include "icd_layer/gate.hpp"
+#include "icd_layer/core/gate.hpp"
 #include "icd_layer/hooks/install.hpp"
+#include "icd_layer/launches/command_buffer.hpp"
 
 namespace clc::layer {
 namespace {

@@ -1,7 +1,7 @@
-#include "icd_layer/gate.hpp"
+#include "icd_layer/core/gate.hpp"
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/hooks/profiling.hpp"
-#include "icd_layer/queue.hpp"
+#include "icd_layer/objects/queue.hpp"
 #include "icd_layer/snapshot/stand_ins.hpp"
 
 namespace clc::layer {

@@ -2,8 +2,8 @@
 
 #include <tuple>
 
-#include "icd_layer/driver.hpp"
-#include "icd_layer/recorder.hpp"
+#include "icd_layer/core/driver.hpp"
+#include "icd_layer/core/recorder.hpp"
 #include "icd_layer/tracing/api_trace.hpp"
 
 // A hook is a function object that takes a Next and then the call's own arguments. It runs inside a guard, so

@@ -1,6 +1,6 @@
 #include "icd_layer/hooks/install.hpp"
 
-#include "icd_layer/queue.hpp"
+#include "icd_layer/objects/queue.hpp"
 
 namespace clc::layer {
 namespace {

@@ -1,7 +1,7 @@
-#include "icd_layer/gate.hpp"
+#include "icd_layer/core/gate.hpp"
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/hooks/references.hpp"
-#include "icd_layer/launch.hpp"
+#include "icd_layer/launches/run_launch.hpp"
 
 // Kernels, their arguments and their launches.
 namespace clc::layer {

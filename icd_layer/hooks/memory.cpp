@@ -1,10 +1,10 @@
-#include "icd_layer/memory.hpp"
+#include "icd_layer/objects/memory.hpp"
 
-#include "common/image_format.hpp"
-#include "icd_layer/gate.hpp"
+#include "common/values/image_format.hpp"
+#include "icd_layer/core/gate.hpp"
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/hooks/references.hpp"
-#include "icd_layer/queue.hpp"
+#include "icd_layer/objects/queue.hpp"
 
 // Buffers, images, pipes and samplers.
 namespace clc::layer {

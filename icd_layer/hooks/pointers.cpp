@@ -1,7 +1,7 @@
-#include "icd_layer/gate.hpp"
+#include "icd_layer/core/gate.hpp"
 #include "icd_layer/hooks/install.hpp"
-#include "icd_layer/memory.hpp"
-#include "icd_layer/queue.hpp"
+#include "icd_layer/objects/memory.hpp"
+#include "icd_layer/objects/queue.hpp"
 
 // Allocating and freeing SVM and Intel USM.
 namespace clc::layer {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "icd_layer/driver.hpp"
+#include "icd_layer/core/driver.hpp"
 
 // The layer turns profiling on in every queue, and hides that from applications that did not ask for it.
 namespace clc::layer {

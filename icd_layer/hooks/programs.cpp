@@ -1,7 +1,7 @@
-#include "icd_layer/gate.hpp"
+#include "icd_layer/core/gate.hpp"
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/hooks/references.hpp"
-#include "icd_layer/program.hpp"
+#include "icd_layer/objects/program.hpp"
 
 namespace clc::layer {
 namespace {

@@ -1,7 +1,7 @@
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/hooks/profiling.hpp"
 #include "icd_layer/hooks/references.hpp"
-#include "icd_layer/queue.hpp"
+#include "icd_layer/objects/queue.hpp"
 
 // Contexts, devices and command queues.
 namespace clc::layer {

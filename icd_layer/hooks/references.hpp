@@ -1,7 +1,7 @@
 #pragma once
 
-#include "icd_layer/handle_table.hpp"
 #include "icd_layer/hooks/hook.hpp"
+#include "icd_layer/objects/handle_table.hpp"
 
 namespace clc::layer {
 

@@ -1,4 +1,4 @@
-clcapture_library(clc_launcher clc_options clc_frontend clc_format CLI11::CLI11)
+clcapture_library(clc_launcher clc_options clc_launch CLI11::CLI11)
 add_executable(clcapture main.cpp)
 target_link_libraries(clcapture PRIVATE clc_launcher)
 add_dependencies(clcapture clcapture_layer)

@@ -9,9 +9,9 @@
 #include <array>
 #include <csignal>
 
-#include "common/error.hpp"
-#include "common/job.hpp"
-#include "common/text.hpp"
+#include "common/base/error.hpp"
+#include "common/base/job.hpp"
+#include "common/base/text.hpp"
 
 namespace clc::launcher {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "common/file.hpp"
+#include "common/base/file.hpp"
 
 namespace clc::launcher {
 

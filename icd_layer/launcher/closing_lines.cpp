@@ -4,10 +4,11 @@
 
 #include <cstring>
 
-#include "common/icd_loader.hpp"
-#include "common/text.hpp"
-#include "format/capture.hpp"
-#include "frontend/launch_types.hpp"
+#include "common/base/text.hpp"
+#include "common/opencl/icd_loader.hpp"
+#include "format/read/capture.hpp"
+#include "format/write/capture_folder.hpp"
+#include "launch/capture_types.hpp"
 
 namespace clc::launcher {
 namespace {
@@ -42,7 +43,7 @@ bool may_have_opencl_2_features(const format::Program& program) {
 }
 
 struct Tally {
-  void add(const format::Process& process, frontend::CaptureTypes& types) {
+  void add(const format::Process& process, CaptureTypes& types) {
     launches += process.launches.size();
     snapshots += process.snapshots.size();
     std::map<format::Choice, uint64_t> passed_over;
@@ -63,8 +64,7 @@ struct Tally {
       gaps["without a snapshot: " + format::describe(choice)] += count;
   }
 
-  void add_snapshot(const format::Process& process, const format::Launch& launch,
-                    frontend::CaptureTypes& types) {
+  void add_snapshot(const format::Process& process, const format::Launch& launch, CaptureTypes& types) {
     const format::Program* const program = process.program_of(process.kernel_of(launch));
     if (program != nullptr && may_have_opencl_2_features(*program)) {
       for (const format::Caveat& caveat : types.caveats(process, launch))
@@ -135,7 +135,7 @@ void print_closing_lines(const Run& run) {
   }
 
   Tally tally;
-  frontend::CaptureTypes types(capture);
+  CaptureTypes types(capture);
   for (const auto& process : capture.processes()) tally.add(*process, types);
   const size_t processes = capture.processes().size();
   say(fmt::format("{}{}, {}, {} in {}", count_of(tally.launches, "launch"),

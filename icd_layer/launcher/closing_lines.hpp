@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/job.hpp"
+#include "common/base/job.hpp"
 #include "icd_layer/launcher/child.hpp"
 #include "icd_layer/options/options.hpp"
 

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "common/text.hpp"
+#include "common/base/text.hpp"
 #include "icd_layer/launcher/commands.hpp"
 #include "icd_layer/launcher/variables.hpp"
 

@@ -1,4 +1,4 @@
-#include "common/command_line.hpp"
+#include "common/terminal/command_line.hpp"
 #include "icd_layer/launcher/commands.hpp"
 
 namespace {

@@ -1,9 +1,10 @@
 #include <csignal>
 
-#include "common/error.hpp"
-#include "common/job.hpp"
-#include "common/text.hpp"
-#include "format/manifest.hpp"
+#include "common/base/error.hpp"
+#include "common/base/job.hpp"
+#include "common/base/text.hpp"
+#include "format/read/read_manifest.hpp"
+#include "format/write/capture_folder.hpp"
 #include "icd_layer/launcher/closing_lines.hpp"
 #include "icd_layer/launcher/commands.hpp"
 #include "icd_layer/launcher/variables.hpp"

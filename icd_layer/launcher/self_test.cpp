@@ -2,8 +2,8 @@
 
 #include <dlfcn.h>
 
-#include "common/text.hpp"
-#include "icd_layer/driver.hpp"
+#include "common/base/text.hpp"
+#include "icd_layer/core/driver.hpp"
 #include "icd_layer/launcher/commands.hpp"
 
 namespace clc::launcher {

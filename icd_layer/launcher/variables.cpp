@@ -6,11 +6,11 @@
 
 #include <algorithm>
 
-#include "common/error.hpp"
-#include "common/icd_loader.hpp"
-#include "common/installation.hpp"
-#include "common/job.hpp"
-#include "common/text.hpp"
+#include "common/base/error.hpp"
+#include "common/base/installation.hpp"
+#include "common/base/job.hpp"
+#include "common/base/text.hpp"
+#include "common/opencl/icd_loader.hpp"
 
 namespace clc::launcher {
 namespace {

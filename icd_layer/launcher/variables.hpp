@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/scratch_folder.hpp"
+#include "common/base/scratch_folder.hpp"
 #include "icd_layer/launcher/child.hpp"
 #include "icd_layer/options/options.hpp"
 

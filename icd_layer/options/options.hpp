@@ -4,8 +4,8 @@
 #include <map>
 #include <string>
 
-#include "common/file.hpp"
-#include "common/selection.hpp"
+#include "common/base/file.hpp"
+#include "common/base/selection.hpp"
 
 // The options of a capture: flags to the launcher, and variables to the layer.
 namespace clc {

@@ -1,4 +1,4 @@
-#include "icd_layer/gate.hpp"
+#include "icd_layer/core/gate.hpp"
 #include "icd_layer/snapshot/read_back.hpp"
 #include "icd_layer/snapshot/snapshot.hpp"
 

@@ -1,5 +1,5 @@
-#include "common/text.hpp"
-#include "icd_layer/gate.hpp"
+#include "common/base/text.hpp"
+#include "icd_layer/core/gate.hpp"
 #include "icd_layer/snapshot/read_back.hpp"
 #include "icd_layer/snapshot/snapshot.hpp"
 #include "icd_layer/snapshot/stand_ins.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "icd_layer/memory.hpp"
-#include "icd_layer/queue.hpp"
+#include "icd_layer/objects/memory.hpp"
+#include "icd_layer/objects/queue.hpp"
 
 namespace clc::layer {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "icd_layer/launch.hpp"
+#include "icd_layer/objects/launch.hpp"
 
 // Saving a launch's memory before and after it. A snapshot that fails is recorded as omitted, and the launch
 // goes ahead regardless.

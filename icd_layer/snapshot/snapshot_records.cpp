@@ -1,5 +1,4 @@
-#include "format/process.hpp"
-#include "icd_layer/selection.hpp"
+#include "icd_layer/snapshot/selection.hpp"
 #include "icd_layer/snapshot/snapshot.hpp"
 
 namespace clc::layer {

@@ -4,8 +4,8 @@
 #include <memory>
 #include <mutex>
 
-#include "icd_layer/driver.hpp"
-#include "icd_layer/per_process.hpp"
+#include "icd_layer/core/driver.hpp"
+#include "icd_layer/core/per_process.hpp"
 
 namespace clc::layer {
 

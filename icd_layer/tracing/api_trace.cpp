@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "icd_layer/recorder.hpp"
+#include "icd_layer/core/recorder.hpp"
 
 namespace clc::layer {
 namespace {

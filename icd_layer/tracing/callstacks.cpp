@@ -7,8 +7,8 @@
 
 #include <unordered_map>
 
-#include "common/text.hpp"
-#include "icd_layer/recorder.hpp"
+#include "common/base/text.hpp"
+#include "icd_layer/core/recorder.hpp"
 
 namespace clc::layer {
 namespace {

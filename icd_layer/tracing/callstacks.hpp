@@ -1,6 +1,6 @@
 #pragma once
 
-#include "format/records.hpp"
+#include "format/schema/records.hpp"
 
 namespace clc::layer {
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "icd_layer/recorder.hpp"
+#include "icd_layer/core/recorder.hpp"
 
 // The collector's side of Intel's ITT interface. An application's static ittnotify opens the library that
 // INTEL_LIBITTNOTIFY64 names, and calls whichever of its functions are there.

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "common/error.hpp"
-#include "common/text.hpp"
-#include "common/values.hpp"
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
+#include "common/values/values.hpp"
 #include "frontend/frontend.hpp"
 #include "inspect/diff/text_diff.hpp"
 #include "inspect/model/names.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/text.hpp"
+#include "common/base/text.hpp"
 #include "inspect/diff/diff.hpp"
 #include "inspect/diff/fingerprints.hpp"
 #include "inspect/model/names.hpp"

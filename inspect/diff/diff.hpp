@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/statistics.hpp"
+#include "common/base/statistics.hpp"
 #include "inspect/diff/builds.hpp"
 #include "inspect/diff/launch_pair.hpp"
 

@@ -1,4 +1,4 @@
-#include "common/text.hpp"
+#include "common/base/text.hpp"
 #include "inspect/diff/diff.hpp"
 #include "inspect/model/json_rows.hpp"
 #include "inspect/model/names.hpp"

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "format/content_reader.hpp"
+#include "format/read/content_reader.hpp"
 #include "inspect/diff/align.hpp"
 #include "inspect/model/selection.hpp"
 

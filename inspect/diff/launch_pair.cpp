@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "common/cl_names.hpp"
+#include "common/opencl/cl_names.hpp"
 #include "inspect/diff/fingerprints.hpp"
 #include "inspect/model/names.hpp"
 

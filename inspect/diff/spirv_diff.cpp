@@ -3,7 +3,7 @@
 #include <spirv-tools/libspirv.hpp>
 #include <sstream>
 
-#include "common/error.hpp"
+#include "common/base/error.hpp"
 #include "inspect/diff/text_diff.hpp"
 
 // SPIRV-Tools installs its diff library without the headers, so this declares what is called. The library is

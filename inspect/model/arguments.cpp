@@ -4,9 +4,9 @@
 
 #include <cmath>
 
-#include "common/cl_names.hpp"
-#include "common/text.hpp"
-#include "common/values.hpp"
+#include "common/base/text.hpp"
+#include "common/opencl/cl_names.hpp"
+#include "common/values/values.hpp"
 
 namespace clc::inspect {
 namespace {

@@ -1,13 +1,10 @@
 #pragma once
 
-#include "common/json.hpp"
-#include "frontend/launch_types.hpp"
+#include "common/base/json.hpp"
 #include "inspect/model/selection.hpp"
+#include "launch/capture_types.hpp"
 
 namespace clc::inspect {
-
-using frontend::CaptureTypes;
-using frontend::TypedArgument;
 
 // scalar, vector, struct, bytes, local, null, buffer, image, pointer, sampler, foreign or unset.
 const char* kind_of(const TypedArgument& argument);

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "common/selection.hpp"
+#include "common/base/selection.hpp"
 
 namespace clc::inspect {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/json.hpp"
+#include "common/base/json.hpp"
 
 namespace clc::inspect {
 

@@ -1,6 +1,6 @@
 #include "inspect/model/launch_json.hpp"
 
-#include "common/cl_names.hpp"
+#include "common/opencl/cl_names.hpp"
 #include "inspect/model/names.hpp"
 
 namespace clc::inspect {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "common/compare.hpp"
-#include "format/content_reader.hpp"
+#include "format/read/content_reader.hpp"
 #include "inspect/model/arguments.hpp"
+#include "launch/compare.hpp"
 
 namespace clc::inspect {
 

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "common/error.hpp"
+#include "common/base/error.hpp"
 
 namespace clc::inspect {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "common/table.hpp"
-#include "common/text.hpp"
+#include "common/base/text.hpp"
+#include "common/terminal/table.hpp"
 
 namespace clc::inspect {
 

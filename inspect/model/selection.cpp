@@ -2,8 +2,8 @@
 
 #include <unordered_set>
 
-#include "common/error.hpp"
-#include "common/text.hpp"
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
 
 namespace clc::inspect {
 

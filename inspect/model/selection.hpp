@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "format/capture.hpp"
+#include "format/read/capture.hpp"
 #include "inspect/model/filter.hpp"
 
 namespace clc::inspect {

@@ -1,5 +1,5 @@
-#include "common/installation.hpp"
-#include "common/text.hpp"
+#include "common/base/installation.hpp"
+#include "common/base/text.hpp"
 #include "inspect/diff/diff.hpp"
 #include "inspect/model/names.hpp"
 #include "inspect/report/report.hpp"

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/error.hpp"
+#include "common/base/error.hpp"
 #include "inspect/model/change.hpp"
 #include "inspect/model/launch_json.hpp"
 #include "inspect/model/names.hpp"

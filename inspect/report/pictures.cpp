@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/error.hpp"
-#include "common/image_format.hpp"
-#include "common/values.hpp"
+#include "common/base/error.hpp"
+#include "common/values/image_format.hpp"
+#include "common/values/values.hpp"
 #include "inspect/report/report.hpp"
 
 namespace clc::inspect {

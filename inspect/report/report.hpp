@@ -2,10 +2,10 @@
 
 #include <deque>
 
-#include "common/compare.hpp"
-#include "common/json.hpp"
+#include "common/base/json.hpp"
 #include "inspect/model/operands.hpp"
-#include "inspect/profile/profile.hpp"
+#include "inspect/summary/profile.hpp"
+#include "launch/compare.hpp"
 
 namespace clc::inspect {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/text.hpp"
+#include "common/base/text.hpp"
 #include "inspect/model/names.hpp"
 #include "inspect/model/tracks.hpp"
 #include "inspect/report/report.hpp"

@@ -1,2 +1,2 @@
 # What runs in the worker process. Nothing else in clreplay calls OpenCL.
-clcapture_library(clc_replay_worker clc_frontend clc_format OpenCL::OpenCL)
+clcapture_library(clc_replay_worker clc_launch OpenCL::OpenCL)

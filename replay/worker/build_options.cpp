@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "common/text.hpp"
+#include "common/base/text.hpp"
 #include "frontend/frontend.hpp"
 
 namespace clc::replay {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "common/text.hpp"
+#include "common/base/text.hpp"
 
 namespace clc::replay {
 namespace {
@@ -45,12 +45,12 @@ std::vector<std::string> features_of(const format::Device& captured) {
 }  // namespace
 
 void require_argument_features(const Device& device, const format::Device& captured,
-                               std::span<const frontend::TypedArgument> arguments) {
-  using Kind = frontend::TypedArgument::Kind;
+                               std::span<const TypedArgument> arguments) {
+  using Kind = TypedArgument::Kind;
   if ((device.get<cl_bool>(CL_DEVICE_ENDIAN_LITTLE) != 0) != captured.little_endian) {
     fail("the device's byte order is not the captured device's");
   }
-  for (const frontend::TypedArgument& argument : arguments) {
+  for (const TypedArgument& argument : arguments) {
     if (argument.kind == Kind::kUnset) fail("argument {} was never set", argument.name);
     if (argument.kind == Kind::kForeign) {
       fail("argument {} is an object or pointer that the capture does not hold", argument.name);

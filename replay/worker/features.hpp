@@ -1,13 +1,13 @@
 #pragma once
 
-#include "frontend/launch_types.hpp"
+#include "launch/capture_types.hpp"
 #include "replay/worker/device.hpp"
 
 namespace clc::replay {
 
 // Throws Error, naming what the device lacks for these arguments.
 void require_argument_features(const Device& device, const format::Device& captured,
-                               std::span<const frontend::TypedArgument> arguments);
+                               std::span<const TypedArgument> arguments);
 
 // What the captured device had and this one lacks, if that explains a failed build; else empty.
 std::string feature_behind_failure(const Device& device, const format::Device& captured,

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "format/records.hpp"
+#include "format/schema/records.hpp"
 #include "replay/worker/device.hpp"
 
 namespace clc::replay {

@@ -39,7 +39,7 @@ Fingerprint fingerprint_of(const format::ContentReader& reader, std::span<const 
 }
 
 void LaunchMemory::load(const format::Process& process, const format::Snapshot& snapshot,
-                        std::span<const frontend::TypedArgument> arguments) {
+                        std::span<const TypedArgument> arguments) {
   if (process_ != &process) {
     held_.clear();
     reader_ = std::make_unique<format::ContentReader>(process);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "format/content_reader.hpp"
+#include "format/read/content_reader.hpp"
 #include "replay/worker/relocation.hpp"
 #include "replay/worker/storage.hpp"
 
@@ -18,7 +18,7 @@ class LaunchMemory {
 
   // Turns to a snapshot, keeping the storage that the last launch used in the same way and freeing the rest.
   void load(const format::Process& process, const format::Snapshot& snapshot,
-            std::span<const frontend::TypedArgument> arguments);
+            std::span<const TypedArgument> arguments);
   void set_arguments(cl_kernel kernel) const;
 
   // Uploads the chunks of the inputs that are not known to be there. A kernel may run afterwards.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "common/text.hpp"
+#include "common/base/text.hpp"
 #include "replay/worker/features.hpp"
 #include "replay/worker/source_edit.hpp"
 
@@ -114,7 +114,7 @@ std::vector<uint64_t> LaunchReplay::local_size(cl_kernel kernel, const Variant& 
   return {required.begin(), required.begin() + std::min(dimensions, required.size())};
 }
 
-std::string LaunchReplay::relocated_value(const frontend::TypedArgument& argument) const {
+std::string LaunchReplay::relocated_value(const TypedArgument& argument) const {
   std::string bytes = argument.bytes;
   // An integer is an address only if it leads to memory that the kernel was told it may reach that way.
   if (argument.type->kind == Type::Kind::kScalar && argument.type->scalar != Scalar::kPointer) {
@@ -129,8 +129,8 @@ std::string LaunchReplay::relocated_value(const frontend::TypedArgument& argumen
 }
 
 void LaunchReplay::set_plain_argument(ReadyKernel& kernel, size_t index) const {
-  using Kind = frontend::TypedArgument::Kind;
-  const frontend::TypedArgument& argument = arguments[index];
+  using Kind = TypedArgument::Kind;
+  const TypedArgument& argument = arguments[index];
   const auto set = [&](size_t size, const void* value) {
     check(clSetKernelArg(kernel.handle.get(), index, size, value), "take argument " + argument.name);
   };

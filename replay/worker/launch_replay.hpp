@@ -13,7 +13,7 @@ struct Session {
   const WorkerSettings& settings;
   Activity& activity;
   Device device;
-  frontend::CaptureTypes types;
+  CaptureTypes types;
   Programs programs{device, settings, types};
   LaunchMemory memory{device};
 };
@@ -48,13 +48,13 @@ class LaunchReplay {
   const format::Process& process;
   const format::Launch& launch;
   const std::vector<format::Caveat> caveats;
-  const std::vector<frontend::TypedArgument> arguments;
+  const std::vector<TypedArgument> arguments;
 
  private:
   KernelHandle create_kernel(const BuiltProgram& program, const Variant& variant) const;
   std::vector<uint64_t> local_size(cl_kernel kernel, const Variant& variant) const;
   void set_plain_argument(ReadyKernel& kernel, size_t index) const;
-  std::string relocated_value(const frontend::TypedArgument& argument) const;
+  std::string relocated_value(const TypedArgument& argument) const;
   void check_limits(const ReadyKernel& kernel) const;
 
   const format::Kernel& kernel_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/error.hpp"
+#include "common/base/error.hpp"
 
 namespace clc::replay {
 namespace {
@@ -45,7 +45,7 @@ bool place_view(View view, std::vector<Block>& blocks) {
 }  // namespace
 
 std::vector<Block> lay_out(const format::Process& process, const format::Snapshot& snapshot,
-                           std::span<const frontend::TypedArgument> arguments) {
+                           std::span<const TypedArgument> arguments) {
   std::vector<Block> blocks = blocks_of(process, snapshot);
   for (size_t i = 0; i < arguments.size(); ++i) {
     const format::Memory* memory = arguments[i].memory;

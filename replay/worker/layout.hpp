@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontend/launch_types.hpp"
+#include "launch/capture_types.hpp"
 
 namespace clc::replay {
 
@@ -32,6 +32,6 @@ struct Block {
 
 // Throws Error if the snapshot does not hold every argument.
 std::vector<Block> lay_out(const format::Process& process, const format::Snapshot& snapshot,
-                           std::span<const frontend::TypedArgument> arguments);
+                           std::span<const TypedArgument> arguments);
 
 }  // namespace clc::replay

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/statistics.hpp"
+#include "common/base/statistics.hpp"
 #include "replay/worker/launch_replay.hpp"
 
 namespace clc::replay {

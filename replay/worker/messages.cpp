@@ -3,7 +3,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "common/json.hpp"
+#include "common/base/json.hpp"
 
 namespace clc::replay {
 

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "common/cl_names.hpp"
-#include "common/cl_query.hpp"
-#include "common/error.hpp"
+#include "common/base/error.hpp"
+#include "common/opencl/cl_names.hpp"
+#include "common/opencl/cl_query.hpp"
 #include "replay/worker/messages.hpp"
 
 namespace clc::replay {

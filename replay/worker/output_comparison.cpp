@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/text.hpp"
+#include "common/base/text.hpp"
 
 namespace clc::replay {
 namespace {
@@ -20,7 +20,7 @@ struct TypedRange {
 std::vector<TypedRange> argument_ranges(const LaunchReplay& replay, const Block& block) {
   std::vector<TypedRange> ranges;
   for (const View& view : block.views) {
-    const frontend::TypedArgument& argument = replay.arguments[view.argument];
+    const TypedArgument& argument = replay.arguments[view.argument];
     TypedRange range{argument.name, argument.type, view.region, view.begin, view.end};
     if (format::is_pointer_memory(block.allocation->kind)) {
       for (const View& other : block.views) {

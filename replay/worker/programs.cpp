@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/text.hpp"
+#include "common/base/text.hpp"
 #include "replay/worker/build_options.hpp"
 #include "replay/worker/features.hpp"
 #include "replay/worker/source_edit.hpp"

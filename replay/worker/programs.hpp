@@ -2,7 +2,7 @@
 
 #include <variant>
 
-#include "frontend/launch_types.hpp"
+#include "launch/capture_types.hpp"
 #include "replay/worker/device.hpp"
 #include "replay/worker/worker.hpp"
 
@@ -25,7 +25,7 @@ struct BuildOrder {
 // Builds a capture's programs for one device, each once.
 class Programs {
  public:
-  Programs(const Device& device, const WorkerSettings& settings, frontend::CaptureTypes& types)
+  Programs(const Device& device, const WorkerSettings& settings, CaptureTypes& types)
       : device_(device), settings_(settings), types_(types) {}
 
   // Throws Refusal if it does not build. `anew` resets its program-scope variables.
@@ -52,7 +52,7 @@ class Programs {
 
   const Device& device_;
   const WorkerSettings& settings_;
-  frontend::CaptureTypes& types_;
+  CaptureTypes& types_;
   std::map<std::string, std::variant<BuiltProgram, Outcome>> cache_;
   std::vector<std::string> notes_;
 };

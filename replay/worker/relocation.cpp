@@ -1,6 +1,6 @@
 #include "replay/worker/relocation.hpp"
 
-#include "common/bytes.hpp"
+#include "common/base/bytes.hpp"
 
 namespace clc::replay {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "common/c_literal.hpp"
-#include "common/error.hpp"
-#include "common/text.hpp"
+#include "common/base/c_literal.hpp"
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
 
 namespace clc::replay {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "common/compare.hpp"
-#include "format/capture.hpp"
+#include "format/read/capture.hpp"
+#include "launch/compare.hpp"
 #include "replay/worker/activity.hpp"
 
 namespace clc::replay {

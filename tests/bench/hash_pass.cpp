@@ -7,8 +7,8 @@
 #include <numeric>
 #include <vector>
 
-#include "common/hash.hpp"
-#include "common/parallel.hpp"
+#include "common/base/hash.hpp"
+#include "common/base/parallel.hpp"
 
 int main(int argc, char** argv) {
   if (argc != 3) return 2;

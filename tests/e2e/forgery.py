@@ -40,7 +40,7 @@ def write_journal(journal, payloads):
 def edit_tables(journal, edit):
     """Calls edit(type, fields) for each table record, and keeps what it changes."""
     payloads = [payload for _, payload in records(journal)]
-    flatc = ["flatc", "--strict-json", "--raw-binary", "--defaults-json", harness.ROOT / "format/journal.fbs"]
+    flatc = ["flatc", "--strict-json", "--raw-binary", "--defaults-json", harness.ROOT / "format/schema/journal.fbs"]
     with tempfile.TemporaryDirectory() as work:
         tables = {index: pathlib.Path(work, f"{index}.bin")
                   for index, payload in enumerate(payloads) if payload[0] == TABLE}

@@ -2,11 +2,12 @@
 # unit and unoptimised, which is quickest. Only `./dev fuzz` and tests/e2e/test_fuzz.py build it.
 set(CLCAPTURE_FUZZ_COMPILER clang++-14 CACHE STRING "A clang++ that has libFuzzer")
 
-set(sources
-    common/file common/fmt_runtime common/hash common/hash_avx2 common/hash_avx512 common/text
-    format/capture format/content_reader format/definitions format/integrity format/journal_scanner
-    format/layout format/manifest format/packed format/process format/process_loader common/installation
-    frontend/flatten frontend/text/directives tests/fuzz/reader_fuzzer)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/format/read/*.cpp)
+list(TRANSFORM sources REPLACE "\\.cpp$" "")
+list(APPEND sources
+     common/base/file common/base/fmt_runtime common/base/hash common/base/hash_avx2 common/base/hash_avx512
+     common/base/installation common/base/text format/schema/packed frontend/flatten frontend/text/directives
+     tests/fuzz/reader_fuzzer)
 list(TRANSFORM sources REPLACE ".+" "#include \"\\0.cpp\"\n")
 string(JOIN "" text ${sources})
 file(CONFIGURE OUTPUT whole_fuzzer.cpp CONTENT "${text}")

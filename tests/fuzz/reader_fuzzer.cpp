@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <random>
 
-#include "common/scratch_folder.hpp"
-#include "format/content_reader.hpp"
-#include "format/integrity.hpp"
-#include "format/layout.hpp"
+#include "common/base/scratch_folder.hpp"
+#include "format/read/content_reader.hpp"
+#include "format/read/integrity.hpp"
+#include "format/schema/layout.hpp"
 #include "frontend/frontend.hpp"
 
 extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t max_size);

@@ -1,11 +1,11 @@
-#include "common/types.hpp"
+#include "common/values/types.hpp"
 
 #include <CL/cl.h>
 #include <gtest/gtest.h>
 
-#include "common/cl_names.hpp"
-#include "common/image_format.hpp"
-#include "common/values.hpp"
+#include "common/opencl/cl_names.hpp"
+#include "common/values/image_format.hpp"
+#include "common/values/values.hpp"
 
 namespace clc {
 namespace {

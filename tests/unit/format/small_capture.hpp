@@ -2,11 +2,13 @@
 
 #include <gmock/gmock.h>
 
-#include "common/scratch_folder.hpp"
-#include "format/content_reader.hpp"
-#include "format/integrity.hpp"
-#include "format/layout.hpp"
-#include "format/process_writer.hpp"
+#include "common/base/scratch_folder.hpp"
+#include "format/read/content_reader.hpp"
+#include "format/read/integrity.hpp"
+#include "format/read/stored_files.hpp"
+#include "format/schema/layout.hpp"
+#include "format/write/capture_folder.hpp"
+#include "format/write/process_writer.hpp"
 
 namespace clc::format {
 

@@ -10,7 +10,7 @@
 #include <csignal>
 #include <thread>
 
-#include "common/error.hpp"
+#include "common/base/error.hpp"
 #include "frontend/frontend.hpp"
 
 namespace clc::frontend {

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "common/error.hpp"
-#include "common/file.hpp"
+#include "common/base/error.hpp"
+#include "common/base/file.hpp"
 #include "frontend/frontend.hpp"
 #include "frontend/text/directives.hpp"
 

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 #include <spirv-tools/libspirv.hpp>
 
-#include "common/bytes.hpp"
-#include "common/error.hpp"
+#include "common/base/bytes.hpp"
+#include "common/base/error.hpp"
 #include "frontend/frontend.hpp"
 
 namespace clc::frontend {

@@ -2,9 +2,9 @@
 
 #include <spirv-tools/libspirv.hpp>
 
-#include "common/error.hpp"
+#include "common/base/error.hpp"
 #include "inspect/diff/text_diff.hpp"
-#include "inspect/exports/exports.hpp"
+#include "inspect/export/exports.hpp"
 #include "inspect/model/intervals.hpp"
 
 namespace clc::inspect {

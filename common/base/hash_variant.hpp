@@ -1,0 +1,19 @@
+#pragma once
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "common/base/hash.hpp"
+
+namespace clc {
+
+Hash hash128_avx2(const void* data, size_t size);
+Hash hash128_avx512(const void* data, size_t size);
+
+// Static, so that each translation unit keeps the copy made for its own instruction set.
+static inline Hash hash128_as_compiled(const void* data, size_t size) {
+  const XXH128_hash_t hash = XXH3_128bits(data, size);
+  return {hash.low64, hash.high64};
+}
+
+}  // namespace clc

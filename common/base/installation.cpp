@@ -1,0 +1,23 @@
+#include "common/base/installation.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+namespace clc {
+
+const char* version() { return CLCAPTURE_VERSION; }
+
+fs::path installation_root() {
+  static const fs::path* const root = [] {
+    Dl_info info{};
+    link_map* module = nullptr;
+    dladdr1(reinterpret_cast<void*>(&installation_root), &info, reinterpret_cast<void**>(&module),
+            RTLD_DL_LINKMAP);
+    const bool is_library = module != nullptr && *module->l_name != '\0';
+    return new fs::path(
+        fs::weakly_canonical(is_library ? module->l_name : "/proc/self/exe").parent_path().parent_path());
+  }();
+  return *root;
+}
+
+}  // namespace clc

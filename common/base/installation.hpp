@@ -1,0 +1,15 @@
+#pragma once
+
+#include "common/base/file.hpp"
+
+namespace clc {
+
+const char* version();
+
+// The folder above the running tool or the layer: it holds bin/, lib/ and libexec/, in a build tree as in
+// an installed one.
+fs::path installation_root();
+
+inline fs::path layer_path() { return installation_root() / "lib/libclcapture.so"; }
+
+}  // namespace clc

@@ -1,0 +1,149 @@
+#include "common/base/text.hpp"
+
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <memory>
+
+#include "common/base/error.hpp"
+
+namespace clc {
+namespace {
+
+std::string three_digits(double value, std::span<const char* const> units, double step) {
+  size_t unit = 0;
+  for (; unit + 1 < units.size() && std::abs(value) >= 999.5; ++unit) value /= step;
+  const int decimals = unit == 0 || std::abs(value) >= 99.95 ? 0 : std::abs(value) >= 9.995 ? 1 : 2;
+  return fmt::format("{:.{}f} {}", value, decimals, units[unit]);
+}
+
+std::string escape_controls(std::string_view text, std::string_view kept) {
+  std::string result;
+  for (const char letter : text) {
+    const auto code = static_cast<unsigned char>(letter);
+    if ((code >= 0x20 && code != 0x7f) || kept.find(letter) != std::string_view::npos) {
+      result += letter;
+    } else {
+      result += fmt::format("\\x{:02x}", code);
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+std::string format_count(uint64_t count) {
+  if (count < 1000) return std::to_string(count);
+  return fmt::format("{},{:03}", format_count(count / 1000), count % 1000);
+}
+
+std::string count_of(uint64_t count, std::string_view noun) {
+  const bool takes_es = noun.ends_with("ch") || noun.ends_with('s');
+  return fmt::format("{} {}{}", format_count(count), noun, count == 1 ? "" : takes_es ? "es" : "s");
+}
+
+std::string format_bytes(double bytes) {
+  return three_digits(bytes, std::array{"B", "KiB", "MiB", "GiB", "TiB"}, 1024);
+}
+
+std::string format_duration(double nanoseconds) {
+  return three_digits(nanoseconds, std::array{"ns", "us", "ms", "s"}, 1000);
+}
+
+std::string format_work_size(std::span<const uint64_t> size) {
+  std::string text;
+  for (const uint64_t extent : size) text += fmt::format("{}{}", text.empty() ? "" : "x", extent);
+  return text.empty() ? "auto" : text;
+}
+
+uint64_t parse_number(std::string_view text, std::string_view what) {
+  text = trim(text);
+  uint64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) {
+    fail("{} must be a whole number, not '{}'", what, printable(text));
+  }
+  return value;
+}
+
+uint64_t parse_size(std::string_view text) {
+  text = trim(text);
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const std::string unit = lowercase(trim(text.substr(end - text.data())));
+  for (const std::string prefix : {"", "k", "m", "g", "t"}) {
+    const bool named = unit == prefix || unit == prefix + "b" || unit == prefix + "ib";
+    if (named && error == std::errc() && value >= 0 && value < 0x1p63) return static_cast<uint64_t>(value);
+    value *= 1024;
+  }
+  fail("'{}' is not a size; write it like 512M or 4G", printable(text));
+}
+
+std::string lowercase(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return result;
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
+  return text.substr(0, text.find_last_not_of(kSpace) + 1);
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> pieces;
+  while (!text.empty()) {
+    const size_t length = std::min(text.find(separator), text.size());
+    if (length > 0) pieces.emplace_back(text.substr(0, length));
+    text.remove_prefix(std::min(length + 1, text.size()));
+  }
+  return pieces;
+}
+
+std::string join(std::span<const std::string> pieces, std::string_view separator) {
+  std::string text;
+  for (const std::string& piece : pieces) {
+    if (&piece != pieces.data()) text += separator;
+    text += piece;
+  }
+  return text;
+}
+
+std::string printable(std::string_view text) { return escape_controls(text, ""); }
+
+std::string printable_lines(std::string_view text) {
+  std::string lines(text);
+  std::erase(lines, '\r');
+  return escape_controls(lines, "\n\t");
+}
+
+std::string shell_quote(std::string_view word) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || std::string_view("_-./:=,+@%").find(letter) != std::string_view::npos;
+  };
+  if (!word.empty() && std::all_of(word.begin(), word.end(), is_plain)) return std::string(word);
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return quoted + "'";
+}
+
+std::string shell_command(std::span<const std::string> words) {
+  std::vector<std::string> quoted;
+  for (const std::string& word : words) quoted.push_back(shell_quote(word));
+  return join(quoted, " ");
+}
+
+std::string demangle(const std::string& name) {
+  if (!name.starts_with("_Z")) return name;
+  const std::unique_ptr<char, decltype(&free)> plain(
+      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), &free);
+  return plain ? plain.get() : name;
+}
+
+}  // namespace clc

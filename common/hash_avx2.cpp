@@ -1,3 +1,0 @@
-#include "common/hash_variant.hpp"
-
-clc::Hash clc::hash128_avx2(const void* data, size_t size) { return hash128_as_compiled(data, size); }

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "common/base/error.hpp"
+#include "common/base/installation.hpp"
+#include "common/base/text.hpp"
+
+namespace clc {
+
+// What every tool's main does: --help, --version, and one line with `error_status` for any failure.
+// `run` parses the arguments with `app`, does the work and returns the exit status.
+template <typename Run>
+int run_tool(CLI::App& app, int error_status, Run run) {
+  try {
+    app.set_version_flag("--version", fmt::format("{} {}", app.get_name(), version()));
+    const int status = run();
+    if (std::fflush(stdout) != 0) fail_errno("cannot write the result");
+    return status;
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == 0) return app.exit(error);
+    fmt::print(stderr, "{0}: {1} (see {0} --help)\n", app.get_name(), printable(error.what()));
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "{}: {}\n", app.get_name(), printable(error.what()));
+  }
+  return error_status;
+}
+
+}  // namespace clc

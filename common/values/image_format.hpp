@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+
+#include "common/values/types.hpp"
+
+namespace clc {
+
+// The bytes of one pixel, for a cl_channel_order and a cl_channel_type; 0 if the format is unknown.
+size_t pixel_size(uint32_t channel_order, uint32_t channel_type);
+
+// One pixel as stored: floating-point channels are floats, and all others integers.
+TypeRef pixel_type(uint32_t channel_order, uint32_t channel_type);
+
+}  // namespace clc

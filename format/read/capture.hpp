@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+
+#include "common/base/source_tree.hpp"
+#include "format/read/process.hpp"
+#include "format/schema/manifest.hpp"
+
+namespace clc::format {
+
+struct LaunchRef {
+  const Process* process = nullptr;
+  const Launch* launch = nullptr;
+};
+
+// A capture, opened for reading. It may still be growing.
+class Capture {
+ public:
+  // Throws Error if the folder is no capture or is of a newer major version. Damage does not throw.
+  explicit Capture(fs::path folder);
+
+  const fs::path& folder() const { return folder_; }
+  const Manifest& manifest() const { return manifest_; }
+  // By rank, then by start time.
+  const std::vector<std::unique_ptr<Process>>& processes() const { return processes_; }
+  // Throws Error, naming the valid range.
+  const Process& process(uint64_t number) const;
+  // Throws Error if there is no such launch, or if several processes have one and none is named.
+  LaunchRef find_launch(uint64_t launch, std::optional<uint64_t> process_number) const;
+
+  // Every process exited, and nothing is damaged or was lost.
+  bool complete() const;
+  // A line for each reason that it is not complete, and for each notice.
+  std::vector<std::string> warnings() const;
+  uint64_t size_on_disk() const;
+
+  // A file under programs/, checked against its hash. Damage throws Error.
+  std::string read_program_file(const std::string& file) const;
+  // Of a program whose origin is Source.
+  SourceTree source_tree(const Program& program) const;
+
+ private:
+  fs::path folder_;
+  Manifest manifest_;
+  std::vector<std::unique_ptr<Process>> processes_;
+};
+
+}  // namespace clc::format

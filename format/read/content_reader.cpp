@@ -1,0 +1,80 @@
+#include "format/read/content_reader.hpp"
+
+#include <zstd.h>
+
+#include "common/base/error.hpp"
+#include "format/read/journal_scanner.hpp"
+
+namespace clc::format {
+namespace {
+
+// A missing file is damage to the snapshots that need it, and to no others.
+File open_if_there(const fs::path& path) {
+  try {
+    return fs::is_symlink(stored_status(path.parent_path())) ? File() : open_stored(path);
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+}  // namespace
+
+ContentReader::ContentReader(const Process& process)
+    : process_(process),
+      journal_(open_if_there(process.folder / kJournalFile)),
+      chunks_(open_if_there(process.folder / kChunksFile)) {}
+
+std::vector<ChunkRef> ContentReader::chunks(Id content) const {
+  const uint64_t offset = process_.contents.at(content).journal_offset;
+  RecordHeader header;
+  journal_.read_at(offset, std::as_writable_bytes(std::span(&header, 1)));
+  std::string payload(std::min<uint64_t>(header.size, kMaxRecordSize), '\0');
+  journal_.read_at(offset + sizeof header, std::as_writable_bytes(std::span(payload)));
+  if (payload.empty() || record_checksum(bytes_of(payload), offset) != header.checksum) {
+    fail("the journal changed while it was being read");
+  }
+  const TableRecord record(payload);
+  Content unpacked;
+  if (const auto* stored = record->body_as_Content()) stored->UnPackTo(&unpacked);
+  if (unpacked.size != process_.contents.at(content).size)
+    fail("the journal changed while it was being read");
+  return std::move(unpacked.chunks);
+}
+
+void ContentReader::read_chunk(const ChunkRef& chunk, std::span<std::byte> into) const {
+  if (chunks_.descriptor() < 0)
+    fail("the capture is damaged: its chunks file is missing, or is no plain file");
+  bool is_sound = chunk.stored_size() <= into.size() && chunk.offset() <= kMaxMemorySize;
+  if (is_sound && chunk.stored_size() == into.size()) {
+    is_sound = chunks_.read_at(chunk.offset(), into) == into.size();
+  } else if (is_sound) {
+    std::vector<std::byte> stored(chunk.stored_size());
+    is_sound = chunks_.read_at(chunk.offset(), stored) == stored.size() &&
+               static_cast<uint32_t>(hash64(stored)) == chunk.checksum() &&
+               ZSTD_decompress(into.data(), into.size(), stored.data(), stored.size()) == into.size();
+  }
+  if (!is_sound || hash128(into) != hash_of(chunk)) {
+    fail("the capture is damaged: the chunk at byte {} does not match its hash", chunk.offset());
+  }
+}
+
+std::vector<std::byte> ContentReader::read(Id content, uint64_t offset, uint64_t size) const {
+  const uint64_t whole = process_.contents.at(content).size;
+  if (offset > whole || size > whole - offset) fail("a read goes past the end of a snapshot");
+  const std::vector<ChunkRef> list = chunks(content);
+  std::vector<std::byte> bytes;
+  reserve_or_fail(bytes, size, "a snapshot");
+  std::vector<std::byte> chunk;
+  while (bytes.size() < size) {
+    const uint64_t position = offset + bytes.size();
+    const uint64_t skipped = position % kChunkSize;
+    chunk.resize(std::min<uint64_t>(kChunkSize, whole - (position - skipped)));
+    read_chunk(list.at(position / kChunkSize), chunk);
+    const auto wanted =
+        std::span(chunk).subspan(skipped, std::min(chunk.size() - skipped, size - bytes.size()));
+    bytes.insert(bytes.end(), wanted.begin(), wanted.end());
+  }
+  return bytes;
+}
+
+}  // namespace clc::format

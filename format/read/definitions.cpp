@@ -1,0 +1,185 @@
+#include "format/read/definitions.hpp"
+
+#include <algorithm>
+
+#include "format/schema/layout.hpp"
+
+namespace clc::format {
+namespace {
+
+void expect(bool holds, const char* what) {
+  if (!holds) fail("the record of {} makes no sense", what);
+}
+
+template <typename T>
+void add_new(std::map<Id, T>& objects, Id id, T& object) {
+  expect(id != 0 && objects.try_emplace(id, std::move(object)).second, "an object");
+}
+
+// Saturates, so that absurd extents cannot wrap around to a plausible size.
+uint64_t product(std::initializer_list<uint64_t> factors) {
+  uint64_t result = 1;
+  for (const uint64_t factor : factors) {
+    if (__builtin_mul_overflow(result, factor, &result)) return UINT64_MAX;
+  }
+  return result;
+}
+
+unsigned link_depth(const Program& program, size_t& visits) {
+  unsigned depth = 0;
+  if (++visits > 1 << 16) return kMaxNesting + 1;
+  for (const Program* input : program.inputs) depth = std::max(depth, 1 + link_depth(*input, visits));
+  return depth;
+}
+
+std::string key_of(const Program& program) {
+  const Build& build = program.build;
+  std::string text = fmt::format("{} {} {}:{}", static_cast<int>(build.origin), build.compile_only,
+                                 build.options.size(), build.options);
+  for (const auto& file : build.files) {
+    text += fmt::format(" file {}", file->file);
+    for (const auto& include : file->includes)
+      text += fmt::format(" {}>{}", include.offset(), include.file());
+  }
+  for (const auto& constant : build.specializations) {
+    text += fmt::format(" constant {}={}", constant->id,
+                        hash128(std::as_bytes(std::span(constant->value))).hex());
+  }
+  for (const Program* input : program.inputs) text += " input " + input->key;
+  return hash128(bytes_of(text)).hex().substr(0, 16);
+}
+
+void check_region(const Process& process, const Region& region) {
+  expect(referent(process.memory, region.memory()).size == referent(process.contents, region.content()).size,
+         "a snapshot");
+}
+
+}  // namespace
+
+void define(Process& process, Device device) { add_new(process.devices, device.id, device); }
+void define(Process& process, Sampler sampler) { add_new(process.samplers, sampler.id, sampler); }
+void define(Process& process, Stack stack) { add_new(process.stacks, stack.id, stack); }
+void define(Process& process, Name name) { add_new(process.names, name.id, name.text); }
+
+void define(Process& process, Queue queue) {
+  referent(process.devices, queue.device);
+  add_new(process.queues, queue.id, queue);
+}
+
+void define(Process& process, Memory memory) {
+  const bool is_view = memory.allocation != memory.id;
+  const Memory& allocation = is_view ? referent(process.memory, memory.allocation) : memory;
+  expect(memory.kind <= MemoryKind::MAX && allocation.allocation == allocation.id &&
+             allocation.size <= kMaxMemorySize && memory.offset <= allocation.size &&
+             memory.size <= allocation.size - memory.offset,
+         "an allocation");
+  if (is_view) {
+    expect(memory.kind == allocation.kind
+               ? memory.kind <= MemoryKind::Image
+               : memory.kind <= MemoryKind::Image && allocation.kind != MemoryKind::Image,
+           "a view");
+  }
+  if (memory.kind == MemoryKind::Image) {
+    const uint64_t row = product({memory.pixel_size, memory.width});
+    const uint64_t pitch = allocation.kind == MemoryKind::Image ? row : memory.row_pitch;
+    expect(row > 0 && pitch >= row && memory.size > 0 &&
+               memory.size == product({pitch, memory.height, memory.depth, memory.layers}),
+           "an image");
+  }
+  add_new(process.memory, memory.id, memory);
+}
+
+void define(Process& process, Build build) {
+  const bool needs_files = build.origin != Origin::Linked && build.origin != Origin::BuiltIn;
+  expect(build.origin <= Origin::MAX && !build.devices.empty() && build.devices.size() <= kMaxBuildDevices &&
+             (!needs_files || !build.files.empty()),
+         "a build");
+  Program program{.build = std::move(build)};
+  for (const Id device : program.build.devices) referent(process.devices, device);
+  program.device = &process.devices.at(program.build.devices.front());
+  for (const Id input : program.build.inputs) program.inputs.push_back(&referent(process.programs, input));
+  size_t visits = 0;
+  if (link_depth(program, visits) > kMaxNesting) fail("links nest deeper than the limit of {}", kMaxNesting);
+  program.key = key_of(program);
+  add_new(process.programs, program.build.id, program);
+}
+
+void define(Process& process, BuildResult result) {
+  Program& program = referent(process.programs, result.build);
+  result.logs.resize(program.build.devices.size());
+  program.result = std::move(result);
+}
+
+void define(Process& process, Binary binary) {
+  referent(process.devices, binary.device);
+  referent(process.programs, binary.build).binaries.push_back(std::move(binary));
+}
+
+void define(Process& process, Kernel kernel) {
+  if (kernel.build != 0) referent(process.programs, kernel.build);
+  add_new(process.kernels, kernel.id, kernel);
+}
+
+void define(Process& process, Site site) {
+  referent(process.kernels, site.kernel);
+  referent(process.queues, site.queue);
+  if (!process.stacks.contains(site.stack)) site.stack = 0;
+  const auto fits = [&](const std::vector<uint64_t>& sizes) {
+    return sizes.empty() || sizes.size() == site.global.size();
+  };
+  expect(!site.global.empty() && site.global.size() <= 3 && fits(site.local) && fits(site.offset),
+         "a launch");
+  add_new(process.sites, site.id, site);
+}
+
+void define(Process& process, const CallTotals& totals) {
+  referent(process.names, totals.name);
+  process.call_totals.push_back(totals);
+}
+
+void define(Process& process, const schema::Content& content, uint64_t journal_offset) {
+  const uint64_t chunks = content.chunks() != nullptr ? content.chunks()->size() : 0;
+  expect(content.size() <= kMaxMemorySize && chunks == (content.size() + kChunkSize - 1) / kChunkSize,
+         "a snapshot's memory");
+  ContentPlace place{journal_offset, content.size()};
+  add_new(process.contents, content.id(), place);
+}
+
+void check_arguments(const Process& process, const std::vector<Argument>& arguments) {
+  for (const Argument& argument : arguments) {
+    if (argument.kind == Argument::Kind::kSampler) referent(process.samplers, argument.id);
+    if (argument.kind == Argument::Kind::kMemory) {
+      expect(!is_pointer_memory(referent(process.memory, argument.id).kind), "an argument");
+    }
+    if (argument.kind == Argument::Kind::kPointer && argument.id != 0) {
+      const Memory& memory = referent(process.memory, argument.id);
+      expect(is_pointer_memory(memory.kind) && argument.offset <= memory.size, "an argument");
+    }
+  }
+}
+
+void check_inputs(const Process& process, const Launch& launch, const Snapshot& snapshot) {
+  for (const Region& region : snapshot.inputs.regions) check_region(process, region);
+  std::vector<Id> reached = snapshot.inputs.indirect;
+  for (const Id id : reached) expect(is_pointer_memory(referent(process.memory, id).kind), "a snapshot");
+  bool is_skipped = false;
+  for (const auto& caveat : snapshot.inputs.caveats) {
+    if (caveat->effect == Effect::Unverified) continue;
+    caveat->effect = Effect::Skipped;  // also for an effect from a later version
+    is_skipped = true;
+  }
+  if (is_skipped) return;
+  for (const Argument& argument : launch.arguments()) {
+    if (argument.kind != Argument::Kind::kSampler && argument.id != 0) reached.push_back(argument.id);
+  }
+  for (const Id id : reached)
+    expect(process.locate(snapshot, process.memory.at(id)).has_value(), "a snapshot");
+}
+
+void check_outputs(const Process& process, const Inputs& inputs, const Outputs& outputs) {
+  for (const Region& region : outputs.regions) check_region(process, region);
+  expect(std::ranges::equal(inputs.regions, outputs.regions, {}, &Region::memory, &Region::memory),
+         "a snapshot");
+}
+
+}  // namespace clc::format

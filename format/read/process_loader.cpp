@@ -1,0 +1,342 @@
+#include "format/read/process_loader.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "common/base/text.hpp"
+#include "format/read/definitions.hpp"
+#include "format/read/journal_scanner.hpp"
+#include "format/schema/encoding.hpp"
+
+namespace clc::format {
+namespace {
+
+constexpr size_t kArgumentBlockSize = 1 << 20;
+constexpr size_t kProblemsNamed = 4;
+
+template <typename Stored>
+typename Stored::NativeTableType unpack(const Stored* stored) {
+  typename Stored::NativeTableType table;
+  stored->UnPackTo(&table);
+  return table;
+}
+
+// `items` is sorted by `serial_of`, and nearly always holds each at the index of its serial.
+template <typename T, typename SerialOf>
+T* find_by_serial(std::deque<T>& items, uint64_t serial, SerialOf serial_of) {
+  if (serial < items.size() && std::invoke(serial_of, items[serial]) == serial) return &items[serial];
+  const auto found = std::ranges::lower_bound(items, serial, {}, serial_of);
+  return found != items.end() && std::invoke(serial_of, *found) == serial ? &*found : nullptr;
+}
+
+struct OpenPhases {
+  uint32_t innermost = 0;
+  uint64_t depth = 0;
+};
+
+// Until finish(), a launch's `number` is its serial.
+class ProcessLoader {
+ public:
+  explicit ProcessLoader(Process& process) : process_(process) {}
+
+  void read_journal() {
+    const File file = open_stored(process_.folder / kJournalFile);
+    JournalScanner scanner(file);
+    while (const auto record = scanner.next()) {
+      try {
+        add_record(*record);
+      } catch (const Error& error) {
+        problems_.insert(error.what());
+      }
+    }
+    process_.torn_tail = scanner.torn_tail();
+    if (scanner.is_being_written() && process_.ending != Ending::kStopped) process_.ending = Ending::kRunning;
+    problems_.insert(scanner.damage().begin(), scanner.damage().end());
+    if (!has_info_) problems_.insert("the record of the process is lost");
+    finish();
+  }
+
+ private:
+  void add_record(const ScannedRecord& record) {
+    Decoder decoder(record.payload.substr(1));
+    switch (static_cast<RecordType>(record.payload.front())) {
+      case RecordType::kTable:
+        return add_table(TableRecord(record.payload), record.offset);
+      case RecordType::kLaunch:
+        return add_launch(decoder, record.offset);
+      case RecordType::kRefusal:
+        refused_.insert(decoder.fields<RefusalRecord>().serial);
+        return;
+      case RecordType::kTransfer:
+        return add_transfer(decoder.fields<TransferRecord>());
+      case RecordType::kTimings:
+        return add_timings(decoder);
+      case RecordType::kLifetime:
+        return add_lifetime(decoder.fields<LifetimeRecord>());
+      case RecordType::kOverhead:
+        return add_span(process_.overheads, decoder.fields<OverheadRecord>());
+      case RecordType::kCall:
+        return add_call(decoder.fields<CallRecord>());
+      case RecordType::kPhase:
+        return add_phase(decoder.fields<PhaseRecord>());
+    }
+  }
+
+  void add_table(const TableRecord& record, uint64_t offset) {
+    const auto define_any = [&](const auto*... stored) {
+      ((stored != nullptr ? define(process_, unpack(stored)) : void()), ...);
+    };
+    define_any(record->body_as_Device(), record->body_as_Queue(), record->body_as_Memory(),
+               record->body_as_Sampler(), record->body_as_Build(), record->body_as_BuildResult(),
+               record->body_as_Binary(), record->body_as_Kernel(), record->body_as_Stack(),
+               record->body_as_Site(), record->body_as_Name(), record->body_as_CallTotals());
+    if (const auto* content = record->body_as_Content()) define(process_, *content, offset);
+    if (const auto* inputs = record->body_as_Inputs()) add_inputs(unpack(inputs));
+    if (const auto* outputs = record->body_as_Outputs()) add_outputs(unpack(outputs));
+    if (const auto* omission = record->body_as_Omission()) {
+      omissions_[omission->serial()] = flatbuffers::GetString(omission->reason());
+    }
+    if (const auto* info = record->body_as_ProcessInfo()) {
+      process_.info = unpack(info);
+      has_info_ = true;
+    }
+    if (const auto* notice = record->body_as_Notice()) {
+      process_.notices.push_back(unpack(notice));
+      if (notice->stopped()) process_.ending = Ending::kStopped;
+    }
+    if (const auto* exit = record->body_as_Exit()) {
+      if (process_.ending != Ending::kStopped) process_.ending = Ending::kExited;
+      saw_time(exit->host_ns());
+    }
+  }
+
+  Launch& launch_with(uint64_t serial) {
+    Launch* launch = find_by_serial(process_.launches, serial, &Launch::number);
+    if (launch == nullptr) {
+      lost_.insert(serial);
+      fail("a launch's record is lost");
+    }
+    return *launch;
+  }
+
+  std::string_view keep(std::string_view bytes) {
+    auto& blocks = process_.argument_blocks;
+    if (blocks.empty() || blocks.back().size() + bytes.size() > blocks.back().capacity()) {
+      blocks.emplace_back().reserve(
+          std::max(bytes.size(), std::min(kArgumentBlockSize, 4096 * blocks.size())));
+    }
+    return std::string_view(blocks.back().append(bytes)).substr(blocks.back().size() - bytes.size());
+  }
+
+  void add_launch(Decoder& decoder, uint64_t offset) {
+    const auto record = decoder.fields<LaunchRecord>();
+    const uint64_t expected = process_.launches.empty() ? 0 : process_.launches.back().number + 1;
+    // Every earlier launch takes room in the journal, so the offset bounds the serial.
+    if (record.serial < expected || record.serial > offset || record.arguments_back > record.serial) {
+      fail("launches are out of order");
+    }
+    if (record.serial > expected) lost_.insert(expected);
+    Launch launch{.number = record.serial, .host_ns = record.host_ns, .choice = record.choice};
+    try {
+      launch.site = &referent(process_.sites, record.site);
+      if (record.arguments_back != 0) {
+        launch.packed_arguments = launch_with(record.serial - record.arguments_back).packed_arguments;
+      } else {
+        launch.packed_arguments = keep(decoder.bytes());
+        unpack_arguments(launch.packed_arguments, scratch_arguments_);
+        check_arguments(process_, scratch_arguments_);
+      }
+    } catch (const Error&) {
+      lost_.insert(record.serial);
+      throw;
+    }
+    if (!open_phases_.empty()) launch.phase = open_phases_[launch.site->thread].innermost;
+    process_.launches.push_back(launch);
+    saw_time(record.host_ns);
+  }
+
+  void add_inputs(Inputs inputs) {
+    Launch& launch = launch_with(inputs.serial);
+    if (launch.snapshot != nullptr) fail("a launch has two snapshots");
+    Snapshot snapshot{std::move(inputs)};
+    check_inputs(process_, launch, snapshot);
+    launch.snapshot = snapshots_[launch.number] = &process_.snapshots.emplace_back(std::move(snapshot));
+  }
+
+  void add_outputs(Outputs outputs) {
+    const auto snapshot = snapshots_.find(launch_with(outputs.serial).number);
+    if (snapshot == snapshots_.end()) fail("a snapshot's inputs are lost");
+    check_outputs(process_, snapshot->second->inputs, outputs);
+    snapshot->second->outputs = std::move(outputs);
+  }
+
+  void add_transfer(const TransferRecord& record) {
+    referent(process_.queues, record.queue);
+    for (const Id memory : {record.source, record.target}) {
+      if (memory != 0) referent(process_.memory, memory);
+    }
+    if (record.kind > TransferKind::kMigrate) return;
+    if (!process_.transfers.empty() && record.serial <= process_.transfers.back().serial) {
+      fail("transfers are out of order");
+    }
+    process_.transfers.push_back({record, {}});
+    saw_time(record.host_ns + record.host_duration_ns);
+  }
+
+  void add_timings(Decoder& decoder) {
+    const uint64_t field_count = decoder.number();
+    for (uint64_t queued = 0; !decoder.done();) {
+      const auto entry = decoder.fields<TimingEntry>();
+      for (uint64_t later = kFieldCount<TimingEntry>; later < field_count; ++later) decoder.number();
+      Timing timing{.state = entry.status < 0 ? State::kFailed : State::kComplete,
+                    .timed = entry.status == 0};
+      if (entry.status < 0) timing.error = static_cast<int32_t>(entry.status);
+      if (timing.timed) {
+        timing.queued_ns = queued += entry.queued;
+        timing.submitted_ns = timing.queued_ns + entry.submitted;
+        timing.started_ns = timing.submitted_ns + entry.started;
+        timing.ended_ns = timing.started_ns + entry.ended;
+      }
+      const uint64_t serial = entry.command / 2;
+      if (entry.command % 2 == 1) {
+        if (auto* transfer = find_by_serial(process_.transfers, serial, &Transfer::serial))
+          transfer->timing = timing;
+      } else if (auto* launch = find_by_serial(process_.launches, serial, &Launch::number)) {
+        launch->timing = timing;
+      } else {
+        lost_.insert(serial);
+      }
+    }
+  }
+
+  template <typename Record>
+  void add_span(std::deque<Record>& records, const Record& record) {
+    records.push_back(record);
+    saw_time(record.host_ns + record.duration_ns);
+  }
+
+  void add_lifetime(const LifetimeRecord& record) {
+    if (record.kind == ObjectKind::kMemory) referent(process_.memory, record.id);
+    if (record.kind <= ObjectKind::kKernel) add_span(process_.lifetimes, record);
+  }
+
+  void add_call(const CallRecord& record) {
+    referent(process_.names, record.name);
+    add_span(process_.calls, record);
+  }
+
+  void add_phase(const PhaseRecord& record) {
+    auto& [innermost, depth] = open_phases_[record.thread];
+    if (record.name != 0) {
+      referent(process_.names, record.name);
+      if (++depth > kMaxPhaseDepth) {
+        has_deep_phases_ = true;
+        return;
+      }
+      process_.phases.push_back({record.name, record.thread, innermost, record.host_ns, UINT64_MAX});
+      innermost = process_.phases.size();
+    } else if (depth != 0 && depth-- <= kMaxPhaseDepth) {
+      Phase& phase = process_.phases[innermost - 1];
+      phase.end_ns = std::max(record.host_ns, phase.begin_ns);
+      innermost = phase.parent;
+    }
+    saw_time(record.host_ns);
+  }
+
+  void saw_time(uint64_t host_ns) { process_.end_ns = std::max(process_.end_ns, host_ns); }
+
+  void finish() {
+    for (Phase& phase : process_.phases) phase.end_ns = std::min(phase.end_ns, process_.end_ns);
+    if (has_deep_phases_) {
+      process_.notices.push_back(
+          {{}, fmt::format("phases nested more than {} deep count as the one around them", kMaxPhaseDepth)});
+    }
+
+    // Refused launches never were, so the later ones close up.
+    const std::vector<uint64_t> refused(refused_.begin(), refused_.end());
+    const auto number_of = [&](uint64_t serial) -> uint64_t {
+      return serial - (std::ranges::lower_bound(refused, serial) - refused.begin());
+    };
+    for (auto& [serial, reason] : omissions_) {
+      if (!refused_.contains(serial)) process_.omissions[number_of(serial)] = std::move(reason);
+    }
+    if (!refused.empty()) {
+      std::erase_if(process_.launches,
+                    [&](const Launch& launch) { return refused_.contains(launch.number); });
+      for (Launch& launch : process_.launches) launch.number = number_of(launch.number);
+      drop_snapshots_of_no_launch();
+    }
+    if (problems_.empty() && lost_.empty()) return;
+
+    Damage damage{describe_problems(), affected_launches()};
+    for (const uint64_t serial : lost_) {
+      if (!refused_.contains(serial)) damage.launches.emplace_back(number_of(serial), number_of(serial));
+    }
+    merge_runs(damage.launches);
+    process_.damage.push_back(std::move(damage));
+  }
+
+  void drop_snapshots_of_no_launch() {
+    std::deque<Snapshot> kept;
+    for (Launch& launch : process_.launches) {
+      if (launch.snapshot == nullptr) continue;
+      launch.snapshot = &kept.emplace_back(std::move(*snapshots_.at(launch.snapshot->inputs.serial)));
+    }
+    process_.snapshots.swap(kept);
+  }
+
+  std::string describe_problems() const {
+    std::vector<std::string> named(problems_.begin(), problems_.end());
+    if (named.empty()) named.emplace_back("a launch's record is lost");
+    std::stable_partition(named.begin(), named.end(),
+                          [](const auto& text) { return text.starts_with("bytes"); });
+    if (named.size() > kProblemsNamed) {
+      named.resize(kProblemsNamed);
+      named.emplace_back("and more");
+    }
+    return "the journal is damaged: " + join(named, "; ");
+  }
+
+  // Launches that are missing, or that lack a record which they should have.
+  LaunchRuns affected_launches() const {
+    LaunchRuns runs;
+    uint64_t expected = 0;
+    for (const Launch& launch : process_.launches) {
+      if (launch.number > expected) runs.emplace_back(expected, launch.number - 1);
+      expected = launch.number + 1;
+      const bool has_whole_snapshot = launch.snapshot != nullptr && launch.snapshot->outputs.has_value();
+      const bool lost_snapshot = launch.choice == Choice::kChosen && !has_whole_snapshot &&
+                                 !process_.omissions.contains(launch.number);
+      if (lost_snapshot || launch.timing.state == State::kUnfinished)
+        runs.emplace_back(launch.number, launch.number);
+    }
+    return runs;
+  }
+
+  Process& process_;
+  bool has_info_ = false;
+  std::set<std::string> problems_;
+  std::set<uint64_t> refused_;
+  std::set<uint64_t> lost_;
+  std::map<uint64_t, Snapshot*> snapshots_;
+  std::map<uint64_t, std::string> omissions_;
+  std::map<uint32_t, OpenPhases> open_phases_;  // by thread
+  bool has_deep_phases_ = false;
+  std::vector<Argument> scratch_arguments_;
+};
+
+}  // namespace
+
+std::unique_ptr<Process> load_process(const fs::path& folder) {
+  auto process = std::make_unique<Process>();
+  process->folder = folder;
+  try {
+    if (!fs::is_directory(stored_status(folder))) fail("{} is not a plain folder", folder.string());
+    ProcessLoader(*process).read_journal();
+  } catch (const Error& error) {
+    process->damage.push_back({error.what(), {}});
+  }
+  return process;
+}
+
+}  // namespace clc::format

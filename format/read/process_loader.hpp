@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "format/read/process.hpp"
+
+namespace clc::format {
+
+// Reads one folder of processes/. Whatever is wrong with it ends up in Process::damage.
+std::unique_ptr<Process> load_process(const fs::path& folder);
+
+}  // namespace clc::format

@@ -1,0 +1,163 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "common/base/bytes.hpp"
+
+// The journal's frequent records: a type byte, then each field as a LEB128 number, in the order of
+// fields(). Fields and enum values are only ever added, at the end.
+namespace clc::format {
+
+enum class RecordType : uint8_t {
+  kTable = 1,  // a FlatBuffer of journal.fbs
+  kLaunch,
+  kRefusal,
+  kTransfer,
+  kTimings,
+  kLifetime,
+  kOverhead,
+  kCall,
+  kPhase,
+};
+
+// Whether a launch was chosen for a snapshot, or what ruled it out.
+enum class Choice : uint8_t {
+  kChosen,
+  kSnapshotsOff,
+  kAutoLimit,
+  kKernel,
+  kLaunches,
+  kRanks,
+  kTask,
+  kMaxSize,
+  kNoRoom,
+};
+
+// Why launches with this choice have no snapshot, with the flag that would give them one.
+std::string describe(Choice choice);
+
+struct Argument {
+  enum class Kind : uint8_t {
+    kUnset,
+    kValue,    // `bytes`, which may be a null handle
+    kEmpty,    // `size` and a null value: local memory, or a null buffer
+    kMemory,   // the bytes were the handle of memory `id`
+    kSampler,  // the bytes were the handle of sampler `id`
+    kPointer,  // `offset` into SVM or USM allocation `id`; with no id, the raw pointer
+  };
+
+  Kind kind = Kind::kUnset;
+  uint32_t id = 0;
+  uint64_t size = 0;
+  uint64_t offset = 0;
+  std::string bytes;
+};
+
+constexpr size_t kMaxArguments = 1 << 16;
+
+inline size_t packed_size_bound(const Argument& argument) { return 16 + argument.bytes.size(); }
+// Returns the end of what it wrote.
+char* pack_argument(const Argument& argument, char* at);
+void pack_argument(const Argument& argument, std::string& into);
+std::vector<Argument> unpack_arguments(std::string_view packed);
+// Reuses the vector's storage, for passes over many launches.
+void unpack_arguments(std::string_view packed, std::vector<Argument>& into);
+
+// Written before the driver is called, so that a launch which kills the process is there. The packed
+// arguments follow its fields, after their length, unless they repeat those of an earlier launch.
+struct LaunchRecord {
+  static constexpr RecordType kType = RecordType::kLaunch;
+  uint64_t serial = 0;  // counts refused launches too
+  uint32_t site = 0;
+  uint64_t host_ns = 0;
+  Choice choice = Choice::kChosen;
+  uint64_t arguments_back = 0;  // how many serials back the same arguments stand, or 0
+  auto fields() { return std::tie(serial, site, host_ns, choice, arguments_back); }
+};
+
+// The driver refused that launch, so it never was.
+struct RefusalRecord {
+  static constexpr RecordType kType = RecordType::kRefusal;
+  uint64_t serial = 0;
+  int64_t status = 0;
+  auto fields() { return std::tie(serial, status); }
+};
+
+enum class TransferKind : uint8_t { kRead, kWrite, kCopy, kFill, kMap, kUnmap, kMigrate };
+
+struct TransferRecord {
+  static constexpr RecordType kType = RecordType::kTransfer;
+  uint64_t serial = 0;  // counted apart from launches
+  TransferKind kind = TransferKind::kRead;
+  uint32_t queue = 0;
+  uint32_t thread = 0;
+  uint32_t source = 0;  // memory ids; 0 for the host
+  uint32_t target = 0;
+  uint64_t bytes = 0;
+  uint64_t host_ns = 0;
+  uint64_t host_duration_ns = 0;
+  auto fields() {
+    return std::tie(serial, kind, queue, thread, source, target, bytes, host_ns, host_duration_ns);
+  }
+};
+
+// One entry of a batch, which starts with its number of fields an entry. Times are the device's, each as the
+// step from the one before; the first is the step from the previous entry's first.
+struct TimingEntry {
+  uint64_t command = 0;  // twice the serial, plus one for a transfer
+  int64_t status = 0;    // 0, kUntimed, or the event's error
+  int64_t queued = 0;
+  int64_t submitted = 0;
+  int64_t started = 0;
+  int64_t ended = 0;
+  auto fields() { return std::tie(command, status, queued, submitted, started, ended); }
+
+  static constexpr int64_t kUntimed = 1;  // complete, but the driver gave no times of its own
+};
+
+enum class ObjectKind : uint8_t { kContext, kQueue, kMemory, kSampler, kProgram, kKernel };
+
+// An object was created, or the application gave up its last reference.
+struct LifetimeRecord {
+  static constexpr RecordType kType = RecordType::kLifetime;
+  uint32_t id = 0;
+  ObjectKind kind = ObjectKind::kContext;
+  bool released = false;
+  uint64_t host_ns = 0;
+  uint64_t duration_ns = 0;  // of the creating call
+  auto fields() { return std::tie(id, kind, released, host_ns, duration_ns); }
+};
+
+// Time that a thread spent on capture's own work. Waiting for the application's commands is not part of it.
+struct OverheadRecord {
+  static constexpr RecordType kType = RecordType::kOverhead;
+  uint32_t thread = 0;
+  uint64_t host_ns = 0;
+  uint64_t duration_ns = 0;
+  auto fields() { return std::tie(thread, host_ns, duration_ns); }
+};
+
+// An API call, under --trace-api. Its duration is the driver's alone.
+struct CallRecord {
+  static constexpr RecordType kType = RecordType::kCall;
+  uint32_t name = 0;
+  uint32_t thread = 0;
+  uint64_t host_ns = 0;
+  uint64_t duration_ns = 0;
+  int64_t status = 0;
+  auto fields() { return std::tie(name, thread, host_ns, duration_ns, status); }
+};
+
+// An ITT task begins, or with no name, the thread's innermost one ends.
+struct PhaseRecord {
+  static constexpr RecordType kType = RecordType::kPhase;
+  uint32_t name = 0;
+  uint32_t thread = 0;
+  uint64_t host_ns = 0;
+  auto fields() { return std::tie(name, thread, host_ns); }
+};
+
+}  // namespace clc::format

@@ -1,0 +1,120 @@
+#include "format/write/journal_writer.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
+#include "format/schema/layout.hpp"
+
+namespace clc::format {
+namespace {
+
+constexpr uint64_t kLastNoticeSpace = 1024;
+constexpr uint64_t kSmallestGrowth = 16 << 10;
+constexpr uint64_t kLargestGrowth = 1 << 20;
+
+}  // namespace
+
+void TimingBatch::add(TimingEntry entry) {
+  const auto step = [](int64_t to, uint64_t from) { return static_cast<int64_t>(to - from); };
+  if (entry.status == 0) {
+    entry.ended = step(entry.ended, entry.started);
+    entry.started = step(entry.started, entry.submitted);
+    entry.submitted = step(entry.submitted, entry.queued);
+    entry.queued = step(entry.queued, std::exchange(last_queued_, entry.queued));
+  }
+  size_ = put_fields(&bytes_.at(size_), entry) - bytes_.data();
+}
+
+JournalWriter::JournalWriter(const fs::path& path) : file_(path), spare_(kLastNoticeSpace) {
+  // Tells readers that the process is alive. A file system without locks only loses that.
+  flock(file_.get().descriptor(), LOCK_EX | LOCK_NB);
+  map_more(kJournalMagic.size() + spare_);
+  end_ = kJournalMagic.copy(window_, kJournalMagic.size());
+}
+
+JournalWriter::~JournalWriter() { unmap(); }
+
+void JournalWriter::append(const flatbuffers::DetachedBuffer& table) {
+  write(RecordType::kTable, {reinterpret_cast<const char*>(table.data()), table.size()}, {});
+}
+
+void JournalWriter::append(const TimingBatch& timings) {
+  const char field_count = kFieldCount<TimingEntry>;
+  write(RecordType::kTimings, {&field_count, 1}, timings.bytes());
+}
+
+void JournalWriter::append(const LaunchRecord& launch, std::string_view packed_arguments) {
+  std::array<char, kMaxNumberSize*(kFieldCount<LaunchRecord> + 1)> head;
+  const char* end = put_number(put_fields(head.data(), launch), packed_arguments.size());
+  write(RecordType::kLaunch, {head.data(), end}, packed_arguments);
+}
+
+void JournalWriter::append_last(std::string reason) {
+  reason.resize(std::min<size_t>(reason.size(), kLastNoticeSpace / 2));
+  spare_ = 0;
+  append(serialize(Notice{{}, std::move(reason), true}));
+}
+
+void JournalWriter::write(RecordType type, std::string_view head, std::string_view tail) {
+  const uint64_t size = 1 + head.size() + tail.size();
+  if (size > kMaxRecordSize) fail("a record of {} bytes is over the format's limit", size);
+  const uint64_t next = end_ + sizeof(RecordHeader) + size;
+  if (next + spare_ > window_end_) map_more(next + spare_);
+
+  // A small record is put together on the stack: reading it back from the mapping to checksum it would wait
+  // for a cache line that another thread has just written.
+  std::array<char, 256> small;
+  char* const at = window_ + (end_ - window_begin_);
+  char* const payload = size <= small.size() ? small.data() : at + sizeof(RecordHeader);
+
+  // The header goes first, in one store, and the checksum last: a kill between them leaves a torn tail.
+  const RecordHeader pending{static_cast<uint32_t>(size), kPendingChecksum};
+  std::memcpy(at, &pending, sizeof pending);
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  *payload = static_cast<char>(type);
+  std::copy(tail.begin(), tail.end(), std::copy(head.begin(), head.end(), payload + 1));
+  const uint32_t checksum = record_checksum(bytes_of({payload, size}), end_);
+  if (payload == small.data()) std::memcpy(at + sizeof pending, payload, size);
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  std::memcpy(at + offsetof(RecordHeader, checksum), &checksum, sizeof checksum);
+  end_ = next;
+}
+
+void JournalWriter::map_more(uint64_t needed_end) {
+  const File& file = file_.get();
+  const uint64_t begin = end_ - end_ % sysconf(_SC_PAGESIZE);
+  const uint64_t end = needed_end + std::clamp(end_ / 4, kSmallestGrowth, kLargestGrowth);
+  file.check_size_limit(end);
+  errno = posix_fallocate(file.descriptor(), static_cast<off_t>(end_), static_cast<off_t>(end - end_));
+  if (errno != 0) fail_errno("cannot extend the journal");
+  void* window = mmap(nullptr, end - begin, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor(),
+                      static_cast<off_t>(begin));
+  if (window == MAP_FAILED) fail_errno("cannot map the journal");
+  madvise(window, end - begin, MADV_DONTFORK);
+  madvise(window, end - begin, MADV_POPULATE_WRITE);
+  unmap();
+  window_ = static_cast<char*>(window);
+  window_begin_ = begin;
+  window_end_ = end;
+}
+
+void JournalWriter::unmap() {
+  if (window_ != nullptr) munmap(window_, window_end_ - window_begin_);
+  window_ = nullptr;
+  window_end_ = 0;
+}
+
+void JournalWriter::trim() {
+  unmap();
+  if (ftruncate(file_.get().descriptor(), static_cast<off_t>(end_)) != 0)
+    fail_errno("cannot trim the journal");
+}
+
+}  // namespace clc::format

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <array>
+
+#include "format/schema/encoding.hpp"
+#include "format/schema/packed.hpp"
+#include "format/schema/records.hpp"
+#include "format/write/guest_file.hpp"
+
+namespace clc::format {
+
+// A table record's bytes. Separate from appending, so that it can be done outside a lock.
+template <typename Table>
+flatbuffers::DetachedBuffer serialize(const Table& table) {
+  using Stored = typename Table::TableType;
+  flatbuffers::FlatBufferBuilder builder(256);
+  const auto body = Stored::Pack(builder, &table);
+  builder.Finish(schema::CreateRecord(builder, schema::BodyTraits<Stored>::enum_value, body.Union()));
+  return builder.Release();
+}
+
+// Collects timings into one record. It allocates nothing: a large block would make malloc consolidate, which
+// slows the driver's own allocations.
+class TimingBatch {
+ public:
+  // `entry` holds plain timestamps, not steps. The batch must not be full.
+  void add(TimingEntry entry);
+  void clear() { size_ = last_queued_ = 0; }
+  bool is_empty() const { return size_ == 0; }
+  bool is_full() const { return size_ + kMaxNumberSize * kFieldCount<TimingEntry> > bytes_.size(); }
+  std::string_view bytes() const { return {bytes_.data(), size_}; }
+
+ private:
+  std::array<char, 4096> bytes_;
+  size_t size_ = 0;
+  uint64_t last_queued_ = 0;
+};
+
+// Appends to a journal through a shared mapping, so a record outlives the process once the call returns.
+// Space is reserved before it is mapped: a full disk throws Error, and never raises SIGBUS.
+// Not thread-safe.
+class JournalWriter {
+ public:
+  explicit JournalWriter(const fs::path& path);
+  JournalWriter(const JournalWriter&) = delete;
+  JournalWriter& operator=(const JournalWriter&) = delete;
+  ~JournalWriter();
+
+  void append(const flatbuffers::DetachedBuffer& table);
+  void append(const TimingBatch& timings);
+  void append(const LaunchRecord& launch, std::string_view packed_arguments);
+
+  template <typename Record>
+  void append(const Record& record) {
+    std::array<char, kMaxNumberSize * kFieldCount<Record>> fields;
+    write(Record::kType, {fields.data(), put_fields(fields.data(), record)}, {});
+  }
+
+  // Says why nothing follows, in space kept for it, so it works on a full disk.
+  void append_last(std::string reason);
+
+  // Gives back the reserved space. Appending stays possible.
+  void trim();
+  void close_in_fork_child() { file_.close(); }
+
+ private:
+  void write(RecordType type, std::string_view head, std::string_view tail);
+  void map_more(uint64_t needed_end);
+  void unmap();
+
+  GuestFile file_;
+  char* window_ = nullptr;
+  uint64_t window_begin_ = 0;
+  uint64_t window_end_ = 0;
+  uint64_t end_ = 0;
+  uint64_t spare_;
+};
+
+}  // namespace clc::format

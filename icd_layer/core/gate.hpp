@@ -1,0 +1,113 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include "icd_layer/core/per_process.hpp"
+
+namespace clc::layer {
+
+// Keeps other threads from enqueuing while one takes a snapshot. Passing an open gate takes no lock.
+// A driver's callback waits at it only briefly, because the snapshot may be waiting for that callback.
+class Gate {
+ public:
+  // Counts in `counter` for its lifetime, and begins only while the gate is open. So whoever closes the gate
+  // and then reads the counter as 0 knows that it stays 0.
+  class Pass {
+   public:
+    explicit Pass(std::atomic<uint32_t>& counter);
+    Pass(const Pass&) = delete;
+    Pass& operator=(const Pass&) = delete;
+    ~Pass() { counter_.fetch_sub(1, std::memory_order_release); }
+
+   private:
+    std::atomic<uint32_t>& counter_;
+  };
+
+  // Closes the gate for its lifetime, unless a callback had to give up waiting for its turn.
+  class Closure {
+   public:
+    Closure();
+    Closure(const Closure&) = delete;
+    Closure& operator=(const Closure&) = delete;
+    ~Closure();
+    bool holds() const { return holds_; }
+
+   private:
+    bool holds_ = false;
+  };
+
+  // Something may write memory that cannot be named, so no earlier snapshot may stand in for a read.
+  void note_unseen_writes() {
+    if (!has_unseen_writes_.load(std::memory_order_relaxed)) has_unseen_writes_ = true;
+  }
+  void expect_unseen_writes_for_ever() { always_has_unseen_writes_ = true; }
+  // For the holder of the gate: a number that has changed if there were such writes since the last call.
+  uint64_t write_epoch();
+
+ private:
+  bool wait_until_open(std::unique_lock<std::mutex>& lock);
+
+  std::atomic<uint32_t> holder_ = 0;
+  std::atomic<bool> has_unseen_writes_ = false;
+  std::atomic<bool> always_has_unseen_writes_ = false;
+  uint64_t write_epoch_ = 1;
+  std::mutex mutex_;
+  std::condition_variable opened_;
+};
+
+inline Gate& gate() { return per_process<Gate>(); }
+
+// Reasons why the device may be waiting for the host. While there is one, the layer must not wait for the
+// device.
+struct Hazards {
+  std::atomic<uint32_t> lasting = 0;    // unsignalled user events, SVM atomics, semaphores
+  std::atomic<uint32_t> host_code = 0;  // callbacks and native kernels yet to return: they may need a lock
+
+  bool any() const { return lasting > 0 || host_code > 0; }
+  // Waits at the gate: a snapshot that found no hazard must end before one appears.
+  void add_host_code(uint32_t count = 1) {
+    const Gate::Pass pass(host_code);
+    host_code += count;
+  }
+};
+
+inline Hazards& hazards() { return per_process<Hazards>(); }
+
+// Polls, for what should be over in moments but may never be. Returns whether it came to hold.
+template <typename Condition>
+bool wait_briefly_until(Condition holds, std::chrono::milliseconds patience = std::chrono::milliseconds(20)) {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  while (!holds()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(std::chrono::microseconds(50));
+  }
+  return true;
+}
+
+// Marks this thread as running the application's code on a driver's behalf.
+class InCallback {
+ public:
+  explicit InCallback(const void* event = nullptr) : event_(event), outer_(std::exchange(innermost_, this)) {}
+  InCallback(const InCallback&) = delete;
+  InCallback& operator=(const InCallback&) = delete;
+  ~InCallback() { innermost_ = outer_; }
+
+  static bool now() { return innermost_ != nullptr; }
+  // rusticl holds an event's lock while it calls back, so asking about that event would deadlock.
+  static bool is_for(const void* event) {
+    const InCallback* callback = innermost_;
+    while (callback != nullptr && callback->event_ != event) callback = callback->outer_;
+    return callback != nullptr;
+  }
+
+ private:
+  static inline thread_local const InCallback* innermost_ = nullptr;
+  const void* event_;
+  const InCallback* outer_;
+};
+
+}  // namespace clc::layer

@@ -1,0 +1,213 @@
+#include "icd_layer/core/recorder.hpp"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <climits>
+#include <csignal>
+
+#include "common/base/job.hpp"
+#include "common/base/text.hpp"
+#include "format/read/read_manifest.hpp"
+#include "format/write/capture_folder.hpp"
+
+namespace clc::layer {
+namespace {
+
+constexpr size_t kMostHeldBack = 100'000;
+// Further back, one damaged record would take too many launches with it.
+constexpr uint64_t kFurthestArguments = 4096;
+constexpr size_t kShortArguments = 16;
+
+// Argument sets that this thread wrote lately, so that a repeat can point back to them.
+struct WrittenArguments {
+  uint64_t hash;
+  uint64_t serial;
+};
+thread_local std::array<WrittenArguments, 64> written_arguments;
+
+const char* door_in_use = "";
+std::atomic<format::ProcessWriter*> writer_of_this_process;
+
+template <typename Clock>
+uint64_t nanoseconds_on() {
+  return std::chrono::nanoseconds(Clock::now().time_since_epoch()).count();
+}
+
+// A closed pipe or a full file behind stderr must not raise a signal that the application never earned.
+void say(std::string_view text) {
+  const std::string line = fmt::format("clcapture: {}\n", printable(text));
+  sigset_t fatal;
+  sigset_t before;
+  sigemptyset(&fatal);
+  sigaddset(&fatal, SIGPIPE);
+  sigaddset(&fatal, SIGXFSZ);
+  pthread_sigmask(SIG_BLOCK, &fatal, &before);
+  const timespec no_wait{};
+  if (write(STDERR_FILENO, line.data(), line.size()) < 0) sigtimedwait(&fatal, nullptr, &no_wait);
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
+// The parent's lock on its journal must end with the parent.
+void leave_parents_files() {
+  if (format::ProcessWriter* writer = writer_of_this_process.exchange(nullptr)) writer->close_in_fork_child();
+}
+
+struct ReadOptions {
+  Options options;
+  std::string problem;
+};
+
+const ReadOptions& read_options() {
+  static const ReadOptions* const read = [] {
+    auto* const result = new ReadOptions;
+    try {
+      result->options = Options::parse(options_in_environment());
+      result->options.output = fs::absolute(result->options.output);
+    } catch (const std::exception& error) {
+      result->problem = fmt::format("a CLCAPTURE_ variable is wrong: {}", error.what());
+    }
+    return result;
+  }();
+  return *read;
+}
+
+}  // namespace
+
+const Options& options() { return read_options().options; }
+
+Recorder::Recorder()
+    : start_ns_(nanoseconds_on<std::chrono::steady_clock>()),
+      start_unix_ns_(nanoseconds_on<std::chrono::system_clock>()) {}
+
+void Recorder::set_door(const char* door) { door_in_use = door; }
+
+uint64_t Recorder::now() const { return nanoseconds_on<std::chrono::steady_clock>() - start_ns_; }
+
+format::ProcessInfo Recorder::describe_process() const {
+  format::ProcessInfo info;
+  info.pid = getpid();
+  info.parent_pid = getppid();
+  info.rank = job_place().rank.value_or(-1);
+  std::array<char, HOST_NAME_MAX + 1> host{};
+  gethostname(host.data(), HOST_NAME_MAX);
+  info.host = host.data();
+  info.command = split(read_file("/proc/self/cmdline"), '\0');
+  std::error_code deleted;
+  info.directory = fs::current_path(deleted);
+  info.start_unix_ns = start_unix_ns_;
+  info.door = door_in_use;
+  return info;
+}
+
+void Recorder::open() {
+  if (state_ != State::kWaiting) return;
+  const std::lock_guard lock(mutex_);
+  if (state_ != State::kWaiting) return;
+  if (!read_options().problem.empty()) return stop(read_options().problem);
+  try {
+    const fs::path& folder = options().output;
+    // Reading it refuses a capture of another format version.
+    if (!format::create_capture(folder, {.job = job_place().job, .options = options().texts})) {
+      format::read_manifest(folder);
+    }
+    writer_ = std::make_unique<format::ProcessWriter>(folder, describe_process(), options().max_size);
+  } catch (const std::exception& error) {
+    return stop(error.what());
+  }
+  writer_of_this_process = writer_.get();
+  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, leave_parents_files);
+  state_ = State::kRecording;
+  for (const auto& append : std::exchange(held_back_, {})) append();
+}
+
+bool Recorder::hold_back(std::function<void()> append) {
+  const std::lock_guard lock(mutex_);
+  if (state_ != State::kWaiting) return false;
+  // Losing some would leave tasks unbalanced, so a process with this much to say joins the capture.
+  if (held_back_.size() == kMostHeldBack) open();
+  if (state_ != State::kWaiting) return false;
+  held_back_.push_back(std::move(append));
+  return true;
+}
+
+void Recorder::stop(std::string_view reason) {
+  const State before = state_.exchange(State::kStopped);
+  if (before == State::kStopped) return;
+  try {
+    say(fmt::format("{}: {}; the application runs on",
+                    before == State::kWaiting ? "not capturing" : "capture stopped", reason));
+    const std::lock_guard lock(journal_mutex_);
+    if (before == State::kRecording)
+      writer_->journal().append_last(fmt::format("capture stopped early: {}", reason));
+  } catch (const std::exception&) {
+    // With no last record, readers take the capture as cut short, which it is.
+  }
+}
+
+void Recorder::close() {
+  append(format::Exit{{}, now()});
+  with_journal([](format::JournalWriter& journal) { journal.trim(); });
+}
+
+Id Recorder::name_id(const std::string& text) {
+  const std::lock_guard lock(mutex_);
+  const auto [entry, is_new] = names_.try_emplace(text);
+  if (is_new) append_when_open(format::Name{{}, entry->second = new_id(), text});
+  return entry->second;
+}
+
+std::optional<uint64_t> Recorder::append_launch(format::LaunchRecord record, std::string_view arguments) {
+  const uint64_t hash =
+      arguments.size() > kShortArguments ? hash64(bytes_of(arguments), process_generation) : 0;
+  WrittenArguments& written = written_arguments[hash % written_arguments.size()];
+  bool is_declined = false;
+  with_journal([&](format::JournalWriter& journal) {
+    is_declined =
+        record.choice == format::Choice::kLaunches && options().launches.contains(next_launch_number());
+    if (is_declined) return;
+    record.serial = launches_.load(std::memory_order_relaxed);
+    if (hash != 0 && hash == written.hash && record.serial - written.serial <= kFurthestArguments) {
+      record.arguments_back = record.serial - written.serial;
+      arguments = {};
+    } else {
+      written = {hash, record.serial};
+    }
+    journal.append(record, arguments);
+    launches_.store(record.serial + 1, std::memory_order_relaxed);
+  });
+  return is_declined ? std::nullopt : std::optional(record.serial);
+}
+
+uint64_t Recorder::append_transfer(format::TransferRecord record) {
+  with_journal([&](format::JournalWriter& journal) {
+    record.serial = transfers_++;
+    journal.append(record);
+  });
+  return record.serial;
+}
+
+void Recorder::append_refusal(uint64_t serial, int status) {
+  append(format::RefusalRecord{serial, status});
+  ++refusals_;
+}
+
+uint64_t Recorder::next_launch_number() const { return launches_ - refusals_; }
+
+void Recorder::notice(const std::string& text) {
+  const std::lock_guard lock(mutex_);
+  if (state_ == State::kStopped || !notices_.insert(text).second) return;
+  say(text);
+  append_when_open(format::Notice{{}, text});
+}
+
+std::string Recorder::store_program_file(std::string_view content, std::string_view extension) {
+  return writer_->store_program_file(content, extension);
+}
+
+bool Recorder::has_program_file(std::string_view content, std::string_view extension) const {
+  return writer_->has_program_file(content, extension);
+}
+
+}  // namespace clc::layer

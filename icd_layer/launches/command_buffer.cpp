@@ -1,0 +1,177 @@
+#include "icd_layer/launches/command_buffer.hpp"
+
+#include "icd_layer/core/gate.hpp"
+#include "icd_layer/launches/run_launch.hpp"
+#include "icd_layer/snapshot/stand_ins.hpp"
+
+namespace clc::layer {
+namespace {
+
+cl_version command_buffer_version(const Queue& queue) {
+  for (const auto& extension : query_list<cl_name_version>(queue.api.clGetDeviceInfo, queue.device_handle,
+                                                           CL_DEVICE_EXTENSIONS_WITH_VERSION)) {
+    if (std::string_view(extension.name) == "cl_khr_command_buffer") return extension.version;
+  }
+  return 0;
+}
+
+template <typename Function>
+Function drivers_function(const Queue& queue, const char* name) {
+  return reinterpret_cast<Function>(
+      queue.api.clGetExtensionFunctionAddressForPlatform(queue.device.platform, name));
+}
+
+}  // namespace
+
+CommandBuffer::CommandBuffer(std::vector<std::shared_ptr<Queue>> queues,
+                             const cl_command_buffer_properties_khr* properties)
+    : queues_(std::move(queues)),
+      version_(command_buffer_version(*queues_[0])),
+      create_(drivers_function<decltype(create_)>(*queues_[0], "clCreateCommandBufferKHR")),
+      finalize_(drivers_function<decltype(finalize_)>(*queues_[0], "clFinalizeCommandBufferKHR")),
+      enqueue_(drivers_function<decltype(enqueue_)>(*queues_[0], "clEnqueueCommandBufferKHR")),
+      release_(drivers_function<decltype(release_)>(*queues_[0], "clReleaseCommandBufferKHR")) {
+  for (; properties != nullptr && *properties != 0; properties += 2)
+    properties_.insert(properties_.end(), properties, properties + 2);
+  if (!properties_.empty()) properties_.push_back(0);
+  if (queues_.size() > 1) why_no_pieces_ = "it spans several queues";
+  if (options().snapshots == Options::Snapshots::kNone) why_no_pieces_ = "snapshots are off";
+}
+
+CommandBuffer::Command& CommandBuffer::add_command(
+    const std::function<cl_int(cl_command_buffer_khr)>& record) {
+  Command& command = commands_.emplace_back();
+  if (!why_no_pieces_.empty()) return command;
+  command.piece =
+      create_(1, &queues_[0]->handle, properties_.empty() ? nullptr : properties_.data(), nullptr);
+  if (command.piece == nullptr || record(command.piece) != CL_SUCCESS ||
+      finalize_(command.piece) != CL_SUCCESS) {
+    give_up_pieces("the driver would not record its commands singly");
+  }
+  return command;
+}
+
+void CommandBuffer::add_kernel(Command& command, cl_command_queue queue, cl_kernel kernel,
+                               const Range& range) {
+  const Kernel* const known = Kernel::find_or_adopt(queues_[0]->api, kernel);
+  if (known == nullptr) return;
+  command.kernel = known->state;
+  command.range = range;
+  if (queues_.size() > 1) command.queue = handles<Queue>().share(queue);
+  // PoCL 3 goes against the specification here.
+  if (queues_[0]->device.record.platform_version.find("PoCL 3.") != std::string::npos) {
+    command.live_kernel = handles<Kernel>().share(kernel);
+  }
+}
+
+CommandBuffer::Command* CommandBuffer::find_command(cl_mutable_command_khr handle) {
+  const auto found = std::ranges::find(commands_, handle, &Command::mutable_handle);
+  return handle != nullptr && found != commands_.end() && found->kernel ? &*found : nullptr;
+}
+
+void CommandBuffer::give_up_pieces(const std::string& reason) {
+  why_no_pieces_ = reason;
+  release_pieces();
+}
+
+void CommandBuffer::release_pieces() {
+  for (Command& command : commands_) {
+    if (command.piece != nullptr) release_(std::exchange(command.piece, nullptr));
+  }
+}
+
+Launch CommandBuffer::launch_of(const Command& command, Queue& queue) const {
+  return {command.queue ? *command.queue : queue,
+          command.live_kernel ? command.live_kernel->state : *command.kernel, command.range,
+          format::LaunchCall::CommandBuffer};
+}
+
+cl_int CommandBuffer::enqueue(cl_uint queue_count, cl_command_queue* queues, WaitList wait_list,
+                              cl_event* event, const std::function<cl_int(cl_event*)>& whole) {
+  const bool names_queues = queues != nullptr && queue_count == queues_.size();
+  Queue* const queue = names_queues ? Queue::to_record(queues_[0]->api, queues[0]) : queues_[0].get();
+  const bool is_plausible =
+      is_finalized_ && queue != nullptr && (names_queues || (queues == nullptr && queue_count == 0));
+  if (!is_plausible) return whole(event);
+  if (why_no_pieces_.empty()) {
+    uint64_t ahead = 0;
+    for (const Command& command : commands_) {
+      if (command.kernel && is_chosen(launch_of(command, *queue), ahead++))
+        return enqueue_pieces(*queue, wait_list, event);
+    }
+  }
+  const cl_int status = enqueue_whole(*queue, event, whole);
+  queue->harvest_when_due();
+  return status;
+}
+
+cl_int CommandBuffer::enqueue_whole(Queue& queue, cl_event* event,
+                                    const std::function<cl_int(cl_event*)>& whole) {
+  const Gate::Pass pass(queue.calls);
+  gate().note_unseen_writes();
+  std::vector<uint64_t> serials;
+  for (const Command& command : commands_) {
+    if (!command.kernel) continue;
+    serials.push_back(record_without_snapshot(
+        launch_of(command, queue), "its command buffer could not be taken apart: " + why_no_pieces_));
+  }
+  EventSlot slot(event);
+  const cl_int status = whole(slot.get());
+  if (status != CL_SUCCESS) {
+    for (const uint64_t serial : serials) recorder().append_refusal(serial, status);
+    return status;
+  }
+  // One event cannot time several commands.
+  queue.watch(slot.take(queue.api), [serials = std::move(serials), is_alone = commands_.size() == 1](
+                                        const Event& ended, cl_int outcome) {
+    TimingLog timings;
+    for (const uint64_t serial : serials) {
+      const format::TimingEntry untimed{launch_command(serial),
+                                        outcome < 0 ? outcome : format::TimingEntry::kUntimed};
+      timings.add(is_alone ? timing_of(ended, outcome, untimed.command) : untimed);
+    }
+    timings.write();
+  });
+  return status;
+}
+
+// Commands can only wait for earlier ones, so the order of recording is a valid one.
+cl_int CommandBuffer::enqueue_pieces(Queue& queue, WaitList wait_list, cl_event* event) {
+  cl_event previous = nullptr;
+  const auto release_previous = [&] {
+    if (previous == nullptr) return;
+    stand_ins().release(previous);
+    queue.api.clReleaseEvent(previous);
+  };
+  for (const Command& command : commands_) {
+    const auto submit = [&](WaitList waits, cl_event* done) {
+      cl_command_queue handle = queue.handle;
+      const bool is_other = &queue != queues_[0].get();
+      return enqueue_(is_other ? 1 : 0, is_other ? &handle : nullptr, command.piece, waits.count,
+                      waits.events, done);
+    };
+    const WaitList waits = previous != nullptr ? WaitList{1, &previous} : wait_list;
+    cl_event done = nullptr;
+    cl_int status = CL_SUCCESS;
+    if (command.kernel) {
+      Launch launch = launch_of(command, queue);
+      launch.wait_list = waits;
+      launch.event = &done;
+      launch.submit = submit;
+      status = run_launch(launch);
+    } else {
+      const Gate::Pass pass(queue.calls);
+      gate().note_unseen_writes();
+      status = submit(waits, &done);
+      if (status == CL_SUCCESS) queue.watch(Event::retain(queue.api, done), [](const Event&, cl_int) {});
+    }
+    release_previous();
+    if (status != CL_SUCCESS) return status;
+    previous = done;
+  }
+  if (event != nullptr) *event = std::exchange(previous, nullptr);
+  release_previous();
+  return CL_SUCCESS;
+}
+
+}  // namespace clc::layer

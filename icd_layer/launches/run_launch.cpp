@@ -1,0 +1,113 @@
+#include "icd_layer/launches/run_launch.hpp"
+
+#include "icd_layer/core/gate.hpp"
+#include "icd_layer/snapshot/selection.hpp"
+#include "icd_layer/snapshot/snapshot.hpp"
+
+namespace clc::layer {
+namespace {
+
+using format::Choice;
+
+std::optional<uint64_t> record_launch(const Launch& launch, const Site& site, Choice choice,
+                                      uint64_t host_ns) {
+  return recorder().append_launch({.site = site.id, .host_ns = host_ns, .choice = choice},
+                                  PackedArguments(launch.kernel).bytes());
+}
+
+// Callbacks of earlier commands usually return within moments, and then the better kind of snapshot is safe.
+void let_callbacks_return() {
+  constexpr int kMostFailuresInRow = 3;
+  static std::atomic<int> failures = 0;
+  if (hazards().lasting > 0 || hazards().host_code == 0 || failures >= kMostFailuresInRow) return;
+  const bool have_returned = wait_briefly_until([] {
+    Queue::harvest_all();
+    return hazards().host_code == 0;
+  });
+  failures = have_returned ? 0 : failures + 1;
+}
+
+cl_int take_snapshot(const Launch& launch, uint64_t serial, bool holds_gate) {
+  SnapshotPlan plan;
+  try {
+    plan = plan_snapshot(launch);
+  } catch (const std::exception& error) {
+    omit_snapshot(serial, error);
+    return submit_unobserved(launch, serial);
+  }
+  if (plan.is_skipped()) {
+    record_inputs(plan, serial, {});
+    return submit_unobserved(launch, serial);
+  }
+  if (holds_gate && !InCallback::now() && !hazards().any())
+    return launch_with_direct_snapshot(launch, serial, plan);
+  // Another thread's command must not land between our reads and the kernel. Its call may block, though.
+  wait_briefly_until([&] { return launch.queue.calls == 0; });
+  return launch_with_queued_snapshot(launch, serial, std::move(plan));
+}
+
+std::optional<cl_int> run_without_snapshot(const Launch& launch, const Site& site, Choice choice,
+                                           uint64_t host_ns) {
+  const Gate::Pass pass(launch.queue.calls);
+  const std::optional<uint64_t> serial = record_launch(launch, site, choice, host_ns);
+  return serial ? std::optional(submit_unobserved(launch, *serial)) : std::nullopt;
+}
+
+std::optional<cl_int> run_if_still_chosen(const Launch& launch, Site site, uint64_t host_ns) {
+  Queue::harvest_all();
+  if (!InCallback::now()) let_callbacks_return();
+  const Gate::Closure closure;
+  if (choose(site) != Choice::kChosen) return std::nullopt;
+  const uint64_t serial = *record_launch(launch, site, Choice::kChosen, host_ns);
+  const cl_int status = take_snapshot(launch, serial, closure.holds());
+  if (status == CL_SUCCESS) count_snapshot(site);
+  return status;
+}
+
+}  // namespace
+
+cl_int submit_unobserved(const Launch& launch, uint64_t serial) {
+  gate().note_unseen_writes();
+  EventSlot event(launch.event);
+  const cl_int status = launch.submit(launch.wait_list, event.get());
+  if (status == CL_SUCCESS) {
+    launch.queue.watch(event.take(launch.queue.api), launch_command(serial));
+  } else {
+    recorder().append_refusal(serial, status);
+  }
+  return status;
+}
+
+cl_int run_launch(const Launch& launch) {
+  const uint64_t host_ns = recorder().now();
+  std::optional<cl_int> status;
+  // Other threads' launches can overturn a choice before it is on record.
+  while (!status) {
+    Site& site = site_of(launch);
+    const Choice choice = choose(site);
+    status = choice == Choice::kChosen ? run_if_still_chosen(launch, site, host_ns)
+                                       : run_without_snapshot(launch, site, choice, host_ns);
+  }
+  launch.queue.harvest_when_due();
+  return *status;
+}
+
+bool is_chosen(const Launch& launch, uint64_t ahead) {
+  return choose(site_of(launch), ahead) == Choice::kChosen;
+}
+
+uint64_t record_without_snapshot(const Launch& launch, const std::string& reason) {
+  Site& site = site_of(launch);
+  const Choice choice = choose(site);
+  const std::optional<uint64_t> serial = record_launch(launch, site, choice, recorder().now());
+  if (!serial) return record_without_snapshot(launch, reason);
+  if (choice == Choice::kChosen) {
+    SnapshotPlan plan;
+    plan.flag(format::Effect::Skipped, reason);
+    record_inputs(plan, *serial, {});
+    count_snapshot(site);
+  }
+  return *serial;
+}
+
+}  // namespace clc::layer

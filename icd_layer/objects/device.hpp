@@ -1,0 +1,21 @@
+#pragma once
+
+#include "icd_layer/core/driver.hpp"
+#include "icd_layer/core/recorder.hpp"
+
+namespace clc::layer {
+
+struct Device {
+  cl_platform_id platform = nullptr;
+  format::Device record;
+  int version = 0;  // of the platform: 120, 300
+  bool shares_host_memory = false;
+};
+
+// Records the device when it is first seen. The reference stays valid.
+const Device& device_of(const Api& api, cl_device_id handle);
+
+// A new sub-device may have the handle of a released one.
+void forget_device(cl_device_id handle);
+
+}  // namespace clc::layer

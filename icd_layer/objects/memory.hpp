@@ -1,0 +1,85 @@
+#pragma once
+
+#include <optional>
+
+#include "icd_layer/core/driver.hpp"
+#include "icd_layer/objects/handle_table.hpp"
+
+namespace clc::layer {
+
+// A buffer, an image, a pipe, or an SVM or USM allocation.
+struct Memory : Object, std::enable_shared_from_this<Memory> {
+  format::Memory record;
+  cl_mem handle = nullptr;
+  cl_context context = nullptr;
+  std::shared_ptr<Memory> parent;       // of a view
+  cl_mem_flags flags = 0;               // with those that a view inherits
+  uintptr_t host_address = 0;           // of the host memory that it may live in
+  std::optional<format::Caveat> limit;  // why launches that reach it cannot be verified
+
+  // Kept on the allocation, for all its views.
+  std::atomic<uint64_t> writes = 0;  // a count of the commands that may have changed it
+  std::atomic<int> mappings = 0;
+
+  // What it held after the last snapshot. Only the holder of the gate uses this.
+  struct Known {
+    Id content = 0;
+    uint64_t writes = 0;
+    uint64_t epoch = 0;
+  } known;
+
+  // Shared with its destructor callbacks, which become a hazard once it is released.
+  std::vector<std::shared_ptr<std::atomic<bool>>> destructor_callbacks;
+  std::mutex callbacks_mutex;
+
+  Memory& allocation() { return parent ? parent->allocation() : *this; }
+  void* pointer() const { return reinterpret_cast<void*>(record.address); }
+};
+
+// Completes the record from `memory`'s other fields, and writes it.
+void record_memory(Memory& memory, uint64_t call_began_ns);
+
+struct Sampler : Object {};
+
+// Keeps an SVM or USM allocation from being freed while a snapshot reads it.
+struct Lease {
+  explicit Lease(std::shared_ptr<Memory> memory) : memory(std::move(memory)) {}
+  Lease(const Lease&) = delete;
+  Lease& operator=(const Lease&) = delete;
+  ~Lease() {
+    if (postponed_free) postponed_free();
+  }
+
+  // `last_read` ends a queued snapshot of the allocation.
+  void add_reader(const std::shared_ptr<const Event>& last_read);
+  void wait_for_readers();
+
+  const std::shared_ptr<Memory> memory;
+  std::function<void()> postponed_free;
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::weak_ptr<const Event>> readers_;
+};
+
+// The live SVM and USM allocations, by address.
+class PointerTable {
+ public:
+  void add(std::shared_ptr<Memory> memory);
+  void remove(const Memory& memory);
+  // The allocation that `pointer` is in, or just past the end of.
+  std::shared_ptr<Memory> containing(uintptr_t pointer);
+  // Null if it has been freed.
+  std::shared_ptr<Lease> lease(const Memory& memory);
+  std::vector<std::shared_ptr<Memory>> all_of(cl_context context, format::MemoryKind kind);
+  bool was_ever_used() const { return was_ever_used_; }
+
+ private:
+  std::mutex mutex_;
+  std::map<uintptr_t, std::shared_ptr<Lease>> leases_;
+  std::atomic<bool> was_ever_used_ = false;
+};
+
+inline PointerTable& pointers() { return per_process<PointerTable>(); }
+
+}  // namespace clc::layer

@@ -1,0 +1,131 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+
+#include "icd_layer/core/gate.hpp"
+#include "icd_layer/objects/device.hpp"
+#include "icd_layer/objects/handle_table.hpp"
+
+namespace clc::layer {
+
+// A command that the driver has accepted, and that has not been seen to end.
+struct Pending {
+  using Ending = std::function<void(const Event&, cl_int status)>;
+
+  Event event;
+  uint64_t command = 0;            // as in TimingEntry
+  std::unique_ptr<Ending> ending;  // takes the place of the timing
+};
+
+inline uint64_t launch_command(uint64_t serial) { return 2 * serial; }
+inline uint64_t transfer_command(uint64_t serial) { return 2 * serial + 1; }
+
+// A command queue, and its commands in flight. Their events are polled in batches, which costs less than a
+// callback on each.
+class Queue : public Object {
+ public:
+  Queue(const Api& api, cl_command_queue handle);
+
+  // Describes a queue that the layer did not see being made. Null if the handle is not one.
+  static std::shared_ptr<Queue> adopt(const Api& api, cl_command_queue handle);
+  // Also null where nothing is being recorded.
+  static Queue* to_record(const Api& api, cl_command_queue handle) {
+    Queue* queue = handles<Queue>().find(handle);
+    if (queue == nullptr) queue = adopt(api, handle).get();
+    return recorder().is_recording() ? queue : nullptr;
+  }
+  // Records a new queue, and has harvest_all and drain_all visit it.
+  static void enrol(const std::shared_ptr<Queue>& queue, cl_command_queue_properties application_properties);
+
+  void watch(Event event, uint64_t command) { watch({std::move(event), command}); }
+  void watch(Event event, Pending::Ending ending);
+
+  // Records the commands that have ended. Never waits. A driver may hold locks while it calls back, so a
+  // callback harvests only when that is due.
+  void harvest() {
+    if (!InCallback::now()) collect(false);
+  }
+  void harvest_when_due() {
+    if (in_flight_.load(std::memory_order_relaxed) >= due_at_.load(std::memory_order_relaxed)) collect(false);
+  }
+  // Returns whether nothing is left in flight.
+  static bool harvest_all();
+  // Waits until every queue is idle. Only for the holder of the gate, and with no hazard.
+  static void drain_all();
+  // Before the last release: another thread's drain_all may be using the handle.
+  void await_flush() const;
+
+  // How many references to `event` are the layer's.
+  static cl_uint references_to(cl_event event);
+
+  const Api& api;
+  cl_command_queue const handle;
+  cl_context const context;
+  cl_device_id const device_handle;
+  const Device& device;
+  const cl_command_queue_properties properties;  // as the driver has them
+
+  // What the application asked for, where the layer turned profiling on.
+  std::vector<cl_queue_properties> application_property_list;
+
+  std::atomic<uint32_t> calls = 0;  // enqueue calls under way
+
+ private:
+  // Intel's driver slows down as we hold more of its events, and fewer would mean more polls in vain.
+  static constexpr size_t kBatch = 16;
+
+  void watch(Pending pending);
+  void collect(bool wait);
+  void flush_unless_released();
+
+  size_t record_ended(bool wait);
+
+  BriefMutex mutex_;
+  std::vector<Pending> arrivals_;
+  // Whoever sets the flag owns these, so that no lock is held across the driver's calls.
+  std::atomic<bool> is_collecting_ = false;
+  std::deque<Pending> pending_;
+  std::atomic<size_t> in_flight_ = 0;  // in both
+  std::atomic<size_t> due_at_ = kBatch;
+  std::atomic<bool> is_flushing_ = false;
+};
+
+// The application has set a user event to an error.
+inline std::atomic<bool> has_cancelled_commands = false;
+
+format::TimingEntry timing_of(const Event& event, cl_int status, uint64_t command);
+
+// Puts timings into as few records as it can.
+class TimingLog {
+ public:
+  void add(const format::TimingEntry& entry) {
+    batch_.add(entry);
+    if (batch_.is_full()) write();
+  }
+  void write() {
+    if (!batch_.is_empty()) recorder().append(batch_);
+    batch_.clear();
+  }
+
+ private:
+  format::TimingBatch batch_;
+};
+
+// Gives the driver somewhere to put a command's event, whether or not the application wants it.
+class EventSlot {
+ public:
+  explicit EventSlot(cl_event* applications) : applications_(applications) {}
+
+  cl_event* get() { return applications_ != nullptr ? applications_ : &own_; }
+  // After the driver has accepted the command: the layer's reference.
+  Event take(const Api& api) {
+    return applications_ != nullptr ? Event::retain(api, *applications_) : Event(api, own_);
+  }
+
+ private:
+  cl_event* applications_;
+  cl_event own_ = nullptr;
+};
+
+}  // namespace clc::layer

@@ -1,0 +1,59 @@
+#include "common/base/error.hpp"
+#include "format/write/capture_folder.hpp"
+#include "inspect/commands.hpp"
+#include "inspect/export/exports.hpp"
+#include "inspect/export/reproducer/reproducer.hpp"
+#include "inspect/model/clocks.hpp"
+#include "inspect/model/output.hpp"
+
+namespace clc::inspect {
+namespace {
+
+void export_launch(const Capture& capture, const ExportOptions& options, ReproducerFormat format) {
+  if (options.filter.narrows_launches()) fail("--format {} takes one launch: use --launch N", options.format);
+  if (options.output == "-") fail("--format {} writes a folder: name one with -o", options.format);
+  uint64_t number = options.launch.value_or(0);
+  if (!options.launch) {
+    uint64_t launches = 0;
+    for (const Process* process : selected_processes(capture, options.filter))
+      launches += process->launches.size();
+    if (launches > 1) fail("--format {} takes one launch: add --launch N", options.format);
+  }
+  write_reproducer(capture, capture.find_launch(number, options.filter.process), format, options.output);
+}
+
+void export_run(const Capture& capture, const ExportOptions& options) {
+  Filter filter = options.filter;
+  if (options.launch) {
+    filter.process = capture.find_launch(*options.launch, filter.process).process->number;
+    filter.launches = NumberSet::parse(std::to_string(*options.launch), "--launch");
+  }
+  require_selected_launch(capture, filter);
+  const auto write = options.format == "trace" ? write_trace
+                     : options.format == "csv" ? write_csv
+                                               : write_folded;
+  write_output(options.output, [&](std::FILE* stream) { write(capture, filter, stream); });
+  for (const Process* process : selected_processes(capture, filter)) {
+    for (const std::string& doubt : Clocks(*process).doubts()) note(doubt);
+  }
+}
+
+}  // namespace
+
+int run_export(const ExportOptions& options) {
+  const std::map<std::string, ReproducerFormat> reproducers{{"c", ReproducerFormat::kC},
+                                                            {"python", ReproducerFormat::kPython},
+                                                            {"npy", ReproducerFormat::kNpy},
+                                                            {"oclgrind", ReproducerFormat::kOclgrind}};
+  const Capture capture(options.folder);
+  format::require_outside(options.output, capture.folder());
+  if (const auto found = reproducers.find(options.format); found != reproducers.end()) {
+    export_launch(capture, options, found->second);
+  } else {
+    export_run(capture, options);
+  }
+  note_warnings(capture);
+  return 0;
+}
+
+}  // namespace clc::inspect

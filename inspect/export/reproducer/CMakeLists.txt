@@ -1,0 +1,6 @@
+clcapture_library(clc_reproducer clc_launch)
+foreach(name IN ITEMS CMakeLists.txt.in support.h device.c memory.c check.c reproduce.py)
+  string(MAKE_C_IDENTIFIER ${name} identifier)
+  string(TOLOWER ${identifier} identifier)
+  clcapture_embed(clc_reproducer reproducer_${identifier} templates/${name})
+endforeach()

@@ -1,0 +1,28 @@
+#include "inspect/export/reproducer/reproducer.hpp"
+
+#include "inspect/export/reproducer/writers.hpp"
+
+namespace clc::inspect {
+
+void write_reproducer(const format::Capture& capture, format::LaunchRef launch, ReproducerFormat format,
+                      const fs::path& folder) {
+  OutputFolder output(folder);
+  const LaunchPlan plan(capture, launch);
+  switch (format) {
+    case ReproducerFormat::kC:
+      write_c_reproducer(plan, output);
+      break;
+    case ReproducerFormat::kPython:
+      write_python_reproducer(plan, output);
+      break;
+    case ReproducerFormat::kNpy:
+      write_npy_arrays(plan, output);
+      break;
+    case ReproducerFormat::kOclgrind:
+      write_oclgrind_simulation(plan, output);
+      break;
+  }
+  output.keep();
+}
+
+}  // namespace clc::inspect

@@ -1,6 +1,0 @@
-clcapture_library(clc_reproducer clc_frontend)
-foreach(name IN ITEMS CMakeLists.txt.in support.h device.c memory.c check.c reproduce.py)
-  string(MAKE_C_IDENTIFIER ${name} identifier)
-  string(TOLOWER ${identifier} identifier)
-  clcapture_embed(clc_reproducer reproducer_${identifier} templates/${name})
-endforeach()

@@ -1,0 +1,159 @@
+#include <fmt/core.h>
+
+#include "common/base/text.hpp"
+#include "common/opencl/cl_names.hpp"
+#include "common/terminal/table.hpp"
+#include "inspect/commands.hpp"
+#include "inspect/model/change.hpp"
+#include "inspect/model/launch_json.hpp"
+#include "inspect/model/names.hpp"
+
+namespace clc::inspect {
+namespace {
+
+Json elements_json(const Type& type, ByteView bytes) {
+  Json elements = Json::array();
+  for (uint64_t at = 0; at < bytes.size(); at += type.size) {
+    elements.push_back(value_json(type, bytes.subspan(at, std::min(type.size, bytes.size() - at))));
+  }
+  return elements;
+}
+
+void add_change(Json& entry, const Change& change) {
+  if (!change.damage.empty()) {
+    entry["damage"] = change.damage;
+    return;
+  }
+  entry["changed"] = change.comparison ? Json(change.comparison->differing) : Json();
+  if (change.changed()) entry["first_changed"] = change.comparison->first_index;
+  entry["from"] = change.from;
+  entry["before"] = elements_json(*change.operand.type, change.before);
+  entry["after"] = change.comparison ? elements_json(*change.operand.type, change.after) : Json();
+}
+
+Json with_changes(Json launch, const std::vector<Change>& changes) {
+  launch["other_memory"] = Json::array();
+  for (const Change& change : changes) {
+    if (change.operand.argument) {
+      add_change(launch["args"][*change.operand.argument], change);
+    } else {
+      launch["other_memory"].push_back({{"name", change.operand.name}, {"size", change.operand.before.size}});
+      add_change(launch["other_memory"].back(), change);
+    }
+  }
+  return launch;
+}
+
+void print_fact(std::string_view label, const std::string& text, Style style = Style::kPlain) {
+  if (!text.empty()) fmt::print("  {:9} {}\n", label, styled(printable(text), style));
+}
+
+std::string state_text(const Clocks& clocks, const Launch& launch) {
+  std::string text = name_of(launch.timing.state);
+  if (launch.timing.state == format::State::kFailed) text += " with " + error_name(launch.timing.error);
+  if (const auto device_ns = clocks.device_ns(launch)) {
+    text += fmt::format(" in {}, after {} in the queue", format_duration(*device_ns),
+                        format_duration(queue_wait_ns(launch)));
+  }
+  return text;
+}
+
+void print_facts(CaptureTypes& types, const Clocks& clocks, const Process& process, const Launch& launch) {
+  const format::Site& site = *launch.site;
+  print_fact("state", state_text(clocks, launch));
+  print_fact("work",
+             fmt::format("global {}, local {}{}", format_work_size(site.global), format_work_size(site.local),
+                         site.offset.empty() ? "" : ", offset " + format_work_size(site.offset)));
+  print_fact("device", process.device_of(launch).name);
+  print_fact("enqueued", fmt::format("at {} by thread {} on queue #{}", format_duration(launch.host_ns),
+                                     site.thread, site.queue));
+  if (const format::Program* program = process.program_of(process.kernel_of(launch))) {
+    print_fact("program", fmt::format("{} ({})", id_of(*program), name_of(program->build.origin)));
+    print_fact("options", std::string(trim(program->portable().build.options)));
+    print_fact("no types", types.problem(*program), Style::kWarning);
+  }
+  print_fact("phase", join(phase_path(process, launch.phase), " > "));
+  print_fact("called by", join(call_path(process, site), " > "));
+  if (const std::string gap = snapshot_gap(process, launch); !gap.empty()) {
+    print_fact("snapshot", (launch.snapshot != nullptr ? "inputs only: " : "none: ") + gap, Style::kWarning);
+  }
+  for (const format::Caveat& caveat : types.caveats(process, launch)) {
+    print_fact("flagged", fmt::format("{} on replay: {}", name_of(caveat.effect), caveat.reason),
+               Style::kWarning);
+  }
+  if (launch.snapshot != nullptr) {
+    print_fact("flagged", process.concurrent_writer(launch).value_or(""), Style::kWarning);
+  }
+}
+
+std::string argument_text(const TypedArgument& argument) {
+  const format::Memory* memory = argument.memory;
+  if (memory == nullptr) return value_text(argument);
+  std::string text = fmt::format("{} #{}: {}", kind_of(argument), memory->id, value_text(argument));
+  if (memory->allocation != memory->id) {
+    text += fmt::format(", at byte {} of #{}", format_count(memory->offset), memory->allocation);
+  }
+  return memory->flags == 0 ? text : text + ", " + memory_flag_names(memory->flags);
+}
+
+void add_change_rows(Table& table, const Change& change) {
+  const auto add = [&](const std::string& text, Style style) { table.add_row({"", "", "", {text, style}}); };
+  if (!change.summary().empty()) add(change.summary(), change.changed() ? Style::kWarning : Style::kDim);
+  if (change.before.empty()) return;
+  add("before " + change.quote(change.before), Style::kPlain);
+  if (change.changed()) add("after  " + change.quote(change.after), Style::kPlain);
+}
+
+void print_arguments(const std::vector<TypedArgument>& arguments, const std::vector<Change>& changes) {
+  Table table({">arg", "name", "type", "value"});
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    table.add_row(
+        {std::to_string(i), arguments[i].name, arguments[i].type_name, argument_text(arguments[i])});
+    for (const Change& change : changes) {
+      if (change.operand.argument == i) add_change_rows(table, change);
+    }
+  }
+  for (const Change& change : changes) {
+    const Operand& operand = change.operand;
+    if (operand.argument) continue;
+    table.add_row({"", "", "",
+                   fmt::format("{}: {} of #{}", operand.name, count_of(operand.before.size, "byte"),
+                               operand.memory->id)});
+    add_change_rows(table, change);
+  }
+  if (table.empty()) return;
+  fmt::print("\n");
+  table.print(stdout, 2);
+}
+
+}  // namespace
+
+int run_show(const ShowOptions& options) {
+  const Capture capture(options.folder);
+  const auto [process, launch] = capture.find_launch(options.launch, options.process);
+  note_warnings(capture);
+  const Clocks clocks(*process);
+  for (const std::string& doubt : clocks.doubts()) note(doubt);
+
+  CaptureTypes types(capture);
+  const std::vector<TypedArgument> arguments = types.arguments(*process, *launch);
+  const format::ContentReader reader(*process);
+  std::vector<Change> changes;
+  for (Operand& operand : operands_of(reader, *process, *launch, arguments)) {
+    changes.push_back(change_of(std::move(operand), {options.elements, options.from}));
+  }
+
+  if (options.json) {
+    fmt::print("{}\n", json_text(with_changes(launch_json(types, clocks, *process, *launch), changes)));
+    return 0;
+  }
+  const std::string title = fmt::format("launch {}{}: {}", launch->number,
+                                        capture.processes().size() > 1 ? " of " + label_of(*process) : "",
+                                        demangle(process->kernel_of(*launch).name));
+  fmt::print("{}\n", styled(printable(title), Style::kBold));
+  print_facts(types, clocks, *process, *launch);
+  print_arguments(arguments, changes);
+  return 0;
+}
+
+}  // namespace clc::inspect

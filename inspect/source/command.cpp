@@ -1,0 +1,146 @@
+#include <unistd.h>
+
+#include <set>
+
+#include "common/base/error.hpp"
+#include "common/base/json.hpp"
+#include "common/base/text.hpp"
+#include "frontend/frontend.hpp"
+#include "inspect/commands.hpp"
+#include "inspect/model/names.hpp"
+#include "inspect/model/program_text.hpp"
+
+namespace clc::inspect {
+namespace {
+
+using ProgramsById = std::map<std::string, const format::Program*>;
+
+bool names_kernel(const std::string& pattern, const format::Kernel& kernel) {
+  return pattern == demangle(kernel.name) || matches_glob(pattern, kernel.name);
+}
+
+ProgramsById program_of_launch(const Capture& capture, const SourceOptions& options) {
+  const auto [process, launch] = capture.find_launch(options.launch.value_or(0), options.process);
+  const format::Kernel& kernel = process->kernel_of(*launch);
+  if (!names_kernel(options.kernel, kernel)) {
+    fail("launch {} ran {}, not {}", launch->number, demangle(kernel.name), options.kernel);
+  }
+  const format::Program* program = process->program_of(kernel);
+  if (program == nullptr) fail("launch {} ran a native kernel, which has no program", launch->number);
+  return {{id_of(*program), program}};
+}
+
+ProgramsById programs_named(const Capture& capture, const SourceOptions& options) {
+  ProgramsById programs;
+  std::set<std::string> known;
+  for (const Process* process : selected_processes(capture, {.process = options.process})) {
+    for (const auto& [id, kernel] : process->kernels) {
+      known.insert(demangle(kernel.name));
+      const format::Program* program = process->program_of(kernel);
+      if (program != nullptr && names_kernel(options.kernel, kernel))
+        programs.emplace(id_of(*program), program);
+    }
+    for (const auto& [id, program] : process->programs) {
+      if (id_of(program) == lowercase(options.kernel)) programs.emplace(id_of(program), &program);
+    }
+  }
+  if (!programs.empty()) return programs;
+  std::vector<std::string> names(known.begin(), known.end());
+  if (names.size() > 8) {
+    names.resize(8);
+    names.emplace_back("...");
+  }
+  fail("no kernel matches '{}'; the capture has {}", options.kernel,
+       names.empty() ? "none" : join(names, ", "));
+}
+
+std::string build_log(const Capture& capture, const format::Program& program) {
+  std::string log;
+  if (!program.result) return log;
+  for (const std::string& file : program.result->logs) {
+    if (!file.empty()) log += capture.read_program_file(file);
+  }
+  return log;
+}
+
+Json program_json(const Capture& capture, const format::Program& program) {
+  Json files = Json::array();
+  for (const format::Program* unit : units_of(program)) {
+    for (const SourceFile& file : text_of_unit(capture, *unit)) {
+      files.push_back({{"name", file.name}, {"text", file.text}});
+    }
+  }
+  return {{"id", id_of(program)},
+          {"kind", name_of(program.build.origin)},
+          {"options", program.portable().build.options},
+          {"source", files.empty() ? Json() : files.front()["text"]},
+          {"files", files},
+          {"log", build_log(capture, program)}};
+}
+
+struct Listing {
+  std::string text;
+  size_t headers_left_out = 0;
+};
+
+Listing listing_of(const Capture& capture, const format::Program& program, bool with_headers) {
+  Listing listing;
+  const std::vector<const format::Program*> units = units_of(program);
+  for (const format::Program* unit : units) {
+    const SourceTree tree = text_of_unit(capture, *unit);
+    if (tree.empty()) continue;
+    if (units.size() > 1) listing.text += fmt::format("\n// linked from program {}\n", id_of(*unit));
+    listing.text += with_headers && tree.size() > 1 ? frontend::flatten(tree) : tree.front().text;
+    if (!with_headers) listing.headers_left_out += tree.size() - 1;
+  }
+  return listing;
+}
+
+// Builds that differ only in their options share one listing.
+Listing only_listing(const Capture& capture, const ProgramsById& programs, const SourceOptions& options) {
+  std::optional<Listing> only;
+  std::vector<std::string> ids;
+  bool several = false;
+  for (const auto& [id, program] : programs) {
+    Listing listing =
+        options.log ? Listing{build_log(capture, *program)} : listing_of(capture, *program, options.headers);
+    ids.push_back(id);
+    several = several || (only && only->text != listing.text);
+    only = std::move(listing);
+  }
+  if (several) {
+    fail("'{}' is in several programs; add --launch N, or name one of {}", options.kernel, join(ids, ", "));
+  }
+  return only.value_or(Listing{});
+}
+
+}  // namespace
+
+int run_source(const SourceOptions& options) {
+  const Capture capture(options.folder);
+  const ProgramsById programs =
+      options.launch ? program_of_launch(capture, options) : programs_named(capture, options);
+  if (options.json) {
+    Json entries = Json::array();
+    for (const auto& [id, program] : programs) entries.push_back(program_json(capture, *program));
+    fmt::print("{}\n", json_text({{"kernel", options.kernel}, {"programs", entries}}));
+    note_warnings(capture);
+    return 0;
+  }
+  const Listing listing = only_listing(capture, programs, options);
+  if (listing.text.empty() && !options.log) {
+    fail("{} has no source: {}", options.kernel, why_no_text(*programs.begin()->second));
+  }
+  // A file or a pipe gets the very bytes, fit for clreplay --source.
+  const std::string text = isatty(STDOUT_FILENO) != 0 ? printable_lines(listing.text) : listing.text;
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) fail_errno("cannot write the result");
+  if (text.empty()) note("the build log is empty");
+  if (listing.headers_left_out > 0) {
+    note(fmt::format("it includes {}; --headers puts them in place",
+                     count_of(listing.headers_left_out, "header")));
+  }
+  note_warnings(capture);
+  return 0;
+}
+
+}  // namespace clc::inspect

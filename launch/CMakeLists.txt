@@ -1,0 +1,1 @@
+clcapture_library(clc_launch clc_frontend clc_format)

@@ -1,0 +1,235 @@
+#include "launch/capture_types.hpp"
+
+#include <CL/cl.h>
+
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
+#include "common/values/image_format.hpp"
+
+namespace clc {
+namespace {
+
+using format::Argument;
+using frontend::ProgramTypes;
+using Kind = TypedArgument::Kind;
+
+Parameter parameter_from_driver(const format::DriverParameter& told) {
+  const std::string_view name = trim(told.type_name);
+  const TypeRef type = builtin_type(trim(name.substr(0, name.size() - (name.ends_with('*') ? 1 : 0))));
+  Parameter parameter{told.name, told.type_name, Parameter::Kind::kValue, type ? type : untyped_bytes()};
+  if (told.address_qualifier == CL_KERNEL_ARG_ADDRESS_GLOBAL) parameter.kind = Parameter::Kind::kGlobal;
+  if (told.address_qualifier == CL_KERNEL_ARG_ADDRESS_CONSTANT) parameter.kind = Parameter::Kind::kConstant;
+  if (told.address_qualifier == CL_KERNEL_ARG_ADDRESS_LOCAL) parameter.kind = Parameter::Kind::kLocal;
+  if (name.starts_with("image") && name.ends_with("_t")) parameter.kind = Parameter::Kind::kImage;
+  if (name == "sampler_t") parameter.kind = Parameter::Kind::kSampler;
+  if (name == "queue_t") parameter.kind = Parameter::Kind::kQueue;
+  return parameter;
+}
+
+// The driver knows the macros that it predefines, so it has the last word on what it can name.
+Signature reconcile(Signature parsed, const Signature& told) {
+  if (told.parameters.empty()) return parsed;
+  if (told.parameters.size() != parsed.parameters.size()) return told;
+  for (size_t index = 0; index < told.parameters.size(); ++index) {
+    Parameter& own = parsed.parameters[index];
+    const Parameter& drivers = told.parameters[index];
+    const bool unknown = own.type_name.empty() && own.kind == Parameter::Kind::kValue;
+    const bool contradicted = drivers.type->kind != Type::Kind::kBytes && own.kind == drivers.kind &&
+                              drivers.type->name != own.type->name;
+    if (own.name.empty()) own.name = drivers.name;
+    if (unknown || contradicted) own = {own.name, drivers.type_name, drivers.kind, drivers.type};
+  }
+  return parsed;
+}
+
+frontend::Macros macros_of(const format::Program& program) {
+  if (program.device == nullptr) return {};
+  frontend::Macros macros = program.device->macros;
+  if (program.device->address_bits == 32) macros.emplace_back("__SIZEOF_POINTER__=4");
+  return macros;
+}
+
+// One source can have other types on another device.
+std::string cache_key(const format::Program& program) {
+  return program.device == nullptr ? program.key
+                                   : program.key + program.device->name + program.device->driver;
+}
+
+template <typename T>
+const T* find_object(const std::map<format::Id, T>& objects, format::Id id) {
+  const auto found = objects.find(id);
+  return found != objects.end() ? &found->second : nullptr;
+}
+
+TypeRef pixel_type_of(const format::Memory& image) {
+  const TypeRef type = pixel_type(image.channel_order, image.channel_type);
+  return type->size == image.pixel_size ? type : untyped_bytes();
+}
+
+// All that can be said without a signature.
+TypedArgument as_the_layer_saw(const format::Process& process, const Argument& argument) {
+  TypedArgument typed{.kind = Kind::kForeign, .type = untyped_bytes(), .size = argument.size};
+  switch (argument.kind) {
+    case Argument::Kind::kUnset:
+      typed.kind = Kind::kUnset;
+      break;
+    case Argument::Kind::kValue:
+      typed.kind = Kind::kValue;
+      typed.bytes = argument.bytes;
+      typed.size = argument.bytes.size();
+      break;
+    case Argument::Kind::kEmpty:
+      // It may be a null buffer, but is set again by the same call either way.
+      typed.kind = Kind::kLocal;
+      break;
+    case Argument::Kind::kMemory:
+      typed.memory = find_object(process.memory, argument.id);
+      if (typed.memory == nullptr || typed.memory->kind == format::MemoryKind::Pipe) break;
+      typed.kind = typed.memory->kind == format::MemoryKind::Image ? Kind::kImage : Kind::kBuffer;
+      if (typed.kind == Kind::kImage) typed.type = pixel_type_of(*typed.memory);
+      break;
+    case Argument::Kind::kSampler:
+      typed.sampler = find_object(process.samplers, argument.id);
+      if (typed.sampler != nullptr) typed.kind = Kind::kSampler;
+      break;
+    case Argument::Kind::kPointer:
+      typed.memory = find_object(process.memory, argument.id);
+      typed.offset = argument.offset;
+      if (typed.memory != nullptr) typed.kind = Kind::kPointer;
+      if (argument.id == 0 && argument.offset == 0) typed.kind = Kind::kNull;
+      break;
+  }
+  return typed;
+}
+
+void read_as_value(TypedArgument& typed, const TypeRef& type) {
+  const bool taken_for_handle = typed.kind != Kind::kPointer && (typed.memory || typed.sampler);
+  if (taken_for_handle && type->size == sizeof(uint64_t)) {
+    const uint64_t handle = typed.memory != nullptr ? typed.memory->address : typed.sampler->handle;
+    typed = {.kind = Kind::kValue,
+             .type = type,
+             .bytes = std::string(text_of(std::as_bytes(std::span(&handle, 1)))),
+             .size = sizeof handle};
+  }
+  if (typed.kind == Kind::kValue && typed.bytes.size() == type->size) typed.type = type;
+}
+
+void read_as_parameter(TypedArgument& typed, const Parameter& parameter) {
+  const bool is_pointer =
+      parameter.kind == Parameter::Kind::kGlobal || parameter.kind == Parameter::Kind::kConstant;
+  if (parameter.kind == Parameter::Kind::kValue) {
+    read_as_value(typed, parameter.type);
+  } else if (typed.kind == Kind::kValue) {
+    const bool is_zero = typed.bytes.find_first_not_of('\0') == std::string::npos;
+    typed.kind = is_pointer && is_zero ? Kind::kNull : Kind::kForeign;
+  } else if (is_pointer && typed.kind == Kind::kLocal) {
+    typed.kind = Kind::kNull;
+  }
+  if ((is_pointer || parameter.kind == Parameter::Kind::kLocal) && typed.kind != Kind::kImage) {
+    typed.type = parameter.type;
+  }
+  typed.name = parameter.name;
+  typed.type_name = parameter.type_name;
+}
+
+}  // namespace
+
+const ProgramTypes& CaptureTypes::of(const format::Program& program) {
+  const format::Program& portable = program.portable();
+  const std::string key = cache_key(portable);
+  // The empty entry also ends a cycle of links in a foreign capture.
+  const auto [entry, is_new] = types_.try_emplace(key);
+  try {
+    if (is_new) entry->second = analyse(portable);
+  } catch (const Error& error) {
+    problems_[key] = error.what();
+  }
+  return entry->second;
+}
+
+std::string CaptureTypes::problem(const format::Program& program) {
+  of(program);
+  return problems_[cache_key(program.portable())];
+}
+
+ProgramTypes CaptureTypes::analyse(const format::Program& program) {
+  const format::Build& build = program.build;
+  if (build.origin == format::Origin::Source) {
+    return frontend::types_of_source(frontend::flatten(capture_.source_tree(program)), build.options,
+                                     macros_of(program));
+  }
+  if (build.origin == format::Origin::Il && !build.files.empty()) {
+    return frontend::types_of_spirv(capture_.read_program_file(build.files[0]->file));
+  }
+  ProgramTypes linked;
+  for (const format::Program* input : program.inputs) {
+    const ProgramTypes& part = of(*input);
+    linked.kernels.insert(part.kernels.begin(), part.kernels.end());
+    linked.has_program_variables |= part.has_program_variables;
+    linked.enqueues_kernels |= part.enqueues_kernels;
+    if (const std::string cause = problem(*input); !cause.empty()) problems_[cache_key(program)] = cause;
+  }
+  return linked;
+}
+
+std::optional<Signature> CaptureTypes::signature(const format::Process& process,
+                                                 const format::Kernel& kernel) {
+  Signature told;
+  for (const auto& parameter : kernel.parameters)
+    told.parameters.push_back(parameter_from_driver(*parameter));
+  if (const format::Program* program = process.program_of(kernel)) {
+    const auto& kernels = of(*program).kernels;
+    const auto parsed = kernels.find(kernel.name);
+    if (parsed != kernels.end()) return reconcile(parsed->second, told);
+  }
+  return told.parameters.empty() ? std::nullopt : std::optional(told);
+}
+
+std::vector<TypedArgument> CaptureTypes::arguments(const format::Process& process,
+                                                   const format::Launch& launch) {
+  std::vector<Argument> recorded = launch.arguments();
+  std::optional<Signature> known = signature(process, process.kernel_of(launch));
+  if (known && known->parameters.size() != recorded.size()) known.reset();
+  std::vector<TypedArgument> typed;
+  for (size_t index = 0; index < recorded.size(); ++index) {
+    TypedArgument& argument = typed.emplace_back(as_the_layer_saw(process, recorded[index]));
+    if (known) read_as_parameter(argument, known->parameters[index]);
+    if (argument.name.empty()) argument.name = fmt::format("arg{}", index);
+  }
+  return typed;
+}
+
+bool CaptureTypes::is_first_of_build(const format::Process& process, const format::Launch& launch) {
+  const auto [firsts, is_new] = first_launches_.try_emplace(&process);
+  if (is_new) {
+    for (const format::Launch& each : process.launches) {
+      firsts->second.try_emplace(process.kernel_of(each).build, each.number);
+    }
+  }
+  return firsts->second[process.kernel_of(launch).build] == launch.number;
+}
+
+std::vector<format::Caveat> CaptureTypes::caveats(const format::Process& process,
+                                                  const format::Launch& launch) {
+  std::vector<format::Caveat> found;
+  if (launch.snapshot != nullptr) {
+    for (const auto& caveat : launch.snapshot->inputs.caveats) found.push_back(*caveat);
+  }
+  const format::Program* program = process.program_of(process.kernel_of(launch));
+  if (program == nullptr) return found;
+  const auto add = [&](format::Effect effect, const char* reason) {
+    found.emplace_back().effect = effect;
+    found.back().reason = reason;
+  };
+  const ProgramTypes& types = of(*program);
+  if (types.enqueues_kernels) {
+    add(format::Effect::Skipped, "the program uses device-side enqueue, and device queues are not captured");
+  }
+  if (types.has_program_variables && !is_first_of_build(process, launch)) {
+    add(format::Effect::Unverified,
+        "the program has program-scope variables, which earlier launches may have changed");
+  }
+  return found;
+}
+
+}  // namespace clc

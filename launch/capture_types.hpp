@@ -1,0 +1,62 @@
+#pragma once
+
+#include "format/read/capture.hpp"
+#include "frontend/frontend.hpp"
+
+namespace clc {
+
+// An argument, read in the light of its parameter's type.
+struct TypedArgument {
+  enum class Kind : uint8_t {
+    kUnset,
+    kValue,    // `bytes`: a scalar, vector or struct, even one that equals a handle
+    kLocal,    // `size` bytes of local memory
+    kNull,     // a null buffer or pointer
+    kBuffer,   // `memory`
+    kImage,    // `memory`
+    kPointer,  // `offset` into `memory`, an SVM or USM allocation
+    kSampler,  // `sampler`
+    kForeign,  // a pipe, a device queue, or a pointer or handle that the capture knows nothing about
+  };
+
+  Kind kind = Kind::kUnset;
+  std::string name;       // "arg2" if unknown
+  std::string type_name;  // as declared; empty if unknown
+  TypeRef type;           // never null: the value, a buffer's element or an image's pixel
+  std::string bytes;
+  uint64_t size = 0;
+  uint64_t offset = 0;
+  const format::Memory* memory = nullptr;
+  const format::Sampler* sampler = nullptr;
+};
+
+// Types for a capture's launches. Each program is analysed once, when first needed.
+class CaptureTypes {
+ public:
+  explicit CaptureTypes(const format::Capture& capture) : capture_(capture) {}
+
+  // From the source or IL of the portable program and of what was linked into it. Empty for a foreign
+  // binary, and where the front end fails, which problem() then explains.
+  const frontend::ProgramTypes& of(const format::Program& program);
+  std::string problem(const format::Program& program);
+
+  // From the program, or else from what the driver told the layer; none if neither knows.
+  std::optional<Signature> signature(const format::Process& process, const format::Kernel& kernel);
+
+  std::vector<TypedArgument> arguments(const format::Process& process, const format::Launch& launch);
+
+  // Why the launch cannot be replayed or verified: what the layer flagged, and what its program shows
+  // (device-side enqueue; program-scope variables, after the build's first launch).
+  std::vector<format::Caveat> caveats(const format::Process& process, const format::Launch& launch);
+
+ private:
+  frontend::ProgramTypes analyse(const format::Program& program);
+  bool is_first_of_build(const format::Process& process, const format::Launch& launch);
+
+  const format::Capture& capture_;
+  std::map<std::string, frontend::ProgramTypes> types_;
+  std::map<std::string, std::string> problems_;
+  std::map<const format::Process*, std::map<format::Id, uint64_t>> first_launches_;  // by build
+};
+
+}  // namespace clc
