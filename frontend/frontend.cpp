@@ -5,6 +5,7 @@
 #include "frontend/hidden_process.hpp"
 #include "frontend/text/directives.hpp"
 #include "frontend/text/messages.hpp"
+#include "frontend/text/options.hpp"
 
 namespace clc::frontend {
 namespace {
@@ -38,7 +39,7 @@ ProgramTypes types_of_source(const std::string& source, const std::string& optio
 }
 
 bool may_include(std::string_view source, std::string_view options) {
-  if (options.find("-include") != std::string_view::npos) return true;
+  if (has_option(options, "-include")) return true;
   for (const Directive& directive : outline_of(source).directives) {
     if (directive.name.starts_with("include")) return true;
     if (directive.operand.find(kHasInclude) != std::string::npos) return true;

@@ -47,7 +47,4 @@ bool is_spirv(std::string_view bytes);
 ProgramTypes types_of_spirv(std::string_view module);
 std::string disassemble_spirv(std::string_view module);
 
-// Splits build options into words as drivers do, honouring double quotes.
-std::vector<std::string> split_options(std::string_view options);
-
 }  // namespace clc::frontend

@@ -30,7 +30,7 @@ int match_quality(const Target& target, const std::string& spec) {
 }  // namespace
 
 std::string Target::kind() const {
-  if (info.is_oclgrind()) return "simulator";
+  if (info.quirks().is_simulator) return "simulator";
   if ((info.type & CL_DEVICE_TYPE_GPU) != 0) return "gpu";
   if ((info.type & CL_DEVICE_TYPE_CPU) != 0) return "cpu";
   return (info.type & CL_DEVICE_TYPE_ACCELERATOR) != 0 ? "accelerator" : "custom";

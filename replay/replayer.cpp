@@ -52,7 +52,7 @@ Request Replayer::request_for(Request::Kind kind, const LaunchRef& ref, std::vec
 }
 
 double Replayer::timeout_for(const LaunchRef& ref) const {
-  const double least = target_.info.is_oclgrind() ? 600 : 60;
+  const double least = target_.info.quirks().is_simulator ? 600 : 60;
   return options_.timeout.value_or(std::max(least, 20e-9 * ref.launch->timing.device_ns()));
 }
 
@@ -79,8 +79,9 @@ Outcome Replayer::outcome_of(const LaunchRef& ref, Answer& answer, double timeou
   if (answer.reply && !answer.reply->fatal.empty()) fail("{}", answer.reply->fatal);
   Outcome outcome = answer.reply ? answer.reply->outcome : outcome_of_death(ref, answer, timeout);
   for (const std::string& text : answer.reply.value_or(Reply()).notes) note(text);
-  if (const auto diagnosis =
-          target_.info.is_oclgrind() ? diagnosis_in(answer.output, ref, options_.worker) : std::nullopt) {
+  if (const auto diagnosis = target_.info.quirks().prints_faults
+                                 ? diagnosis_in(answer.output, ref, options_.worker)
+                                 : std::nullopt) {
     outcome = *diagnosis;
     answer.output.clear();
   }

@@ -64,10 +64,16 @@ std::vector<BuildOption> parse_options(std::string_view options) {
   return parsed;
 }
 
-std::vector<std::string> split_options(std::string_view options) {
-  std::vector<std::string> words;
-  for (const std::string_view word : typed_words(options)) words.push_back(unquoted(word));
-  return words;
+bool has_option(std::string_view options, std::string_view flag) {
+  return std::ranges::count(parse_options(options), flag, &BuildOption::flag) > 0;
+}
+
+std::string language_in(std::string_view options) {
+  std::string language;
+  for (const BuildOption& option : parse_options(options)) {
+    if (option.flag == "-cl-std=") language = lowercase(option.value);
+  }
+  return language;
 }
 
 std::string without_include_options(std::string_view options) {

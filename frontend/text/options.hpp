@@ -13,6 +13,12 @@ struct BuildOption {
   bool names_folder() const;
 };
 
+// Splits the text as drivers do: at white space outside double quotes.
 std::vector<BuildOption> parse_options(std::string_view options);
+
+bool has_option(std::string_view options, std::string_view flag);
+
+// The value of the last -cl-std=, in lower case; empty without one.
+std::string language_in(std::string_view options);
 
 }  // namespace clc::frontend

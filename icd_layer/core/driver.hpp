@@ -30,14 +30,6 @@ inline cl_int answer(const void* value, size_t size, size_t room, void* into, si
   return CL_SUCCESS;
 }
 
-// "OpenCL 2.1 ..." gives 210.
-inline int version_number(const std::string& version) {
-  int major = 1;
-  int minor = 0;
-  std::sscanf(version.c_str(), "OpenCL %d.%d", &major, &minor);
-  return major * 100 + minor * 10;
-}
-
 // One reference to an event.
 class Event {
  public:

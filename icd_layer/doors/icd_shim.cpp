@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "common/opencl/icd_loader.hpp"
+#include "common/opencl/version.hpp"
 #include "icd_layer/hooks/install.hpp"
 
 // The door for loaders without layers. They open this library as a driver, through OCL_ICD_FILENAMES. It
@@ -36,7 +37,7 @@ std::vector<cl_platform_id> platforms_of(const std::string& library) {
 
 void hook_in_place(Api& table, cl_platform_id platform) {
   const size_t slots =
-      slots_of_version(version_number(query_text(table.clGetPlatformInfo, platform, CL_PLATFORM_VERSION)));
+      slots_of_version(opencl_version(query_text(table.clGetPlatformInfo, platform, CL_PLATFORM_VERSION)));
   // It stays writable, since its pages may hold data that was.
   const auto address = reinterpret_cast<uintptr_t>(&table);
   const uintptr_t page = address - address % sysconf(_SC_PAGESIZE);

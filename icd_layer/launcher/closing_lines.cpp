@@ -6,8 +6,10 @@
 
 #include "common/base/text.hpp"
 #include "common/opencl/icd_loader.hpp"
+#include "common/opencl/version.hpp"
 #include "format/read/capture.hpp"
 #include "format/write/capture_folder.hpp"
+#include "frontend/text/options.hpp"
 #include "launch/capture_types.hpp"
 
 namespace clc::launcher {
@@ -35,9 +37,9 @@ void explain_empty_capture(const Run& run) {
 // Parsing a program takes a while, and only these can hold state or enqueue kernels of their own.
 bool may_have_opencl_2_features(const format::Program& program) {
   const format::Build& build = program.portable().build;
-  return build.origin == format::Origin::Il || build.options.find("-cl-std=CL2") != std::string::npos ||
-         build.options.find("-cl-std=CL3") != std::string::npos ||
-         build.options.find("-cl-std=CLC++") != std::string::npos ||
+  const std::string language = frontend::language_in(build.options);
+  return build.origin == format::Origin::Il || opencl_version(language) >= 200 ||
+         language.starts_with("clc++") ||
          std::ranges::any_of(program.portable().inputs,
                              [](const auto* input) { return may_have_opencl_2_features(*input); });
 }

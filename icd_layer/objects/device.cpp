@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "common/base/text.hpp"
+#include "common/opencl/version.hpp"
 
 namespace clc::layer {
 namespace {
@@ -15,7 +16,7 @@ struct KnownDevices {
 
 std::vector<std::string> predefined_macros(const Api& api, cl_device_id handle,
                                            const format::Device& device) {
-  const int version = version_number(device.version);
+  const int version = opencl_version(device.version);
   std::vector<std::string> macros{fmt::format("__OPENCL_VERSION__={}", version)};
   for (const std::string& extension : split(device.extensions, ' ')) macros.push_back(extension + "=1");
   if (version >= 300) {
@@ -47,7 +48,8 @@ Device describe_device(const Api& api, cl_device_id handle) {
   record.address_bits = query<cl_uint>(api.clGetDeviceInfo, handle, CL_DEVICE_ADDRESS_BITS);
   record.little_endian = query<cl_bool>(api.clGetDeviceInfo, handle, CL_DEVICE_ENDIAN_LITTLE) != 0;
   record.macros = predefined_macros(api, handle, record);
-  device.version = version_number(record.platform_version);
+  device.version = opencl_version(record.platform_version);
+  device.quirks = quirks_of(record.platform, record.platform_version);
   return device;
 }
 

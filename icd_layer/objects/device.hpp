@@ -1,5 +1,6 @@
 #pragma once
 
+#include "common/opencl/quirks.hpp"
 #include "icd_layer/core/driver.hpp"
 #include "icd_layer/core/recorder.hpp"
 
@@ -9,6 +10,7 @@ struct Device {
   cl_platform_id platform = nullptr;
   format::Device record;
   int version = 0;  // of the platform: 120, 300
+  Quirks quirks;
   bool shares_host_memory = false;
 };
 

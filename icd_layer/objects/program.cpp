@@ -1,6 +1,7 @@
 #include "icd_layer/objects/program.hpp"
 
 #include "frontend/frontend.hpp"
+#include "frontend/text/options.hpp"
 
 namespace clc::layer {
 namespace {
@@ -107,7 +108,7 @@ std::shared_ptr<Build> record_build(const Api& api, Program& program, const Buil
   build->identity = identity_of(record, request.inputs);
   build->devices = request.devices;
   build->has_argument_info =
-      program.origin == Origin::Binary || request.options.find("-cl-kernel-arg-info") != std::string::npos;
+      program.origin == Origin::Binary || frontend::has_option(request.options, "-cl-kernel-arg-info");
   return build;
 }
 

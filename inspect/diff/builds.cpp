@@ -6,6 +6,7 @@
 #include "common/base/text.hpp"
 #include "common/values/values.hpp"
 #include "frontend/frontend.hpp"
+#include "frontend/text/options.hpp"
 #include "inspect/diff/text_diff.hpp"
 #include "inspect/model/names.hpp"
 #include "inspect/model/program_text.hpp"
@@ -28,14 +29,9 @@ struct Ingredients {
 };
 
 void add_options(const format::Build& build, std::vector<std::string>& options) {
-  bool takes_operand = false;
-  for (const std::string& word : frontend::split_options(build.options)) {
-    if (takes_operand) {
-      options.back() += word;
-    } else {
-      options.push_back(word);
-    }
-    takes_operand = !takes_operand && (word == "-D" || word == "-I");
+  for (const frontend::BuildOption& option : frontend::parse_options(build.options)) {
+    const bool stands_apart = !option.value.empty() && option.flag.size() > 2 && !option.flag.ends_with('=');
+    options.push_back(option.flag + (stands_apart ? " " : "") + option.value);
   }
   for (const auto& constant : build.specializations) {
     options.push_back(fmt::format("(specialization {} = {})", constant->id,

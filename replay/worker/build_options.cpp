@@ -4,10 +4,12 @@
 #include <array>
 
 #include "common/base/text.hpp"
-#include "frontend/frontend.hpp"
+#include "frontend/text/options.hpp"
 
 namespace clc::replay {
 namespace {
+
+using frontend::BuildOption;
 
 constexpr auto kSpecifiedOptions = std::to_array<std::string_view>({"-D",
                                                                     "-U",
@@ -30,27 +32,21 @@ constexpr auto kSpecifiedOptions = std::to_array<std::string_view>({"-D",
                                                                     "-x spir",
                                                                     "-spir-std="});
 
-bool is_specified(std::string_view option) {
-  return option == "-w" || option == "-Werror" || option == "-g" ||
-         std::ranges::any_of(kSpecifiedOptions, [&](auto known) { return option.starts_with(known); });
+bool is_specified(const BuildOption& option) {
+  return option.flag == "-w" || option.flag == "-Werror" || option.flag == "-g" ||
+         std::ranges::any_of(kSpecifiedOptions, [&](auto known) { return option.flag.starts_with(known); });
 }
 
-// Each option as it was written, quotes and all, together with an operand that stands apart.
-std::vector<std::string> options_in(std::string_view text) {
-  std::vector<std::string> options;
-  while (!(text = trim(text)).empty()) {
-    size_t length = 0;
-    for (bool quoted = false; length < text.size() && (quoted || !trim(text.substr(length, 1)).empty());) {
-      quoted ^= text[length] == '"';
-      length += text[length] == '\\' ? 2 : 1;
-    }
-    const std::string word(text.substr(0, length));
-    if (options.empty() || word.starts_with('-')) {
-      options.push_back(word);
+// A word without a dash belongs to the option before it, and is kept or dropped with it.
+std::vector<BuildOption> with_operands(std::string_view text) {
+  std::vector<BuildOption> options;
+  for (BuildOption& option : frontend::parse_options(text)) {
+    if (options.empty() || option.flag.starts_with('-')) {
+      options.push_back(std::move(option));
     } else {
-      options.back() += " " + word;
+      options.back().flag += " " + option.flag;
+      options.back().typed += " " + option.typed;
     }
-    text.remove_prefix(word.size());
   }
   return options;
 }
@@ -60,10 +56,9 @@ bool is_identifier_letter(char letter) {
 }
 
 // Empty unless the option is a -D.
-std::string macro_defined_by(std::string_view option) {
-  if (!option.starts_with("-D")) return "";
-  const auto name = std::find_if(option.begin() + 2, option.end(), is_identifier_letter);
-  return {name, std::find_if_not(name, option.end(), is_identifier_letter)};
+std::string macro_defined_by(const BuildOption& option) {
+  if (!option.flag.starts_with("-D")) return "";
+  return {option.value.begin(), std::ranges::find_if_not(option.value, is_identifier_letter)};
 }
 
 size_t find_identifier(std::string_view text, std::string_view name, size_t from) {
@@ -81,14 +76,14 @@ size_t find_identifier(std::string_view text, std::string_view name, size_t from
 
 BuildOptions replay_options(std::string_view captured, std::string_view appended, bool another_vendor) {
   std::vector<std::string> redefined;
-  for (const std::string& option : options_in(appended)) redefined.push_back(macro_defined_by(option));
+  for (const BuildOption& option : with_operands(appended)) redefined.push_back(macro_defined_by(option));
   std::erase(redefined, "");
 
   BuildOptions result;
   std::vector<std::string> kept;
-  for (const std::string& option : options_in(frontend::without_include_options(captured))) {
+  for (const BuildOption& option : with_operands(frontend::without_include_options(captured))) {
     if (std::ranges::count(redefined, macro_defined_by(option)) > 0) continue;
-    (another_vendor && !is_specified(option) ? result.dropped : kept).push_back(option);
+    (another_vendor && !is_specified(option) ? result.dropped : kept).push_back(option.typed);
   }
   if (!appended.empty()) kept.emplace_back(appended);
   result.text = join(kept, " ");
@@ -96,7 +91,7 @@ BuildOptions replay_options(std::string_view captured, std::string_view appended
 }
 
 std::string yield_to_options(std::string source, std::string_view options) {
-  for (const std::string& option : options_in(options)) {
+  for (const BuildOption& option : with_operands(options)) {
     const std::string name = macro_defined_by(option);
     if (name.empty()) continue;
     for (size_t at = 0; (at = find_identifier(source, name, at)) != std::string::npos; ++at) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/base/text.hpp"
+#include "common/opencl/version.hpp"
 
 namespace clc::replay {
 
@@ -33,30 +34,24 @@ DeviceInfo describe_device(cl_device_id device) {
           .max_item_sizes = {item_sizes.begin(), item_sizes.end()}};
 }
 
-int version_in(std::string_view text) {
-  const size_t dot = text.find('.');
-  if (dot == 0 || dot == std::string_view::npos || dot + 1 == text.size()) return 0;
-  return (text[dot - 1] - '0') * 10 + text[dot + 1] - '0';
-}
-
 Device::Device(cl_device_id device)
     : id(device),
       info(describe_device(device)),
-      version(version_in(query_text(clGetDeviceInfo, id, CL_DEVICE_VERSION))),
-      language_version(version_in(query_text(clGetDeviceInfo, id, CL_DEVICE_OPENCL_C_VERSION))),
-      svm(version >= 20 ? get<cl_bitfield>(CL_DEVICE_SVM_CAPABILITIES) : 0),
+      version(opencl_version(query_text(clGetDeviceInfo, id, CL_DEVICE_VERSION))),
+      language_version(opencl_version(query_text(clGetDeviceInfo, id, CL_DEVICE_OPENCL_C_VERSION))),
+      svm(version >= 200 ? get<cl_bitfield>(CL_DEVICE_SVM_CAPABILITIES) : 0),
       base_alignment(std::max(get<cl_uint>(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8, 1U)),
       context(create("create a context", clCreateContext, nullptr, 1, &id, nullptr, nullptr)),
       queue(create("create a queue", clCreateCommandQueue, context.get(), id, CL_QUEUE_PROFILING_ENABLE)) {
   for (const std::string& name : split(query_text(clGetDeviceInfo, id, CL_DEVICE_EXTENSIONS), ' ')) {
     features.insert(name);
   }
-  if (version < 30) return;
+  if (version < 300) return;
   for (const auto& feature : query_list<cl_name_version>(clGetDeviceInfo, id, CL_DEVICE_OPENCL_C_FEATURES)) {
     features.insert(feature.name);
   }
   for (const auto& each : query_list<cl_name_version>(clGetDeviceInfo, id, CL_DEVICE_OPENCL_C_ALL_VERSIONS)) {
-    const int number = CL_VERSION_MAJOR(each.version) * 10 + CL_VERSION_MINOR(each.version);
+    const int number = CL_VERSION_MAJOR(each.version) * 100 + CL_VERSION_MINOR(each.version) * 10;
     language_version = std::max(language_version, number);
   }
 }

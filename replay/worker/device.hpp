@@ -30,7 +30,7 @@ struct Device {
 
   cl_device_id id;
   DeviceInfo info;
-  int version = 0;              // 12 for OpenCL 1.2. A driver may crash on a call newer than this.
+  int version = 0;              // 120 for OpenCL 1.2. A driver may crash on a call newer than this.
   int language_version = 0;     // the newest OpenCL C, likewise
   cl_bitfield svm = 0;          // its SVM capabilities
   uint64_t base_alignment = 1;  // of sub-buffers, in bytes
@@ -38,8 +38,5 @@ struct Device {
   ContextHandle context;
   QueueHandle queue;
 };
-
-// 12 for "OpenCL 1.2 vendor" or "CL1.2"; 0 if there is no version in the text.
-int version_in(std::string_view text);
 
 }  // namespace clc::replay

@@ -4,6 +4,8 @@
 #include <array>
 
 #include "common/base/text.hpp"
+#include "common/opencl/version.hpp"
+#include "frontend/text/options.hpp"
 
 namespace clc::replay {
 namespace {
@@ -72,14 +74,12 @@ std::string feature_behind_failure(const Device& device, const format::Device& c
   std::erase_if(lacking, [&](const std::string& feature) { return device.has(feature); });
   if (const auto named = std::ranges::find_if(lacking, logged); named != lacking.end()) return *named;
 
-  if (const size_t at = options.find("-cl-std="); at != std::string::npos) {
-    const int wanted = version_in(std::string_view(options).substr(at));
-    // An OpenCL 3.0 device need not accept OpenCL C 2.0.
-    if (wanted > device.language_version || (wanted == 20 && logged("-cl-std"))) {
-      return fmt::format("OpenCL C {}.{}", wanted / 10, wanted % 10);
-    }
+  const int wanted = opencl_version(frontend::language_in(options));
+  // An OpenCL 3.0 device need not accept OpenCL C 2.0.
+  if (wanted > device.language_version || (wanted == 200 && logged("-cl-std"))) {
+    return fmt::format("OpenCL C {}.{}", wanted / 100, wanted / 10 % 10);
   }
-  if (options.find("-cl-fp32-correctly-rounded-divide-sqrt") != std::string::npos &&
+  if (frontend::has_option(options, "-cl-fp32-correctly-rounded-divide-sqrt") &&
       (device.get<cl_bitfield>(CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) == 0) {
     return "CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT";
   }

@@ -26,7 +26,7 @@ MemoryHandle create_image(const Device& device, const format::Memory& image, cl_
                           cl_mem beneath) {
   require_format(device, image, flags);
   const bool flat_over_other = beneath != nullptr && image.image_type == CL_MEM_OBJECT_IMAGE2D;
-  if (flat_over_other && !device.has("cl_khr_image2d_from_buffer") && device.version / 10 != 2) {
+  if (flat_over_other && !device.has("cl_khr_image2d_from_buffer") && device.version / 100 != 2) {
     fail("the device lacks cl_khr_image2d_from_buffer, and the launch uses the image's memory in two ways");
   }
   const cl_image_format format{image.channel_order, image.channel_type};

@@ -167,9 +167,9 @@ void LaunchReplay::check_limits(const ReadyKernel& kernel) const {
 RunTime LaunchReplay::run(ReadyKernel& kernel) const {
   const format::Site& site = *launch.site;
   cl_command_queue queue = session.device.queue.get();
-  // PoCL generates a kernel's code at its first launch, which --timeout should not count.
+  // The timeout should not count the generation of code.
   const bool specializes =
-      !std::exchange(kernel.has_run, true) && session.device.info.platform == "Portable Computing Language";
+      !std::exchange(kernel.has_run, true) && session.device.info.quirks().compiles_at_first_launch;
   session.activity.enter(specializes ? Stage::kSpecializing : Stage::kRunning);
   const double start = seconds_now();
   cl_event event = nullptr;

@@ -61,7 +61,8 @@ class Sampler {
     std::iota(order_.begin(), order_.end(), 0);
     for (const Variant& variant : variants) warm_up(variant);
     // A simulator has no cache, and would take minutes over the flush.
-    if (session_.settings.cold && !session_.device.info.is_oclgrind()) flusher_.emplace(session_.device);
+    if (session_.settings.cold && !session_.device.info.quirks().is_simulator)
+      flusher_.emplace(session_.device);
   }
 
   void run_round() {

@@ -5,6 +5,8 @@
 #include <tuple>
 #include <vector>
 
+#include "common/opencl/quirks.hpp"
+
 // What clreplay and its worker processes say to each other.
 namespace clc::replay {
 
@@ -30,7 +32,7 @@ struct DeviceInfo {
   uint64_t max_group_size = 0;
   std::vector<uint64_t> max_item_sizes;
 
-  bool is_oclgrind() const { return platform == "Oclgrind"; }
+  Quirks quirks() const { return quirks_of(platform, platform_version); }
   auto fields() {
     return std::tie(name, vendor, driver, platform, platform_version, type, max_group_size, max_item_sizes);
   }

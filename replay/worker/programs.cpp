@@ -139,7 +139,7 @@ ProgramHandle Programs::from_source(const BuildOrder& order, const Unit& unit, B
 }
 
 ProgramHandle Programs::from_spirv(const std::string& module, const Unit& unit) const {
-  const bool in_core = device_.version >= 21;
+  const bool in_core = device_.version >= 210;
   if ((!in_core && !device_.has("cl_khr_il_program")) ||
       query_text(clGetDeviceInfo, device_.id, CL_DEVICE_IL_VERSION).empty()) {
     fail("the device lacks SPIR-V support (cl_khr_il_program)");
@@ -150,7 +150,7 @@ ProgramHandle Programs::from_spirv(const std::string& module, const Unit& unit) 
   ProgramHandle handle(
       create("load the SPIR-V module", function, device_.context.get(), module.data(), module.size()));
   for (const auto& constant : unit.program.build.specializations) {
-    if (device_.version < 22) fail("the device lacks specialization constants (OpenCL 2.2)");
+    if (device_.version < 220) fail("the device lacks specialization constants (OpenCL 2.2)");
     const cl_int status = clSetProgramSpecializationConstant(handle.get(), constant->id,
                                                              constant->value.size(), constant->value.data());
     if (status != CL_INVALID_SPEC_ID || !unit.replaced) check(status, "set a specialization constant");

@@ -4,6 +4,7 @@
 #include "common/base/file.hpp"
 #include "frontend/frontend.hpp"
 #include "frontend/text/directives.hpp"
+#include "frontend/text/options.hpp"
 
 namespace clc::frontend {
 namespace {
@@ -48,8 +49,13 @@ class Includes : public testing::Test {
 };
 
 TEST(Options, SplitAsDriversDo) {
-  EXPECT_THAT(split_options(" -I \"a b\"\t-DX=\\\"y\\\"\n-I\"c d\"/e "),
-              ElementsAre("-I", "a b", "-DX=\"y\"", "-Ic d/e"));
+  using testing::FieldsAre;
+  EXPECT_THAT(parse_options(" -I \"a b\"\t-DX=\\\"y\\\"\n-I\"c d\"/e -DP=a\\\v-w"),
+              ElementsAre(FieldsAre("-I", "a b", "-I \"a b\""), FieldsAre("-D", "X=\"y\"", "-DX=\\\"y\\\""),
+                          FieldsAre("-I", "c d/e", "-I\"c d\"/e"), FieldsAre("-D", "P=a\\", "-DP=a\\"),
+                          FieldsAre("-w", "", "-w")));
+  EXPECT_EQ(language_in("-cl-std=CL1.2 -cl-std=CL2.0 -DX=\"-cl-std=CL3.0\""), "cl2.0");
+  EXPECT_FALSE(has_option("-D X=-cl-kernel-arg-info", "-cl-kernel-arg-info"));
   EXPECT_EQ(without_include_options("-I \"a b\" -D X=\"1 2\" -include c.h -Id -w"), "-D X=\"1 2\" -w");
 }
 

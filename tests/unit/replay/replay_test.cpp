@@ -19,6 +19,8 @@ TEST(BuildOptions, AnotherVendorGetsOnlyWhatOpenClSpecifies) {
   EXPECT_EQ(options.text, R"(-D X="a b" -cl-std=CL1.2 -w)");
   EXPECT_THAT(options.dropped, ElementsAre("-cl-nv-verbose", "-mllvm", "-O3", "-save-temps dir"));
   EXPECT_EQ(replay_options("-Iinc -cl-nv-verbose", "", false).text, "-cl-nv-verbose");
+  EXPECT_EQ(replay_options("-x spir -spir-std=1.2 -x other", "", true).text, "-x spir -spir-std=1.2");
+  EXPECT_EQ(replay_options(R"(-DDIR=a\ -cl-nv-verbose)", "", true).text, R"(-DDIR=a\)");
 }
 
 TEST(BuildOptions, AnAppendedDefinitionReplacesTheCapturedOne) {

@@ -1,0 +1,32 @@
+#include "common/opencl/quirks.hpp"
+
+namespace clc {
+namespace {
+
+struct QuirkRow {
+  std::string_view platform;
+  std::string_view version_part;  // empty for every version
+  bool Quirks::*quirk;
+};
+
+constexpr QuirkRow kQuirkTable[] = {
+    {"Oclgrind", "", &Quirks::is_simulator},
+    {"Oclgrind", "", &Quirks::prints_faults},
+    {"Oclgrind", "", &Quirks::drops_late_callbacks},
+    {"Portable Computing Language", "", &Quirks::compiles_at_first_launch},
+    {"Portable Computing Language", "PoCL 3.", &Quirks::rereads_recorded_arguments},
+};
+
+}  // namespace
+
+Quirks quirks_of(std::string_view platform, std::string_view platform_version) {
+  Quirks quirks;
+  for (const QuirkRow& row : kQuirkTable) {
+    if (platform == row.platform && platform_version.find(row.version_part) != std::string_view::npos) {
+      quirks.*row.quirk = true;
+    }
+  }
+  return quirks;
+}
+
+}  // namespace clc

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string_view>
+
+namespace clc {
+
+// What a driver does that no query reveals. No other code tests a driver's name.
+struct Quirks {
+  // It interprets kernels: slowly, and with no cache.
+  bool is_simulator = false;
+  // It reports bad accesses on stderr, in Oclgrind's words, and the launch still succeeds.
+  bool prints_faults = false;
+  // It calls back only as it runs a command, so a callback that is set afterwards never comes.
+  bool drops_late_callbacks = false;
+  // It generates a kernel's code at the first launch.
+  bool compiles_at_first_launch = false;
+  // Against the specification, a command buffer reads its kernels' arguments at each enqueue.
+  bool rereads_recorded_arguments = false;
+};
+
+// By CL_PLATFORM_NAME and CL_PLATFORM_VERSION.
+Quirks quirks_of(std::string_view platform, std::string_view platform_version);
+
+}  // namespace clc
