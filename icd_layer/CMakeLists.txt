@@ -3,10 +3,14 @@ add_subdirectory(launcher)
 
 file(GLOB sources CONFIGURE_DEPENDS core/*.cpp objects/*.cpp tracing/*.cpp snapshot/*.cpp launches/*.cpp
      hooks/*.cpp doors/*.cpp)
-add_library(clcapture_layer MODULE ${sources})
+# Objects, so that the tests link the very code of the layer, and no entry point is dropped as unused.
+add_library(clc_icd_layer OBJECT ${sources})
+target_link_libraries(clc_icd_layer PUBLIC clc_options clc_frontend clc_format)
+
+add_library(clcapture_layer MODULE)
 set_target_properties(clcapture_layer PROPERTIES OUTPUT_NAME clcapture
                       LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-target_link_libraries(clcapture_layer PRIVATE clc_options clc_frontend clc_format)
+target_link_libraries(clcapture_layer PRIVATE clc_icd_layer)
 
 # A loader closes a driver that reports no platform, which would leave the hooks dangling: hence nodelete.
 target_link_options(clcapture_layer PRIVATE -Wl,-z,nodelete -Wl,--exclude-libs,ALL -Wl,-Bsymbolic

@@ -61,22 +61,6 @@ class Gate {
 
 inline Gate& gate() { return per_process<Gate>(); }
 
-// Reasons why the device may be waiting for the host. While there is one, the layer must not wait for the
-// device.
-struct Hazards {
-  std::atomic<uint32_t> lasting = 0;    // unsignalled user events, SVM atomics, semaphores
-  std::atomic<uint32_t> host_code = 0;  // callbacks and native kernels yet to return: they may need a lock
-
-  bool any() const { return lasting > 0 || host_code > 0; }
-  // Waits at the gate: a snapshot that found no hazard must end before one appears.
-  void add_host_code(uint32_t count = 1) {
-    const Gate::Pass pass(host_code);
-    host_code += count;
-  }
-};
-
-inline Hazards& hazards() { return per_process<Hazards>(); }
-
 // Polls, for what should be over in moments but may never be. Returns whether it came to hold.
 template <typename Condition>
 bool wait_briefly_until(Condition holds, std::chrono::milliseconds patience = std::chrono::milliseconds(20)) {

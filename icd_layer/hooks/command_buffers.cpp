@@ -53,7 +53,7 @@ constexpr auto kRecordKernel = [](auto& next, cl_command_buffer_khr handle, cl_c
   const auto range = buffer != nullptr ? Range::of(dimensions, offset, global, local) : std::nullopt;
   if (!range) return next.status();
   cl_mutable_command_khr piece_handle = nullptr;
-  CommandBuffer::Command& command = buffer->add_command([&](cl_command_buffer_khr piece) {
+  CommandBuffer::Entry& command = buffer->add_command([&](cl_command_buffer_khr piece) {
     return next.function(piece, queue, properties, kernel, dimensions, offset, global, local, 0, nullptr,
                          nullptr, mutable_handle != nullptr ? &piece_handle : nullptr);
   });
@@ -79,7 +79,7 @@ struct DispatchUpdate {
 };
 using UpdateCommands = cl_int (*)(cl_command_buffer_khr, cl_uint, const cl_uint*, const void**);
 
-void apply_update(CommandBuffer::Command& command, const DispatchUpdate& update) {
+void apply_update(CommandBuffer::Entry& command, const DispatchUpdate& update) {
   KernelState& kernel = *command.kernel;
   for (const auto& argument : std::span(update.arguments, update.argument_count)) {
     kernel.set_argument(argument.arg_index, argument.arg_size, argument.arg_value);
@@ -108,7 +108,7 @@ constexpr auto kUpdateCommands = [](auto& next, cl_command_buffer_khr handle, cl
   }
   for (cl_uint i = 0; i < count; ++i) {
     auto update = load<DispatchUpdate>(updates[i]);
-    CommandBuffer::Command* const command = buffer->find_command(update.command);
+    CommandBuffer::Entry* const command = buffer->find_command(update.command);
     if (command == nullptr) continue;
     apply_update(*command, update);
     update.command = command->piece_mutable_handle;
@@ -138,8 +138,7 @@ constexpr auto kEnqueueCommandBuffer = [](auto& next, cl_uint queue_count, cl_co
                                           cl_event* event) {
   CommandBuffer* const buffer = handles<CommandBuffer>().find(handle);
   if (buffer != nullptr && recorder().is_recording()) {
-    return buffer->enqueue(queue_count, queues, {count, events}, event,
-                           [&next](cl_event* done) { return next.with_event(done); });
+    return buffer->enqueue(queue_count, queues, {count, events}, event, next.submitter());
   }
   gate().expect_unseen_writes_for_ever();
   if (next() != CL_SUCCESS) return next.status();

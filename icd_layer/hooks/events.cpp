@@ -1,7 +1,7 @@
 #include "icd_layer/core/gate.hpp"
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/hooks/profiling.hpp"
-#include "icd_layer/objects/queue.hpp"
+#include "icd_layer/objects/command.hpp"
 #include "icd_layer/snapshot/stand_ins.hpp"
 
 namespace clc::layer {
@@ -9,20 +9,20 @@ namespace {
 
 struct UnsignalledEvents {
   std::mutex mutex;
-  std::set<cl_event> events;
+  std::map<cl_event, Hazard> events;
 };
 
 constexpr auto kCreateUserEvent = [](auto& next, auto...) {
   cl_event event = next();
   auto& unsignalled = per_process<UnsignalledEvents>();
   const std::lock_guard lock(unsignalled.mutex);
-  if (event != nullptr && unsignalled.events.insert(event).second) ++hazards().lasting;
+  if (event != nullptr) unsignalled.events[event] = Hazard::lasting();
   return event;
 };
 
 // We do not see when the graphics API signals it.
 constexpr auto kCreateEventFromFence = [](auto& next, auto...) {
-  if (next() != nullptr) ++hazards().lasting;
+  if (next() != nullptr) Hazard::lasting().never_ends();
   return next.answer();
 };
 
@@ -30,42 +30,40 @@ constexpr auto kSetUserEventStatus = [](auto& next, cl_event event, cl_int statu
   auto& unsignalled = per_process<UnsignalledEvents>();
   // Taken out first: a callback may release the event, and its handle be reused, before the call returns.
   std::unique_lock lock(unsignalled.mutex);
-  const bool was_unsignalled = status <= CL_COMPLETE && unsignalled.events.erase(event) > 0;
+  auto entry = unsignalled.events.extract(status <= CL_COMPLETE ? event : nullptr);
   lock.unlock();
   if (status < CL_COMPLETE) has_cancelled_commands = true;
-  if (next() == CL_SUCCESS && was_unsignalled) --hazards().lasting;
+  if (next() != CL_SUCCESS) {
+    lock.lock();
+    unsignalled.events.insert(std::move(entry));
+  }
   return next.status();
 };
 
 struct EventCallback {
   void(CL_CALLBACK* function)(cl_event, cl_int, void*);
   void* data;
+  Hazard hazard = Hazard::host_code();
 
   static void CL_CALLBACK call(cl_event event, cl_int status, void* self) {
     const std::unique_ptr<EventCallback> callback(static_cast<EventCallback*>(self));
     const InCallback in_callback(event);
     callback->function(event, status, callback->data);
-    forget(event);
-  }
-
-  static void forget(cl_event event) {
     stand_ins().release(event);
-    --hazards().host_code;
   }
 };
 
-// Oclgrind calls back only as it runs a command, and a snapshot may have run this one early.
+// A snapshot may have run the command earlier than the application expects.
 bool is_too_late_for_callback(const Api& api, cl_event event) {
   auto* const handle = query<cl_command_queue>(api.clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE);
   const std::shared_ptr<Queue> queue = handles<Queue>().share(handle);
-  return queue && queue->device.record.platform == "Oclgrind" &&
+  return queue && queue->device.quirks.drops_late_callbacks &&
          Event::retain(api, event).status() == CL_COMPLETE;
 }
 
 constexpr auto kSetEventCallback = [](auto& next, cl_event event, cl_int when, auto function, void* data) {
   if (function == nullptr) return next();
   auto callback = std::make_unique<EventCallback>(EventCallback{function, data});
-  hazards().add_host_code();
   // The callback may ask about the event after the application has released it.
   stand_ins().retain(event);
   if (event != nullptr && when >= CL_COMPLETE && when <= CL_SUBMITTED && !InCallback::is_for(event) &&
@@ -74,7 +72,7 @@ constexpr auto kSetEventCallback = [](auto& next, cl_event event, cl_int when, a
   } else if (next.with(event, when, &EventCallback::call, callback.get()) == CL_SUCCESS) {
     std::ignore = callback.release();
   } else {
-    EventCallback::forget(event);
+    stand_ins().release(event);
   }
   return next.status();
 };
@@ -124,7 +122,7 @@ constexpr auto kWaitForEvents = [](auto& next, cl_uint count, const cl_event* ev
 constexpr auto kPassGate = [](auto& next, cl_command_queue handle, auto...) {
   Queue* const queue = handles<Queue>().find(handle);
   if (queue == nullptr) return next();
-  const Gate::Pass pass(queue->calls);
+  const Command command(*queue, Command::Writes::kNamedMemory);
   return next();
 };
 

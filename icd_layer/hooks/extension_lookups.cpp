@@ -1,4 +1,5 @@
 #include "icd_layer/core/gate.hpp"
+#include "icd_layer/core/hazard.hpp"
 #include "icd_layer/hooks/install.hpp"
 
 namespace clc::layer {
@@ -27,7 +28,8 @@ void* wrap_extension(const Api& api, const char* name, void* function) {
   }
   // We will not see these commands, so we assume the worst of them.
   if (text.starts_with("clEnqueue")) gate().expect_unseen_writes_for_ever();
-  if (text.starts_with("clEnqueueWait") || text.starts_with("clCreateEventFrom")) ++hazards().lasting;
+  if (text.starts_with("clEnqueueWait") || text.starts_with("clCreateEventFrom"))
+    Hazard::lasting().never_ends();
   return function;
 }
 

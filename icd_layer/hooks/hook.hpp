@@ -29,6 +29,14 @@ class Next {
     return std::apply([this](Args... args) { return with(args...); }, changed);
   }
 
+  // The call as Command::submit takes it.
+  auto submitter() {
+    return [this](cl_event* event) {
+      with_event(event);
+      return status_;
+    };
+  }
+
   Result with(Args... args) {
     stage_ = Stage::kCalling;
     const uint64_t began_ns = is_tracing_api ? recorder().now() : 0;

@@ -1,4 +1,3 @@
-#include "icd_layer/core/gate.hpp"
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/hooks/references.hpp"
 #include "icd_layer/launches/run_launch.hpp"
@@ -78,23 +77,16 @@ constexpr auto kEnqueueTask = [](auto& next, cl_command_queue queue, cl_kernel k
 constexpr auto kEnqueueNativeKernel = [](auto& next, cl_command_queue handle, auto...) {
   Queue* const queue = Queue::to_record(next.api, handle);
   if (queue == nullptr) return next();
-  hazards().add_host_code();
-  const Gate::Pass pass(queue->calls);
-  gate().note_unseen_writes();
+  Command command(*queue, Command::Writes::kAsHostCode);
   const KernelState function{.name = "(native kernel)"};
-  const uint64_t serial =
-      record_without_snapshot({*queue, function, {}, LaunchCall::Native},
-                              "it is a native kernel: a function of the application itself");
-  EventSlot slot(next.template argument<cl_event*>());
-  if (next.with_event(slot.get()) != CL_SUCCESS) {
-    --hazards().host_code;
-    recorder().append_refusal(serial, next.status());
-    return next.status();
-  }
-  Event event = slot.take(next.api);
-  queue->watch(event.share(), launch_command(serial));
-  queue->watch(std::move(event), [](const Event&, cl_int) { --hazards().host_code; });
-  return next.status();
+  const Launch launch{.queue = *queue,
+                      .kernel = function,
+                      .call = LaunchCall::Native,
+                      .event = next.template argument<cl_event*>(),
+                      .submit = [&next](WaitList, cl_event* event) { return next.with_event(event); }};
+  return submit_launch(
+      command, launch,
+      record_without_snapshot(launch, "it is a native kernel: a function of the application itself"));
 };
 
 }  // namespace

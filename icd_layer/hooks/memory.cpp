@@ -159,13 +159,12 @@ constexpr auto kCreateFromGraphics = [](auto& next, auto...) {
 struct DestructorCallback {
   void(CL_CALLBACK* function)(cl_mem, void*);
   void* data;
-  std::shared_ptr<std::atomic<bool>> is_due = std::make_shared<std::atomic<bool>>(false);
+  std::shared_ptr<Hazard> once_due = std::make_shared<Hazard>();
 
   static void CL_CALLBACK call(cl_mem memory, void* self) {
     const std::unique_ptr<DestructorCallback> callback(static_cast<DestructorCallback*>(self));
     const InCallback in_callback;
     callback->function(memory, callback->data);
-    if (*callback->is_due) --hazards().host_code;
   }
 };
 
@@ -174,9 +173,9 @@ constexpr auto kSetDestructorCallback = [](auto& next, cl_mem handle, auto funct
   if (function == nullptr || !memory) return next();
   auto callback = std::make_unique<DestructorCallback>(DestructorCallback{function, data});
   if (next.with(handle, &DestructorCallback::call, callback.get()) != CL_SUCCESS) return next.status();
-  const auto is_due = callback.release()->is_due;
+  const auto once_due = callback.release()->once_due;
   const std::lock_guard lock(memory->callbacks_mutex);
-  memory->destructor_callbacks.push_back(is_due);
+  memory->destructor_callbacks.push_back(once_due);
   return next.status();
 };
 
@@ -187,8 +186,7 @@ constexpr auto kBeforeMemoryGoes = [](Memory& memory) {
   if (callbacks.empty()) return;
   // Our events must not delay them.
   Queue::harvest_all();
-  hazards().add_host_code(callbacks.size());
-  for (const auto& is_due : callbacks) *is_due = true;
+  for (const auto& once_due : callbacks) *once_due = Hazard::host_code();
 };
 
 constexpr auto kCreateSampler = [](auto& next, auto...) {

@@ -1,15 +1,12 @@
-#include "icd_layer/core/gate.hpp"
 #include "icd_layer/hooks/install.hpp"
+#include "icd_layer/objects/command.hpp"
 #include "icd_layer/objects/memory.hpp"
-#include "icd_layer/objects/queue.hpp"
 
 // Allocating and freeing SVM and Intel USM.
 namespace clc::layer {
 namespace {
 
 using format::MemoryKind;
-
-bool has_atomics(const Memory& memory) { return (memory.record.flags & CL_MEM_SVM_ATOMICS) != 0; }
 
 template <typename Next>
 void* allocate(Next& next, MemoryKind kind, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
@@ -21,8 +18,8 @@ void* allocate(Next& next, MemoryKind kind, cl_svm_mem_flags flags, size_t size,
   memory->host_address = reinterpret_cast<uintptr_t>(pointer);
   memory->record = {
       .kind = kind, .size = size, .flags = flags, .address = memory->host_address, .alignment = alignment};
-  if (has_atomics(*memory)) {
-    ++hazards().lasting;
+  if ((flags & CL_MEM_SVM_ATOMICS) != 0) {
+    memory->atomics = Hazard::lasting();
     memory->limit = {{},
                      format::Effect::Skipped,
                      "it reaches memory with SVM atomics, so it may wait for a host that replay lacks"};
@@ -59,7 +56,7 @@ constexpr auto kFree = [](auto& next, cl_context context, void* pointer) {
   const std::shared_ptr<Lease> lease = lease_at(context, pointer);
   if (!lease) return next();
   forget_allocation(*lease->memory);
-  if (has_atomics(*lease->memory)) --hazards().lasting;
+  lease->memory->atomics = Hazard();
   if (lease.use_count() > 1) Queue::harvest_all();
   if (lease.use_count() == 1) return next();
   free_after_readers(next.api, next.function, *lease);
@@ -92,9 +89,7 @@ constexpr auto kEnqueueSvmFree = [](auto& next, cl_command_queue handle, cl_uint
   Queue* const queue = Queue::to_record(next.api, handle);
   if (queue == nullptr) return next();
   // The application's own function frees through clSVMFree, if at all.
-  const uint32_t host_code = function != nullptr ? 1 : 0;
-  hazards().add_host_code(host_code);
-  const Gate::Pass pass(queue->calls);
+  Command command(*queue, function != nullptr ? Command::Writes::kAsHostCode : Command::Writes::kNamedMemory);
 
   // Looked up first: once the driver has the command, an address may be given out again.
   std::vector<std::shared_ptr<Lease>> leases;
@@ -107,24 +102,19 @@ constexpr auto kEnqueueSvmFree = [](auto& next, cl_command_queue handle, cl_uint
     function = &LeasedFree::call;
     data = ours.get();
   }
-  EventSlot slot(event);
-  if (next.with(handle, count, freed, function, data, wait_count, waits, slot.get()) != CL_SUCCESS) {
-    hazards().host_code -= host_code;
-    return next.status();
-  }
-  std::ignore = ours.release();
-
-  // Kernels ahead of the command may still be waiting on the atomics.
-  uint32_t atomics = 0;
-  for (const auto& lease : leases) {
-    atomics += has_atomics(*lease->memory) ? 1 : 0;
-    forget_allocation(*lease->memory);
-  }
-  queue->watch(slot.take(next.api), [host_code, atomics](const Event&, cl_int) {
-    hazards().host_code -= host_code;
-    hazards().lasting -= atomics;
+  const auto call = [&](cl_event* slot) {
+    return next.with(handle, count, freed, function, data, wait_count, waits, slot);
+  };
+  return command.submit(event, call, [&](const Event&) {
+    std::ignore = ours.release();
+    Watch watch;
+    for (const auto& lease : leases) {
+      // Kernels ahead of the command may still be waiting on the atomics.
+      watch.hold(std::move(lease->memory->atomics));
+      forget_allocation(*lease->memory);
+    }
+    return watch;
   });
-  return next.status();
 };
 
 template <MemoryKind Kind>

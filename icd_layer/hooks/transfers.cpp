@@ -1,7 +1,6 @@
-#include "icd_layer/core/gate.hpp"
 #include "icd_layer/hooks/install.hpp"
+#include "icd_layer/objects/command.hpp"
 #include "icd_layer/objects/memory.hpp"
-#include "icd_layer/objects/queue.hpp"
 
 // Every command that moves or changes memory. Each is timed, and ends the trust in earlier snapshots of what
 // it writes.
@@ -47,7 +46,7 @@ struct Transfer {
   }
 };
 
-void record_transfer(Queue& queue, const Transfer& transfer, Event event, uint64_t began_ns) {
+Watch record_transfer(const Queue& queue, const Transfer& transfer, uint64_t began_ns) {
   if (const MemoryRef& target = transfer.target.memory) ++target->allocation().writes;
   if (transfer.kind == TransferKind::kMap && transfer.source.memory)
     ++transfer.source.memory->allocation().mappings;
@@ -56,7 +55,7 @@ void record_transfer(Queue& queue, const Transfer& transfer, Event event, uint64
   const uint64_t serial = recorder().append_transfer(
       {0, transfer.kind, queue.id, this_thread_id(), transfer.source.id(), transfer.target.id(),
        transfer.bytes(), began_ns, recorder().now() - began_ns});
-  queue.watch(std::move(event), transfer_command(serial));
+  return Watch::timing(transfer_command(serial));
 }
 
 // `submit` calls the driver with a place for the event, and returns its status.
@@ -68,10 +67,9 @@ void run_transfer(const Api& api, cl_command_queue handle, const Transfer& trans
     return;
   }
   {
-    const Gate::Pass pass(queue->calls);
+    Command command(*queue, Command::Writes::kNamedMemory);
     const uint64_t began_ns = recorder().now();
-    EventSlot slot(event);
-    if (submit(slot.get()) == CL_SUCCESS) record_transfer(*queue, transfer, slot.take(api), began_ns);
+    command.submit(event, submit, [&](const Event&) { return record_transfer(*queue, transfer, began_ns); });
   }
   transfer.is_blocking != CL_FALSE ? queue->harvest() : queue->harvest_when_due();
 }
@@ -80,11 +78,7 @@ void run_transfer(const Api& api, cl_command_queue handle, const Transfer& trans
 template <typename Describe>
 constexpr auto as_transfer(Describe /*describe*/) {
   return [](auto& next, cl_command_queue queue, auto... rest) {
-    run_transfer(next.api, queue, Describe{}(rest...), next.template argument<cl_event*>(),
-                 [&next](cl_event* event) {
-                   next.with_event(event);
-                   return next.status();
-                 });
+    run_transfer(next.api, queue, Describe{}(rest...), next.template argument<cl_event*>(), next.submitter());
     return next.answer();
   };
 }

@@ -21,6 +21,18 @@ Function drivers_function(const Queue& queue, const char* name) {
       queue.api.clGetExtensionFunctionAddressForPlatform(queue.device.platform, name));
 }
 
+// One event cannot time several commands.
+Watch watch_together(const std::vector<uint64_t>& serials, bool is_alone) {
+  if (is_alone && !serials.empty()) return Watch::timing(launch_command(serials[0]));
+  return Watch::then([serials](const Event&, cl_int outcome) {
+    TimingLog timings;
+    for (const uint64_t serial : serials) {
+      timings.add({launch_command(serial), outcome < 0 ? outcome : format::TimingEntry::kUntimed});
+    }
+    timings.write();
+  });
+}
+
 }  // namespace
 
 CommandBuffer::CommandBuffer(std::vector<std::shared_ptr<Queue>> queues,
@@ -38,9 +50,8 @@ CommandBuffer::CommandBuffer(std::vector<std::shared_ptr<Queue>> queues,
   if (options().snapshots == Options::Snapshots::kNone) why_no_pieces_ = "snapshots are off";
 }
 
-CommandBuffer::Command& CommandBuffer::add_command(
-    const std::function<cl_int(cl_command_buffer_khr)>& record) {
-  Command& command = commands_.emplace_back();
+CommandBuffer::Entry& CommandBuffer::add_command(const std::function<cl_int(cl_command_buffer_khr)>& record) {
+  Entry& command = commands_.emplace_back();
   if (!why_no_pieces_.empty()) return command;
   command.piece =
       create_(1, &queues_[0]->handle, properties_.empty() ? nullptr : properties_.data(), nullptr);
@@ -51,21 +62,19 @@ CommandBuffer::Command& CommandBuffer::add_command(
   return command;
 }
 
-void CommandBuffer::add_kernel(Command& command, cl_command_queue queue, cl_kernel kernel,
-                               const Range& range) {
+void CommandBuffer::add_kernel(Entry& command, cl_command_queue queue, cl_kernel kernel, const Range& range) {
   const Kernel* const known = Kernel::find_or_adopt(queues_[0]->api, kernel);
   if (known == nullptr) return;
   command.kernel = known->state;
   command.range = range;
   if (queues_.size() > 1) command.queue = handles<Queue>().share(queue);
-  // PoCL 3 goes against the specification here.
-  if (queues_[0]->device.record.platform_version.find("PoCL 3.") != std::string::npos) {
+  if (queues_[0]->device.quirks.rereads_recorded_arguments) {
     command.live_kernel = handles<Kernel>().share(kernel);
   }
 }
 
-CommandBuffer::Command* CommandBuffer::find_command(cl_mutable_command_khr handle) {
-  const auto found = std::ranges::find(commands_, handle, &Command::mutable_handle);
+CommandBuffer::Entry* CommandBuffer::find_command(cl_mutable_command_khr handle) {
+  const auto found = std::ranges::find(commands_, handle, &Entry::mutable_handle);
   return handle != nullptr && found != commands_.end() && found->kernel ? &*found : nullptr;
 }
 
@@ -75,12 +84,12 @@ void CommandBuffer::give_up_pieces(const std::string& reason) {
 }
 
 void CommandBuffer::release_pieces() {
-  for (Command& command : commands_) {
+  for (Entry& command : commands_) {
     if (command.piece != nullptr) release_(std::exchange(command.piece, nullptr));
   }
 }
 
-Launch CommandBuffer::launch_of(const Command& command, Queue& queue) const {
+Launch CommandBuffer::launch_of(const Entry& command, Queue& queue) const {
   return {command.queue ? *command.queue : queue,
           command.live_kernel ? command.live_kernel->state : *command.kernel, command.range,
           format::LaunchCall::CommandBuffer};
@@ -95,7 +104,7 @@ cl_int CommandBuffer::enqueue(cl_uint queue_count, cl_command_queue* queues, Wai
   if (!is_plausible) return whole(event);
   if (why_no_pieces_.empty()) {
     uint64_t ahead = 0;
-    for (const Command& command : commands_) {
+    for (const Entry& command : commands_) {
       if (command.kernel && is_chosen(launch_of(command, *queue), ahead++))
         return enqueue_pieces(*queue, wait_list, event);
     }
@@ -107,31 +116,18 @@ cl_int CommandBuffer::enqueue(cl_uint queue_count, cl_command_queue* queues, Wai
 
 cl_int CommandBuffer::enqueue_whole(Queue& queue, cl_event* event,
                                     const std::function<cl_int(cl_event*)>& whole) {
-  const Gate::Pass pass(queue.calls);
-  gate().note_unseen_writes();
+  Command all(queue, Command::Writes::kAnyMemory);
   std::vector<uint64_t> serials;
-  for (const Command& command : commands_) {
+  for (const Entry& command : commands_) {
     if (!command.kernel) continue;
     serials.push_back(record_without_snapshot(
         launch_of(command, queue), "its command buffer could not be taken apart: " + why_no_pieces_));
   }
-  EventSlot slot(event);
-  const cl_int status = whole(slot.get());
+  const cl_int status =
+      all.submit(event, whole, [&](const Event&) { return watch_together(serials, commands_.size() == 1); });
   if (status != CL_SUCCESS) {
     for (const uint64_t serial : serials) recorder().append_refusal(serial, status);
-    return status;
   }
-  // One event cannot time several commands.
-  queue.watch(slot.take(queue.api), [serials = std::move(serials), is_alone = commands_.size() == 1](
-                                        const Event& ended, cl_int outcome) {
-    TimingLog timings;
-    for (const uint64_t serial : serials) {
-      const format::TimingEntry untimed{launch_command(serial),
-                                        outcome < 0 ? outcome : format::TimingEntry::kUntimed};
-      timings.add(is_alone ? timing_of(ended, outcome, untimed.command) : untimed);
-    }
-    timings.write();
-  });
   return status;
 }
 
@@ -143,7 +139,7 @@ cl_int CommandBuffer::enqueue_pieces(Queue& queue, WaitList wait_list, cl_event*
     stand_ins().release(previous);
     queue.api.clReleaseEvent(previous);
   };
-  for (const Command& command : commands_) {
+  for (const Entry& command : commands_) {
     const auto submit = [&](WaitList waits, cl_event* done) {
       cl_command_queue handle = queue.handle;
       const bool is_other = &queue != queues_[0].get();
@@ -160,10 +156,10 @@ cl_int CommandBuffer::enqueue_pieces(Queue& queue, WaitList wait_list, cl_event*
       launch.submit = submit;
       status = run_launch(launch);
     } else {
-      const Gate::Pass pass(queue.calls);
-      gate().note_unseen_writes();
-      status = submit(waits, &done);
-      if (status == CL_SUCCESS) queue.watch(Event::retain(queue.api, done), [](const Event&, cl_int) {});
+      status = Command(queue, Command::Writes::kAnyMemory)
+                   .submit(
+                       &done, [&](cl_event* slot) { return submit(waits, slot); },
+                       [](const Event&) { return Watch(); });
     }
     release_previous();
     if (status != CL_SUCCESS) return status;

@@ -9,7 +9,8 @@ namespace clc::layer {
 // the pieces are enqueued one by one in its stead.
 class CommandBuffer : public Object {
  public:
-  struct Command {
+  // One recorded command.
+  struct Entry {
     cl_command_buffer_khr piece = nullptr;
     std::optional<KernelState> kernel;    // none for a copy, a fill or a barrier
     std::shared_ptr<Kernel> live_kernel;  // set where the driver reads the arguments at each enqueue
@@ -26,9 +27,9 @@ class CommandBuffer : public Object {
   bool commands_take_properties() const { return version_ >= CL_MAKE_VERSION(0, 9, 5); }
 
   // Adds a command that the driver has accepted. `record` repeats it into the piece that it is given.
-  Command& add_command(const std::function<cl_int(cl_command_buffer_khr)>& record);
-  void add_kernel(Command& command, cl_command_queue queue, cl_kernel kernel, const Range& range);
-  Command* find_command(cl_mutable_command_khr handle);
+  Entry& add_command(const std::function<cl_int(cl_command_buffer_khr)>& record);
+  void add_kernel(Entry& command, cl_command_queue queue, cl_kernel kernel, const Range& range);
+  Entry* find_command(cl_mutable_command_khr handle);
   // Its kernels can no longer be snapshotted.
   void give_up_pieces(const std::string& reason);
   void note_finalized() { is_finalized_ = true; }
@@ -39,7 +40,7 @@ class CommandBuffer : public Object {
                  const std::function<cl_int(cl_event*)>& whole);
 
  private:
-  Launch launch_of(const Command& command, Queue& queue) const;
+  Launch launch_of(const Entry& command, Queue& queue) const;
   cl_int enqueue_whole(Queue& queue, cl_event* event, const std::function<cl_int(cl_event*)>& whole);
   cl_int enqueue_pieces(Queue& queue, WaitList wait_list, cl_event* event);
 
@@ -50,7 +51,7 @@ class CommandBuffer : public Object {
   clFinalizeCommandBufferKHR_fn finalize_;
   clEnqueueCommandBufferKHR_fn enqueue_;
   clReleaseCommandBufferKHR_fn release_;
-  std::deque<Command> commands_;
+  std::deque<Entry> commands_;
   std::string why_no_pieces_;
   bool is_finalized_ = false;
 };

@@ -19,10 +19,10 @@ std::optional<uint64_t> record_launch(const Launch& launch, const Site& site, Ch
 void let_callbacks_return() {
   constexpr int kMostFailuresInRow = 3;
   static std::atomic<int> failures = 0;
-  if (hazards().lasting > 0 || hazards().host_code == 0 || failures >= kMostFailuresInRow) return;
+  if (Hazard::any_lasting() || !Hazard::any_host_code() || failures >= kMostFailuresInRow) return;
   const bool have_returned = wait_briefly_until([] {
     Queue::harvest_all();
-    return hazards().host_code == 0;
+    return !Hazard::any_host_code();
   });
   failures = have_returned ? 0 : failures + 1;
 }
@@ -39,18 +39,18 @@ cl_int take_snapshot(const Launch& launch, uint64_t serial, bool holds_gate) {
     record_inputs(plan, serial, {});
     return submit_unobserved(launch, serial);
   }
-  if (holds_gate && !InCallback::now() && !hazards().any())
+  if (holds_gate && !InCallback::now() && !Hazard::any())
     return launch_with_direct_snapshot(launch, serial, plan);
   // Another thread's command must not land between our reads and the kernel. Its call may block, though.
-  wait_briefly_until([&] { return launch.queue.calls == 0; });
+  wait_briefly_until([&] { return !launch.queue.is_being_called(); });
   return launch_with_queued_snapshot(launch, serial, std::move(plan));
 }
 
 std::optional<cl_int> run_without_snapshot(const Launch& launch, const Site& site, Choice choice,
                                            uint64_t host_ns) {
-  const Gate::Pass pass(launch.queue.calls);
+  Command command(launch.queue, Command::Writes::kAnyMemory);
   const std::optional<uint64_t> serial = record_launch(launch, site, choice, host_ns);
-  return serial ? std::optional(submit_unobserved(launch, *serial)) : std::nullopt;
+  return serial ? std::optional(submit_launch(command, launch, *serial)) : std::nullopt;
 }
 
 std::optional<cl_int> run_if_still_chosen(const Launch& launch, Site site, uint64_t host_ns) {
@@ -65,18 +65,6 @@ std::optional<cl_int> run_if_still_chosen(const Launch& launch, Site site, uint6
 }
 
 }  // namespace
-
-cl_int submit_unobserved(const Launch& launch, uint64_t serial) {
-  gate().note_unseen_writes();
-  EventSlot event(launch.event);
-  const cl_int status = launch.submit(launch.wait_list, event.get());
-  if (status == CL_SUCCESS) {
-    launch.queue.watch(event.take(launch.queue.api), launch_command(serial));
-  } else {
-    recorder().append_refusal(serial, status);
-  }
-  return status;
-}
 
 cl_int run_launch(const Launch& launch) {
   const uint64_t host_ns = recorder().now();

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "icd_layer/objects/command.hpp"
 #include "icd_layer/objects/kernel.hpp"
-#include "icd_layer/objects/queue.hpp"
 
 namespace clc::layer {
 
@@ -39,5 +39,23 @@ struct Launch {
   // Hands it to the driver, with another wait list and place for the event.
   std::function<cl_int(WaitList, cl_event*)> submit;
 };
+
+// Hands the driver a launch that is on record, and has it timed; a refusal takes the record back.
+// `accepted` sees its event first.
+template <typename Accepted>
+cl_int submit_launch(Command& command, const Launch& launch, uint64_t serial, const Accepted& accepted) {
+  const cl_int status = command.submit(
+      launch.event, [&](cl_event* event) { return launch.submit(launch.wait_list, event); },
+      [&](const Event& event) {
+        accepted(event);
+        return Watch::timing(launch_command(serial));
+      });
+  if (status != CL_SUCCESS) recorder().append_refusal(serial, status);
+  return status;
+}
+
+inline cl_int submit_launch(Command& command, const Launch& launch, uint64_t serial) {
+  return submit_launch(command, launch, serial, [](const Event&) {});
+}
 
 }  // namespace clc::layer

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "icd_layer/core/driver.hpp"
+#include "icd_layer/core/hazard.hpp"
 #include "icd_layer/objects/handle_table.hpp"
 
 namespace clc::layer {
@@ -17,6 +18,8 @@ struct Memory : Object, std::enable_shared_from_this<Memory> {
   uintptr_t host_address = 0;           // of the host memory that it may live in
   std::optional<format::Caveat> limit;  // why launches that reach it cannot be verified
 
+  Hazard atomics;  // until it is freed
+
   // Kept on the allocation, for all its views.
   std::atomic<uint64_t> writes = 0;  // a count of the commands that may have changed it
   std::atomic<int> mappings = 0;
@@ -29,7 +32,7 @@ struct Memory : Object, std::enable_shared_from_this<Memory> {
   } known;
 
   // Shared with its destructor callbacks, which become a hazard once it is released.
-  std::vector<std::shared_ptr<std::atomic<bool>>> destructor_callbacks;
+  std::vector<std::shared_ptr<Hazard>> destructor_callbacks;
   std::mutex callbacks_mutex;
 
   Memory& allocation() { return parent ? parent->allocation() : *this; }

@@ -36,6 +36,17 @@ T queue_info(const Api& api, cl_command_queue handle, cl_command_queue_info name
   return query<T>(api.clGetCommandQueueInfo, handle, name);
 }
 
+format::TimingEntry timing_of(const Event& event, cl_int status, uint64_t command) {
+  format::TimingEntry entry{command, status};
+  const bool is_timed = status == CL_COMPLETE &&
+                        event.timestamp(CL_PROFILING_COMMAND_QUEUED, &entry.queued) &&
+                        event.timestamp(CL_PROFILING_COMMAND_SUBMIT, &entry.submitted) &&
+                        event.timestamp(CL_PROFILING_COMMAND_START, &entry.started) &&
+                        event.timestamp(CL_PROFILING_COMMAND_END, &entry.ended);
+  if (is_timed) return entry;
+  return {command, status == CL_COMPLETE ? format::TimingEntry::kUntimed : status};
+}
+
 }  // namespace
 
 Queue::Queue(const Api& api, cl_command_queue handle)
@@ -62,25 +73,16 @@ void Queue::enrol(const std::shared_ptr<Queue>& queue, cl_command_queue_properti
   handles<Queue>().add(queue->handle, queue);
 }
 
-void Queue::watch(Event event, Pending::Ending ending) {
-  watch({std::move(event), 0, std::make_unique<Pending::Ending>(std::move(ending))});
+void Watch::hold(Hazard hazard) {
+  if (!hazard) return;
+  if (!sequel) sequel = std::make_unique<Sequel>();
+  sequel->hazards.push_back(std::move(hazard));
 }
 
-void Queue::watch(Pending pending) {
+void Queue::watch(Event event, Watch watch) {
   const std::lock_guard lock(mutex_);
-  arrivals_.push_back(std::move(pending));
+  arrivals_.push_back({std::move(event), std::move(watch)});
   in_flight_.store(in_flight_.load(std::memory_order_relaxed) + 1, std::memory_order_release);
-}
-
-format::TimingEntry timing_of(const Event& event, cl_int status, uint64_t command) {
-  format::TimingEntry entry{command, status};
-  const bool is_timed = status == CL_COMPLETE &&
-                        event.timestamp(CL_PROFILING_COMMAND_QUEUED, &entry.queued) &&
-                        event.timestamp(CL_PROFILING_COMMAND_SUBMIT, &entry.submitted) &&
-                        event.timestamp(CL_PROFILING_COMMAND_START, &entry.started) &&
-                        event.timestamp(CL_PROFILING_COMMAND_END, &entry.ended);
-  if (is_timed) return entry;
-  return {command, status == CL_COMPLETE ? format::TimingEntry::kUntimed : status};
 }
 
 void Queue::collect(bool wait) {
@@ -120,11 +122,12 @@ size_t Queue::record_ended(bool wait) {
       if (is_in_order) break;
       pending_.push_back(std::move(pending));
       ++stepped_over;
-    } else if (pending.ending) {
-      contain_failure([&] { (*pending.ending)(pending.event, status); });
-    } else {
-      timings.add(timing_of(pending.event, status, pending.command));
+      continue;
     }
+    const Watch& watch = pending.watch;
+    if (watch.command != Watch::kNotTimed) timings.add(timing_of(pending.event, status, watch.command));
+    if (watch.sequel && watch.sequel->ending)
+      contain_failure([&] { watch.sequel->ending(pending.event, status); });
   }
   timings.write();
   return stepped_over;
@@ -155,7 +158,7 @@ void Queue::drain_all() {
   }
   for (const auto& queue : *queues) {
     while (true) {
-      const bool is_called = queue->calls > 0;
+      const bool is_called = queue->is_being_called();
       queue->collect(true);
       if (!is_called && queue->in_flight_ == 0) break;
       std::this_thread::sleep_for(std::chrono::microseconds(50));

@@ -4,18 +4,30 @@
 #include <functional>
 
 #include "icd_layer/core/gate.hpp"
+#include "icd_layer/core/hazard.hpp"
 #include "icd_layer/objects/device.hpp"
 #include "icd_layer/objects/handle_table.hpp"
 
 namespace clc::layer {
 
-// A command that the driver has accepted, and that has not been seen to end.
-struct Pending {
+// What a harvest does about a command, once it has ended.
+struct Watch {
   using Ending = std::function<void(const Event&, cl_int status)>;
+  // Apart, because most commands have none.
+  struct Sequel {
+    Ending ending;
+    std::vector<Hazard> hazards;  // that end with the command
+  };
+  static constexpr uint64_t kNotTimed = UINT64_MAX;
 
-  Event event;
-  uint64_t command = 0;            // as in TimingEntry
-  std::unique_ptr<Ending> ending;  // takes the place of the timing
+  static Watch timing(uint64_t command) { return {command}; }
+  static Watch then(Ending ending) {
+    return {kNotTimed, std::make_unique<Sequel>(Sequel{std::move(ending)})};
+  }
+  void hold(Hazard hazard);
+
+  uint64_t command = kNotTimed;  // as in TimingEntry
+  std::unique_ptr<Sequel> sequel;
 };
 
 inline uint64_t launch_command(uint64_t serial) { return 2 * serial; }
@@ -38,9 +50,6 @@ class Queue : public Object {
   // Records a new queue, and has harvest_all and drain_all visit it.
   static void enrol(const std::shared_ptr<Queue>& queue, cl_command_queue_properties application_properties);
 
-  void watch(Event event, uint64_t command) { watch({std::move(event), command}); }
-  void watch(Event event, Pending::Ending ending);
-
   // Records the commands that have ended. Never waits. A driver may hold locks while it calls back, so a
   // callback harvests only when that is due.
   void harvest() {
@@ -56,6 +65,8 @@ class Queue : public Object {
   // Before the last release: another thread's drain_all may be using the handle.
   void await_flush() const;
 
+  bool is_being_called() const { return calls_ > 0; }
+
   // How many references to `event` are the layer's.
   static cl_uint references_to(cl_event event);
 
@@ -69,18 +80,25 @@ class Queue : public Object {
   // What the application asked for, where the layer turned profiling on.
   std::vector<cl_queue_properties> application_property_list;
 
-  std::atomic<uint32_t> calls = 0;  // enqueue calls under way
-
  private:
+  friend class Command;
+
+  // A command that the driver has accepted, and that has not been seen to end.
+  struct Pending {
+    Event event;
+    Watch watch;
+  };
+
   // Intel's driver slows down as we hold more of its events, and fewer would mean more polls in vain.
   static constexpr size_t kBatch = 16;
 
-  void watch(Pending pending);
+  void watch(Event event, Watch watch);
   void collect(bool wait);
   void flush_unless_released();
 
   size_t record_ended(bool wait);
 
+  std::atomic<uint32_t> calls_ = 0;  // Commands under way
   BriefMutex mutex_;
   std::vector<Pending> arrivals_;
   // Whoever sets the flag owns these, so that no lock is held across the driver's calls.
@@ -93,8 +111,6 @@ class Queue : public Object {
 
 // The application has set a user event to an error.
 inline std::atomic<bool> has_cancelled_commands = false;
-
-format::TimingEntry timing_of(const Event& event, cl_int status, uint64_t command);
 
 // Puts timings into as few records as it can.
 class TimingLog {
@@ -110,22 +126,6 @@ class TimingLog {
 
  private:
   format::TimingBatch batch_;
-};
-
-// Gives the driver somewhere to put a command's event, whether or not the application wants it.
-class EventSlot {
- public:
-  explicit EventSlot(cl_event* applications) : applications_(applications) {}
-
-  cl_event* get() { return applications_ != nullptr ? applications_ : &own_; }
-  // After the driver has accepted the command: the layer's reference.
-  Event take(const Api& api) {
-    return applications_ != nullptr ? Event::retain(api, *applications_) : Event(api, own_);
-  }
-
- private:
-  cl_event* applications_;
-  cl_event own_ = nullptr;
 };
 
 }  // namespace clc::layer

@@ -144,15 +144,15 @@ cl_int launch_with_direct_snapshot(const Launch& launch, uint64_t serial, const 
     return submit_unobserved(launch, serial);
   }
 
-  EventSlot slot(launch.event);
-  if (const cl_int status = launch.submit(launch.wait_list, slot.get()); status != CL_SUCCESS) {
-    recorder().append_refusal(serial, status);
-    return status;
+  cl_int outcome = CL_SUCCESS;
+  {
+    Command command(queue, Command::Writes::kNamedMemory);
+    const cl_int status = submit_launch(command, launch, serial, [&](const Event& event) {
+      for (const auto& region : plan.regions) ++region->allocation().writes;
+      outcome = event.wait();
+    });
+    if (status != CL_SUCCESS) return status;
   }
-  for (const auto& region : plan.regions) ++region->allocation().writes;
-  Event event = slot.take(queue.api);
-  const cl_int outcome = event.wait();
-  queue.watch(std::move(event), launch_command(serial));
   queue.harvest();
   try {
     check(outcome, "the launch");

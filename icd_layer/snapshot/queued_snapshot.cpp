@@ -75,7 +75,8 @@ class QueuedSnapshot : public std::enable_shared_from_this<QueuedSnapshot> {
   ~QueuedSnapshot() { per_process<Staged>().bytes -= staged_; }
 
   cl_int run(const Launch& launch) {
-    Queue& queue = launch.queue;
+    const Queue& queue = launch.queue;
+    Command command(launch.queue, Command::Writes::kAnyMemory);
     attempt([&] {
       if (per_process<Staged>().bytes > kMostStaged) {
         fail("the application kept the device waiting, and the copies to hold meanwhile would pass {}",
@@ -86,25 +87,27 @@ class QueuedSnapshot : public std::enable_shared_from_this<QueuedSnapshot> {
       inputs_.enqueue(queue, plan_, launch.wait_list);
     });
     if (is_over_) {
-      watch_inputs(queue);
-      return submit_unobserved(launch, serial_);
+      watch_inputs(command);
+      return submit_launch(command, launch, serial_);
     }
 
     // The application's own list stays, so that the driver judges it as it would have.
     std::vector<cl_event> waits(launch.wait_list.events, launch.wait_list.events + launch.wait_list.count);
     if (inputs_.last().get() != nullptr) waits.push_back(inputs_.last().get());
-    cl_event handle = nullptr;
-    const cl_int status =
-        launch.submit({static_cast<cl_uint>(waits.size()), waits.empty() ? nullptr : waits.data()}, &handle);
-    is_over_ = status != CL_SUCCESS;
-    watch_inputs(queue);
+    Launch behind_reads = launch;
+    behind_reads.wait_list = {static_cast<cl_uint>(waits.size()), waits.empty() ? nullptr : waits.data()};
+    behind_reads.event = nullptr;
+    const cl_int status = submit_launch(command, behind_reads, serial_, [&](const Event& event) {
+      kernel_ = event.share();
+      watch_inputs(command);
+    });
     if (status != CL_SUCCESS) {
-      recorder().append_refusal(serial_, status);
+      is_over_ = true;
+      watch_inputs(command);
       return status;
     }
 
-    kernel_ = Event(queue.api, handle);
-    queue.watch(kernel_.share(), launch_command(serial_));
+    cl_event handle = kernel_.get();
     attempt([&] { outputs_.enqueue(queue, plan_, {1, &handle}); });
     const bool has_reads = outputs_.last().get() != nullptr;
     for (const auto& lease : plan_.leases)
@@ -113,8 +116,9 @@ class QueuedSnapshot : public std::enable_shared_from_this<QueuedSnapshot> {
       *launch.event = (has_reads ? outputs_.last() : kernel_).share().release();
       if (has_reads) stand_ins().add(*launch.event, kernel_.share());
     }
-    queue.watch((has_reads ? outputs_.last() : kernel_).share(),
-                [self = shared_from_this()](const Event&, cl_int outcome) { self->store_outputs(outcome); });
+    command.watch_read(
+        has_reads ? outputs_.last() : kernel_,
+        [self = shared_from_this()](const Event&, cl_int outcome) { self->store_outputs(outcome); });
     return CL_SUCCESS;
   }
 
@@ -128,10 +132,11 @@ class QueuedSnapshot : public std::enable_shared_from_this<QueuedSnapshot> {
     }
   }
 
-  void watch_inputs(Queue& queue) {
+  void watch_inputs(Command& command) {
     if (inputs_.last().get() == nullptr) return;
-    queue.watch(inputs_.last().share(),
-                [self = shared_from_this()](const Event&, cl_int outcome) { self->store_inputs(outcome); });
+    command.watch_read(inputs_.last(), [self = shared_from_this()](const Event&, cl_int outcome) {
+      self->store_inputs(outcome);
+    });
   }
 
   // Either watch may be harvested first, and by any thread.
@@ -174,8 +179,6 @@ class QueuedSnapshot : public std::enable_shared_from_this<QueuedSnapshot> {
 }  // namespace
 
 cl_int launch_with_queued_snapshot(const Launch& launch, uint64_t serial, SnapshotPlan plan) {
-  const Gate::Pass pass(launch.queue.calls);
-  gate().note_unseen_writes();
   return std::make_shared<QueuedSnapshot>(serial, std::move(plan))->run(launch);
 }
 

@@ -27,8 +27,11 @@ cl_int launch_with_direct_snapshot(const Launch& launch, uint64_t serial, const 
 // Never waits: queues reads around the kernel, and stores them when a harvest finds them done.
 cl_int launch_with_queued_snapshot(const Launch& launch, uint64_t serial, SnapshotPlan plan);
 
-// Hands a recorded launch to the driver with no snapshot.
-cl_int submit_unobserved(const Launch& launch, uint64_t serial);
+// For a launch that was chosen, and gets no snapshot after all.
+inline cl_int submit_unobserved(const Launch& launch, uint64_t serial) {
+  Command command(launch.queue, Command::Writes::kAnyMemory);
+  return submit_launch(command, launch, serial);
+}
 
 // Stores one region, piece by piece.
 class ContentBuilder {
