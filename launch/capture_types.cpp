@@ -69,7 +69,12 @@ TypeRef pixel_type_of(const format::Memory& image) {
 // All that can be said without a signature.
 TypedArgument as_the_layer_saw(const format::Process& process, const Argument& argument) {
   TypedArgument typed{.kind = Kind::kForeign, .type = untyped_bytes(), .size = argument.size};
+  const auto is_understood = [&](const format::Memory* memory) {
+    return memory != nullptr && process.is_known(*memory);
+  };
   switch (argument.kind) {
+    case Argument::Kind::kUnknown:
+      break;
     case Argument::Kind::kUnset:
       typed.kind = Kind::kUnset;
       break;
@@ -84,7 +89,7 @@ TypedArgument as_the_layer_saw(const format::Process& process, const Argument& a
       break;
     case Argument::Kind::kMemory:
       typed.memory = find_object(process.memory, argument.id);
-      if (typed.memory == nullptr || typed.memory->kind == format::MemoryKind::Pipe) break;
+      if (!is_understood(typed.memory) || typed.memory->kind == format::MemoryKind::Pipe) break;
       typed.kind = typed.memory->kind == format::MemoryKind::Image ? Kind::kImage : Kind::kBuffer;
       if (typed.kind == Kind::kImage) typed.type = pixel_type_of(*typed.memory);
       break;
@@ -95,7 +100,7 @@ TypedArgument as_the_layer_saw(const format::Process& process, const Argument& a
     case Argument::Kind::kPointer:
       typed.memory = find_object(process.memory, argument.id);
       typed.offset = argument.offset;
-      if (typed.memory != nullptr) typed.kind = Kind::kPointer;
+      if (is_understood(typed.memory)) typed.kind = Kind::kPointer;
       if (argument.id == 0 && argument.offset == 0) typed.kind = Kind::kNull;
       break;
   }

@@ -12,7 +12,7 @@ namespace clc::format {
 namespace {
 
 bool reaches_binary(const Program& program) {
-  return program.build.origin == Origin::Binary ||
+  return program.build.origin == Origin::Binary || !is_known(program.build.origin) ||
          std::ranges::any_of(program.inputs, [](const Program* input) { return reaches_binary(*input); });
 }
 
@@ -47,6 +47,9 @@ void add_warnings(const Process& process, std::vector<std::string>& lines) {
                     (damage.launches.empty() ? "" : "; clinspect check names the launches affected"));
   }
   for (const Notice& notice : process.notices) lines.push_back(notice.text);
+  if (const uint64_t count = process.launches_needing_newer_version; count > 0) {
+    lines.push_back(fmt::format("reading {} needs a newer version of clcapture", count_of(count, "launch")));
+  }
   if (process.ending == Ending::kRunning) lines.emplace_back("the application is still running");
   if (process.ending == Ending::kDied && process.damage.empty()) {
     const auto unfinished = std::ranges::count(process.launches, State::kUnfinished,
@@ -145,7 +148,7 @@ uint64_t Capture::size_on_disk() const {
   return total;
 }
 
-std::string Capture::read_program_file(const std::string& file) const {
+std::string Capture::read_program_file(const std::string& file) const try {
   const fs::path programs = folder_ / kProgramsFolder;
   const size_t dot = file.find_first_not_of("0123456789abcdef");
   if (dot != 32 || file[dot] != '.' ||
@@ -159,9 +162,11 @@ std::string Capture::read_program_file(const std::string& file) const {
          kProgramsFolder, file);
   }
   return content;
+} catch (const Error& error) {
+  throw Unreadable(error);
 }
 
-SourceTree Capture::source_tree(const Program& program) const {
+SourceTree Capture::source_tree(const Program& program) const try {
   SourceTree tree;
   uint64_t total = 0;
   for (const auto& stored : program.build.files) {
@@ -179,6 +184,8 @@ SourceTree Capture::source_tree(const Program& program) const {
     }
   }
   return tree;
+} catch (const Error& error) {
+  throw Unreadable(error);
 }
 
 }  // namespace clc::format

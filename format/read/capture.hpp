@@ -34,7 +34,7 @@ class Capture {
   std::vector<std::string> warnings() const;
   uint64_t size_on_disk() const;
 
-  // A file under programs/, checked against its hash. Damage throws Error.
+  // A file under programs/, checked against its hash. Damage throws Unreadable, as it does below.
   std::string read_program_file(const std::string& file) const;
   // Of a program whose origin is Source.
   SourceTree source_tree(const Program& program) const;

@@ -24,7 +24,7 @@ ContentReader::ContentReader(const Process& process)
       journal_(open_if_there(process.folder / kJournalFile)),
       chunks_(open_if_there(process.folder / kChunksFile)) {}
 
-std::vector<ChunkRef> ContentReader::chunks(Id content) const {
+std::vector<ChunkRef> ContentReader::chunks(Id content) const try {
   const uint64_t offset = process_.contents.at(content).journal_offset;
   RecordHeader header;
   journal_.read_at(offset, std::as_writable_bytes(std::span(&header, 1)));
@@ -39,9 +39,11 @@ std::vector<ChunkRef> ContentReader::chunks(Id content) const {
   if (unpacked.size != process_.contents.at(content).size)
     fail("the journal changed while it was being read");
   return std::move(unpacked.chunks);
+} catch (const Error& error) {
+  throw Unreadable(error);
 }
 
-void ContentReader::read_chunk(const ChunkRef& chunk, std::span<std::byte> into) const {
+void ContentReader::read_chunk(const ChunkRef& chunk, std::span<std::byte> into) const try {
   if (chunks_.descriptor() < 0)
     fail("the capture is damaged: its chunks file is missing, or is no plain file");
   bool is_sound = chunk.stored_size() <= into.size() && chunk.offset() <= kMaxMemorySize;
@@ -56,6 +58,8 @@ void ContentReader::read_chunk(const ChunkRef& chunk, std::span<std::byte> into)
   if (!is_sound || hash128(into) != hash_of(chunk)) {
     fail("the capture is damaged: the chunk at byte {} does not match its hash", chunk.offset());
   }
+} catch (const Error& error) {
+  throw Unreadable(error);
 }
 
 std::vector<std::byte> ContentReader::read(Id content, uint64_t offset, uint64_t size) const {

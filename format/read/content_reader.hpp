@@ -4,7 +4,7 @@
 
 namespace clc::format {
 
-// Reads a process's snapshots. Every byte is checked against its hash, and damage throws Error.
+// Reads a process's snapshots. Every byte is checked against its hash, and damage throws Unreadable.
 // Safe to use from several threads.
 class ContentReader {
  public:

@@ -69,17 +69,16 @@ void define(Process& process, Queue queue) {
 void define(Process& process, Memory memory) {
   const bool is_view = memory.allocation != memory.id;
   const Memory& allocation = is_view ? referent(process.memory, memory.allocation) : memory;
-  expect(memory.kind <= MemoryKind::MAX && allocation.allocation == allocation.id &&
-             allocation.size <= kMaxMemorySize && memory.offset <= allocation.size &&
-             memory.size <= allocation.size - memory.offset,
+  expect(allocation.allocation == allocation.id && allocation.size <= kMaxMemorySize &&
+             memory.offset <= allocation.size && memory.size <= allocation.size - memory.offset,
          "an allocation");
-  if (is_view) {
-    expect(memory.kind == allocation.kind
-               ? memory.kind <= MemoryKind::Image
-               : memory.kind <= MemoryKind::Image && allocation.kind != MemoryKind::Image,
+  const bool is_understood = is_known(memory.kind) && is_known(allocation.kind);
+  if (is_understood && is_view) {
+    expect(memory.kind == MemoryKind::Image ||
+               (memory.kind == MemoryKind::Buffer && allocation.kind != MemoryKind::Image),
            "a view");
   }
-  if (memory.kind == MemoryKind::Image) {
+  if (is_understood && memory.kind == MemoryKind::Image) {
     const uint64_t row = product({memory.pixel_size, memory.width});
     const uint64_t pitch = allocation.kind == MemoryKind::Image ? row : memory.row_pitch;
     expect(row > 0 && pitch >= row && memory.size > 0 &&
@@ -90,8 +89,8 @@ void define(Process& process, Memory memory) {
 }
 
 void define(Process& process, Build build) {
-  const bool needs_files = build.origin != Origin::Linked && build.origin != Origin::BuiltIn;
-  expect(build.origin <= Origin::MAX && !build.devices.empty() && build.devices.size() <= kMaxBuildDevices &&
+  const bool needs_files = is_one_of(build.origin, {Origin::Source, Origin::Il, Origin::Binary});
+  expect(!build.devices.empty() && build.devices.size() <= kMaxBuildDevices &&
              (!needs_files || !build.files.empty()),
          "a build");
   Program program{.build = std::move(build)};
@@ -153,7 +152,8 @@ void check_arguments(const Process& process, const std::vector<Argument>& argume
     }
     if (argument.kind == Argument::Kind::kPointer && argument.id != 0) {
       const Memory& memory = referent(process.memory, argument.id);
-      expect(is_pointer_memory(memory.kind) && argument.offset <= memory.size, "an argument");
+      expect((is_pointer_memory(memory.kind) || !is_known(memory.kind)) && argument.offset <= memory.size,
+             "an argument");
     }
   }
 }
@@ -162,15 +162,10 @@ void check_inputs(const Process& process, const Launch& launch, const Snapshot& 
   for (const Region& region : snapshot.inputs.regions) check_region(process, region);
   std::vector<Id> reached = snapshot.inputs.indirect;
   for (const Id id : reached) expect(is_pointer_memory(referent(process.memory, id).kind), "a snapshot");
-  bool is_skipped = false;
-  for (const auto& caveat : snapshot.inputs.caveats) {
-    if (caveat->effect == Effect::Unverified) continue;
-    caveat->effect = Effect::Skipped;  // also for an effect from a later version
-    is_skipped = true;
-  }
-  if (is_skipped) return;
+  const auto skips = [](const auto& caveat) { return caveat->effect == Effect::Skipped; };
+  if (std::ranges::any_of(snapshot.inputs.caveats, skips)) return;
   for (const Argument& argument : launch.arguments()) {
-    if (argument.kind != Argument::Kind::kSampler && argument.id != 0) reached.push_back(argument.id);
+    if (argument.names_memory()) reached.push_back(argument.id);
   }
   for (const Id id : reached)
     expect(process.locate(snapshot, process.memory.at(id)).has_value(), "a snapshot");

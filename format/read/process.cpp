@@ -84,7 +84,7 @@ std::optional<std::string> Process::concurrent_writer(const Launch& launch) cons
   for (const Launch& other : launches) {
     if (&other == &launch || !ran_meanwhile(other.timing)) continue;
     for (const Argument& argument : other.arguments()) {
-      if (argument.kind == Argument::Kind::kSampler || !is_shared(argument.id)) continue;
+      if (!argument.names_memory() || !is_shared(argument.id)) continue;
       return fmt::format("launch {} ran on the same memory while the snapshot was being taken", other.number);
     }
   }

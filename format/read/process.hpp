@@ -5,12 +5,19 @@
 #include <map>
 #include <optional>
 
+#include "common/base/error.hpp"
 #include "common/base/file.hpp"
 #include "common/base/hash.hpp"
 #include "format/schema/packed.hpp"
 #include "format/schema/records.hpp"
 
 namespace clc::format {
+
+// A part of the capture that was asked for is damaged, missing or past a limit.
+class Unreadable : public Error {
+ public:
+  explicit Unreadable(const Error& cause) : Error(cause) {}
+};
 
 enum class State : uint8_t { kUnfinished, kComplete, kFailed };
 
@@ -114,6 +121,7 @@ struct Process {
   uint64_t end_ns = 0;     // the latest host time on record
   std::vector<Damage> damage;
   std::vector<Notice> notices;
+  uint64_t launches_needing_newer_version = 0;  // a snapshot of theirs is empty but for a caveat
 
   std::map<Id, Device> devices;
   std::map<Id, Queue> queues;
@@ -144,6 +152,11 @@ struct Process {
   }
   // Null for a native kernel.
   const Program* program_of(const Kernel& kernel) const;
+
+  // False if it, or what lies beneath it, is of a kind from a later version.
+  bool is_known(const Memory& view) const {
+    return format::is_known(view.kind) && format::is_known(memory.at(view.allocation).kind);
+  }
 
   // The index of the snapshot's region that holds all of `view`, and the view's offset in it.
   std::optional<std::pair<size_t, uint64_t>> locate(const Snapshot& snapshot, const Memory& view) const;

@@ -6,6 +6,7 @@
 #include "common/base/text.hpp"
 #include "format/read/definitions.hpp"
 #include "format/read/journal_scanner.hpp"
+#include "format/read/later_kinds.hpp"
 #include "format/schema/encoding.hpp"
 
 namespace clc::format {
@@ -145,6 +146,8 @@ class ProcessLoader {
         launch.packed_arguments = keep(decoder.bytes());
         unpack_arguments(launch.packed_arguments, scratch_arguments_);
         check_arguments(process_, scratch_arguments_);
+        has_unknown_arguments_ |=
+            !scratch_arguments_.empty() && scratch_arguments_.back().kind == Argument::Kind::kUnknown;
       }
     } catch (const Error&) {
       lost_.insert(record.serial);
@@ -158,6 +161,15 @@ class ProcessLoader {
   void add_inputs(Inputs inputs) {
     Launch& launch = launch_with(inputs.serial);
     if (launch.snapshot != nullptr) fail("a launch has two snapshots");
+    if (const auto reason = needs_newer_version(process_, launch, &inputs)) {
+      inputs.regions.clear();
+      inputs.indirect.clear();
+      for (const auto& caveat : inputs.caveats) caveat->effect = Effect::Skipped;
+      inputs.caveats.insert(inputs.caveats.begin(),
+                            std::make_unique<Caveat>(Caveat{{}, Effect::Skipped, *reason}));
+      not_understood_.insert(launch.number);
+      omissions_[launch.number] = *reason;
+    }
     Snapshot snapshot{std::move(inputs)};
     check_inputs(process_, launch, snapshot);
     launch.snapshot = snapshots_[launch.number] = &process_.snapshots.emplace_back(std::move(snapshot));
@@ -166,16 +178,17 @@ class ProcessLoader {
   void add_outputs(Outputs outputs) {
     const auto snapshot = snapshots_.find(launch_with(outputs.serial).number);
     if (snapshot == snapshots_.end()) fail("a snapshot's inputs are lost");
+    if (not_understood_.contains(outputs.serial)) return;
     check_outputs(process_, snapshot->second->inputs, outputs);
     snapshot->second->outputs = std::move(outputs);
   }
 
-  void add_transfer(const TransferRecord& record) {
+  void add_transfer(TransferRecord record) {
     referent(process_.queues, record.queue);
     for (const Id memory : {record.source, record.target}) {
       if (memory != 0) referent(process_.memory, memory);
     }
-    if (record.kind > TransferKind::kMigrate) return;
+    if (!is_known(record.kind)) record.kind = TransferKind::kUnknown;
     if (!process_.transfers.empty() && record.serial <= process_.transfers.back().serial) {
       fail("transfers are out of order");
     }
@@ -217,7 +230,7 @@ class ProcessLoader {
 
   void add_lifetime(const LifetimeRecord& record) {
     if (record.kind == ObjectKind::kMemory) referent(process_.memory, record.id);
-    if (record.kind <= ObjectKind::kKernel) add_span(process_.lifetimes, record);
+    if (is_known(record.kind)) add_span(process_.lifetimes, record);
   }
 
   void add_call(const CallRecord& record) {
@@ -251,6 +264,7 @@ class ProcessLoader {
       process_.notices.push_back(
           {{}, fmt::format("phases nested more than {} deep count as the one around them", kMaxPhaseDepth)});
     }
+    count_launches_not_understood();
 
     // Refused launches never were, so the later ones close up.
     const std::vector<uint64_t> refused(refused_.begin(), refused_.end());
@@ -274,6 +288,22 @@ class ProcessLoader {
     }
     merge_runs(damage.launches);
     process_.damage.push_back(std::move(damage));
+  }
+
+  void count_launches_not_understood() {
+    const auto all_known = [](const auto& objects, auto kind_of) {
+      return std::ranges::all_of(objects, [&](const auto& entry) { return is_known(kind_of(entry.second)); });
+    };
+    // Asked first, since there may be millions of launches.
+    if (has_unknown_arguments_ || !all_known(process_.memory, [](const Memory& each) { return each.kind; }) ||
+        !all_known(process_.sites, [](const Site& each) { return each.call; }) ||
+        !all_known(process_.programs, [](const Program& each) { return each.build.origin; })) {
+      for (const Launch& launch : process_.launches) {
+        if (needs_newer_version(process_, launch, nullptr)) not_understood_.insert(launch.number);
+      }
+    }
+    process_.launches_needing_newer_version =
+        std::ranges::count_if(not_understood_, [&](uint64_t serial) { return !refused_.contains(serial); });
   }
 
   void drop_snapshots_of_no_launch() {
@@ -322,6 +352,8 @@ class ProcessLoader {
   std::map<uint64_t, std::string> omissions_;
   std::map<uint32_t, OpenPhases> open_phases_;  // by thread
   bool has_deep_phases_ = false;
+  bool has_unknown_arguments_ = false;
+  std::set<uint64_t> not_understood_;  // launches that need a newer version
   std::vector<Argument> scratch_arguments_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string_view>
 #include <tuple>
@@ -44,6 +45,8 @@ class Decoder {
       if ((rest_[i] & 0x80) != 0) continue;
       rest_.remove_prefix(i + 1);
       if constexpr (std::is_signed_v<T>) value = (value >> 1) ^ (0 - (value & 1));
+      // A large value must not wrap around to one that is known.
+      if constexpr (std::is_enum_v<T>) value = std::min<uint64_t>(value, UINT8_MAX);
       return static_cast<T>(value);
     }
     fail("a record ends inside a number");

@@ -2,9 +2,40 @@
 
 #include <algorithm>
 
+#include "common/base/one_of.hpp"
 #include "format/schema/encoding.hpp"
 
 namespace clc::format {
+namespace {
+
+// Returns false for a kind that it does not know.
+bool unpack_fields(Decoder& decoder, Argument& argument) {
+  using enum Argument::Kind;
+  switch (argument.kind) {
+    case kUnset:
+      return true;
+    case kValue:
+      argument.bytes = decoder.bytes();
+      argument.size = argument.bytes.size();
+      return true;
+    case kEmpty:
+      argument.size = decoder.number();
+      return true;
+    case kMemory:
+    case kSampler:
+      argument.id = decoder.number<uint32_t>();
+      return true;
+    case kPointer:
+      argument.id = decoder.number<uint32_t>();
+      argument.offset = decoder.number();
+      return true;
+    case kUnknown:
+      break;
+  }
+  return false;
+}
+
+}  // namespace
 
 std::string describe(Choice choice) {
   switch (choice) {
@@ -30,21 +61,34 @@ std::string describe(Choice choice) {
   return "left out by a later version of clcapture";
 }
 
-char* pack_argument(const Argument& argument, char* at) {
-  using Kind = Argument::Kind;
-  at = put_number(at, argument.kind);
-  if (argument.kind == Kind::kValue)
-    at = std::ranges::copy(argument.bytes, put_number(at, argument.bytes.size())).out;
-  if (argument.kind == Kind::kEmpty) at = put_number(at, argument.size);
-  if (argument.kind >= Kind::kMemory) at = put_number(at, argument.id);
-  if (argument.kind == Kind::kPointer) at = put_number(at, argument.offset);
-  return at;
+bool is_known(TransferKind kind) {
+  using enum TransferKind;
+  return is_one_of(kind, {kRead, kWrite, kCopy, kFill, kMap, kUnmap, kMigrate});
 }
 
-void pack_argument(const Argument& argument, std::string& into) {
-  const size_t start = into.size();
-  into.resize(start + packed_size_bound(argument));
-  into.resize(pack_argument(argument, &into[start]) - into.data());
+bool is_known(ObjectKind kind) {
+  using enum ObjectKind;
+  return is_one_of(kind, {kContext, kQueue, kMemory, kSampler, kProgram, kKernel});
+}
+
+char* pack_argument(const Argument& argument, char* at) {
+  using enum Argument::Kind;
+  at = put_number(at, argument.kind);
+  switch (argument.kind) {
+    case kValue:
+      return std::ranges::copy(argument.bytes, put_number(at, argument.bytes.size())).out;
+    case kEmpty:
+      return put_number(at, argument.size);
+    case kMemory:
+    case kSampler:
+      return put_number(at, argument.id);
+    case kPointer:
+      return put_number(put_number(at, argument.id), argument.offset);
+    case kUnset:
+    case kUnknown:
+      break;
+  }
+  return at;
 }
 
 void unpack_arguments(std::string_view packed, std::vector<Argument>& into) {
@@ -54,11 +98,10 @@ void unpack_arguments(std::string_view packed, std::vector<Argument>& into) {
     if (into.size() == kMaxArguments) fail("a launch has more than {} arguments", kMaxArguments);
     Argument& argument = into.emplace_back();
     argument.kind = decoder.number<Kind>();
-    if (argument.kind > Kind::kPointer) fail("an argument is of an unknown kind");
-    if (argument.kind == Kind::kValue) argument.bytes = decoder.bytes();
-    argument.size = argument.kind == Kind::kEmpty ? decoder.number() : argument.bytes.size();
-    if (argument.kind >= Kind::kMemory) argument.id = decoder.number<uint32_t>();
-    if (argument.kind == Kind::kPointer) argument.offset = decoder.number();
+    if (!unpack_fields(decoder, argument)) {
+      argument.kind = Kind::kUnknown;
+      return;
+    }
   }
 }
 

@@ -8,32 +8,33 @@
 #include "common/base/bytes.hpp"
 
 // The journal's frequent records: a type byte, then each field as a LEB128 number, in the order of
-// fields(). Fields and enum values are only ever added, at the end.
+// fields(). Fields are only ever added, at the end. An enum gains values below 255; their order means
+// nothing.
 namespace clc::format {
 
 enum class RecordType : uint8_t {
   kTable = 1,  // a FlatBuffer of journal.fbs
-  kLaunch,
-  kRefusal,
-  kTransfer,
-  kTimings,
-  kLifetime,
-  kOverhead,
-  kCall,
-  kPhase,
+  kLaunch = 2,
+  kRefusal = 3,
+  kTransfer = 4,
+  kTimings = 5,
+  kLifetime = 6,
+  kOverhead = 7,
+  kCall = 8,
+  kPhase = 9,
 };
 
 // Whether a launch was chosen for a snapshot, or what ruled it out.
 enum class Choice : uint8_t {
-  kChosen,
-  kSnapshotsOff,
-  kAutoLimit,
-  kKernel,
-  kLaunches,
-  kRanks,
-  kTask,
-  kMaxSize,
-  kNoRoom,
+  kChosen = 0,
+  kSnapshotsOff = 1,
+  kAutoLimit = 2,
+  kKernel = 3,
+  kLaunches = 4,
+  kRanks = 5,
+  kTask = 6,
+  kMaxSize = 7,
+  kNoRoom = 8,
 };
 
 // Why launches with this choice have no snapshot, with the flag that would give them one.
@@ -41,12 +42,14 @@ std::string describe(Choice choice);
 
 struct Argument {
   enum class Kind : uint8_t {
-    kUnset,
-    kValue,    // `bytes`, which may be a null handle
-    kEmpty,    // `size` and a null value: local memory, or a null buffer
-    kMemory,   // the bytes were the handle of memory `id`
-    kSampler,  // the bytes were the handle of sampler `id`
-    kPointer,  // `offset` into SVM or USM allocation `id`; with no id, the raw pointer
+    kUnset = 0,
+    kValue = 1,    // `bytes`, which may be a null handle
+    kEmpty = 2,    // `size` and a null value: local memory, or a null buffer
+    kMemory = 3,   // the bytes were the handle of memory `id`
+    kSampler = 4,  // the bytes were the handle of sampler `id`
+    kPointer = 5,  // `offset` into SVM or USM allocation `id`; with no id, the raw pointer
+    // Never written. A kind from a later version has no known length, so the arguments end with it.
+    kUnknown = 255,
   };
 
   Kind kind = Kind::kUnset;
@@ -54,6 +57,8 @@ struct Argument {
   uint64_t size = 0;
   uint64_t offset = 0;
   std::string bytes;
+
+  bool names_memory() const { return (kind == Kind::kMemory || kind == Kind::kPointer) && id != 0; }
 };
 
 constexpr size_t kMaxArguments = 1 << 16;
@@ -61,7 +66,6 @@ constexpr size_t kMaxArguments = 1 << 16;
 inline size_t packed_size_bound(const Argument& argument) { return 16 + argument.bytes.size(); }
 // Returns the end of what it wrote.
 char* pack_argument(const Argument& argument, char* at);
-void pack_argument(const Argument& argument, std::string& into);
 std::vector<Argument> unpack_arguments(std::string_view packed);
 // Reuses the vector's storage, for passes over many launches.
 void unpack_arguments(std::string_view packed, std::vector<Argument>& into);
@@ -86,7 +90,18 @@ struct RefusalRecord {
   auto fields() { return std::tie(serial, status); }
 };
 
-enum class TransferKind : uint8_t { kRead, kWrite, kCopy, kFill, kMap, kUnmap, kMigrate };
+enum class TransferKind : uint8_t {
+  kRead = 0,
+  kWrite = 1,
+  kCopy = 2,
+  kFill = 3,
+  kMap = 4,
+  kUnmap = 5,
+  kMigrate = 6,
+  kUnknown = 255,  // never written: any kind from a later version
+};
+
+bool is_known(TransferKind kind);
 
 struct TransferRecord {
   static constexpr RecordType kType = RecordType::kTransfer;
@@ -118,7 +133,16 @@ struct TimingEntry {
   static constexpr int64_t kUntimed = 1;  // complete, but the driver gave no times of its own
 };
 
-enum class ObjectKind : uint8_t { kContext, kQueue, kMemory, kSampler, kProgram, kKernel };
+enum class ObjectKind : uint8_t {
+  kContext = 0,
+  kQueue = 1,
+  kMemory = 2,
+  kSampler = 3,
+  kProgram = 4,
+  kKernel = 5
+};
+
+bool is_known(ObjectKind kind);
 
 // An object was created, or the application gave up its last reference.
 struct LifetimeRecord {

@@ -2,6 +2,8 @@
 
 #include <journal_generated.h>
 
+#include "common/base/one_of.hpp"
+
 // The journal's records as plain structs. journal.fbs documents their fields.
 namespace clc::format {
 
@@ -41,6 +43,15 @@ using schema::Region;
 
 constexpr size_t kChunkSize = 64 << 10;
 
-inline bool is_pointer_memory(MemoryKind kind) { return kind >= MemoryKind::Svm; }
+inline bool is_usm(MemoryKind kind) {
+  return is_one_of(kind, {MemoryKind::UsmHost, MemoryKind::UsmDevice, MemoryKind::UsmShared});
+}
+inline bool is_pointer_memory(MemoryKind kind) { return kind == MemoryKind::Svm || is_usm(kind); }
+
+// False for a value from a later version.
+inline bool is_known(MemoryKind kind) { return *schema::EnumNameMemoryKind(kind) != '\0'; }
+inline bool is_known(Origin origin) { return *schema::EnumNameOrigin(origin) != '\0'; }
+inline bool is_known(LaunchCall call) { return *schema::EnumNameLaunchCall(call) != '\0'; }
+inline bool is_known(Effect effect) { return *schema::EnumNameEffect(effect) != '\0'; }
 
 }  // namespace clc::format

@@ -12,8 +12,7 @@ uint64_t hash_numbers(std::initializer_list<uint64_t> numbers, uint64_t seed = 0
 }
 
 const format::Memory* memory_named(const Process& process, const format::Argument& argument) {
-  const bool names_memory = argument.kind == RawKind::kMemory || argument.kind == RawKind::kPointer;
-  return names_memory && argument.id != 0 ? &process.memory.at(argument.id) : nullptr;
+  return argument.names_memory() ? &process.memory.at(argument.id) : nullptr;
 }
 
 uint64_t hash_inputs(const format::ContentReader& reader, const format::Snapshot& snapshot, uint64_t hash) {

@@ -22,7 +22,7 @@ std::vector<const format::Program*> units_of(const format::Program& program) {
 
 SourceTree text_of_unit(const Capture& capture, const format::Program& unit) {
   if (unit.build.origin == format::Origin::Source) return capture.source_tree(unit);
-  if (unit.build.files.empty()) return {};
+  if (unit.build.files.empty() || !format::is_known(unit.build.origin)) return {};
   // Some drivers take SPIR-V as a binary, too.
   const std::string module = capture.read_program_file(unit.build.files.front()->file);
   if (!frontend::is_spirv(module)) return {};
@@ -32,6 +32,7 @@ SourceTree text_of_unit(const Capture& capture, const format::Program& unit) {
 std::string why_no_text(const format::Program& program) {
   if (program.build.origin == format::Origin::BuiltIn) return "it is built into the device";
   if (program.build.origin == format::Origin::Il) return "its intermediate language is not SPIR-V";
+  if (!format::is_known(program.build.origin)) return "it needs a newer version of clcapture";
   return "the application loaded it as a binary; capture with --reject-binaries to get the source";
 }
 

@@ -167,7 +167,8 @@ Profile make_profile(const Capture& capture, const Filter& filter, const std::ve
 }
 
 std::optional<double> bandwidth_of(format::TransferKind kind, const TransferRow& row) {
-  if (kind > format::TransferKind::kFill || row.device_ns == 0) return std::nullopt;
+  using enum format::TransferKind;
+  if (!is_one_of(kind, {kRead, kWrite, kCopy, kFill}) || row.device_ns == 0) return std::nullopt;
   return 1e9 * row.timed_bytes / row.device_ns;
 }
 

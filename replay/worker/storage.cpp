@@ -244,7 +244,7 @@ std::unique_ptr<Storage> make_storage(const Device& device, const Block& block) 
     return std::make_unique<ImageStorage>(device, block,
                                           has_one_view(block) ? *block.views[0].memory : *block.allocation);
   }
-  const bool usm = kind > MemoryKind::Svm && device.has("cl_intel_unified_shared_memory");
+  const bool usm = format::is_usm(kind) && device.has("cl_intel_unified_shared_memory");
   // An SVM pointer may start at any offset, which a sub-buffer may not.
   const bool wants_pointers =
       format::is_pointer_memory(kind) ||

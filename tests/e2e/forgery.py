@@ -10,7 +10,7 @@ import tempfile
 import harness
 
 MAGIC = b"CLCJRNL1"
-TABLE, LAUNCH = 1, 2
+TABLE, LAUNCH, TRANSFER = 1, 2, 4
 
 xxh3 = ctypes.CDLL("libxxhash.so.0").XXH3_64bits_withSeed
 xxh3.argtypes = [ctypes.c_char_p, ctypes.c_size_t, ctypes.c_uint64]

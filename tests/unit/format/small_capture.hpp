@@ -9,6 +9,7 @@
 #include "format/schema/layout.hpp"
 #include "format/write/capture_folder.hpp"
 #include "format/write/process_writer.hpp"
+#include "tests/unit/format/packed_arguments.hpp"
 
 namespace clc::format {
 
@@ -45,10 +46,8 @@ class SmallCapture : public testing::Test {
 
   // Its host time is 1000 + its serial, and it runs for 50 + its serial.
   uint64_t launch(const std::vector<Argument>& arguments = {}, Choice choice = Choice::kAutoLimit) {
-    std::string packed;
-    for (const Argument& argument : arguments) pack_argument(argument, packed);
     const uint64_t serial = next_serial++;
-    writer->journal().append(LaunchRecord{serial, kSite, 1000 + serial, choice}, packed);
+    writer->journal().append(LaunchRecord{serial, kSite, 1000 + serial, choice}, packed_arguments(arguments));
     TimingBatch batch;
     batch.add({2 * serial, 0, 10, 20, 30, static_cast<int64_t>(80 + serial)});
     writer->journal().append(batch);

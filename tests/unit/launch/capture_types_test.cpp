@@ -5,6 +5,7 @@
 
 #include "format/write/capture_folder.hpp"
 #include "format/write/process_writer.hpp"
+#include "tests/unit/format/packed_arguments.hpp"
 
 namespace clc {
 namespace {
@@ -20,7 +21,7 @@ constexpr uint64_t kHandle = 0x1122334455667788;
 class LaunchTypes : public testing::Test {
  protected:
   LaunchTypes() {
-    process.memory[kBuffer].address = kHandle;
+    process.memory[kBuffer] = {.id = kBuffer, .allocation = kBuffer, .address = kHandle};
     process.kernels[2].name = "k";
     site.kernel = 2;
   }
@@ -48,8 +49,7 @@ class LaunchTypes : public testing::Test {
   }
 
   const format::Launch& launch_with(const std::vector<Argument>& arguments) {
-    std::string& packed = process.argument_blocks.emplace_back();
-    for (const Argument& argument : arguments) format::pack_argument(argument, packed);
+    const std::string& packed = process.argument_blocks.emplace_back(format::packed_arguments(arguments));
     return process.launches.emplace_back(
         format::Launch{.number = process.launches.size(), .site = &site, .packed_arguments = packed});
   }
