@@ -137,7 +137,18 @@ void read_as_parameter(TypedArgument& typed, const Parameter& parameter) {
   typed.type_name = parameter.type_name;
 }
 
+bool lacks_element_type(const TypedArgument& argument) {
+  return is_one_of(argument.kind, {Kind::kBuffer, Kind::kPointer}) &&
+         argument.type->name == untyped_bytes()->name && !argument.type_name.starts_with("void");
+}
+
 }  // namespace
+
+bool needs_foreign_binary(const format::Program& program) {
+  const format::Program& portable = program.portable();
+  return portable.build.origin == format::Origin::Binary ||
+         std::ranges::any_of(portable.inputs, [](const auto* input) { return needs_foreign_binary(*input); });
+}
 
 const ProgramTypes& CaptureTypes::of(const format::Program& program) {
   const format::Program& portable = program.portable();
@@ -200,8 +211,18 @@ std::vector<TypedArgument> CaptureTypes::arguments(const format::Process& proces
     TypedArgument& argument = typed.emplace_back(as_the_layer_saw(process, recorded[index]));
     if (known) read_as_parameter(argument, known->parameters[index]);
     if (argument.name.empty()) argument.name = fmt::format("arg{}", index);
+    if (lacks_element_type(argument))
+      argument.why_untyped = why_no_types(process.program_of(process.kernel_of(launch)));
   }
   return typed;
+}
+
+std::string CaptureTypes::why_no_types(const format::Program* program) {
+  if (program != nullptr && needs_foreign_binary(*program)) {
+    return "the program is a binary, which has no types; capture with --reject-binaries";
+  }
+  const std::string cause = program != nullptr ? problem(*program) : "";
+  return "its type could not be worked out" + (cause.empty() ? "" : ": " + cause);
 }
 
 bool CaptureTypes::is_first_of_build(const format::Process& process, const format::Launch& launch) {

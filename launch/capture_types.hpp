@@ -28,7 +28,12 @@ struct TypedArgument {
   uint64_t offset = 0;
   const format::Memory* memory = nullptr;
   const format::Sampler* sampler = nullptr;
+  // Of a buffer or a pointer whose element type could not be worked out. A void* or a union has no reason.
+  std::string why_untyped;
 };
+
+// Whether some part of it exists only as a binary that the application brought.
+bool needs_foreign_binary(const format::Program& program);
 
 // Types for a capture's launches. Each program is analysed once, when first needed.
 class CaptureTypes {
@@ -51,6 +56,7 @@ class CaptureTypes {
 
  private:
   frontend::ProgramTypes analyse(const format::Program& program);
+  std::string why_no_types(const format::Program* program);
   bool is_first_of_build(const format::Process& process, const format::Launch& launch);
 
   const format::Capture& capture_;

@@ -13,14 +13,15 @@
 namespace clc {
 namespace {
 
-// A scalar whose bytes differ.
-struct Difference {
+constexpr uint64_t kScaleQuorum = 8;
+
+struct UnequalScalar {
   Scalar scalar = Scalar::kU8;
   uint64_t offset = 0;
   uint64_t field = 0;  // its offset in the element, with every array index taken as 0
 };
 
-// Calls `visit` for each Difference, in order. Padding is never looked at.
+// Calls `visit` for each UnequalScalar, in order. Padding is never looked at.
 template <typename Visit>
 struct DifferenceWalk {
   const std::byte* expected;
@@ -49,7 +50,7 @@ struct DifferenceWalk {
     const Scalar scalar = untyped ? Scalar::kU8 : type.scalar;
     const uint64_t step = size_of(scalar);
     for (uint64_t at = 0; at < (untyped ? type.size : type.count * step); at += step) {
-      if (!equal(offset + at, step)) visit(Difference{scalar, offset + at, field + at});
+      if (!equal(offset + at, step)) visit(UnequalScalar{scalar, offset + at, field + at});
     }
   }
 };
@@ -64,12 +65,14 @@ void for_each_difference(const Type& type, ByteView expected, ByteView actual, V
 
 // For each field, the typical magnitude of the values that differ. Values that came out equal say nothing
 // about rounding, and may be sentinels such as FLT_MAX.
-std::map<uint64_t, double> field_scales(const Type& type, ByteView expected, ByteView actual) {
+std::map<uint64_t, double> field_scales(const Type& type, const Pieces& pieces) {
   std::map<uint64_t, std::map<int, uint64_t>> exponents;
-  for_each_difference(type, expected, actual, [&](const Difference& difference) {
-    if (!is_floating(difference.scalar)) return;
-    const double value = scalar_as_double(difference.scalar, &expected[difference.offset]);
-    if (std::isfinite(value) && value != 0) ++exponents[difference.field][std::ilogb(value)];
+  pieces([&](uint64_t, ByteView expected, ByteView actual) {
+    for_each_difference(type, expected, actual, [&](const UnequalScalar& difference) {
+      if (!is_floating(difference.scalar)) return;
+      const double value = scalar_as_double(difference.scalar, &expected[difference.offset]);
+      if (std::isfinite(value) && value != 0) ++exponents[difference.field][std::ilogb(value)];
+    });
   });
   std::map<uint64_t, double> scales;
   for (const auto& [field, histogram] : exponents) {
@@ -114,23 +117,27 @@ const Type& path_to(const Type& type, uint64_t offset, std::string& path) {
 
 class Comparer {
  public:
-  Comparer(const Type& type, ByteView expected, ByteView actual, const Tolerance& tolerance)
-      : type_(type), expected_(expected), actual_(actual), tolerance_(tolerance) {}
+  Comparer(const Type& type, const Pieces& pieces, const Tolerance& tolerance)
+      : type_(type), pieces_(pieces), tolerance_(tolerance) {}
 
-  Comparison run() {
-    result_.elements = expected_.size() / type_.size + expected_.size() % type_.size;
-    if (text_of(expected_) == text_of(actual_)) return result_;
-    for_each_difference(type_, expected_, actual_, [this](const Difference& found) { count(found); });
-    result_.verdict = result_.mismatching > 0 ? Comparison::Verdict::kMismatch : Comparison::Verdict::kClose;
+  Comparison run(uint64_t size) {
+    result_.elements = size / type_.size + size % type_.size;
+    pieces_([this](uint64_t start, ByteView expected, ByteView actual) {
+      if (text_of(expected) == text_of(actual)) return;
+      std::tie(start_, expected_, actual_) = std::tie(start, expected, actual);
+      for_each_difference(type_, expected, actual, [this](const UnequalScalar& found) { count(found); });
+      result_.verdict =
+          result_.mismatching > 0 ? Comparison::Verdict::kMismatch : Comparison::Verdict::kClose;
+    });
     return result_;
   }
 
  private:
   bool in_tail(uint64_t offset) const { return offset >= expected_.size() - expected_.size() % type_.size; }
 
-  void count(const Difference& difference) {
+  void count(const UnequalScalar& difference) {
     const uint64_t offset = difference.offset;
-    const uint64_t index = offset / type_.size + (in_tail(offset) ? offset % type_.size : 0);
+    const uint64_t index = (start_ + offset) / type_.size + (in_tail(offset) ? offset % type_.size : 0);
     if (std::exchange(last_differing_, index) != index && ++result_.differing == 1) report(difference, index);
     if (measure(difference)) return;
     if (std::exchange(last_mismatching_, index) != index && ++result_.mismatching == 1) {
@@ -138,7 +145,7 @@ class Comparer {
     }
   }
 
-  void report(const Difference& difference, uint64_t index) {
+  void report(const UnequalScalar& difference, uint64_t index) {
     result_.first_index = index;
     result_.first_path.clear();
     const bool untyped =
@@ -150,7 +157,7 @@ class Comparer {
   }
 
   // Notes the size of the error, and says whether it is tolerated.
-  bool measure(const Difference& difference) {
+  bool measure(const UnequalScalar& difference) {
     const Scalar scalar = difference.scalar;
     const uint64_t expected_bits = scalar_bits(scalar, &expected_[difference.offset]);
     const uint64_t actual_bits = scalar_bits(scalar, &actual_[difference.offset]);
@@ -180,14 +187,16 @@ class Comparer {
   void note_error(double error) { result_.max_absolute_error = std::max(result_.max_absolute_error, error); }
 
   double scale_of(uint64_t field) {
-    if (!scales_) scales_ = field_scales(type_, expected_, actual_);
+    if (!scales_) scales_ = field_scales(type_, pieces_);
     return (*scales_)[field];
   }
 
   const Type& type_;
+  const Pieces& pieces_;
+  const Tolerance& tolerance_;
+  uint64_t start_ = 0;  // of the piece in hand
   ByteView expected_;
   ByteView actual_;
-  const Tolerance& tolerance_;
   Comparison result_;
   uint64_t last_differing_ = UINT64_MAX;
   uint64_t last_mismatching_ = UINT64_MAX;
@@ -207,21 +216,12 @@ Comparison compare(const Type& type, ByteView expected, ByteView actual, const T
   if (expected.size() != actual.size()) {
     fail("cannot compare {} with {}", count_of(expected.size(), "byte"), format_count(actual.size()));
   }
-  return Comparer(type, expected, actual, tolerance).run();
+  return compare(
+      type, expected.size(), [&](const PieceVisitor& visit) { visit(0, expected, actual); }, tolerance);
 }
 
-void add_piece(Comparison& total, const Comparison& piece, uint64_t first_element) {
-  if (piece.verdict > total.verdict) {
-    total.verdict = piece.verdict;
-    total.first_index = first_element + piece.first_index;
-    total.first_path = piece.first_path;
-    total.expected = piece.expected;
-    total.actual = piece.actual;
-  }
-  total.differing += piece.differing;
-  total.mismatching += piece.mismatching;
-  total.max_absolute_error = std::max(total.max_absolute_error, piece.max_absolute_error);
-  total.max_ulp = std::max(total.max_ulp, piece.max_ulp);
+Comparison compare(const Type& type, uint64_t size, const Pieces& pieces, const Tolerance& tolerance) {
+  return Comparer(type, pieces, tolerance).run(size);
 }
 
 std::string describe(const Comparison& comparison) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -18,9 +19,8 @@ struct Tolerance {
 };
 
 // The default: a number is close if it is within default_rtol * (|expected| + scale). The scale is the power
-// of two above the median magnitude of that field's differing values, or 0 with fewer than kScaleQuorum.
+// of two above the median magnitude of that field's differing values, or 0 with fewer than 8.
 double default_rtol(Scalar scalar);
-constexpr uint64_t kScaleQuorum = 8;
 
 struct Comparison {
   enum class Verdict : uint8_t { kExact, kClose, kMismatch };
@@ -42,8 +42,13 @@ struct Comparison {
 // If only padding differs, the verdict is kClose and `differing` is 0.
 Comparison compare(const Type& type, ByteView expected, ByteView actual, const Tolerance& tolerance);
 
-// For arrays that are compared piece by piece: adds the piece that starts at `first_element`.
-void add_piece(Comparison& total, const Comparison& piece, uint64_t first_element);
+// A part of two arrays, which starts `offset` bytes in, at the boundary of an element.
+using PieceVisitor = std::function<void(uint64_t offset, ByteView expected, ByteView actual)>;
+// Visits, in order, every piece in which two arrays may differ. It may be called again from within a visit.
+using Pieces = std::function<void(const PieceVisitor&)>;
+
+// For arrays of `size` bytes that are too large to hold. How they are cut does not change the result.
+Comparison compare(const Type& type, uint64_t size, const Pieces& pieces, const Tolerance& tolerance);
 
 // "3 of 1,024 elements differ; first at [17].x: expected 1.5, got 1.25; largest error 0.25 (2,097,152 ULP)"
 std::string describe(const Comparison& comparison);

@@ -1,5 +1,8 @@
+add_subdirectory(engine)
 add_subdirectory(worker)
-clcapture_library(clc_replay clc_replay_worker)
+clcapture_library(clc_replay clc_replay_engine FOLDERS experiments report)
 
-add_executable(clreplay main.cpp)
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(clreplay ${sources})
 target_link_libraries(clreplay PRIVATE clc_replay CLI11::CLI11)
+add_dependencies(clreplay clreplay-worker)

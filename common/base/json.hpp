@@ -1,6 +1,20 @@
 #pragma once
 
 #include <nlohmann/json.hpp>
+#include <optional>
+
+// Null stands for none.
+template <typename T>
+struct nlohmann::adl_serializer<std::optional<T>> {
+  template <typename Document>
+  static void to_json(Document& json, const std::optional<T>& value) {
+    json = value ? Document(*value) : Document();
+  }
+  template <typename Document>
+  static void from_json(const Document& json, std::optional<T>& value) {
+    value = json.is_null() ? std::nullopt : std::optional(json.template get<T>());
+  }
+};
 
 namespace clc {
 

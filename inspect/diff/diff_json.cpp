@@ -22,6 +22,7 @@ Json difference_json(const Difference& difference) {
                 {"elements", found.elements},
                 {"max_absolute_error", found.max_absolute_error},
                 {"max_ulp", found.max_ulp}});
+  if (!difference.why_untyped.empty()) entry["untyped"] = difference.why_untyped;
   return entry;
 }
 

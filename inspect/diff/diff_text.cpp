@@ -184,11 +184,11 @@ std::string difference_text(const Difference& difference) {
   const Comparison& found = *difference.comparison;
   const std::string ulp = found.max_ulp > 0 ? fmt::format(" ({} ULP)", format_count(found.max_ulp)) : "";
   if (difference.cause == Difference::Cause::kArguments) return name + ": " + values + ulp;
-  return fmt::format("{} {} the launch: {} of {} {}; first at [{}]{}: {}; largest difference {:.6g}{}", name,
-                     difference.cause == Difference::Cause::kInputs ? "before" : "after",
+  return fmt::format("{} {} the launch: {} of {} {}; first at [{}]{}: {}; largest difference {:.6g}{}{}",
+                     name, difference.cause == Difference::Cause::kInputs ? "before" : "after",
                      format_count(found.mismatching), count_of(found.elements, "element"),
                      found.mismatching == 1 ? "differs" : "differ", found.first_index, found.first_path,
-                     values, found.max_absolute_error, ulp);
+                     values, found.max_absolute_error, ulp, untyped_remark(difference.why_untyped));
 }
 
 std::string blind_spot_text(const Diff& diff, const BlindSpot& spot) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inspect/model/operands.hpp"
+#include "launch/memory_ranges.hpp"
 
 namespace clc::inspect {
 
@@ -14,9 +14,8 @@ struct HeatMap {
   std::vector<uint64_t> differing;  // for each cell, row by row
 };
 
-// Rows are those of an image or of a two-dimensional launch, where that fits. `prepare` is as for
-// compare_stored.
-HeatMap heat_map_of(const Operand& operand, const format::Site& site, const StoredBytes& a,
-                    const StoredBytes& b, const BlockVisitor& prepare);
+// Rows are those of an image or of a two-dimensional launch, where that fits. `prepare` edits B's pieces.
+HeatMap heat_map_of(const MemoryRange& range, const format::Site& site, const StoredBytes& a,
+                    const StoredBytes& b, const PieceEditor& prepare);
 
 }  // namespace clc::inspect

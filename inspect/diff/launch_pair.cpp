@@ -14,9 +14,31 @@ namespace {
 using Cause = Difference::Cause;
 
 // A side that ran from a cached binary has no types of its own.
-template <typename Typed>
-const Typed& better_typed(const Typed& a, const Typed& b) {
+const TypedArgument& better_typed(const TypedArgument& a, const TypedArgument& b) {
   return a.type->kind == Type::Kind::kBytes && b.type->kind != Type::Kind::kBytes ? b : a;
+}
+
+void share_types(std::span<TypedArgument> a, std::span<TypedArgument> b) {
+  for (size_t i = 0; i < std::min(a.size(), b.size()); ++i) {
+    const TypedArgument model = better_typed(a[i], b[i]);
+    for (TypedArgument* argument : {&a[i], &b[i]}) {
+      if (argument->type->kind != Type::Kind::kBytes) continue;
+      std::tie(argument->name, argument->type, argument->why_untyped) =
+          std::tie(model.name, model.type, model.why_untyped);
+    }
+  }
+}
+
+// An argument's range goes by its index, and any other by its place behind them.
+std::map<std::pair<bool, size_t>, MemoryRange> reachable_ranges(const Side& side, const Launch& launch,
+                                                                std::span<const TypedArgument> arguments) {
+  std::map<std::pair<bool, size_t>, MemoryRange> ranges;
+  size_t others = 0;
+  for (const MemoryRange& range : memory_ranges(side.reader, {&side.process, &launch}, arguments)) {
+    if (range.role == MemoryRange::Role::kOutOfReach) continue;
+    ranges.emplace(std::pair(!range.argument, range.argument ? *range.argument : others++), range);
+  }
+  return ranges;
 }
 
 std::string overlap_text(const std::optional<Overlap>& overlap, const std::vector<TypedArgument>& arguments) {
@@ -30,10 +52,6 @@ std::string fate_of(const Launch& launch) {
   const format::Timing& timing = launch.timing;
   return timing.state == format::State::kFailed ? "failed with " + error_name(timing.error)
                                                 : name_of(timing.state);
-}
-
-bool are_counterparts(const Operand& a, const Operand& b) {
-  return a.argument == b.argument && (a.argument || a.name == b.name) && a.before.size == b.before.size;
 }
 
 }  // namespace
@@ -99,28 +117,29 @@ void PairComparer::compare_argument(size_t index, const TypedArgument& a, const 
 }
 
 void PairComparer::compare_snapshots() {
-  const std::vector<Operand> a_operands =
-      operands_of(a_.reader, a_.process, *a_launch_, a_.types.arguments(a_.process, *a_launch_));
-  const std::vector<Operand> b_operands =
-      operands_of(b_.reader, b_.process, *b_launch_, b_.types.arguments(b_.process, *b_launch_));
-  std::vector<std::pair<const Operand*, const Operand*>> pairs;
-  for (const Operand& a : a_operands) {
-    const auto b =
-        std::ranges::find_if(b_operands, [&](const Operand& other) { return are_counterparts(a, other); });
-    if (b == b_operands.end()) continue;
-    pairs.emplace_back(&a, &*b);
-    if (a_.is_fresh(*a.memory, *a_launch_) && b_.is_fresh(*b->memory, *b_launch_)) {
-      uninitialized_[{a.memory->id, b->memory->id}] = {a.before, b->before};
+  Arguments a_arguments = a_.types.arguments(a_.process, *a_launch_);
+  Arguments b_arguments = b_.types.arguments(b_.process, *b_launch_);
+  share_types(a_arguments, b_arguments);
+  const auto a_ranges = reachable_ranges(a_, *a_launch_, a_arguments);
+  const auto b_ranges = reachable_ranges(b_, *b_launch_, b_arguments);
+  std::vector<std::pair<const MemoryRange*, const MemoryRange*>> pairs;
+  for (const auto& [place, a] : a_ranges) {
+    const auto found = b_ranges.find(place);
+    if (found == b_ranges.end() || found->second.size() != a.size()) continue;
+    const MemoryRange& b = found->second;
+    pairs.emplace_back(&a, &b);
+    if (a_.is_fresh(*a.memory, *a_launch_) && b_.is_fresh(*b.memory, *b_launch_)) {
+      uninitialized_[{a.memory->id, b.memory->id}] = {a.before, b.before};
     }
   }
-  if (pairs.size() < std::max(a_operands.size(), b_operands.size()) && result_.differences.empty()) {
-    const auto reach = [](const std::vector<Operand>& operands) {
+  if (pairs.size() < std::max(a_ranges.size(), b_ranges.size()) && result_.differences.empty()) {
+    const auto reach = [](const auto& ranges) {
       uint64_t bytes = 0;
-      for (const Operand& operand : operands) bytes += operand.before.size;
-      return fmt::format("{} bytes in {} views", bytes, operands.size());
+      for (const auto& [place, range] : ranges) bytes += range.size();
+      return fmt::format("{} bytes in {} views", bytes, ranges.size());
     };
     result_.differences.push_back(
-        {Cause::kArguments, "reachable memory", {}, reach(a_operands), reach(b_operands)});
+        {Cause::kArguments, "reachable memory", {}, reach(a_ranges), reach(b_ranges)});
   }
   for (const auto& [a, b] : pairs) compare_memory(Cause::kInputs, *a, *b);
   result_.memory_compared = a_launch_->snapshot->outputs && b_launch_->snapshot->outputs;
@@ -128,29 +147,29 @@ void PairComparer::compare_snapshots() {
   for (const auto& [a, b] : pairs) compare_memory(Cause::kOutputs, *a, *b);
 }
 
-void PairComparer::compare_memory(Cause cause, const Operand& a, const Operand& b) {
+void PairComparer::compare_memory(Cause cause, const MemoryRange& a, const MemoryRange& b) {
   const bool inputs = cause == Cause::kInputs;
   const StoredBytes a_bytes = inputs ? a.before : a.after.value_or(a.before);
   const StoredBytes b_bytes = inputs ? b.before : b.after.value_or(b.before);
-  const BlockVisitor prepare = [&](uint64_t from, ByteView a_block, std::span<std::byte> b_block) {
+  const PieceEditor prepare = [&](uint64_t from, ByteView a_block, std::span<std::byte> b_block) {
     hide_addresses(a_bytes.offset + from, a_block, b_block);
     hide_uninitialized(a, b, from, a_block, b_block);
   };
-  const Operand& model = better_typed(a, b);
-  const Comparison comparison = compare_stored(*model.type, a_bytes, b_bytes, tolerance_, prepare);
+  const Comparison comparison = compare(*a.type, a_bytes, b_bytes.hashed(), tolerance_, prepare);
   if (comparison.mismatching == 0) {
     if (comparison.differing > 0) (inputs ? result_.inputs_only_close : result_.outputs_only_close) = true;
     return;
   }
   // A buffer that the launch only reads would be listed twice.
   if (std::ranges::any_of(result_.differences, [&](const Difference& earlier) {
-        return earlier.what == model.name && earlier.comparison &&
+        return earlier.what == a.name && earlier.comparison &&
                describe(*earlier.comparison) == describe(comparison);
       })) {
     return;
   }
-  Difference difference{cause, model.name, a.argument, comparison.expected, comparison.actual, comparison};
-  if (!diverged_) difference.heat_map = heat_map_of(model, *a_launch_->site, a_bytes, b_bytes, prepare);
+  Difference difference{cause, a.name, a.argument, comparison.expected, comparison.actual, comparison};
+  difference.why_untyped = a.why_untyped;
+  if (!diverged_) difference.heat_map = heat_map_of(a, *a_launch_->site, a_bytes, b_bytes, prepare);
   result_.differences.push_back(std::move(difference));
 }
 
@@ -168,13 +187,13 @@ void PairComparer::hide_addresses(uint64_t offset, ByteView a, std::span<std::by
 }
 
 // Makes b's bytes a's, where both still hold what the driver left in a new buffer.
-void PairComparer::hide_uninitialized(const Operand& a, const Operand& b, uint64_t from, ByteView a_block,
-                                      std::span<std::byte> b_block) {
+void PairComparer::hide_uninitialized(const MemoryRange& a, const MemoryRange& b, uint64_t from,
+                                      ByteView a_block, std::span<std::byte> b_block) {
   const auto found = uninitialized_.find({a.memory->id, b.memory->id});
   if (found == uninitialized_.end()) return;
   const std::vector<std::byte> a_first = found->second.first.read(from, a_block.size());
   const std::vector<std::byte> b_first = found->second.second.read(from, a_block.size());
-  const size_t step = std::min<size_t>(better_typed(a, b).type->size, 4);
+  const size_t step = std::min<size_t>(a.type->size, 4);
   for (size_t at = 0; at < a_first.size(); at += step) {
     const size_t size = std::min(step, a_first.size() - at);
     const auto same = [&](ByteView x, ByteView y) { return std::memcmp(&x[at], &y[at], size) == 0; };

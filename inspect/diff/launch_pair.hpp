@@ -16,6 +16,7 @@ struct Difference {
   std::string b;
   std::optional<Comparison> comparison;
   std::optional<HeatMap> heat_map;
+  std::string why_untyped;
 };
 
 struct PairResult {
@@ -41,9 +42,9 @@ class PairComparer {
   void compare_arguments();
   void compare_argument(size_t index, const TypedArgument& a, const TypedArgument& b);
   void compare_snapshots();
-  void compare_memory(Difference::Cause cause, const Operand& a, const Operand& b);
+  void compare_memory(Difference::Cause cause, const MemoryRange& a, const MemoryRange& b);
   void hide_addresses(uint64_t offset, ByteView a, std::span<std::byte> b) const;
-  void hide_uninitialized(const Operand& a, const Operand& b, uint64_t from, ByteView a_block,
+  void hide_uninitialized(const MemoryRange& a, const MemoryRange& b, uint64_t from, ByteView a_block,
                           std::span<std::byte> b_block);
 
   const Side& a_;

@@ -2,8 +2,9 @@
 
 #include <unordered_map>
 
+#include "inspect/model/arguments.hpp"
 #include "inspect/model/clocks.hpp"
-#include "inspect/model/operands.hpp"
+#include "launch/memory_ranges.hpp"
 
 namespace clc::inspect {
 

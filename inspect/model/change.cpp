@@ -7,35 +7,15 @@
 #include "common/values/values.hpp"
 
 namespace clc::inspect {
+namespace {
 
-std::string Change::summary() const {
-  if (!damage.empty()) return "unreadable: " + damage;
-  if (!comparison) return "";
-  if (!changed()) return "unchanged";
-  const char* noun = operand.memory->kind == format::MemoryKind::Image                     ? "pixel"
-                     : operand.type->size == 1 && operand.type->kind == Type::Kind::kBytes ? "byte"
-                                                                                           : "element";
-  return fmt::format("changed {} of {}, the first at [{}]{}", format_count(comparison->differing),
-                     count_of(comparison->elements, noun), comparison->first_index, comparison->first_path);
-}
-
-std::string Change::quote(ByteView elements) const {
-  const Type& type = *operand.type;
-  std::vector<std::string> values;
-  for (uint64_t at = 0; at < elements.size(); at += type.size) {
-    values.push_back(format_value(type, elements.subspan(at, std::min(type.size, elements.size() - at))));
-  }
-  if (from * type.size + elements.size() < operand.before.size) values.emplace_back("...");
-  return fmt::format("[{}] {}", from, join(values, ", "));
-}
-
-Change change_of(Operand operand, const Window& window) {
-  Change change{.operand = std::move(operand)};
-  const Type& type = *change.operand.type;
-  const StoredBytes& before = change.operand.before;
-  const std::optional<StoredBytes>& after = change.operand.after;
+Change change_of(MemoryRange range, const Window& window) {
+  Change change{.range = std::move(range)};
+  const Type& type = *change.range.type;
+  const StoredBytes& before = change.range.before;
+  const std::optional<StoredBytes>& after = change.range.after;
   try {
-    if (after) change.comparison = compare_stored(type, before, *after, {.rtol = 0, .atol = 0, .ulp = 0});
+    if (after) change.comparison = compare(type, before, after->hashed(), {.rtol = 0, .atol = 0, .ulp = 0});
     const uint64_t elements = (before.size + type.size - 1) / type.size;
     change.from =
         std::min(window.from.value_or(change.changed() ? change.comparison->first_index : 0), elements);
@@ -46,6 +26,38 @@ Change change_of(Operand operand, const Window& window) {
     change.damage = error.what();
   }
   return change;
+}
+
+}  // namespace
+
+std::string Change::summary() const {
+  if (!damage.empty()) return "unreadable: " + damage;
+  if (!comparison) return "";
+  if (!changed()) return "unchanged";
+  const char* noun = range.memory->kind == format::MemoryKind::Image                   ? "pixel"
+                     : range.type->size == 1 && range.type->kind == Type::Kind::kBytes ? "byte"
+                                                                                       : "element";
+  return fmt::format("changed {} of {}, the first at [{}]{}", format_count(comparison->differing),
+                     count_of(comparison->elements, noun), comparison->first_index, comparison->first_path);
+}
+
+std::string Change::quote(ByteView elements) const {
+  const Type& type = *range.type;
+  std::vector<std::string> values;
+  for (uint64_t at = 0; at < elements.size(); at += type.size) {
+    values.push_back(format_value(type, elements.subspan(at, std::min(type.size, elements.size() - at))));
+  }
+  if (from * type.size + elements.size() < range.before.size) values.emplace_back("...");
+  return fmt::format("[{}] {}", from, join(values, ", "));
+}
+
+std::vector<Change> changes_of(const CapturedLaunch& launch, const Window& window) {
+  std::vector<Change> changes;
+  for (const MemoryRange& range : launch.ranges) {
+    if (range.role != MemoryRange::Role::kOutOfReach)
+      changes.push_back(change_of(range.as_indexed(), window));
+  }
+  return changes;
 }
 
 }  // namespace clc::inspect

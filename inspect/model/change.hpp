@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inspect/model/operands.hpp"
+#include "launch/captured_launch.hpp"
 
 namespace clc::inspect {
 
@@ -10,9 +10,9 @@ struct Window {
   std::optional<uint64_t> from;  // by default the first that changed
 };
 
-// What a launch did to one operand.
+// What a launch did to one range of its memory.
 struct Change {
-  Operand operand;
+  MemoryRange range;
   std::optional<Comparison> comparison;  // none without the snapshot's second half
   uint64_t from = 0;
   std::vector<std::byte> before;  // whole elements, starting at `from`
@@ -26,6 +26,7 @@ struct Change {
   std::string quote(ByteView elements) const;
 };
 
-Change change_of(Operand operand, const Window& window);
+// For all memory that the kernel can reach.
+std::vector<Change> changes_of(const CapturedLaunch& launch, const Window& window);
 
 }  // namespace clc::inspect

@@ -5,16 +5,6 @@
 
 namespace clc::inspect {
 
-std::string snapshot_gap(const Process& process, const Launch& launch) {
-  if (launch.snapshot == nullptr) return process.why_no_snapshot(launch);
-  if (launch.snapshot->outputs) return "";
-  if (const auto found = process.omissions.find(launch.number); found != process.omissions.end()) {
-    return found->second;
-  }
-  return launch.timing.state == format::State::kFailed ? "the launch failed"
-                                                       : "the capture ends before its outputs were read";
-}
-
 Json launch_json(CaptureTypes& types, const Clocks& clocks, const Process& process, const Launch& launch) {
   const format::Site& site = *launch.site;
   const format::Kernel& kernel = process.kernel_of(launch);

@@ -81,30 +81,29 @@ Json program_text_json(const Capture& capture, const format::Program& program) {
 
 Json example_json(CaptureTypes& types, format::LaunchRef example) {
   const auto [process, launch] = example;
-  const std::vector<TypedArgument> arguments = types.arguments(*process, *launch);
+  const format::ContentReader reader(*process);
+  const CapturedLaunch captured(types, reader, example);
   Json rows = Json::array();
-  for (const TypedArgument& argument : arguments) {
+  for (const TypedArgument& argument : captured.arguments) {
     rows.push_back({{"name", argument.name},
                     {"type", argument.type_name},
                     {"kind", kind_of(argument)},
                     {"value", shortened(value_text(argument), 400)}});
   }
-  const format::ContentReader reader(*process);
-  for (const Operand& operand : operands_of(reader, *process, *launch, arguments)) {
-    if (!operand.argument) continue;
-    const Change change = change_of(operand, {.elements = 4});
-    Json& row = rows[*operand.argument];
+  for (const Change& change : changes_of(captured, {.elements = 4})) {
+    const MemoryRange& range = change.range;
+    if (!range.argument) continue;
+    Json& row = rows[*range.argument];
     row["change"] = change.summary();
     if (!change.damage.empty()) continue;
     row["before"] = shortened(change.quote(change.before), 400);
     if (change.changed()) row["after"] = shortened(change.quote(change.after), 400);
-    if (operand.memory->kind == format::MemoryKind::Image) row["pictures"] = pictures_json(operand);
+    if (range.memory->kind == format::MemoryKind::Image) row["pictures"] = pictures_json(range);
   }
   std::vector<std::string> notes;
   if (const std::string gap = snapshot_gap(*process, *launch); !gap.empty())
     notes.push_back("No whole snapshot: " + gap);
-  for (const format::Caveat& caveat : types.caveats(*process, *launch))
-    notes.push_back("Flagged: " + caveat.reason);
+  for (const format::Caveat& caveat : captured.caveats) notes.push_back("Flagged: " + caveat.reason);
   return {{"process", process->number},
           {"launch", launch->number},
           {"work", work_size_of(*launch->site)},

@@ -70,7 +70,7 @@ std::string levels_text(const std::vector<double>& values, double low, double hi
 
 }  // namespace
 
-Json pictures_json(const Operand& image) {
+Json pictures_json(const MemoryRange& image) {
   if (image.memory->width == 0 || image.memory->height == 0) return nullptr;
   const Thumbnail thumbnail(*image.memory);
   std::vector<double> before;

@@ -3,9 +3,9 @@
 #include <deque>
 
 #include "common/base/json.hpp"
-#include "inspect/model/operands.hpp"
 #include "inspect/summary/profile.hpp"
 #include "launch/compare.hpp"
+#include "launch/memory_ranges.hpp"
 
 namespace clc::inspect {
 
@@ -22,6 +22,6 @@ Json timeline_json(const Capture& capture, size_t most_spans);
 Json kernel_details_json(const Capture& capture, const Profile& profile, size_t most_bytes);
 
 // Thumbnails of an image before and after the launch, on one scale.
-Json pictures_json(const Operand& image);
+Json pictures_json(const MemoryRange& image);
 
 }  // namespace clc::inspect

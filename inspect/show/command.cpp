@@ -27,17 +27,17 @@ void add_change(Json& entry, const Change& change) {
   entry["changed"] = change.comparison ? Json(change.comparison->differing) : Json();
   if (change.changed()) entry["first_changed"] = change.comparison->first_index;
   entry["from"] = change.from;
-  entry["before"] = elements_json(*change.operand.type, change.before);
-  entry["after"] = change.comparison ? elements_json(*change.operand.type, change.after) : Json();
+  entry["before"] = elements_json(*change.range.type, change.before);
+  entry["after"] = change.comparison ? elements_json(*change.range.type, change.after) : Json();
 }
 
 Json with_changes(Json launch, const std::vector<Change>& changes) {
   launch["other_memory"] = Json::array();
   for (const Change& change : changes) {
-    if (change.operand.argument) {
-      add_change(launch["args"][*change.operand.argument], change);
+    if (change.range.argument) {
+      add_change(launch["args"][*change.range.argument], change);
     } else {
-      launch["other_memory"].push_back({{"name", change.operand.name}, {"size", change.operand.before.size}});
+      launch["other_memory"].push_back({{"name", change.range.name}, {"size", change.range.before.size}});
       add_change(launch["other_memory"].back(), change);
     }
   }
@@ -58,7 +58,9 @@ std::string state_text(const Clocks& clocks, const Launch& launch) {
   return text;
 }
 
-void print_facts(CaptureTypes& types, const Clocks& clocks, const Process& process, const Launch& launch) {
+void print_facts(CaptureTypes& types, const Clocks& clocks, const CapturedLaunch& captured) {
+  const Process& process = captured.process;
+  const Launch& launch = captured.launch;
   const format::Site& site = *launch.site;
   print_fact("state", state_text(clocks, launch));
   print_fact("work",
@@ -67,7 +69,7 @@ void print_facts(CaptureTypes& types, const Clocks& clocks, const Process& proce
   print_fact("device", process.device_of(launch).name);
   print_fact("enqueued", fmt::format("at {} by thread {} on queue #{}", format_duration(launch.host_ns),
                                      site.thread, site.queue));
-  if (const format::Program* program = process.program_of(process.kernel_of(launch))) {
+  if (const format::Program* program = captured.program) {
     print_fact("program", fmt::format("{} ({})", id_of(*program), name_of(program->build.origin)));
     print_fact("options", std::string(trim(program->portable().build.options)));
     print_fact("no types", types.problem(*program), Style::kWarning);
@@ -77,13 +79,11 @@ void print_facts(CaptureTypes& types, const Clocks& clocks, const Process& proce
   if (const std::string gap = snapshot_gap(process, launch); !gap.empty()) {
     print_fact("snapshot", (launch.snapshot != nullptr ? "inputs only: " : "none: ") + gap, Style::kWarning);
   }
-  for (const format::Caveat& caveat : types.caveats(process, launch)) {
+  for (const format::Caveat& caveat : captured.caveats) {
     print_fact("flagged", fmt::format("{} on replay: {}", name_of(caveat.effect), caveat.reason),
                Style::kWarning);
   }
-  if (launch.snapshot != nullptr) {
-    print_fact("flagged", process.concurrent_writer(launch).value_or(""), Style::kWarning);
-  }
+  print_fact("flagged", captured.doubt().value_or(""), Style::kWarning);
 }
 
 std::string argument_text(const TypedArgument& argument) {
@@ -110,15 +110,15 @@ void print_arguments(const std::vector<TypedArgument>& arguments, const std::vec
     table.add_row(
         {std::to_string(i), arguments[i].name, arguments[i].type_name, argument_text(arguments[i])});
     for (const Change& change : changes) {
-      if (change.operand.argument == i) add_change_rows(table, change);
+      if (change.range.argument == i) add_change_rows(table, change);
     }
   }
   for (const Change& change : changes) {
-    const Operand& operand = change.operand;
-    if (operand.argument) continue;
-    table.add_row({"", "", "",
-                   fmt::format("{}: {} of #{}", operand.name, count_of(operand.before.size, "byte"),
-                               operand.memory->id)});
+    const MemoryRange& range = change.range;
+    if (range.argument) continue;
+    table.add_row(
+        {"", "", "",
+         fmt::format("{}: {} of #{}", range.name, count_of(range.before.size, "byte"), range.memory->id)});
     add_change_rows(table, change);
   }
   if (table.empty()) return;
@@ -136,12 +136,9 @@ int run_show(const ShowOptions& options) {
   for (const std::string& doubt : clocks.doubts()) note(doubt);
 
   CaptureTypes types(capture);
-  const std::vector<TypedArgument> arguments = types.arguments(*process, *launch);
   const format::ContentReader reader(*process);
-  std::vector<Change> changes;
-  for (Operand& operand : operands_of(reader, *process, *launch, arguments)) {
-    changes.push_back(change_of(std::move(operand), {options.elements, options.from}));
-  }
+  const CapturedLaunch captured(types, reader, {process, launch});
+  const std::vector<Change> changes = changes_of(captured, {options.elements, options.from});
 
   if (options.json) {
     fmt::print("{}\n", json_text(with_changes(launch_json(types, clocks, *process, *launch), changes)));
@@ -151,8 +148,8 @@ int run_show(const ShowOptions& options) {
                                         capture.processes().size() > 1 ? " of " + label_of(*process) : "",
                                         demangle(process->kernel_of(*launch).name));
   fmt::print("{}\n", styled(printable(title), Style::kBold));
-  print_facts(types, clocks, *process, *launch);
-  print_arguments(arguments, changes);
+  print_facts(types, clocks, captured);
+  print_arguments(captured.arguments, changes);
   return 0;
 }
 

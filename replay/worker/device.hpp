@@ -21,7 +21,7 @@ struct Device {
   template <typename Function>
   Function extension_function(const char* name) const {
     void* address = clGetExtensionFunctionAddressForPlatform(get<cl_platform_id>(CL_DEVICE_PLATFORM), name);
-    if (address == nullptr) fail("the driver lacks {}", name);
+    if (address == nullptr) cannot_run_here("the driver lacks {}", name);
     return reinterpret_cast<Function>(address);
   }
 

@@ -50,19 +50,15 @@ void require_argument_features(const Device& device, const format::Device& captu
                                std::span<const TypedArgument> arguments) {
   using Kind = TypedArgument::Kind;
   if ((device.get<cl_bool>(CL_DEVICE_ENDIAN_LITTLE) != 0) != captured.little_endian) {
-    fail("the device's byte order is not the captured device's");
+    cannot_run_here("the device's byte order is not the captured device's");
   }
   for (const TypedArgument& argument : arguments) {
-    if (argument.kind == Kind::kUnset) fail("argument {} was never set", argument.name);
-    if (argument.kind == Kind::kForeign) {
-      fail("argument {} is an object or pointer that the capture does not hold", argument.name);
-    }
     if ((argument.kind == Kind::kImage || argument.kind == Kind::kSampler) &&
         device.get<cl_bool>(CL_DEVICE_IMAGE_SUPPORT) == 0) {
-      fail("the device lacks image support, which argument {} needs", argument.name);
+      cannot_run_here("the device lacks image support, which argument {} needs", argument.name);
     }
     if (holds_doubles(*argument.type) && !device.has("cl_khr_fp64")) {
-      fail("the device lacks cl_khr_fp64, which argument {} needs", argument.name);
+      cannot_run_here("the device lacks cl_khr_fp64, which argument {} needs", argument.name);
     }
   }
 }

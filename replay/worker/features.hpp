@@ -5,7 +5,7 @@
 
 namespace clc::replay {
 
-// Throws Error, naming what the device lacks for these arguments.
+// Refuses, naming what the device lacks for these arguments.
 void require_argument_features(const Device& device, const format::Device& captured,
                                std::span<const TypedArgument> arguments);
 

@@ -16,8 +16,8 @@ void require_format(const Device& device, const format::Memory& image, cl_mem_fl
            format.image_channel_data_type == image.channel_type;
   });
   if (supported) return;
-  fail("the device lacks the image format {} {} for {}", constant_name(image.channel_order),
-       constant_name(image.channel_type), constant_name(image.image_type));
+  cannot_run_here("the device lacks the image format {} {} for {}", constant_name(image.channel_order),
+                  constant_name(image.channel_type), constant_name(image.image_type));
 }
 
 }  // namespace
@@ -27,7 +27,8 @@ MemoryHandle create_image(const Device& device, const format::Memory& image, cl_
   require_format(device, image, flags);
   const bool flat_over_other = beneath != nullptr && image.image_type == CL_MEM_OBJECT_IMAGE2D;
   if (flat_over_other && !device.has("cl_khr_image2d_from_buffer") && device.version / 100 != 2) {
-    fail("the device lacks cl_khr_image2d_from_buffer, and the launch uses the image's memory in two ways");
+    cannot_run_here(
+        "the device lacks cl_khr_image2d_from_buffer, and the launch uses the image's memory in two ways");
   }
   const cl_image_format format{image.channel_order, image.channel_type};
   cl_image_desc shape{};

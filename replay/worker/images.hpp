@@ -7,7 +7,7 @@
 
 namespace clc::replay {
 
-// An image like the captured one, over `beneath` unless that is null. Throws Error, naming what is lacking.
+// An image like the captured one, over `beneath` unless that is null. Refuses, naming what is lacking.
 MemoryHandle create_image(const Device& device, const format::Memory& image, cl_mem_flags flags,
                           cl_mem beneath);
 

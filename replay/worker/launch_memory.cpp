@@ -28,24 +28,11 @@ uint64_t bytes_in_chunks(const Extent& extent, size_t first, size_t count) {
 
 }  // namespace
 
-Fingerprint fingerprint_of(const format::ContentReader& reader, std::span<const format::Region> regions) {
-  Fingerprint fingerprint;
-  for (const format::Region& region : regions) {
-    std::vector<Hash>& hashes = fingerprint.emplace_back();
-    for (const format::ChunkRef& chunk : reader.chunks(region.content()))
-      hashes.push_back(format::hash_of(chunk));
-  }
-  return fingerprint;
-}
-
-void LaunchMemory::load(const format::Process& process, const format::Snapshot& snapshot,
-                        std::span<const TypedArgument> arguments) {
-  if (process_ != &process) {
-    held_.clear();
-    reader_ = std::make_unique<format::ContentReader>(process);
-    process_ = &process;
-  }
-  blocks_ = lay_out(process, snapshot, arguments);
+void LaunchMemory::load(const CapturedLaunch& launch, const format::ContentReader& reader) {
+  const format::Snapshot& snapshot = *launch.launch.snapshot;
+  if (std::exchange(process_, &launch.process) != &launch.process) held_.clear();
+  reader_ = &reader;
+  blocks_ = lay_out(launch);
   mirrors_.assign(snapshot.inputs.regions.size(), {});
   hold_blocks();
   map_addresses();
@@ -83,10 +70,15 @@ void LaunchMemory::map_addresses() {
   for (auto& [shape, held] : held_) held.resident.clear();
 }
 
-size_t LaunchMemory::relocate(std::span<std::byte> bytes) const {
-  const size_t found = to_device_.apply(bytes);
-  if (found > 0 && !pointers_work_) fail("the device lacks SVM, and the launch's data holds pointers");
-  return found;
+void LaunchMemory::check_pointers(ByteView bytes) const {
+  if (pointers_work_) return;
+  std::vector<std::byte> copy(bytes.begin(), bytes.end());
+  relocate(copy);
+}
+
+void LaunchMemory::relocate(std::span<std::byte> bytes) const {
+  if (to_device_.apply(bytes) > 0 && !pointers_work_)
+    cannot_run_here("the device lacks SVM, and the launch's data holds pointers");
 }
 
 void LaunchMemory::set_arguments(cl_kernel kernel) const {

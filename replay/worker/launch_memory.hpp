@@ -6,19 +6,13 @@
 
 namespace clc::replay {
 
-// For each region of a snapshot, the hash of each chunk.
-using Fingerprint = std::vector<std::vector<Hash>>;
-
-Fingerprint fingerprint_of(const format::ContentReader& reader, std::span<const format::Region> regions);
-
 // One launch's memory on the device. From outside, its pointers always have their captured values.
 class LaunchMemory {
  public:
   explicit LaunchMemory(const Device& device) : device_(device) {}
 
   // Turns to a snapshot, keeping the storage that the last launch used in the same way and freeing the rest.
-  void load(const format::Process& process, const format::Snapshot& snapshot,
-            std::span<const TypedArgument> arguments);
+  void load(const CapturedLaunch& launch, const format::ContentReader& reader);
   void set_arguments(cl_kernel kernel) const;
 
   // Uploads the chunks of the inputs that are not known to be there. A kernel may run afterwards.
@@ -32,12 +26,12 @@ class LaunchMemory {
   void keep_inputs_changed_in(const Fingerprint& result);
   void restore();
 
-  // Gives captured pointers their values on this device, and returns how many there are.
-  // Throws Error if there are any and the device has no such memory.
-  size_t relocate(std::span<std::byte> bytes) const;
+  // Gives captured pointers their values on this device. Refuses if there are any and it has no such memory.
+  void relocate(std::span<std::byte> bytes) const;
+  // Only that refusal.
+  void check_pointers(ByteView bytes) const;
 
   const std::vector<Block>& blocks() const { return blocks_; }
-  const format::ContentReader& reader() const { return *reader_; }
 
  private:
   struct Held {
@@ -60,7 +54,7 @@ class LaunchMemory {
 
   const Device& device_;
   const format::Process* process_ = nullptr;
-  std::unique_ptr<format::ContentReader> reader_;
+  const format::ContentReader* reader_ = nullptr;
   std::vector<Block> blocks_;
   std::map<std::string, Held> held_;  // by shape_of() their block
   std::vector<Mirror> mirrors_;       // by region

@@ -22,11 +22,11 @@ const size_t* or_null(const std::vector<size_t>& sizes) { return sizes.empty() ?
   const auto most =
       query<size_t>(clGetKernelWorkGroupInfo, kernel.handle.get(), device.id, CL_KERNEL_WORK_GROUP_SIZE);
   if (most != 0 && items_in(kernel.local) > most) {
-    fail("work-groups of {} are past the kernel's CL_KERNEL_WORK_GROUP_SIZE of {} on this device",
-         format_work_size(kernel.local), most);
+    cannot_run_here("work-groups of {} are past the kernel's CL_KERNEL_WORK_GROUP_SIZE of {} on this device",
+                    format_work_size(kernel.local), most);
   }
-  fail("the driver refused to launch {} work-items in groups of {}: {}", format_work_size(site.global),
-       format_work_size(kernel.local), error_name(status));
+  cannot_run_here("the driver refused to launch {} work-items in groups of {}: {}",
+                  format_work_size(site.global), format_work_size(kernel.local), error_name(status));
 }
 
 void CL_CALLBACK on_kernel_started(cl_event, cl_int, void* shared) {
@@ -38,38 +38,33 @@ void CL_CALLBACK on_kernel_started(cl_event, cl_int, void* shared) {
 
 }  // namespace
 
-LaunchReplay::LaunchReplay(Session& session, const format::Process& process, const format::Launch& launch)
-    : session(session),
-      process(process),
-      launch(launch),
-      caveats(session.types.caveats(process, launch)),
-      arguments(session.types.arguments(process, launch)),
-      kernel_(process.kernel_of(launch)),
-      program_(process.program_of(kernel_)) {
-  for (const format::Caveat& caveat : caveats) {
-    if (caveat.effect == format::Effect::Skipped) fail("{}", caveat.reason);
-  }
-  if (program_ == nullptr) fail("a native kernel is the application's own code");
-  const format::Site& site = *launch.site;
-  for (const auto* sizes : {&site.local, &site.offset}) {
-    if (!sizes->empty() && sizes->size() != site.global.size()) fail("the launch's work sizes are damaged");
-  }
-  require_argument_features(session.device, process.device_of(launch), arguments);
-  session.memory.load(process, *launch.snapshot, arguments);
+const format::ContentReader& Session::reader_of(const format::Process& process) {
+  if (std::exchange(reading_, &process) != &process) reader_.emplace(process);
+  return *reader_;
 }
 
-bool LaunchReplay::has_state() const { return session.types.of(*program_).has_program_variables; }
+LaunchReplay::LaunchReplay(Session& session, format::LaunchRef launch, const SourceEdit& source)
+    : session(session), captured(session.types, session.reader_of(*launch.process), launch), source_(source) {
+  if (const std::string obstacle = captured.why_cannot_run(); !obstacle.empty())
+    cannot_run_here("{}", obstacle);
+  require_argument_features(session.device, captured.process.device_of(captured.launch), captured.arguments);
+  session.memory.load(captured, session.reader_of(captured.process));
+}
+
+bool LaunchReplay::has_state() const { return session.types.of(*captured.program).has_program_variables; }
 
 ReadyKernel LaunchReplay::prepare(const Variant& variant, bool as_first_launch) const {
   session.activity.enter(Stage::kBuilding);
-  const BuiltProgram& program = session.programs.get(
-      {*program_, process.device_of(launch), kernel_.name, variant}, as_first_launch && has_state());
+  const BuiltProgram& program =
+      session.programs.get({*captured.program, captured.process.device_of(captured.launch),
+                            captured.kernel.name, variant, source_},
+                           as_first_launch && has_state());
   ReadyKernel kernel{.handle = create_kernel(program, variant), .build_ns = program.build_ns};
   session.activity.enter(Stage::kPreparing);
   kernel.local = local_size(kernel.handle.get(), variant);
   session.memory.set_arguments(kernel.handle.get());
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    if (arguments[i].memory == nullptr) set_plain_argument(kernel, i);
+  for (size_t i = 0; i < captured.arguments.size(); ++i) {
+    if (captured.arguments[i].memory == nullptr) set_plain_argument(kernel, i);
   }
   check_limits(kernel);
   return kernel;
@@ -78,39 +73,40 @@ ReadyKernel LaunchReplay::prepare(const Variant& variant, bool as_first_launch) 
 KernelHandle LaunchReplay::create_kernel(const BuiltProgram& program, const Variant& variant) const {
   const auto refuse = [](std::string reason) { throw Refusal({Status::kBuildFailed, std::move(reason)}); };
   cl_int status = CL_SUCCESS;
-  KernelHandle kernel(clCreateKernel(program.handle.get(), kernel_.name.c_str(), &status));
+  KernelHandle kernel(clCreateKernel(program.handle.get(), captured.kernel.name.c_str(), &status));
   if (status == CL_INVALID_KERNEL_NAME && variant.changes_program()) {
-    refuse(fmt::format("the changed program has no kernel named {}", kernel_.name));
+    refuse(fmt::format("the changed program has no kernel named {}", captured.kernel.name));
   }
   check(status, "create the kernel");
 
-  const auto edited = program.changed_types.kernels.find(kernel_.name);
+  const auto edited = program.changed_types.kernels.find(captured.kernel.name);
   if (edited != program.changed_types.kernels.end()) {
-    if (const auto captured = session.types.signature(process, kernel_)) {
-      const std::string change = signature_change(*captured, edited->second);
+    if (const auto original = session.types.signature(captured.process, captured.kernel)) {
+      const std::string change = signature_change(*original, edited->second);
       if (!change.empty()) refuse("the kernel's signature has changed: " + change);
     }
   }
   const auto count = query<cl_uint>(clGetKernelInfo, kernel.get(), CL_KERNEL_NUM_ARGS);
-  if (count != arguments.size()) {
+  if (count != captured.arguments.size()) {
     refuse(fmt::format("the kernel takes {} here, and the launch has {}", count_of(count, "argument"),
-                       arguments.size()));
+                       captured.arguments.size()));
   }
   return kernel;
 }
 
 std::vector<uint64_t> LaunchReplay::local_size(cl_kernel kernel, const Variant& variant) const {
-  const size_t dimensions = launch.site->global.size();
+  const size_t dimensions = captured.launch.site->global.size();
   if (variant.driver_picks_local) return {};
   if (!variant.local.empty()) {
     if (variant.local.size() == dimensions) return variant.local;
-    fail("--local has {}, and the launch has {}", count_of(variant.local.size(), "dimension"), dimensions);
+    cannot_run_here("--local has {}, and the launch has {}", count_of(variant.local.size(), "dimension"),
+                    dimensions);
   }
   // A changed program may require another size, as when a tile's edge is a macro.
   const auto required = query<std::array<size_t, 3>>(clGetKernelWorkGroupInfo, kernel, session.device.id,
                                                      CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
-  if (required[0] == 0 || (!variant.changes_program() && !launch.site->local.empty()))
-    return launch.site->local;
+  if (required[0] == 0 || (!variant.changes_program() && !captured.launch.site->local.empty()))
+    return captured.launch.site->local;
   return {required.begin(), required.begin() + std::min(dimensions, required.size())};
 }
 
@@ -119,10 +115,11 @@ std::string LaunchReplay::relocated_value(const TypedArgument& argument) const {
   // An integer is an address only if it leads to memory that the kernel was told it may reach that way.
   if (argument.type->kind == Type::Kind::kScalar && argument.type->scalar != Scalar::kPointer) {
     const auto holds_it = [&](format::Id id) {
-      const format::Memory& memory = process.memory.at(id);
+      const format::Memory& memory = captured.process.memory.at(id);
       return load<uint64_t>(bytes.data()) - memory.address <= memory.size;
     };
-    if (bytes.size() != 8 || std::ranges::none_of(launch.snapshot->inputs.indirect, holds_it)) return bytes;
+    if (bytes.size() != 8 || std::ranges::none_of(captured.launch.snapshot->inputs.indirect, holds_it))
+      return bytes;
   }
   session.memory.relocate(std::as_writable_bytes(std::span(bytes)));
   return bytes;
@@ -130,7 +127,7 @@ std::string LaunchReplay::relocated_value(const TypedArgument& argument) const {
 
 void LaunchReplay::set_plain_argument(ReadyKernel& kernel, size_t index) const {
   using Kind = TypedArgument::Kind;
-  const TypedArgument& argument = arguments[index];
+  const TypedArgument& argument = captured.arguments[index];
   const auto set = [&](size_t size, const void* value) {
     check(clSetKernelArg(kernel.handle.get(), index, size, value), "take argument " + argument.name);
   };
@@ -138,14 +135,14 @@ void LaunchReplay::set_plain_argument(ReadyKernel& kernel, size_t index) const {
     set(argument.bytes.size(), relocated_value(argument).data());
   } else if (argument.kind == Kind::kLocal) {
     // The application sized it for its own work-group, so it grows with a larger one.
-    const uint64_t captured = std::max<uint64_t>(items_in(launch.site->local), 1);
+    const uint64_t items = std::max<uint64_t>(items_in(captured.launch.site->local), 1);
     const uint64_t growth =
-        launch.site->local.empty() ? 1 : (items_in(kernel.local) + captured - 1) / captured;
+        captured.launch.site->local.empty() ? 1 : (items_in(kernel.local) + items - 1) / items;
     set(argument.size * growth, nullptr);
   } else if (argument.kind == Kind::kSampler) {
-    const format::Sampler& captured = *argument.sampler;
+    const format::Sampler& like = *argument.sampler;
     cl_sampler sampler = create("create a sampler", clCreateSampler, session.device.context.get(),
-                                captured.normalized, captured.addressing, captured.filter);
+                                like.normalized, like.addressing, like.filter);
     kernel.samplers.emplace_back(sampler);
     set(sizeof sampler, &sampler);
   } else {
@@ -159,13 +156,13 @@ void LaunchReplay::check_limits(const ReadyKernel& kernel) const {
       query<cl_ulong>(clGetKernelWorkGroupInfo, kernel.handle.get(), device.id, CL_KERNEL_LOCAL_MEM_SIZE);
   const auto available = device.get<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE);
   if (used > available) {
-    fail("{} of local memory is past the device's CL_DEVICE_LOCAL_MEM_SIZE of {}", format_bytes(used),
-         format_bytes(available));
+    cannot_run_here("{} of local memory is past the device's CL_DEVICE_LOCAL_MEM_SIZE of {}",
+                    format_bytes(used), format_bytes(available));
   }
 }
 
 RunTime LaunchReplay::run(ReadyKernel& kernel) const {
-  const format::Site& site = *launch.site;
+  const format::Site& site = *captured.launch.site;
   cl_command_queue queue = session.device.queue.get();
   // The timeout should not count the generation of code.
   const bool specializes =

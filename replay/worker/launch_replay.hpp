@@ -5,17 +5,23 @@
 
 namespace clc::replay {
 
-// All that a worker keeps from launch to launch.
+// All that a worker keeps from launch to launch, of one capture on one device.
 struct Session {
-  Session(cl_device_id id, const WorkerSettings& settings, Activity& activity)
-      : settings(settings), activity(activity), device(id), types(*settings.capture) {}
+  Session(cl_device_id id, const format::Capture& capture, Activity& activity)
+      : capture(capture), activity(activity), device(id), types(capture) {}
 
-  const WorkerSettings& settings;
+  const format::ContentReader& reader_of(const format::Process& process);
+
+  const format::Capture& capture;
   Activity& activity;
   Device device;
   CaptureTypes types;
-  Programs programs{device, settings, types};
+  Programs programs{device, capture, types};
   LaunchMemory memory{device};
+
+ private:
+  const format::Process* reading_ = nullptr;
+  std::optional<format::ContentReader> reader_;
 };
 
 // A kernel with its arguments set.
@@ -32,10 +38,10 @@ struct RunTime {
   double device_ns = 0;  // 0 if the driver does not say
 };
 
-// A captured launch, with its memory laid out on the device. Failures throw Refusal or Error.
+// A captured launch, with its memory laid out on the device. Failures throw Refusal.
 class LaunchReplay {
  public:
-  LaunchReplay(Session& session, const format::Process& process, const format::Launch& launch);
+  LaunchReplay(Session& session, format::LaunchRef launch, const SourceEdit& source);
 
   // `as_first_launch` starts from the initial values of program-scope variables.
   ReadyKernel prepare(const Variant& variant, bool as_first_launch) const;
@@ -45,10 +51,7 @@ class LaunchReplay {
   bool has_state() const;
 
   Session& session;
-  const format::Process& process;
-  const format::Launch& launch;
-  const std::vector<format::Caveat> caveats;
-  const std::vector<TypedArgument> arguments;
+  const CapturedLaunch captured;
 
  private:
   KernelHandle create_kernel(const BuiltProgram& program, const Variant& variant) const;
@@ -57,8 +60,7 @@ class LaunchReplay {
   std::string relocated_value(const TypedArgument& argument) const;
   void check_limits(const ReadyKernel& kernel) const;
 
-  const format::Kernel& kernel_;
-  const format::Program* program_;
+  const SourceEdit& source_;
 };
 
 }  // namespace clc::replay

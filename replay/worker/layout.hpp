@@ -1,6 +1,6 @@
 #pragma once
 
-#include "launch/capture_types.hpp"
+#include "launch/captured_launch.hpp"
 
 namespace clc::replay {
 
@@ -30,8 +30,6 @@ struct Block {
   uint64_t size() const { return end - begin; }
 };
 
-// Throws Error if the snapshot does not hold every argument.
-std::vector<Block> lay_out(const format::Process& process, const format::Snapshot& snapshot,
-                           std::span<const TypedArgument> arguments);
+std::vector<Block> lay_out(const CapturedLaunch& launch);
 
 }  // namespace clc::replay

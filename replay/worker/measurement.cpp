@@ -52,7 +52,7 @@ bool is_credible(const RunTime& time) {
 
 class Sampler {
  public:
-  Sampler(const LaunchReplay& replay, std::span<const Variant> variants)
+  Sampler(const LaunchReplay& replay, std::span<const Variant> variants, bool cold)
       : replay_(replay),
         session_(replay.session),
         times_(variants.size()),
@@ -61,8 +61,7 @@ class Sampler {
     std::iota(order_.begin(), order_.end(), 0);
     for (const Variant& variant : variants) warm_up(variant);
     // A simulator has no cache, and would take minutes over the flush.
-    if (session_.settings.cold && !session_.device.info.quirks().is_simulator)
-      flusher_.emplace(session_.device);
+    if (cold && !session_.device.info.quirks().is_simulator) flusher_.emplace(session_.device);
   }
 
   void run_round() {
@@ -128,15 +127,9 @@ bool is_precise(const Measurement& measurement) {
 
 }  // namespace
 
-MedianEstimate paired_ratio(const Series& original, const Series& changed) {
-  std::vector<double> ratios(original.samples_ns.size());
-  std::ranges::transform(changed.samples_ns, original.samples_ns, ratios.begin(), std::divides());
-  return estimate_median(std::move(ratios));
-}
-
-Measurement measure_launch(const LaunchReplay& replay, std::span<const Variant> variants,
-                           const Sampling& sampling) {
-  Sampler sampler(replay, variants);
+Measurement measure_launch(const LaunchReplay& replay, const Experiment& experiment) {
+  const Sampling& sampling = experiment.sampling.value();
+  Sampler sampler(replay, experiment.variants, experiment.cold);
   const double start = seconds_now();
   uint64_t next_look = kRoundsToJudge;
   for (uint64_t rounds = 1;; ++rounds) {

@@ -3,25 +3,32 @@
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
 
+#include <fmt/core.h>
+
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "common/base/error.hpp"
 #include "common/opencl/cl_names.hpp"
 #include "common/opencl/cl_query.hpp"
-#include "replay/worker/messages.hpp"
+#include "replay/engine/protocol.hpp"
 
 namespace clc::replay {
 
-// Ends a replay early, with this outcome. Any other exception makes the launch `skipped`.
+// Ends a replay early, with this outcome.
 struct Refusal : std::exception {
   explicit Refusal(Outcome outcome) : outcome(std::move(outcome)) {}
   Outcome outcome;
 };
 
+// For what this device or this capture lacks, and never for a fault of our own.
+template <typename... Args>
+[[noreturn]] void cannot_run_here(fmt::format_string<Args...> reason, Args&&... args) {
+  throw Refusal({Status::kSkipped, fmt::format(reason, std::forward<Args>(args)...)});
+}
+
 inline void check(cl_int status, std::string_view action) {
-  if (status != CL_SUCCESS) fail("the driver refused to {}: {}", action, error_name(status));
+  if (status != CL_SUCCESS) cannot_run_here("the driver refused to {}: {}", action, error_name(status));
 }
 
 template <auto release>

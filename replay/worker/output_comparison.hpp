@@ -4,9 +4,7 @@
 
 namespace clc::replay {
 
-// Compares the memory on the device, whose fingerprint is `actual`, with the snapshot's `outputs`.
-// Only chunks whose hashes differ are read.
-Outcome compare_outputs(const LaunchReplay& replay, const format::Outputs& outputs,
-                        const Fingerprint& actual);
+// Judges the memory on the device, whose fingerprint is `actual`, by the snapshot's outputs.
+Outcome compare_outputs(const LaunchReplay& replay, const Fingerprint& actual, const Tolerance& tolerance);
 
 }  // namespace clc::replay

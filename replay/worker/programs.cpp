@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "common/base/text.hpp"
-#include "replay/worker/build_options.hpp"
+#include "replay/engine/build_options.hpp"
 #include "replay/worker/features.hpp"
 #include "replay/worker/source_edit.hpp"
 
@@ -13,8 +13,9 @@ namespace {
 using format::Origin;
 
 [[noreturn]] void refuse_binary(cl_int status) {
-  fail("the program is a binary that this driver does not accept ({}); capture with --reject-binaries",
-       error_name(status));
+  cannot_run_here(
+      "the program is a binary that this driver does not accept ({}); capture with --reject-binaries",
+      error_name(status));
 }
 
 std::string first_error_in(const std::string& log) {
@@ -22,6 +23,16 @@ std::string first_error_in(const std::string& log) {
     if (lowercase(line).find("error") != std::string::npos) return std::string(trim(line));
   }
   return "";
+}
+
+// The front end's errors are about the text that it was given: it is malformed, or past a limit.
+template <typename Question>
+auto ask_front_end(Status if_refused, Question question) {
+  try {
+    return question();
+  } catch (const Error& error) {
+    throw Refusal({if_refused, error.what()});
+  }
 }
 
 // Runs a build step, and adds its time to the program's.
@@ -34,17 +45,13 @@ void timed_step(BuiltProgram& built, Step step) {
 
 }  // namespace
 
-bool needs_foreign_binary(const format::Program& program) {
-  const format::Program& portable = program.portable();
-  return portable.build.origin == Origin::Binary ||
-         std::ranges::any_of(portable.inputs, [](const auto* input) { return needs_foreign_binary(*input); });
-}
-
 const BuiltProgram& Programs::get(const BuildOrder& order, bool anew) {
   const format::Program& program = order.program.portable();
   // In a linked program, --source replaces the part that defines the kernel.
   const std::string replaced = !order.variant.new_source ? "" : program.inputs.empty() ? "*" : order.kernel;
-  const std::string key = fmt::format("{} {} {}", program.key, replaced, order.variant.options);
+  const std::string edit =
+      order.variant.new_source ? hash128(bytes_of(order.source.text)).hex() + order.source.path.string() : "";
+  const std::string key = fmt::format("{} {} {} {}", program.key, replaced, edit, order.variant.options);
   if (anew) cache_.erase(key);
   if (!cache_.contains(key)) {
     try {
@@ -53,8 +60,6 @@ const BuiltProgram& Programs::get(const BuildOrder& order, bool anew) {
       cache_.emplace(key, std::move(built));
     } catch (const Refusal& refusal) {
       cache_.emplace(key, refusal.outcome);
-    } catch (const Error& error) {
-      cache_.emplace(key, Outcome{Status::kSkipped, error.what()});
     }
   }
   if (const auto* failure = std::get_if<Outcome>(&cache_.at(key))) throw Refusal(*failure);
@@ -65,18 +70,19 @@ ProgramHandle Programs::build(const BuildOrder& order, const Unit& unit, BuiltPr
   const Origin origin = unit.program.build.origin;
   if (origin == Origin::Linked) return link(order, unit, built);
   ProgramHandle handle;
-  if (unit.replaced && frontend::is_spirv(settings_.source.text)) {
-    handle = from_spirv(settings_.source.text, unit);
-    built.changed_types = frontend::types_of_spirv(settings_.source.text);
+  if (unit.replaced && frontend::is_spirv(order.source.text)) {
+    handle = from_spirv(order.source.text, unit);
+    built.changed_types =
+        ask_front_end(Status::kBuildFailed, [&] { return frontend::types_of_spirv(order.source.text); });
   } else if (unit.replaced || origin == Origin::Source) {
     handle = from_source(order, unit, built);
   } else if (origin == Origin::Il) {
-    handle = from_spirv(settings_.capture->read_program_file(unit.program.build.files.at(0)->file), unit);
+    handle = from_spirv(capture_.read_program_file(unit.program.build.files.at(0)->file), unit);
   } else if (origin == Origin::Binary) {
     handle = from_binary(order, unit);
     if (!unit.executable) return handle;
   } else {
-    fail("a built-in kernel has no code that a capture could hold");
+    cannot_run_here("a built-in kernel has no code that a capture could hold");
   }
   cl_int status = CL_SUCCESS;
   // Two versions of one vendor's driver need not know the same options.
@@ -105,7 +111,8 @@ ProgramHandle Programs::link(const BuildOrder& order, const Unit& unit, BuiltPro
     parts.push_back(build(order, {input->portable(), false, replaced}, built));
     handles.push_back(parts.back().get());
   }
-  if (unit.replaced && !found) fail("cannot tell which linked part of the program --source replaces");
+  if (unit.replaced && !found)
+    cannot_run_here("cannot tell which linked part of the program --source replaces");
   const std::string options = options_for(order, unit);
   cl_int status = CL_SUCCESS;
   ProgramHandle linked;
@@ -119,13 +126,14 @@ ProgramHandle Programs::link(const BuildOrder& order, const Unit& unit, BuiltPro
 
 ProgramHandle Programs::from_source(const BuildOrder& order, const Unit& unit, BuiltProgram& built) {
   const format::Build& record = unit.program.build;
-  const SourceTree tree =
-      record.origin == Origin::Source ? settings_.capture->source_tree(unit.program) : SourceTree();
+  const SourceTree tree = record.origin == Origin::Source ? capture_.source_tree(unit.program) : SourceTree();
   const frontend::Macros& macros = order.captured_device.macros;
   const std::string options = options_for(order, unit);
-  const std::string source = yield_to_options(
-      unit.replaced ? flatten_edit(settings_.source, tree, options, macros) : frontend::flatten(tree),
-      order.variant.options);
+  const auto flattened = [&] {
+    return unit.replaced ? flatten_edit(order.source, tree, options, macros) : frontend::flatten(tree);
+  };
+  const std::string source =
+      yield_to_options(ask_front_end(Status::kSkipped, flattened), order.variant.options);
   if (unit.replaced || !order.variant.options.empty()) {
     try {
       built.changed_types.kernels.merge(frontend::types_of_source(source, options, macros).kernels);
@@ -142,7 +150,7 @@ ProgramHandle Programs::from_spirv(const std::string& module, const Unit& unit) 
   const bool in_core = device_.version >= 210;
   if ((!in_core && !device_.has("cl_khr_il_program")) ||
       query_text(clGetDeviceInfo, device_.id, CL_DEVICE_IL_VERSION).empty()) {
-    fail("the device lacks SPIR-V support (cl_khr_il_program)");
+    cannot_run_here("the device lacks SPIR-V support (cl_khr_il_program)");
   }
   const auto function =
       in_core ? clCreateProgramWithIL
@@ -150,7 +158,7 @@ ProgramHandle Programs::from_spirv(const std::string& module, const Unit& unit) 
   ProgramHandle handle(
       create("load the SPIR-V module", function, device_.context.get(), module.data(), module.size()));
   for (const auto& constant : unit.program.build.specializations) {
-    if (device_.version < 220) fail("the device lacks specialization constants (OpenCL 2.2)");
+    if (device_.version < 220) cannot_run_here("the device lacks specialization constants (OpenCL 2.2)");
     const cl_int status = clSetProgramSpecializationConstant(handle.get(), constant->id,
                                                              constant->value.size(), constant->value.data());
     if (status != CL_INVALID_SPEC_ID || !unit.replaced) check(status, "set a specialization constant");
@@ -162,7 +170,7 @@ ProgramHandle Programs::from_binary(const BuildOrder& order, const Unit& unit) c
   const format::Build& record = unit.program.build;
   const size_t index = std::ranges::find(record.devices, order.captured_device.id) - record.devices.begin();
   const std::string binary =
-      settings_.capture->read_program_file(record.files.at(index < record.files.size() ? index : 0)->file);
+      capture_.read_program_file(record.files.at(index < record.files.size() ? index : 0)->file);
   const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
   const size_t size = binary.size();
   cl_int status = CL_SUCCESS;
@@ -176,7 +184,7 @@ std::string Programs::options_for(const BuildOrder& order, const Unit& unit, boo
   const format::Build& record = unit.program.build;
   const bool compiles = record.origin != Origin::Linked && (record.origin != Origin::Binary || unit.replaced);
   if (!order.variant.options.empty() && record.origin == Origin::Binary && !compiles && unit.executable) {
-    fail("build options cannot change a binary; capture with --reject-binaries");
+    cannot_run_here("build options cannot change a binary; capture with --reject-binaries");
   }
   const BuildOptions options =
       replay_options(record.options, compiles ? order.variant.options : "",

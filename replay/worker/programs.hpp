@@ -3,8 +3,8 @@
 #include <variant>
 
 #include "launch/capture_types.hpp"
+#include "replay/engine/activity.hpp"
 #include "replay/worker/device.hpp"
-#include "replay/worker/worker.hpp"
 
 namespace clc::replay {
 
@@ -20,13 +20,14 @@ struct BuildOrder {
   const format::Device& captured_device;
   const std::string& kernel;
   const Variant& variant;
+  const SourceEdit& source;
 };
 
 // Builds a capture's programs for one device, each once.
 class Programs {
  public:
-  Programs(const Device& device, const WorkerSettings& settings, CaptureTypes& types)
-      : device_(device), settings_(settings), types_(types) {}
+  Programs(const Device& device, const format::Capture& capture, CaptureTypes& types)
+      : device_(device), capture_(capture), types_(types) {}
 
   // Throws Refusal if it does not build. `anew` resets its program-scope variables.
   const BuiltProgram& get(const BuildOrder& order, bool anew);
@@ -39,7 +40,7 @@ class Programs {
   struct Unit {
     const format::Program& program;
     bool executable = true;
-    bool replaced = false;  // by --source
+    bool replaced = false;  // by the edit
   };
 
   ProgramHandle build(const BuildOrder& order, const Unit& unit, BuiltProgram& built);
@@ -51,13 +52,10 @@ class Programs {
   void check_build(cl_int status, cl_program program, const BuildOrder& order, const Unit& unit) const;
 
   const Device& device_;
-  const WorkerSettings& settings_;
+  const format::Capture& capture_;
   CaptureTypes& types_;
   std::map<std::string, std::variant<BuiltProgram, Outcome>> cache_;
   std::vector<std::string> notes_;
 };
-
-// Whether some part of it exists only as a binary that the application brought.
-bool needs_foreign_binary(const format::Program& program);
 
 }  // namespace clc::replay

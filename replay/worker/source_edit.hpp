@@ -1,7 +1,7 @@
 #pragma once
 
 #include "frontend/frontend.hpp"
-#include "replay/worker/worker.hpp"
+#include "replay/engine/experiment.hpp"
 
 namespace clc::replay {
 

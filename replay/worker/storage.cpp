@@ -73,7 +73,7 @@ class BufferStorage : public Storage {
     cl_int status = CL_SUCCESS;
     part.reset(clCreateSubBuffer(buffer_.get(), flags_, CL_BUFFER_CREATE_TYPE_REGION, &region, &status));
     if (status == CL_MISALIGNED_SUB_BUFFER_OFFSET) {
-      fail(
+      cannot_run_here(
           "argument {} overlaps another at a distance that is no multiple of the device's base alignment "
           "({} bytes), which takes SVM to replay",
           view.argument, device_.base_alignment);
@@ -100,7 +100,7 @@ class ImageStorage : public Storage {
     const double row = static_cast<double>(width) * image.pixel_size;
     const double rows = static_cast<double>(height) * depth;
     if (std::max<double>(row, image.row_pitch) * (rows - 1) + row > block.size()) {
-      fail("the snapshot is damaged: an image is larger than its stored pixels");
+      cannot_run_here("the snapshot is damaged: an image is larger than its stored pixels");
     }
     image_ = create_image(device, image, has_one_view(block) ? access_of(image) : CL_MEM_READ_WRITE, nullptr);
   }
@@ -146,24 +146,28 @@ class PointerStorage : public Storage {
  public:
   PointerStorage(const Device& device, const Block& block, bool usm)
       : device_(device), begin_(block.begin), usm_(usm) {
-    // The spare bytes keep a pointer just past this block from being the start of another.
-    const size_t size = std::min(block.size() + 8, device.get<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE));
+    // The spare bytes keep a pointer just past this block from being the start of another. The captured
+    // alignment is made here, since each driver has its own limit.
+    const uint64_t alignment = block.allocation->alignment;
+    const size_t size =
+        std::min(block.size() + 8, device.get<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE)) + alignment;
     if (usm) {
       copy_ = device.extension_function<decltype(copy_)>("clEnqueueMemcpyINTEL");
       set_ = device.extension_function<decltype(set_)>("clSetKernelArgMemPointerINTEL");
       free_usm_ = device.extension_function<decltype(free_usm_)>("clMemBlockingFreeINTEL");
     }
-    void* address = usm ? allocate_usm(block.allocation->kind, size) : allocate_svm(*block.allocation, size);
-    address_ = static_cast<std::byte*>(address);
-    if (address_ == nullptr)
-      fail("the driver refused to allocate {} of {}", format_bytes(size), usm ? "USM" : "SVM");
+    allocation_ = usm ? allocate_usm(block.allocation->kind, size) : allocate_svm(*block.allocation, size);
+    if (allocation_ == nullptr)
+      cannot_run_here("the driver refused to allocate {} of {}", format_bytes(size), usm ? "USM" : "SVM");
+    address_ = static_cast<std::byte*>(allocation_);
+    if (alignment > 0) address_ += -reinterpret_cast<uintptr_t>(address_) % alignment;
   }
 
   ~PointerStorage() override {
     if (usm_) {
-      free_usm_(device_.context.get(), address_);
+      free_usm_(device_.context.get(), allocation_);
     } else {
-      clSVMFree(device_.context.get(), address_);
+      clSVMFree(device_.context.get(), allocation_);
     }
   }
 
@@ -210,6 +214,7 @@ class PointerStorage : public Storage {
   const Device& device_;
   uint64_t begin_;
   bool usm_;
+  void* allocation_ = nullptr;
   std::byte* address_ = nullptr;
   decltype(&clEnqueueSVMMemcpy) copy_ = clEnqueueSVMMemcpy;
   decltype(&clSetKernelArgSVMPointer) set_ = clSetKernelArgSVMPointer;
@@ -236,8 +241,8 @@ bool needs_own_image(const Device& device, const Block& block) {
 std::unique_ptr<Storage> make_storage(const Device& device, const Block& block) {
   const auto limit = device.get<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   if (block.size() > limit) {
-    fail("an allocation of {} is past the device's CL_DEVICE_MAX_MEM_ALLOC_SIZE of {}",
-         format_bytes(block.size()), format_bytes(limit));
+    cannot_run_here("an allocation of {} is past the device's CL_DEVICE_MAX_MEM_ALLOC_SIZE of {}",
+                    format_bytes(block.size()), format_bytes(limit));
   }
   const MemoryKind kind = block.allocation->kind;
   if (kind == MemoryKind::Image || needs_own_image(device, block)) {

@@ -23,7 +23,7 @@ class Storage {
   virtual cl_kernel_exec_info pointer_list() const { return 0; }
 };
 
-// The kind of memory that was captured, or the nearest that the device has. Throws Error, naming the limit.
+// The kind of memory that was captured, or the nearest that the device has. Refuses, naming the limit.
 std::unique_ptr<Storage> make_storage(const Device& device, const Block& block);
 
 }  // namespace clc::replay

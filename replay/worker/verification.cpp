@@ -32,25 +32,9 @@ void dump_arguments(const LaunchMemory& memory, const fs::path& folder) {
     for (const Block& block : memory.blocks()) {
       for (const View& view : block.views) dump_view(memory, block, view, folder);
     }
-  } catch (const std::exception& error) {
+  } catch (const std::runtime_error& error) {
     throw DumpError(error.what());
   }
-}
-
-// Why a run's result can be held against nothing; empty if it can.
-std::string why_incomparable(const LaunchReplay& replay) {
-  const format::Launch& launch = replay.launch;
-  if (!replay.caveats.empty()) return replay.caveats.front().reason;
-  if (launch.snapshot->outputs) {
-    return launch.snapshot->inputs.regions.empty() ? "the launch reaches no memory, so nothing was compared"
-                                                   : "";
-  }
-  const auto omission = replay.process.omissions.find(launch.number);
-  if (omission != replay.process.omissions.end()) return "its outputs were not captured: " + omission->second;
-  if (launch.timing.state == format::State::kFailed) {
-    return "it has no outputs: it failed in the application with " + error_name(launch.timing.error);
-  }
-  return "it has no outputs: the capture ends before the launch does";
 }
 
 bool disagrees_with_itself(const LaunchReplay& replay, const Variant& variant, const Fingerprint& first,
@@ -70,7 +54,7 @@ void explain_mismatch(const LaunchReplay& replay, Outcome& outcome) {
     outcome.reason +=
         "; the kernel disagrees with itself from run to run: it has a race or reads undefined memory";
   }
-  if (const auto writer = replay.process.concurrent_writer(replay.launch)) {
+  if (const auto writer = replay.captured.doubt()) {
     outcome.status = Status::kUnverified;
     outcome.reason =
         fmt::format("the result differs, but the snapshot may be torn: {} ({})", *writer, outcome.reason);
@@ -79,17 +63,17 @@ void explain_mismatch(const LaunchReplay& replay, Outcome& outcome) {
 
 }  // namespace
 
-Outcome verify_launch(const LaunchReplay& replay, const Variant& variant, const fs::path& dump_folder) {
+Outcome verify_launch(const LaunchReplay& replay, const Experiment& experiment) {
+  const Variant& variant = experiment.variants.at(0);
   LaunchMemory& memory = replay.session.memory;
   ReadyKernel kernel = replay.prepare(variant, true);
   memory.upload_inputs();
   const double run_ns = replay.run(kernel).host_ns;
   const Fingerprint result = memory.read_back();
-  if (!dump_folder.empty()) dump_arguments(memory, dump_folder);
+  if (!experiment.dump_folder.empty()) dump_arguments(memory, experiment.dump_folder);
 
-  Outcome outcome{Status::kUnverified, why_incomparable(replay)};
-  const auto& outputs = replay.launch.snapshot->outputs;
-  if (outputs && outcome.reason.empty()) outcome = compare_outputs(replay, *outputs, result);
+  Outcome outcome{Status::kUnverified, replay.captured.why_unverifiable()};
+  if (outcome.reason.empty()) outcome = compare_outputs(replay, result, experiment.tolerance);
   if (outcome.status == Status::kMismatch) {
     outcome.disagrees_with_itself = disagrees_with_itself(replay, variant, result, run_ns);
     explain_mismatch(replay, outcome);

@@ -13,3 +13,6 @@ foreach(folder IN LISTS folders)
   set_target_properties(${folder}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   gtest_discover_tests(${folder}_test TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST)
 endforeach()
+
+target_link_libraries(replay_test PRIVATE clc_replay_worker)
+add_dependencies(replay_test clcapture clreplay-worker vector_add)

@@ -59,12 +59,11 @@ class MemorySteps {
     if (memory.kind == MemoryKind::Buffer) {
       return new_memory("buffer", {access_flags(memory), to_string(memory.size)});
     }
-    const bool is_usm = memory.kind != MemoryKind::Svm;
+    const bool is_usm = format::is_usm(memory.kind);
     std::string variable = new_memory(
         "svm", {is_usm ? language_.constants("CL_MEM_READ_WRITE", "svm_mem_flags", CL_MEM_READ_WRITE)
                        : access_flags(memory, CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS),
-                to_string(memory.size), to_string(is_usm ? 0 : memory.alignment),
-                fmt::format("{:#x}", memory.address)});
+                to_string(memory.size), to_string(memory.alignment), fmt::format("{:#x}", memory.address)});
     if (is_usm) script_.remark("the application used USM");
     return variable;
   }

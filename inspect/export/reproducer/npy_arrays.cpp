@@ -108,7 +108,7 @@ std::string image_npy_file(const format::Memory& image, const Type& pixel, std::
 
 void write_stretch(const LaunchPlan& plan, const Stretch& stretch, Moment moment, OutputFolder& folder) {
   const std::string stem = stretch.stem_at(moment);
-  const std::vector<std::byte> bytes = plan.read(stretch, moment);
+  const std::vector<std::byte> bytes = stretch.read(moment);
   const format::Memory* view = stretch.argument ? plan.arguments[*stretch.argument].memory : nullptr;
   if (view != nullptr && view->kind == format::MemoryKind::Image) {
     return folder.write(stem + ".npy", image_npy_file(*view, *stretch.type, text_of(bytes)));
@@ -134,12 +134,18 @@ void write_npy_arrays(const LaunchPlan& plan, OutputFolder& folder) {
     const Shape shape = argument.type->size == argument.bytes.size() ? Shape{} : Shape{argument.bytes.size()};
     folder.write(fmt::format("arg{}.npy", position), npy_file(*argument.type, shape, argument.bytes));
   }
-  for (const Stretch& stretch : plan.stretches) {
-    if (!stretch.argument) index += stretch.stem + ": memory that the kernel can reach through no argument\n";
+  for (const Stretch& each : plan.stretches) {
+    const Stretch stretch{each.as_indexed(), each.stem, each.allocation};
+    if (!stretch.argument)
+      index += stretch.stem + ": " +
+               (stretch.role == MemoryRange::Role::kBeforePointer
+                    ? comment_text(stretch.name)
+                    : "memory that the kernel can reach through no argument") +
+               "\n";
     write_stretch(plan, stretch, Moment::kBefore, folder);
-    if (plan.has_outputs()) write_stretch(plan, stretch, Moment::kAfter, folder);
+    if (stretch.after) write_stretch(plan, stretch, Moment::kAfter, folder);
   }
-  if (const std::string reason = plan.why_unverified(); !reason.empty()) {
+  if (const std::string reason = plan.why_unverifiable(); !reason.empty()) {
     index += "\nNote: " + comment_text(reason) + "\n";
   }
   folder.write("README.txt", index);

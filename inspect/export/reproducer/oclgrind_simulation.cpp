@@ -29,7 +29,7 @@ void check_expressible(const LaunchPlan& plan, const format::Program& program) {
     if (format::is_pointer_memory(stretch.allocation->kind)) refuse_simulation(plan, "SVM or USM pointers");
     for (const Stretch* other = plan.stretches.data(); other != &stretch; ++other) {
       const bool overlap =
-          other->offset < stretch.offset + stretch.size && stretch.offset < other->offset + other->size;
+          other->offset < stretch.offset + stretch.size() && stretch.offset < other->offset + other->size();
       if (other->allocation == stretch.allocation && overlap)
         refuse_simulation(plan, "arguments that share memory");
     }
@@ -131,10 +131,10 @@ std::string simulated_argument(const LaunchPlan& plan, size_t index, std::string
     return simulated_data(simulated_scalar(*argument.type, value), value, false);
   }
   const Stretch& stretch = *std::ranges::find(plan.stretches, std::optional(index), &Stretch::argument);
-  const std::vector<std::byte> before = plan.read(stretch, Moment::kBefore);
+  const std::vector<std::byte> before = stretch.read(Moment::kBefore);
   const Scalar scalar = simulated_scalar(*argument.type, before);
-  const bool dump = plan.has_outputs() && plan.changed(stretch);
-  if (dump) expected += expected_dump(printable(argument.name), scalar, plan.read(stretch, Moment::kAfter));
+  const bool dump = stretch.changed();
+  if (dump) expected += expected_dump(printable(argument.name), scalar, stretch.read(Moment::kAfter));
   return simulated_data(scalar, before, dump);
 }
 
@@ -145,7 +145,7 @@ void write_oclgrind_simulation(const LaunchPlan& plan, OutputFolder& folder) {
   check_expressible(plan, program);
   folder.write("kernel.cl", simulated_source(plan, program));
 
-  const std::string unverified = plan.why_unverified();
+  const std::string unverified = plan.why_unverifiable();
   std::string text;
   for (const std::string& line : plan.description()) text += "# " + line + "\n";
   text += fmt::format("#\n#   {}\n#\n# {}\n\n", simulator_command(program),

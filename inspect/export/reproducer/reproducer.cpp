@@ -7,7 +7,9 @@ namespace clc::inspect {
 void write_reproducer(const format::Capture& capture, format::LaunchRef launch, ReproducerFormat format,
                       const fs::path& folder) {
   OutputFolder output(folder);
-  const LaunchPlan plan(capture, launch);
+  CaptureTypes types(capture);
+  const format::ContentReader reader(*launch.process);
+  const LaunchPlan plan(capture, {types, reader, launch});
   switch (format) {
     case ReproducerFormat::kC:
       write_c_reproducer(plan, output);

@@ -25,7 +25,7 @@ std::string Script::constant(uint32_t value, std::string_view group) const {
 
 std::string Script::data_file(const Stretch& stretch, Moment moment) {
   const std::string name = fmt::format("data/{}.bin", stretch.stem_at(moment));
-  if (data_files.insert(name).second) folder.write(name, text_of(plan.read(stretch, moment)));
+  if (data_files.insert(name).second) folder.write(name, text_of(stretch.read(moment)));
   return c_string_literal(name);
 }
 

@@ -3,9 +3,9 @@
 #include <array>
 #include <random>
 
-#include "replay/search_space.hpp"
-#include "replay/speed.hpp"
-#include "replay/worker/build_options.hpp"
+#include "replay/engine/build_options.hpp"
+#include "replay/experiments/search_space.hpp"
+#include "replay/experiments/speed.hpp"
 #include "replay/worker/relocation.hpp"
 
 namespace clc::replay {

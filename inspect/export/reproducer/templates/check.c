@@ -61,14 +61,23 @@ static int differs(const Column* column, size_t offset) {
   return memcmp(column->expected + offset, column->actual + offset, column->field->size) != 0;
 }
 
-static double scale_of(const Column* column) {
+static Column column_of(Column any, const Field* field) {
+  any.count = any.count / any.field->count * field->count;
+  any.field = field;
+  return any;
+}
+
+static double scale_of(const Column* own, const Field* fields) {
   size_t histogram[EXPONENTS] = {0}, total = 0;
-  for (size_t i = 0; i < column->count; ++i) {
-    const size_t offset = offset_of(column, i);
-    const double value = number_at(column->field, column->expected + offset);
-    if (!differs(column, offset) || !isfinite(value) || value == 0) continue;
-    ++histogram[ilogb(value) - LOWEST_EXPONENT];
-    ++total;
+  for (const Field* field = fields; field->name; ++field) {
+    const Column column = column_of(*own, field);
+    for (size_t i = 0; field->pool == own->field->pool && i < column.count; ++i) {
+      const size_t offset = offset_of(&column, i);
+      const double value = number_at(field, column.expected + offset);
+      if (!differs(&column, offset) || !isfinite(value) || value == 0) continue;
+      ++histogram[ilogb(value) - LOWEST_EXPONENT];
+      ++total;
+    }
   }
   if (total < SCALE_QUORUM) return 0;
   int median = 0;
@@ -84,8 +93,8 @@ static int is_close(const Column* column, size_t offset, double scale) {
   return fabs(actual - expected) <= column->field->rtol * fabs(expected) + column->field->rtol * scale;
 }
 
-static size_t count_wrong(const char* what, const Column* column) {
-  const double scale = column->field->kind == 'f' ? scale_of(column) : 0;
+static size_t count_wrong(const char* what, const Column* column, const Field* fields, const char* remark) {
+  const double scale = column->field->kind == 'f' ? scale_of(column, fields) : 0;
   size_t wrong = 0, first = 0;
   for (size_t i = 0; i < column->count; ++i) {
     const size_t offset = offset_of(column, i);
@@ -96,19 +105,19 @@ static size_t count_wrong(const char* what, const Column* column) {
          first / column->element_size, column->field->name);
   print_value(": expected ", column->field, column->expected + first);
   print_value(", got ", column->field, column->actual + first);
-  printf("\n");
+  printf("%s\n", remark);
   return wrong;
 }
 
 void check(const char* what, Memory* memory, size_t offset, const char* path, size_t element_size,
-           const Field* fields) {
+           const Field* fields, const char* remark) {
   size_t size, wrong = 0;
   unsigned char* expected = read_file(path, &size);
   unsigned char* actual = read_back(memory, offset, size);
   const int exact = memcmp(expected, actual, size) == 0;
   for (const Field* field = fields; !exact && field->name; ++field) {
     const Column column = {field, expected, actual, element_size, size / element_size * field->count};
-    wrong += count_wrong(what, &column);
+    wrong += count_wrong(what, &column, fields, remark);
   }
   const size_t tail = size % element_size;
   if (memcmp(expected + size - tail, actual + size - tail, tail) != 0) {

@@ -63,8 +63,10 @@ Memory* create_svm(cl_svm_mem_flags flags, size_t size, cl_uint alignment, cl_ul
   clGetDeviceInfo(device, CL_DEVICE_SVM_CAPABILITIES, sizeof capabilities, &capabilities, NULL);
   if (!capabilities) stop(EXIT_UNVERIFIED, "this device has no shared virtual memory");
   Memory* memory = wrap(NULL);
-  memory->svm = clSVMAlloc(context, flags, size, alignment);
+  // Aligned here, since each driver has its own limit.
+  memory->svm = clSVMAlloc(context, flags, size + alignment, 0);
   if (!memory->svm) stop(EXIT_WRONG, "clSVMAlloc failed");
+  if (alignment) memory->svm += -(uintptr_t)memory->svm % alignment;
   memory->svm_size = size;
   memory->captured_address = captured_address;
   memory->next_svm = all_svm;

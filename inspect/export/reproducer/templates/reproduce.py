@@ -32,6 +32,7 @@ class Field(NamedTuple):
     offset: int
     repeats: int
     stride: int
+    pool: int  # fields of one pool share their scale
     rtol: float
 
 
@@ -159,7 +160,9 @@ def create_svm(flags: int, size: int, alignment: int, captured_address: int) -> 
     """From then on, pointers into the captured allocation are translated going in and coming out."""
     if not device_has(cl.device_info.SVM_CAPABILITIES):
         stop(EXIT_UNVERIFIED, "this device has no shared virtual memory")
-    svm = cl.svm_empty(context, flags, size, np.uint8, alignment=alignment)
+    # Aligned here, since each driver has its own limit.
+    room = cl.svm_empty(context, flags, size + alignment, np.uint8)
+    svm = room[-room.ctypes.data % max(alignment, 1):][:size]
     all_svm.append(Memory(svm=svm, captured_address=captured_address))
     return all_svm[-1]
 
@@ -219,26 +222,42 @@ def values_of(field: Field, data: Any, element_size: int) -> Any:
     return np.ndarray(shape, f"{field.kind}{field.size}", data, field.offset, strides).ravel()
 
 
-def beyond_tolerance(expected: Any, actual: Any, field: Field) -> Any:
-    """A number is right within rtol * (|expected| + scale). The scale allows for sums that cancel: it is the
-    power of two above the median magnitude of the values that differ, or 0 if few do."""
-    differing = expected.view(f"u{field.size}") != actual.view(f"u{field.size}")
+class Column(NamedTuple):
+    """The values of one field, in every element of two arrays."""
+
+    field: Field
+    expected: Any
+    actual: Any
+
+    def differing(self) -> Any:
+        return self.expected.view(f"u{self.field.size}") != self.actual.view(f"u{self.field.size}")
+
+
+def scale_of(pool: Sequence[Column]) -> float:
+    """The power of two above the median magnitude of the values that differ, or 0 if few do."""
+    values = np.concatenate([column.expected[column.differing()] for column in pool]).astype(np.float64)
+    exponents = np.sort(np.frexp(values[np.isfinite(values) & (values != 0)])[1])
+    if exponents.size < SCALE_QUORUM:
+        return 0.0
+    return min(float(np.ldexp(1.0, exponents[(exponents.size - 1) // 2])), sys.float_info.max)
+
+
+def beyond_tolerance(column: Column, columns: Sequence[Column]) -> Any:
+    """A number is right within rtol * (|expected| + scale). The scale allows for sums that cancel."""
+    field = column.field
     if field.kind != "f":
-        return differing
+        return column.differing()
     with np.errstate(all="ignore"):
-        expected, actual = expected.astype(np.float64), actual.astype(np.float64)
-        exponents = np.sort(np.frexp(expected[differing & np.isfinite(expected) & (expected != 0)])[1])
-        scale = 0.0
-        if exponents.size >= SCALE_QUORUM:
-            scale = 2.0 ** min(exponents[(exponents.size - 1) // 2], 1023)
+        expected, actual = column.expected.astype(np.float64), column.actual.astype(np.float64)
+        scale = scale_of([other for other in columns if other.field.pool == field.pool])
         allowed = field.rtol * abs(expected) + field.rtol * scale
         close = np.isfinite(expected) & (abs(actual - expected) <= allowed)
-    return differing & ~close & ~(np.isnan(expected) & np.isnan(actual))
+    return column.differing() & ~close & ~(np.isnan(expected) & np.isnan(actual))
 
 
 def check(what: str, memory: Memory, offset: int, path: str, element_size: int,
-          fields: Sequence[Field]) -> None:
-    """Compares memory with a file. Padding is not compared."""
+          fields: Sequence[Field], remark: str) -> None:
+    """Compares memory with a file. Padding is not compared. `remark` is printed behind what is wrong."""
     global any_wrong
     expected = read_file(path)
     actual = bytearray(len(expected))
@@ -246,13 +265,15 @@ def check(what: str, memory: Memory, offset: int, path: str, element_size: int,
     translate_pointers(actual, offset, False)
     elements = len(expected) // element_size
     findings = []
-    for field in fields if elements else []:
-        want, got = (values_of(field, data, element_size) for data in (expected, actual))
-        wrong = np.flatnonzero(beyond_tolerance(want, got, field))
+    columns = [Column(field, values_of(field, expected, element_size), values_of(field, actual, element_size))
+               for field in fields if elements]
+    for column in columns:
+        field, want, got = column
+        wrong = np.flatnonzero(beyond_tolerance(column, columns))
         if wrong.size:
             first = wrong[0]
             findings.append(f"{wrong.size} of {want.size} values WRONG; first at [{first // field.repeats}]"
-                            f"{field.name}: expected {want[first]!s}, got {got[first]!s}")
+                            f"{field.name}: expected {want[first]!s}, got {got[first]!s}{decoded(remark)}")
     if expected[elements * element_size:] != actual[elements * element_size:]:
         findings.append("the bytes after the last element are WRONG")
     any_wrong = any_wrong or bool(findings)

@@ -71,12 +71,13 @@ typedef struct {
   const char* name;
   char kind;  // 'i', 'u' or 'f'
   size_t size, offset, count, stride;
+  size_t pool;  // fields of one pool share their scale
   double rtol;  // integers must be equal
 } Field;
 
-// Compares memory with a file.
+// Compares memory with a file. `remark` is printed behind what is wrong.
 void check(const char* what, Memory* memory, size_t offset, const char* path, size_t element_size,
-           const Field* fields);
+           const Field* fields, const char* remark);
 // The exit status. With a `doubt`, a difference proves nothing.
 int verdict(const char* doubt);
 int unverified(const char* reason);

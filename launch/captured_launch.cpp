@@ -1,0 +1,85 @@
+#include "launch/captured_launch.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/opencl/cl_names.hpp"
+
+namespace clc {
+namespace {
+
+// Both are empty for a whole snapshot.
+struct GapInSnapshot {
+  std::string for_listing;
+  std::string for_verdict;
+};
+
+GapInSnapshot gap_in_snapshot(const format::Process& process, const format::Launch& launch) {
+  if (launch.snapshot == nullptr) {
+    const std::string cause = process.why_no_snapshot(launch);
+    return {cause, "it has no snapshot: " + cause};
+  }
+  if (launch.snapshot->outputs) return {};
+  if (const auto omission = process.omissions.find(launch.number); omission != process.omissions.end()) {
+    return {omission->second, "its outputs were not captured: " + omission->second};
+  }
+  if (launch.timing.state == format::State::kFailed) {
+    return {"the launch failed",
+            "it has no outputs: it failed in the application with " + error_name(launch.timing.error)};
+  }
+  return {"the capture ends before its outputs were read",
+          "it has no outputs: the capture ends before the launch does"};
+}
+
+}  // namespace
+
+CapturedLaunch::CapturedLaunch(CaptureTypes& types, const format::ContentReader& reader,
+                               format::LaunchRef reference)
+    : process(*reference.process),
+      launch(*reference.launch),
+      kernel(process.kernel_of(launch)),
+      program(process.program_of(kernel)),
+      arguments(types.arguments(process, launch)),
+      caveats(types.caveats(process, launch)),
+      ranges(memory_ranges(reader, reference, arguments)) {}
+
+std::string CapturedLaunch::why_cannot_run() const {
+  if (launch.snapshot == nullptr) return gap_in_snapshot(process, launch).for_verdict;
+  for (const format::Caveat& caveat : caveats) {
+    if (caveat.effect == format::Effect::Skipped) return caveat.reason;
+  }
+  if (program == nullptr) return "a native kernel is the application's own code";
+  for (const TypedArgument& argument : arguments) {
+    if (argument.kind == TypedArgument::Kind::kUnset)
+      return fmt::format("argument {} was never set", argument.name);
+    if (argument.kind == TypedArgument::Kind::kForeign) {
+      return fmt::format("argument {} is an object or pointer that the capture does not hold", argument.name);
+    }
+  }
+  return "";
+}
+
+std::string CapturedLaunch::why_unverifiable() const {
+  if (!caveats.empty()) return caveats.front().reason;
+  if (GapInSnapshot gap = gap_in_snapshot(process, launch); !gap.for_verdict.empty())
+    return std::move(gap.for_verdict);
+  return ranges.empty() ? "the launch reaches no memory, so nothing was compared" : "";
+}
+
+std::string snapshot_gap(const format::Process& process, const format::Launch& launch) {
+  return gap_in_snapshot(process, launch).for_listing;
+}
+
+bool changes_memory(format::LaunchRef reference) {
+  const format::Snapshot& snapshot = *reference.launch->snapshot;
+  try {
+    const format::ContentReader reader(*reference.process);
+    return snapshot.outputs && fingerprint_of(reader, snapshot.inputs.regions) !=
+                                   fingerprint_of(reader, snapshot.outputs->regions);
+  } catch (const format::Unreadable&) {
+    return false;
+  }
+}
+
+}  // namespace clc

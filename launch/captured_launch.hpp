@@ -1,0 +1,35 @@
+#pragma once
+
+#include "launch/memory_ranges.hpp"
+
+namespace clc {
+
+// One launch of a capture, as every tool understands it.
+class CapturedLaunch {
+ public:
+  // `reader` is that of the launch's process, and must outlive this.
+  CapturedLaunch(CaptureTypes& types, const format::ContentReader& reader, format::LaunchRef reference);
+
+  // Why no device can run it again; empty if one may.
+  std::string why_cannot_run() const;
+  // Why a run's result can be held against nothing; empty if it can.
+  std::string why_unverifiable() const;
+  // Why a result that differs proves nothing, though one that agrees is right.
+  std::optional<std::string> doubt() const { return process.concurrent_writer(launch); }
+
+  const format::Process& process;
+  const format::Launch& launch;
+  const format::Kernel& kernel;
+  const format::Program* const program;  // null for a native kernel
+  const std::vector<TypedArgument> arguments;
+  const std::vector<format::Caveat> caveats;
+  const std::vector<MemoryRange> ranges;
+};
+
+// Why the launch has no snapshot, or only its inputs; empty if it has a whole one. It needs no types.
+std::string snapshot_gap(const format::Process& process, const format::Launch& launch);
+
+// Whether its snapshot shows it changing memory. A damaged one does not.
+bool changes_memory(format::LaunchRef reference);
+
+}  // namespace clc

@@ -1,0 +1,67 @@
+#include "launch/stored_bytes.hpp"
+
+#include <algorithm>
+
+namespace clc {
+namespace {
+
+constexpr uint64_t kPieceSize = 4 << 20;
+
+std::vector<Hash> hashes_of(const format::ContentReader& reader, format::Id content) {
+  const std::vector<format::ChunkRef> chunks = reader.chunks(content);
+  std::vector<Hash> hashes(chunks.size());
+  std::ranges::transform(chunks, hashes.begin(), format::hash_of);
+  return hashes;
+}
+
+// Whether the hashes alone show that both hold the same bytes in [from, from + count).
+bool same_chunks(const HashedBytes& a, const HashedBytes& b, uint64_t from, uint64_t count) {
+  using format::kChunkSize;
+  if (a.offset % kChunkSize != b.offset % kChunkSize) return false;
+  const uint64_t last = (a.offset + from + count - 1) / kChunkSize;
+  for (uint64_t i = (a.offset + from) / kChunkSize, j = (b.offset + from) / kChunkSize; i <= last; ++i, ++j) {
+    if (i >= a.hashes.size() || j >= b.hashes.size() || a.hashes[i] != b.hashes[j]) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+Fingerprint fingerprint_of(const format::ContentReader& reader, std::span<const format::Region> regions) {
+  Fingerprint fingerprint;
+  for (const format::Region& region : regions) fingerprint.push_back(hashes_of(reader, region.content()));
+  return fingerprint;
+}
+
+std::vector<std::byte> StoredBytes::read(uint64_t from, uint64_t count) const {
+  if (from >= size || count == 0) return {};
+  return reader->read(content, offset + from, std::min(count, size - from));
+}
+
+HashedBytes StoredBytes::hashed() const {
+  return {hashes_of(*reader, content), offset, size, std::bind_front(&StoredBytes::read, *this)};
+}
+
+Pieces unequal_pieces(HashedBytes expected, HashedBytes actual, uint64_t element_size, PieceEditor edit) {
+  // Eight elements at a time, so that no pointer straddles two pieces either.
+  const uint64_t step = std::max<uint64_t>(kPieceSize / element_size / 8, 1) * 8 * element_size;
+  return [expected = std::move(expected), actual = std::move(actual), step,
+          edit = std::move(edit)](const PieceVisitor& visit) {
+    for (uint64_t from = 0; from < expected.size; from += step) {
+      const uint64_t count = std::min(step, expected.size - from);
+      if (same_chunks(expected, actual, from, count)) continue;
+      const std::vector<std::byte> expected_piece = expected.read(from, count);
+      std::vector<std::byte> actual_piece = actual.read(from, count);
+      if (edit) edit(from, expected_piece, actual_piece);
+      visit(from, expected_piece, actual_piece);
+    }
+  };
+}
+
+Comparison compare(const Type& type, const StoredBytes& expected, HashedBytes actual,
+                   const Tolerance& tolerance, PieceEditor edit) {
+  return compare(type, expected.size,
+                 unequal_pieces(expected.hashed(), std::move(actual), type.size, std::move(edit)), tolerance);
+}
+
+}  // namespace clc

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "format/read/content_reader.hpp"
+#include "launch/compare.hpp"
+
+namespace clc {
+
+// For each region of a snapshot, the hash of each chunk.
+using Fingerprint = std::vector<std::vector<Hash>>;
+
+Fingerprint fingerprint_of(const format::ContentReader& reader, std::span<const format::Region> regions);
+
+// Part of a region whose chunks have been hashed, in a capture or on a device.
+struct HashedBytes {
+  std::vector<Hash> hashes;  // of the whole region
+  uint64_t offset = 0;       // in the region
+  uint64_t size = 0;
+  std::function<std::vector<std::byte>(uint64_t from, uint64_t count)> read;
+};
+
+// Part of a snapshot, read on demand. Damage throws format::Unreadable.
+struct StoredBytes {
+  const format::ContentReader* reader = nullptr;
+  format::Id content = 0;
+  uint64_t offset = 0;
+  uint64_t size = 0;
+
+  // Cut short at the end.
+  std::vector<std::byte> read(uint64_t from, uint64_t count) const;
+  HashedBytes hashed() const;
+};
+
+// May edit a piece of `actual` before it is compared.
+using PieceEditor = std::function<void(uint64_t offset, ByteView expected, std::span<std::byte> actual)>;
+
+// Memory of any size takes little room this way, and equal chunks are not read at all. Both have one size.
+Pieces unequal_pieces(HashedBytes expected, HashedBytes actual, uint64_t element_size, PieceEditor edit = {});
+
+Comparison compare(const Type& type, const StoredBytes& expected, HashedBytes actual,
+                   const Tolerance& tolerance, PieceEditor edit = {});
+
+}  // namespace clc

@@ -1,0 +1,136 @@
+#include "replay/cli/commands.hpp"
+
+#include <algorithm>
+
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
+#include "format/write/capture_folder.hpp"
+#include "replay/cli/console.hpp"
+#include "replay/experiments/survey.hpp"
+#include "replay/experiments/tuning.hpp"
+#include "replay/report/report_json.hpp"
+#include "replay/report/report_text.hpp"
+#include "replay/report/saved_reports.hpp"
+
+namespace clc::replay {
+namespace {
+
+std::span<const Target> usable_devices(const Engine& engine, Console& console) {
+  for (const std::string& warning : engine.warnings()) console.note(warning);
+  if (engine.devices().empty())
+    fail("there is no OpenCL device; install a driver, such as Debian's pocl-opencl-icd");
+  return engine.devices();
+}
+
+// For one --device.
+std::vector<const Target*> chosen_devices(std::span<const Target> devices, const std::string& given,
+                                          Console& console) {
+  const std::string spec = lowercase(trim(given));
+  std::vector<const Target*> chosen;
+  if (spec == "all") {
+    for (const Target& device : devices) chosen.push_back(&device);
+    return chosen;
+  }
+  chosen = devices_named(devices, spec);
+  if (chosen.empty()) fail("no device matches '{}'; clreplay --list-devices shows them", spec);
+  if (chosen.size() > 1) {
+    console.note(fmt::format("several devices match '{}'; using device {}, {}", spec, chosen[0]->index,
+                             chosen[0]->info.name));
+  }
+  return {chosen[0]};
+}
+
+std::vector<Assignment> assign_devices(const Plan& plan, std::span<const Target> devices,
+                                       const Options& options, Console& console) {
+  std::vector<Assignment> assignments;
+  for (const std::string& spec : options.devices) {
+    for (const Target* target : chosen_devices(devices, spec, console)) {
+      if (std::ranges::count(assignments, target, &Assignment::target) == 0)
+        assignments.push_back({target, plan.tasks});
+    }
+  }
+  if (!assignments.empty()) return assignments;
+  for (const Task& task : plan.tasks) {
+    const format::Device& captured = task.ref.process->device_of(*task.ref.launch);
+    const Target& target = nearest_device(devices, captured);
+    if (target.info.name != captured.name) {
+      console.note(
+          fmt::format("the captured device, {}, is not here; using {}", captured.name, target.info.name));
+    }
+    const auto found = std::ranges::find(assignments, &target, &Assignment::target);
+    (found != assignments.end() ? *found : assignments.emplace_back(Assignment{&target}))
+        .tasks.push_back(task);
+  }
+  return assignments;
+}
+
+void create_folder(const fs::path& folder) {
+  std::error_code error;
+  if (!folder.empty()) fs::create_directories(folder, error);
+  if (error) fail("cannot create {}: {}", folder.string(), error.message());
+}
+
+fs::path results_file(const Options& options) {
+  const Shard shard = options.shard.value_or(Shard());
+  return options.results_folder / fmt::format("shard-{}-of-{}.json", shard.index, shard.count);
+}
+
+int print_report(const Report& report, bool as_json) {
+  if (as_json) {
+    fmt::print("{}\n", json_text(report_json(report)));
+  } else {
+    print_report_text(report);
+  }
+  return report.exit_status();
+}
+
+}  // namespace
+
+int list_devices(bool as_json) {
+  Console console;
+  const Engine engine;
+  std::vector<DeviceRow> rows;
+  std::ranges::transform(usable_devices(engine, console), std::back_inserter(rows), device_row);
+  if (as_json) {
+    fmt::print("{}\n", json_text(devices_json(rows)));
+  } else {
+    print_device_table(rows);
+  }
+  return 0;
+}
+
+int merge_results(const std::vector<std::string>& places, bool as_json) {
+  return print_report(merge_shards(places), as_json);
+}
+
+int replay_capture(const Options& options) {
+  format::require_outside(options.dump_folder, options.capture);
+  format::require_outside(options.results_folder, options.capture);
+
+  create_folder(options.results_folder);
+  // Emptied first, so that if this shard dies, an earlier run's file cannot stand in for it.
+  if (!options.results_folder.empty()) write_file(results_file(options), "");
+
+  const format::Capture capture(options.capture);
+  Console console;
+  for (const std::string& warning : capture.warnings()) console.note(warning);
+  const Plan plan(capture, options, console);
+  check_tuned_macros(capture, plan, options);
+  Survey survey{capture, plan, options};
+  if (!options.baseline.empty()) survey.baseline = read_baseline(options.baseline, options.cold);
+
+  Engine engine;
+  survey.assignments = assign_devices(plan, usable_devices(engine, console), options, console);
+  survey.repeats_launches = survey.assignments.size() > 1 && !options.devices.empty();
+  create_folder(options.dump_folder);
+
+  const Report report = make_report(plan, options, survey.run(engine, console));
+  Console::clear_progress();
+  if (options.results_folder.empty()) return print_report(report, options.json);
+  write_file(results_file(options), json_text(report_json(report)) + "\n");
+  console.note(fmt::format("wrote {}; for the verdict: clreplay --merge {}", results_file(options).string(),
+                           shell_quote(options.results_folder.string())));
+  return 0;
+}
+
+}  // namespace clc::replay

@@ -1,0 +1,167 @@
+#include <charconv>
+#include <cmath>
+
+#include "common/terminal/command_line.hpp"
+#include "replay/cli/commands.hpp"
+
+namespace clc::replay {
+namespace {
+
+constexpr const char* kFooter =
+    R"(Exit status: 0 if every launch is exact or close; 1 for mismatch, build_failed, crashed, timeout or a
+slowdown past --max-slowdown; 3 if some are unverified or skipped and none failed; 2 for a wrong call.
+
+Replaying a capture runs the code in it. Replay only captures that you would run as programs.)";
+
+double parse_amount(std::string_view text, std::string_view flag) {
+  text = trim(text);
+  double value = -1;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (end != text.data() + text.size() || !std::isfinite(value) || value < 0) {
+    fail("{} takes a number that is not negative, not '{}'", flag, text);
+  }
+  return value;
+}
+
+class CommandLine {
+ public:
+  explicit CommandLine(CLI::App& app) : app_(app) {
+    app.footer(kFooter);
+    app.add_option("DIR", capture_, "The capture")->type_name("");
+    app.add_flag("--json", options_.json, "Print one JSON document");
+    add_selection();
+    add_verification();
+    add_benchmarks();
+    add_changes();
+    add_shards();
+  }
+
+  int run() {
+    refuse_together("--no-bench", {"--tune", "--tune-local", "--baseline", "--max-slowdown"});
+    refuse_together("--tune", {"--shard", "--baseline"});
+    refuse_together("--tune-local", {"--shard", "--baseline", "--local"});
+    refuse_together("--merge", {"DIR"});
+    if (!options_.results_folder.empty() && !options_.shard) fail("--results needs --shard");
+    if (list_devices_) return list_devices(options_.json);
+    if (!merged_.empty()) return merge_results(merged_, options_.json);
+    if (capture_.empty()) fail("name a capture to replay (see clreplay --help)");
+    if (options_.max_slowdown && options_.baseline.empty() && !options_.changes_launches()) {
+      fail("--max-slowdown needs something to compare with: --baseline, --source, --options or --local");
+    }
+    options_.capture = capture_;
+    options_.tuned_macros = parse_tuned_macros(tuned_);
+    options_.is_for_baseline = options_.json || !options_.baseline.empty();
+    return replay_capture(options_);
+  }
+
+ private:
+  using Text = const std::string&;
+
+  void value(const char* flag, const char* name, const char* help, const std::function<void(Text)>& take) {
+    app_.add_option_function<std::string>(flag, take, help)->type_name(name);
+  }
+
+  void repeatable(const char* flag, const char* name, const char* help, std::vector<std::string>& into) {
+    app_.add_option(flag, into, help)->type_name(name)->allow_extra_args(false);
+  }
+
+  void refuse_together(const char* flag, std::initializer_list<const char*> others) const {
+    for (const char* other : others) {
+      if (app_.count(flag) > 0 && app_.count(other) > 0) fail("{} cannot be used with {}", flag, other);
+    }
+  }
+
+  void add_selection() {
+    app_.option_defaults()->group("What to replay, and where");
+    app_.add_flag("--list-devices", list_devices_, "List the devices and exit");
+    repeatable("--device", "SPEC", "An index, cpu, gpu, part of a name, or all (default: the captured one)",
+               options_.devices);
+    value("--kernel", "GLOB", "Only these kernels", [this](Text text) { options_.kernel = text; });
+    value("--launches", "A-B", "Only these launches, like 7, 3-9 or 0,4-6",
+          [this](Text text) { options_.launches = NumberSet::parse(text, "--launches"); });
+    value("--process", "N", "Only this process",
+          [this](Text text) { options_.process = parse_number(text, "--process"); });
+  }
+
+  void add_verification() {
+    app_.option_defaults()->group("Verification");
+    Tolerance& tolerance = options_.tolerance;
+    value("--rtol", "X", "Relative tolerance for floating-point elements",
+          [&](Text text) { tolerance.rtol = parse_amount(text, "--rtol"); });
+    value("--atol", "X", "Absolute tolerance",
+          [&](Text text) { tolerance.atol = parse_amount(text, "--atol"); });
+    value("--ulp", "N", "Tolerance in units in the last place",
+          [&](Text text) { tolerance.ulp = parse_number(text, "--ulp"); });
+    value("--timeout", "SECONDS", "End a kernel that runs longer (default: 60, more for slow ones)",
+          [this](Text text) {
+            options_.timeout = parse_amount(text, "--timeout");
+            if (options_.timeout == 0) fail("--timeout must be more than 0");
+          });
+    value("--dump", "DIR", "Write each memory argument, after the replay, to DIR/<launch>/arg<N>.bin",
+          [this](Text text) { options_.dump_folder = text; });
+  }
+
+  void add_benchmarks() {
+    app_.option_defaults()->group("Benchmarks");
+    app_.add_flag("--no-bench", options_.no_bench, "Only verify");
+    value("--repeat", "N", "Take exactly N samples (default: until the median is precise)",
+          [this](Text text) {
+            options_.repeat = parse_number(text, "--repeat");
+            if (options_.repeat == 0) fail("--repeat must be at least 1; --no-bench leaves the timing out");
+          });
+    app_.add_flag("--cold", options_.cold, "Flush the device's cache before each sample");
+    value("--baseline", "FILE.json", "Compare with the --json of an earlier run",
+          [this](Text text) { options_.baseline = text; });
+    value("--max-slowdown", "PERCENT", "Exit 1 for a slowdown beyond both this and the noise",
+          [this](std::string_view text) {
+            options_.max_slowdown =
+                parse_amount(text.substr(0, text.size() - text.ends_with('%')), "--max-slowdown");
+          });
+  }
+
+  void add_changes() {
+    app_.option_defaults()->group("Edits and tuning");
+    value("--source", "FILE", "Replay with this OpenCL C or SPIR-V, against the original", [this](Text text) {
+      options_.source = read_source_edit(text);
+      options_.change.new_source = true;
+    });
+    value("--options", "TEXT", "Append these build options",
+          [this](Text text) { options_.change.options = trim(text); });
+    value("--local", "X[,Y[,Z]]", "Use this work-group size, or auto", [this](Text text) {
+      options_.change.driver_picks_local = lowercase(trim(text)) == "auto";
+      if (!options_.change.driver_picks_local) options_.change.local = parse_local_size(text);
+    });
+    app_.add_flag("--tune-local", options_.tune_local, "Search for the fastest work-group size");
+    repeatable("--tune", "NAME=V1,V2", "Search these values of a macro", tuned_);
+  }
+
+  void add_shards() {
+    app_.option_defaults()->group("Shards");
+    value("--shard", "I/N", "Replay part I of N, from 0; auto takes them from MPI or Slurm",
+          [this](Text text) { options_.shard = parse_shard(text); });
+    value("--results", "DIR", "Save this shard's report there, and leave the verdict to --merge",
+          [this](Text text) { options_.results_folder = text; });
+    app_.add_option("--merge", merged_,
+                    "Give one verdict from a --results folder, or from shards' JSON files")
+        ->type_name("PATH");
+  }
+
+  CLI::App& app_;
+  Options options_;
+  std::string capture_;
+  bool list_devices_ = false;
+  std::vector<std::string> tuned_;
+  std::vector<std::string> merged_;
+};
+
+}  // namespace
+}  // namespace clc::replay
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
+  CLI::App app("Verifies and benchmarks the kernel launches of a capture, on any OpenCL device.", "clreplay");
+  return clc::run_tool(app, 2, [&] {
+    clc::replay::CommandLine command_line(app);
+    app.parse(argc, argv);
+    return command_line.run();
+  });
+}

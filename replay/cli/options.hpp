@@ -1,0 +1,22 @@
+#pragma once
+
+#include "replay/experiments/settings.hpp"
+
+namespace clc::replay {
+
+// The command line, checked.
+struct Options : Settings {
+  fs::path capture;
+  std::vector<std::string> devices;
+  fs::path results_folder;
+  fs::path baseline;
+  bool json = false;
+};
+
+// Each throws Error, naming its flag.
+Shard parse_shard(std::string_view text);
+std::vector<uint64_t> parse_local_size(std::string_view text);
+std::vector<TunedMacro> parse_tuned_macros(const std::vector<std::string>& flags);
+SourceEdit read_source_edit(const fs::path& path);
+
+}  // namespace clc::replay

@@ -1,0 +1,1 @@
+clcapture_library(clc_replay_engine clc_launch)

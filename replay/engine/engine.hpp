@@ -1,0 +1,39 @@
+#pragma once
+
+#include <deque>
+
+#include "replay/engine/worker_process.hpp"
+
+namespace clc::replay {
+
+// Runs captured launches again. It prints nothing and never loads a driver: each driver has a worker to
+// itself, so that none can crash the caller or another driver, or keep one from loading. Any thread may use
+// an engine, one at a time.
+class Engine {
+ public:
+  // Lists the devices: GPUs first and simulators last.
+  Engine();
+
+  std::span<const Target> devices() const { return targets_; }
+  // A line for each driver that is left out.
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
+  // This launch, with these changes, on that device. A crash or a hang is an outcome. Throws Error for a
+  // failure that is none of the launch's, such as a dump that cannot be written, or a fault of our own.
+  Observation run(const format::Capture& capture, format::LaunchRef launch, const Experiment& experiment,
+                  const Target& device);
+
+  // Ends the device's worker, with whatever a kernel has left in it. The next experiment gets a new one.
+  void reset(const Target& device) { workers_.at(device.driver).stop(); }
+
+ private:
+  std::deque<WorkerProcess> workers_;
+  std::vector<Target> targets_;
+  std::vector<std::string> warnings_;
+  std::map<std::string, Outcome> fatal_builds_;  // those that took a worker with them
+};
+
+// In seconds.
+double default_timeout(format::LaunchRef launch, const Target& device);
+
+}  // namespace clc::replay

@@ -1,0 +1,101 @@
+#pragma once
+
+#include "common/base/statistics.hpp"
+#include "launch/memory_ranges.hpp"
+
+namespace clc::replay {
+
+// An edited program: OpenCL C or SPIR-V.
+struct SourceEdit {
+  fs::path path;  // for messages; headers are looked for beside it
+  std::string text;
+};
+
+// A change to a launch. Default-constructed, it is the launch as captured.
+struct Variant {
+  bool new_source = false;  // that of the experiment
+  std::string options;      // appended to the captured ones
+  std::vector<uint64_t> local;
+  bool driver_picks_local = false;
+
+  bool operator==(const Variant&) const = default;
+  bool changes_program() const { return new_source || !options.empty(); }
+};
+
+// When a measurement stops. A round is one sample of each variant.
+struct Sampling {
+  uint64_t min_rounds = 0;
+  uint64_t max_rounds = 0;
+  double min_seconds = 0;
+  double max_seconds = 0;
+
+  static Sampling exactly(uint64_t rounds) { return {rounds, rounds}; }
+};
+
+// What to do with a launch. Default-constructed, it verifies the launch as captured.
+struct Experiment {
+  std::vector<Variant> variants{Variant()};  // one to verify, or any number to time in turns
+  SourceEdit source;
+  std::optional<double> timeout;  // for each run of the kernel, in seconds; else default_timeout()
+
+  Tolerance tolerance;
+  fs::path dump_folder;  // gets each memory argument after the run
+
+  std::optional<Sampling> sampling;  // times the variants, and verifies nothing
+  bool cold = false;                 // flushes the device's cache before each sample
+};
+
+// From best to worst.
+enum class Status : uint8_t {
+  kExact,
+  kClose,
+  kUnverified,
+  kSkipped,
+  kMismatch,
+  kBuildFailed,
+  kTimeout,
+  kCrashed
+};
+
+inline bool is_pass(Status status) { return status <= Status::kClose; }
+inline bool is_failure(Status status) { return status >= Status::kMismatch; }
+
+struct Outcome {
+  Status status = Status::kExact;
+  std::string reason;
+  std::string log;  // a build log, or a driver's diagnosis
+  bool ran = false;
+  bool disagrees_with_itself = false;
+  double run_ns = 0;  // on the host's clock
+  std::vector<RangeComparison> differences;
+
+  bool passed() const { return is_pass(status); }
+};
+
+// The timings of one variant.
+struct Series {
+  std::vector<double> samples_ns;
+  double build_ns = 0;
+  std::vector<uint64_t> local;  // as it ran
+  double processor_ns = 0;      // on a CPU device: the median of what a run took on all cores together
+};
+
+// Of `changed` over `original`, round by round, so that what slows a whole round cancels out.
+MedianEstimate paired_ratio(const Series& original, const Series& changed);
+
+struct Measurement {
+  std::vector<Series> series;
+  bool host_clock = false;
+  uint64_t bytes = 0;  // that the arguments span
+};
+
+// What came of an experiment.
+struct Observation {
+  Outcome outcome;
+  std::optional<Measurement> measurement;  // if it asked for one, and the outcome is a pass
+  size_t culprit = 0;                      // the variant that a failure belongs to
+  std::string output;                      // what the kernel and the driver printed
+  std::vector<std::string> notes;          // what else the user should know
+};
+
+}  // namespace clc::replay

@@ -1,0 +1,115 @@
+#include "replay/engine/protocol.hpp"
+
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "common/base/json.hpp"
+
+namespace clc::replay {
+namespace {
+
+auto fields(Tolerance& of) { return std::tie(of.rtol, of.atol, of.ulp); }
+auto fields(Comparison& of) {
+  return std::tie(of.verdict, of.elements, of.differing, of.mismatching, of.first_index, of.first_path,
+                  of.expected, of.actual, of.max_absolute_error, of.max_ulp);
+}
+auto fields(RangeComparison& of) { return std::tie(of.name, of.comparison, of.why_untyped); }
+auto fields(DeviceInfo& of) {
+  return std::tie(of.name, of.vendor, of.driver, of.platform, of.platform_version, of.type, of.max_group_size,
+                  of.max_item_sizes);
+}
+auto fields(SourceEdit& of) { return std::tie(of.path, of.text); }
+auto fields(Variant& of) { return std::tie(of.new_source, of.options, of.local, of.driver_picks_local); }
+auto fields(Sampling& of) { return std::tie(of.min_rounds, of.max_rounds, of.min_seconds, of.max_seconds); }
+auto fields(Experiment& of) {
+  return std::tie(of.variants, of.source, of.timeout, of.tolerance, of.dump_folder, of.sampling, of.cold);
+}
+auto fields(Outcome& of) {
+  return std::tie(of.status, of.reason, of.log, of.ran, of.disagrees_with_itself, of.run_ns, of.differences);
+}
+auto fields(Series& of) { return std::tie(of.samples_ns, of.build_ns, of.local, of.processor_ns); }
+auto fields(Measurement& of) { return std::tie(of.series, of.host_clock, of.bytes); }
+auto fields(LaunchAddress& of) { return std::tie(of.capture, of.process, of.launch); }
+auto fields(Request& of) { return std::tie(of.launch, of.device, of.experiment, of.working_folder); }
+auto fields(Reply& of) { return std::tie(of.devices, of.outcome, of.measurement, of.notes, of.fatal); }
+
+template <typename T>
+concept Message = requires(T message) {
+  fields(message);
+};
+
+// By position, with no keys.
+template <typename T>
+Json packed(const T& value) {
+  if constexpr (Message<T>) {
+    return std::apply([](const auto&... field) { return Json::array({packed(field)...}); },
+                      fields(const_cast<T&>(value)));
+  } else if constexpr (requires { value.has_value(); }) {
+    return value ? packed(*value) : Json();
+  } else if constexpr (requires { fields(const_cast<T&>(value).front()); }) {
+    Json items = Json::array();
+    for (const auto& item : value) items.push_back(packed(item));
+    return items;
+  } else {
+    return value;
+  }
+}
+
+template <typename T>
+void unpack(const Json& json, T& value) {
+  if constexpr (Message<T>) {
+    size_t index = 0;
+    std::apply([&](auto&... field) { (unpack(json.at(index++), field), ...); }, fields(value));
+  } else if constexpr (requires { value.has_value(); }) {
+    if (!json.is_null()) unpack(json, value.emplace());
+  } else if constexpr (requires { fields(value.front()); }) {
+    value.resize(json.size());
+    for (size_t i = 0; i < value.size(); ++i) unpack(json.at(i), value[i]);
+  } else {
+    json.get_to(value);
+  }
+}
+
+// Sends or receives all of `size` bytes.
+template <typename Call, typename Byte>
+bool transfer_all(Call call, int socket, Byte* bytes, size_t size) {
+  while (size > 0) {
+    const ssize_t count = TEMP_FAILURE_RETRY(call(socket, bytes, size, MSG_NOSIGNAL));
+    if (count <= 0) return false;
+    bytes += count;
+    size -= count;
+  }
+  return true;
+}
+
+// CBOR, because build logs and names need not be UTF-8.
+bool send_document(int socket, const Json& document) {
+  const std::vector<uint8_t> bytes = Json::to_cbor(document);
+  const uint32_t size = bytes.size();
+  return transfer_all(send, socket, reinterpret_cast<const uint8_t*>(&size), sizeof size) &&
+         transfer_all(send, socket, bytes.data(), size);
+}
+
+template <Message T>
+bool receive_into(int socket, T& message) {
+  uint32_t size = 0;
+  if (!transfer_all(recv, socket, reinterpret_cast<uint8_t*>(&size), sizeof size)) return false;
+  std::vector<uint8_t> bytes(size);
+  if (!transfer_all(recv, socket, bytes.data(), size)) return false;
+  try {
+    message = T();
+    unpack(Json::from_cbor(bytes), message);
+    return true;
+  } catch (const Json::exception&) {
+    return false;  // a kernel has written over the worker's memory
+  }
+}
+
+}  // namespace
+
+bool send_message(int socket, const Request& request) { return send_document(socket, packed(request)); }
+bool send_message(int socket, const Reply& reply) { return send_document(socket, packed(reply)); }
+bool receive_message(int socket, Request& request) { return receive_into(socket, request); }
+bool receive_message(int socket, Reply& reply) { return receive_into(socket, reply); }
+
+}  // namespace clc::replay

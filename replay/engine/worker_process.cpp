@@ -1,0 +1,150 @@
+#include "replay/engine/worker_process.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+
+#include "common/base/error.hpp"
+#include "common/base/installation.hpp"
+#include "common/base/text.hpp"
+#include "common/opencl/icd_loader.hpp"
+
+namespace clc::replay {
+namespace {
+
+// For all that is not a running kernel. Large programs take minutes to build.
+constexpr double kDriverPatience = 900;
+constexpr size_t kOutputLimit = 1 << 20;
+
+std::vector<std::string> worker_environment(const std::string& driver) {
+  // After `clcapture env`, the replay would otherwise be recorded into the user's capture.
+  std::map<std::string, std::string> changed{
+      {"OPENCL_LAYERS", join(entries_but_our_layer("OPENCL_LAYERS"), ":")},
+      {"OCL_ICD_FILENAMES", join(entries_but_our_layer("OCL_ICD_FILENAMES"), ":")}};
+  // ocl-icd takes a library in the first. Other loaders find no folder there, and read the second.
+  if (!driver.empty()) changed["OCL_ICD_VENDORS"] = changed["OCL_ICD_FILENAMES"] = driver;
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!changed.contains(std::string(*entry, std::strcspn(*entry, "=")))) entries.emplace_back(*entry);
+  }
+  for (const auto& [name, value] : changed) entries.push_back(fmt::format("{}={}", name, value));
+  return entries;
+}
+
+// `descriptors` are ours, each with the number that it has in the worker.
+pid_t spawn_worker(const std::string& driver, std::initializer_list<std::pair<int, int>> descriptors) {
+  std::string program = installation_root() / "libexec/clcapture/clreplay-worker";
+  const std::array<char*, 2> arguments{program.data(), nullptr};
+  std::vector<std::string> variables = worker_environment(driver);
+  std::vector<char*> entries(variables.size() + 1);
+  std::ranges::transform(variables, entries.begin(), [](std::string& entry) { return entry.data(); });
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (const auto& [ours, theirs] : descriptors) posix_spawn_file_actions_adddup2(&actions, ours, theirs);
+  pid_t child = 0;
+  const int error = posix_spawn(&child, program.c_str(), &actions, nullptr, arguments.data(), entries.data());
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) fail("cannot start {}: {}", program, std::generic_category().message(error));
+  return child;
+}
+
+}  // namespace
+
+Descriptor::Descriptor(int opened) {
+  if (opened >= 0) number_ = fcntl(opened, F_DUPFD_CLOEXEC, kActivityDescriptor + 1);
+  if (opened >= 0) close(opened);
+  if (number_ < 0) fail_errno("cannot start a worker");
+}
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+WorkerProcess::WorkerProcess(std::string driver)
+    : driver_(std::move(driver)), activity_file_(memfd_create("activity", MFD_CLOEXEC)) {
+  if (ftruncate(activity_file_.get(), sizeof(Activity)) != 0) fail_errno("cannot start a worker");
+  activity_ = new (map_activity(activity_file_.get())) Activity;
+}
+
+WorkerProcess::~WorkerProcess() {
+  stop();
+  munmap(activity_, sizeof(Activity));
+}
+
+void WorkerProcess::start() {
+  // A call that fails leaves these as they are.
+  std::array ends{-1, -1};
+  socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data());
+  socket_ = Descriptor(ends[0]);
+  const Descriptor their_socket(ends[1]);
+  ends = {-1, -1};
+  std::ignore = pipe2(ends.data(), O_CLOEXEC);
+  output_ = Descriptor(ends[0]);
+  const Descriptor their_output(ends[1]);
+  fcntl(output_.get(), F_SETFL, O_NONBLOCK);
+  pid_ = spawn_worker(driver_, {{their_output.get(), STDOUT_FILENO},
+                                {their_output.get(), STDERR_FILENO},
+                                {their_socket.get(), kSocketDescriptor},
+                                {activity_file_.get(), kActivityDescriptor}});
+}
+
+void WorkerProcess::send(const Request& request) {
+  if (pid_ == 0) start();
+  fresh_ &= !request.launch;
+  activity_->enter(Stage::kPreparing);
+  activity_->variant = 0;
+  send_message(socket_.get(), request);  // if the worker is dead, await() finds that out
+}
+
+void WorkerProcess::collect_output(std::string& into) const {
+  // One read empties the pipe, and a kernel that prints without end cannot hold the caller here.
+  std::array<char, 1 << 16> block;
+  const ssize_t count = read(output_.get(), block.data(), block.size());
+  if (count <= 0 || into.size() > kOutputLimit) return;
+  into.append(block.data(), count);
+  if (into.size() > kOutputLimit) into += "\n(the rest of this launch's output is left out)\n";
+}
+
+Answer WorkerProcess::await(double timeout) {
+  Answer answer;
+  std::array<pollfd, 2> watched{{{socket_.get(), POLLIN}, {output_.get(), POLLIN}}};
+  while (watched[0].revents == 0 && !answer.timed_out) {
+    poll(watched.data(), watched.size(), 50);
+    collect_output(answer.output);
+    answer.stage = activity_->stage;
+    const double limit = answer.stage == Stage::kRunning ? timeout : std::max(timeout, kDriverPatience);
+    answer.timed_out = watched[0].revents == 0 && seconds_now() - activity_->since > limit;
+  }
+  answer.variant = activity_->variant;
+  if (Reply reply; !answer.timed_out && receive_message(socket_.get(), reply)) {
+    answer.reply = std::move(reply);
+  } else {
+    answer.death = stop();
+  }
+  return answer;
+}
+
+std::string WorkerProcess::stop() {
+  if (pid_ == 0) return "";
+  // A process that is already dying keeps its own status.
+  kill(pid_, SIGKILL);
+  int status = 0;
+  TEMP_FAILURE_RETRY(waitpid(pid_, &status, 0));
+  pid_ = 0;
+  socket_ = {};
+  output_ = {};
+  fresh_ = true;
+  if (!WIFSIGNALED(status)) return fmt::format("exit status {}", WEXITSTATUS(status));
+  const char* name = sigabbrev_np(WTERMSIG(status));
+  return name != nullptr ? fmt::format("SIG{}", name) : fmt::format("signal {}", WTERMSIG(status));
+}
+
+}  // namespace clc::replay

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+
+#include "replay/engine/activity.hpp"
+#include "replay/engine/protocol.hpp"
+
+namespace clc::replay {
+
+// An open descriptor that no other child inherits, and whose number is none of those that a worker is given.
+class Descriptor {
+ public:
+  Descriptor() = default;
+  // Takes it over. Throws Error if it is -1.
+  explicit Descriptor(int opened);
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor();
+
+  int get() const { return number_; }
+
+ private:
+  int number_ = -1;
+};
+
+// What came of a request.
+struct Answer {
+  std::optional<Reply> reply;  // none if the worker died, or was ended for taking too long
+  bool timed_out = false;
+  std::string death;  // "SIGSEGV", "exit status 1"
+  Stage stage = Stage::kPreparing;
+  size_t variant = 0;  // the one it was busy with
+  std::string output;  // what kernels and the driver printed
+};
+
+// A child process that loads one driver. It starts when first needed, and ends when its socket
+// closes. It is a program of its own, since a mere fork of a process with threads can do next to nothing.
+class WorkerProcess {
+ public:
+  // With no `driver` library, it gets whatever the loader finds.
+  explicit WorkerProcess(std::string driver);
+  WorkerProcess(const WorkerProcess&) = delete;
+  WorkerProcess& operator=(const WorkerProcess&) = delete;
+  ~WorkerProcess();
+
+  void send(const Request& request);
+  // `timeout` is for each run of a kernel, in seconds.
+  Answer await(double timeout);
+  // Returns how it ended.
+  std::string stop();
+
+  const std::string& driver() const { return driver_; }
+  // Whether it has yet to be given a launch.
+  bool is_fresh() const { return fresh_; }
+
+ private:
+  void start();
+  void collect_output(std::string& into) const;
+
+  std::string driver_;
+  Descriptor activity_file_;
+  Activity* activity_;
+  pid_t pid_ = 0;
+  Descriptor socket_;
+  Descriptor output_;
+  bool fresh_ = true;
+};
+
+}  // namespace clc::replay

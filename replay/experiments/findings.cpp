@@ -1,0 +1,17 @@
+#include "replay/experiments/findings.hpp"
+
+#include "common/base/text.hpp"
+
+namespace clc::replay {
+
+std::string flags_of(const Variant& variant, const Settings& settings) {
+  std::vector<std::string> words;
+  if (variant.new_source) words.insert(words.end(), {"--source", settings.source.path.string()});
+  if (!variant.options.empty()) words.insert(words.end(), {"--options", variant.options});
+  if (variant.driver_picks_local || !variant.local.empty()) {
+    words.insert(words.end(), {"--local", format_work_size(variant.local)});
+  }
+  return words.empty() ? "as captured" : shell_command(words);
+}
+
+}  // namespace clc::replay

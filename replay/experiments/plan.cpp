@@ -1,0 +1,150 @@
+#include "replay/experiments/plan.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
+#include "frontend/frontend.hpp"
+#include "launch/captured_launch.hpp"
+#include "replay/engine/build_options.hpp"
+
+namespace clc::replay {
+namespace {
+
+std::string without_comments(std::string_view source) {
+  std::string code;
+  while (!source.empty()) {
+    const std::string_view closing = source.starts_with("//") ? "\n" : source.starts_with("/*") ? "*/" : "";
+    code += closing.empty() ? source.front() : ' ';
+    source.remove_prefix(closing.empty() ? 1 : std::min(source.find(closing, 2), source.size()));
+  }
+  return code;
+}
+
+// The names of the kernels that --kernel and --source leave.
+std::set<std::string> selected_kernels(const format::Capture& capture, const Settings& settings,
+                                       Listener& listener) {
+  std::set<std::string> names;
+  for (const auto& process : capture.processes()) {
+    for (const auto& [id, site] : process->sites) names.insert(process->kernels.at(site.kernel).name);
+  }
+  if (names.empty()) fail("the capture holds no launches");
+  std::erase_if(names, [&](const std::string& name) { return !matches_glob(settings.kernel, name); });
+  if (names.empty()) fail("no kernel matches '{}'; clinspect lists the capture's kernels", settings.kernel);
+  if (!settings.change.new_source) return names;
+
+  const SourceEdit& edit = settings.source;
+  const std::string code = frontend::is_spirv(edit.text) ? edit.text : without_comments(edit.text);
+  std::set<std::string> edited;
+  std::vector<std::string> left_out;
+  for (const std::string& name : names) {
+    if (mentions(code, name)) {
+      edited.insert(name);
+    } else {
+      left_out.push_back(demangle(name));
+    }
+  }
+  if (edited.empty()) return names;  // macros or a header may still make them
+  if (!left_out.empty()) {
+    listener.note(fmt::format("leaving out {} that {} does not name: {}", count_of(left_out.size(), "kernel"),
+                              edit.path.string(), join(left_out, ", ")));
+  }
+  return edited;
+}
+
+class Planner {
+ public:
+  explicit Planner(Plan& plan) : plan_(plan) {}
+
+  void add(const format::Process& process, const format::Launch& launch) {
+    Group*& group = by_site_[launch.site];
+    if (group == nullptr) group = &group_of(process, launch);
+    ++plan_.launches;
+    ++group->launches;
+    if (launch.timing.timed) group->captured_ns.push_back(launch.timing.device_ns());
+    if (launch.snapshot == nullptr) return add_gap(process, launch);
+    group->snapshots.push_back({&process, &launch});
+    plan_.tasks.push_back({group->snapshots.back(), group});
+  }
+
+ private:
+  using Sizes = std::vector<uint64_t>;
+
+  Group& group_of(const format::Process& process, const format::Launch& launch) {
+    const format::Kernel& kernel = process.kernel_of(launch);
+    const format::Program* program = process.program_of(kernel);
+    const std::string key = program != nullptr ? program->portable().key : "";
+    const format::Site& site = *launch.site;
+    Group*& group = by_key_[{kernel.name, key, site.global, site.local}];
+    if (group == nullptr) {
+      group =
+          &plan_.groups.emplace_back(Group{plan_.groups.size(), kernel.name, key, site.global, site.local});
+    }
+    return *group;
+  }
+
+  // Launches that one flag ruled out share the first one's explanation.
+  void add_gap(const format::Process& process, const format::Launch& launch) {
+    const auto omission = process.omissions.find(launch.number);
+    const std::string detail = omission != process.omissions.end() ? omission->second : "";
+    const auto [entry, is_new] = by_cause_.try_emplace({launch.choice, detail}, plan_.gaps.size());
+    if (is_new)
+      plan_.gaps.push_back({process.why_no_snapshot(launch), launch.choice == format::Choice::kChosen});
+    ++plan_.gaps[entry->second].launches;
+  }
+
+  Plan& plan_;
+  std::map<const format::Site*, Group*> by_site_;
+  std::map<std::tuple<std::string, std::string, Sizes, Sizes>, Group*> by_key_;
+  std::map<std::pair<format::Choice, std::string>, size_t> by_cause_;
+};
+
+std::string identity_of(const std::vector<Task>& tasks) {
+  uint64_t hash = 0;
+  for (const auto& [ref, group] : tasks) {
+    const std::array<uint64_t, 2> which{ref.process->info.start_unix_ns, ref.launch->number};
+    hash = hash64(std::as_bytes(std::span(which)), hash);
+  }
+  return fmt::format("{:016x}", hash);
+}
+
+}  // namespace
+
+Plan::Plan(const format::Capture& capture, const Settings& settings, Listener& listener)
+    : several_processes(capture.processes().size() > 1 && !settings.process) {
+  const format::Process* only = settings.process ? &capture.process(*settings.process) : nullptr;
+  const std::set<std::string> kernels = selected_kernels(capture, settings, listener);
+  Planner planner(*this);
+  for (const auto& process : capture.processes()) {
+    for (const format::Launch& launch : process->launches) {
+      const bool is_selected =
+          (only == nullptr || only == process.get()) && settings.launches.contains(launch.number);
+      if (!is_selected && launch.snapshot == nullptr) continue;
+      const format::Kernel& kernel = process->kernel_of(launch);
+      if (!kernels.contains(kernel.name)) continue;
+      if (is_selected) {
+        planner.add(*process, launch);
+      } else if (const format::Program* program = process->program_of(kernel)) {
+        unselected[{kernel.name, program->portable().key}].push_back({process.get(), &launch});
+      }
+    }
+  }
+  if (launches == 0) fail("no launch is selected; clinspect launches lists them");
+  if (tasks.empty())
+    fail("nothing to replay: no snapshot among {}: {}", count_of(launches, "launch"), gaps[0].reason);
+  snapshots = tasks.size();
+  identity = identity_of(tasks);
+  // A shard is a run of neighbours, since those share programs and memory.
+  const Shard shard = settings.shard.value_or(Shard());
+  tasks = std::vector(tasks.begin() + snapshots * shard.index / shard.count,
+                      tasks.begin() + snapshots * (shard.index + 1) / shard.count);
+}
+
+bool has_visible_effect(const Plan& plan, const Group& group) {
+  return std::ranges::any_of(plan.groups, [&](const Group& other) {
+    return other.has_kernel_of(group) && std::ranges::any_of(other.snapshots, changes_memory);
+  });
+}
+
+}  // namespace clc::replay

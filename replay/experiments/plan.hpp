@@ -1,0 +1,59 @@
+#pragma once
+
+#include <deque>
+
+#include "replay/experiments/listener.hpp"
+#include "replay/experiments/settings.hpp"
+
+namespace clc::replay {
+
+using format::LaunchRef;
+
+// The selected launches of one kernel at one work size, which a benchmark stands for.
+struct Group {
+  size_t number = 0;
+  std::string kernel;
+  std::string program;  // its key
+  std::vector<uint64_t> global;
+  std::vector<uint64_t> local;
+  uint64_t launches = 0;  // with a snapshot or without
+  std::vector<double> captured_ns;
+  std::vector<LaunchRef> snapshots;  // of every shard
+
+  bool has_kernel_of(const Group& other) const { return kernel == other.kernel && program == other.program; }
+};
+
+struct Task {
+  LaunchRef ref;
+  const Group* group = nullptr;
+};
+
+// Selected launches that have no snapshot, for one reason.
+struct Gap {
+  std::string reason;
+  bool was_chosen = false;  // the user asked for these snapshots, and they are lost
+  uint64_t launches = 0;
+};
+
+// What the flags select from a capture.
+struct Plan {
+  // Throws Error if that holds no snapshot.
+  Plan(const format::Capture& capture, const Settings& settings, Listener& listener);
+  Plan(const Plan&) = delete;
+
+  std::deque<Group> groups;
+  std::vector<Task> tasks;  // this shard's
+  std::vector<Gap> gaps;
+  // The selected kernels' snapshots that --launches and --process leave out, by kernel and program.
+  std::map<std::pair<std::string, std::string>, std::vector<LaunchRef>> unselected;
+  uint64_t launches = 0;
+  uint64_t snapshots = 0;
+  bool several_processes = false;
+  std::string identity;  // equal in all shards of one selection
+};
+
+// Whether any snapshot of the group's kernel shows it changing memory. If none does, a kernel that does
+// nothing would pass.
+bool has_visible_effect(const Plan& plan, const Group& group);
+
+}  // namespace clc::replay

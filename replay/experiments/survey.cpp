@@ -1,0 +1,104 @@
+#include "replay/experiments/survey.hpp"
+
+#include "common/base/text.hpp"
+#include "replay/experiments/benchmark.hpp"
+#include "replay/experiments/tuning.hpp"
+
+namespace clc::replay {
+namespace {
+
+// Verifies one device's launches.
+class Verifier {
+ public:
+  Verifier(Replayer& replayer, const Plan& plan, const Settings& settings, bool several_devices)
+      : replayer_(replayer), plan_(plan), settings_(settings), several_devices_(several_devices) {}
+
+  Outcome verify(const Task& task) {
+    Outcome outcome = replayer_.verify(task.ref, settings_.change, dump_folder(task.ref));
+    if (!settings_.changes_launches()) return outcome;
+    if (outcome.status == Status::kMismatch && replayer_.verify(task.ref, {}).status == Status::kMismatch) {
+      outcome.reason += "; the original mismatches on this device too";
+    }
+    if (outcome.passed() && !shows_effect(*task.group)) {
+      outcome.status = Status::kUnverified;
+      outcome.reason =
+          "no selected snapshot of this kernel changes memory, so an empty kernel would pass too";
+    }
+    return outcome;
+  }
+
+ private:
+  bool shows_effect(const Group& group) {
+    const auto [entry, is_new] = effects_.try_emplace(&group);
+    if (is_new) entry->second = has_visible_effect(plan_, group);
+    return entry->second;
+  }
+
+  fs::path dump_folder(const LaunchRef& ref) const {
+    fs::path folder = settings_.dump_folder;
+    if (folder.empty()) return folder;
+    if (plan_.several_processes) folder /= fmt::format("p{}", ref.process->number);
+    if (several_devices_) folder /= fmt::format("d{}", replayer_.target.index);
+    return folder / std::to_string(ref.launch->number);
+  }
+
+  Replayer& replayer_;
+  const Plan& plan_;
+  const Settings& settings_;
+  bool several_devices_;
+  std::map<const Group*, bool> effects_;
+};
+
+// No result can tell of snapshots that were chosen and lost, or of launches missing from the journal.
+void add_losses(const format::Capture& capture, const Plan& plan, const Settings& settings,
+                Findings& findings) {
+  if (settings.shard && settings.shard->index > 0) return;
+  for (const Gap& gap : plan.gaps) {
+    if (!gap.was_chosen) continue;
+    findings.unchecked.push_back(fmt::format("{} chosen for a snapshot, with none stored: {}",
+                                             count_of(gap.launches, "launch"), gap.reason));
+  }
+  for (const auto& process : capture.processes()) {
+    if (settings.process && *settings.process != process->number) continue;
+    if (process->ending == format::Ending::kStopped) {
+      findings.unchecked.push_back(
+          fmt::format("process {} ran on after its capture had stopped", process->number));
+    }
+    for (const format::Damage& damage : process->damage) {
+      findings.unchecked.push_back(fmt::format(
+          "process {} is damaged: {}; clinspect check names the launches", process->number, damage.what));
+    }
+  }
+}
+
+}  // namespace
+
+Findings Survey::run(Engine& engine, Listener& listener) const {
+  Findings findings;
+  for (const auto& [target, tasks] : assignments) {
+    findings.targets.push_back(target);
+    Replayer replayer(engine, capture, *target, settings, listener);
+    Verifier verifier(replayer, plan, settings, repeats_launches);
+    for (size_t i = 0; i < tasks.size(); ++i) {
+      listener.progress(
+          i, tasks.size(),
+          fmt::format("verifying {} on {}", demangle(tasks[i].group->kernel), target->info.name));
+      findings.results.push_back({tasks[i], target, verifier.verify(tasks[i])});
+    }
+    const std::span results = std::span(findings.results).last(tasks.size());
+    if (settings.tunes()) {
+      run_tuning(replayer, results, plan, settings, findings);
+    } else if (!settings.no_bench) {
+      run_benchmarks(replayer, results, settings, baseline, findings);
+    }
+    replayer.reset_worker();
+  }
+  for (Benchmark& benchmark : findings.benchmarks) {
+    const std::optional<Ratio>& gated = baseline ? benchmark.to_baseline : benchmark.to_original;
+    if (settings.max_slowdown && gated) benchmark.too_slow = gated->is_slower_by(*settings.max_slowdown);
+  }
+  add_losses(capture, plan, settings, findings);
+  return findings;
+}
+
+}  // namespace clc::replay

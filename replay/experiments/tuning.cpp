@@ -1,0 +1,211 @@
+#include "replay/experiments/tuning.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
+#include "replay/engine/build_options.hpp"
+#include "replay/experiments/benchmark.hpp"
+#include "replay/experiments/search_space.hpp"
+
+namespace clc::replay {
+namespace {
+
+bool uses_macro(const format::Capture& capture, const format::Program& captured, const std::string& name) {
+  const format::Program& program = captured.portable();
+  if (program.build.origin == format::Origin::Source) {
+    return mentions(program.build.options, name) ||
+           std::ranges::any_of(capture.source_tree(program),
+                               [&](const SourceFile& file) { return mentions(file.text, name); });
+  }
+  return std::ranges::any_of(program.inputs,
+                             [&](const auto* input) { return uses_macro(capture, *input, name); });
+}
+
+double total_captured_ns(const Result* result) {
+  const std::vector<double>& times = result->task.group->captured_ns;
+  return std::accumulate(times.begin(), times.end(), 0.0);
+}
+
+class Tuner {
+ public:
+  // `verified` are the kernel's selected launches that pass as they are, and `unselected` its other
+  // snapshots.
+  Tuner(Replayer& replayer, const std::vector<const Result*>& verified, std::span<const LaunchRef> unselected,
+        const Settings& settings)
+      : replayer_(replayer),
+        verified_(verified),
+        unselected_(unselected),
+        subject_(**std::ranges::max_element(verified, {}, total_captured_ns)),
+        settings_(settings),
+        name_(demangle(subject_.task.group->kernel)),
+        tuning_{subject_.task, subject_.target} {}
+
+  void tune(Findings& findings) {
+    try_all();
+    for (std::vector<Trial*> field; !(field = contenders()).empty();) {
+      Trial* best = race(field);
+      if (best != nullptr && passes_everywhere(*best) && confirm(*best, findings)) break;
+    }
+    if (tuning_.conclusion.empty()) {
+      tuning_.conclusion = "no configuration gives the right result";
+      findings.unchecked.push_back(fmt::format("{} was not tuned: {}", name_, tuning_.conclusion));
+    }
+    findings.tunings.push_back(std::move(tuning_));
+  }
+
+ private:
+  Outcome try_on(const LaunchRef& ref, const Outcome& original, const Variant& variant) {
+    // Whatever takes this much longer than the original cannot win.
+    return replayer_.try_out(ref, variant, 5 + 20e-9 * original.run_ns);
+  }
+
+  void try_all() {
+    std::vector<Variant> variants = search_space(*subject_.task.group, subject_.target->info, settings_);
+    for (size_t i = 0; i < variants.size(); ++i) {
+      replayer_.listener.progress(i, variants.size(),
+                                  fmt::format("trying {} {}", name_, flags_of(variants[i], settings_)));
+      const Trial& trial = tuning_.trials.emplace_back(
+          Trial{variants[i], try_on(subject_.task.ref, subject_.outcome, variants[i])});
+      if (trial.outcome.passed() || trial.outcome.status == Status::kBuildFailed) continue;
+      // A wrong kernel may have written anywhere in its worker.
+      if (trial.outcome.ran) replayer_.reset_worker();
+      const std::vector<Variant> more = with_matching_groups(trial.variant, *subject_.task.group, settings_);
+      variants.insert(variants.begin() + i + 1, more.begin(), more.end());
+    }
+  }
+
+  std::vector<Trial*> contenders() {
+    std::vector<Trial*> field;
+    for (Trial& trial : tuning_.trials) {
+      if (trial.outcome.passed()) field.push_back(&trial);
+    }
+    return field;
+  }
+
+  // Returns false if one of them failed under repetition, which rejects it.
+  bool time_together(const std::vector<Trial*>& field, uint64_t rounds) {
+    std::vector<Variant> variants;
+    variants.reserve(field.size());
+    for (const Trial* trial : field) variants.push_back(trial->variant);
+    const Observation timings =
+        replayer_.measure(subject_.task.ref, variants, {rounds, 20 * rounds, 0, 0.05 * rounds});
+    if (!timings.measurement) {
+      field[timings.culprit]->outcome = timings.outcome;
+      return false;
+    }
+    for (size_t i = 0; i < field.size(); ++i) {
+      field[i]->time = estimate_median(timings.measurement->series[i].samples_ns);
+      field[i]->dropped = false;
+    }
+    return true;
+  }
+
+  // Each heat doubles the samples of those that the last did not show to be slower than its best.
+  Trial* race(std::vector<Trial*> field) {
+    constexpr size_t kHeats = 4;
+    for (size_t heat = 0; heat < kHeats && (heat == 0 || field.size() > 1); ++heat) {
+      replayer_.listener.progress(
+          heat, kHeats, fmt::format("racing {} of {}", count_of(field.size(), "configuration"), name_));
+      if (!time_together(field, 3 << heat)) return nullptr;
+      std::ranges::sort(field, {}, [](const Trial* trial) { return trial->time.median; });
+      const MedianEstimate best = field[0]->time;
+      for (Trial* trial : field) trial->dropped = trial->time.low > std::min(best.high, 1.25 * best.median);
+      std::erase_if(field, [](const Trial* trial) { return trial->dropped; });
+    }
+    return field[0];
+  }
+
+  // On every snapshot of the kernel, but those whose sizes its work-group does not fit.
+  bool passes_everywhere(Trial& trial) {
+    const auto passes_on = [&](const LaunchRef& ref, const Outcome& original, bool may_not_fit) {
+      Outcome outcome = try_on(ref, original, trial.variant);
+      if (outcome.passed() || (outcome.status == Status::kSkipped && may_not_fit)) return true;
+      outcome.reason = fmt::format("on launch {}: {}", ref.launch->number, outcome.reason);
+      if (outcome.ran) replayer_.reset_worker();
+      trial.outcome = outcome;
+      return false;
+    };
+    const auto passes_on_selected = [&](const Result* other) {
+      return passes_on(other->task.ref, other->outcome, other->task.group != subject_.task.group);
+    };
+    const auto passes_on_unselected = [&](const LaunchRef& ref) {
+      constexpr double kPatienceSeconds = 60;
+      const Outcome original =
+          replayer_.try_out(ref, Variant(), settings_.timeout.value_or(kPatienceSeconds));
+      return !original.passed() || passes_on(ref, original, true);
+    };
+    return std::ranges::all_of(verified_, passes_on_selected) &&
+           std::ranges::all_of(unselected_, passes_on_unselected);
+  }
+
+  // The race's best time is partly luck, so the gain comes from a measurement of its own.
+  bool confirm(Trial& trial, Findings& findings) {
+    Observation timings =
+        replayer_.measure(subject_.task.ref, {Variant(), trial.variant}, comparison_sampling(settings_, 3));
+    if (!timings.measurement) {
+      trial.outcome = timings.outcome;
+      return false;
+    }
+    const Ratio ratio = interleaved_ratio(timings.measurement->series[0], timings.measurement->series[1]);
+    const std::string flags = flags_of(trial.variant, settings_);
+    if (ratio.speed() == Speed::kFaster && trial.variant != Variant()) {
+      tuning_.winner = trial.variant;
+      tuning_.conclusion = fmt::format("{} is {:.2f}x faster than the original", flags, 1 / ratio.value);
+    } else {
+      tuning_.conclusion = "no configuration is measurably faster than the original";
+    }
+    findings.benchmarks.push_back(
+        {subject_.task, subject_.target, trial.variant, std::move(*timings.measurement), true, ratio});
+    return true;
+  }
+
+  Replayer& replayer_;
+  const std::vector<const Result*>& verified_;
+  std::span<const LaunchRef> unselected_;
+  const Result& subject_;
+  const Settings& settings_;
+  const std::string name_;
+  Tuning tuning_;
+};
+
+}  // namespace
+
+void check_tuned_macros(const format::Capture& capture, const Plan& plan, const Settings& settings) {
+  for (const TunedMacro& macro : settings.tuned_macros) {
+    const auto uses_it = [&](const Group& group) {
+      if (group.snapshots.empty()) return false;
+      const auto& [process, launch] = group.snapshots[0];
+      const format::Program* program = process->program_of(process->kernel_of(*launch));
+      return program != nullptr && uses_macro(capture, *program, macro.name);
+    };
+    if (mentions(settings.source.text, macro.name) || std::ranges::any_of(plan.groups, uses_it)) continue;
+    fail("--tune {}: the source of the selected kernels never mentions that macro", macro.name);
+  }
+}
+
+void run_tuning(Replayer& replayer, std::span<const Result> results, const Plan& plan,
+                const Settings& settings, Findings& findings) {
+  std::map<std::pair<std::string, std::string>, std::vector<const Result*>> by_kernel;
+  for (const Result& result : results) {
+    auto& verified = by_kernel[{result.task.group->kernel, result.task.group->program}];
+    if (result.outcome.passed()) verified.push_back(&result);
+  }
+  for (const auto& [kernel, verified] : by_kernel) {
+    if (!verified.empty() && has_visible_effect(plan, *verified[0]->task.group)) {
+      const auto others = plan.unselected.find(kernel);
+      Tuner(replayer, verified,
+            others != plan.unselected.end() ? others->second : std::span<const LaunchRef>(), settings)
+          .tune(findings);
+    } else {
+      findings.unchecked.push_back(
+          fmt::format("{} was not tuned: no snapshot both verifies and changes memory, so "
+                      "a wrong configuration could not be told from a right one",
+                      demangle(kernel.first)));
+    }
+  }
+}
+
+}  // namespace clc::replay

@@ -1,0 +1,128 @@
+#pragma once
+
+#include "replay/experiments/findings.hpp"
+
+namespace clc::replay {
+
+using WorkSize = std::vector<uint64_t>;  // a local one is empty where the driver chose
+
+struct DeviceRow {
+  size_t index = 0;
+  std::string name;
+  std::string type;
+  std::string platform;
+  std::string driver;
+};
+
+// The launch and the device that a row is about.
+struct Subject {
+  size_t process = 0;
+  uint64_t launch = 0;
+  std::string kernel;
+  WorkSize global;
+  WorkSize local;
+  size_t group = 0;
+  std::string device;
+  size_t device_index = 0;
+};
+
+struct ResultRow : Subject {
+  Outcome outcome;
+};
+
+struct TimeRow {
+  int64_t median_ns = 0;
+  int64_t ci_low_ns = 0;
+  int64_t ci_high_ns = 0;
+  int64_t min_ns = 0;
+  size_t samples = 0;
+  double noise = 0;
+  double quiet_to_median = 1;
+  double processor_to_median = 0;
+  int64_t build_ns = 0;
+};
+
+struct ChangeRow {
+  Ratio ratio;
+  std::string flags;
+};
+
+struct BenchmarkRow : Subject {
+  std::string program;
+  TimeRow time;
+  bool host_clock = false;
+  std::optional<bool> cold;
+  uint64_t bytes = 0;
+  uint64_t launches = 0;
+  std::optional<int64_t> captured_ns;
+  bool correct = true;
+  std::optional<TimeRow> original;  // with `change`
+  std::optional<ChangeRow> change;
+  std::optional<Ratio> baseline;
+  std::optional<bool> too_slow;
+
+  double bytes_per_second() const { return 1e9 * bytes / time.median_ns; }
+};
+
+struct Configuration {
+  std::string flags;
+  std::string options;
+  WorkSize local;
+};
+
+struct TrialRow : Configuration {
+  Outcome outcome;
+  std::optional<int64_t> median_ns;  // none if it was rejected
+  size_t samples = 0;
+  bool dropped = false;
+};
+
+struct TuningRow : Subject {
+  std::vector<TrialRow> trials;
+  std::optional<Configuration> winner;
+  std::string conclusion;
+};
+
+// Beside its place, what the shards of one run have in common.
+struct ShardRow : Shard {
+  std::string selection;
+  std::string change;
+  std::string source;
+  std::tuple<double, double, int64_t> tolerance;  // rtol, atol and ulp; -1 where none is given
+};
+
+// The time that the captured launches would take on a device, as far as its benchmarks cover them.
+struct Projection {
+  std::optional<int64_t> ns;
+  uint64_t launches = 0;
+};
+
+// The text, the JSON and the exit status are made from this alone, so they are the same for one run and for
+// merged shards.
+struct Report {
+  uint64_t launches = 0;
+  uint64_t snapshots = 0;
+  std::optional<ShardRow> shard;
+  std::vector<DeviceRow> devices;
+  std::vector<ResultRow> results;
+  std::vector<BenchmarkRow> benchmarks;
+  std::vector<TuningRow> tunings;
+  std::vector<Gap> not_snapshotted;
+  std::vector<std::string> unchecked;
+
+  Projection projection(const DeviceRow& device) const;
+  size_t benchmarks_too_slow() const;
+  int exit_status() const;
+};
+
+Report make_report(const Plan& plan, const Settings& settings, const Findings& findings);
+DeviceRow device_row(const Target& target);
+
+// In the order of Status.
+inline constexpr std::array kStatusNames{"exact",    "close",        "unverified", "skipped",
+                                         "mismatch", "build_failed", "timeout",    "crashed"};
+
+inline const char* name_of(Status status) { return kStatusNames.at(static_cast<size_t>(status)); }
+const char* name_of(Speed speed);
+
+}  // namespace clc::replay

@@ -1,0 +1,183 @@
+#include "replay/report/report_json.hpp"
+
+#include "replay/report/json_keys.hpp"
+
+namespace clc::replay {
+
+// Wrappers for the documents that are not a whole report, and for a device with its projection.
+struct DeviceList {
+  std::vector<DeviceRow> devices;
+};
+struct BenchmarkList {
+  std::vector<BenchmarkRow> benchmarks;
+};
+struct ProjectedDevice : DeviceRow {
+  Projection projection;
+};
+
+void list_keys(auto& keys, DeviceRow& of) {
+  keys.required("index", of.index);
+  keys.required("name", of.name);
+  keys.required("type", of.type);
+  keys.required("platform", of.platform);
+  keys.required("driver", of.driver);
+}
+
+void list_keys(auto& keys, ProjectedDevice& of) {
+  list_keys(keys, static_cast<DeviceRow&>(of));
+  keys.derived("projected_ns", of.projection.ns);
+  keys.derived("projected_launches", of.projection.launches);
+}
+
+void list_keys(auto& keys, Subject& of) {
+  keys.usual("process", of.process);
+  keys.required("launch", of.launch);
+  keys.required("kernel", of.kernel);
+  keys.usual("global", of.global);
+  keys.nullable("local", of.local);
+  keys.usual("group", of.group);
+  keys.required("device", of.device);
+  keys.usual("device_index", of.device_index);
+}
+
+void list_keys(auto& keys, RangeComparison& of) {
+  keys.required("argument", of.name);
+  keys.required("elements", of.comparison.elements);
+  keys.required("differing", of.comparison.differing);
+  keys.required("beyond_tolerance", of.comparison.mismatching);
+  keys.required("first_index", of.comparison.first_index);
+  keys.required("expected", of.comparison.expected);
+  keys.required("actual", of.comparison.actual);
+  keys.unbounded("max_absolute_error", of.comparison.max_absolute_error);
+  keys.required("max_ulp", of.comparison.max_ulp);
+  keys.occasional("untyped", of.why_untyped);
+}
+
+void list_keys(auto& keys, Outcome& of) {
+  keys.named("status", of.status, kStatusNames);
+  keys.required("reason", of.reason);
+  keys.occasional("log", of.log);
+  keys.occasional("disagrees_with_itself", of.disagrees_with_itself);
+  keys.occasional("differences", of.differences);
+}
+
+void list_keys(auto& keys, ResultRow& of) {
+  list_keys(keys, static_cast<Subject&>(of));
+  list_keys(keys, of.outcome);
+}
+
+void list_keys(auto& keys, TimeRow& of) {
+  keys.required("median_ns", of.median_ns);
+  keys.required("ci_low_ns", of.ci_low_ns);
+  keys.required("ci_high_ns", of.ci_high_ns);
+  keys.usual("min_ns", of.min_ns);
+  keys.required("samples", of.samples);
+  keys.usual("noise", of.noise);
+  keys.usual("quiet_to_median", of.quiet_to_median);
+  keys.usual("processor_to_median", of.processor_to_median);
+  keys.usual("build_ns", of.build_ns);
+}
+
+void list_keys(auto& keys, Ratio& of) {
+  keys.derived("verdict", name_of(of.speed()));
+  keys.required("ratio", of.value);
+  keys.required("ratio_low", of.low);
+  keys.required("ratio_high", of.high);
+}
+
+void list_keys(auto& keys, ChangeRow& of) {
+  list_keys(keys, of.ratio);
+  keys.required("flags", of.flags);
+}
+
+void list_keys(auto& keys, BenchmarkRow& of) {
+  list_keys(keys, static_cast<Subject&>(of));
+  keys.usual("program", of.program);
+  list_keys(keys, of.time);
+  std::string clock = of.host_clock ? "host" : "device";
+  keys.usual("clock", clock);
+  if (clock == "host") of.host_clock = true;
+  keys.usual("cold", of.cold);
+  keys.usual("bytes", of.bytes);
+  keys.derived("bytes_per_second", of.bytes_per_second());
+  keys.usual("launches", of.launches);
+  keys.usual("captured_ns", of.captured_ns);
+  keys.usual("correct", of.correct);
+  keys.occasional("original", of.original);
+  keys.occasional("change", of.change);
+  keys.occasional("baseline", of.baseline);
+  keys.occasional("too_slow", of.too_slow);
+}
+
+void list_keys(auto& keys, Configuration& of) {
+  keys.required("flags", of.flags);
+  keys.required("options", of.options);
+  keys.nullable("local", of.local);
+}
+
+void list_keys(auto& keys, TrialRow& of) {
+  list_keys(keys, static_cast<Configuration&>(of));
+  list_keys(keys, of.outcome);
+  keys.required("median_ns", of.median_ns);
+  keys.required("samples", of.samples);
+  keys.required("dropped", of.dropped);
+}
+
+void list_keys(auto& keys, TuningRow& of) {
+  list_keys(keys, static_cast<Subject&>(of));
+  keys.required("trials", of.trials);
+  keys.required("winner", of.winner);
+  keys.required("conclusion", of.conclusion);
+}
+
+void list_keys(auto& keys, ShardRow& of) {
+  keys.required("index", of.index);
+  keys.required("count", of.count);
+  keys.required("selection", of.selection);
+  keys.required("change", of.change);
+  keys.required("source", of.source);
+  keys.required("tolerance", of.tolerance);
+}
+
+void list_keys(auto& keys, Gap& of) {
+  keys.required("launches", of.launches);
+  keys.required("reason", of.reason);
+}
+
+void list_keys(auto& keys, DeviceList& of) { keys.required("devices", of.devices); }
+
+void list_keys(auto& keys, BenchmarkList& of) { keys.required("benchmarks", of.benchmarks); }
+
+void list_keys(auto& keys, Report& of) {
+  keys.required("launches", of.launches);
+  keys.required("snapshots", of.snapshots);
+  keys.occasional("shard", of.shard);
+  keys.required("devices", of.devices);
+  std::vector<ProjectedDevice> projected;
+  for (const DeviceRow& device : of.devices) projected.push_back({device, of.projection(device)});
+  keys.derived("devices", projected);
+  keys.required("results", of.results);
+  keys.required("benchmarks", of.benchmarks);
+  keys.required("tuning", of.tunings);
+  keys.required("not_snapshotted", of.not_snapshotted);
+  keys.required("unchecked", of.unchecked);
+  keys.derived("exit_status", of.exit_status());
+}
+
+Json report_json(const Report& report) { return KeyWriter::write(report); }
+
+Json devices_json(const std::vector<DeviceRow>& devices) { return KeyWriter::write(DeviceList{devices}); }
+
+Report report_in(const Json& document) {
+  Report report;
+  KeyReader::read(document, report);
+  return report;
+}
+
+std::vector<BenchmarkRow> benchmarks_in(const Json& document) {
+  BenchmarkList list;
+  KeyReader::read(document, list);
+  return std::move(list.benchmarks);
+}
+
+}  // namespace clc::replay

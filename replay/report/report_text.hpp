@@ -1,0 +1,19 @@
+#pragma once
+
+#include "common/terminal/table.hpp"
+#include "replay/report/report.hpp"
+
+namespace clc::replay {
+
+void print_report_text(const Report& report);
+void print_device_table(const std::vector<DeviceRow>& devices);
+
+// The benchmark, comparison and tuning tables of a report.
+void print_timings(const Report& report);
+// One table with a set of columns for each device.
+void print_side_by_side(const Report& report);
+
+// The count of each status.
+Cell status_cell(const std::vector<const ResultRow*>& results);
+
+}  // namespace clc::replay
