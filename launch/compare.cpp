@@ -216,11 +216,11 @@ Comparison compare(const Type& type, ByteView expected, ByteView actual, const T
   if (expected.size() != actual.size()) {
     fail("cannot compare {} with {}", count_of(expected.size(), "byte"), format_count(actual.size()));
   }
-  return compare(
+  return compare_pieces(
       type, expected.size(), [&](const PieceVisitor& visit) { visit(0, expected, actual); }, tolerance);
 }
 
-Comparison compare(const Type& type, uint64_t size, const Pieces& pieces, const Tolerance& tolerance) {
+Comparison compare_pieces(const Type& type, uint64_t size, const Pieces& pieces, const Tolerance& tolerance) {
   return Comparer(type, pieces, tolerance).run(size);
 }
 

@@ -48,7 +48,7 @@ using PieceVisitor = std::function<void(uint64_t offset, ByteView expected, Byte
 using Pieces = std::function<void(const PieceVisitor&)>;
 
 // For arrays of `size` bytes that are too large to hold. How they are cut does not change the result.
-Comparison compare(const Type& type, uint64_t size, const Pieces& pieces, const Tolerance& tolerance);
+Comparison compare_pieces(const Type& type, uint64_t size, const Pieces& pieces, const Tolerance& tolerance);
 
 // "3 of 1,024 elements differ; first at [17].x: expected 1.5, got 1.25; largest error 0.25 (2,097,152 ULP)"
 std::string describe(const Comparison& comparison);

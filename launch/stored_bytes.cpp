@@ -60,8 +60,9 @@ Pieces unequal_pieces(HashedBytes expected, HashedBytes actual, uint64_t element
 
 Comparison compare(const Type& type, const StoredBytes& expected, HashedBytes actual,
                    const Tolerance& tolerance, PieceEditor edit) {
-  return compare(type, expected.size,
-                 unequal_pieces(expected.hashed(), std::move(actual), type.size, std::move(edit)), tolerance);
+  return compare_pieces(type, expected.size,
+                        unequal_pieces(expected.hashed(), std::move(actual), type.size, std::move(edit)),
+                        tolerance);
 }
 
 }  // namespace clc

@@ -14,8 +14,9 @@ fs::path installation_root() {
     dladdr1(reinterpret_cast<void*>(&installation_root), &info, reinterpret_cast<void**>(&module),
             RTLD_DL_LINKMAP);
     const bool is_library = module != nullptr && *module->l_name != '\0';
-    return new fs::path(
-        fs::weakly_canonical(is_library ? module->l_name : "/proc/self/exe").parent_path().parent_path());
+    fs::path folder = fs::weakly_canonical(is_library ? module->l_name : "/proc/self/exe").parent_path();
+    if (folder.native().ends_with("/libexec/clcapture")) folder = folder.parent_path();
+    return new fs::path(folder.parent_path());
   }();
   return *root;
 }

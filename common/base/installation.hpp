@@ -6,7 +6,7 @@ namespace clc {
 
 const char* version();
 
-// The folder above the running tool or the layer: it holds bin/, lib/ and libexec/, in a build tree as in
+// The folder above the running tool, helper or layer: it holds bin/, lib/ and libexec/, in a build tree as in
 // an installed one.
 fs::path installation_root();
 

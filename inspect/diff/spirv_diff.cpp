@@ -1,35 +1,9 @@
 #include <cstring>
-#include <memory>
-#include <spirv-tools/libspirv.hpp>
 #include <sstream>
 
 #include "common/base/error.hpp"
+#include "inspect/diff/spirv_tools_private.hpp"
 #include "inspect/diff/text_diff.hpp"
-
-// SPIRV-Tools installs its diff library without the headers, so this declares what is called. The library is
-// static: a version that changes these functions fails to link.
-namespace spvtools {
-namespace opt {
-class IRContext {
- public:
-  ~IRContext();
-};
-}  // namespace opt
-
-namespace diff {
-struct Options {
-  bool ignore_set_binding = false;
-  bool ignore_location = false;
-  bool indent = false;
-  bool no_header = false;
-  bool color_output = false;
-  bool dump_id_map = false;
-};
-spv_result_t Diff(opt::IRContext* from, opt::IRContext* to, std::ostream& out, Options options);
-}  // namespace diff
-
-std::unique_ptr<opt::IRContext> BuildModule(spv_target_env, MessageConsumer, const uint32_t*, size_t);
-}  // namespace spvtools
 
 namespace clc::inspect {
 namespace {
@@ -61,13 +35,16 @@ std::unique_ptr<spvtools::opt::IRContext, ModuleDeleter> load_spirv(std::string_
 
 }  // namespace
 
-std::string spirv_diff(std::string_view a, std::string_view b) {
+std::string marked_spirv(std::string_view a, std::string_view b, spvtools::diff::Options options) {
   std::ostringstream marked;
-  if (spvtools::diff::Diff(load_spirv(a).get(), load_spirv(b).get(), marked, {.no_header = true}) !=
-      SPV_SUCCESS) {
+  if (spvtools::diff::Diff(load_spirv(a).get(), load_spirv(b).get(), marked, options) != SPV_SUCCESS) {
     fail("SPIRV-Tools cannot compare the modules");
   }
-  return hunks_of(marked.str());
+  return marked.str();
+}
+
+std::string spirv_diff(std::string_view a, std::string_view b) {
+  return hunks_of(marked_spirv(a, b, {.no_header = true}));
 }
 
 }  // namespace clc::inspect

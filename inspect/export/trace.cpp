@@ -6,9 +6,9 @@
 #include "common/base/text.hpp"
 #include "common/opencl/cl_names.hpp"
 #include "inspect/export/exports.hpp"
+#include "inspect/model/activity.hpp"
 #include "inspect/model/names.hpp"
 #include "inspect/model/tracks.hpp"
-#include "inspect/summary/activity.hpp"
 
 namespace clc::inspect {
 namespace {

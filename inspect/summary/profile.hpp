@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inspect/summary/activity.hpp"
+#include "inspect/model/activity.hpp"
 #include "inspect/summary/kernels.hpp"
 #include "inspect/summary/phases.hpp"
 

@@ -77,9 +77,8 @@ def test_an_unknown_kind_costs_its_launch(original, tmp_path, forge):
     clreplay(capture, "--no-bench", "--launches", 1)
     assert harness.inspect("check", capture)["intact"]
     assert "needs a newer version" in clinspect("show", capture, 0).stdout
-    for kind in "c", "npy":
-        done = clinspect("export", capture, "--format", kind, "--launch", 0, "-o", tmp_path / kind, status=2)
-        assert "needs a newer version" in done.stderr
+    done = clinspect("export", capture, "--format", "c", "--launch", 0, "-o", tmp_path / "c", status=2)
+    assert "needs a newer version" in done.stderr
     assert "needs a newer version" in clinspect("diff", capture, capture, status=2).stderr
     for words in ["summary"], ["launches", "--args"], ["report", "-o", tmp_path / "report.html"]:
         assert "1 launch needs a newer version" in clinspect(*words, capture).stderr

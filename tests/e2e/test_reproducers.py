@@ -8,6 +8,7 @@ import pytest
 
 import fidelity
 import harness
+from judges import export, run_reproducer
 
 USUAL = ["memory.overlapping*", "image.samplers", "svm.list_in_one*", "program.link*", "*search_path",
          "argument.typedefs*", "spirv.specialization*"]
@@ -24,23 +25,6 @@ MAY_REFUSE = {
                  "binary.from_cache": "no source", "program.*": "linked", "*": "share memory",
                  "*offset*": "global offset"},
 }
-
-
-def export(capture, kind, folder, launch=0, status=0):
-    return harness.run(harness.tool("clinspect"), "export", capture, "--format", kind, "--launch", launch,
-                       "-o", folder, status=status)
-
-
-def run_reproducer(kind, folder, *arguments, driver="pocl", status=0):
-    """From another folder than its own."""
-    env = harness.on(driver)
-    if kind == "python":
-        if driver == "intel":
-            env["LD_LIBRARY_PATH"] = str(harness.DRIVERS_FOLDER / "intel-opencl-rt/lib")
-        return harness.run(harness.PYTHON, folder / "reproduce.py", *arguments, env=env, status=status)
-    if not (folder / "a.out").exists():
-        harness.run("sh", "-c", "cc -Wall -Wextra -Werror *.c -lOpenCL -lm", cwd=folder)
-    return harness.run(folder / "a.out", *arguments, env=env, status=status)
 
 
 def check_simulation(folder):

@@ -22,7 +22,10 @@ LaunchPlan::LaunchPlan(const format::Capture& source, CapturedLaunch captured)
     fail("launch {} has no snapshot: {}", launch.number, printable(snapshot_gap(process, launch)));
   }
   // The snapshot of a launch that cannot be run may leave out its memory.
-  if (ranges.empty() && !why_cannot_run().empty()) {
+  const auto has_memory = [](const TypedArgument& argument) {
+    return argument.memory != nullptr && argument.kind != TypedArgument::Kind::kForeign;
+  };
+  if (ranges.empty() && std::ranges::any_of(arguments, has_memory)) {
     fail("launch {} has no memory to export: {}", launch.number, printable(why_cannot_run()));
   }
   size_t others = 0;

@@ -1,8 +1,9 @@
 #include <gtest/gtest.h>
 
-#include <spirv-tools/libspirv.hpp>
+#include <array>
 
 #include "common/base/error.hpp"
+#include "inspect/diff/spirv_tools_private.hpp"
 #include "inspect/diff/text_diff.hpp"
 #include "inspect/export/exports.hpp"
 #include "inspect/model/intervals.hpp"
@@ -32,6 +33,21 @@ TEST(SpirvDiff, SeesThroughIdsAndOrder) {
                 .find("= OpConstant %1 6"),
             std::string::npos);
   EXPECT_THROW(spirv_diff(a, a.substr(0, a.size() - 4)), Error);
+}
+
+TEST(SpirvDiff, EachOptionIsWhereTheLibraryReadsIt) {
+  const std::string a = module_with("%i = OpTypeInt 32 0 %c = OpConstant %i 5");
+  const std::string b = module_with("%i = OpTypeInt 32 0 %c = OpConstant %i 6");
+  const auto effects = [&](const spvtools::diff::Options& options) {
+    const std::string text = marked_spirv(a, b, options);
+    const auto has = [&](const char* part) { return text.find(part) != std::string::npos; };
+    return std::array{has("        OpCapability"), !has("; SPIR-V"), has("\x1b["), has("Src ->")};
+  };
+  EXPECT_EQ(effects({}), (std::array{false, false, false, false}));
+  EXPECT_EQ(effects({.indent = true}), (std::array{true, false, false, false}));
+  EXPECT_EQ(effects({.no_header = true}), (std::array{false, true, false, false}));
+  EXPECT_EQ(effects({.color_output = true}), (std::array{false, false, true, false}));
+  EXPECT_EQ(effects({.dump_id_map = true}), (std::array{false, false, false, true}));
 }
 
 TEST(Csv, KeepsFormulasAsText) {

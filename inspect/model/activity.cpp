@@ -1,4 +1,4 @@
-#include "inspect/summary/activity.hpp"
+#include "inspect/model/activity.hpp"
 
 #include <algorithm>
 
