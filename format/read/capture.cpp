@@ -74,6 +74,23 @@ Capture::Capture(fs::path folder) : folder_(std::move(folder)), manifest_(read_m
   trace_binaries(processes_);
 }
 
+Capture::Capture(const Excerpt& excerpt) : folder_(excerpt.folder) {
+  for (const auto& [folder, offsets] : excerpt.journals) {
+    processes_.push_back(load_process(folder, offsets));
+    processes_.back()->number = processes_.size() - 1;
+  }
+  trace_binaries(processes_);
+}
+
+Excerpt Capture::excerpt() const {
+  Excerpt excerpt{absolute_folder_};
+  for (const auto& process : processes_) {
+    excerpt.journals.push_back(
+        {absolute_folder_ / kProcessesFolder / process->folder.filename(), process->excerpt});
+  }
+  return excerpt;
+}
+
 const Process& Capture::process(uint64_t number) const {
   if (processes_.empty()) fail("{} is empty: no process used OpenCL", folder_.string());
   if (number >= processes_.size()) {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 
 #include "common/base/source_tree.hpp"
+#include "format/read/excerpt.hpp"
 #include "format/read/process.hpp"
 #include "format/schema/manifest.hpp"
 
@@ -18,6 +20,13 @@ class Capture {
  public:
   // Throws Error if the folder is no capture or is of a newer major version. Damage does not throw.
   explicit Capture(fs::path folder);
+  // Holds the definitions, the launches that have snapshots and the first of each site. Timings, transfers
+  // and the account of damage are not to be relied on.
+  explicit Capture(const Excerpt& excerpt);
+
+  Excerpt excerpt() const;
+  // Tells this object from every other of the process.
+  uint64_t identity() const { return identity_; }
 
   const fs::path& folder() const { return folder_; }
   const Manifest& manifest() const { return manifest_; }
@@ -40,7 +49,11 @@ class Capture {
   SourceTree source_tree(const Program& program) const;
 
  private:
+  static inline std::atomic<uint64_t> opened_ = 0;
+
+  uint64_t identity_ = ++opened_;
   fs::path folder_;
+  fs::path absolute_folder_ = fs::absolute(folder_.empty() ? "." : folder_);
   Manifest manifest_;
   std::vector<std::unique_ptr<Process>> processes_;
 };

@@ -26,13 +26,7 @@ ContentReader::ContentReader(const Process& process)
 
 std::vector<ChunkRef> ContentReader::chunks(Id content) const try {
   const uint64_t offset = process_.contents.at(content).journal_offset;
-  RecordHeader header;
-  journal_.read_at(offset, std::as_writable_bytes(std::span(&header, 1)));
-  std::string payload(std::min<uint64_t>(header.size, kMaxRecordSize), '\0');
-  journal_.read_at(offset + sizeof header, std::as_writable_bytes(std::span(payload)));
-  if (payload.empty() || record_checksum(bytes_of(payload), offset) != header.checksum) {
-    fail("the journal changed while it was being read");
-  }
+  const std::string payload = read_record_again(journal_, offset);
   const TableRecord record(payload);
   Content unpacked;
   if (const auto* stored = record->body_as_Content()) stored->UnPackTo(&unpacked);

@@ -125,6 +125,17 @@ void JournalScanner::step_over_damage() {
                                 is_over_limit ? " (a record's length is over the limit)" : ""));
 }
 
+std::string read_record_again(const File& journal, uint64_t offset) {
+  RecordHeader header;
+  journal.read_at(offset, std::as_writable_bytes(std::span(&header, 1)));
+  std::string payload(std::min<uint64_t>(header.size, kMaxRecordSize), '\0');
+  journal.read_at(offset + sizeof header, std::as_writable_bytes(std::span(payload)));
+  if (payload.empty() || record_checksum(bytes_of(payload), offset) != header.checksum) {
+    fail("the journal changed while it was being read");
+  }
+  return payload;
+}
+
 TableRecord::TableRecord(std::string_view payload) : aligned_(payload.size() / sizeof(uint64_t) + 1) {
   payload.remove_prefix(1);
   auto* const bytes = reinterpret_cast<uint8_t*>(aligned_.data());

@@ -56,4 +56,7 @@ class TableRecord {
   std::vector<uint64_t> aligned_;
 };
 
+// The payload of a record that a scan has found. Throws Error if it is there no more.
+std::string read_record_again(const File& journal, uint64_t offset);
+
 }  // namespace clc::format

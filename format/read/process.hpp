@@ -143,7 +143,8 @@ struct Process {
   std::deque<CallRecord> calls;
   std::vector<CallTotals> call_totals;
   std::deque<Phase> phases;
-  std::deque<std::string> argument_blocks;  // what launches' packed_arguments point into
+  std::optional<std::vector<uint64_t>> excerpt;  // as in Excerpt::Journal
+  std::deque<std::string> argument_blocks;       // what launches' packed_arguments point into
 
   const Launch* find_launch(uint64_t launch_number) const;
   const Kernel& kernel_of(const Launch& launch) const { return kernels.at(launch.site->kernel); }

@@ -5,6 +5,7 @@
 
 #include "common/base/text.hpp"
 #include "format/read/definitions.hpp"
+#include "format/read/excerpt_builder.hpp"
 #include "format/read/journal_scanner.hpp"
 #include "format/read/later_kinds.hpp"
 #include "format/schema/encoding.hpp"
@@ -57,21 +58,36 @@ class ProcessLoader {
     finish();
   }
 
+  void read_excerpt(const std::vector<uint64_t>& offsets) {
+    const File file = open_stored(process_.folder / kJournalFile);
+    for (const uint64_t offset : offsets) {
+      try {
+        const std::string payload = read_record_again(file, offset);
+        add_record({.offset = offset, .payload = payload});
+      } catch (const Error& error) {
+        problems_.insert(error.what());
+      }
+    }
+    finish();
+  }
+
  private:
   void add_record(const ScannedRecord& record) {
     Decoder decoder(record.payload.substr(1));
     switch (static_cast<RecordType>(record.payload.front())) {
       case RecordType::kTable:
+        excerpt_.add(record.offset);
         return add_table(TableRecord(record.payload), record.offset);
       case RecordType::kLaunch:
         return add_launch(decoder, record.offset);
       case RecordType::kRefusal:
+        excerpt_.add(record.offset);
         refused_.insert(decoder.fields<RefusalRecord>().serial);
         return;
       case RecordType::kTransfer:
         return add_transfer(decoder.fields<TransferRecord>());
       case RecordType::kTimings:
-        return add_timings(decoder);
+        return add_timings(decoder, record.offset);
       case RecordType::kLifetime:
         return add_lifetime(decoder.fields<LifetimeRecord>());
       case RecordType::kOverhead:
@@ -155,6 +171,7 @@ class ProcessLoader {
     }
     if (!open_phases_.empty()) launch.phase = open_phases_[launch.site->thread].innermost;
     process_.launches.push_back(launch);
+    excerpt_.see_launch(record, offset);
     saw_time(record.host_ns);
   }
 
@@ -196,14 +213,17 @@ class ProcessLoader {
     saw_time(record.host_ns + record.host_duration_ns);
   }
 
-  void add_timings(Decoder& decoder) {
+  void add_timings(Decoder& decoder, uint64_t offset) {
     const uint64_t field_count = decoder.number();
     for (uint64_t queued = 0; !decoder.done();) {
       const auto entry = decoder.fields<TimingEntry>();
       for (uint64_t later = kFieldCount<TimingEntry>; later < field_count; ++later) decoder.number();
       Timing timing{.state = entry.status < 0 ? State::kFailed : State::kComplete,
                     .timed = entry.status == 0};
-      if (entry.status < 0) timing.error = static_cast<int32_t>(entry.status);
+      if (entry.status < 0) {
+        timing.error = static_cast<int32_t>(entry.status);
+        excerpt_.add(offset);
+      }
       if (timing.timed) {
         timing.queued_ns = queued += entry.queued;
         timing.submitted_ns = timing.queued_ns + entry.submitted;
@@ -259,6 +279,7 @@ class ProcessLoader {
   void saw_time(uint64_t host_ns) { process_.end_ns = std::max(process_.end_ns, host_ns); }
 
   void finish() {
+    process_.excerpt = std::move(excerpt_).offsets();
     for (Phase& phase : process_.phases) phase.end_ns = std::min(phase.end_ns, process_.end_ns);
     if (has_deep_phases_) {
       process_.notices.push_back(
@@ -344,6 +365,7 @@ class ProcessLoader {
   }
 
   Process& process_;
+  ExcerptBuilder excerpt_;
   bool has_info_ = false;
   std::set<std::string> problems_;
   std::set<uint64_t> refused_;
@@ -359,12 +381,14 @@ class ProcessLoader {
 
 }  // namespace
 
-std::unique_ptr<Process> load_process(const fs::path& folder) {
+std::unique_ptr<Process> load_process(const fs::path& folder,
+                                      const std::optional<std::vector<uint64_t>>& only_offsets) {
   auto process = std::make_unique<Process>();
   process->folder = folder;
   try {
     if (!fs::is_directory(stored_status(folder))) fail("{} is not a plain folder", folder.string());
-    ProcessLoader(*process).read_journal();
+    ProcessLoader loader(*process);
+    only_offsets ? loader.read_excerpt(*only_offsets) : loader.read_journal();
   } catch (const Error& error) {
     process->damage.push_back({error.what(), {}});
   }

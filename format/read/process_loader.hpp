@@ -7,6 +7,7 @@
 namespace clc::format {
 
 // Reads one folder of processes/. Whatever is wrong with it ends up in Process::damage.
-std::unique_ptr<Process> load_process(const fs::path& folder);
+std::unique_ptr<Process> load_process(
+    const fs::path& folder, const std::optional<std::vector<uint64_t>>& only_offsets = std::nullopt);
 
 }  // namespace clc::format

@@ -5,6 +5,7 @@
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
 #include "common/opencl/icd_loader.hpp"
+#include "launch/captured_launch.hpp"
 #include "replay/engine/oclgrind.hpp"
 
 namespace clc::replay {
@@ -70,9 +71,9 @@ class Run {
  private:
   Observation attempt() {
     std::error_code deleted;
-    worker_.send(
-        {LaunchAddress{capture_.folder(), launch_.process->folder.filename(), launch_.launch->number},
-         device_.index_in_driver, experiment_, fs::current_path(deleted)});
+    worker_.send({LaunchAddress{launch_.process->number, launch_.launch->number}, device_.index_in_driver,
+                  experiment_, fs::current_path(deleted)},
+                 &capture_);
     answer_ = worker_.await(timeout_);
     if (answer_.reply && !answer_.reply->fatal.empty()) {
       worker_.stop();
@@ -168,12 +169,22 @@ Observation Engine::run(const format::Capture& capture, format::LaunchRef launch
   if (experiment.variants.empty() || (experiment.variants.size() > 1 && !experiment.sampling)) {
     fail("an experiment verifies one variant, or times at least one");
   }
+  if (launch.launch->snapshot == nullptr)
+    return {{Status::kSkipped, snapshot_gap(*launch.process, *launch.launch)}};
   Run run(capture, launch, experiment, device, workers_.at(device.driver));
   if (experiment.sampling) return run.observe();
   const std::string build = run.build_key();
   if (const auto known = fatal_builds_.find(build); known != fatal_builds_.end()) return {known->second};
   Observation seen = run.observe();
   if (run.died_building()) fatal_builds_.emplace(build, seen.outcome);
+  Outcome& outcome = seen.outcome;
+  if (const auto doubt = outcome.status == Status::kMismatch
+                             ? launch.process->concurrent_writer(*launch.launch)
+                             : std::nullopt) {
+    outcome.status = Status::kUnverified;
+    outcome.reason =
+        fmt::format("the result differs, but the snapshot may be torn: {} ({})", *doubt, outcome.reason);
+  }
   return seen;
 }
 

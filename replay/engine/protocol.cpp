@@ -29,8 +29,12 @@ auto fields(Outcome& of) {
 }
 auto fields(Series& of) { return std::tie(of.samples_ns, of.build_ns, of.local, of.processor_ns); }
 auto fields(Measurement& of) { return std::tie(of.series, of.host_clock, of.bytes); }
-auto fields(LaunchAddress& of) { return std::tie(of.capture, of.process, of.launch); }
-auto fields(Request& of) { return std::tie(of.launch, of.device, of.experiment, of.working_folder); }
+auto fields(format::Excerpt::Journal& of) { return std::tie(of.folder, of.offsets); }
+auto fields(format::Excerpt& of) { return std::tie(of.folder, of.journals); }
+auto fields(LaunchAddress& of) { return std::tie(of.process, of.launch); }
+auto fields(Request& of) {
+  return std::tie(of.launch, of.device, of.experiment, of.working_folder, of.capture);
+}
 auto fields(Reply& of) { return std::tie(of.devices, of.outcome, of.measurement, of.notes, of.fatal); }
 
 template <typename T>

@@ -10,10 +10,8 @@ namespace clc::replay {
 constexpr int kSocketDescriptor = 3;
 constexpr int kActivityDescriptor = 4;
 
-// A worker opens the capture for itself. It may have grown meanwhile, so a process goes by its folder.
 struct LaunchAddress {
-  fs::path capture;
-  fs::path process;
+  uint64_t process = 0;
   uint64_t launch = 0;
 };
 
@@ -21,7 +19,8 @@ struct Request {
   std::optional<LaunchAddress> launch;  // none to list the devices
   uint64_t device = 0;                  // among the driver's own
   Experiment experiment;
-  fs::path working_folder;  // that its paths count from
+  fs::path working_folder;                 // that its paths count from
+  std::optional<format::Excerpt> capture;  // unless it is that of the last request
 };
 
 struct Reply {

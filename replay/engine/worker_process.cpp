@@ -96,9 +96,10 @@ void WorkerProcess::start() {
                                 {activity_file_.get(), kActivityDescriptor}});
 }
 
-void WorkerProcess::send(const Request& request) {
+void WorkerProcess::send(Request request, const format::Capture* capture) {
   if (pid_ == 0) start();
-  fresh_ &= !request.launch;
+  if (capture != nullptr && std::exchange(capture_, capture->identity()) != capture->identity())
+    request.capture = capture->excerpt();
   activity_->enter(Stage::kPreparing);
   activity_->variant = 0;
   send_message(socket_.get(), request);  // if the worker is dead, await() finds that out
@@ -141,7 +142,7 @@ std::string WorkerProcess::stop() {
   pid_ = 0;
   socket_ = {};
   output_ = {};
-  fresh_ = true;
+  capture_ = 0;
   if (!WIFSIGNALED(status)) return fmt::format("exit status {}", WEXITSTATUS(status));
   const char* name = sigabbrev_np(WTERMSIG(status));
   return name != nullptr ? fmt::format("SIG{}", name) : fmt::format("signal {}", WTERMSIG(status));

@@ -47,7 +47,8 @@ class WorkerProcess {
   WorkerProcess& operator=(const WorkerProcess&) = delete;
   ~WorkerProcess();
 
-  void send(const Request& request);
+  // Adds the capture to the request, if the worker does not have it yet.
+  void send(Request request, const format::Capture* capture = nullptr);
   // `timeout` is for each run of a kernel, in seconds.
   Answer await(double timeout);
   // Returns how it ended.
@@ -55,7 +56,7 @@ class WorkerProcess {
 
   const std::string& driver() const { return driver_; }
   // Whether it has yet to be given a launch.
-  bool is_fresh() const { return fresh_; }
+  bool is_fresh() const { return capture_ == 0; }
 
  private:
   void start();
@@ -67,7 +68,7 @@ class WorkerProcess {
   pid_t pid_ = 0;
   Descriptor socket_;
   Descriptor output_;
-  bool fresh_ = true;
+  uint64_t capture_ = 0;  // the identity of the one that it has
 };
 
 }  // namespace clc::replay

@@ -25,7 +25,7 @@ std::string first_error_in(const std::string& log) {
   return "";
 }
 
-// The front end's errors are about the text that it was given: it is malformed, or past a limit.
+// The front end refuses an edit that is malformed, and a captured source that is past a limit.
 template <typename Question>
 auto ask_front_end(Status if_refused, Question question) {
   try {
@@ -133,7 +133,8 @@ ProgramHandle Programs::from_source(const BuildOrder& order, const Unit& unit, B
     return unit.replaced ? flatten_edit(order.source, tree, options, macros) : frontend::flatten(tree);
   };
   const std::string source =
-      yield_to_options(ask_front_end(Status::kSkipped, flattened), order.variant.options);
+      yield_to_options(ask_front_end(unit.replaced ? Status::kBuildFailed : Status::kSkipped, flattened),
+                       order.variant.options);
   if (unit.replaced || !order.variant.options.empty()) {
     try {
       built.changed_types.kernels.merge(frontend::types_of_source(source, options, macros).kernels);

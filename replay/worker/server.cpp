@@ -38,8 +38,16 @@ class Server {
       for (cl_device_id device : devices_) reply.devices.push_back(describe_device(device));
       return;
     }
-    if (!request.working_folder.empty()) fs::current_path(request.working_folder);
-    const format::LaunchRef launch = open(*request.launch);
+    // It fails for a folder that the user may not enter, from which no path can count either.
+    std::error_code ignored;
+    fs::current_path(request.working_folder, ignored);
+    if (request.capture) {
+      session_.reset();
+      capture_.emplace(*request.capture);
+    }
+    const format::Process& process = capture_.value().process(request.launch->process);
+    const format::LaunchRef launch{&process, process.find_launch(request.launch->launch)};
+    if (launch.launch == nullptr) cannot_run_here("the capture has changed, and no longer holds this launch");
     cl_device_id device = devices_.at(request.device);
     if (!session_ || session_->device.id != device) session_.emplace(device, *capture_, activity_);
     const Experiment& experiment = request.experiment;
@@ -49,32 +57,6 @@ class Server {
     } else {
       reply.outcome = verify_launch(replay, experiment);
     }
-  }
-
-  format::LaunchRef find(const LaunchAddress& address) const {
-    if (!capture_ || capture_->folder() != address.capture) return {};
-    for (const auto& process : capture_->processes()) {
-      if (process->folder.filename() == address.process)
-        return {process.get(), process->find_launch(address.launch)};
-    }
-    return {};
-  }
-
-  format::LaunchRef open(const LaunchAddress& address) {
-    const format::LaunchRef known = find(address);
-    const bool is_whole =
-        known.launch != nullptr && known.launch->snapshot != nullptr && known.launch->snapshot->outputs;
-    if (is_whole || (known.launch != nullptr && known.process->ending != format::Ending::kRunning))
-      return known;
-    session_.reset();
-    try {
-      capture_.emplace(address.capture);
-    } catch (const Error& error) {
-      throw format::Unreadable(error);
-    }
-    const format::LaunchRef found = find(address);
-    if (found.launch == nullptr) cannot_run_here("the capture has changed, and no longer holds this launch");
-    return found;
   }
 
   Activity& activity_;

@@ -146,21 +146,24 @@ class PointerStorage : public Storage {
  public:
   PointerStorage(const Device& device, const Block& block, bool usm)
       : device_(device), begin_(block.begin), usm_(usm) {
-    // The spare bytes keep a pointer just past this block from being the start of another. The captured
-    // alignment is made here, since each driver has its own limit.
-    const uint64_t alignment = block.allocation->alignment;
+    // No driver need grant an alignment beyond that of the largest type, so a larger one is made here.
+    const cl_uint captured = block.allocation->alignment;
+    const cl_uint alignment = captured <= sizeof(cl_long16) ? captured : 0;
+    const uint64_t slack = captured - alignment;
+    // The spare bytes keep a pointer just past this block from being the start of another.
     const size_t size =
-        std::min(block.size() + 8, device.get<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE)) + alignment;
+        std::min(block.size() + 8, device.get<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE)) + slack;
     if (usm) {
       copy_ = device.extension_function<decltype(copy_)>("clEnqueueMemcpyINTEL");
       set_ = device.extension_function<decltype(set_)>("clSetKernelArgMemPointerINTEL");
       free_usm_ = device.extension_function<decltype(free_usm_)>("clMemBlockingFreeINTEL");
     }
-    allocation_ = usm ? allocate_usm(block.allocation->kind, size) : allocate_svm(*block.allocation, size);
+    allocation_ = usm ? allocate_usm(block.allocation->kind, size, alignment)
+                      : allocate_svm(*block.allocation, size, alignment);
     if (allocation_ == nullptr)
       cannot_run_here("the driver refused to allocate {} of {}", format_bytes(size), usm ? "USM" : "SVM");
     address_ = static_cast<std::byte*>(allocation_);
-    if (alignment > 0) address_ += -reinterpret_cast<uintptr_t>(address_) % alignment;
+    if (slack > 0) address_ += -reinterpret_cast<uintptr_t>(address_) % slack;
   }
 
   ~PointerStorage() override {
@@ -193,22 +196,22 @@ class PointerStorage : public Storage {
     check(copy_(device_.queue.get(), CL_TRUE, to, from, size, 0, nullptr, nullptr), "copy shared memory");
   }
 
-  void* allocate_svm(const format::Memory& captured, size_t size) const {
+  void* allocate_svm(const format::Memory& captured, size_t size, cl_uint alignment) const {
     cl_svm_mem_flags supported = 0;
     if ((device_.svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER) != 0) supported |= CL_MEM_SVM_FINE_GRAIN_BUFFER;
     if ((device_.svm & CL_DEVICE_SVM_ATOMICS) != 0 && supported != 0) supported |= CL_MEM_SVM_ATOMICS;
     const cl_svm_mem_flags kept = captured.kind == MemoryKind::Svm ? captured.flags & supported : 0;
-    return clSVMAlloc(device_.context.get(), CL_MEM_READ_WRITE | kept, size, 0);
+    return clSVMAlloc(device_.context.get(), CL_MEM_READ_WRITE | kept, size, alignment);
   }
 
-  void* allocate_usm(MemoryKind kind, size_t size) const {
+  void* allocate_usm(MemoryKind kind, size_t size, cl_uint alignment) const {
     if (kind == MemoryKind::UsmHost) {
       return device_.extension_function<clHostMemAllocINTEL_fn>("clHostMemAllocINTEL")(
-          device_.context.get(), nullptr, size, 0, nullptr);
+          device_.context.get(), nullptr, size, alignment, nullptr);
     }
     const char* name = kind == MemoryKind::UsmDevice ? "clDeviceMemAllocINTEL" : "clSharedMemAllocINTEL";
     return device_.extension_function<clDeviceMemAllocINTEL_fn>(name)(device_.context.get(), device_.id,
-                                                                      nullptr, size, 0, nullptr);
+                                                                      nullptr, size, alignment, nullptr);
   }
 
   const Device& device_;

@@ -49,18 +49,6 @@ bool disagrees_with_itself(const LaunchReplay& replay, const Variant& variant, c
   return false;
 }
 
-void explain_mismatch(const LaunchReplay& replay, Outcome& outcome) {
-  if (outcome.disagrees_with_itself) {
-    outcome.reason +=
-        "; the kernel disagrees with itself from run to run: it has a race or reads undefined memory";
-  }
-  if (const auto writer = replay.captured.doubt()) {
-    outcome.status = Status::kUnverified;
-    outcome.reason =
-        fmt::format("the result differs, but the snapshot may be torn: {} ({})", *writer, outcome.reason);
-  }
-}
-
 }  // namespace
 
 Outcome verify_launch(const LaunchReplay& replay, const Experiment& experiment) {
@@ -76,7 +64,10 @@ Outcome verify_launch(const LaunchReplay& replay, const Experiment& experiment) 
   if (outcome.reason.empty()) outcome = compare_outputs(replay, result, experiment.tolerance);
   if (outcome.status == Status::kMismatch) {
     outcome.disagrees_with_itself = disagrees_with_itself(replay, variant, result, run_ns);
-    explain_mismatch(replay, outcome);
+  }
+  if (outcome.disagrees_with_itself) {
+    outcome.reason +=
+        "; the kernel disagrees with itself from run to run: it has a race or reads undefined memory";
   }
   outcome.ran = true;
   outcome.run_ns = run_ns;

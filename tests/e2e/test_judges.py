@@ -137,3 +137,13 @@ def test_the_captured_alignment_is_kept(tmp_path):
         export(capture, kind, tmp_path / kind)
         shutil.copy(tmp_path / "edited.cl", tmp_path / kind / "kernel.cl")
         assert "PASSED" in run_reproducer(kind, tmp_path / kind).stdout
+
+
+def test_an_aligned_allocation_of_the_largest_size_still_fits(tmp_path):
+    (tmp_path / "k.cl").write_text("kernel void k(global int* x) { x[0] = 1; }")
+    script = PRELUDE + """
+room = cl.csvm_empty(queue.context, queue.device.max_mem_alloc_size, numpy.uint8, alignment=64)
+kernel(queue, (1,), None, cl.SVM(room)).wait()"""
+    env = {**harness.on("pocl"), "POCL_MEMORY_LIMIT": "1", "PYOPENCL_NO_CACHE": "1"}
+    harness.capture(tmp_path / "c", harness.PYTHON, "-c", script, tmp_path / "k.cl", env=env)
+    assert harness.statuses(tmp_path / "c", env=env) == ["exact"]

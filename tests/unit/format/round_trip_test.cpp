@@ -95,6 +95,23 @@ TEST_F(RoundTrip, TornTailIsDroppedAndIsNoDamage) {
   EXPECT_EQ(findings(), "");
 }
 
+TEST_F(SmallCapture, AnExcerptHoldsTheSnapshotsUnderTheirNumbersAndLittleElse) {
+  for (int i = 0; i < 100; ++i) launch();
+  writer->journal().append(RefusalRecord{launch(), -5});
+  launch({{.kind = Argument::Kind::kValue, .bytes = "repeated"}});
+  writer->journal().append(LaunchRecord{next_serial++, kSite, 0, Choice::kChosen, 1}, "");
+  launch_with_snapshot("before", "after!");
+  open();
+  launch_with_snapshot("too", "new");
+  const Capture part(capture->excerpt());
+  const Process& process = part.process(0);
+  EXPECT_EQ(process.launches.size(), 4U);
+  EXPECT_EQ(process.find_launch(101)->arguments().at(0).bytes, "repeated");
+  EXPECT_EQ(text_of(ContentReader(process).read(
+                process.find_launch(102)->snapshot->outputs->regions.at(0).content())),
+            "after!");
+}
+
 TEST_F(Compatibility, UnknownRecordsAndFieldsAreSkipped) {
   using namespace std::string_literals;
   exit();

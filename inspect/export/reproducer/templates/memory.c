@@ -63,10 +63,11 @@ Memory* create_svm(cl_svm_mem_flags flags, size_t size, cl_uint alignment, cl_ul
   clGetDeviceInfo(device, CL_DEVICE_SVM_CAPABILITIES, sizeof capabilities, &capabilities, NULL);
   if (!capabilities) stop(EXIT_UNVERIFIED, "this device has no shared virtual memory");
   Memory* memory = wrap(NULL);
-  // Aligned here, since each driver has its own limit.
-  memory->svm = clSVMAlloc(context, flags, size + alignment, 0);
+  // No driver need grant an alignment beyond that of the largest type, so a larger one is made here.
+  const cl_uint slack = alignment > sizeof(cl_long16) ? alignment : 0;
+  memory->svm = clSVMAlloc(context, flags, size + slack, alignment - slack);
   if (!memory->svm) stop(EXIT_WRONG, "clSVMAlloc failed");
-  if (alignment) memory->svm += -(uintptr_t)memory->svm % alignment;
+  if (slack) memory->svm += -(uintptr_t)memory->svm % slack;
   memory->svm_size = size;
   memory->captured_address = captured_address;
   memory->next_svm = all_svm;

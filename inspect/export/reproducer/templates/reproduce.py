@@ -160,9 +160,10 @@ def create_svm(flags: int, size: int, alignment: int, captured_address: int) -> 
     """From then on, pointers into the captured allocation are translated going in and coming out."""
     if not device_has(cl.device_info.SVM_CAPABILITIES):
         stop(EXIT_UNVERIFIED, "this device has no shared virtual memory")
-    # Aligned here, since each driver has its own limit.
-    room = cl.svm_empty(context, flags, size + alignment, np.uint8)
-    svm = room[-room.ctypes.data % max(alignment, 1):][:size]
+    # No driver need grant an alignment beyond that of the largest type, so a larger one is made here.
+    slack = alignment if alignment > 128 else 0
+    room = cl.svm_empty(context, flags, size + slack, np.uint8, alignment=alignment - slack)
+    svm = room[-room.ctypes.data % max(slack, 1):][:size]
     all_svm.append(Memory(svm=svm, captured_address=captured_address))
     return all_svm[-1]
 
