@@ -73,8 +73,11 @@ void map_and_unmap(Session& cl, const View& view) {
 
 void write_on_other_queue(Session& cl, const View& view) {
   check(clFinish(cl.queue));
-  check(clEnqueueWriteBuffer(cl.new_queue(), view.memory, CL_TRUE, 0, sizeof(cl_uint),
-                             view.assign(fresh_words(1)), 0, nullptr, nullptr));
+  cl_command_queue other = cl.new_queue();
+  check(clEnqueueWriteBuffer(other, view.memory, CL_TRUE, 0, sizeof(cl_uint), view.assign(fresh_words(1)), 0,
+                             nullptr, nullptr));
+  // A blocking write may return as soon as it has a copy of the bytes, and Intel's does.
+  check(clFinish(other));
 }
 
 void launch_on_sub_buffer(Session& cl, const View& view) { cl.stir(cl.buffer(), view.part(kBlock, kBlock)); }

@@ -58,8 +58,10 @@ void input_written_while_gated(Session& cl) {
   cl_event gate = cl.user_event();
   cl.enqueue_stir(in, out, {.after = {gate}});
   check(clFlush(cl.queue));
-  check(clEnqueueWriteBuffer(cl.new_queue(), in.memory, CL_TRUE, 0, in.size(), in.assign(fresh_words(kBlock)),
-                             0, nullptr, nullptr));
+  cl_command_queue other = cl.new_queue();
+  check(clEnqueueWriteBuffer(other, in.memory, CL_TRUE, 0, in.size(), in.assign(fresh_words(kBlock)), 0,
+                             nullptr, nullptr));
+  check(clFinish(other));  // A blocking write only promises that the host's bytes were taken.
   expect_stir(in, out);
   open_gate(gate);
   cl.verify(out);
