@@ -40,7 +40,8 @@ install(FILES format/schema/journal.fbs DESTINATION share/doc/clcapture/format/s
 # Code from these Debian packages ends up inside the tools, so its notices go with them.
 file(GLOB d3_parts LIST_DIRECTORIES true RELATIVE /usr/share/doc /usr/share/doc/node-d3-*)
 foreach(package IN ITEMS node-d3 ${d3_parts} libjs-highlight.js libcli11-dev libclang-common-15-dev libdtl-dev
-                         libflatbuffers-dev libfmt-dev libxxhash-dev libzstd-dev nlohmann-json3-dev spirv-tools)
+                         libflatbuffers-dev libfmt-dev libtomlplusplus-dev libxxhash-dev libzstd-dev
+                         nlohmann-json3-dev spirv-tools)
   file(REAL_PATH /usr/share/doc/${package}/copyright notice)
   if(EXISTS ${notice})
     install(FILES ${notice} DESTINATION share/doc/clcapture/third-party RENAME ${package}.txt)

@@ -6,7 +6,7 @@
 
 #include "common/base/file.hpp"
 #include "inspect/model/filter.hpp"
-#include "launch/compare.hpp"
+#include "launch/rules.hpp"
 
 // clinspect's subcommands. Each returns the exit status, and throws Error where it cannot do its work.
 namespace clc::inspect {
@@ -56,7 +56,9 @@ struct DiffOptions {
   std::string kernel;
   std::vector<uint64_t> launches;  // A's and then B's, or one for both; processes likewise
   std::vector<uint64_t> processes;
-  Tolerance tolerance;
+  NumberSet range;
+  Rules rules;
+  bool strict = false;
   uint64_t top = 0;
   bool json = false;
 };
@@ -67,13 +69,14 @@ struct ExportOptions {
   std::string format;
   std::optional<uint64_t> launch;
   Filter filter;
+  Rules rules;
   fs::path output;
 };
 int run_export(const ExportOptions& options);
 
 struct ReportOptions {
   std::vector<fs::path> folders;
-  Tolerance tolerance;
+  Rules rules;
   fs::path output = "report.html";
 };
 int run_report(const ReportOptions& options);

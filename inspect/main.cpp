@@ -4,11 +4,13 @@
 
 #include "common/terminal/command_line.hpp"
 #include "inspect/commands.hpp"
+#include "launch/rules_file.hpp"
 
 namespace clc::inspect {
 namespace {
 
 constexpr int kTrouble = 2;
+constexpr const char* kEqualityGroup = "What counts as equal";
 
 // CLI11's own conversion would read "010" as octal and let "-1" wrap around.
 template <typename Number>
@@ -27,18 +29,30 @@ void add_top(CLI::App& command, uint64_t& top) {
   add_number(command, "--top", top, "Rows in each table (default: 20, or all with --json)");
 }
 
-void add_tolerance(CLI::App& command, Tolerance& tolerance) {
+void add_rules(CLI::App& command, Rules& rules) {
+  const auto store = [&rules](const std::string& path) { rules.rules = read_rules(path); };
+  command
+      .add_option_function<std::string>("--rules", store,
+                                        "Types, tolerances and order for single arguments, in TOML")
+      ->type_name("FILE")
+      ->group(kEqualityGroup);
+}
+
+void add_tolerance(CLI::App& command, Rules& rules) {
+  Tolerance& tolerance = rules.tolerance;
   const auto add = [&](const std::string& name, std::optional<double>& into, const std::string& help) {
     const auto store = [&into, name](double value) {
       if (!std::isfinite(value) || value < 0) fail("{} must be a number of 0 or more", name);
       into = value;
     };
-    command.add_option_function<double>(name, store, help)->type_name("X");
+    command.add_option_function<double>(name, store, help)->type_name("X")->group(kEqualityGroup);
   };
   add("--rtol", tolerance.rtol, "Relative tolerance for floating-point values");
   add("--atol", tolerance.atol, "Absolute tolerance for floating-point values");
   add_number(command, "--ulp", tolerance.ulp,
-             "Tolerance in units in the last place; 0 accepts only equal numbers");
+             "Tolerance in units in the last place; 0 accepts only equal numbers")
+      ->group(kEqualityGroup);
+  add_rules(command, rules);
 }
 
 void add_capture(CLI::App& command, fs::path& folder) {
@@ -51,12 +65,16 @@ void add_process(CLI::App& command, std::optional<uint64_t>& process) {
   add_number(command, "--process", process, "Only this process, counted from 0");
 }
 
-void add_filter(CLI::App& command, Filter& filter) {
-  command.add_option("--kernel", filter.kernel, "Only kernels whose name matches")->type_name("GLOB");
-  const auto store = [&filter](const std::string& text) {
-    filter.launches = NumberSet::parse(text, "--launches");
+void add_launches(CLI::App& command, NumberSet& launches) {
+  const auto store = [&launches](const std::string& text) {
+    launches = NumberSet::parse(text, "--launches");
   };
   command.add_option_function<std::string>("--launches", store, "Only these launches")->type_name("A-B");
+}
+
+void add_filter(CLI::App& command, Filter& filter) {
+  command.add_option("--kernel", filter.kernel, "Only kernels whose name matches")->type_name("GLOB");
+  add_launches(command, filter.launches);
   add_process(command, filter.process);
 }
 
@@ -106,9 +124,12 @@ void declare(CLI::App& command, DiffOptions& options) {
   command.add_option("A", options.a, "A capture")->type_name("")->required();
   command.add_option("B", options.b, "Another; leave it out to compare two launches of A")->type_name("");
   command.add_option("--kernel", options.kernel, "Only kernels whose name matches")->type_name("GLOB");
+  add_launches(command, options.range);
   add_numbers(command, "--launch", options.launches, "Only this launch; given twice, A's and then B's");
   add_numbers(command, "--process", options.processes, "Only this process; with --launch, twice likewise");
-  add_tolerance(command, options.tolerance);
+  add_tolerance(command, options.rules);
+  command.add_flag("--strict", options.strict, "Exit 2 where memory went uncompared or undecided")
+      ->group(kEqualityGroup);
   add_top(command, options.top);
   add_json(command, options.json);
 }
@@ -125,6 +146,7 @@ void declare(CLI::App& command, ExportOptions& options) {
       ->required();
   add_filter(command, options.filter);
   add_number(command, "--launch", options.launch, "The launch to export")->excludes("--launches");
+  add_rules(command, options.rules);
 }
 
 void declare(CLI::App& command, ReportOptions& options) {
@@ -133,7 +155,7 @@ void declare(CLI::App& command, ReportOptions& options) {
       ->required();
   command.add_option("-o,--output", options.output, "The file to write (default: report.html)")
       ->type_name("FILE");
-  add_tolerance(command, options.tolerance);
+  add_tolerance(command, options.rules);
 }
 
 void declare(CLI::App& command, CheckOptions& options) {

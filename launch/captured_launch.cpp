@@ -60,9 +60,9 @@ std::string CapturedLaunch::why_cannot_run() const {
   return "";
 }
 
-std::string CapturedLaunch::why_unverifiable() const {
+std::string CapturedLaunch::why_unverifiable(bool needs_outputs) const {
   if (!caveats.empty()) return caveats.front().reason;
-  if (GapInSnapshot gap = gap_in_snapshot(process, launch); !gap.for_verdict.empty())
+  if (GapInSnapshot gap = gap_in_snapshot(process, launch); needs_outputs && !gap.for_verdict.empty())
     return std::move(gap.for_verdict);
   return ranges.empty() ? "the launch reaches no memory, so nothing was compared" : "";
 }

@@ -13,7 +13,7 @@ class CapturedLaunch {
   // Why no device can run it again; empty if one may.
   std::string why_cannot_run() const;
   // Why a run's result can be held against nothing; empty if it can.
-  std::string why_unverifiable() const;
+  std::string why_unverifiable(bool needs_outputs = true) const;
   // Why a result that differs proves nothing, though one that agrees is right.
   std::optional<std::string> doubt() const { return process.concurrent_writer(launch); }
 

@@ -1,90 +1,22 @@
 #include "launch/compare.hpp"
 
 #include <algorithm>
-#include <cfloat>
 #include <cmath>
-#include <map>
 #include <utility>
 
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
 #include "common/values/values.hpp"
+#include "launch/scalar_walk.hpp"
 
 namespace clc {
 namespace {
 
-constexpr uint64_t kScaleQuorum = 8;
+using Verdict = Comparison::Verdict;
 
-struct UnequalScalar {
-  Scalar scalar = Scalar::kU8;
-  uint64_t offset = 0;
-  uint64_t field = 0;  // its offset in the element, with every array index taken as 0
-};
-
-// Calls `visit` for each UnequalScalar, in order. Padding is never looked at.
-template <typename Visit>
-struct DifferenceWalk {
-  const std::byte* expected;
-  const std::byte* actual;
-  Visit visit;
-
-  bool equal(uint64_t offset, uint64_t size) const {
-    return std::memcmp(expected + offset, actual + offset, size) == 0;
-  }
-
-  void array(const Type& element, uint64_t count, uint64_t offset, uint64_t field) {
-    const uint64_t block = std::max<uint64_t>(1, 4096 / element.size);
-    for (uint64_t first = 0; first < count; first += block) {
-      const uint64_t end = std::min(first + block, count);
-      if (equal(offset + first * element.size, (end - first) * element.size)) continue;
-      for (uint64_t index = first; index < end; ++index) value(element, offset + index * element.size, field);
-    }
-  }
-
-  void value(const Type& type, uint64_t offset, uint64_t field) {
-    if (type.kind == Type::Kind::kArray) return array(*type.element, type.count, offset, field);
-    for (const Field& member : type.fields)
-      value(*member.type, offset + member.offset, field + member.offset);
-    if (type.kind == Type::Kind::kStruct) return;
-    const bool untyped = type.kind == Type::Kind::kBytes;
-    const Scalar scalar = untyped ? Scalar::kU8 : type.scalar;
-    const uint64_t step = size_of(scalar);
-    for (uint64_t at = 0; at < (untyped ? type.size : type.count * step); at += step) {
-      if (!equal(offset + at, step)) visit(UnequalScalar{scalar, offset + at, field + at});
-    }
-  }
-};
-
-template <typename Visit>
-void for_each_difference(const Type& type, ByteView expected, ByteView actual, Visit visit) {
-  DifferenceWalk<Visit> walk{expected.data(), actual.data(), visit};
-  const uint64_t count = expected.size() / type.size;
-  walk.array(type, count, 0, 0);
-  walk.array(*untyped_bytes(), expected.size() % type.size, count * type.size, 0);
-}
-
-// For each field, the typical magnitude of the values that differ. Values that came out equal say nothing
-// about rounding, and may be sentinels such as FLT_MAX.
-std::map<uint64_t, double> field_scales(const Type& type, const Pieces& pieces) {
-  std::map<uint64_t, std::map<int, uint64_t>> exponents;
-  pieces([&](uint64_t, ByteView expected, ByteView actual) {
-    for_each_difference(type, expected, actual, [&](const UnequalScalar& difference) {
-      if (!is_floating(difference.scalar)) return;
-      const double value = scalar_as_double(difference.scalar, &expected[difference.offset]);
-      if (std::isfinite(value) && value != 0) ++exponents[difference.field][std::ilogb(value)];
-    });
-  });
-  std::map<uint64_t, double> scales;
-  for (const auto& [field, histogram] : exponents) {
-    uint64_t total = 0;
-    for (const auto& bin : histogram) total += bin.second;
-    if (total < kScaleQuorum) continue;
-    auto median = histogram.begin();
-    for (uint64_t below = 0; (below += median->second) * 2 < total;) ++median;
-    scales[field] = std::min(std::ldexp(2.0, median->first), DBL_MAX);
-  }
-  return scales;
-}
+// Correct edits and drivers stay within 2, and approximate functions begin past 100.
+constexpr double kSpreadsAllowed = 16;
+constexpr size_t kScalarKinds = static_cast<size_t>(Scalar::kPointer) + 1;
 
 // How many representable numbers apart two floating-point values are.
 uint64_t ulp_distance(Scalar scalar, uint64_t left, uint64_t right) {
@@ -93,10 +25,9 @@ uint64_t ulp_distance(Scalar scalar, uint64_t left, uint64_t right) {
   return (left & sign) == (right & sign) ? high - low : high + low;
 }
 
-double integer_distance(Scalar scalar, uint64_t left, uint64_t right) {
-  const bool less =
-      is_signed(scalar) ? static_cast<int64_t>(left) < static_cast<int64_t>(right) : left < right;
-  return static_cast<double>(less ? right - left : left - right);
+// Fixed point is signed, whatever its declaration says.
+double magnitude_of(Scalar scalar, const std::byte* from) {
+  return std::abs(scalar_as_double(is_wide_integer(scalar) ? Scalar::kI64 : scalar, from));
 }
 
 // Names the scalar at `offset` in a value, and returns the innermost type that holds it.
@@ -115,122 +46,208 @@ const Type& path_to(const Type& type, uint64_t offset, std::string& path) {
   return type;
 }
 
+// Each byte after the last whole element counts as one.
+uint64_t element_at(const Type& type, uint64_t size, uint64_t offset) {
+  return offset / type.size + (offset >= size - size % type.size ? offset % type.size : 0);
+}
+
+void name_first(Comparison& comparison, const Type& type, uint64_t size, const Doubt& number) {
+  comparison.first_index = element_at(type, size, number.offset);
+  comparison.first_path.clear();
+  const bool untyped =
+      comparison.first_index >= size / type.size ||
+      path_to(type, number.offset % type.size, comparison.first_path).kind == Type::Kind::kBytes;
+  const TypeRef shown = untyped ? untyped_bytes() : vector_type(number.scalar);
+  comparison.expected = format_value(*shown, ByteView(number.expected).first(shown->size));
+  comparison.actual = format_value(*shown, ByteView(number.actual).first(shown->size));
+}
+
 class Comparer {
  public:
-  Comparer(const Type& type, const Pieces& pieces, const Tolerance& tolerance)
-      : type_(type), pieces_(pieces), tolerance_(tolerance) {}
+  Comparer(const Standard& standard, uint64_t size, const Pieces& pieces, std::vector<Doubt>* doubts)
+      : standard_(standard), type_(*standard.type), size_(size), pieces_(pieces), doubts_(doubts) {}
 
-  Comparison run(uint64_t size) {
-    result_.elements = size / type_.size + size % type_.size;
-    pieces_([this](uint64_t start, ByteView expected, ByteView actual) {
+  Comparison run() {
+    result_.elements = element_at(type_, size_, size_);
+    pieces_(false, [this](uint64_t start, ByteView expected, ByteView actual) {
       if (text_of(expected) == text_of(actual)) return;
-      std::tie(start_, expected_, actual_) = std::tie(start, expected, actual);
-      for_each_difference(type_, expected, actual, [this](const UnequalScalar& found) { count(found); });
-      result_.verdict =
-          result_.mismatching > 0 ? Comparison::Verdict::kMismatch : Comparison::Verdict::kClose;
+      result_.verdict = std::max(result_.verdict, Verdict::kClose);
+      for_each_unequal_scalar(type_, expected, actual, [&](Scalar scalar, uint64_t at) {
+        Doubt number{.offset = start + at, .scalar = scalar};
+        std::memcpy(number.expected.data(), &expected[at], size_of(scalar));
+        std::memcpy(number.actual.data(), &actual[at], size_of(scalar));
+        count(number);
+      });
     });
+    end_element();
+    for (const Sums& sums : sums_) {
+      if (sums.errors > 0)
+        result_.relative_l2 = std::max<double>(result_.relative_l2, std::sqrt(sums.errors / sums.values));
+    }
+    if (standard_.norm && result_.relative_l2 <= *standard_.norm && !has_wrong_integer_) {
+      result_.verdict = std::min(result_.verdict, Verdict::kClose);
+      result_.mismatching = 0;
+    }
     return result_;
   }
 
  private:
-  bool in_tail(uint64_t offset) const { return offset >= expected_.size() - expected_.size() % type_.size; }
+  // Of one kind of number. The squares of doubles need the wider range.
+  struct Sums {
+    long double errors = 0;
+    long double values = 0;
+    uint64_t nonzero = 0;
+    Allowance allowance;
+    double typical = 0;
+  };
 
-  void count(const UnequalScalar& difference) {
-    const uint64_t offset = difference.offset;
-    const uint64_t index = (start_ + offset) / type_.size + (in_tail(offset) ? offset % type_.size : 0);
-    if (std::exchange(last_differing_, index) != index && ++result_.differing == 1) report(difference, index);
-    if (measure(difference)) return;
-    if (std::exchange(last_mismatching_, index) != index && ++result_.mismatching == 1) {
-      report(difference, index);
+  void add_up_expected() {
+    pieces_(true, [this](uint64_t, ByteView expected, ByteView) {
+      for_each_scalar(type_, 0, expected.size(), [&](Scalar scalar, uint64_t at) {
+        const long double magnitude = magnitude_of(scalar, &expected[at]);
+        if (magnitude == 0 || !std::isfinite(magnitude)) return;
+        Sums& sums = sums_[static_cast<size_t>(scalar)];
+        sums.values += magnitude * magnitude;
+        ++sums.nonzero;
+      });
+    });
+    for (size_t kind = 0; kind < kScalarKinds; ++kind) {
+      Sums& sums = sums_[kind];
+      sums.allowance = standard_.allowance(static_cast<Scalar>(kind));
+      if (sums.nonzero > 0) sums.typical = std::sqrt(sums.values / sums.nonzero);
     }
   }
 
-  void report(const UnequalScalar& difference, uint64_t index) {
-    result_.first_index = index;
-    result_.first_path.clear();
-    const bool untyped =
-        in_tail(difference.offset) ||
-        path_to(type_, difference.offset % type_.size, result_.first_path).kind == Type::Kind::kBytes;
-    const TypeRef shown = untyped ? untyped_bytes() : vector_type(difference.scalar);
-    result_.expected = format_value(*shown, expected_.subspan(difference.offset, shown->size));
-    result_.actual = format_value(*shown, actual_.subspan(difference.offset, shown->size));
+  void count(const Doubt& number) {
+    if (result_.differing == 0) add_up_expected();
+    if (const uint64_t index = element_at(type_, size_, number.offset);
+        result_.differing == 0 || index != element_.index) {
+      end_element();
+      element_ = {.index = index, .first_doubt = doubts_ != nullptr ? doubts_->size() : 0};
+      ++result_.differing;
+    }
+    const Verdict verdict = measure(number);
+    element_.verdict = std::max(element_.verdict, verdict);
+    if (verdict == Verdict::kUndecided && doubts_ != nullptr) doubts_->push_back(number);
+    if (verdict <= named_) return;
+    result_.verdict = named_ = verdict;
+    name_first(result_, type_, size_, number);
   }
 
-  // Notes the size of the error, and says whether it is tolerated.
-  bool measure(const UnequalScalar& difference) {
-    const Scalar scalar = difference.scalar;
-    const uint64_t expected_bits = scalar_bits(scalar, &expected_[difference.offset]);
-    const uint64_t actual_bits = scalar_bits(scalar, &actual_[difference.offset]);
-    if (!is_floating(scalar)) {
-      note_error(integer_distance(scalar, expected_bits, actual_bits));
-      return false;
-    }
-    const double expected = scalar_as_double(scalar, &expected_[difference.offset]);
-    const double actual = scalar_as_double(scalar, &actual_[difference.offset]);
-    if (std::isnan(expected) && std::isnan(actual)) return true;
-    if (!std::isfinite(expected) || !std::isfinite(actual)) {
-      note_error(INFINITY);
-      return false;
-    }
-    const double error = std::abs(actual - expected);
-    const uint64_t ulp = ulp_distance(scalar, expected_bits, actual_bits);
-    note_error(error);
-    result_.max_ulp = std::max(result_.max_ulp, ulp);
-    if (tolerance_.rtol || tolerance_.atol || tolerance_.ulp) {
-      return error <= tolerance_.atol.value_or(0) + tolerance_.rtol.value_or(0) * std::abs(expected) ||
-             ulp <= tolerance_.ulp.value_or(0);
-    }
-    const double relative = default_rtol(scalar) * std::abs(expected);
-    return error <= relative || error <= relative + default_rtol(scalar) * scale_of(difference.field);
+  void end_element() {
+    result_.undecided += element_.verdict == Verdict::kUndecided ? 1 : 0;
+    result_.far_off += element_.is_far_off ? 1 : 0;
+    if (element_.verdict != Verdict::kMismatch) return;
+    ++result_.mismatching;
+    if (doubts_ != nullptr) doubts_->resize(element_.first_doubt);
   }
 
-  void note_error(double error) { result_.max_absolute_error = std::max(result_.max_absolute_error, error); }
+  Verdict measure(const Doubt& number) {
+    const Scalar scalar = number.scalar;
+    const std::byte* const expected = number.expected.data();
+    const std::byte* const actual = number.actual.data();
+    const double own_size = magnitude_of(scalar, expected);
+    if (std::isnan(own_size) && std::isnan(magnitude_of(scalar, actual))) return Verdict::kClose;
+    const bool is_finite = std::isfinite(own_size) && std::isfinite(magnitude_of(scalar, actual));
+    const double error = is_finite ? std::abs(difference_of(scalar, expected, actual)) : INFINITY;
+    const double relative = error == 0 ? 0 : is_finite ? error / own_size : INFINITY;
+    Sums& sums = sums_[static_cast<size_t>(scalar)];
+    sums.errors += static_cast<long double>(error) * error;
+    result_.max_absolute_error = std::max(result_.max_absolute_error, error);
+    result_.max_relative_error = std::max(result_.max_relative_error, relative);
+    element_.is_far_off |= relative > 0.01;
+    if (!is_finite) return Verdict::kMismatch;
 
-  double scale_of(uint64_t field) {
-    if (!scales_) scales_ = field_scales(type_, pieces_);
-    return (*scales_)[field];
+    const Allowance& allowed = sums.allowance;
+    if (is_floating(scalar)) {
+      const uint64_t ulp = ulp_distance(scalar, scalar_bits(scalar, expected), scalar_bits(scalar, actual));
+      result_.max_ulp = std::max(result_.max_ulp, ulp);
+      if (ulp <= allowed.ulp) return Verdict::kClose;
+    } else if (error <= allowed.ulp) {
+      return Verdict::kClose;
+    }
+    if (error <= allowed.atol + allowed.rtol * own_size) return Verdict::kClose;
+    has_wrong_integer_ |= !is_floating(scalar) && !standard_.covers_integers;
+    return error <= allowed.rounding * std::max(sums.typical, own_size) ? Verdict::kUndecided
+                                                                        : Verdict::kMismatch;
   }
 
+  const Standard& standard_;
   const Type& type_;
+  const uint64_t size_;
   const Pieces& pieces_;
-  const Tolerance& tolerance_;
-  uint64_t start_ = 0;  // of the piece in hand
-  ByteView expected_;
-  ByteView actual_;
+  std::vector<Doubt>* const doubts_;
   Comparison result_;
-  uint64_t last_differing_ = UINT64_MAX;
-  uint64_t last_mismatching_ = UINT64_MAX;
-  std::optional<std::map<uint64_t, double>> scales_;
+  std::array<Sums, kScalarKinds> sums_;
+  Verdict named_ = Verdict::kExact;  // that of the first element, as the result has it
+  bool has_wrong_integer_ = false;
+
+  // The element in hand.
+  struct {
+    uint64_t index = 0;
+    size_t first_doubt = 0;
+    Verdict verdict = Verdict::kExact;
+    bool is_far_off = false;
+  } element_;
 };
 
 }  // namespace
 
-double default_rtol(Scalar scalar) {
-  constexpr double kHalfEpsilon = 0x1p-10;
-  if (scalar == Scalar::kF16) return 4 * kHalfEpsilon;
-  if (scalar == Scalar::kF32) return 64 * FLT_EPSILON;
-  return scalar == Scalar::kF64 ? 64 * DBL_EPSILON : 0;
+double difference_of(Scalar scalar, const std::byte* expected, const std::byte* actual) {
+  if (is_floating(scalar) || size_of(scalar) < 4 || scalar == Scalar::kI32) {
+    return scalar_as_double(scalar, actual) - scalar_as_double(scalar, expected);
+  }
+  const uint64_t step = scalar_bits(scalar, actual) - scalar_bits(scalar, expected);
+  return size_of(scalar) == 4 ? static_cast<int32_t>(step) : static_cast<double>(static_cast<int64_t>(step));
 }
 
-Comparison compare(const Type& type, ByteView expected, ByteView actual, const Tolerance& tolerance) {
+bool Doubt::is_rounding(bool is_fixed_point) const {
+  const double error = std::abs(difference_of(scalar, expected.data(), actual.data()));
+  if (is_floating(scalar)) return error <= kSpreadsAllowed * spread;
+  // It was a float once, and some such numbers do not move in a few runs.
+  return is_fixed_point &&
+         error <= std::max(kSpreadsAllowed * spread,
+                           default_rtol(Scalar::kF32) * magnitude_of(scalar, expected.data()));
+}
+
+Comparison compare_pieces(const Standard& standard, uint64_t size, const Pieces& pieces,
+                          std::vector<Doubt>* doubts) {
+  return Comparer(standard, size, pieces, doubts).run();
+}
+
+Comparison compare(const Standard& standard, ByteView expected, ByteView actual, std::vector<Doubt>* doubts) {
   if (expected.size() != actual.size()) {
     fail("cannot compare {} with {}", count_of(expected.size(), "byte"), format_count(actual.size()));
   }
   return compare_pieces(
-      type, expected.size(), [&](const PieceVisitor& visit) { visit(0, expected, actual); }, tolerance);
+      standard, expected.size(), [&](bool, const PieceVisitor& visit) { visit(0, expected, actual); },
+      doubts);
 }
 
-Comparison compare_pieces(const Type& type, uint64_t size, const Pieces& pieces, const Tolerance& tolerance) {
-  return Comparer(type, pieces, tolerance).run(size);
+void settle(Comparison& comparison, const Type& type, uint64_t size, std::span<const Doubt> doubts,
+            bool is_fixed_point) {
+  uint64_t last_wrong = UINT64_MAX;
+  for (const Doubt& doubt : doubts) {
+    const uint64_t index = element_at(type, size, doubt.offset);
+    if (doubt.is_rounding(is_fixed_point) || std::exchange(last_wrong, index) == index) continue;
+    if (comparison.mismatching++ == 0 || index < comparison.first_index)
+      name_first(comparison, type, size, doubt);
+  }
+  comparison.undecided = 0;
+  if (comparison.verdict == Verdict::kUndecided)
+    comparison.verdict = comparison.mismatching > 0 ? Verdict::kMismatch : Verdict::kClose;
 }
 
 std::string describe(const Comparison& comparison) {
-  if (comparison.verdict == Comparison::Verdict::kExact) return "every byte is equal";
-  if (comparison.differing == 0) return "only padding differs";
-  const uint64_t count = comparison.mismatching > 0 ? comparison.mismatching : comparison.differing;
-  std::string text = fmt::format("{} of {} {}", format_count(count), count_of(comparison.elements, "element"),
-                                 count == 1 ? "differs" : "differ");
-  if (comparison.mismatching == 0) text += " within tolerance";
+  if (comparison.verdict == Verdict::kExact) return "every byte is equal";
+  if (comparison.differing == 0)
+    return comparison.reordered ? "the same elements in another order" : "only padding differs";
+  const uint64_t beyond = comparison.mismatching > 0 ? comparison.mismatching : comparison.undecided;
+  const uint64_t count = beyond > 0 ? beyond : comparison.differing;
+  std::string text =
+      fmt::format("{}{} of {} {}", comparison.reordered ? "once sorted, " : "", format_count(count),
+                  count_of(comparison.elements, "element"), count == 1 ? "differs" : "differ");
+  if (beyond == 0) text += " within tolerance";
   if (count < comparison.differing) {
     text += fmt::format(" ({} more within tolerance)", format_count(comparison.differing - count));
   }
@@ -238,7 +255,7 @@ std::string describe(const Comparison& comparison) {
                       comparison.first_path, comparison.expected, comparison.actual,
                       comparison.max_absolute_error);
   if (comparison.max_ulp > 0) text += fmt::format(" ({} ULP)", format_count(comparison.max_ulp));
-  return text;
+  return text + fmt::format("; relative L2 error {:.2g}", comparison.relative_l2);
 }
 
 }  // namespace clc

@@ -36,13 +36,6 @@ struct MemoryRange {
 std::vector<MemoryRange> memory_ranges(const format::ContentReader& reader, format::LaunchRef launch,
                                        std::span<const TypedArgument> arguments);
 
-// What the judge made of one range.
-struct RangeComparison {
-  std::string name;
-  Comparison comparison;
-  std::string why_untyped;
-};
-
 // The words to put behind a difference in memory whose type could not be worked out; else empty.
 std::string untyped_remark(const std::string& why_untyped);
 

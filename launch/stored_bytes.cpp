@@ -42,27 +42,23 @@ HashedBytes StoredBytes::hashed() const {
   return {hashes_of(*reader, content), offset, size, std::bind_front(&StoredBytes::read, *this)};
 }
 
-Pieces unequal_pieces(HashedBytes expected, HashedBytes actual, uint64_t element_size, PieceEditor edit) {
-  // Eight elements at a time, so that no pointer straddles two pieces either.
-  const uint64_t step = std::max<uint64_t>(kPieceSize / element_size / 8, 1) * 8 * element_size;
-  return [expected = std::move(expected), actual = std::move(actual), step,
-          edit = std::move(edit)](const PieceVisitor& visit) {
+uint64_t piece_size(uint64_t element_size) {
+  return std::max<uint64_t>(kPieceSize / element_size / 8, 1) * 8 * element_size;
+}
+
+Pieces pieces_of(HashedBytes expected, HashedBytes actual, uint64_t element_size, PieceEditor edit) {
+  return [expected = std::move(expected), actual = std::move(actual), step = piece_size(element_size),
+          edit = std::move(edit)](bool all, const PieceVisitor& visit) {
     for (uint64_t from = 0; from < expected.size; from += step) {
       const uint64_t count = std::min(step, expected.size - from);
-      if (same_chunks(expected, actual, from, count)) continue;
-      const std::vector<std::byte> expected_piece = expected.read(from, count);
-      std::vector<std::byte> actual_piece = actual.read(from, count);
-      if (edit) edit(from, expected_piece, actual_piece);
+      const bool is_equal = same_chunks(expected, actual, from, count);
+      if (is_equal && !all) continue;
+      std::vector<std::byte> expected_piece = expected.read(from, count);
+      std::vector<std::byte> actual_piece = is_equal ? expected_piece : actual.read(from, count);
+      if (edit && !is_equal) edit(from, expected_piece, actual_piece);
       visit(from, expected_piece, actual_piece);
     }
   };
-}
-
-Comparison compare(const Type& type, const StoredBytes& expected, HashedBytes actual,
-                   const Tolerance& tolerance, PieceEditor edit) {
-  return compare_pieces(type, expected.size,
-                        unequal_pieces(expected.hashed(), std::move(actual), type.size, std::move(edit)),
-                        tolerance);
 }
 
 }  // namespace clc

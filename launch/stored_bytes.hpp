@@ -30,13 +30,15 @@ struct StoredBytes {
   HashedBytes hashed() const;
 };
 
-// May edit a piece of `actual` before it is compared.
-using PieceEditor = std::function<void(uint64_t offset, ByteView expected, std::span<std::byte> actual)>;
+// May edit both pieces before they are compared.
+using PieceEditor =
+    std::function<void(uint64_t offset, std::span<std::byte> expected, std::span<std::byte> actual)>;
 
-// Memory of any size takes little room this way, and equal chunks are not read at all. Both have one size.
-Pieces unequal_pieces(HashedBytes expected, HashedBytes actual, uint64_t element_size, PieceEditor edit = {});
+// Memory of any size takes little room this way, and equal chunks are read only on demand. Both have one
+// size.
+Pieces pieces_of(HashedBytes expected, HashedBytes actual, uint64_t element_size, PieceEditor edit = {});
 
-Comparison compare(const Type& type, const StoredBytes& expected, HashedBytes actual,
-                   const Tolerance& tolerance, PieceEditor edit = {});
+// A whole number of elements, and of pointers.
+uint64_t piece_size(uint64_t element_size);
 
 }  // namespace clc

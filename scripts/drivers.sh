@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Installs the drivers and the loader that Debian lacks into .drivers, where the tests look for them.
+# Arguments name further packages of conda-forge.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=scripts/packages.sh
@@ -15,13 +16,14 @@ if ! command -v micromamba >/dev/null; then
   exit 1
 fi
 # One environment each, since they bring LLVMs and loaders that conflict.
-for package in pocl-cpu=7.1 intel-opencl-rt=2026 cuda-opencl=13 ittapi=3; do
+for package in pocl-cpu=7.1 intel-opencl-rt=2026 cuda-opencl=13 ittapi=3 "$@"; do
   prefix=$folder/${package%=*}
   [[ -e $prefix/.installed ]] && continue
   echo "dev: installing $package into $prefix" >&2
   wanted=("$package")
   # The module is built for one version of Python, and Debian's is the one with PyOpenCL.
   [[ $package == ittapi=* ]] && wanted+=("python=$(/usr/bin/python3 -c 'import sysconfig; print(sysconfig.get_python_version())')")
+  [[ $package == openmm=* ]] && wanted+=(python=3.12 numpy)
   micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "${wanted[@]}"
   touch "$prefix/.installed"
 done

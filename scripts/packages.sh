@@ -5,6 +5,7 @@ BUILD_PACKAGES=(
   g++ cmake ninja-build pkg-config python3 opencl-headers ocl-icd-opencl-dev spirv-tools spirv-headers
   libcli11-dev libgtest-dev libgmock-dev libflatbuffers-dev flatbuffers-compiler libzstd-dev libxxhash-dev
   nlohmann-json3-dev libfmt-dev libdtl-dev libclang-15-dev libdw-dev node-d3 libjs-highlight.js
+  libtomlplusplus-dev
 )
 PACKAGING_PACKAGES=(dpkg-dev file)
 FUZZ_PACKAGES=(clang-14 libclang-rt-14-dev llvm-14)
@@ -13,7 +14,7 @@ TEST_PACKAGES=(
   python3-numpy python3-pyopencl python3-opencv git openmpi-bin chromium zsh groff-base
   "${PACKAGING_PACKAGES[@]}" "${FUZZ_PACKAGES[@]}"
 )
-FULL_TEST_PACKAGES=(piglit ffmpeg hashcat)
+FULL_TEST_PACKAGES=(piglit ffmpeg hashcat darktable)
 LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy git)
 
 # Installs those of the named packages that are missing.

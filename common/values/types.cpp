@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 namespace clc {
@@ -70,6 +71,16 @@ TypeRef array_type(TypeRef element, uint64_t count) {
                                      .size = size,
                                      .count = count,
                                      .element = std::move(element)});
+}
+
+bool holds(const Type& type, Scalar scalar) {
+  if (type.element) return holds(*type.element, scalar);
+  if (type.kind != Type::Kind::kStruct) return type.kind != Type::Kind::kBytes && type.scalar == scalar;
+  return std::ranges::any_of(type.fields, [&](const Field& field) { return holds(*field.type, scalar); });
+}
+
+bool holds_floats(const Type& type) {
+  return holds(type, Scalar::kF32) || holds(type, Scalar::kF64) || holds(type, Scalar::kF16);
 }
 
 TypeRef builtin_type(std::string_view name) {

@@ -43,6 +43,9 @@ TypeRef opaque_type(std::string name, uint64_t size);
 // A scalar if `lanes` is 1.
 TypeRef vector_type(Scalar scalar, uint64_t lanes = 1);
 TypeRef array_type(TypeRef element, uint64_t count);
+// Whether any of its numbers is of that kind.
+bool holds(const Type& type, Scalar scalar);
+bool holds_floats(const Type& type);
 // "float", "uint4", "unsigned char"; null for any other name.
 TypeRef builtin_type(std::string_view name);
 

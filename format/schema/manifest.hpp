@@ -7,7 +7,7 @@
 namespace clc::format {
 
 constexpr int kMajorVersion = 1;
-constexpr int kMinorVersion = 0;
+constexpr int kMinorVersion = 1;
 
 // capture.json: written once by whoever creates the capture.
 struct Manifest {

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <tuple>
 #include <vector>
 
 #include "common/base/bytes.hpp"
+#include "common/base/hash.hpp"
 
 // The journal's frequent records: a type byte, then each field as a LEB128 number, in the order of
 // fields(). Fields are only ever added, at the end. An enum gains values below 255; their order means
@@ -35,7 +37,12 @@ enum class Choice : uint8_t {
   kTask = 6,
   kMaxSize = 7,
   kNoRoom = 8,
+  kSameValues = 9,
+  kDistinctLimit = 10,
 };
+
+// Under --snapshot distinct.
+constexpr size_t kMostDistinctSnapshots = 256;
 
 // Why launches with this choice have no snapshot, with the flag that would give them one.
 std::string describe(Choice choice);
@@ -69,6 +76,17 @@ char* pack_argument(const Argument& argument, char* at);
 std::vector<Argument> unpack_arguments(std::string_view packed);
 // Reuses the vector's storage, for passes over many launches.
 void unpack_arguments(std::string_view packed, std::vector<Argument>& into);
+
+// Equal for launches that pass the same values. `argument_of` gives each item's Argument.
+template <typename Items, typename ArgumentOf = std::identity>
+uint64_t hash_of_values(const Items& items, ArgumentOf argument_of = {}) {
+  uint64_t hash = 0;
+  for (const auto& item : items) {
+    const Argument& argument = std::invoke(argument_of, item);
+    hash = argument.kind == Argument::Kind::kValue ? hash64(bytes_of(argument.bytes), hash) : hash + 1;
+  }
+  return hash;
+}
 
 // Written before the driver is called, so that a launch which kills the process is there. The packed
 // arguments follow its fields, after their length, unless they repeat those of an earlier launch.

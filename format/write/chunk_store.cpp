@@ -118,10 +118,15 @@ void ChunkStore::store_block(const File& file, ByteView block, ChunkRef* chunks)
   write_runs(file, begin, fresh);
 }
 
+bool ChunkStore::is_half_full() {
+  const std::lock_guard lock(mutex_);
+  return others_size_ + end_ > max_size_ / 2;
+}
+
 void ChunkStore::check_room(const File& file, uint64_t new_end) {
   if (new_end >= next_survey_) {
     uint64_t total = 0;
-    for (const fs::path& process : list_stored(processes_folder_)) {
+    for (const fs::path& process : fs::directory_iterator(processes_folder_)) {
       std::error_code missing;
       const uint64_t size = fs::file_size(process / kChunksFile, missing);
       if (!missing) total += size;

@@ -25,6 +25,8 @@ class ChunkStore {
   // Appends to `chunks`, using every core. `bytes` must not change meanwhile, and but for a content's last
   // piece it is a whole number of chunks.
   void store(ByteView bytes, std::vector<ChunkRef>& chunks);
+  // Of `max_size`.
+  bool is_half_full();
   void close_in_fork_child() { file_.close(); }
 
  private:

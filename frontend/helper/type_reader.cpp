@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 
 #include "common/base/text.hpp"
 
@@ -53,6 +54,44 @@ std::vector<CXCursor> fields_of(CXType record) {
   };
   clang_Type_visitFields(record, collect, &fields);
   return fields;
+}
+
+// Adds the offsets of a type's numbers. Returns false unless all are `scalar`.
+bool add_numbers(const Type& type, uint64_t offset, Scalar scalar, std::set<uint64_t>& offsets) {
+  if (type.kind == Type::Kind::kStruct) {
+    return std::ranges::all_of(type.fields, [&](const Field& field) {
+      return add_numbers(*field.type, offset + field.offset, scalar, offsets);
+    });
+  }
+  for (uint64_t i = 0; i < type.count; ++i) {
+    if (type.element ? !add_numbers(*type.element, offset + i * type.element->size, scalar, offsets)
+                     : type.scalar != scalar)
+      return false;
+    if (!type.element) offsets.insert(offset + i * size_of(scalar));
+  }
+  return true;
+}
+
+// A union of one floating-point type holds such numbers however it is read. Keeps those of its members that
+// name each number once, or else makes it a list. Returns false for any other union.
+bool keep_one_reading(Type& record) {
+  constexpr uint64_t kLargest = 1 << 16;
+  const Scalar scalar = holds(record, Scalar::kF64)   ? Scalar::kF64
+                        : holds(record, Scalar::kF16) ? Scalar::kF16
+                                                      : Scalar::kF32;
+  std::set<uint64_t> all;
+  if (record.size > kLargest || !add_numbers(record, 0, scalar, all) || all.empty()) return false;
+  uint64_t end = 0;
+  std::erase_if(record.fields, [&](const Field& field) {
+    const bool overlaps = field.offset < end;
+    if (!overlaps) end = field.offset + field.type->size;
+    return overlaps;
+  });
+  std::set<uint64_t> named;
+  add_numbers(record, 0, scalar, named);
+  if (named != all)
+    record.fields = {{"numbers", 0, array_type(vector_type(scalar), *all.rbegin() / size_of(scalar) + 1)}};
+  return true;
 }
 
 }  // namespace
@@ -143,7 +182,6 @@ TypeRef TypeReader::read_record(CXType type) {
   Type record{
       .kind = Type::Kind::kStruct, .name = plain_name(type), .size = uint64_t(clang_Type_getSizeOf(type))};
   bool readable =
-      clang_getCursorKind(declaration) != CXCursor_UnionDecl &&
       std::ranges::count(children_of(declaration), CXCursor_CXXBaseSpecifier, &CXCursor::kind) == 0;
   for (const CXCursor& field : fields_of(type)) {
     const TypeRef member = is_sound(field) ? read(clang_getCursorType(field)) : nullptr;
@@ -159,6 +197,7 @@ TypeRef TypeReader::read_record(CXType type) {
       record.fields.push_back({inner.name, bits / 8 + inner.offset, inner.type});
     }
   }
+  if (clang_getCursorKind(declaration) == CXCursor_UnionDecl) readable = readable && keep_one_reading(record);
   return readable ? std::make_shared<Type>(std::move(record)) : opaque_type(record.name, record.size);
 }
 

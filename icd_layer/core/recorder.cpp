@@ -98,6 +98,7 @@ format::ProcessInfo Recorder::describe_process() const {
   info.directory = fs::current_path(deleted);
   info.start_unix_ns = start_unix_ns_;
   info.door = door_in_use;
+  info.poisoned = options().poison;
   return info;
 }
 

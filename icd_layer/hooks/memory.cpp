@@ -5,6 +5,7 @@
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/hooks/references.hpp"
 #include "icd_layer/objects/queue.hpp"
+#include "icd_layer/snapshot/poison.hpp"
 
 // Buffers, images, pipes and samplers.
 namespace clc::layer {
@@ -29,6 +30,7 @@ cl_mem create_memory(Next& next, cl_mem_flags flags, const void* host_pointer, D
   if ((flags & CL_MEM_USE_HOST_PTR) != 0) memory->host_address = reinterpret_cast<uintptr_t>(host_pointer);
   describe(*memory);
   record_memory(*memory, began_ns);
+  poison(next.api, *memory);
   handles<Memory>().add(handle, memory);
   return handle;
 }

@@ -1,6 +1,7 @@
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/objects/command.hpp"
 #include "icd_layer/objects/memory.hpp"
+#include "icd_layer/snapshot/poison.hpp"
 
 // Allocating and freeing SVM and Intel USM.
 namespace clc::layer {
@@ -9,7 +10,8 @@ namespace {
 using format::MemoryKind;
 
 template <typename Next>
-void* allocate(Next& next, MemoryKind kind, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
+void* allocate(Next& next, MemoryKind kind, cl_svm_mem_flags flags, size_t size, cl_uint alignment,
+               cl_device_id device = nullptr) {
   const uint64_t began_ns = recorder().now();
   void* const pointer = next();
   if (pointer == nullptr) return nullptr;
@@ -25,6 +27,7 @@ void* allocate(Next& next, MemoryKind kind, cl_svm_mem_flags flags, size_t size,
                      "it reaches memory with SVM atomics, so it may wait for a host that replay lacks"};
   }
   record_memory(*memory, began_ns);
+  poison(next.api, *memory, device);
   pointers().add(std::move(memory));
   return pointer;
 }
@@ -118,9 +121,9 @@ constexpr auto kEnqueueSvmFree = [](auto& next, cl_command_queue handle, cl_uint
 };
 
 template <MemoryKind Kind>
-constexpr auto kAllocateForDevice = [](auto& next, cl_context, cl_device_id, auto, size_t size,
+constexpr auto kAllocateForDevice = [](auto& next, cl_context, cl_device_id device, auto, size_t size,
                                        cl_uint alignment,
-                                       cl_int*) { return allocate(next, Kind, 0, size, alignment); };
+                                       cl_int*) { return allocate(next, Kind, 0, size, alignment, device); };
 
 }  // namespace
 

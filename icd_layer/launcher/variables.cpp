@@ -59,6 +59,10 @@ Variables capture_variables(const Options& options, const fs::path& loader) {
     variables["OCL_ICD_FILENAMES"] = list_with_our_layer("OCL_ICD_FILENAMES");
   }
 
+  // The host's leftovers reach kernels too, as the padding of what it uploads. glibc fills new blocks with
+  // the complement of this byte, which is the layer's pattern.
+  if (options.poison && environment("MALLOC_PERTURB_").empty()) variables["MALLOC_PERTURB_"] = "64";
+
   // A collector that is there already, such as VTune's, keeps the tasks unless --task needs them.
   if (environment("INTEL_LIBITTNOTIFY64").empty() || !options.task.empty()) {
     variables["INTEL_LIBITTNOTIFY64"] = layer;

@@ -11,6 +11,7 @@ using format::Choice;
 
 std::optional<uint64_t> record_launch(const Launch& launch, const Site& site, Choice choice,
                                       uint64_t host_ns) {
+  count_launch(site, choice);
   return recorder().append_launch({.site = site.id, .host_ns = host_ns, .choice = choice},
                                   PackedArguments(launch.kernel).bytes());
 }
@@ -57,10 +58,10 @@ std::optional<cl_int> run_if_still_chosen(const Launch& launch, Site site, uint6
   Queue::harvest_all();
   if (!InCallback::now()) let_callbacks_return();
   const Gate::Closure closure;
-  if (choose(site) != Choice::kChosen) return std::nullopt;
+  if (choose(site, launch.kernel) != Choice::kChosen) return std::nullopt;
   const uint64_t serial = *record_launch(launch, site, Choice::kChosen, host_ns);
   const cl_int status = take_snapshot(launch, serial, closure.holds());
-  if (status == CL_SUCCESS) count_snapshot(site);
+  if (status == CL_SUCCESS) count_snapshot(site, launch.kernel);
   return status;
 }
 
@@ -72,7 +73,7 @@ cl_int run_launch(const Launch& launch) {
   // Other threads' launches can overturn a choice before it is on record.
   while (!status) {
     Site& site = site_of(launch);
-    const Choice choice = choose(site);
+    const Choice choice = choose(site, launch.kernel);
     status = choice == Choice::kChosen ? run_if_still_chosen(launch, site, host_ns)
                                        : run_without_snapshot(launch, site, choice, host_ns);
   }
@@ -81,19 +82,19 @@ cl_int run_launch(const Launch& launch) {
 }
 
 bool is_chosen(const Launch& launch, uint64_t ahead) {
-  return choose(site_of(launch), ahead) == Choice::kChosen;
+  return choose(site_of(launch), launch.kernel, ahead) == Choice::kChosen;
 }
 
 uint64_t record_without_snapshot(const Launch& launch, const std::string& reason) {
   Site& site = site_of(launch);
-  const Choice choice = choose(site);
+  const Choice choice = choose(site, launch.kernel);
   const std::optional<uint64_t> serial = record_launch(launch, site, choice, recorder().now());
   if (!serial) return record_without_snapshot(launch, reason);
   if (choice == Choice::kChosen) {
     SnapshotPlan plan;
     plan.flag(format::Effect::Skipped, reason);
     record_inputs(plan, *serial, {});
-    count_snapshot(site);
+    count_snapshot(site, launch.kernel);
   }
   return *serial;
 }

@@ -43,7 +43,8 @@ Options Options::parse(const OptionTexts& texts) {
     if (text.empty()) fail("--{} is empty", name);
     if (name == "output") options.output = text;
     if (name == "snapshot")
-      options.snapshots = static_cast<Snapshots>(choose_word(name, text, {"auto", "all", "none"}));
+      options.snapshots =
+          static_cast<Snapshots>(choose_word(name, text, {"auto", "distinct", "all", "none"}));
     if (name == "kernel") options.kernel = text;
     if (name == "launches") options.launches = NumberSet::parse(text, "--launches");
     if (name == "ranks") options.ranks = NumberSet::parse(text, "--ranks");
@@ -51,6 +52,7 @@ Options Options::parse(const OptionTexts& texts) {
     if (name == "max-size") options.max_size = parse_size(text);
     if (name == "via") options.door = static_cast<Door>(choose_word(name, text, {"auto", "layer", "icd"}));
     if (name == "reject-binaries") options.reject_binaries = is_switched_on(name, text);
+    if (name == "poison") options.poison = is_switched_on(name, text);
     if (name == "binaries") options.binaries = is_switched_on(name, text);
     if (name == "trace-api") options.trace_api = is_switched_on(name, text);
     if (name == "callstacks") options.callstacks = is_switched_on(name, text);

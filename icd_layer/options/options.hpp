@@ -16,16 +16,19 @@ struct OptionSpec {
   const char* help;
 };
 
-inline constexpr std::array<OptionSpec, 12> kOptionSpecs{{
+inline constexpr std::array<OptionSpec, 13> kOptionSpecs{{
     {"output", "DIR", "Folder for the capture (default: capture)"},
-    {"snapshot", "auto|all|none",
+    {"snapshot", "auto|distinct|all|none",
      "Which launches get their memory saved. auto, the default without --launches: the first 4 of each "
-     "kernel and work size, 32 a kernel at most"},
+     "kernel and work size, 32 a kernel at most, and up to 8 later ones. distinct: each set of by-value "
+     "arguments of a kernel once, 256 a kernel at most"},
     {"kernel", "GLOB", "Snapshot only kernels with a matching name"},
     {"launches", "A-B", "Snapshot only these launches, counted from 0"},
     {"ranks", "LIST", "Snapshot only in these MPI or Slurm ranks, like 0,4-7"},
     {"task", "GLOB", "Snapshot only inside ITT tasks with a matching name"},
     {"max-size", "SIZE", "Stop taking snapshots past this size (default: 4G)"},
+    {"poison", nullptr,
+     "Fill new memory with a fixed pattern, so that undefined bytes are the same in every run"},
     {"via", "auto|layer|icd", "Get in as a loader layer, or as a driver for loaders without layers"},
     {"reject-binaries", nullptr,
      "Refuse cached program binaries, so that the application builds from source"},
@@ -43,7 +46,7 @@ using OptionTexts = std::map<std::string, std::string>;
 OptionTexts options_in_environment();
 
 struct Options {
-  enum class Snapshots : uint8_t { kAuto, kAll, kNone };
+  enum class Snapshots : uint8_t { kAuto, kDistinct, kAll, kNone };
   enum class Door : uint8_t { kAuto, kLayer, kIcd };
 
   // Throws Error for a bad value.
@@ -58,6 +61,7 @@ struct Options {
   std::string task;
   uint64_t max_size = uint64_t{4} << 30;
   Door door = Door::kAuto;
+  bool poison = false;
   bool reject_binaries = false;
   bool binaries = false;
   bool trace_api = false;

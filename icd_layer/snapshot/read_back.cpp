@@ -1,15 +1,11 @@
 #include "icd_layer/snapshot/read_back.hpp"
 
+#include "format/schema/image_extent.hpp"
+
 namespace clc::layer {
 namespace {
 
-using ImageExtent = std::array<size_t, 3>;
-constexpr ImageExtent kImageOrigin{};
-
-ImageExtent whole_image(const format::Memory& image) {
-  if (image.image_type == CL_MEM_OBJECT_IMAGE1D_ARRAY) return {image.width, image.layers, 1};
-  return {image.width, image.height, image.depth * image.layers};
-}
+constexpr std::array<size_t, 3> kImageOrigin{};
 
 // Drivers refuse to read such memory, but they do copy it.
 cl_int read_through_copy(const Queue& queue, const Memory& memory, uint64_t offset, std::span<std::byte> into,
@@ -23,8 +19,8 @@ cl_int read_through_copy(const Queue& queue, const Memory& memory, uint64_t offs
   cl_event copied = nullptr;
   if (memory.record.kind == format::MemoryKind::Image) {
     status = api.clEnqueueCopyImageToBuffer(queue.handle, memory.handle, copy.get(), kImageOrigin.data(),
-                                            whole_image(memory.record).data(), 0, after.count, after.events,
-                                            &copied);
+                                            format::whole_image(memory.record).data(), 0, after.count,
+                                            after.events, &copied);
   } else {
     status = api.clEnqueueCopyBuffer(queue.handle, memory.handle, copy.get(), offset, 0, into.size(),
                                      after.count, after.events, &copied);
@@ -51,7 +47,7 @@ cl_int read_any(const Queue& queue, const Memory& memory, uint64_t offset, std::
   if (!host_may_read(memory)) return read_through_copy(queue, memory, offset, into, after, done);
   if (memory.record.kind == format::MemoryKind::Image) {
     return api.clEnqueueReadImage(queue.handle, memory.handle, CL_FALSE, kImageOrigin.data(),
-                                  whole_image(memory.record).data(), 0, 0, into.data(), after.count,
+                                  format::whole_image(memory.record).data(), 0, 0, into.data(), after.count,
                                   after.events, done);
   }
   return api.clEnqueueReadBuffer(queue.handle, memory.handle, CL_FALSE, offset, into.size(), into.data(),

@@ -8,11 +8,15 @@ namespace clc::layer {
 // What holds for every launch of a kernel in this process.
 format::Choice standing_choice(const std::string& kernel_name);
 
-// For the launch that is `ahead` launches from now. Notes in `site` what will not change again.
-format::Choice choose(Site& site, uint64_t ahead = 0);
+// `function` is a hash of the kernel's name and build. The reference stays valid.
+KernelTally& tally_of(uint64_t function);
 
-// Counts towards the automatic limit.
-void count_snapshot(const Site& site);
+// For the launch that is `ahead` launches from now. Notes in `site` what will not change again.
+format::Choice choose(Site& site, const KernelState& kernel, uint64_t ahead = 0);
+
+// These count towards the automatic choices: every launch on record, and one whose snapshot was taken.
+void count_launch(const Site& site, format::Choice choice);
+void count_snapshot(const Site& site, const KernelState& kernel);
 
 // No later launch is chosen; `reason` is kMaxSize or kNoRoom.
 void stop_snapshots(format::Choice reason, std::string_view cause);

@@ -65,7 +65,7 @@ Site describe_site(const Launch& launch, SiteKey key) {
   key.kernel = kernel_record_id(launch.kernel.name, build.get());
   const std::array work_size{key.range.global, key.range.local};
   return {per_process<SiteTable>().intern(key),
-          hash64(bytes_of(launch.kernel.name), build ? build->identity : 0),
+          &tally_of(hash64(bytes_of(launch.kernel.name), build ? build->identity : 0)),
           hash64(std::as_bytes(std::span(work_size))), standing_choice(launch.kernel.name)};
 }
 

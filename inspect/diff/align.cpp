@@ -5,13 +5,15 @@
 #include <dtl/dtl.hpp>
 #include <optional>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace clc::inspect {
 namespace {
 
 constexpr size_t kLoosest = std::tuple_size_v<AlignmentKeys> - 1;
-constexpr uint32_t kExactLimit = 128;  // the exact method is quadratic
-constexpr uint32_t kAnchorLength = 8;  // a shorter run matches by chance in a loop of a few kernels
+constexpr uint32_t kExactLimit = 128;        // the exact method is quadratic
+constexpr uint32_t kLastResortLimit = 1024;  // for it, where no anchor is left
+constexpr uint32_t kAnchorLength = 8;        // a shorter run matches by chance in a loop of a few kernels
 
 // Items [a, a_end) and [b, b_end), none of them paired yet.
 struct Stretch {
@@ -103,11 +105,24 @@ class Aligner {
   void pair_between_anchors(const Stretch& gap, size_t level) {
     if (gap.is_one_sided()) return;
     if (gap.is_short()) return pair_exactly(gap, level);
+    if (pair_as_subsequence(gap, level)) return;
     if (level < kLoosest) return pair_up(gap, level + 1);
+    if (std::max(gap.a_size(), gap.b_size()) <= kLastResortLimit) return pair_exactly(gap, level);
     const uint32_t a_middle = gap.a + gap.a_size() / 2;
     const uint32_t b_middle = gap.b + gap.b_size() / 2;
     pair_between_anchors({gap.a, a_middle, gap.b, b_middle}, level);
     pair_between_anchors({a_middle, gap.a_end, b_middle, gap.b_end}, level);
+  }
+
+  // Where one side only has more, and so often that no run of them is shared.
+  bool pair_as_subsequence(Stretch rest, size_t level) {
+    const size_t first_pair = pairs_.size();
+    const size_t wanted = std::min(rest.a_size(), rest.b_size());
+    uint32_t& in_longer = rest.a_size() > rest.b_size() ? rest.a : rest.b;
+    for (pair_leading(rest, level); !rest.is_one_sided(); pair_leading(rest, level)) ++in_longer;
+    if (pairs_.size() - first_pair == wanted) return true;
+    pairs_.resize(first_pair);
+    return false;
   }
 
   static uint64_t key_of(const AlignmentKeys& keys, size_t level) {
@@ -173,10 +188,28 @@ class Aligner {
   std::vector<IndexPair> pairs_;
 };
 
+// The items of kernels that the other side has too, and their indices. The rest would only break up the runs.
+std::pair<std::vector<AlignmentKeys>, std::vector<uint32_t>> with_counterparts(
+    const std::vector<AlignmentKeys>& items, const std::vector<AlignmentKeys>& others) {
+  std::unordered_set<uint32_t> names;
+  for (const AlignmentKeys& keys : others) names.insert(keys[kLoosest]);
+  std::pair<std::vector<AlignmentKeys>, std::vector<uint32_t>> kept;
+  for (uint32_t i = 0; i < items.size(); ++i) {
+    if (!names.contains(items[i][kLoosest])) continue;
+    kept.first.push_back(items[i]);
+    kept.second.push_back(i);
+  }
+  return kept;
+}
+
 }  // namespace
 
 std::vector<IndexPair> align(const std::vector<AlignmentKeys>& a, const std::vector<AlignmentKeys>& b) {
-  return Aligner(a, b).run();
+  const auto [a_keys, a_places] = with_counterparts(a, b);
+  const auto [b_keys, b_places] = with_counterparts(b, a);
+  std::vector<IndexPair> pairs = Aligner(a_keys, b_keys).run();
+  for (auto& [i, j] : pairs) std::tie(i, j) = std::pair(a_places[i], b_places[j]);
+  return pairs;
 }
 
 }  // namespace clc::inspect

@@ -30,6 +30,8 @@ struct Ingredients {
 
 void add_options(const format::Build& build, std::vector<std::string>& options) {
   for (const frontend::BuildOption& option : frontend::parse_options(build.options)) {
+    // The headers that these led to are compared themselves.
+    if ((option.names_folder() || option.flag == "-include") && build.header_problem.empty()) continue;
     const bool stands_apart = !option.value.empty() && option.flag.size() > 2 && !option.flag.ends_with('=');
     options.push_back(option.flag + (stands_apart ? " " : "") + option.value);
   }

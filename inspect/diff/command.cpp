@@ -19,22 +19,25 @@ bool lacks_records(const Capture& capture) {
 }
 
 Diff diff_named_launches(const Capture& a, const Capture& b, const DiffOptions& options) {
+  if (!options.range.is_everything()) fail("--launches and --launch both choose launches; give one of them");
   if (!options.kernel.empty()) fail("--kernel and --launch both choose launches; give one of them");
   const std::vector<uint64_t>& processes = options.processes;
   const auto a_process = processes.empty() ? std::nullopt : std::optional(processes.front());
   const auto b_process = processes.empty() ? std::nullopt : std::optional(processes.back());
   return diff_launches(a, a.find_launch(options.launches.front(), a_process), b,
-                       b.find_launch(options.launches.back(), b_process), options.tolerance);
+                       b.find_launch(options.launches.back(), b_process), options.rules);
 }
 
 Diff diff_runs(const Capture& a, const Capture& b, const DiffOptions& options) {
   if (options.processes.size() > 1) fail("two --process need a --launch to compare");
-  Filter filter{.kernel = options.kernel};
+  Filter filter{.kernel = options.kernel, .launches = options.range};
   if (!options.processes.empty()) filter.process = options.processes.front();
-  Diff diff = diff_captures(a, b, filter, options.tolerance);
+  Diff diff = diff_captures(a, b, filter, options.rules);
   if (diff.launches.first + diff.launches.second == 0 && !options.kernel.empty()) {
     fail("neither capture launched a kernel that matches '{}'", options.kernel);
   }
+  if (diff.launches.first + diff.launches.second == 0 && filter.narrows_launches())
+    fail("neither capture has a launch in the range of --launches");
   return diff;
 }
 
@@ -53,6 +56,7 @@ int run_diff(const DiffOptions& options) {
   const std::unique_ptr<const Capture> second =
       options.b.empty() ? nullptr : std::make_unique<Capture>(options.b);
   const Capture& b = second ? *second : a;
+  for (const std::string& warning : check_rules(options.rules, std::array{&a, &b})) note(warning);
   const Diff diff = options.launches.empty() ? diff_runs(a, b, options) : diff_named_launches(a, b, options);
   if (options.json) {
     fmt::print("{}\n", json_text(diff_json(diff, options.top > 0 ? options.top : SIZE_MAX)));
@@ -66,6 +70,8 @@ int run_diff(const DiffOptions& options) {
         "what is on record is the same, but a capture is damaged, stopped early, lost a snapshot or needs a "
         "newer version, so the runs may not be");
   }
+  if (diff.same() && options.strict && !diff.is_conclusive())
+    fail("--strict: no difference was found, but some memory went uncompared or undecided");
   return diff.same() ? 0 : 1;
 }
 

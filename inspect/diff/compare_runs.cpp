@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "common/base/text.hpp"
+#include "inspect/diff/deciding_command.hpp"
 #include "inspect/diff/diff.hpp"
 #include "inspect/diff/fingerprints.hpp"
+#include "inspect/diff/timing.hpp"
 #include "inspect/model/names.hpp"
 
 namespace clc::inspect {
@@ -27,8 +29,8 @@ void add_unpaired(const Process& process, const Launches& launches, size_t first
 
 class RunComparer {
  public:
-  RunComparer(const Capture& a, const Capture& b, const Tolerance& tolerance)
-      : diff_{.a = &a, .b = &b}, tolerance_(tolerance), a_types_(a), b_types_(b) {}
+  RunComparer(const Capture& a, const Capture& b, const Rules& rules)
+      : diff_{.a = &a, .b = &b}, rules_(rules), a_types_(a), b_types_(b) {}
 
   void add_aligned(const Process& a_process, const Launches& a_launches, const Process& b_process,
                    const Launches& b_launches, bool as_given) {
@@ -36,7 +38,7 @@ class RunComparer {
     const Side b(*diff_.b, diff_.a == diff_.b ? a_types_ : b_types_, b_process);
     count(a_process, a_launches, /*in_a=*/true);
     count(b_process, b_launches, /*in_a=*/false);
-    Walk walk{a, b, PairComparer(a, b, tolerance_), {.process = a_process.number}};
+    Walk walk{a, b, PairComparer(a, b, rules_), {.process = a_process.number}};
     IndexPair next;
     for (const auto& [i, j] : as_given ? std::vector{next} : aligned(a, a_launches, b, b_launches)) {
       add_unpaired(a_process, a_launches, next.first, i, diff_.only_in_a);
@@ -67,7 +69,13 @@ class RunComparer {
       group.row.a_time = estimate_median(std::move(group.a_times));
       group.row.b_time = estimate_median(std::move(group.b_times));
       diff_.kernels.push_back(std::move(group.row));
+      if (group.culprit) diff_.culprits.push_back(std::move(*group.culprit));
+      if (group.undecided) diff_.undecided.push_back(std::move(*group.undecided));
     }
+    diff_.drift = judge_times(diff_.kernels);
+    std::ranges::stable_sort(diff_.culprits, std::greater(), &Culprit::error);
+    std::ranges::stable_sort(diff_.undecided, {},
+                             [](const Undecided& each) { return each.a.launch->number; });
     std::ranges::stable_sort(diff_.kernels, std::greater(), [](const KernelDiff& row) {
       return std::max(row.a_time.median, row.b_time.median) * row.pairs;
     });
@@ -77,7 +85,9 @@ class RunComparer {
  private:
   struct Group {
     KernelDiff row;
-    bool build_changed = false;
+    const BuildChange* build_change = nullptr;
+    std::optional<Culprit> culprit;
+    std::optional<Undecided> undecided;
     std::vector<double> a_times;
     std::vector<double> b_times;
   };
@@ -90,6 +100,7 @@ class RunComparer {
     BlindSpot blind_spot;
     uint64_t unpaired = 0;
     bool diverged = false;
+    bool has_reordered = false;
   };
 
   static std::vector<IndexPair> aligned(const Side& a, const Launches& a_launches, const Side& b,
@@ -130,7 +141,7 @@ class RunComparer {
     std::optional<BuildChange>& change = place->second;
     if (added) change = compare_builds(*diff_.a, *a_program, *diff_.b, *b_program);
     if (change) change->kernels.insert(a.name);
-    group->build_changed = change.has_value();
+    group->build_change = change ? &*change : nullptr;
     return *group;
   }
 
@@ -141,7 +152,13 @@ class RunComparer {
     if (const auto time = walk.a.clocks.device_ns(a)) group.a_times.push_back(*time);
     if (const auto time = walk.b.clocks.device_ns(b)) group.b_times.push_back(*time);
     PairResult result = walk.comparer.compare_launches(a, b);
+    const format::Device& a_device = walk.a.process.device_of(a);
+    const format::Device& b_device = walk.b.process.device_of(b);
+    group.row.is_unchanged =
+        group.build_change == nullptr && a_device.name == b_device.name && a_device.driver == b_device.driver;
     tally(group.row, result);
+    note_errors(group, {&walk.a.process, &a}, {&walk.b.process, &b}, result);
+    walk.has_reordered |= group.undecided && group.undecided->is_reordered();
     add_settings(walk.a.process, a, b, result);
     if (walk.diverged) return;
     if (!result.differences.empty()) return diverge(walk, group, a, b, std::move(result));
@@ -149,6 +166,31 @@ class RunComparer {
     BlindSpot& spot = walk.blind_spot;
     if (spot.launches++ == 0) std::tie(spot.a.first, spot.b.first) = std::pair(a.number, b.number);
     std::tie(spot.a.second, spot.b.second) = std::pair(a.number, b.number);
+  }
+
+  void note_errors(Group& group, format::LaunchRef a, format::LaunchRef b, const PairResult& result) const {
+    const auto command = [&] { return deciding_command(*diff_.a, a, *diff_.b, b, group.build_change); };
+    if (result.adds_error() && (!group.culprit || result.output_error.relative_l2 > group.culprit->error)) {
+      const auto error_of = [](const Difference& each) {
+        return each.cause == Difference::Cause::kOutputs ? each.comparison->relative_l2 : -1;
+      };
+      const double inherited = result.input_error.relative_l2;
+      group.culprit = {a,
+                       b,
+                       result.output_error.relative_l2,
+                       inherited,
+                       std::ranges::max(result.differences, {}, error_of).what,
+                       inherited > 0 ? command() : ""};
+    }
+    // Behind inputs that surely differ, there is nothing to decide.
+    if (result.undecided.empty() ||
+        (!result.differences.empty() && result.differences.front().precedes_launch()))
+      return;
+    if (!group.undecided) {
+      group.undecided = {a, b, 0, result.undecided};
+      if (!group.undecided->is_reordered()) group.undecided->command = command();
+    }
+    ++group.undecided->pairs;
   }
 
   void tally(KernelDiff& row, const PairResult& result) {
@@ -159,10 +201,12 @@ class RunComparer {
       ++row.memory_compared;
     }
     if (result.uninitialized_differs) ++diff_.uninitialized;
+    if (result.has_unused_inputs) ++diff_.unused_inputs;
+    if (result.poison_would_tell && result.differences.empty()) ++diff_.poison_would_tell;
+    diff_.ignored += result.ignored;
     if (!result.differences.empty()) {
-      ++(result.differences.front().cause <= Difference::Cause::kInputs ? row.inputs_differ
-                                                                        : row.outputs_differ);
-    } else if (result.inputs_only_close || result.outputs_only_close) {
+      ++(result.differences.front().precedes_launch() ? row.inputs_differ : row.outputs_differ);
+    } else if (result.undecided.empty() && (result.inputs_only_close || result.outputs_only_close)) {
       ++diff_.only_close;
     }
   }
@@ -193,18 +237,23 @@ class RunComparer {
     const auto remark = [&](bool applies, const std::string& text) {
       if (applies) remarks.push_back(text);
     };
-    if (result.differences.front().cause <= Difference::Cause::kInputs) {
+    if (result.differences.front().precedes_launch()) {
       remark(walk.blind_spot.launches > 0, "an earlier launch without a snapshot may be the cause");
       remark(walk.unpaired > 0, "an earlier launch that only one run has may be the cause");
+      remark(walk.has_reordered,
+             "an earlier launch that gave the same elements in another order may be the cause");
+      remark(result.poison_would_tell,
+             "these bytes may be ones that nothing has defined; capture both runs with --poison to tell");
       return remarks;
     }
     remark(walk.a.process.kernel_of(a).name != walk.b.process.kernel_of(b).name,
            "these are two different kernels");
-    remark(group.build_changed, "the kernel was built from other text or options");
+    remark(group.build_change != nullptr, "the kernel was built from other text or options");
     remark(a.site->global != b.site->global || a.site->local != b.site->local, "the work sizes differ");
     remark(result.inputs_only_close, "the inputs differed within tolerance; --ulp 0 finds where that began");
     remark(result.uninitialized_differs,
-           "a buffer held uninitialized bytes that differ, which the kernel may read");
+           "a buffer held uninitialized bytes that differ, which the kernel may read; capture both runs with "
+           "--poison to tell");
     for (const auto& [side, launch] : {std::pair(&walk.a, &a), std::pair(&walk.b, &b)}) {
       if (launch->snapshot == nullptr) continue;
       const char* name = side == &walk.a ? "in A, " : "in B, ";
@@ -222,12 +271,17 @@ class RunComparer {
     };
     if (diff_.divergence && when(diff_.divergence->a) <= when({&walk.a.process, &a})) return;
     std::vector<std::string> remarks = remarks_on(walk, group, a, b, result);
-    diff_.divergence = {
-        {&walk.a.process, &a}, {&walk.b.process, &b}, std::move(result.differences), std::move(remarks)};
+    const bool is_amplified =
+        result.differences.front().cause == Difference::Cause::kOutputs && !result.adds_error();
+    diff_.divergence = {{&walk.a.process, &a},
+                        {&walk.b.process, &b},
+                        std::move(result.differences),
+                        std::move(remarks),
+                        is_amplified};
   }
 
   Diff diff_;
-  const Tolerance& tolerance_;
+  const Rules& rules_;
   CaptureTypes a_types_;
   CaptureTypes b_types_;
   std::pair<std::set<std::string>, std::set<std::string>> names_;
@@ -239,15 +293,18 @@ class RunComparer {
 
 }  // namespace
 
-const char* KernelDiff::time_verdict() const {
-  constexpr size_t kFewestSamples =
-      4;  // with fewer, equal times give disjoint ranges one time in ten or more
-  const size_t samples = std::min(a_time.samples, b_time.samples);
-  if (samples < kFewestSamples) return samples == 0 ? "not timed" : "too few launches";
-  // Runs drift by more than the median's own error, so the change must also pass the launches' spread.
-  const double change = std::abs(b_time.median - a_time.median);
-  if (change <= std::max(a_time.noise * a_time.median, b_time.noise * b_time.median)) return "within noise";
-  return b_time.low > a_time.high ? "slower" : b_time.high < a_time.low ? "faster" : "within noise";
+std::vector<Rule> Diff::settling_rules() const {
+  std::vector<Rule> rules;
+  const auto add = [&](const std::vector<Difference>& differences) {
+    for (const Difference& difference : differences) {
+      if (difference.rule) merge_rule(rules, *difference.rule);
+    }
+  };
+  if (divergence && !divergence->differences.front().precedes_launch()) add(divergence->differences);
+  for (const Undecided& each : undecided) {
+    if (each.is_reordered()) add(each.differences);
+  }
+  return rules;
 }
 
 bool Diff::same() const {
@@ -255,8 +312,8 @@ bool Diff::same() const {
          builds.empty() && settings.empty() && kernels_added.empty();
 }
 
-Diff diff_captures(const Capture& a, const Capture& b, const Filter& filter, const Tolerance& tolerance) {
-  RunComparer comparer(a, b, tolerance);
+Diff diff_captures(const Capture& a, const Capture& b, const Filter& filter, const Rules& rules) {
+  RunComparer comparer(a, b, rules);
   const std::vector<const Process*> a_processes = selected_processes(a, filter);
   const std::vector<const Process*> b_processes = selected_processes(b, filter);
   for (size_t i = 0; i < std::max(a_processes.size(), b_processes.size()); ++i) {
@@ -273,8 +330,8 @@ Diff diff_captures(const Capture& a, const Capture& b, const Filter& filter, con
 }
 
 Diff diff_launches(const Capture& a, format::LaunchRef a_launch, const Capture& b, format::LaunchRef b_launch,
-                   const Tolerance& tolerance) {
-  RunComparer comparer(a, b, tolerance);
+                   const Rules& rules) {
+  RunComparer comparer(a, b, rules);
   comparer.add_aligned(*a_launch.process, {a_launch.launch}, *b_launch.process, {b_launch.launch},
                        /*as_given=*/true);
   return comparer.finish();

@@ -12,6 +12,7 @@ struct Divergence {
   format::LaunchRef b;
   std::vector<Difference> differences;  // the earliest cause first
   std::vector<std::string> remarks;     // what else may be to blame
+  bool is_amplified = false;            // the outputs differ no more than rounding in the inputs can explain
 };
 
 // The launches of one kernel and build that were paired.
@@ -24,9 +25,8 @@ struct KernelDiff {
   uint64_t outputs_differ = 0;  // from equal inputs
   MedianEstimate a_time;
   MedianEstimate b_time;
-
-  // "slower", "faster", "within noise", "too few launches" or "not timed".
-  const char* time_verdict() const;
+  bool is_unchanged = false;      // the same build, on the same device
+  const char* time_verdict = "";  // "slower", "faster", "within noise", "too few launches" or "not timed"
 };
 
 // A work size or an argument that differs, with its first occurrence.
@@ -57,6 +57,29 @@ struct BlindSpot {
   std::pair<uint64_t, uint64_t> b;
 };
 
+// A kernel that adds an error of its own, at the launch where that is largest.
+struct Culprit {
+  format::LaunchRef a;
+  format::LaunchRef b;
+  double error = 0;  // relative L2, as is that of its inputs
+  double inherited = 0;
+  std::string argument;
+  std::string command;  // that tells amplified rounding from a fault, if its inputs differed at all
+};
+
+// A kernel's pairs whose results may differ by rounding or by order alone, with the first of them.
+struct Undecided {
+  format::LaunchRef a;
+  format::LaunchRef b;
+  uint64_t pairs = 0;
+  std::vector<Difference> differences;
+  std::string command;  // that decides; empty where it takes a rule
+
+  bool is_reordered() const {
+    return differences.front().comparison->verdict == Comparison::Verdict::kMismatch;
+  }
+};
+
 struct Diff {
   const Capture* a = nullptr;
   const Capture* b = nullptr;
@@ -67,6 +90,12 @@ struct Diff {
   uint64_t memory_compared = 0;
   uint64_t only_close = 0;
   uint64_t uninitialized = 0;
+  uint64_t unused_inputs = 0;
+  uint64_t poison_would_tell = 0;
+  uint64_t ignored = 0;           // arguments, over all pairs
+  std::optional<double> drift;    // of B's times over A's, where unchanged kernels share one
+  std::vector<Culprit> culprits;  // the worst first
+  std::vector<Undecided> undecided;
   std::optional<Divergence> divergence;
   std::vector<std::string> kernels_removed;
   std::vector<std::string> kernels_added;
@@ -78,18 +107,27 @@ struct Diff {
   std::vector<BlindSpot> blind_spots;
 
   bool same() const;
+  // Whether all memory was compared, and every comparison decided.
+  bool is_conclusive() const {
+    return memory_compared == pairs && undecided.empty() && poison_would_tell == 0;
+  }
+  std::vector<Rule> settling_rules() const;
 };
 
 // Pairs processes by number, and aligns their launches.
-Diff diff_captures(const Capture& a, const Capture& b, const Filter& filter, const Tolerance& tolerance);
+Diff diff_captures(const Capture& a, const Capture& b, const Filter& filter, const Rules& rules);
 Diff diff_launches(const Capture& a, format::LaunchRef a_launch, const Capture& b, format::LaunchRef b_launch,
-                   const Tolerance& tolerance);
+                   const Rules& rules);
 
 // What the text and the report say.
 std::string verdict_text(const Diff& diff);
 std::string cause_text(const Divergence& divergence);
 std::string difference_text(const Difference& difference);
 std::string blind_spot_text(const Diff& diff, const BlindSpot& spot);
+std::string culprit_text(const Diff& diff, const Culprit& culprit);
+std::string undecided_text(const Diff& diff, const Undecided& undecided);
+// What was left out or let pass, a line each.
+std::vector<std::string> notes_on(const Diff& diff);
 
 // At most `top` rows of each list.
 Json diff_json(const Diff& diff, size_t top = SIZE_MAX);

@@ -1,7 +1,10 @@
+#include <cfloat>
+
 #include "common/base/text.hpp"
 #include "inspect/diff/diff.hpp"
 #include "inspect/model/json_rows.hpp"
 #include "inspect/model/names.hpp"
+#include "launch/rules_file.hpp"
 
 namespace clc::inspect {
 namespace {
@@ -18,16 +21,18 @@ Json difference_json(const Difference& difference) {
   const Comparison& found = *difference.comparison;
   entry.update({{"index", found.first_index},
                 {"field", found.first_path},
-                {"differing", found.mismatching},
+                {"differing", found.mismatching > 0 ? found.mismatching : found.undecided},
                 {"elements", found.elements},
                 {"max_absolute_error", found.max_absolute_error},
-                {"max_ulp", found.max_ulp}});
+                {"max_ulp", found.max_ulp},
+                {"relative_l2", found.relative_l2}});
+  if (found.verdict == Comparison::Verdict::kUndecided) entry["undecided"] = true;
   if (!difference.why_untyped.empty()) entry["untyped"] = difference.why_untyped;
   return entry;
 }
 
 Json divergence_json(const Divergence& divergence) {
-  const auto& [a, b, differences, remarks] = divergence;
+  const auto& [a, b, differences, remarks, is_amplified] = divergence;
   Json entry{{"process", a.process->number},
              {"launch_a", a.launch->number},
              {"launch_b", b.launch->number},
@@ -89,7 +94,7 @@ Json kernel_diff_json(const KernelDiff& row) {
           {"outputs_differ", row.outputs_differ},
           {"a", time_json(row.a_time)},
           {"b", time_json(row.b_time)},
-          {"time", row.time_verdict()}};
+          {"time", row.time_verdict}};
 }
 
 }  // namespace
@@ -102,15 +107,47 @@ Json diff_json(const Diff& diff, size_t top) {
             {"launches_b", spot.b},
             {"text", blind_spot_text(diff, spot)}};
   };
+  const auto place_json = [](format::LaunchRef a, format::LaunchRef b) -> Json {
+    return {{"kernel", a.process->kernel_of(*a.launch).name},
+            {"process", a.process->number},
+            {"launch_a", a.launch->number},
+            {"launch_b", b.launch->number}};
+  };
+  const auto culprit_json = [&](const Culprit& culprit) {
+    Json entry = place_json(culprit.a, culprit.b);
+    // JSON has no infinity, and null would not sort.
+    entry.update({{"error", std::min(culprit.error, DBL_MAX)},
+                  {"inherited_error", culprit.inherited},
+                  {"argument", culprit.argument},
+                  {"command", culprit.command},
+                  {"text", culprit_text(diff, culprit)}});
+    return entry;
+  };
+  const auto undecided_json = [&](const Undecided& each) {
+    Json entry = place_json(each.a, each.b);
+    entry.update({{"pairs", each.pairs},
+                  {"differences", rows_json(each.differences, SIZE_MAX, difference_json)},
+                  {"command", each.command},
+                  {"text", undecided_text(diff, each)}});
+    return entry;
+  };
   return {{"same", diff.same()},
+          {"conclusive", diff.is_conclusive()},
           {"verdict", verdict_text(diff)},
           {"first_divergence", diff.divergence ? divergence_json(*diff.divergence) : Json()},
+          {"culprits", rows_json(diff.culprits, top, culprit_json)},
+          {"undecided", rows_json(diff.undecided, top, undecided_json)},
+          {"rules", rules_text(diff.settling_rules())},
           {"processes", diff.processes},
           {"launches", diff.launches},
           {"pairs", diff.pairs},
           {"memory_compared", diff.memory_compared},
           {"within_tolerance", diff.only_close},
           {"uninitialized", diff.uninitialized},
+          {"unused_inputs", diff.unused_inputs},
+          {"ignored", diff.ignored},
+          {"drift", diff.drift},
+          {"notes", notes_on(diff)},
           {"not_compared", rows_json(diff.blind_spots, top, blind_spot_json)},
           {"kernels_removed", diff.kernels_removed},
           {"kernels_added", diff.kernels_added},

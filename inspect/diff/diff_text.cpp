@@ -1,6 +1,7 @@
 #include "inspect/diff/diff.hpp"
 #include "inspect/model/names.hpp"
 #include "inspect/model/sections.hpp"
+#include "launch/rules_file.hpp"
 
 namespace clc::inspect {
 namespace {
@@ -28,7 +29,7 @@ std::string name_list(const Names& names) {
 }
 
 void print_divergence(const Diff& diff, const Divergence& divergence) {
-  const auto& [a, b, differences, remarks] = divergence;
+  const auto& [a, b, differences, remarks, is_amplified] = divergence;
   print_heading(fmt::format("First divergence: {}, launch {}{} in A and {}{} in B",
                             demangle(a.process->kernel_of(*a.launch).name), a.launch->number,
                             in_process(diff, a.process->number), b.launch->number,
@@ -113,21 +114,34 @@ void print_kernel_diffs(const Diff& diff, size_t top) {
             time_text(row.a_time),
             time_text(row.b_time),
             timed ? fmt::format("{:+.0f}%", 100 * (row.b_time.median / row.a_time.median - 1)) : "-",
-            row.time_verdict()};
+            row.time_verdict};
       });
 }
 
+template <typename Row, typename Text>
+void print_findings(const Diff& diff, const char* heading, const std::vector<Row>& rows, size_t top,
+                    Text text_of) {
+  if (!rows.empty()) print_heading(heading);
+  for (size_t i = 0; i < std::min(top, rows.size()); ++i) {
+    print_line(text_of(diff, rows[i]));
+    if (!rows[i].command.empty()) print_line("  this decides: " + rows[i].command, Style::kDim);
+  }
+  if (rows.size() > top)
+    print_line(fmt::format("and {} more (--top {} shows all)", rows.size() - top, rows.size()), Style::kDim);
+}
+
+void print_rules(const Diff& diff) {
+  const std::vector<Rule> rules = diff.settling_rules();
+  if (rules.empty()) return;
+  print_heading("If such differences are harmless here, save this in a file and give it to --rules:");
+  for (const std::string& line : split(rules_text(rules), '\n')) print_line(line);
+}
+
 void print_coverage(const Diff& diff, size_t top) {
-  if (diff.only_close == 0 && diff.uninitialized == 0 && diff.blind_spots.empty()) return;
+  const std::vector<std::string> notes = notes_on(diff);
+  if (notes.empty() && diff.blind_spots.empty()) return;
   print_heading("Notes");
-  if (diff.only_close > 0) {
-    print_line(fmt::format("floating-point values differ within tolerance in {}; --ulp 0 finds the first",
-                           count_of(diff.only_close, "pair")));
-  }
-  if (diff.uninitialized > 0) {
-    print_line(fmt::format("bytes that nothing had written yet differ in {}, and are ignored",
-                           count_of(diff.uninitialized, "pair")));
-  }
+  for (const std::string& line : notes) print_line(line);
   for (size_t i = 0; i < std::min(top, diff.blind_spots.size()); ++i) {
     print_line(blind_spot_text(diff, diff.blind_spots[i]), Style::kWarning);
   }
@@ -154,9 +168,10 @@ std::string verdict_text(const Diff& diff) {
     return diff.same() ? "same: neither run launched anything" : "different: no launches pair up";
   const bool partly = diff.memory_compared < diff.pairs;
   return fmt::format("{}: {} of launches, with memory compared in {} of them",
-                     !diff.same() ? "different"
-                     : partly     ? "same as far as compared"
-                                  : "same",
+                     !diff.same()              ? "different"
+                     : !diff.undecided.empty() ? "undecided"
+                     : partly                  ? "same as far as compared"
+                                               : "same",
                      count_of(diff.pairs, "pair"), memory);
 }
 
@@ -168,6 +183,9 @@ std::string cause_text(const Divergence& divergence) {
       return divergence.remarks.empty() ? "The inputs already differed: the host's doing."
                                         : "The inputs already differed.";
     case Difference::Cause::kOutputs:
+      if (divergence.is_amplified)
+        return "Inputs that differed by rounding gave outputs that differ more: the kernel may only amplify "
+               "that.";
       return "Equal inputs gave different outputs: the kernel's or the driver's doing.";
     default:
       return "The launch ended differently.";
@@ -184,11 +202,14 @@ std::string difference_text(const Difference& difference) {
   const Comparison& found = *difference.comparison;
   const std::string ulp = found.max_ulp > 0 ? fmt::format(" ({} ULP)", format_count(found.max_ulp)) : "";
   if (difference.cause == Difference::Cause::kArguments) return name + ": " + values + ulp;
-  return fmt::format("{} {} the launch: {} of {} {}; first at [{}]{}: {}; largest difference {:.6g}{}{}",
-                     name, difference.cause == Difference::Cause::kInputs ? "before" : "after",
-                     format_count(found.mismatching), count_of(found.elements, "element"),
-                     found.mismatching == 1 ? "differs" : "differ", found.first_index, found.first_path,
-                     values, found.max_absolute_error, ulp, untyped_remark(difference.why_untyped));
+  const uint64_t count = found.mismatching > 0 ? found.mismatching : found.undecided;
+  return fmt::format(
+      "{} {} the launch: {} of {} {}; first at [{}]{}: {}; largest difference {:.6g}{}; relative L2 error "
+      "{:.2g}{}",
+      name, difference.cause == Difference::Cause::kInputs ? "before" : "after", format_count(count),
+      count_of(found.elements, "element"), count == 1 ? "differs" : "differ", found.first_index,
+      found.first_path, values, found.max_absolute_error, ulp, found.relative_l2,
+      untyped_remark(difference.why_untyped));
 }
 
 std::string blind_spot_text(const Diff& diff, const BlindSpot& spot) {
@@ -202,11 +223,57 @@ std::string blind_spot_text(const Diff& diff, const BlindSpot& spot) {
              : fmt::format("again with --snapshot all, A with --launches {} and B with --launches {}", a, b));
 }
 
+std::string culprit_text(const Diff& diff, const Culprit& culprit) {
+  return fmt::format(
+      "{} adds a relative L2 error of {:.2g} to {}, in launch {}{} of A{}",
+      shortened(demangle(culprit.a.process->kernel_of(*culprit.a.launch).name), 60), culprit.error,
+      culprit.argument, culprit.a.launch->number, in_process(diff, culprit.a.process->number),
+      culprit.inherited > 0 ? fmt::format(", where its inputs differed by {:.2g}", culprit.inherited) : "");
+}
+
+std::string undecided_text(const Diff& diff, const Undecided& undecided) {
+  const Difference& first = undecided.differences.front();
+  return fmt::format(
+      "{}, {} from launch {}{} of A: {}",
+      shortened(demangle(undecided.a.process->kernel_of(*undecided.a.launch).name), 60),
+      count_of(undecided.pairs, "pair"), undecided.a.launch->number,
+      in_process(diff, undecided.a.process->number),
+      undecided.is_reordered()
+          ? first.what + " holds the same elements in another order, as work-items took their turns"
+          : difference_text(first));
+}
+
+std::vector<std::string> notes_on(const Diff& diff) {
+  std::vector<std::string> notes;
+  const auto add = [&](uint64_t pairs, fmt::format_string<std::string> text) {
+    if (pairs > 0) notes.push_back(fmt::format(text, count_of(pairs, "pair")));
+  };
+  add(diff.only_close, "values differ within tolerance in {}; --ulp 0 finds the first");
+  add(diff.unused_inputs, "input bytes differ in {}, and change no result there");
+  add(diff.uninitialized, "bytes that nothing had written yet differ in {}, and are ignored");
+  add(diff.poison_would_tell,
+      "undefined bytes still differ after {}, as they would if one run left out a store; capture both runs "
+      "with --poison to tell");
+  if (diff.ignored > 0) notes.push_back(count_of(diff.ignored, "argument") + " ignored by rules");
+  if (diff.drift) {
+    notes.push_back(
+        fmt::format("unchanged kernels take {:.2f}x as long in B, so the machine's speed differed; only what "
+                    "stands out from that is slower or faster",
+                    *diff.drift));
+  }
+  return notes;
+}
+
 void print_diff(const Diff& diff, size_t top) {
   print_side("A", *diff.a, diff.launches.first, diff.processes.first, diff.devices.first);
   print_side("B", *diff.b, diff.launches.second, diff.processes.second, diff.devices.second);
-  fmt::print("{}\n", styled(verdict_text(diff), diff.same() ? Style::kGood : Style::kBad));
+  fmt::print("{}\n", styled(verdict_text(diff), !diff.same()             ? Style::kBad
+                                                : diff.undecided.empty() ? Style::kGood
+                                                                         : Style::kWarning));
   if (diff.divergence) print_divergence(diff, *diff.divergence);
+  print_findings(diff, "Culprits", diff.culprits, top, culprit_text);
+  print_findings(diff, "Undecided", diff.undecided, top, undecided_text);
+  print_rules(diff);
   if (!diff.kernels_removed.empty()) print_heading("Kernels only in A: " + name_list(diff.kernels_removed));
   if (!diff.kernels_added.empty()) print_heading("Kernels only in B: " + name_list(diff.kernels_added));
   print_unpaired(diff, "A", diff.only_in_a, top);

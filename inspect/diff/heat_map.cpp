@@ -32,15 +32,15 @@ HeatMap heat_map_of(const MemoryRange& range, const format::Site& site, const St
   map.cell_height = divide_up(rows, kMostCells);
   map.columns = divide_up(map.row_length, map.cell_width);
   map.differing.resize(map.columns * divide_up(rows, map.cell_height));
-  unequal_pieces(a.hashed(), b.hashed(), size,
-                 prepare)([&](uint64_t from, ByteView a_block, ByteView b_block) {
-    for (uint64_t at = 0; at < a_block.size(); at += size) {
-      if (std::memcmp(&a_block[at], &b_block[at], std::min(size, a_block.size() - at)) == 0) continue;
-      const uint64_t index = (from + at) / size;
-      const uint64_t cell_row = index / map.row_length / map.cell_height;
-      ++map.differing[cell_row * map.columns + index % map.row_length / map.cell_width];
-    }
-  });
+  pieces_of(a.hashed(), b.hashed(), size, prepare)(
+      false, [&](uint64_t from, ByteView a_block, ByteView b_block) {
+        for (uint64_t at = 0; at < a_block.size(); at += size) {
+          if (std::memcmp(&a_block[at], &b_block[at], std::min(size, a_block.size() - at)) == 0) continue;
+          const uint64_t index = (from + at) / size;
+          const uint64_t cell_row = index / map.row_length / map.cell_height;
+          ++map.differing[cell_row * map.columns + index % map.row_length / map.cell_width];
+        }
+      });
   return map;
 }
 

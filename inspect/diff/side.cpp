@@ -31,6 +31,10 @@ void Side::find_first_uses() {
   for (const format::Transfer& transfer : process.transfers) {
     use(transfer.source, transfer.host_ns);
     use(transfer.target, transfer.host_ns);
+    const Id written = transfer.kind == format::TransferKind::kMap ? transfer.source : transfer.target;
+    if (written == 0) continue;
+    const format::Memory& allocation = process.memory.at(process.memory.at(written).allocation);
+    if (transfer.bytes >= allocation.size) filled_ns_.try_emplace(allocation.id, transfer.host_ns);
   }
   size_t snapshots_left = process.snapshots.size();
   for (auto launch = process.launches.begin(); launch != process.launches.end() && snapshots_left > 0;
@@ -39,19 +43,28 @@ void Side::find_first_uses() {
     if (launch->snapshot != nullptr) --snapshots_left;
     // A command buffer's copies and fills leave no record, so from here on, anything may have been written.
     if (launch->site->call == format::LaunchCall::CommandBuffer) {
-      std::erase_if(first_use_ns_, [&](const auto& use) { return use.second >= launch->host_ns; });
+      uses_known_until_ns_ = launch->host_ns;
       break;
     }
   }
 }
 
-bool Side::is_fresh(const format::Memory& memory, const Launch& launch) const {
+Side::Definition Side::definition_of(const format::Memory& memory, const Launch& launch) const {
+  using format::MemoryKind;
   const format::Memory& allocation = process.memory.at(memory.allocation);
-  // The host writes to SVM without a call that would show it.
-  if (format::is_pointer_memory(allocation.kind)) return false;
-  if ((allocation.flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0) return false;
-  const auto first = first_use_ns_.find(allocation.id);
-  return first != first_use_ns_.end() && first->second == launch.host_ns;
+  const auto is_earlier = [&](const auto& times) {
+    const auto time = times.find(allocation.id);
+    return time != times.end() && time->second < launch.host_ns;
+  };
+  if (process.info.poisoned || is_earlier(filled_ns_) ||
+      (allocation.flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0)
+    return Definition::kWhole;
+  if (is_one_of(allocation.kind, {MemoryKind::UsmHost, MemoryKind::UsmShared}) ||
+      (allocation.flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0) {
+    return Definition::kUnknown;
+  }
+  return is_earlier(first_use_ns_) || launch.host_ns >= uses_known_until_ns_ ? Definition::kPartly
+                                                                             : Definition::kNone;
 }
 
 std::optional<Side::Pointee> Side::pointee(uint64_t address, const Launch& launch) const {

@@ -13,9 +13,14 @@ class Side {
  public:
   Side(const Capture& capture, CaptureTypes& types, const Process& process);
 
-  // Whether nothing had written to `memory` before the launch, so that it held whatever the driver left
-  // there.
-  bool is_fresh(const format::Memory& memory, const Launch& launch) const;
+  // How much of an allocation the application had defined before a launch.
+  enum class Definition : uint8_t {
+    kNone,     // it held whatever the driver left there
+    kPartly,   // calls or kernels wrote to it, but not all of it at once
+    kUnknown,  // the host can write it with no call
+    kWhole,
+  };
+  Definition definition_of(const format::Memory& memory, const Launch& launch) const;
 
   // What an address means in any run: which allocation, and where in it.
   struct Pointee {
@@ -38,6 +43,8 @@ class Side {
   void find_first_uses();
 
   std::unordered_map<Id, uint64_t> first_use_ns_;  // by allocation
+  std::unordered_map<Id, uint64_t> filled_ns_;     // when a transfer first covered all of it
+  uint64_t uses_known_until_ns_ = UINT64_MAX;
   std::map<uint64_t, std::pair<const format::Memory*, size_t>>
       pointer_memory_;  // by address, with its ordinal
 };

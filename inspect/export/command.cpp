@@ -19,7 +19,9 @@ void export_launch(const Capture& capture, const ExportOptions& options, Reprodu
       launches += process->launches.size();
     if (launches > 1) fail("--format {} takes one launch: add --launch N", options.format);
   }
-  write_reproducer(capture, capture.find_launch(number, options.filter.process), format, options.output);
+  for (const std::string& warning : check_rules(options.rules, std::array{&capture})) note(warning);
+  write_reproducer(capture, capture.find_launch(number, options.filter.process), options.rules, format,
+                   options.output);
 }
 
 void export_run(const Capture& capture, const ExportOptions& options) {
@@ -45,6 +47,9 @@ int run_export(const ExportOptions& options) {
                                                             {"python", ReproducerFormat::kPython},
                                                             {"npy", ReproducerFormat::kNpy},
                                                             {"oclgrind", ReproducerFormat::kOclgrind}};
+  if (!options.rules.rules.empty() && options.format != "c" && options.format != "python") {
+    fail("--rules is for the formats that check a result: c and python");
+  }
   const Capture capture(options.folder);
   format::require_outside(options.output, capture.folder());
   if (const auto found = reproducers.find(options.format); found != reproducers.end()) {

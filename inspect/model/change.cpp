@@ -5,6 +5,7 @@
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
 #include "common/values/values.hpp"
+#include "launch/judge.hpp"
 
 namespace clc::inspect {
 namespace {
@@ -15,7 +16,7 @@ Change change_of(MemoryRange range, const Window& window) {
   const StoredBytes& before = change.range.before;
   const std::optional<StoredBytes>& after = change.range.after;
   try {
-    if (after) change.comparison = compare(type, before, after->hashed(), {.rtol = 0, .atol = 0, .ulp = 0});
+    if (after) change.comparison = judge({change.range.type, {.ulp = 0}}, {before.hashed(), after->hashed()});
     const uint64_t elements = (before.size + type.size - 1) / type.size;
     change.from =
         std::min(window.from.value_or(change.changed() ? change.comparison->first_index : 0), elements);

@@ -30,8 +30,9 @@ Json heat_map_json(const HeatMap& map) {
           {"elements", map.elements},     {"columns", map.columns},       {"differing", map.differing}};
 }
 
-Json comparison_json(const Capture& a, const Capture& b, const Tolerance& tolerance) {
-  Diff diff = diff_captures(a, b, {}, tolerance);
+Json comparison_json(const Capture& a, const Capture& b, const Rules& rules) {
+  for (const std::string& warning : check_rules(rules, std::array{&a, &b})) note(warning);
+  Diff diff = diff_captures(a, b, {}, rules);
   size_t bytes_left = kMostDiffBytes;
   for (BuildChange& build : diff.builds) {
     for (FileChange& file : build.files) {
@@ -50,10 +51,10 @@ Json comparison_json(const Capture& a, const Capture& b, const Tolerance& tolera
 
 }  // namespace
 
-Json report_data(const std::deque<Capture>& captures, const Tolerance& tolerance) {
+Json report_data(const std::deque<Capture>& captures, const Rules& rules) {
   Json data{{"version", version()}, {"captures", Json::array()}};
   for (const Capture& capture : captures) data["captures"].push_back(capture_json(capture, captures.size()));
-  if (captures.size() == 2) data["diff"] = comparison_json(captures[0], captures[1], tolerance);
+  if (captures.size() == 2) data["diff"] = comparison_json(captures[0], captures[1], rules);
   return data;
 }
 

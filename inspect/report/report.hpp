@@ -10,7 +10,7 @@
 namespace clc::inspect {
 
 // All that the page shows. The budgets below keep it under 20 MB.
-Json report_data(const std::deque<Capture>& captures, const Tolerance& tolerance);
+Json report_data(const std::deque<Capture>& captures, const Rules& rules);
 
 // The HTML file, with its styles, scripts and `data` inside.
 std::string report_page(std::string_view data);

@@ -116,12 +116,23 @@ int replay_capture(const Options& options) {
   for (const std::string& warning : capture.warnings()) console.note(warning);
   const Plan plan(capture, options, console);
   check_tuned_macros(capture, plan, options);
+  for (const std::string& warning : check_rules(options.rules, std::array{&capture})) console.note(warning);
   Survey survey{capture, plan, options};
   if (!options.baseline.empty()) survey.baseline = read_baseline(options.baseline, options.cold);
 
   Engine engine;
   survey.assignments = assign_devices(plan, usable_devices(engine, console), options, console);
   survey.repeats_launches = survey.assignments.size() > 1 && !options.devices.empty();
+  if (options.reference) {
+    if (lowercase(trim(*options.reference)) == "all") fail("--reference takes one device");
+    survey.reference = chosen_devices(engine.devices(), *options.reference, console).front();
+    if (std::ranges::count(survey.assignments, survey.reference, &Assignment::target) > 0) {
+      console.note(
+          fmt::format("device {} is its own reference, which only shows whether it agrees with itself; name "
+                      "another with --device",
+                      survey.reference->index));
+    }
+  }
   create_folder(options.dump_folder);
 
   const Report report = make_report(plan, options, survey.run(engine, console));

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "common/terminal/command_line.hpp"
+#include "launch/rules_file.hpp"
 #include "replay/cli/commands.hpp"
 
 namespace clc::replay {
@@ -40,6 +41,7 @@ class CommandLine {
     refuse_together("--no-bench", {"--tune", "--tune-local", "--baseline", "--max-slowdown"});
     refuse_together("--tune", {"--shard", "--baseline"});
     refuse_together("--tune-local", {"--shard", "--baseline", "--local"});
+    refuse_together("--reference", {"--tune", "--tune-local"});
     refuse_together("--merge", {"DIR"});
     if (!options_.results_folder.empty() && !options_.shard) fail("--results needs --shard");
     if (list_devices_) return list_devices(options_.json);
@@ -85,13 +87,17 @@ class CommandLine {
 
   void add_verification() {
     app_.option_defaults()->group("Verification");
-    Tolerance& tolerance = options_.tolerance;
+    Tolerance& tolerance = options_.rules.tolerance;
     value("--rtol", "X", "Relative tolerance for floating-point elements",
           [&](Text text) { tolerance.rtol = parse_amount(text, "--rtol"); });
     value("--atol", "X", "Absolute tolerance",
           [&](Text text) { tolerance.atol = parse_amount(text, "--atol"); });
     value("--ulp", "N", "Tolerance in units in the last place",
           [&](Text text) { tolerance.ulp = parse_number(text, "--ulp"); });
+    value("--rules", "FILE", "Types, tolerances and order for single arguments, in TOML",
+          [this](Text text) { options_.rules.rules = read_rules(text); });
+    value("--reference", "DEVICE", "Expect what the same program, edits included, computes on this device",
+          [this](Text text) { options_.reference = text; });
     value("--timeout", "SECONDS", "End a kernel that runs longer (default: 60, more for slow ones)",
           [this](Text text) {
             options_.timeout = parse_amount(text, "--timeout");

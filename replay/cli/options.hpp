@@ -8,6 +8,7 @@ namespace clc::replay {
 struct Options : Settings {
   fs::path capture;
   std::vector<std::string> devices;
+  std::optional<std::string> reference;
   fs::path results_folder;
   fs::path baseline;
   bool json = false;

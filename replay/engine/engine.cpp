@@ -54,7 +54,7 @@ class Run {
   Observation observe() {
     const bool was_fresh = worker_.is_fresh();
     Observation first = attempt();
-    if (answer_.reply || answer_.timed_out || was_fresh) return first;
+    if (answer_.reply || answer_.timed_out || was_fresh || answer_.had_nudged_inputs) return first;
     Observation alone = attempt();
     if (alone.outcome.passed() && !experiment_.sampling) {
       alone.outcome.status = Status::kUnverified;
@@ -66,6 +66,7 @@ class Run {
     return alone;
   }
 
+  bool died_of_nudging() const { return !answer_.reply && answer_.had_nudged_inputs; }
   bool died_building() const { return !answer_.reply && answer_.stage == Stage::kBuilding; }
 
  private:
@@ -176,9 +177,17 @@ Observation Engine::run(const format::Capture& capture, format::LaunchRef launch
   const std::string build = run.build_key();
   if (const auto known = fatal_builds_.find(build); known != fatal_builds_.end()) return {known->second};
   Observation seen = run.observe();
+  if (run.died_of_nudging()) {
+    Experiment unmeasured = experiment;
+    unmeasured.measures_rounding = false;
+    Observation strict = this->run(capture, launch, unmeasured, device);
+    if (!strict.outcome.passed())
+      strict.outcome.reason += "; its rounding could not be measured: " + seen.outcome.reason;
+    return strict;
+  }
   if (run.died_building()) fatal_builds_.emplace(build, seen.outcome);
   Outcome& outcome = seen.outcome;
-  if (const auto doubt = outcome.status == Status::kMismatch
+  if (const auto doubt = outcome.status == Status::kMismatch && experiment.result_to_expect.empty()
                              ? launch.process->concurrent_writer(*launch.launch)
                              : std::nullopt) {
     outcome.status = Status::kUnverified;

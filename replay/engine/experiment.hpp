@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common/base/statistics.hpp"
-#include "launch/memory_ranges.hpp"
+#include "launch/judge.hpp"
 
 namespace clc::replay {
 
@@ -38,8 +38,11 @@ struct Experiment {
   SourceEdit source;
   std::optional<double> timeout;  // for each run of the kernel, in seconds; else default_timeout()
 
-  Tolerance tolerance;
-  fs::path dump_folder;  // gets each memory argument after the run
+  Rules rules;
+  bool measures_rounding = true;  // else what only a measurement could excuse is a mismatch
+  fs::path result_to_save;        // a folder that gets the result, which is then not judged
+  fs::path result_to_expect;      // one that was filled so, in place of the captured outputs
+  fs::path dump_folder;           // gets each memory argument after the run
 
   std::optional<Sampling> sampling;  // times the variants, and verifies nothing
   bool cold = false;                 // flushes the device's cache before each sample
@@ -68,6 +71,7 @@ struct Outcome {
   bool disagrees_with_itself = false;
   double run_ns = 0;  // on the host's clock
   std::vector<RangeComparison> differences;
+  std::vector<std::string> ignored;  // ranges that a rule kept from being judged
 
   bool passed() const { return is_pass(status); }
 };

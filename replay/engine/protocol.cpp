@@ -10,10 +10,16 @@ namespace {
 
 auto fields(Tolerance& of) { return std::tie(of.rtol, of.atol, of.ulp); }
 auto fields(Comparison& of) {
-  return std::tie(of.verdict, of.elements, of.differing, of.mismatching, of.first_index, of.first_path,
-                  of.expected, of.actual, of.max_absolute_error, of.max_ulp);
+  return std::tie(of.verdict, of.elements, of.differing, of.mismatching, of.undecided, of.reordered,
+                  of.first_index, of.first_path, of.expected, of.actual, of.max_absolute_error,
+                  of.max_relative_error, of.max_ulp, of.far_off, of.relative_l2);
 }
-auto fields(RangeComparison& of) { return std::tie(of.name, of.comparison, of.why_untyped); }
+auto fields(Rule& of) {
+  return std::tie(of.kernel, of.argument, of.index, of.as, of.tolerance, of.norm, of.unordered, of.ignore,
+                  of.place);
+}
+auto fields(Rules& of) { return std::tie(of.tolerance, of.rules); }
+auto fields(RangeComparison& of) { return std::tie(of.name, of.comparison, of.why_untyped, of.rule); }
 auto fields(DeviceInfo& of) {
   return std::tie(of.name, of.vendor, of.driver, of.platform, of.platform_version, of.type, of.max_group_size,
                   of.max_item_sizes);
@@ -22,10 +28,12 @@ auto fields(SourceEdit& of) { return std::tie(of.path, of.text); }
 auto fields(Variant& of) { return std::tie(of.new_source, of.options, of.local, of.driver_picks_local); }
 auto fields(Sampling& of) { return std::tie(of.min_rounds, of.max_rounds, of.min_seconds, of.max_seconds); }
 auto fields(Experiment& of) {
-  return std::tie(of.variants, of.source, of.timeout, of.tolerance, of.dump_folder, of.sampling, of.cold);
+  return std::tie(of.variants, of.source, of.timeout, of.rules, of.measures_rounding, of.result_to_save,
+                  of.result_to_expect, of.dump_folder, of.sampling, of.cold);
 }
 auto fields(Outcome& of) {
-  return std::tie(of.status, of.reason, of.log, of.ran, of.disagrees_with_itself, of.run_ns, of.differences);
+  return std::tie(of.status, of.reason, of.log, of.ran, of.disagrees_with_itself, of.run_ns, of.differences,
+                  of.ignored);
 }
 auto fields(Series& of) { return std::tie(of.samples_ns, of.build_ns, of.local, of.processor_ns); }
 auto fields(Measurement& of) { return std::tie(of.series, of.host_clock, of.bytes); }

@@ -102,6 +102,7 @@ void WorkerProcess::send(Request request, const format::Capture* capture) {
     request.capture = capture->excerpt();
   activity_->enter(Stage::kPreparing);
   activity_->variant = 0;
+  activity_->has_nudged_inputs = false;
   send_message(socket_.get(), request);  // if the worker is dead, await() finds that out
 }
 
@@ -125,6 +126,7 @@ Answer WorkerProcess::await(double timeout) {
     answer.timed_out = watched[0].revents == 0 && seconds_now() - activity_->since > limit;
   }
   answer.variant = activity_->variant;
+  answer.had_nudged_inputs = activity_->has_nudged_inputs;
   if (Reply reply; !answer.timed_out && receive_message(socket_.get(), reply)) {
     answer.reply = std::move(reply);
   } else {

@@ -34,6 +34,7 @@ struct Answer {
   std::string death;  // "SIGSEGV", "exit status 1"
   Stage stage = Stage::kPreparing;
   size_t variant = 0;  // the one it was busy with
+  bool had_nudged_inputs = false;
   std::string output;  // what kernels and the driver printed
 };
 

@@ -2,7 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace clc::replay {
+
+bool Baseline::has_timed(const Group& group, uint64_t launch) const {
+  return std::ranges::any_of(
+      entries, [&](const Entry& entry) { return entry.kernel == group.kernel && entry.launch == launch; });
+}
 
 std::optional<Pace> Baseline::find(const Task& task, const Target& target, Listener& listener) const {
   const Group& group = *task.group;

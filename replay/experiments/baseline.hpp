@@ -19,6 +19,8 @@ struct Baseline {
   // The timing of the same kernel and global size; where there are several, the most alike.
   std::optional<Pace> find(const Task& task, const Target& target, Listener& listener) const;
 
+  bool has_timed(const Group& group, uint64_t launch) const;
+
   std::vector<Entry> entries;
 };
 

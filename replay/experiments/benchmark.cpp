@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "common/base/text.hpp"
+#include "replay/experiments/typical_launch.hpp"
 
 namespace clc::replay {
 namespace {
@@ -105,16 +106,26 @@ class Benchmarker {
   Findings& findings_;
 };
 
-// Each group's first launch that ran, if this shard has the group's first snapshot.
-std::vector<Result*> launches_to_time(std::span<Result> results, const Settings& settings) {
-  std::map<size_t, std::vector<Result*>> by_group;
-  for (Result& result : results) by_group[result.task.group->number].push_back(&result);
+// Of each group, the most typical launch that ran, if this shard has the most typical of all. A baseline can
+// only be held against the launch that it timed.
+std::vector<Result*> launches_to_time(std::span<Result> results, const Settings& settings,
+                                      const std::optional<Baseline>& baseline) {
+  std::map<size_t, std::map<const format::Launch*, Result*>> by_group;
+  for (Result& result : results) by_group[result.task.group->number][result.task.ref.launch] = &result;
   std::vector<Result*> chosen;
   for (const auto& [number, members] : by_group) {
-    const Task& first = members[0]->task;
-    if (settings.shard && first.ref.launch != first.group->snapshots[0].launch) continue;
-    const auto ran = std::ranges::find_if(members, [](const Result* result) { return result->outcome.ran; });
-    if (ran != members.end()) chosen.push_back(*ran);
+    const Group& group = *members.begin()->second->task.group;
+    std::vector<LaunchRef> order = by_typicality(group);
+    if (baseline)
+      std::ranges::stable_partition(
+          order, [&](LaunchRef each) { return baseline->has_timed(group, each.launch->number); });
+    if (settings.shard && !members.contains(order.front().launch)) continue;
+    for (const LaunchRef& candidate : order) {
+      const auto member = members.find(candidate.launch);
+      if (member == members.end() || !member->second->outcome.ran) continue;
+      chosen.push_back(member->second);
+      break;
+    }
   }
   return chosen;
 }
@@ -132,7 +143,7 @@ void run_benchmarks(Replayer& replayer, std::span<Result> results, const Setting
   for (const auto& [task, target, outcome] : results) {
     if (is_failure(outcome.status)) wrong_kernels.emplace(task.group->kernel, task.group->program);
   }
-  const std::vector<Result*> chosen = launches_to_time(results, settings);
+  const std::vector<Result*> chosen = launches_to_time(results, settings, baseline);
   const Benchmarker benchmarker(replayer, settings, std::max<size_t>(chosen.size(), 1), findings);
   for (size_t i = 0; i < chosen.size(); ++i) {
     const Group& group = *chosen[i]->task.group;

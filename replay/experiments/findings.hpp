@@ -42,6 +42,7 @@ struct Tuning {
 // All that a run of clreplay finds out.
 struct Findings {
   std::vector<const Target*> targets;
+  const Target* reference = nullptr;
   std::vector<Result> results;
   std::vector<Benchmark> benchmarks;
   std::vector<Tuning> tunings;

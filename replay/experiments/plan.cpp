@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_set>
 
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
@@ -100,6 +101,28 @@ class Planner {
   std::map<std::pair<format::Choice, std::string>, size_t> by_cause_;
 };
 
+std::vector<KernelTotals> totals_of(const format::Capture& capture, const std::deque<Group>& groups) {
+  std::map<std::string, std::pair<KernelTotals, std::unordered_set<uint64_t>>> by_name;
+  for (const Group& group : groups) by_name[group.kernel].first.kernel = group.kernel;
+  std::vector<format::Argument> arguments;
+  for (const auto& process : capture.processes()) {
+    for (const format::Launch& launch : process->launches) {
+      const auto entry = by_name.find(process->kernel_of(launch).name);
+      if (entry == by_name.end()) continue;
+      auto& [totals, sets] = entry->second;
+      format::unpack_arguments(launch.packed_arguments, arguments);
+      sets.insert(format::hash_of_values(arguments));
+      totals.argument_sets = sets.size();
+      ++totals.launches;
+      totals.snapshots += launch.snapshot != nullptr ? 1 : 0;
+    }
+  }
+  std::vector<KernelTotals> all;
+  all.reserve(by_name.size());
+  for (const auto& [name, entry] : by_name) all.push_back(entry.first);
+  return all;
+}
+
 std::string identity_of(const std::vector<Task>& tasks) {
   uint64_t hash = 0;
   for (const auto& [ref, group] : tasks) {
@@ -133,12 +156,27 @@ Plan::Plan(const format::Capture& capture, const Settings& settings, Listener& l
   if (launches == 0) fail("no launch is selected; clinspect launches lists them");
   if (tasks.empty())
     fail("nothing to replay: no snapshot among {}: {}", count_of(launches, "launch"), gaps[0].reason);
+  if (settings.changes_launches() || settings.tunes()) totals = totals_of(capture, groups);
   snapshots = tasks.size();
   identity = identity_of(tasks);
   // A shard is a run of neighbours, since those share programs and memory.
   const Shard shard = settings.shard.value_or(Shard());
   tasks = std::vector(tasks.begin() + snapshots * shard.index / shard.count,
                       tasks.begin() + snapshots * (shard.index + 1) / shard.count);
+}
+
+bool program_mentions(const format::Capture& capture, const format::Program& program,
+                      std::initializer_list<std::string_view> names) {
+  const format::Program& portable = program.portable();
+  const auto holds_one = [&](std::string_view text) {
+    return std::ranges::any_of(names, [&](std::string_view name) { return mentions(text, name); });
+  };
+  if (portable.build.origin == format::Origin::Source) {
+    return holds_one(portable.build.options) ||
+           std::ranges::any_of(capture.source_tree(portable), holds_one, &SourceFile::text);
+  }
+  return std::ranges::any_of(portable.inputs,
+                             [&](const auto* input) { return program_mentions(capture, *input, names); });
 }
 
 bool has_visible_effect(const Plan& plan, const Group& group) {

@@ -35,6 +35,14 @@ struct Gap {
   uint64_t launches = 0;
 };
 
+// All launches of a selected kernel, whether they are selected or not.
+struct KernelTotals {
+  std::string kernel;
+  uint64_t launches = 0;
+  uint64_t argument_sets = 0;  // distinct ones, of what is passed by value
+  uint64_t snapshots = 0;
+};
+
 // What the flags select from a capture.
 struct Plan {
   // Throws Error if that holds no snapshot.
@@ -46,11 +54,16 @@ struct Plan {
   std::vector<Gap> gaps;
   // The selected kernels' snapshots that --launches and --process leave out, by kernel and program.
   std::map<std::pair<std::string, std::string>, std::vector<LaunchRef>> unselected;
+  std::vector<KernelTotals> totals;  // only for an edit or for tuning
   uint64_t launches = 0;
   uint64_t snapshots = 0;
   bool several_processes = false;
   std::string identity;  // equal in all shards of one selection
 };
+
+// Whether its source or its options hold any of these identifiers.
+bool program_mentions(const format::Capture& capture, const format::Program& program,
+                      std::initializer_list<std::string_view> names);
 
 // Whether any snapshot of the group's kernel shows it changing memory. If none does, a kernel that does
 // nothing would pass.

@@ -21,9 +21,12 @@ class Replayer {
 
   const Target& target;
   Listener& listener;
+  // If there is one, verification expects what the variant computes there.
+  const Target* reference = nullptr;
 
  private:
-  Observation run(LaunchRef launch, Experiment experiment);
+  Observation run(LaunchRef launch, Experiment experiment, const Target& device);
+  Observation verify_by_reference(LaunchRef launch, Experiment experiment);
 
   Engine& engine_;
   const format::Capture& capture_;

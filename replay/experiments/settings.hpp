@@ -22,7 +22,7 @@ struct Settings {
   std::optional<uint64_t> process;
   std::optional<Shard> shard;
 
-  Tolerance tolerance;
+  Rules rules;
   std::optional<double> timeout;
   fs::path dump_folder;
 

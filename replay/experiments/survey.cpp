@@ -10,16 +10,24 @@ namespace {
 // Verifies one device's launches.
 class Verifier {
  public:
-  Verifier(Replayer& replayer, const Plan& plan, const Settings& settings, bool several_devices)
-      : replayer_(replayer), plan_(plan), settings_(settings), several_devices_(several_devices) {}
+  Verifier(Replayer& replayer, const format::Capture& capture, const Plan& plan, const Settings& settings,
+           bool several_devices)
+      : replayer_(replayer),
+        capture_(capture),
+        plan_(plan),
+        settings_(settings),
+        several_devices_(several_devices) {}
 
   Outcome verify(const Task& task) {
     Outcome outcome = replayer_.verify(task.ref, settings_.change, dump_folder(task.ref));
+    if (outcome.status == Status::kMismatch && may_follow_group_size(task)) {
+      outcome.reason += "; the driver chose the work-group size, which the kernel may depend on: try --local";
+    }
     if (!settings_.changes_launches()) return outcome;
     if (outcome.status == Status::kMismatch && replayer_.verify(task.ref, {}).status == Status::kMismatch) {
       outcome.reason += "; the original mismatches on this device too";
     }
-    if (outcome.passed() && !shows_effect(*task.group)) {
+    if (outcome.passed() && replayer_.reference == nullptr && !shows_effect(*task.group)) {
       outcome.status = Status::kUnverified;
       outcome.reason =
           "no selected snapshot of this kernel changes memory, so an empty kernel would pass too";
@@ -28,6 +36,22 @@ class Verifier {
   }
 
  private:
+  bool may_follow_group_size(const Task& task) const {
+    const format::Device& captured = task.ref.process->device_of(*task.ref.launch);
+    const DeviceInfo& here = replayer_.target.info;
+    const bool may_choose_anew =
+        captured.name != here.name || captured.driver != here.driver || replayer_.reference != nullptr;
+    const bool driver_chose =
+        settings_.change.driver_picks_local ||
+        (task.group->local.empty() && settings_.change.local.empty() && may_choose_anew);
+    const format::Program* program =
+        task.ref.process->program_of(task.ref.process->kernel_of(*task.ref.launch));
+    if (!driver_chose || program == nullptr) return false;
+    return program->portable().build.origin == format::Origin::Il ||
+           program_mentions(capture_, *program,
+                            {"get_local_size", "get_local_id", "get_group_id", "get_num_groups", "barrier"});
+  }
+
   bool shows_effect(const Group& group) {
     const auto [entry, is_new] = effects_.try_emplace(&group);
     if (is_new) entry->second = has_visible_effect(plan_, group);
@@ -43,6 +67,7 @@ class Verifier {
   }
 
   Replayer& replayer_;
+  const format::Capture& capture_;
   const Plan& plan_;
   const Settings& settings_;
   bool several_devices_;
@@ -74,11 +99,12 @@ void add_losses(const format::Capture& capture, const Plan& plan, const Settings
 }  // namespace
 
 Findings Survey::run(Engine& engine, Listener& listener) const {
-  Findings findings;
+  Findings findings{.reference = reference};
   for (const auto& [target, tasks] : assignments) {
     findings.targets.push_back(target);
     Replayer replayer(engine, capture, *target, settings, listener);
-    Verifier verifier(replayer, plan, settings, repeats_launches);
+    replayer.reference = reference;
+    Verifier verifier(replayer, capture, plan, settings, repeats_launches);
     for (size_t i = 0; i < tasks.size(); ++i) {
       listener.progress(
           i, tasks.size(),

@@ -20,6 +20,7 @@ struct Survey {
   const Settings& settings;
   std::vector<Assignment> assignments;
   std::optional<Baseline> baseline;
+  const Target* reference = nullptr;
   bool repeats_launches = false;  // on several devices, whose dumps must then stay apart
 };
 

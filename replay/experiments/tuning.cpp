@@ -13,17 +13,6 @@
 namespace clc::replay {
 namespace {
 
-bool uses_macro(const format::Capture& capture, const format::Program& captured, const std::string& name) {
-  const format::Program& program = captured.portable();
-  if (program.build.origin == format::Origin::Source) {
-    return mentions(program.build.options, name) ||
-           std::ranges::any_of(capture.source_tree(program),
-                               [&](const SourceFile& file) { return mentions(file.text, name); });
-  }
-  return std::ranges::any_of(program.inputs,
-                             [&](const auto* input) { return uses_macro(capture, *input, name); });
-}
-
 double total_captured_ns(const Result* result) {
   const std::vector<double>& times = result->task.group->captured_ns;
   return std::accumulate(times.begin(), times.end(), 0.0);
@@ -179,7 +168,7 @@ void check_tuned_macros(const format::Capture& capture, const Plan& plan, const 
       if (group.snapshots.empty()) return false;
       const auto& [process, launch] = group.snapshots[0];
       const format::Program* program = process->program_of(process->kernel_of(*launch));
-      return program != nullptr && uses_macro(capture, *program, macro.name);
+      return program != nullptr && program_mentions(capture, *program, {macro.name});
     };
     if (mentions(settings.source.text, macro.name) || std::ranges::any_of(plan.groups, uses_it)) continue;
     fail("--tune {}: the source of the selected kernels never mentions that macro", macro.name);

@@ -2,6 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
+
+#include "launch/rules_file.hpp"
+#include "replay/experiments/typical_launch.hpp"
 
 namespace clc::replay {
 namespace {
@@ -44,6 +48,15 @@ BenchmarkRow benchmark_row(const Benchmark& benchmark, const Settings& settings)
   // As on replay, a few nanoseconds are a driver's placeholder and no kernel's time.
   if (const double captured = estimate_median(group.captured_ns).median; captured >= 10)
     row.captured_ns = std::llround(captured);
+  const LaunchRef& timed = benchmark.task.ref;
+  const bool is_captured_device = timed.process->device_of(*timed.launch).name == benchmark.target->info.name;
+  const double original_ns = pace_of(measurement.series.front()).time.median;
+  const Representation share =
+      representation_of(group, *timed.launch, is_captured_device ? std::optional(original_ns) : std::nullopt);
+  row.weight = share.weight;
+  row.typical = share.is_typical;
+  row.mean_ns = share.mean_ns;
+  row.snapshot_ns = share.captured_ns;
   row.correct = benchmark.correct;
   if (benchmark.to_original) {
     row.original = time_row(measurement.series.front());
@@ -85,19 +98,27 @@ DeviceRow device_row(const Target& target) {
 Report make_report(const Plan& plan, const Settings& settings, const Findings& findings) {
   Report report{.launches = plan.launches,
                 .snapshots = plan.snapshots,
+                .totals = plan.totals,
                 .not_snapshotted = plan.gaps,
                 .unchecked = findings.unchecked};
+  if (findings.reference != nullptr) report.reference = device_row(*findings.reference);
   if (settings.shard) {
-    const auto& [rtol, atol, ulp] = settings.tolerance;
+    const auto& [rtol, atol, ulp] = settings.rules.tolerance;
     report.shard = {*settings.shard,
                     plan.identity,
                     flags_of(settings.change, settings),
                     hash128(bytes_of(settings.source.text)).hex(),
-                    {rtol.value_or(-1), atol.value_or(-1), ulp.value_or(-1)}};
+                    {rtol.value_or(-1), atol.value_or(-1), ulp.value_or(-1)},
+                    rules_text(settings.rules.rules),
+                    report.reference ? report.reference->name : ""};
   }
   for (const Target* target : findings.targets) report.devices.push_back(device_row(*target));
-  for (const Result& result : findings.results)
-    report.results.push_back({subject_of(result.task, *result.target), result.outcome});
+  for (const auto& [task, target, outcome] : findings.results) {
+    const std::string values =
+        plan.totals.empty() ? ""
+                            : fmt::format("{:016x}", format::hash_of_values(task.ref.launch->arguments()));
+    report.results.push_back({subject_of(task, *target), outcome, values});
+  }
   for (const Benchmark& benchmark : findings.benchmarks)
     report.benchmarks.push_back(benchmark_row(benchmark, settings));
   for (const Tuning& tuning : findings.tunings) report.tunings.push_back(tuning_row(tuning, settings));
@@ -108,10 +129,44 @@ Projection Report::projection(const DeviceRow& device) const {
   Projection total;
   for (const BenchmarkRow& benchmark : benchmarks) {
     if (benchmark.device_index != device.index) continue;
-    total.ns = total.ns.value_or(0) + benchmark.time.median_ns * benchmark.launches;
+    total.ns = total.ns.value_or(0) +
+               std::llround(benchmark.time.median_ns * benchmark.weight.value_or(benchmark.launches));
     total.launches += benchmark.launches;
   }
   return total;
+}
+
+std::vector<CoverageRow> Report::coverage() const {
+  std::map<std::string, std::pair<std::set<std::pair<size_t, uint64_t>>, std::set<std::string>>> judged;
+  for (const ResultRow& result : results) {
+    if (!result.outcome.passed() && !is_failure(result.outcome.status)) continue;
+    judged[result.kernel].first.emplace(result.process, result.launch);
+    judged[result.kernel].second.insert(result.argument_set);
+  }
+  std::vector<CoverageRow> rows;
+  for (const KernelTotals& kernel : totals) {
+    CoverageRow& row = rows.emplace_back(
+        CoverageRow{kernel, judged[kernel.kernel].first.size(), judged[kernel.kernel].second.size()});
+    if (row.snapshots < row.launches) {
+      const bool has_sets_to_gain =
+          row.argument_sets_judged < std::min<uint64_t>(row.argument_sets, format::kMostDistinctSnapshots);
+      row.advice = has_sets_to_gain ? "capture with --snapshot distinct" : "capture with --snapshot all";
+    } else if (static_cast<uint64_t>(std::ranges::count(results, row.kernel, &ResultRow::kernel)) <
+               row.snapshots) {
+      row.advice = "replay without --launches, --process or --shard";
+    }
+  }
+  return rows;
+}
+
+std::vector<Rule> Report::settling_rules() const {
+  std::vector<Rule> rules;
+  for (const ResultRow& result : results) {
+    for (const RangeComparison& difference : result.outcome.differences) {
+      if (difference.rule && result.outcome.status == Status::kMismatch) merge_rule(rules, *difference.rule);
+    }
+  }
+  return rules;
 }
 
 size_t Report::benchmarks_too_slow() const {

@@ -28,6 +28,7 @@ struct Subject {
 
 struct ResultRow : Subject {
   Outcome outcome;
+  std::string argument_set;  // equal for equal by-value arguments; only where coverage is reported
 };
 
 struct TimeRow {
@@ -55,6 +56,10 @@ struct BenchmarkRow : Subject {
   uint64_t bytes = 0;
   uint64_t launches = 0;
   std::optional<int64_t> captured_ns;
+  std::optional<double> weight;    // how many of this launch take as long as its group did; else `launches`
+  std::optional<int64_t> mean_ns;  // of the group's captured times
+  bool typical = true;
+  std::optional<int64_t> snapshot_ns;  // this launch's own captured time
   bool correct = true;
   std::optional<TimeRow> original;  // with `change`
   std::optional<ChangeRow> change;
@@ -89,6 +94,15 @@ struct ShardRow : Shard {
   std::string change;
   std::string source;
   std::tuple<double, double, int64_t> tolerance;  // rtol, atol and ulp; -1 where none is given
+  std::string rules;
+  std::string reference;
+};
+
+// What the verdict on one kernel rests on.
+struct CoverageRow : KernelTotals {
+  uint64_t launches_judged = 0;
+  uint64_t argument_sets_judged = 0;
+  std::string advice;  // how to cover more; empty if there is no more
 };
 
 // The time that the captured launches would take on a device, as far as its benchmarks cover them.
@@ -107,10 +121,15 @@ struct Report {
   std::vector<ResultRow> results;
   std::vector<BenchmarkRow> benchmarks;
   std::vector<TuningRow> tunings;
+  std::vector<KernelTotals> totals;
+  std::optional<DeviceRow> reference;
   std::vector<Gap> not_snapshotted;
   std::vector<std::string> unchecked;
 
   Projection projection(const DeviceRow& device) const;
+  std::vector<CoverageRow> coverage() const;
+  // Under which mismatches would pass.
+  std::vector<Rule> settling_rules() const;
   size_t benchmarks_too_slow() const;
   int exit_status() const;
 };

@@ -40,6 +40,30 @@ void list_keys(auto& keys, Subject& of) {
   keys.usual("device_index", of.device_index);
 }
 
+void list_keys(auto& keys, Rule& of) {
+  keys.required("kernel", of.kernel);
+  keys.required("argument", of.argument);
+  keys.occasional("as", of.as);
+  keys.occasional("rtol", of.tolerance.rtol);
+  keys.occasional("atol", of.tolerance.atol);
+  keys.occasional("norm", of.norm);
+  keys.occasional("unordered", of.unordered);
+}
+
+void list_keys(auto& keys, KernelTotals& of) {
+  keys.required("kernel", of.kernel);
+  keys.required("launches", of.launches);
+  keys.required("argument_sets", of.argument_sets);
+  keys.required("snapshots", of.snapshots);
+}
+
+void list_keys(auto& keys, CoverageRow& of) {
+  list_keys(keys, static_cast<KernelTotals&>(of));
+  keys.derived("launches_judged", of.launches_judged);
+  keys.derived("argument_sets_judged", of.argument_sets_judged);
+  keys.derived("advice", of.advice);
+}
+
 void list_keys(auto& keys, RangeComparison& of) {
   keys.required("argument", of.name);
   keys.required("elements", of.comparison.elements);
@@ -50,7 +74,9 @@ void list_keys(auto& keys, RangeComparison& of) {
   keys.required("actual", of.comparison.actual);
   keys.unbounded("max_absolute_error", of.comparison.max_absolute_error);
   keys.required("max_ulp", of.comparison.max_ulp);
+  keys.unbounded("relative_l2", of.comparison.relative_l2);
   keys.occasional("untyped", of.why_untyped);
+  keys.occasional("rule", of.rule);
 }
 
 void list_keys(auto& keys, Outcome& of) {
@@ -59,11 +85,13 @@ void list_keys(auto& keys, Outcome& of) {
   keys.occasional("log", of.log);
   keys.occasional("disagrees_with_itself", of.disagrees_with_itself);
   keys.occasional("differences", of.differences);
+  keys.occasional("ignored", of.ignored);
 }
 
 void list_keys(auto& keys, ResultRow& of) {
   list_keys(keys, static_cast<Subject&>(of));
   list_keys(keys, of.outcome);
+  keys.occasional("argument_set", of.argument_set);
 }
 
 void list_keys(auto& keys, TimeRow& of) {
@@ -102,6 +130,10 @@ void list_keys(auto& keys, BenchmarkRow& of) {
   keys.derived("bytes_per_second", of.bytes_per_second());
   keys.usual("launches", of.launches);
   keys.usual("captured_ns", of.captured_ns);
+  keys.usual("captured_mean_ns", of.mean_ns);
+  keys.usual("snapshot_ns", of.snapshot_ns);
+  keys.usual("weight", of.weight);
+  keys.usual("typical", of.typical);
   keys.usual("correct", of.correct);
   keys.occasional("original", of.original);
   keys.occasional("change", of.change);
@@ -137,6 +169,8 @@ void list_keys(auto& keys, ShardRow& of) {
   keys.required("change", of.change);
   keys.required("source", of.source);
   keys.required("tolerance", of.tolerance);
+  keys.occasional("rules", of.rules);
+  keys.occasional("reference", of.reference);
 }
 
 void list_keys(auto& keys, Gap& of) {
@@ -156,9 +190,12 @@ void list_keys(auto& keys, Report& of) {
   std::vector<ProjectedDevice> projected;
   for (const DeviceRow& device : of.devices) projected.push_back({device, of.projection(device)});
   keys.derived("devices", projected);
+  keys.occasional("reference", of.reference);
   keys.required("results", of.results);
   keys.required("benchmarks", of.benchmarks);
   keys.required("tuning", of.tunings);
+  keys.usual("coverage", of.totals);
+  keys.derived("coverage", of.coverage());
   keys.required("not_snapshotted", of.not_snapshotted);
   keys.required("unchecked", of.unchecked);
   keys.derived("exit_status", of.exit_status());

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "common/base/text.hpp"
+#include "launch/rules_file.hpp"
 
 namespace clc::replay {
 namespace {
@@ -78,6 +79,28 @@ void print_problems(const Report& report) {
     fmt::print("\n{} more; --json lists them all\n", sets.size() - kProblemsShown);
 }
 
+void print_settling_rules(const Report& report) {
+  const std::vector<Rule> rules = report.settling_rules();
+  if (rules.empty()) return;
+  fmt::print("\nIf such differences are harmless here, save this in a file and give it to --rules:\n");
+  print_log(rules_text(rules));
+}
+
+void print_coverage(const Report& report) {
+  Table table({"the verdict on", ">rests on launches", ">and argument sets", "to cover more"});
+  const auto share = [](uint64_t part, uint64_t whole) {
+    return Cell(fmt::format("{} of {}", format_count(part), format_count(whole)),
+                part < whole ? Style::kWarning : Style::kPlain);
+  };
+  for (const CoverageRow& row : report.coverage()) {
+    table.add_row({demangle(row.kernel), share(row.launches_judged, row.launches),
+                   share(row.argument_sets_judged, row.argument_sets), row.advice});
+  }
+  if (table.empty()) return;
+  fmt::print("\n");
+  table.print();
+}
+
 void print_closing_lines(const Report& report) {
   fmt::print("\n");
   for (const Gap& gap : report.not_snapshotted) {
@@ -86,15 +109,18 @@ void print_closing_lines(const Report& report) {
   for (const std::string& text : report.unchecked)
     fmt::print("{}\n", styled(printable(text), Style::kWarning));
   Results all;
+  size_t ignored = 0;
+  for (const ResultRow& result : report.results) ignored += result.outcome.ignored.size();
   for (const ResultRow& result : report.results) all.push_back(&result);
   const Cell statuses = status_cell(all);
   const size_t too_slow = report.benchmarks_too_slow();
-  fmt::print("{}{}: {}{}\n",
-             report.shard ? fmt::format("Shard {}/{}, ", report.shard->index, report.shard->count) : "",
-             count_of(all.size(), "replay"), styled(statuses.text, statuses.style),
-             too_slow == 0
-                 ? ""
-                 : "; " + styled(count_of(too_slow, "benchmark") + " past --max-slowdown", Style::kBad));
+  fmt::print(
+      "{}{}: {}{}{}\n",
+      report.shard ? fmt::format("Shard {}/{}, ", report.shard->index, report.shard->count) : "",
+      count_of(all.size(), "replay"), styled(statuses.text, statuses.style),
+      ignored == 0 ? "" : "; " + styled(count_of(ignored, "argument") + " ignored by rules", Style::kWarning),
+      too_slow == 0 ? ""
+                    : "; " + styled(count_of(too_slow, "benchmark") + " past --max-slowdown", Style::kBad));
 }
 
 }  // namespace
@@ -122,13 +148,18 @@ void print_device_table(const std::vector<DeviceRow>& devices) {
 void print_report_text(const Report& report) {
   if (!report.results.empty()) {
     print_device_table(report.devices);
+    if (report.reference)
+      fmt::print("Results are held against those of device {}, {}.\n", report.reference->index,
+                 printable(report.reference->name));
     if (report.devices.size() > 1) {
       print_side_by_side(report);
     } else {
       print_kernel_statuses(report);
     }
     print_timings(report);
+    print_coverage(report);
     print_problems(report);
+    print_settling_rules(report);
   }
   print_closing_lines(report);
 }

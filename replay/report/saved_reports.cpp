@@ -32,6 +32,8 @@ const char* what_differs(const ShardRow& a, const ShardRow& b) {
   if (a.selection != b.selection) return "selection";
   if (a.change != b.change) return "change";
   if (a.source != b.source) return "source";
+  if (a.rules != b.rules) return "set of rules";
+  if (a.reference != b.reference) return "reference";
   return a.tolerance != b.tolerance ? "tolerance" : nullptr;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "common/base/text.hpp"
 #include "replay/report/report_text.hpp"
@@ -117,6 +118,19 @@ void print_projection(const Report& report) {
              count_of(report.launches, "launch"), duration_text(projection.ns));
 }
 
+void print_atypical(const Report& report) {
+  std::set<size_t> groups;
+  for (const BenchmarkRow& each : report.benchmarks) {
+    if (each.typical || !groups.insert(each.group).second) continue;
+    const std::string text = fmt::format(
+        "{} has no typical snapshot: launch {} took {} when captured, and its {} {} on average. Capture with "
+        "--snapshot all to time a typical one.",
+        demangle(each.kernel), each.launch, duration_text(each.snapshot_ns),
+        count_of(each.launches, "launch"), duration_text(each.mean_ns));
+    fmt::print("{}\n", styled(printable(text), Style::kWarning));
+  }
+}
+
 // What one device made of one group.
 struct Square {
   std::vector<const ResultRow*> results;
@@ -184,6 +198,7 @@ void print_timings(const Report& report) {
     print_benchmarks(report);
     print_projection(report);
   }
+  print_atypical(report);
   if (std::ranges::any_of(report.benchmarks, &BenchmarkRow::host_clock)) {
     fmt::print(
         "* timed from the host, launch overhead included: this driver's timestamps are not credible\n");

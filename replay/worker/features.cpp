@@ -30,12 +30,6 @@ constexpr auto kSymptoms = std::to_array<std::pair<std::string_view, std::string
     {"__opencl_c_atomic_scope_all_devices", "memory_scope_all"},
 });
 
-bool holds_doubles(const Type& type) {
-  if (type.element) return holds_doubles(*type.element);
-  return type.scalar == Scalar::kF64 ||
-         std::ranges::any_of(type.fields, [](const Field& field) { return holds_doubles(*field.type); });
-}
-
 std::vector<std::string> features_of(const format::Device& captured) {
   std::vector<std::string> features = split(captured.extensions, ' ');
   for (const std::string& macro : captured.macros) {
@@ -57,7 +51,7 @@ void require_argument_features(const Device& device, const format::Device& captu
         device.get<cl_bool>(CL_DEVICE_IMAGE_SUPPORT) == 0) {
       cannot_run_here("the device lacks image support, which argument {} needs", argument.name);
     }
-    if (holds_doubles(*argument.type) && !device.has("cl_khr_fp64")) {
+    if (holds(*argument.type, Scalar::kF64) && !device.has("cl_khr_fp64")) {
       cannot_run_here("the device lacks cl_khr_fp64, which argument {} needs", argument.name);
     }
   }

@@ -44,9 +44,4 @@ MemoryHandle create_image(const Device& device, const format::Memory& image, cl_
                              clCreateImage, device.context.get(), flags, &format, &shape, nullptr));
 }
 
-std::array<size_t, 3> whole_image(const format::Memory& image) {
-  if (image.image_type == CL_MEM_OBJECT_IMAGE1D_ARRAY) return {image.width, image.layers, 1};
-  return {image.width, image.height, image.depth * image.layers};
-}
-
 }  // namespace clc::replay

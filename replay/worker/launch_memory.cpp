@@ -136,6 +136,16 @@ void LaunchMemory::upload_inputs() {
       first += std::max<size_t>(count, 1);
     }
   }
+  end_overwriting();
+}
+
+void LaunchMemory::overwrite(size_t region, uint64_t offset, std::span<std::byte> bytes) {
+  const Mirror& mirror = mirrors_.at(region);
+  relocate(bytes.subspan(std::min<uint64_t>(-offset % 8, bytes.size())));
+  mirror.held->storage->write(mirror.extent.begin + offset, bytes);
+}
+
+void LaunchMemory::end_overwriting() {
   for (auto& [shape, held] : held_) held.storage->end_writing();
 }
 

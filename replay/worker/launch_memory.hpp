@@ -17,6 +17,9 @@ class LaunchMemory {
 
   // Uploads the chunks of the inputs that are not known to be there. A kernel may run afterwards.
   void upload_inputs();
+  // Replaces some of them. `offset` counts from the start of the region. end_overwriting() must follow.
+  void overwrite(size_t region, uint64_t offset, std::span<std::byte> bytes);
+  void end_overwriting();
   // Reads all memory, after a kernel has run.
   Fingerprint read_back();
   // Valid after read_back(). `offset` counts from the start of the region.

@@ -110,8 +110,7 @@ std::vector<uint64_t> LaunchReplay::local_size(cl_kernel kernel, const Variant& 
   return {required.begin(), required.begin() + std::min(dimensions, required.size())};
 }
 
-std::string LaunchReplay::relocated_value(const TypedArgument& argument) const {
-  std::string bytes = argument.bytes;
+std::string LaunchReplay::relocated_value(const TypedArgument& argument, std::string bytes) const {
   // An integer is an address only if it leads to memory that the kernel was told it may reach that way.
   if (argument.type->kind == Type::Kind::kScalar && argument.type->scalar != Scalar::kPointer) {
     const auto holds_it = [&](format::Id id) {
@@ -125,6 +124,13 @@ std::string LaunchReplay::relocated_value(const TypedArgument& argument) const {
   return bytes;
 }
 
+void LaunchReplay::set_value(const ReadyKernel& kernel, size_t index, std::string bytes) const {
+  const TypedArgument& argument = captured.arguments[index];
+  bytes = relocated_value(argument, std::move(bytes));
+  check(clSetKernelArg(kernel.handle.get(), index, bytes.size(), bytes.data()),
+        "take argument " + argument.name);
+}
+
 void LaunchReplay::set_plain_argument(ReadyKernel& kernel, size_t index) const {
   using Kind = TypedArgument::Kind;
   const TypedArgument& argument = captured.arguments[index];
@@ -132,7 +138,7 @@ void LaunchReplay::set_plain_argument(ReadyKernel& kernel, size_t index) const {
     check(clSetKernelArg(kernel.handle.get(), index, size, value), "take argument " + argument.name);
   };
   if (argument.kind == Kind::kValue) {
-    set(argument.bytes.size(), relocated_value(argument).data());
+    set_value(kernel, index, argument.bytes);
   } else if (argument.kind == Kind::kLocal) {
     // The application sized it for its own work-group, so it grows with a larger one.
     const uint64_t items = std::max<uint64_t>(items_in(captured.launch.site->local), 1);

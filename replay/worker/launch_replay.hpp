@@ -47,6 +47,9 @@ class LaunchReplay {
   ReadyKernel prepare(const Variant& variant, bool as_first_launch) const;
   RunTime run(ReadyKernel& kernel) const;
 
+  // Gives a by-value argument other bytes, in which pointers have their captured values.
+  void set_value(const ReadyKernel& kernel, size_t index, std::string bytes) const;
+
   // Whether the program has variables that one run leaves changed for the next.
   bool has_state() const;
 
@@ -57,7 +60,7 @@ class LaunchReplay {
   KernelHandle create_kernel(const BuiltProgram& program, const Variant& variant) const;
   std::vector<uint64_t> local_size(cl_kernel kernel, const Variant& variant) const;
   void set_plain_argument(ReadyKernel& kernel, size_t index) const;
-  std::string relocated_value(const TypedArgument& argument) const;
+  std::string relocated_value(const TypedArgument& argument, std::string bytes) const;
   void check_limits(const ReadyKernel& kernel) const;
 
   const SourceEdit& source_;

@@ -4,7 +4,8 @@
 
 namespace clc::replay {
 
-// Judges the memory on the device, whose fingerprint is `actual`, by the snapshot's outputs.
-Outcome compare_outputs(const LaunchReplay& replay, const Fingerprint& actual, const Tolerance& tolerance);
+// Judges the memory on the device, whose fingerprint is `actual`. Measuring the rounding replaces that
+// memory.
+Outcome compare_outputs(const LaunchReplay& replay, const Fingerprint& actual, const Experiment& experiment);
 
 }  // namespace clc::replay

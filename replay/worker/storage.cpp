@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/base/text.hpp"
+#include "format/schema/image_extent.hpp"
 #include "replay/worker/images.hpp"
 
 namespace clc::replay {
@@ -96,7 +97,7 @@ class ImageStorage : public Storage {
  public:
   ImageStorage(const Device& device, const Block& block, const format::Memory& image)
       : device_(device), shape_(image), begin_(block.begin), copy_(block.size()) {
-    const auto [width, height, depth] = whole_image(image);
+    const auto [width, height, depth] = format::whole_image(image);
     const double row = static_cast<double>(width) * image.pixel_size;
     const double rows = static_cast<double>(height) * depth;
     if (std::max<double>(row, image.row_pitch) * (rows - 1) + row > block.size()) {
@@ -128,9 +129,10 @@ class ImageStorage : public Storage {
  private:
   void transfer(auto function, std::string_view action) {
     const std::array<size_t, 3> origin{};
-    check(function(device_.queue.get(), image_.get(), CL_TRUE, origin.data(), whole_image(shape_).data(),
-                   shape_.row_pitch, 0, copy_.data(), 0, nullptr, nullptr),
-          action);
+    check(
+        function(device_.queue.get(), image_.get(), CL_TRUE, origin.data(),
+                 format::whole_image(shape_).data(), shape_.row_pitch, 0, copy_.data(), 0, nullptr, nullptr),
+        action);
   }
 
   const Device& device_;

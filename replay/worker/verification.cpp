@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "replay/worker/output_comparison.hpp"
+#include "replay/worker/saved_result.hpp"
 
 namespace clc::replay {
 namespace {
@@ -37,6 +38,21 @@ void dump_arguments(const LaunchMemory& memory, const fs::path& folder) {
   }
 }
 
+Outcome save_as_standard(const LaunchReplay& replay, const Fingerprint& result, const fs::path& folder) {
+  const CapturedLaunch& captured = replay.captured;
+  if (result == fingerprint_of(replay.session.reader_of(captured.process),
+                               captured.launch.snapshot->inputs.regions) &&
+      changes_memory({&captured.process, &captured.launch})) {
+    return {Status::kUnverified, "it changes no memory there, though the captured launch did"};
+  }
+  try {
+    save_result(replay, result, folder);
+  } catch (const Error& error) {
+    throw DumpError(error.what());
+  }
+  return {.ran = true};
+}
+
 bool disagrees_with_itself(const LaunchReplay& replay, const Variant& variant, const Fingerprint& first,
                            double run_ns) {
   // A race may need several tries to show, which only a quick kernel is given.
@@ -60,8 +76,10 @@ Outcome verify_launch(const LaunchReplay& replay, const Experiment& experiment) 
   const Fingerprint result = memory.read_back();
   if (!experiment.dump_folder.empty()) dump_arguments(memory, experiment.dump_folder);
 
-  Outcome outcome{Status::kUnverified, replay.captured.why_unverifiable()};
-  if (outcome.reason.empty()) outcome = compare_outputs(replay, result, experiment.tolerance);
+  if (!experiment.result_to_save.empty()) return save_as_standard(replay, result, experiment.result_to_save);
+
+  Outcome outcome{Status::kUnverified, replay.captured.why_unverifiable(experiment.result_to_expect.empty())};
+  if (outcome.reason.empty()) outcome = compare_outputs(replay, result, experiment);
   if (outcome.status == Status::kMismatch) {
     outcome.disagrees_with_itself = disagrees_with_itself(replay, variant, result, run_ns);
   }

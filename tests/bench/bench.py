@@ -10,6 +10,7 @@ import tempfile
 sys.path.insert(0, str(pathlib.Path(__file__).resolve().parents[1] / "e2e"))
 
 from harness import BUILD, ICD_FILES, PYTHON, app, on, tool  # noqa: E402
+from judge import judge  # noqa: E402
 from measure import MIB, in_turns, measure, median, print_table, ratio  # noqa: E402
 
 WORKLOADS = app("workloads")
@@ -169,18 +170,21 @@ def gate(_):
 
 def main():
     parts = {part.__name__: part for part in (tiny, own_time, snapshots, replay, summary, scaling, large, gate)}
+    usual = list(parts)
+    parts["judge"] = judge
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--peer", metavar="PATH", type=lambda text: pathlib.Path(text).resolve(),
                         help="cliloader of Intel's OpenCL Intercept Layer")
     parser.add_argument("--rounds", type=int, default=5, help="turns that each contender takes (default: 5)")
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)} (default: all)")
+    parser.add_argument("parts", nargs="*", metavar="PART",
+                        help=f"{', '.join(parts)} (default: all but judge, which installs large applications)")
     options = parser.parse_args()
     if options.peer and not options.peer.is_file():
         parser.error(f"{options.peer} is not a file")
     for name in options.parts:
         if name not in parts:
             parser.error(f"there is no part {name}")
-    for name in options.parts or parts:
+    for name in options.parts or usual:
         parts[name](options)
 
 

@@ -10,7 +10,7 @@ import tempfile
 import harness
 
 MAGIC = b"CLCJRNL1"
-TABLE, LAUNCH, TRANSFER = 1, 2, 4
+TABLE, LAUNCH, TRANSFER, TIMINGS = 1, 2, 4, 5
 
 xxh3 = ctypes.CDLL("libxxhash.so.0").XXH3_64bits_withSeed
 xxh3.argtypes = [ctypes.c_char_p, ctypes.c_size_t, ctypes.c_uint64]
@@ -19,6 +19,11 @@ xxh3.restype = ctypes.c_uint64
 
 def checksum(data, seed=0):
     return xxh3(data, len(data), seed) & 0xffffffff
+
+
+def number(value):
+    """As LEB128."""
+    return bytes([value]) if value < 128 else bytes([value & 127 | 128]) + number(value >> 7)
 
 
 def records(journal):
@@ -56,3 +61,11 @@ def edit_tables(journal, edit):
         for index, file in tables.items():
             payloads[index] = bytes([TABLE]) + file.read_bytes()
     write_journal(journal, payloads)
+
+
+def set_times(capture, nanoseconds):
+    """Gives the first launches these device times, so that no test depends on a clock."""
+    (journal,) = capture.glob("processes/*/journal")
+    entries = b"".join(number(2 * launch) + bytes([0, 2, 0, 0]) + number(2 * time)
+                       for launch, time in enumerate(nanoseconds))
+    write_journal(journal, [payload for _, payload in records(journal)] + [bytes([TIMINGS, 6]) + entries])

@@ -7,17 +7,9 @@ import pytest
 
 import forgery
 import harness
-from judge_vectors import DECLARATIONS, VECTORS
-from judges import JUDGES, Trial, export, run_reproducer
+from judge_vectors import CLOSE, DECLARATIONS, RULES, UNDECIDED, VECTORS
+from judges import JUDGES, Trial, capture_script, export, run_reproducer
 from replay_support import capture_kernels, only_result
-
-PRELUDE = """
-import sys, numpy, pyopencl as cl
-queue = cl.CommandQueue(cl.create_some_context(interactive=False))
-kernel = cl.Program(queue.context, open(sys.argv[1]).read()).build().k
-def upload(data):
-    return cl.Buffer(queue.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=data)
-"""
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +30,7 @@ def vectors(tmp_path_factory):
         kernel void k(global const uchar* pool%s) {%s}""" % (
         "".join(f", global {each.type}* {name}" for name, each in VECTORS.items()),
         "".join(f"pool = fill({name}, pool, {each.expected.nbytes});" for name, each in VECTORS.items()))
-    script = PRELUDE + """
+    script = """
 buffers = [upload(open(sys.argv[2], "rb").read()), *(upload(bytes(int(size))) for size in sys.argv[3:])]
 kernel(queue, (1,), None, *buffers).wait()"""
     return Trial(folder, source, script, folder / "pool", *(each.expected.nbytes for each in VECTORS.values()))
@@ -46,7 +38,11 @@ kernel(queue, (1,), None, *buffers).wait()"""
 
 @pytest.mark.parametrize("judge", JUDGES)
 def test_the_shared_vectors(vectors, judge):
-    assert set(vectors.objections(judge)) == {name for name, each in VECTORS.items() if not each.passes}
+    (vectors.folder / "rules.toml").write_text(RULES)
+    found = vectors.objections(judge, "--rules", vectors.folder / "rules.toml")
+    assert set(found) == {name for name, each in VECTORS.items() if each.verdict != CLOSE}
+    assert vectors.undecided == {name for name, each in VECTORS.items()
+                                 if each.verdict == UNDECIDED and judge != "clreplay"}
 
 
 # One allocation: 4 bytes, 3 points, `point`, 2 more points, `counts`, `values`.
@@ -60,7 +56,7 @@ kernel void k(global Point* point, global int* counts, global float* values) {
   %s
 #endif
 }"""
-ON_SVM = PRELUDE + """
+ON_SVM = """
 room = cl.fsvm_empty(queue.context, 64, numpy.int32, alignment=8)
 room[:] = 0
 kernel(queue, (1,), None, cl.SVM(room[10:]), cl.SVM(room[19:]), cl.SVM(room[32:])).wait()"""
@@ -101,7 +97,7 @@ def test_a_difference_in_memory_of_unknown_type_says_so(tmp_path):
                   x[0] += FLT_EPSILON;
                 #endif
                 }"""
-    trial = Trial(tmp_path, source, PRELUDE + "kernel(queue, (1,), None, x := upload(bytes(4))).wait()")
+    trial = Trial(tmp_path, source, "kernel(queue, (1,), None, x := upload(bytes(4))).wait()")
     for judge in JUDGES:
         said = trial.objections(judge)["arg0"]
         assert "compared as bytes" in said and "driver's eyes" in said
@@ -140,10 +136,8 @@ def test_the_captured_alignment_is_kept(tmp_path):
 
 
 def test_an_aligned_allocation_of_the_largest_size_still_fits(tmp_path):
-    (tmp_path / "k.cl").write_text("kernel void k(global int* x) { x[0] = 1; }")
-    script = PRELUDE + """
+    script = """
 room = cl.csvm_empty(queue.context, queue.device.max_mem_alloc_size, numpy.uint8, alignment=64)
 kernel(queue, (1,), None, cl.SVM(room)).wait()"""
-    env = {**harness.on("pocl"), "POCL_MEMORY_LIMIT": "1", "PYOPENCL_NO_CACHE": "1"}
-    harness.capture(tmp_path / "c", harness.PYTHON, "-c", script, tmp_path / "k.cl", env=env)
-    assert harness.statuses(tmp_path / "c", env=env) == ["exact"]
+    capture_script(tmp_path / "c", "kernel void k(global int* x) { x[0] = 1; }", script, POCL_MEMORY_LIMIT="1")
+    assert harness.statuses(tmp_path / "c", env={**harness.on("pocl"), "POCL_MEMORY_LIMIT": "1"}) == ["exact"]

@@ -28,10 +28,13 @@ def test_only_the_last_element_wrong_is_a_mismatch(vector_add, tmp_path):
     flags = edited(tmp_path, "a[i] + b[i]", "a[i] + b[i] + (i == count - 1)")
     result = only_result(vector_add, *flags, status=1)
     assert result["status"] == "mismatch" and "itself" not in result["reason"]
+    i = numpy.arange(4096)
     # 0.5 * 4095 + 1 + 4095 % 7, where floats are 2 ** -12 apart.
     assert result["differences"] == [
         {"argument": "sum", "elements": 4096, "differing": 1, "beyond_tolerance": 1, "first_index": 4095,
-         "expected": "2048.5", "actual": "2049.5", "max_absolute_error": 1.0, "max_ulp": 4096}]
+         "expected": "2048.5", "actual": "2049.5", "max_absolute_error": 1.0, "max_ulp": 4096,
+         "relative_l2": pytest.approx(1 / numpy.linalg.norm(0.5 * i + 1 + i % 7)),
+         "rule": {"kernel": "vector_add", "argument": "sum", "rtol": 0.001}}]
     text = clreplay(vector_add, "--no-bench", *flags, status=1).stdout
     assert all(part in text for part in ["mismatch", "sum", "[4095]", "2048.5", "2049.5", "4,096 ULP"])
 
@@ -133,7 +136,7 @@ def test_devices_side_by_side(reduction, tmp_path):
     for device in report["devices"]:
         own = [each for each in report["benchmarks"] if each["device_index"] == device["index"]]
         assert device["projected_launches"] == report["launches"]
-        assert device["projected_ns"] == sum(each["median_ns"] * each["launches"] for each in own)
+        assert device["projected_ns"] == pytest.approx(sum(each["median_ns"] * each["weight"] for each in own), abs=9)
         assert {each["clock"] for each in own} == {"host" if device["platform"] == "rusticl" else "device"}
     text = clreplay(reduction, "--device", "pocl", "--device", "rusticl", "--repeat", 3, env=env).stdout
     assert "projected total" in text and "1.00x" in text and "timed from the host" in text

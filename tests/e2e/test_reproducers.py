@@ -48,7 +48,7 @@ def check_exports(recording, case, driver, launch, expectation, flagged):
     replays = "exact" in expectation.statuses and not (flagged and "unverified" in expectation.statuses)
     for kind, reasons in MAY_REFUSE.items():
         folder = recording.capture.parent / f"{kind} {launch}"
-        done = export(recording.capture, kind, folder, launch, status=None)
+        done = export(recording.capture, kind, folder, launch=launch, status=None)
         if done.returncode != 0:
             allowed = [why for pattern, why in reasons.items() if fidelity.matches(case, [pattern])]
             assert done.returncode == 2 and not folder.exists()
@@ -61,7 +61,7 @@ def check_exports(recording, case, driver, launch, expectation, flagged):
             output = run_reproducer(kind, folder, driver=driver, status=status).stdout
             assert "close" not in output.split()
     if replays:
-        export(recording.capture, "npy", recording.capture.parent / f"npy {launch}", launch)
+        export(recording.capture, "npy", recording.capture.parent / f"npy {launch}", launch=launch)
         check_arrays(recording.capture.parent / f"npy {launch}", expectation)
 
 
@@ -111,7 +111,7 @@ def particles(tmp_path_factory):
 @pytest.mark.parametrize("edit, status, message", [
     ("particles[i].at.y += 0x1p-24f; ((global int*)&copies[i])[3] = 7;", 0,
      "particles: close\ncopies: close"),
-    ("if (last) copies[i].z = -1.0001f;", 1,
+    ("if (last) copies[i].z = -1.01f;", 1,
      r"copies: 1 of 16 values WRONG; first at \[15\].s2: expected -1"),
     ("if (last) ++particles[i].ids[1];", 1, r"first at \[15\].ids\[\]: expected 15, got 16"),
     ("if (last) particles[i].at.x = NAN;", 1, "expected 7.5, got nan"),

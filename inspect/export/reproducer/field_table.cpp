@@ -10,8 +10,7 @@ constexpr size_t kMaxFieldRuns = 4096;
 // `place` has the path, offset and repetition of the value.
 void add_runs(const Type& type, const FieldRun& place, std::vector<FieldRun>& runs) {
   const auto inside = [&](const std::string& step, uint64_t offset) {
-    return FieldRun{place.path + step, type.scalar,  place.offset + offset,
-                    place.count,       place.stride, place.pool + offset};
+    return FieldRun{place.path + step, type.scalar, place.offset + offset, place.count, place.stride};
   };
   if (runs.size() > kMaxFieldRuns) return;
   if (type.kind == Type::Kind::kStruct) {
@@ -27,14 +26,11 @@ void add_runs(const Type& type, const FieldRun& place, std::vector<FieldRun>& ru
     add_runs(*array_type(untyped_bytes(), type.size), place, runs);
   } else if (place.count == 1 || place.stride == type.size) {
     const uint64_t count = place.count * type.count;
-    add_runs(*type.element,
-             {place.path + "[]", type.scalar, place.offset, count, type.element->size, place.pool}, runs);
+    add_runs(*type.element, {place.path + "[]", type.scalar, place.offset, count, type.element->size}, runs);
   } else {
     // A run has one stride, so an array inside an array of structs is listed element by element.
     for (uint64_t index = 0; index < type.count && runs.size() <= kMaxFieldRuns; ++index) {
-      FieldRun element = inside(fmt::format("[{}]", index), index * type.element->size);
-      element.pool = place.pool;
-      add_runs(*type.element, element, runs);
+      add_runs(*type.element, inside(fmt::format("[{}]", index), index * type.element->size), runs);
     }
   }
 }

@@ -11,7 +11,6 @@ struct FieldRun {
   uint64_t offset = 0;
   uint64_t count = 1;
   uint64_t stride = 0;
-  uint64_t pool = 0;  // the offset with every array index taken as 0; runs of one pool share their scale
 };
 
 // Every scalar of a type, with no padding. A type too intricate to list comes out as plain bytes.

@@ -16,7 +16,7 @@ std::string comment_text(std::string_view text) {
   return text.size() > kLongest ? safe + "..." : safe;
 }
 
-LaunchPlan::LaunchPlan(const format::Capture& source, CapturedLaunch captured)
+LaunchPlan::LaunchPlan(const format::Capture& source, CapturedLaunch captured, const Rules& rules)
     : CapturedLaunch(std::move(captured)), capture(source) {
   if (launch.snapshot == nullptr) {
     fail("launch {} has no snapshot: {}", launch.number, printable(snapshot_gap(process, launch)));
@@ -32,7 +32,7 @@ LaunchPlan::LaunchPlan(const format::Capture& source, CapturedLaunch captured)
   for (const MemoryRange& range : ranges) {
     stretches.push_back(
         {range, range.argument ? fmt::format("arg{}", *range.argument) : fmt::format("other{}", others++),
-         &process.memory.at(range.memory->allocation)});
+         &process.memory.at(range.memory->allocation), rules.standard_for(kernel.name, arguments, range)});
   }
 }
 

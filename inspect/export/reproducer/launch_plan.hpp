@@ -1,6 +1,6 @@
 #pragma once
 
-#include "launch/captured_launch.hpp"
+#include "launch/rules.hpp"
 
 namespace clc::inspect {
 
@@ -10,6 +10,7 @@ enum class Moment : uint8_t { kBefore, kAfter };
 struct Stretch : MemoryRange {
   std::string stem;  // "arg2", "other0"
   const format::Memory* allocation = nullptr;
+  Standard standard;
 
   std::string stem_at(Moment moment) const {
     return stem + (moment == Moment::kBefore ? ".before" : ".after");
@@ -24,7 +25,7 @@ struct Stretch : MemoryRange {
 class LaunchPlan : public CapturedLaunch {
  public:
   // Throws Error if the launch has no snapshot.
-  LaunchPlan(const format::Capture& source, CapturedLaunch captured);
+  LaunchPlan(const format::Capture& source, CapturedLaunch captured, const Rules& rules);
 
   const format::Capture& capture;
   std::vector<Stretch> stretches;  // one for each of `ranges`

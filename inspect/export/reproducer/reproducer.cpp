@@ -4,12 +4,12 @@
 
 namespace clc::inspect {
 
-void write_reproducer(const format::Capture& capture, format::LaunchRef launch, ReproducerFormat format,
-                      const fs::path& folder) {
+void write_reproducer(const format::Capture& capture, format::LaunchRef launch, const Rules& rules,
+                      ReproducerFormat format, const fs::path& folder) {
   OutputFolder output(folder);
   CaptureTypes types(capture);
   const format::ContentReader reader(*launch.process);
-  const LaunchPlan plan(capture, {types, reader, launch});
+  const LaunchPlan plan(capture, {types, reader, launch}, rules);
   switch (format) {
     case ReproducerFormat::kC:
       write_c_reproducer(plan, output);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "format/read/capture.hpp"
+#include "launch/rules.hpp"
 
 namespace clc::inspect {
 
@@ -8,7 +8,7 @@ enum class ReproducerFormat { kC, kPython, kNpy, kOclgrind };
 
 // Writes a folder that holds one launch and needs nothing of ours. Throws Error, with the reason, where the
 // format cannot express the launch. A folder in use is never overwritten.
-void write_reproducer(const format::Capture& capture, format::LaunchRef launch, ReproducerFormat format,
-                      const fs::path& folder);
+void write_reproducer(const format::Capture& capture, format::LaunchRef launch, const Rules& rules,
+                      ReproducerFormat format, const fs::path& folder);
 
 }  // namespace clc::inspect

@@ -24,9 +24,11 @@ std::string Script::constant(uint32_t value, std::string_view group) const {
 }
 
 std::string Script::data_file(const Stretch& stretch, Moment moment) {
-  const std::string name = fmt::format("data/{}.bin", stretch.stem_at(moment));
-  if (data_files.insert(name).second) folder.write(name, text_of(stretch.read(moment)));
-  return c_string_literal(name);
+  const auto [file, is_new] =
+      data_files.try_emplace({stretch.allocation, stretch.offset, stretch.size(), moment},
+                             fmt::format("data/{}.bin", stretch.stem_at(moment)));
+  if (is_new) folder.write(file->second, text_of(stretch.read(moment)));
+  return c_string_literal(file->second);
 }
 
 std::string write_script(const LaunchPlan& plan, const Language& language, OutputFolder& folder,

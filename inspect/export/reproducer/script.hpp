@@ -1,6 +1,6 @@
 #pragma once
 
-#include <set>
+#include <map>
 
 #include "inspect/export/reproducer/writers.hpp"
 
@@ -37,7 +37,8 @@ struct Script {
   OutputFolder& folder;
   std::vector<std::string> lines;
   std::map<const format::Memory*, std::string> variables;
-  std::set<std::string> data_files;
+  // By allocation, offset, size and moment, so that aliases share one.
+  std::map<std::tuple<const format::Memory*, uint64_t, uint64_t, Moment>, std::string> data_files;
 
   // Empty arguments are left out.
   void declare(std::string_view c_type, const std::string& variable, std::string_view function,

@@ -12,6 +12,15 @@ function divergenceCard(parent, divergence) {
   }
 }
 
+function findingsCard(parent, title, findings) {
+  if (!findings.length) return;
+  const section = card(parent, title, "").attr("id", title.toLowerCase());
+  for (const { text, command } of findings) {
+    paragraph(section, text);
+    if (command) paragraph(section, `This decides: ${command}`, "mono faint");
+  }
+}
+
 function buildCard(parent, build) {
   const section = card(parent, `Build of ${build.kernels.join(", ")}`, `${build.program_a} in A, ${build.program_b} in B`);
   if (build.options_removed.length) paragraph(section, `options only in A: ${build.options_removed.join(" ")}`, "mono bad");
@@ -29,13 +38,19 @@ function buildCard(parent, build) {
 
 function diffView(view, { diff, captures }) {
   const top = view.append("div");
-  top.append("h1").attr("class", diff.same ? "good" : "bad").text(diff.verdict);
+  top.append("h1").attr("class", !diff.same ? "bad" : diff.undecided.length ? "warning" : "good").text(diff.verdict);
   captures.forEach((capture, i) => paragraph(top, `${"AB"[i]}: ${capture.name}, ${describeRun(capture)}`, "faint"));
   for (const gap of diff.not_compared) paragraph(top, gap.text, "warning");
-  if (diff.within_tolerance > 0) paragraph(top, `${asCount(diff.within_tolerance)} pairs differ only within tolerance.`, "faint");
+  for (const note of diff.notes) paragraph(top, note, "faint");
   if (diff.kernels_removed.length) paragraph(top, `Kernels only in A: ${diff.kernels_removed.join(", ")}`, "bad");
   if (diff.kernels_added.length) paragraph(top, `Kernels only in B: ${diff.kernels_added.join(", ")}`, "bad");
+  findingsCard(view, "Culprits", diff.culprits);
   if (diff.first_divergence) divergenceCard(view, diff.first_divergence);
+  findingsCard(view, "Undecided", diff.undecided);
+  if (diff.rules) {
+    card(view, "Rules", "if such differences are harmless here, save this in a file and give it to --rules")
+      .append("div").attr("class", "listing").append("pre").text(diff.rules);
+  }
 
   const redIfAny = (cell, count) => cell.classed("bad", count > 0);
   tableCard(view, "Kernels", [

@@ -67,5 +67,19 @@ TEST(Align, GivesOrderedPairsOfOneKernelForUnrelatedRuns) {
   }
 }
 
+TEST(Align, PairsEveryLaunchWhenAnotherKernelStandsBetweenEachTwo) {
+  for (const bool is_in_both : {false, true}) {
+    for (const uint32_t count : {150U, 5000U}) {
+      std::vector<AlignmentKeys> a(is_in_both ? 1 : 0, {9, 9, 9, 9});
+      std::vector<AlignmentKeys> b = a;
+      for (uint32_t i = 0; i < count; ++i) {
+        a.push_back({100 + i, 1, 1, 1});
+        b.insert(b.end(), {{9000 + i, 1, 1, 1}, {9, 9, 9, 9}});
+      }
+      EXPECT_EQ(align(a, b).size(), a.size());
+    }
+  }
+}
+
 }  // namespace
 }  // namespace clc::inspect

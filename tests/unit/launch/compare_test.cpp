@@ -4,9 +4,10 @@
 
 #include <cfloat>
 #include <cmath>
-#include <random>
+#include <set>
 
 #include "common/base/error.hpp"
+#include "launch/nudge.hpp"
 
 namespace clc {
 namespace {
@@ -16,7 +17,7 @@ using Verdict = Comparison::Verdict;
 template <typename T>
 Comparison compare_as(const TypeRef& type, const std::vector<T>& expected, const std::vector<T>& actual,
                       const Tolerance& tolerance = {}) {
-  return compare(*type, std::as_bytes(std::span(expected)), std::as_bytes(std::span(actual)), tolerance);
+  return compare({type, tolerance}, std::as_bytes(std::span(expected)), std::as_bytes(std::span(actual)));
 }
 
 Verdict judge_float(float expected, float actual, const Tolerance& tolerance = {}) {
@@ -25,8 +26,8 @@ Verdict judge_float(float expected, float actual, const Tolerance& tolerance = {
 
 TEST(Compare, EqualBytesAreExact) {
   EXPECT_EQ(judge_float(NAN, NAN), Verdict::kExact);
-  EXPECT_EQ(compare(*untyped_bytes(), {}, {}, {}).verdict, Verdict::kExact);
-  EXPECT_THROW(compare(*untyped_bytes(), bytes_of("a"), bytes_of("ab"), {}), Error);
+  EXPECT_EQ(compare({untyped_bytes()}, {}, {}).verdict, Verdict::kExact);
+  EXPECT_THROW(compare({untyped_bytes()}, bytes_of("a"), bytes_of("ab")), Error);
 }
 
 TEST(Compare, IntegersMustBeEqualUnderAnyTolerance) {
@@ -34,7 +35,7 @@ TEST(Compare, IntegersMustBeEqualUnderAnyTolerance) {
                                           {.rtol = 1, .atol = 100, .ulp = 100});
   EXPECT_EQ(describe(result),
             "2 of 3 elements differ; first at [1]: expected 9223372036854775807, got 9223372036854775806; "
-            "largest error 5");
+            "largest error 5; relative L2 error 5.5e-19");
 }
 
 TEST(Compare, FindsALastElementThatIsWrong) {
@@ -43,17 +44,17 @@ TEST(Compare, FindsALastElementThatIsWrong) {
   actual.back() = 1.25F;
   EXPECT_EQ(describe(compare_as(builtin_type("float4"), expected, actual)),
             "1 of 1,250 elements differs; first at [1249].s3: expected 1.5, got 1.25; largest error 0.25 "
-            "(2,097,152 ULP)");
+            "(2,097,152 ULP); relative L2 error 0.0024");
 }
 
 TEST(Compare, DefaultsEndWhereTheyAreDocumented) {
   EXPECT_EQ(judge_float(1, 1 + 64 * FLT_EPSILON), Verdict::kClose);
-  EXPECT_EQ(judge_float(1, 1 + 65 * FLT_EPSILON), Verdict::kMismatch);
+  EXPECT_EQ(judge_float(1, 1 + 65 * FLT_EPSILON), Verdict::kUndecided);
   const TypeRef real = builtin_type("double");
   EXPECT_EQ(compare_as<double>(real, {1}, {1 + 64 * DBL_EPSILON}).verdict, Verdict::kClose);
-  EXPECT_EQ(compare_as<double>(real, {1}, {1 + 65 * DBL_EPSILON}).verdict, Verdict::kMismatch);
+  EXPECT_EQ(compare_as<double>(real, {1}, {1 + 65 * DBL_EPSILON}).verdict, Verdict::kUndecided);
   EXPECT_EQ(compare_as<uint16_t>(builtin_type("half"), {0x3c00}, {0x3c04}).verdict, Verdict::kClose);
-  EXPECT_EQ(compare_as<uint16_t>(builtin_type("half"), {0x3c00}, {0x3c05}).verdict, Verdict::kMismatch);
+  EXPECT_EQ(compare_as<uint16_t>(builtin_type("half"), {0x3c00}, {0x3c05}).verdict, Verdict::kUndecided);
 }
 
 TEST(Compare, SpecialValues) {
@@ -76,46 +77,73 @@ TEST(Compare, GivenTolerancesReplaceTheDefault) {
   EXPECT_EQ(judge_float(FLT_TRUE_MIN, -FLT_TRUE_MIN, {.ulp = 1}), Verdict::kMismatch);
 }
 
-TEST(Compare, SmallValuesAreNotHiddenByLargeOnes) {
+TEST(Compare, LargeValuesNeverExcuseSmallOnes) {
   EXPECT_EQ(judge_float(1e-30F, 2e-30F), Verdict::kMismatch);
   std::vector<float> expected(1000, FLT_MAX);
   std::vector<float> actual = expected;
   expected[7] = 3;
   actual[7] = 4;
-  EXPECT_EQ(compare_as(builtin_type("float"), expected, actual).verdict, Verdict::kMismatch);
+  EXPECT_EQ(compare_as(builtin_type("float"), expected, actual).verdict, Verdict::kUndecided);
 }
 
-TEST(Compare, EachLaneHasItsOwnScale) {
-  std::vector<float> expected;
-  std::vector<float> actual;
-  for (int index = 0; index < 100; ++index) {
-    expected.insert(expected.end(), {1e9F, 1});
-    actual.insert(actual.end(), {std::nextafter(1e9F, 0.0F), index == 50 ? 1.01F : 1});
-  }
-  const Comparison result = compare_as(builtin_type("float2"), expected, actual);
-  EXPECT_EQ(result.differing, 100);
-  EXPECT_EQ(result.mismatching, 1);
-  EXPECT_EQ(result.first_index, 50);
-  EXPECT_EQ(result.first_path, ".s1");
+TEST(Compare, UnsignedDistancesWrap) {
+  EXPECT_EQ(compare_as<uint64_t>(builtin_type("ulong"), {1}, {UINT64_MAX}).max_absolute_error, 2);
+  EXPECT_EQ(compare_as<uint32_t>(builtin_type("uint"), {UINT32_MAX - 2}, {4}).max_absolute_error, 7);
+  EXPECT_EQ(compare_as<uint8_t>(builtin_type("uchar"), {0}, {255}).max_absolute_error, 255);
 }
 
-TEST(Compare, ContractedDotProductsAreCloseAtAnyMagnitude) {
-  for (const float magnitude : {1e-12F, 1.0F, 1e12F}) {
-    std::mt19937 random(1);
-    std::uniform_real_distribution<float> draw(-1, 1);
-    std::vector<float> separate(256);
-    std::vector<float> fused(256);
-    for (size_t term = 0; term < separate.size() * 1024; ++term) {
-      const float left = draw(random) * magnitude;
-      const float right = draw(random);
-      const volatile float product = left * right;
-      separate[term % 256] += product;
-      fused[term % 256] = std::fma(left, right, fused[term % 256]);
-    }
-    EXPECT_EQ(compare_as(builtin_type("float"), separate, fused).verdict, Verdict::kClose);
-    fused.back() += magnitude / 1000;
-    EXPECT_EQ(compare_as(builtin_type("float"), separate, fused).mismatching, 1);
+TEST(Compare, TheRelativeErrorIsOfTheWholeArray) {
+  EXPECT_DOUBLE_EQ(
+      compare_as<double>(builtin_type("double"), {3e200, 4e200, NAN}, {3e200, 5e200, NAN}).relative_l2, 0.2);
+  EXPECT_EQ(compare_as<float>(builtin_type("float"), {3, 4}, {3, NAN}).relative_l2, INFINITY);
+}
+
+// The verdict, once every doubtful number has been seen to move by `spread`.
+template <typename T>
+Comparison settled(const char* type, std::vector<T> expected, std::vector<T> actual, double spread,
+                   bool is_fixed_point = false) {
+  const Standard standard{.type = builtin_type(type), .precision = Scalar::kF32};
+  std::vector<Doubt> doubts;
+  Comparison found =
+      compare(standard, std::as_bytes(std::span(expected)), std::as_bytes(std::span(actual)), &doubts);
+  for (Doubt& doubt : doubts) doubt.spread = spread;
+  settle(found, *standard.type, expected.size() * sizeof(T), doubts, is_fixed_point);
+  return found;
+}
+
+TEST(Settle, AnErrorMustBeWithinSixteenSpreadsAndSmallAgainstTheArray) {
+  EXPECT_EQ(settled<float>("float", {1024, 0}, {1024, 0.0625}, 0.0625 / 16).verdict, Verdict::kClose);
+  EXPECT_EQ(settled<float>("float", {1024, 0}, {1024, 0.0625}, 0.0625 / 17).verdict, Verdict::kMismatch);
+  EXPECT_EQ(settled<float>("float", {1024, 0}, {1024, 1}, 1000).verdict, Verdict::kMismatch);
+}
+
+TEST(Settle, CountsEachElementOnceAndNamesTheFirstThatIsWrong) {
+  const Comparison found =
+      settled<float>("float2", {1e6, 1e6, 0, 0, 0, 0, 0, 0}, {1e6, 1e6, 1e-3, 1e-3, 1, 2, 1, 1e5}, 1e-3);
+  EXPECT_EQ(found.mismatching, 2);
+  EXPECT_EQ(found.first_index, 2);
+  EXPECT_EQ(found.actual, "1");
+}
+
+TEST(Settle, OnlyFixedPointGetsAFloatsTolerance) {
+  const std::vector<uint64_t> expected{-(uint64_t{1} << 40)};
+  EXPECT_EQ(settled<uint64_t>("ulong", expected, {expected[0] + 1000}, 0, true).verdict, Verdict::kClose);
+  EXPECT_EQ(settled<uint64_t>("ulong", expected, {expected[0] + (1 << 24)}, 0, true).verdict,
+            Verdict::kMismatch);
+  EXPECT_EQ(settled<uint64_t>("ulong", expected, {expected[0] + 1}, 1000, false).verdict, Verdict::kMismatch);
+}
+
+TEST(Nudge, MovesFractionsByOneStepAndNothingElse) {
+  const std::vector<float> original{0, 1e-40F, 7, INFINITY, -3e9F, 0.1F, -2.5F};
+  std::set<float> tenths;
+  for (uint64_t seed = 0; seed < 32; ++seed) {
+    std::vector<float> moved = original;
+    nudge(*builtin_type("float"), std::as_writable_bytes(std::span(moved)), seed);
+    EXPECT_TRUE(std::equal(original.begin(), original.begin() + 5, moved.begin()));
+    EXPECT_EQ(std::abs(moved[6] + 2.5F), 0x1p-22F);
+    tenths.insert(moved[5]);
   }
+  EXPECT_EQ(tenths, (std::set{std::nextafter(0.1F, 0.0F), std::nextafter(0.1F, 1.0F)}));
 }
 
 TEST(Compare, StructFieldsKeepTheirOwnRulesAndPaddingIsNoMismatch) {
@@ -134,8 +162,9 @@ TEST(Compare, StructFieldsKeepTheirOwnRulesAndPaddingIsNoMismatch) {
 }
 
 TEST(Compare, BytesAfterTheLastElementAreUntyped) {
-  EXPECT_EQ(describe(compare(*builtin_type("float"), bytes_of("aaaabc"), bytes_of("aaaabd"), {})),
-            "1 of 3 elements differs; first at [2]: expected 0x63, got 0x64; largest error 1");
+  EXPECT_EQ(describe(compare({builtin_type("float")}, bytes_of("aaaabc"), bytes_of("aaaabd"))),
+            "1 of 3 elements differs; first at [2]: expected 0x63, got 0x64; largest error 1; relative L2 "
+            "error 0.0072");
 }
 
 }  // namespace

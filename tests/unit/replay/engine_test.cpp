@@ -51,7 +51,7 @@ TEST_F(EngineTest, EachExperimentBringsItsOwnChangesAndNothingIsPrinted) {
       run(engine, with_body(R"(sum[i] = a[i] + b[i]; if (i == 0) printf("hello");)"));
   Experiment wrong = with_body("sum[i] = a[i] + b[i] + 1;");
   const Status strict = run(engine, wrong).outcome.status;
-  wrong.tolerance.atol = 1;
+  wrong.rules.tolerance.atol = 1;
   const Status lenient = run(engine, wrong).outcome.status;
   const Observation timed = run(engine, {.sampling = Sampling::exactly(3)});
   EXPECT_EQ(testing::internal::GetCapturedStdout() + testing::internal::GetCapturedStderr(), "");

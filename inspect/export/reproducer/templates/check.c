@@ -1,10 +1,8 @@
-// Compares results with what the captured launch produced.
+// Compares results with what the captured launch produced. Padding is not compared.
 //
-// Integers must be equal. A floating-point number is right if it is within rtol * (|expected| + scale).
-// The scale allows for sums that cancel: it is the power of two above the median magnitude of the field's
-// values that differ, or 0 if fewer than SCALE_QUORUM do. Padding is not compared.
+// An error past a number's tolerance, but small against its array, is undecided: a sum that cancels can carry that
+// much rounding, and so can a bug. clreplay measures which it is.
 
-#include <float.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -13,9 +11,11 @@
 
 #include "support.h"
 
-enum { SCALE_QUORUM = 8, LOWEST_EXPONENT = -1074, EXPONENTS = 2098 };
+typedef enum { EXACT, CLOSE, UNDECIDED, WRONG } Verdict;
 
-static int any_wrong;
+static Verdict worst;
+static int ignored, any_order;
+static double allowed_norm = -1;
 
 static double half_value(unsigned bits) {
   const int exponent = bits >> 10 & 31, fraction = bits & 1023;
@@ -30,104 +30,173 @@ static uint64_t bits_at(const Field* field, const unsigned char* bytes) {
   return bits;
 }
 
+static int64_t sign_extended(uint64_t bits, size_t size) {
+  const uint64_t sign = (uint64_t)1 << (8 * size - 1);
+  return (int64_t)(((bits & (2 * sign - 1)) ^ sign) - sign);
+}
+
+// 64-bit integers count as signed, as fixed point is.
 static double number_at(const Field* field, const unsigned char* bytes) {
+  const uint64_t bits = bits_at(field, bytes);
   float single;
   double wide;
-  if (field->size == 2) return half_value((unsigned)bits_at(field, bytes));
+  if (field->kind == 'u' && field->size < 8) return (double)bits;
+  if (field->kind != 'f') return (double)sign_extended(bits, field->size);
+  if (field->size == 2) return half_value((unsigned)bits);
   if (field->size == 4) return *(float*)memcpy(&single, bytes, 4);
   return *(double*)memcpy(&wide, bytes, 8);
 }
 
 static void print_value(const char* label, const Field* field, const unsigned char* bytes) {
-  const uint64_t bits = bits_at(field, bytes), sign = (uint64_t)1 << (8 * field->size - 1);
+  const uint64_t bits = bits_at(field, bytes);
   if (field->kind == 'f') printf("%s%.*g", label, field->size == 8 ? 17 : 9, number_at(field, bytes));
-  if (field->kind == 'i') printf("%s%lld", label, (long long)((bits ^ sign) - sign));
+  if (field->kind == 'i') printf("%s%lld", label, (long long)sign_extended(bits, field->size));
   if (field->kind == 'u') printf("%s%llu", label, (unsigned long long)bits);
 }
 
-// The values of one field, in every element of two arrays.
+static double error_between(const Field* field, const unsigned char* expected, const unsigned char* actual) {
+  const double from = number_at(field, expected), to = number_at(field, actual);
+  if (memcmp(expected, actual, field->size) == 0 || (isnan(from) && isnan(to))) return 0;
+  if (!isfinite(from) || !isfinite(to)) return INFINITY;
+  const int wraps = field->kind != 'f' && (field->size == 8 || (field->size == 4 && field->kind == 'u'));
+  return fabs(wraps ? (double)sign_extended(bits_at(field, actual) - bits_at(field, expected), field->size) : to - from);
+}
+
+static double steps_between(const Field* field, const unsigned char* expected, const unsigned char* actual) {
+  if (field->kind != 'f') return error_between(field, expected, actual);
+  const uint64_t sign = (uint64_t)1 << (8 * field->size - 1), from = bits_at(field, expected), to = bits_at(field, actual);
+  if ((from ^ to) & sign) return (double)(from & ~sign) + (double)(to & ~sign);
+  return (double)(from > to ? from - to : to - from);
+}
+
 typedef struct {
-  const Field* field;
-  const unsigned char *expected, *actual;
-  size_t element_size, count;
-} Column;
+  const Field* fields;
+  unsigned char *expected, *actual;
+  size_t element_size, elements;
+} Arrays;
 
-static size_t offset_of(const Column* column, size_t i) {
-  const Field* field = column->field;
-  return i / field->count * column->element_size + field->offset + i % field->count * field->stride;
+static size_t offset_of(const Arrays* arrays, const Field* field, size_t i) {
+  return i / field->count * arrays->element_size + field->offset + i % field->count * field->stride;
 }
 
-static int differs(const Column* column, size_t offset) {
-  return memcmp(column->expected + offset, column->actual + offset, column->field->size) != 0;
-}
+// Over all numbers of one field's type.
+typedef struct {
+  double typical, relative_l2;
+} Sizes;
 
-static Column column_of(Column any, const Field* field) {
-  any.count = any.count / any.field->count * field->count;
-  any.field = field;
-  return any;
-}
-
-static double scale_of(const Column* own, const Field* fields) {
-  size_t histogram[EXPONENTS] = {0}, total = 0;
-  for (const Field* field = fields; field->name; ++field) {
-    const Column column = column_of(*own, field);
-    for (size_t i = 0; field->pool == own->field->pool && i < column.count; ++i) {
-      const size_t offset = offset_of(&column, i);
-      const double value = number_at(field, column.expected + offset);
-      if (!differs(&column, offset) || !isfinite(value) || value == 0) continue;
-      ++histogram[ilogb(value) - LOWEST_EXPONENT];
-      ++total;
+static Sizes sizes_of(const Arrays* arrays, const Field* like) {
+  long double values = 0, errors = 0, nonzero = 0;
+  for (const Field* field = arrays->fields; field->name; ++field) {
+    for (size_t i = 0; field->kind == like->kind && field->size == like->size && i < arrays->elements * field->count; ++i) {
+      const size_t at = offset_of(arrays, field, i);
+      const long double value = number_at(field, arrays->expected + at);
+      const long double error = error_between(field, arrays->expected + at, arrays->actual + at);
+      errors += error * error;
+      if (value == 0 || !isfinite(value)) continue;
+      values += value * value;
+      ++nonzero;
     }
   }
-  if (total < SCALE_QUORUM) return 0;
-  int median = 0;
-  for (size_t below = 0; (below += histogram[median]) * 2 < total;) ++median;
-  return fmin(ldexp(2, median + LOWEST_EXPONENT), DBL_MAX);
+  return (Sizes){nonzero ? sqrtl(values / nonzero) : 0, errors ? sqrtl(errors / values) : 0};
 }
 
-static int is_close(const Column* column, size_t offset, double scale) {
-  if (column->field->kind != 'f') return 0;
-  const double expected = number_at(column->field, column->expected + offset);
-  const double actual = number_at(column->field, column->actual + offset);
-  if (!isfinite(expected) || !isfinite(actual)) return isnan(expected) && isnan(actual);
-  return fabs(actual - expected) <= column->field->rtol * fabs(expected) + column->field->rtol * scale;
+static Verdict judge_number(const Field* field, const unsigned char* expected, const unsigned char* actual, double typical) {
+  const double error = error_between(field, expected, actual), own = fabs(number_at(field, expected));
+  if (error == 0) return CLOSE;
+  if (isinf(error)) return WRONG;
+  if (error <= field->atol + field->rtol * own || steps_between(field, expected, actual) <= field->ulp) return CLOSE;
+  return !any_order && error <= field->rounding * fmax(typical, own) ? UNDECIDED : WRONG;
 }
 
-static size_t count_wrong(const char* what, const Column* column, const Field* fields, const char* remark) {
-  const double scale = column->field->kind == 'f' ? scale_of(column, fields) : 0;
-  size_t wrong = 0, first = 0;
-  for (size_t i = 0; i < column->count; ++i) {
-    const size_t offset = offset_of(column, i);
-    if (differs(column, offset) && !is_close(column, offset, scale) && wrong++ == 0) first = offset;
+// Prints what is not close, unless `what` is NULL.
+static Verdict judge_field(const char* what, const Arrays* arrays, const Field* field, const char* remark) {
+  const Sizes sizes = sizes_of(arrays, field);
+  const size_t values = arrays->elements * field->count;
+  Verdict found = CLOSE;
+  size_t count = 0, first = 0;
+  for (size_t i = 0; i < values; ++i) {
+    const size_t at = offset_of(arrays, field, i);
+    const Verdict own = judge_number(field, arrays->expected + at, arrays->actual + at, sizes.typical);
+    if (own > found) found = own, count = 0, first = at;
+    count += own == found;
   }
-  if (wrong == 0) return 0;
-  printf("%s: %zu of %zu values WRONG; first at [%zu]%s", what, wrong, column->count,
-         first / column->element_size, column->field->name);
-  print_value(": expected ", column->field, column->expected + first);
-  print_value(", got ", column->field, column->actual + first);
-  printf("%s\n", remark);
-  return wrong;
+  if (found == CLOSE || !what) return found;
+  printf("%s: %zu of %zu values %s; first at [%zu]%s", what, count, values, found == WRONG ? "WRONG" : "UNDECIDED",
+         first / arrays->element_size, field->name);
+  print_value(": expected ", field, arrays->expected + first);
+  print_value(", got ", field, arrays->actual + first);
+  printf("; relative L2 error %.2g%s\n", sizes.relative_l2, remark);
+  return found;
+}
+
+// Beside floating-point numbers, integers must still be right.
+static int is_within_norm(const Arrays* arrays) {
+  int has_floats = 0, has_wrong_integers = 0;
+  for (const Field* field = arrays->fields; field->name; ++field) {
+    if (!(sizes_of(arrays, field).relative_l2 <= allowed_norm)) return 0;
+    has_floats |= field->kind == 'f';
+    has_wrong_integers |= field->kind != 'f' && judge_field(NULL, arrays, field, "") != CLOSE;
+  }
+  return !(has_floats && has_wrong_integers);
+}
+
+static Verdict judge_arrays(const char* what, const Arrays* arrays, const char* remark) {
+  Verdict found = CLOSE;
+  if (allowed_norm >= 0 && is_within_norm(arrays)) return found;
+  for (const Field* field = arrays->fields; field->name; ++field) {
+    const Verdict own = judge_field(what, arrays, field, remark);
+    if (own > found) found = own;
+  }
+  return found;
+}
+
+static const Field* sorted_fields;
+
+static int compare_elements(const void* left, const void* right) {
+  for (const Field* field = sorted_fields; field->name; ++field) {
+    for (size_t i = 0, at = field->offset; i < field->count; ++i, at += field->stride) {
+      const unsigned char *a = (const unsigned char*)left + at, *b = (const unsigned char*)right + at;
+      const double x = number_at(field, a), y = number_at(field, b);
+      const int order = isnan(x) || isnan(y) ? !!isnan(x) - !!isnan(y) : x != y ? (x > y) - (x < y)
+                        : field->kind == 'f' ? 0 : memcmp(a, b, field->size);
+      if (order) return order;
+    }
+  }
+  return 0;
 }
 
 void check(const char* what, Memory* memory, size_t offset, const char* path, size_t element_size,
            const Field* fields, const char* remark) {
-  size_t size, wrong = 0;
+  size_t size;
   unsigned char* expected = read_file(path, &size);
-  unsigned char* actual = read_back(memory, offset, size);
-  const int exact = memcmp(expected, actual, size) == 0;
-  for (const Field* field = fields; !exact && field->name; ++field) {
-    const Column column = {field, expected, actual, element_size, size / element_size * field->count};
-    wrong += count_wrong(what, &column, fields, remark);
+  const Arrays arrays = {fields, expected, read_back(memory, offset, size), element_size, size / element_size};
+  Verdict found = memcmp(expected, arrays.actual, size) == 0 ? EXACT : CLOSE;
+  if (found != EXACT && any_order && judge_arrays(NULL, &arrays, "") != CLOSE) {
+    sorted_fields = fields;
+    qsort(expected, arrays.elements, element_size, compare_elements);
+    qsort(arrays.actual, arrays.elements, element_size, compare_elements);
   }
+  if (found != EXACT) found = judge_arrays(what, &arrays, remark);
   const size_t tail = size % element_size;
-  if (memcmp(expected + size - tail, actual + size - tail, tail) != 0) {
+  if (memcmp(expected + size - tail, arrays.actual + size - tail, tail) != 0) {
     printf("%s: the bytes after the last element are WRONG\n", what);
-    ++wrong;
+    found = WRONG;
   }
-  if (wrong == 0) printf("%s: %s\n", what, exact ? "exact" : "close");
-  any_wrong |= wrong > 0;
+  if (found <= CLOSE) printf("%s: %s\n", what, found == EXACT ? "exact" : "close");
+  if (found > worst) worst = found;
+  any_order = 0;
+  allowed_norm = -1;
   free(expected);
-  free(actual);
+  free(arrays.actual);
+}
+
+void allow_any_order(void) { any_order = 1; }
+
+void allow_norm(double norm) { allowed_norm = norm; }
+
+void ignore(const char* what) {
+  printf("%s: ignored\n", what);
+  ++ignored;
 }
 
 int unverified(const char* reason) {
@@ -136,7 +205,9 @@ int unverified(const char* reason) {
 }
 
 int verdict(const char* doubt) {
-  if (any_wrong && doubt) return unverified(doubt);
-  puts(any_wrong ? "FAILED" : "PASSED");
-  return any_wrong ? EXIT_WRONG : EXIT_RIGHT;
+  if (worst > CLOSE && doubt) return unverified(doubt);
+  if (worst == UNDECIDED) return unverified("this may be rounding or a fault; clreplay measures which, and a tolerance in the fields settles it");
+  if (ignored) printf("%d ignored by rules\n", ignored);
+  puts(worst == WRONG ? "FAILED" : "PASSED");
+  return worst == WRONG ? EXIT_WRONG : EXIT_RIGHT;
 }

@@ -13,7 +13,7 @@ import pyopencl as cl
 # Thin wrappers around PyOpenCL.
 
 EXIT_RIGHT, EXIT_WRONG, EXIT_TROUBLE, EXIT_UNVERIFIED = range(4)
-SCALE_QUORUM = 8
+EXACT, CLOSE, UNDECIDED, WRONG = range(4)
 
 
 class Memory(NamedTuple):
@@ -24,7 +24,7 @@ class Memory(NamedTuple):
 
 
 class Field(NamedTuple):
-    """`repeats` numbers in each element, `stride` bytes apart. Integers must be equal."""
+    """`repeats` numbers in each element, `stride` bytes apart."""
 
     name: str
     kind: str
@@ -32,15 +32,22 @@ class Field(NamedTuple):
     offset: int
     repeats: int
     stride: int
-    pool: int  # fields of one pool share their scale
+    # A number is right within atol + rtol * |expected|, or within `ulp` steps.
     rtol: float
+    atol: float
+    ulp: float
+    # A larger error may be rounding, up to this share of the array's typical magnitude or the number's own.
+    rounding: float
 
 
 context: Any = None
 queue: Any = None
 all_svm: list[Memory] = []
 samplers: list[Any] = []  # a kernel does not keep its arguments alive
-any_wrong = False
+worst = EXACT
+ignored = 0
+any_order = False
+allowed_norm = -1.0
 
 
 def stop(status: int, message: str) -> NoReturn:
@@ -220,66 +227,113 @@ def set_sampler(kernel: Any, index: int, normalized: int, addressing: int, filte
 
 def values_of(field: Field, data: Any, element_size: int) -> Any:
     shape, strides = (len(data) // element_size, field.repeats), (element_size, field.stride)
-    return np.ndarray(shape, f"{field.kind}{field.size}", data, field.offset, strides).ravel()
+    return np.ndarray(shape, f"{field.kind}{field.size}", data, field.offset, strides)
 
 
-class Column(NamedTuple):
+class Column:
     """The values of one field, in every element of two arrays."""
 
-    field: Field
-    expected: Any
-    actual: Any
+    def __init__(self, field: Field, expected: Any, actual: Any) -> None:
+        self.field, self.expected, self.actual = field, expected.ravel(), actual.ravel()
+        # 64-bit integers count as signed, as fixed point is.
+        signed = f"i{field.size}"
+        want, got = (values.view(signed if field.kind != "f" and field.size == 8 else values.dtype).astype(np.float64)
+                     for values in (self.expected, self.actual))
+        want_bits, got_bits = self.expected.view(signed), self.actual.view(signed)
+        self.own = abs(want)
+        self.error = self.steps = abs(got - want)
+        if field.kind == "f":
+            self.error = np.where(np.isfinite(want) & np.isfinite(got), self.error, np.inf)
+            self.error[(want_bits == got_bits) | (np.isnan(want) & np.isnan(got))] = 0
+            low, high = (bits & np.iinfo(signed).max for bits in (want_bits, got_bits))
+            self.steps = np.where((want_bits < 0) == (got_bits < 0), abs(high - low), low.astype(np.float64) + high)
+        elif field.size == 8 or (field.size == 4 and field.kind == "u"):
+            self.error = self.steps = abs((got_bits - want_bits).astype(np.float64))
 
-    def differing(self) -> Any:
-        return self.expected.view(f"u{self.field.size}") != self.actual.view(f"u{self.field.size}")
+    def sizes(self, columns: Sequence["Column"]) -> tuple[float, float]:
+        """The typical magnitude and the relative L2 error, over all numbers of this type."""
+        alike = [column for column in columns if column.field[1:3] == self.field[1:3]]
+        values = np.concatenate([column.own for column in alike]).astype(np.longdouble)
+        squares = np.square(values[np.isfinite(values) & (values != 0)])
+        errors = np.square(np.concatenate([column.error for column in alike]).astype(np.longdouble)).sum()
+        return float(np.sqrt(squares.mean())) if squares.size else 0, float(np.sqrt(errors / squares.sum())) if errors else 0
+
+    def verdicts(self, typical: float) -> Any:
+        field = self.field
+        close = (self.error == 0) | (self.error <= field.atol + field.rtol * self.own) | (self.steps <= field.ulp)
+        may_be_rounding = (self.error <= field.rounding * np.maximum(typical, self.own)) & (not any_order)
+        return np.select([np.isinf(self.error), close, may_be_rounding], [WRONG, CLOSE, UNDECIDED], WRONG)
 
 
-def scale_of(pool: Sequence[Column]) -> float:
-    """The power of two above the median magnitude of the values that differ, or 0 if few do."""
-    values = np.concatenate([column.expected[column.differing()] for column in pool]).astype(np.float64)
-    exponents = np.sort(np.frexp(values[np.isfinite(values) & (values != 0)])[1])
-    if exponents.size < SCALE_QUORUM:
-        return 0.0
-    return min(float(np.ldexp(1.0, exponents[(exponents.size - 1) // 2])), sys.float_info.max)
+def findings(columns: Sequence[Column]) -> list[tuple[int, str]]:
+    """An error past a number's tolerance, but small against its array, is undecided: a sum that cancels can carry
+    that much rounding, and so can a bug. clreplay measures which it is."""
+    found = []
+    within_norm = True
+    has_floats = any(column.field.kind == "f" for column in columns)
+    for column in columns:
+        typical, relative_l2 = column.sizes(columns)
+        verdicts = column.verdicts(typical)
+        own = verdicts.max()
+        # Beside floating-point numbers, integers must still be right.
+        within_norm &= relative_l2 <= allowed_norm and (own == CLOSE or column.field.kind == "f" or not has_floats)
+        if own == CLOSE:
+            continue
+        first = verdicts.argmax()
+        found.append((own, f"{(verdicts == own).sum()} of {verdicts.size} values {'WRONG' if own == WRONG else 'UNDECIDED'}; "
+                           f"first at [{first // column.field.repeats}]{column.field.name}: expected "
+                           f"{column.expected[first]!s}, got {column.actual[first]!s}; relative L2 error {relative_l2:.2g}"))
+    return [] if within_norm else found
 
 
-def beyond_tolerance(column: Column, columns: Sequence[Column]) -> Any:
-    """A number is right within rtol * (|expected| + scale). The scale allows for sums that cancel."""
-    field = column.field
-    if field.kind != "f":
-        return column.differing()
-    with np.errstate(all="ignore"):
-        expected, actual = column.expected.astype(np.float64), column.actual.astype(np.float64)
-        scale = scale_of([other for other in columns if other.field.pool == field.pool])
-        allowed = field.rtol * abs(expected) + field.rtol * scale
-        close = np.isfinite(expected) & (abs(actual - expected) <= allowed)
-    return column.differing() & ~close & ~(np.isnan(expected) & np.isnan(actual))
+def in_order(table: Sequence[Any]) -> list[Any]:
+    """Sorts the elements of one array, which `table` has field by field."""
+    order = np.lexsort([numbers for values in table for numbers in values.T][::-1])
+    return [values[order] for values in table]
 
 
 def check(what: str, memory: Memory, offset: int, path: str, element_size: int,
           fields: Sequence[Field], remark: str) -> None:
     """Compares memory with a file. Padding is not compared. `remark` is printed behind what is wrong."""
-    global any_wrong
+    global worst, any_order, allowed_norm
     expected = read_file(path)
     actual = bytearray(len(expected))
     transfer(memory, offset, actual, False)
     translate_pointers(actual, offset, False)
-    elements = len(expected) // element_size
-    findings = []
-    columns = [Column(field, values_of(field, expected, element_size), values_of(field, actual, element_size))
-               for field in fields if elements]
-    for column in columns:
-        field, want, got = column
-        wrong = np.flatnonzero(beyond_tolerance(column, columns))
-        if wrong.size:
-            first = wrong[0]
-            findings.append(f"{wrong.size} of {want.size} values WRONG; first at [{first // field.repeats}]"
-                            f"{field.name}: expected {want[first]!s}, got {got[first]!s}{decoded(remark)}")
-    if expected[elements * element_size:] != actual[elements * element_size:]:
-        findings.append("the bytes after the last element are WRONG")
-    any_wrong = any_wrong or bool(findings)
-    for line in findings or ["exact" if expected == actual else "close"]:
-        print(f"{what}: {line}")
+    whole = len(expected) // element_size * element_size
+    found = []
+    if expected[:whole] != actual[:whole]:
+        want, got = ([values_of(field, data, element_size) for field in fields] for data in (expected, actual))
+        with np.errstate(all="ignore"):
+            found = findings(list(map(Column, fields, want, got)))
+            if found and any_order:
+                found = findings(list(map(Column, fields, in_order(want), in_order(got))))
+    if expected[whole:] != actual[whole:]:
+        found.append((WRONG, "the bytes after the last element are WRONG"))
+    for own, line in found:
+        print(f"{what}: {line}{decoded(remark)}")
+        worst = max(worst, own)
+    if not found:
+        print(f"{what}: {'exact' if expected == actual else 'close'}")
+    any_order, allowed_norm = False, -1
+
+
+def allow_any_order() -> None:
+    """For the next check alone."""
+    global any_order
+    any_order = True
+
+
+def allow_norm(norm: float) -> None:
+    """For the next check alone: a relative L2 error within `norm` passes the whole array."""
+    global allowed_norm
+    allowed_norm = norm
+
+
+def ignore(what: str) -> None:
+    global ignored
+    print(f"{what}: ignored")
+    ignored += 1
 
 
 def unverified(reason: str) -> int:
@@ -289,7 +343,12 @@ def unverified(reason: str) -> int:
 
 def verdict(doubt: Optional[str]) -> int:
     """With a `doubt`, a difference proves nothing."""
-    if any_wrong and doubt:
+    if worst > CLOSE and doubt:
         return unverified(doubt)
-    print("FAILED" if any_wrong else "PASSED")
-    return EXIT_WRONG if any_wrong else EXIT_RIGHT
+    if worst == UNDECIDED:
+        return unverified("this may be rounding or a fault; clreplay measures which, and a tolerance in the fields "
+                          "settles it")
+    if ignored:
+        print(ignored, "ignored by rules")
+    print("FAILED" if worst == WRONG else "PASSED")
+    return EXIT_WRONG if worst == WRONG else EXIT_RIGHT

@@ -71,13 +71,19 @@ typedef struct {
   const char* name;
   char kind;  // 'i', 'u' or 'f'
   size_t size, offset, count, stride;
-  size_t pool;  // fields of one pool share their scale
-  double rtol;  // integers must be equal
+  // A number is right within atol + rtol * |expected|, or within `ulp` steps.
+  double rtol, atol, ulp;
+  // A larger error may be rounding, up to this share of the array's typical magnitude or the number's own.
+  double rounding;
 } Field;
 
 // Compares memory with a file. `remark` is printed behind what is wrong.
 void check(const char* what, Memory* memory, size_t offset, const char* path, size_t element_size,
            const Field* fields, const char* remark);
+// These hold for the next check alone. A relative L2 error within `norm` passes the whole array.
+void allow_any_order(void);
+void allow_norm(double norm);
+void ignore(const char* what);
 // The exit status. With a `doubt`, a difference proves nothing.
 int verdict(const char* doubt);
 int unverified(const char* reason);

@@ -1,0 +1,44 @@
+#include "replay/worker/saved_result.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+
+namespace clc::replay {
+namespace {
+
+fs::path region_file(const fs::path& folder, size_t region) { return folder / std::to_string(region); }
+fs::path hashes_file(const fs::path& folder, size_t region) {
+  return folder / fmt::format("{}.hashes", region);
+}
+
+}  // namespace
+
+void save_result(const LaunchReplay& replay, const Fingerprint& result, const fs::path& folder) {
+  const uint64_t step = piece_size(1);
+  for (const Block& block : replay.session.memory.blocks()) {
+    for (const auto& [region, begin, end] : block.regions) {
+      const File file(region_file(folder, region), O_WRONLY | O_CREAT | O_TRUNC);
+      file.check_size_limit(end - begin);
+      for (uint64_t at = 0; at < end - begin; at += step) {
+        file.write_at(at, replay.session.memory.read(region, at, std::min(step, end - begin - at)));
+      }
+      write_file(hashes_file(folder, region), text_of(std::as_bytes(std::span(result.at(region)))));
+    }
+  }
+}
+
+HashedBytes saved_range(const MemoryRange& range, const fs::path& folder) {
+  const File listed(hashes_file(folder, range.region), O_RDONLY);
+  std::vector<Hash> hashes(listed.size() / sizeof(Hash));
+  listed.read_at(0, std::as_writable_bytes(std::span(hashes)));
+  const uint64_t offset = range.before.offset;
+  const auto read = [path = region_file(folder, range.region), offset](uint64_t from, uint64_t count) {
+    std::vector<std::byte> bytes(count);
+    if (File(path, O_RDONLY).read_at(offset + from, bytes) != count) fail("{} was cut short", path.string());
+    return bytes;
+  };
+  return {std::move(hashes), offset, range.size(), read};
+}
+
+}  // namespace clc::replay

@@ -1,0 +1,32 @@
+"""Verdicts on OpenMM, darktable and SYCL."""
+
+import pytest
+
+import harness
+from large_applications import PRECISE, SLOWEST_SECONDS, capture_darktable, capture_openmm, capture_sycl
+
+pytestmark = harness.full_only
+
+# Work-items take their places in the neighbour list by turns.
+NEIGHBOUR_LIST = '[[rule]]\nkernel = "findBlocksWithInteractions"\nargument = "interacting*"\nunordered = true\n'
+
+
+@pytest.mark.parametrize("capture", [capture_openmm, capture_darktable, capture_sycl])
+def test_two_runs_diff_as_the_same(tmp_path, capture):
+    for name in "a", "b":
+        capture(tmp_path / name)
+    result = harness.inspect("diff", tmp_path / "a", tmp_path / "b")
+    assert result["memory_compared"] >= 7 and result["culprits"] == []
+    assert all("another order" in each["text"] for each in result["undecided"])
+
+
+def test_openmm_verifies_on_intel_only_with_precise_functions(tmp_path):
+    capture_openmm(tmp_path / "water")
+    (tmp_path / "rules.toml").write_text(NEIGHBOUR_LIST)
+
+    def results(*flags, status):
+        return harness.replay(tmp_path / "water", "--no-bench", "--rules", tmp_path / "rules.toml", *flags,
+                              env=harness.on("intel"), status=status, timeout=SLOWEST_SECONDS)["results"]
+    assert "computeNonbonded" in {each["kernel"] for each in results(status=1) if each["status"] == "mismatch"}
+    precise = results("--options", PRECISE, status=0)
+    assert len(precise) == harness.inspect("summary", tmp_path / "water")["snapshots"]
