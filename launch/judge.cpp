@@ -103,6 +103,10 @@ Comparison judge(const Standard& standard, const RangePair& pair, std::vector<Do
   return standard.unordered && found.verdict > Verdict::kClose ? compare_sorted(standard, pair) : found;
 }
 
+bool is_reordered(const Standard& standard, const RangePair& pair) {
+  return may_be_reordered(standard, pair) && compare_sorted(standard, pair).verdict == Verdict::kClose;
+}
+
 std::optional<Rule> settling_rule(const std::string& kernel, const MemoryRange& range,
                                   const Standard& standard, const RangePair& pair, const Comparison& found) {
   Rule rule{.kernel = as_glob(kernel), .argument = as_glob(range.name)};
@@ -114,10 +118,9 @@ std::optional<Rule> settling_rule(const std::string& kernel, const MemoryRange& 
   const auto if_it_passes = [&] {
     return judged(rule).verdict <= Verdict::kClose ? std::optional(rule) : std::nullopt;
   };
-  if (!standard.unordered && may_be_reordered(standard, pair)) {
+  if (!standard.unordered && is_reordered(standard, pair)) {
     rule.unordered = true;
-    if (if_it_passes()) return rule;
-    rule.unordered.reset();
+    return rule;
   }
   const Type& type = *standard.type;
   if (type.kind == Type::Kind::kBytes) {

@@ -22,6 +22,9 @@ struct RangeComparison {
 // The one judge of memory. Whatever it leaves undecided, it adds to `doubts`.
 Comparison judge(const Standard& standard, const RangePair& pair, std::vector<Doubt>* doubts = nullptr);
 
+// Whether they hold the same elements, in whatever order.
+bool is_reordered(const Standard& standard, const RangePair& pair);
+
 // The narrowest rule under which the range would pass, if its difference is of a harmless kind: another
 // order, a type that was not declared, or a small error.
 std::optional<Rule> settling_rule(const std::string& kernel, const MemoryRange& range,

@@ -158,7 +158,7 @@ class RunComparer {
         group.build_change == nullptr && a_device.name == b_device.name && a_device.driver == b_device.driver;
     tally(group.row, result);
     note_errors(group, {&walk.a.process, &a}, {&walk.b.process, &b}, result);
-    walk.has_reordered |= group.undecided && group.undecided->is_reordered();
+    walk.has_reordered |= group.undecided && group.undecided->is_scheduled();
     add_settings(walk.a.process, a, b, result);
     if (walk.diverged) return;
     if (!result.differences.empty()) return diverge(walk, group, a, b, std::move(result));
@@ -188,7 +188,7 @@ class RunComparer {
       return;
     if (!group.undecided) {
       group.undecided = {a, b, 0, result.undecided};
-      if (!group.undecided->is_reordered()) group.undecided->command = command();
+      if (!group.undecided->is_scheduled()) group.undecided->command = command();
     }
     ++group.undecided->pairs;
   }
@@ -302,7 +302,7 @@ std::vector<Rule> Diff::settling_rules() const {
   };
   if (divergence && !divergence->differences.front().precedes_launch()) add(divergence->differences);
   for (const Undecided& each : undecided) {
-    if (each.is_reordered()) add(each.differences);
+    if (each.differences.front().is_reordering()) add(each.differences);
   }
   return rules;
 }

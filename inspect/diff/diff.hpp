@@ -75,7 +75,7 @@ struct Undecided {
   std::vector<Difference> differences;
   std::string command;  // that decides; empty where it takes a rule
 
-  bool is_reordered() const {
+  bool is_scheduled() const {
     return differences.front().comparison->verdict == Comparison::Verdict::kMismatch;
   }
 };

@@ -238,9 +238,10 @@ std::string undecided_text(const Diff& diff, const Undecided& undecided) {
       shortened(demangle(undecided.a.process->kernel_of(*undecided.a.launch).name), 60),
       count_of(undecided.pairs, "pair"), undecided.a.launch->number,
       in_process(diff, undecided.a.process->number),
-      undecided.is_reordered()
+      !undecided.is_scheduled() ? difference_text(first)
+      : first.is_reordering()
           ? first.what + " holds the same elements in another order, as work-items took their turns"
-          : difference_text(first));
+          : first.what + " differs, behind inputs that work-items left in another order");
 }
 
 std::vector<std::string> notes_on(const Diff& diff) {

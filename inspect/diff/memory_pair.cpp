@@ -102,16 +102,25 @@ void MemoryComparer::compare_snapshots(const Launch& a, std::span<const TypedArg
   for (const Counterparts& pair : pairs) {
     if (result.memory_compared && !pair.standard.ignored) compare_results(pair, results);
   }
-  const auto is_defined = [&](const Difference& input) {
-    return std::ranges::any_of(
-        pairs, [&](const Counterparts& pair) { return pair.a.name == input.what && !pair.may_be_undefined; });
+  const auto pair_of = [&](const Difference& each) -> const Counterparts& {
+    return *std::ranges::find(pairs, each.what, [](const Counterparts& pair) { return pair.a.name; });
   };
-  if (std::ranges::none_of(inputs, is_defined)) {
-    const auto moved = std::stable_partition(results.begin(), results.end(), [&](const Difference& each) {
-      return !differs_only_by_scheduling(each);
+  const auto is_defined = [&](const Difference& input) { return !pair_of(input).may_be_undefined; };
+  const auto is_scheduled = [&](const Difference& input) {
+    return scheduled_.contains(pair_of(input).allocations());
+  };
+  // One build on one device puts the same elements in another order only because its work-items took their
+  // turns differently. What is computed from them may then differ too, through no fault.
+  if (!results.empty() && result.differences.empty() && runs_alike() &&
+      std::ranges::all_of(
+          inputs, [&](const Difference& input) { return is_scheduled(input) || !is_defined(input); })) {
+    const bool inherits = std::ranges::any_of(inputs, is_scheduled);
+    std::erase_if(results, [&](const Difference& each) {
+      if (!inherits && !each.is_reordering()) return false;
+      scheduled_.insert(pair_of(each).allocations());
+      result.undecided.push_back(each);
+      return true;
     });
-    std::move(moved, results.end(), std::back_inserter(result.undecided));
-    results.erase(moved, results.end());
   }
   for (const Difference& difference : results) result.output_error.add(*difference.comparison);
   if (results.empty() && a.timing.state == b.timing.state) {
@@ -130,9 +139,8 @@ void MemoryComparer::remember_leftovers(const Counterparts& pair) {
     return StoredBytes{part.reader, part.content, 0, side.process.contents.at(part.content).size};
   };
   if (pair.a.offset != pair.b.offset || pair.a.before.offset != pair.b.before.offset) return;
-  leftovers_.try_emplace(
-      {pair.a.memory->allocation, pair.b.memory->allocation},
-      Leftovers{pair.a.offset - pair.a.before.offset, whole(a_, pair.a.before), whole(b_, pair.b.before)});
+  leftovers_.try_emplace(pair.allocations(), Leftovers{pair.a.offset - pair.a.before.offset,
+                                                       whole(a_, pair.a.before), whole(b_, pair.b.before)});
 }
 
 // Zeroes the numbers that differ, but are in both runs still what they were earlier.
@@ -157,7 +165,7 @@ PieceEditor MemoryComparer::hiding(const Counterparts& pair, const StoredBytes& 
 void MemoryComparer::compare_inputs(const Counterparts& pair, std::vector<Difference>& found) {
   StoredBytes a_first;
   StoredBytes b_first;
-  const auto known = leftovers_.find({pair.a.memory->allocation, pair.b.memory->allocation});
+  const auto known = leftovers_.find(pair.allocations());
   if (known != leftovers_.end() && pair.a.offset >= known->second.offset) {
     const uint64_t skipped = pair.a.offset - known->second.offset;
     const auto rest = [&](const StoredBytes& whole) {
@@ -176,6 +184,9 @@ void MemoryComparer::compare_inputs(const Counterparts& pair, std::vector<Differ
   result_->input_error.add(comparison);
   if (comparison.verdict == Verdict::kMismatch) {
     found.push_back(difference_in(Difference::Cause::kInputs, pair, comparison, edit));
+    // The launch that reordered it need not have a snapshot.
+    if (with_details_ && written_.contains(pair.allocations()) && is_reordered(pair.standard, both))
+      scheduled_.insert(pair.allocations());
   } else if (comparison.differing > 0) {
     result_->inputs_only_close = true;
   }
@@ -193,6 +204,8 @@ void MemoryComparer::compare_results(const Counterparts& pair, std::vector<Diffe
   };
   const RangePair both{pair.a.after->hashed(), pair.b.after->hashed(), edit};
   const Comparison comparison = judge(pair.standard, both);
+  if (pair.a.after->content != pair.a.before.content) written_.insert(pair.allocations());
+  if (comparison.reordered && comparison.verdict <= Verdict::kClose) scheduled_.insert(pair.allocations());
   // A store that one run left out looks the same, where the other wrote what was there already.
   result_->poison_would_tell |= has_hidden && pair.may_be_undefined;
   if (comparison.verdict <= Verdict::kClose) {
@@ -217,17 +230,14 @@ Difference MemoryComparer::difference_in(Difference::Cause cause, const Counterp
   return difference;
 }
 
-// One build on one device can put the same elements in another order only because its work-items took their
-// turns differently. Whether that order matters shows in later results.
-bool MemoryComparer::differs_only_by_scheduling(const Difference& difference) const {
+bool MemoryComparer::runs_alike() const {
   const auto recipe = [](const Side& side, const Launch& launch) {
     const format::Program* program = side.process.program_of(side.process.kernel_of(launch));
     const format::Device& device = side.process.device_of(launch);
     return std::tuple(program != nullptr ? program->portable().key : "", side.process.kernel_of(launch).name,
                       device.name, device.driver, launch.site->global, launch.site->local);
   };
-  return difference.rule && difference.rule->unordered && result_->differences.empty() &&
-         recipe(a_, *a_launch_) == recipe(b_, *b_launch_);
+  return recipe(a_, *a_launch_) == recipe(b_, *b_launch_);
 }
 
 }  // namespace clc::inspect

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "inspect/diff/pair_result.hpp"
 #include "inspect/diff/side.hpp"
 
@@ -25,6 +27,8 @@ class MemoryComparer {
     const MemoryRange& b;
     Standard standard;
     bool may_be_undefined = false;
+
+    std::pair<Id, Id> allocations() const { return {a.memory->allocation, b.memory->allocation}; }
   };
 
   // A region as it was when it was first seen with undefined bytes.
@@ -41,12 +45,14 @@ class MemoryComparer {
                      bool& has_hidden) const;
   Difference difference_in(Difference::Cause cause, const Counterparts& pair, const Comparison& found,
                            const PieceEditor& edit) const;
-  bool differs_only_by_scheduling(const Difference& difference) const;
+  bool runs_alike() const;
 
   const Side& a_;
   const Side& b_;
   const Rules& rules_;
   std::map<std::pair<Id, Id>, Leftovers> leftovers_;  // by allocation
+  std::set<std::pair<Id, Id>> written_;               // by a kernel
+  std::set<std::pair<Id, Id>> scheduled_;  // whose contents follow from the turns that work-items took
 
   const Launch* a_launch_ = nullptr;
   const Launch* b_launch_ = nullptr;

@@ -19,6 +19,7 @@ struct Difference {
   std::string why_untyped;
   std::optional<Rule> rule;  // under which it would be none
 
+  bool is_reordering() const { return rule && rule->unordered; }
   bool precedes_launch() const { return cause == Cause::kArguments || cause == Cause::kInputs; }
 };
 

@@ -125,6 +125,20 @@ def test_another_order_from_one_build_on_one_device_is_undecided(tmp_path):
     clinspect("diff", a, b, "--strict", status=2)
 
 
+def test_what_follows_from_such_an_order_is_undecided_but_not_what_follows_from_the_host(tmp_path):
+    source = """kernel void take(global int* x, global int* turn) { x[get_global_id(0)] = get_global_id(0) ^ (turn[999] & 255); }
+                kernel void use(global int* x, global int* y) { y[get_global_id(0)] = x[get_global_id(0)] * get_global_id(0); }"""
+    script = """
+x, y, shuffled = upload(bytes(1024)), upload(bytes(1024)), upload(numpy.roll(numpy.arange(256, dtype="int32"), run))
+program.take(queue, (256,), None, x, turn := cl.Buffer(queue.context, 0, 1 << 16))
+program.use(queue, (256,), None, x, y)
+program.use(queue, (256,), None, shuffled, y)"""
+    a, b = twice(tmp_path, source, script)
+    result = diff(a, b, status=1)
+    assert [each["kernel"] for each in result["undecided"]] == ["take", "use"]
+    assert (result["first_divergence"]["launch_a"], result["first_divergence"]["cause"]) == (2, "inputs")
+
+
 def test_strict_needs_all_memory_and_a_moved_include_folder_is_no_change(tmp_path):
     for name in "here", "there":
         (tmp_path / name).mkdir()
