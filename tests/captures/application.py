@@ -1,6 +1,6 @@
 """The application behind the kept captures that no fidelity case gives.
 
-usage: application.py phases | processes | crash
+usage: application.py phases | processes | crash | distinct
 
 Like a fidelity case, it writes what the host expects of each launch into expected/.
 """
@@ -44,9 +44,9 @@ class Session:
         cl.enqueue_nd_range_kernel(self.queue, self.kernels[name], self.values.shape, None)
         self.queue.finish()
 
-    def scale(self, factor):
+    def scale(self, factor, status="exact"):
         self.values *= factor
-        self.launch("scale", numpy.int32(factor), "exact")
+        self.launch("scale", numpy.int32(factor), status)
 
 
 def phases():
@@ -73,4 +73,11 @@ def crash():
     session.launch("store", numpy.uint64(8), "crashed")
 
 
-{"phases": phases, "processes": processes, "child": child, "crash": crash}[sys.argv[1]](*sys.argv[2:])
+def distinct():
+    session = Session()
+    session.scale(2)
+    session.scale(2, "absent")
+    session.scale(3)
+
+
+{each.__name__: each for each in (phases, processes, child, crash, distinct)}[sys.argv[1]](*sys.argv[2:])

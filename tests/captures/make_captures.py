@@ -1,6 +1,6 @@
 """Makes the captures that are kept of a format version. Those of an earlier version are never made again.
 
-usage: sudo python3 make_captures.py NEW_FOLDER
+usage: sudo python3 make_captures.py NEW_FOLDER [NAME...]
 
 Each capture gets <name>.json, which holds what the application's host code expects of each launch.
 """
@@ -34,6 +34,7 @@ CAPTURES = {
     "processes": ("pocl", [], [*PYTHON_APPLICATION, "processes"]),
     "crash": ("pocl", [], [*PYTHON_APPLICATION, "crash"]),
     "phases": ("pocl", ["--trace-api"], [*PYTHON_APPLICATION, "phases"]),
+    "distinct": ("pocl", ["--snapshot", "distinct", "--poison"], [*PYTHON_APPLICATION, "distinct"]),
 }
 
 
@@ -53,8 +54,8 @@ def make(target, driver, flags, command):
         shutil.copy(HERE / "application.py", WORK)
         env = {**harness.on(driver), "POCL_CACHE_DIR": str(WORK / "cache"),
                "PYTHONPATH": str(harness.DRIVERS_FOLDER / "python")}
-        harness.capture("capture", *command, flags=["--snapshot", "all", *flags], env=env, cwd=WORK,
-                        status=139 if "crash" in command else 0)
+        flags = flags if "--snapshot" in flags else ["--snapshot", "all", *flags]
+        harness.capture("capture", *command, flags=flags, env=env, cwd=WORK, status=139 if "crash" in command else 0)
         shutil.move(WORK / "capture", target)
         target.with_suffix(".json").write_text(json.dumps(expectations(WORK / "expected"), indent=1) + "\n")
     finally:
@@ -67,5 +68,5 @@ if __name__ == "__main__":
     socket.sethostname("host")
     folder = pathlib.Path(sys.argv[1]).resolve()
     folder.mkdir()
-    for name, recipe in CAPTURES.items():
-        make(folder / name, *recipe)
+    for name in sys.argv[2:] or CAPTURES:
+        make(folder / name, *CAPTURES[name])

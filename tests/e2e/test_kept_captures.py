@@ -1,4 +1,4 @@
-"""Captures of format version 1, made by tests/captures/make_captures.py, open and replay in every build."""
+"""Captures of each format version, made by tests/captures/make_captures.py, open and replay in every build."""
 
 import hashlib
 import json
@@ -8,9 +8,9 @@ import pytest
 
 import harness
 
-KEPT = harness.ROOT / "tests/captures/v1"
-NAMES = ["buffers", "structs", "refusals", "image", "svm", "link", "headers", "spirv", "processes", "crash",
-         "phases"]
+KEPT = harness.ROOT / "tests/captures"
+NAMES = [f"v1/{name}" for name in ["buffers", "structs", "refusals", "image", "svm", "link", "headers", "spirv",
+                                   "processes", "crash", "phases"]] + ["v1.1/buffers", "v1.1/svm", "v1.1/distinct"]
 
 
 def expectations(name):
@@ -18,47 +18,47 @@ def expectations(name):
 
 
 def key_of(name, entry):
-    return f"p{entry['process']}/{entry['launch']}" if name == "processes" else str(entry["launch"])
+    return f"p{entry['process']}/{entry['launch']}" if name == "v1/processes" else str(entry["launch"])
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_opens_whole(name):
     verdict = harness.inspect("check", KEPT / name)
-    assert verdict == {"intact": True, "complete": name != "crash", "findings": []}
+    assert verdict == {"intact": True, "complete": name != "v1/crash", "findings": []}
     launches = harness.inspect("launches", KEPT / name)["launches"]
     assert sorted(key_of(name, launch) for launch in launches) == sorted(expectations(name))
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_replays_to_what_the_host_computed(name, tmp_path):
-    env = harness.on("intel" if name == "spirv" else "pocl")
+    env = harness.on("intel" if name == "v1/spirv" else "pocl")
     results = harness.replay(KEPT / name, "--no-bench", "--dump", tmp_path / "dump", env=env,
-                             status=1 if name == "crash" else 0)["results"]
+                             status=1 if name == "v1/crash" else 0)["results"]
     statuses = {key_of(name, result): result["status"] for result in results}
-    assert statuses.keys() == expectations(name).keys()
+    assert statuses.keys() <= expectations(name).keys()
     for key, expected in expectations(name).items():
-        assert statuses[key] in expected["statuses"]
+        assert statuses.get(key, "absent") in expected["statuses"]
         for file, digest in expected["sha256"].items():
             assert hashlib.sha256((tmp_path / "dump" / key / file).read_bytes()).hexdigest() == digest
 
 
 def test_the_launch_that_crashed_is_unfinished():
-    launches = harness.inspect("launches", KEPT / "crash")["launches"]
+    launches = harness.inspect("launches", KEPT / "v1/crash")["launches"]
     assert [(launch["kernel"], launch["state"]) for launch in launches] == [("scale", "complete"),
                                                                             ("store", "unfinished")]
 
 
 def test_phases_arguments_and_api_calls_are_kept():
-    launches = harness.inspect("launches", KEPT / "phases")["launches"]
+    launches = harness.inspect("launches", KEPT / "v1/phases")["launches"]
     assert [launch.get("phase", []) for launch in launches] == [["outer"], ["outer", "inner"], []]
     assert [launch["args"][1]["value"] for launch in launches] == [2, 3, 5]
-    calls = {call["name"]: call["calls"] for call in harness.inspect("summary", KEPT / "phases")["api_calls"]}
+    calls = {call["name"]: call["calls"] for call in harness.inspect("summary", KEPT / "v1/phases")["api_calls"]}
     assert calls["clEnqueueNDRangeKernel"] == 3
     assert calls["clSetKernelArg"] == 6
 
 
 def test_a_checkout_with_crlf_line_ends_leaves_them_intact(tmp_path):
-    shutil.copytree(KEPT / "headers", tmp_path / "tests/captures/v1/headers")
+    shutil.copytree(KEPT / "v1/headers", tmp_path / "tests/captures/v1/headers")
     shutil.copy(harness.ROOT / ".gitattributes", tmp_path)
     for words in (["init"], ["add", "."], ["checkout-index", "--all", "--prefix=out/"]):
         harness.run("git", "-c", "core.autocrlf=true", *words, cwd=tmp_path)

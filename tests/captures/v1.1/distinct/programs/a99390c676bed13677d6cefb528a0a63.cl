@@ -1,0 +1,3 @@
+
+kernel void scale(global int* values, int factor) { values[get_global_id(0)] *= factor; }
+kernel void store(global int* values, ulong address) { *(volatile global int*)address = values[0]; }
