@@ -19,7 +19,7 @@ struct Rule {
 
   bool matches(const std::string& kernel_name, const std::string& name,
                std::optional<size_t> argument_index) const;
-  bool names_argument() const { return index || !argument.empty(); }
+  bool names_argument() const { return index || argument.find_first_not_of('*') != std::string::npos; }
   void apply_to(Standard& standard) const;
 };
 

@@ -16,8 +16,10 @@ double default_rtol(Scalar scalar) { return (scalar == Scalar::kF16 ? 4 : 64) * 
 
 Allowance Standard::allowance(Scalar scalar) const {
   if (tolerance.is_given() || norm) {
-    if (!is_floating(scalar) && (!covers_integers || scalar == Scalar::kPointer)) return {};
-    return {tolerance.rtol.value_or(0), tolerance.atol.value_or(0), tolerance.ulp.value_or(0)};
+    if (is_floating(scalar) || (covers_integers && scalar != Scalar::kPointer))
+      return {tolerance.rtol.value_or(0), tolerance.atol.value_or(0), tolerance.ulp.value_or(0)};
+    // One that loosens floats must not tighten fixed point.
+    if (tolerance.rtol < default_rtol(Scalar::kF32)) return {};
   }
   // Rounding leaves at least half of the digits.
   const auto half_the_digits = [](Scalar of) { return std::sqrt(epsilon_of(of)); };

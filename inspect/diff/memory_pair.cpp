@@ -32,7 +32,7 @@ std::string reach_text(const Ranges& ranges) {
 }
 
 // Hosts often fill three lanes of a float4 and upload whatever lay in the fourth. Such leftovers of integers
-// and pointers read as denormals or NaNs.
+// and pointers read as denormals, which a computation hardly makes.
 bool differs_only_in_padding_lane(const Type& type, const RangePair& pair) {
   if (type.kind != Type::Kind::kVector || type.scalar != Scalar::kF32 || type.count != 4) return false;
   bool is_confined = true;
@@ -41,8 +41,7 @@ bool differs_only_in_padding_lane(const Type& type, const RangePair& pair) {
     for_each_unequal_scalar(type, a, b, [&](Scalar scalar, uint64_t at) {
       is_confined &= scalar == Scalar::kF32 && at % type.size == 3 * sizeof(float);
       for (const ByteView side : {a, b}) {
-        looks_like_leftovers |=
-            is_confined && is_one_of(std::fpclassify(load<float>(&side[at])), {FP_SUBNORMAL, FP_NAN});
+        looks_like_leftovers |= is_confined && std::fpclassify(load<float>(&side[at])) == FP_SUBNORMAL;
       }
     });
   });
@@ -81,8 +80,10 @@ void MemoryComparer::compare_snapshots(const Launch& a, std::span<const TypedArg
                                  b_.definition_of(*other->second.memory, b)};
     const Counterparts& pair = pairs.emplace_back(Counterparts{
         range, other->second, rules_.standard_for(a_.process.kernel_of(a).name, a_arguments, range),
-        definitions != std::array{kWhole, kWhole}});
-    if (!pair.may_be_undefined || std::ranges::count(definitions, kUnknown) > 0) continue;
+        definitions != std::array{kWhole, kWhole},
+        std::ranges::count(definitions, kUnknown) > 0 || a_.is_transferred_to(*range.memory, 0, a) ||
+            b_.is_transferred_to(*other->second.memory, 0, b)});
+    if (!pair.may_be_undefined || pair.may_be_the_hosts) continue;
     std::ranges::count(definitions, kPartly) == 0 ? remember_leftovers(pair)
                                                   : partly_defined.push_back(&pair);
   }
@@ -91,8 +92,12 @@ void MemoryComparer::compare_snapshots(const Launch& a, std::span<const TypedArg
         {Difference::Cause::kArguments, "reachable memory", {}, reach_text(a_ranges), reach_text(b_ranges)});
   }
 
-  result.memory_compared = a.snapshot->outputs && b.snapshot->outputs;
+  const bool is_all_ignored = !pairs.empty() && std::ranges::all_of(pairs, [](const Counterparts& pair) {
+    return pair.standard.ignored;
+  });
+  result.memory_compared = a.snapshot->outputs && b.snapshot->outputs && !is_all_ignored;
   padded_inputs_.clear();
+  suspects_.clear();
   std::vector<Difference> inputs;
   std::vector<Difference> results;
   for (const Counterparts& pair : pairs) {
@@ -106,18 +111,19 @@ void MemoryComparer::compare_snapshots(const Launch& a, std::span<const TypedArg
     return *std::ranges::find(pairs, each.what, [](const Counterparts& pair) { return pair.a.name; });
   };
   const auto is_defined = [&](const Difference& input) { return !pair_of(input).may_be_undefined; };
-  const auto is_scheduled = [&](const Difference& input) {
-    return scheduled_.contains(pair_of(input).allocations());
+  const auto is_scheduled = [&](const Difference& input) { return has_mark(scheduled_, pair_of(input)); };
+  const auto is_nobodys_doing = [&](const Difference& input) {
+    return is_scheduled(input) || !(is_defined(input) || pair_of(input).may_be_the_hosts);
   };
   // One build on one device puts the same elements in another order only because its work-items took their
   // turns differently. What is computed from them may then differ too, through no fault.
   if (!results.empty() && result.differences.empty() && runs_alike() &&
-      std::ranges::all_of(
-          inputs, [&](const Difference& input) { return is_scheduled(input) || !is_defined(input); })) {
+      std::ranges::all_of(inputs, is_nobodys_doing) && std::ranges::all_of(suspects_, is_nobodys_doing)) {
     const bool inherits = std::ranges::any_of(inputs, is_scheduled);
     std::erase_if(results, [&](const Difference& each) {
-      if (!inherits && !each.is_reordering()) return false;
-      scheduled_.insert(pair_of(each).allocations());
+      if (!each.is_reordering() && !(inherits && std::isfinite(each.comparison->max_absolute_error)))
+        return false;
+      mark(scheduled_, pair_of(each));
       result.undecided.push_back(each);
       return true;
     });
@@ -131,7 +137,17 @@ void MemoryComparer::compare_snapshots(const Launch& a, std::span<const TypedArg
   result.uninitialized_differs |= !padded_inputs_.empty();
   result.poison_would_tell = result.uninitialized_differs || !std::ranges::all_of(inputs, is_defined);
   std::ranges::move(inputs, std::back_inserter(result.differences));
+  if (!result.adds_error()) std::ranges::move(suspects_, std::back_inserter(result.differences));
   std::ranges::move(results, std::back_inserter(result.differences));
+}
+
+bool MemoryComparer::has_mark(const Marks& marks, const Counterparts& pair) const {
+  const auto found = marks.find(pair.allocations());
+  if (found == marks.end()) return false;
+  const auto [a, b] = found->second;
+  return !a_.is_transferred_to(*pair.a.memory, a->host_ns, *a_launch_) &&
+         !b_.is_transferred_to(*pair.b.memory, b->host_ns, *b_launch_) &&
+         a_.definition_of(*pair.a.memory, *a_launch_) != Side::Definition::kUnknown;
 }
 
 void MemoryComparer::remember_leftovers(const Counterparts& pair) {
@@ -176,7 +192,8 @@ void MemoryComparer::compare_inputs(const Counterparts& pair, std::vector<Differ
   const PieceEditor edit = hiding(pair, a_first, b_first, result_->uninitialized_differs);
   const RangePair both{pair.a.before.hashed(), pair.b.before.hashed(), edit};
   const Comparison comparison = judge(pair.standard, both);
-  if (comparison.verdict > Verdict::kClose && differs_only_in_padding_lane(*pair.standard.type, both)) {
+  if (comparison.verdict > Verdict::kClose && !(a_.process.info.poisoned && b_.process.info.poisoned) &&
+      differs_only_in_padding_lane(*pair.standard.type, both)) {
     padded_inputs_.push_back(&pair);
     result_->has_unused_inputs = true;
     return;
@@ -185,10 +202,13 @@ void MemoryComparer::compare_inputs(const Counterparts& pair, std::vector<Differ
   if (comparison.verdict == Verdict::kMismatch) {
     found.push_back(difference_in(Difference::Cause::kInputs, pair, comparison, edit));
     // The launch that reordered it need not have a snapshot.
-    if (with_details_ && written_.contains(pair.allocations()) && is_reordered(pair.standard, both))
-      scheduled_.insert(pair.allocations());
+    if (with_details_ && has_mark(written_, pair) && is_reordered(pair.standard, both))
+      mark(scheduled_, pair);
   } else if (comparison.differing > 0) {
     result_->inputs_only_close = true;
+    // Small against a mask beside it is not small.
+    if (comparison.verdict == Verdict::kUndecided && comparison.far_off > 0)
+      suspects_.push_back(difference_in(Difference::Cause::kInputs, pair, comparison, edit));
   }
 }
 
@@ -204,10 +224,10 @@ void MemoryComparer::compare_results(const Counterparts& pair, std::vector<Diffe
   };
   const RangePair both{pair.a.after->hashed(), pair.b.after->hashed(), edit};
   const Comparison comparison = judge(pair.standard, both);
-  if (pair.a.after->content != pair.a.before.content) written_.insert(pair.allocations());
-  if (comparison.reordered && comparison.verdict <= Verdict::kClose) scheduled_.insert(pair.allocations());
+  if (pair.a.after->content != pair.a.before.content) mark(written_, pair);
+  if (comparison.reordered && comparison.verdict <= Verdict::kClose) mark(scheduled_, pair);
   // A store that one run left out looks the same, where the other wrote what was there already.
-  result_->poison_would_tell |= has_hidden && pair.may_be_undefined;
+  result_->poison_would_tell |= has_carried || (has_hidden && pair.may_be_undefined);
   if (comparison.verdict <= Verdict::kClose) {
     result_->outputs_only_close |= comparison.differing > 0 || comparison.reordered;
     return;

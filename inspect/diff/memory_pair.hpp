@@ -1,7 +1,5 @@
 #pragma once
 
-#include <set>
-
 #include "inspect/diff/pair_result.hpp"
 #include "inspect/diff/side.hpp"
 
@@ -27,6 +25,7 @@ class MemoryComparer {
     const MemoryRange& b;
     Standard standard;
     bool may_be_undefined = false;
+    bool may_be_the_hosts = false;  // in some part, which the capture does not name
 
     std::pair<Id, Id> allocations() const { return {a.memory->allocation, b.memory->allocation}; }
   };
@@ -37,6 +36,14 @@ class MemoryComparer {
     StoredBytes a;
     StoredBytes b;
   };
+
+  // By allocation, the launches that last did something to it.
+  using Marks = std::map<std::pair<Id, Id>, std::pair<const Launch*, const Launch*>>;
+  void mark(Marks& marks, const Counterparts& pair) const {
+    marks[pair.allocations()] = {a_launch_, b_launch_};
+  }
+  // A mark lasts until the host writes there.
+  bool has_mark(const Marks& marks, const Counterparts& pair) const;
 
   void compare_inputs(const Counterparts& pair, std::vector<Difference>& found);
   void compare_results(const Counterparts& pair, std::vector<Difference>& found);
@@ -51,12 +58,13 @@ class MemoryComparer {
   const Side& b_;
   const Rules& rules_;
   std::map<std::pair<Id, Id>, Leftovers> leftovers_;  // by allocation
-  std::set<std::pair<Id, Id>> written_;               // by a kernel
-  std::set<std::pair<Id, Id>> scheduled_;  // whose contents follow from the turns that work-items took
+  Marks written_;                                     // by a kernel
+  Marks scheduled_;  // whose contents follow from the turns that work-items took
 
   const Launch* a_launch_ = nullptr;
   const Launch* b_launch_ = nullptr;
   std::vector<const Counterparts*> padded_inputs_;  // that differ only in a fourth lane which nothing has set
+  std::vector<Difference> suspects_;  // inputs that count only if nothing else explains a result
   bool with_details_ = false;
   PairResult* result_ = nullptr;
 };

@@ -34,6 +34,7 @@ void Side::find_first_uses() {
     const Id written = transfer.kind == format::TransferKind::kMap ? transfer.source : transfer.target;
     if (written == 0) continue;
     const format::Memory& allocation = process.memory.at(process.memory.at(written).allocation);
+    writes_.emplace(allocation.id, transfer.host_ns);
     if (transfer.bytes >= allocation.size) filled_ns_.try_emplace(allocation.id, transfer.host_ns);
   }
   size_t snapshots_left = process.snapshots.size();
@@ -65,6 +66,11 @@ Side::Definition Side::definition_of(const format::Memory& memory, const Launch&
   }
   return is_earlier(first_use_ns_) || launch.host_ns >= uses_known_until_ns_ ? Definition::kPartly
                                                                              : Definition::kNone;
+}
+
+bool Side::is_transferred_to(const format::Memory& memory, uint64_t since_ns, const Launch& launch) const {
+  const auto next = writes_.lower_bound({memory.allocation, since_ns});
+  return next != writes_.end() && *next < std::pair(memory.allocation, launch.host_ns);
 }
 
 std::optional<Side::Pointee> Side::pointee(uint64_t address, const Launch& launch) const {

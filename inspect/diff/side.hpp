@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <unordered_map>
 
 #include "inspect/model/arguments.hpp"
@@ -21,6 +22,8 @@ class Side {
     kWhole,
   };
   Definition definition_of(const format::Memory& memory, const Launch& launch) const;
+  // Whether a call wrote to the allocation, or mapped it, between a time and a launch.
+  bool is_transferred_to(const format::Memory& memory, uint64_t since_ns, const Launch& launch) const;
 
   // What an address means in any run: which allocation, and where in it.
   struct Pointee {
@@ -44,6 +47,7 @@ class Side {
 
   std::unordered_map<Id, uint64_t> first_use_ns_;  // by allocation
   std::unordered_map<Id, uint64_t> filled_ns_;     // when a transfer first covered all of it
+  std::set<std::pair<Id, uint64_t>> writes_;       // the allocation and the time of each such call
   uint64_t uses_known_until_ns_ = UINT64_MAX;
   std::map<uint64_t, std::pair<const format::Memory*, size_t>>
       pointer_memory_;  // by address, with its ordinal

@@ -149,8 +149,10 @@ void print_report_text(const Report& report) {
   if (!report.results.empty()) {
     print_device_table(report.devices);
     if (report.reference)
-      fmt::print("Results are held against those of device {}, {}.\n", report.reference->index,
-                 printable(report.reference->name));
+      fmt::print(
+          "Results are held against what device {}, {}, computes from the same program, edits included, and "
+          "not against the capture.\n",
+          report.reference->index, printable(report.reference->name));
     if (report.devices.size() > 1) {
       print_side_by_side(report);
     } else {

@@ -87,8 +87,10 @@ class Movement {
     std::vector<std::byte> latest = memory.read(range.region, range.before.offset, range.size());
     if (!previous_.empty()) {
       bool has_moved = false;
-      for_each_unequal_scalar(*judged_.standard.type, previous_, latest,
-                              [&](Scalar scalar, uint64_t) { has_moved |= is_wide_integer(scalar); });
+      for_each_unequal_scalar(*judged_.standard.type, previous_, latest, [&](Scalar scalar, uint64_t at) {
+        // In a key that packs a float above an index, the low half stays.
+        has_moved |= is_wide_integer(scalar) && load<uint32_t>(&previous_[at]) != load<uint32_t>(&latest[at]);
+      });
       judged_.is_fixed_point =
           has_moved && compare(judged_.standard, previous_, latest).relative_l2 < kSlightMovement;
     }

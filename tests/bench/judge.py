@@ -34,9 +34,9 @@ class Subject:
         with tempfile.TemporaryDirectory() as scratch:
             folder = pathlib.Path(scratch)
             (folder / "edit.cl").write_text(source)
-            done = harness.run(harness.tool("clreplay"), self.capture, "--json", "--no-bench", "--launches", self.launch,
-                               "--timeout", 10, "--source", folder / "edit.cl", "--dump", folder,
-                               env=harness.on("intel"), status=None)
+            done = harness.run(harness.tool("clreplay"), self.capture, "--json", "--no-bench",
+                               "--launches", self.launch, "--timeout", 10, "--source", folder / "edit.cl",
+                               "--dump", folder, env=harness.on("intel"), status=None)
             (result,) = json.loads(done.stdout)["results"]
             return result, {file.name: file.read_bytes() for file in folder.glob("*/arg*.bin")}
 
@@ -68,7 +68,8 @@ def candidates(subjects, is_fault):
         for edit in subject.kernel.edits():
             if edit.is_fault == is_fault:
                 by_kind[edit.kind].append((subject, edit))
-        return in_turns(shuffle.sample(edits, len(edits)) for edits in shuffle.sample(list(by_kind.values()), len(by_kind)))
+        kinds = shuffle.sample(list(by_kind.values()), len(by_kind))
+        return in_turns(shuffle.sample(edits, len(edits)) for edits in kinds)
     shuffle = random.Random(1)
     return in_turns(map(of, subjects))
 
@@ -111,7 +112,8 @@ def report(found):
 
 def measure_captures(captures):
     with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
-        subjects = list(filter(None, pool.map(prepared, [each for capture in captures for each in subjects_in(capture)])))
+        every = [each for capture in captures for each in subjects_in(capture)]
+        subjects = list(filter(None, pool.map(prepared, every)))
         report(trials(pool, subjects, False) + trials(pool, subjects, True))
 
 

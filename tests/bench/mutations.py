@@ -50,8 +50,8 @@ class Kernel:
     def __init__(self, name, source, options):
         words = re.findall(r'-D\s*(?:"[^"]*"|\S)+|-cl-std=\S+', options)
         flags = ["-cl-std=CL1.2", *shlex.split(" ".join(words))]
-        text = subprocess.run([*CLANG, *flags, "-cl-no-stdinc", "-E", "-P", "-"], input=source.encode("ascii", "ignore"),
-                              capture_output=True, check=True).stdout
+        text = subprocess.run([*CLANG, *flags, "-cl-no-stdinc", "-E", "-P", "-"],
+                              input=source.encode("ascii", "ignore"), capture_output=True, check=True).stdout
         tree = json.loads(subprocess.run([*CLANG, "-fsyntax-only", "-Xclang", "-ast-dump=json", "-"], input=text,
                                          capture_output=True).stdout)
         functions = [node for node in tree["inner"] if node["kind"] == "FunctionDecl" and span_of(node)

@@ -17,14 +17,16 @@ def diff(*words, status=0):
 def twice(tmp_path, source, script, **options):
     """The script gets 0 or 1, and each run has other leftovers in its heap."""
     return [capture_script(tmp_path / name, source, "run = int(sys.argv[2])\n" + script, run,
-                           MALLOC_PERTURB_=fill, **options) for run, (name, fill) in enumerate([("a", "17"), ("b", "34")])]
+                           MALLOC_PERTURB_=fill, **options)
+            for run, (name, fill) in enumerate([("a", "17"), ("b", "34")])]
 
 
 COUNT = "kernel void k(global int* x) { x[get_global_id(0)] = get_global_id(0); }"
 
 
 @pytest.mark.parametrize("memory", [
-    "cl.SVM(cl.csvm_empty(queue.context, 4096, numpy.int32))", "cl.SVM(cl.fsvm_empty(queue.context, 4096, numpy.int32))",
+    "cl.SVM(cl.csvm_empty(queue.context, 4096, numpy.int32))",
+    "cl.SVM(cl.fsvm_empty(queue.context, 4096, numpy.int32))",
     "upload(numpy.full(4096, run, 'int32'))"], ids=["coarse", "fine", "uploaded"])
 def test_inputs_that_change_no_result_are_a_note(tmp_path, memory):
     result = diff(*twice(tmp_path, COUNT, f"kernel(queue, (4096,), None, x := {memory})"), "--strict")
@@ -38,12 +40,12 @@ def test_usm_is_paired_by_order_of_creation(tmp_path):
     assert diff(tmp_path / "a", tmp_path / "b")["memory_compared"] > 0
 
 
-@pytest.mark.parametrize("lane, status", [("numpy.int32(run + 1).view('float32')", 0), ("run + 0.5", 1)],
-                         ids=["leftovers", "alpha"])
+@pytest.mark.parametrize("lane, status", [("numpy.int32(run + 1).view('float32')", 0), ("run + 0.5", 1),
+                                          ("[0.5, numpy.nan][run]", 1)], ids=["leftovers", "alpha", "nan"])
 def test_a_fourth_lane_that_is_carried_along_counts_only_if_it_was_set(tmp_path, lane, status):
     source = "kernel void k(global float4* from, global float4* to) { to[0] = (float4)(2 * from[0].xyz, from[0].w); }"
     script = f"kernel(queue, (1,), None, x := upload(numpy.float32([1, 2, 3, {lane}])), y := upload(bytes(16)))"
-    diff(*twice(tmp_path, source, script), status=status)
+    assert diff(*twice(tmp_path, source, script), status=status)["conclusive"] == (status == 1)
 
 
 def test_padding_in_a_value_is_a_note_and_a_number_is_not(tmp_path):
@@ -80,8 +82,8 @@ assert read(cl.Buffer(context, 0, size)) == {0xbf}
 assert read(cl.Image(context, 0, pixels, (4, 4)), origin=(0, 0), region=(4, 4)) == {0xbf}
 if sys.argv[2] == "True":
     assert read(cl.SVM(cl.csvm_empty(context, size, numpy.uint8))) == {0xbf}"""
-    capture_script(tmp_path / "c", COUNT, script, driver in ("pocl", "pocl7", "intel"), driver=driver, flags=["--poison"],
-                   MALLOC_PERTURB_="17")
+    capture_script(tmp_path / "c", COUNT, script, driver in ("pocl", "pocl7", "intel"), driver=driver,
+                   flags=["--poison"], MALLOC_PERTURB_="17")
 
 
 PIPELINE = """
@@ -126,17 +128,30 @@ def test_another_order_from_one_build_on_one_device_is_undecided(tmp_path):
 
 
 def test_what_follows_from_such_an_order_is_undecided_but_not_what_follows_from_the_host(tmp_path):
-    source = """kernel void take(global int* x, global int* turn) { x[get_global_id(0)] = get_global_id(0) ^ (turn[999] & 255); }
-                kernel void use(global int* x, global int* y) { y[get_global_id(0)] = x[get_global_id(0)] * get_global_id(0); }"""
+    source = """
+kernel void take(global int* x, global int* turn) { x[get_global_id(0)] = get_global_id(0) ^ (turn[999] & 255); }
+kernel void use(global int* x, global int* y) { y[get_global_id(0)] = x[get_global_id(0)] * get_global_id(0); }"""
     script = """
-x, y, shuffled = upload(bytes(1024)), upload(bytes(1024)), upload(numpy.roll(numpy.arange(256, dtype="int32"), run))
+x, y = upload(bytes(1024)), upload(bytes(1024))
 program.take(queue, (256,), None, x, turn := cl.Buffer(queue.context, 0, 1 << 16))
 program.use(queue, (256,), None, x, y)
-program.use(queue, (256,), None, shuffled, y)"""
+cl.enqueue_copy(queue, x, numpy.roll(numpy.arange(256, dtype="int32"), run))
+program.use(queue, (256,), None, x, y)"""
     a, b = twice(tmp_path, source, script)
     result = diff(a, b, status=1)
     assert [each["kernel"] for each in result["undecided"]] == ["take", "use"]
     assert (result["first_divergence"]["launch_a"], result["first_divergence"]["cause"]) == (2, "inputs")
+
+
+@pytest.mark.parametrize("values", [
+    "cl.enqueue_copy(queue, x := cl.Buffer(queue.context, 0, 256), numpy.float32([1.5] * 16 + [run + 0.5] * 16))",
+    "x = upload(numpy.float32([-1e9] * 16 + [run * 1.5] * 48))"], ids=["partly written", "beside a mask"])
+def test_what_the_host_changed_is_not_the_kernels_doing(tmp_path, values):
+    source = "kernel void k(global float* x, global float* y, int from) { y[0] = x[from]; }"
+    script = values + "\ny = upload(bytes(4))\nfor at in 0, 16: kernel(queue, (1,), None, x, y, numpy.int32(at))"
+    result = diff(*twice(tmp_path, source, script), status=1)
+    first = result["first_divergence"]
+    assert (first["launch_a"], first["cause"], first["argument"], result["culprits"]) == (1, "inputs", "x", [])
 
 
 def test_strict_needs_all_memory_and_a_moved_include_folder_is_no_change(tmp_path):

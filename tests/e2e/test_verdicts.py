@@ -71,6 +71,20 @@ kernel(queue, (1024,), (64,), *buffers)""")
     result = only_result(trial.original, "--source", trial.edit, status=None)
     assert result["status"] == status
     assert all(each["max_absolute_error"] < 2 ** 50 for each in result["differences"])
+    assert status_of(trial, "--rtol", 0.001) == status
+
+
+def test_a_key_that_packs_a_float_above_an_index_is_no_fixed_point(tmp_path):
+    source = """kernel void k(global const float* x, global ulong* keys) {
+                  uint i = get_global_id(0), index = i;
+                #ifdef EDIT
+                  index = 15 - i;
+                #endif
+                  keys[i] = (ulong)as_uint(x[i]) << 32 | index;
+                }"""
+    trial = Trial(tmp_path, source, """
+kernel(queue, (16,), None, x := upload(random.uniform(1, 2, 16).astype("float32")), keys := upload(bytes(128)))""")
+    assert status_of(trial) == "mismatch"
 
 
 @pytest.mark.parametrize("original, edit, reason", [
@@ -80,7 +94,8 @@ kernel(queue, (1024,), (64,), *buffers)""")
 def test_a_kernel_that_cannot_be_measured_excuses_nothing(tmp_path, original, edit, reason):
     source = ("kernel void k(global float* x, global float* y) { float v = x[0];\n"
               f"#ifdef EDIT\n{edit}\n#else\n{original}\n#endif\n y[0] = v; }}")
-    trial = Trial(tmp_path, source, 'kernel(queue, (1,), None, x := upload(numpy.float32([0.3])), y := upload(bytes(4)))')
+    trial = Trial(tmp_path, source,
+                  'kernel(queue, (1,), None, x := upload(numpy.float32([0.3])), y := upload(bytes(4)))')
     result = only_result(trial.original, "--source", trial.edit, status=1)
     assert result["status"] == "mismatch" and reason in result["reason"]
 
@@ -94,7 +109,8 @@ def test_an_exact_result_runs_once(tmp_path):
 def test_a_result_that_follows_the_drivers_work_group_gets_a_hint(tmp_path):
     source = "kernel void k(global int* x) { x[get_global_id(0)] = get_local_size(0); }"
     capture = capture_script(tmp_path / "c", source, "kernel(queue, (4096,), None, x := upload(bytes(16384)))")
-    assert "the driver chose the work-group size" in only_result(capture, env=harness.on("oclgrind"), status=1)["reason"]
+    result = only_result(capture, env=harness.on("oclgrind"), status=1)
+    assert "the driver chose the work-group size" in result["reason"]
 
 
 @pytest.fixture(scope="module")
@@ -125,7 +141,8 @@ def test_the_rules_that_a_mismatch_prints_settle_it_everywhere(harmless, tmp_pat
     assert harness.inspect("diff", harmless.original, harmless.edited, status=1)["rules"].split() == rules.split()
     flags = rules_file(tmp_path, rules, encoding="utf-8-sig", newline="\r\n")
     assert [harmless.objections(judge, *flags) for judge in JUDGES] == [{}] * 4
-    page = harness.run(harness.tool("clinspect"), "report", harmless.original, harmless.edited, *flags, "-o", "-").stdout
+    page = harness.run(harness.tool("clinspect"), "report", harmless.original, harmless.edited, *flags,
+                       "-o", "-").stdout
     assert '"first_divergence":null' in page
 
 
@@ -135,7 +152,10 @@ def test_later_rules_win_and_what_is_ignored_is_counted(harmless, tmp_path):
     assert (result["status"], result["ignored"]) == ("close", ["list", "raw", "rough"])
     assert "3 arguments ignored" in clreplay(harmless.original, "--no-bench", *flags).stdout
     assert harness.inspect("diff", harmless.original, harmless.edited, *flags, status=1)["ignored"] == 3
-    assert harness.statuses(harmless.original, *rules_file(tmp_path, "[[rule]]\nignore = true"), status=3) == ["unverified"]
+    everything = rules_file(tmp_path, "[[rule]]\nignore = true")
+    assert harness.statuses(harmless.original, *everything, status=3) == ["unverified"]
+    harness.run(harness.tool("clinspect"), "diff", harmless.original, harmless.original, *everything,
+                "--strict", status=2)
 
 
 def test_a_tolerance_for_a_whole_kernel_leaves_integers_strict(harmless, tmp_path):
@@ -188,7 +208,8 @@ def test_a_reference_passes_the_fix_for_a_race_and_fails_the_original(tmp_path):
     assert harness.statuses(capture, *fix, "--reference", "oclgrind", "--dump", tmp_path, env=env) == ["exact"]
     assert numpy.fromfile(tmp_path / "0/arg0.bin", "int32").tolist() == [(i + 1) % 64 + 1 for i in range(256)]
     assert harness.statuses(capture, *fix[:2], "--reference", "oclgrind", env=env, status=1) == ["mismatch"]
-    assert harness.statuses(capture, *fix[:3], "-DNOTHING", "--reference", "oclgrind", env=env, status=3) == ["unverified"]
+    assert harness.statuses(capture, *fix[:3], "-DNOTHING", "--reference", "oclgrind", env=env,
+                            status=3) == ["unverified"]
     assert "--tune" in clreplay(capture, "--reference", 0, "--tune-local", status=2).stderr
 
 
@@ -199,21 +220,24 @@ def test_an_edit_says_what_it_rests_on_and_distinct_snapshots_cover_the_rest(tmp
                 #endif
                   x[0] += 1 + mode;
                 }"""
-    script = "x = upload(bytes(4))\nfor mode in [0] * 6 + [1, 0, 2] + [0] * 51: kernel(queue, (1,), None, x, numpy.int32(mode))"
+    script = """x = upload(bytes(4))
+for mode in [0] * 6 + [1, 0, 2] + [0] * 51: kernel(queue, (1,), None, x, numpy.int32(mode))"""
     usual = capture_script(tmp_path / "usual", source, script, flags=())
     report = harness.replay(usual, "--no-bench", "--options", "-DEDIT")
     assert [each["launch"] for each in report["results"]] == [0, 1, 2, 3, 16, 49]
-    assert report["coverage"] == [{"kernel": "k", "launches": 60, "argument_sets": 3, "snapshots": 6, "launches_judged": 6,
+    assert report["coverage"] == [{"kernel": "k", "launches": 60, "argument_sets": 3, "snapshots": 6,
+                                   "launches_judged": 6,
                                    "argument_sets_judged": 1, "advice": "capture with --snapshot distinct"}]
     assert "6 of 60" in clreplay(usual, "--no-bench", "--options", "-DEDIT").stdout
 
     distinct = capture_script(tmp_path / "distinct", source, script, flags=["--snapshot", "distinct"])
     report = harness.replay(distinct, "--no-bench", "--options", "-DEDIT", status=1)
-    assert [(each["launch"], each["status"]) for each in report["results"]] == [(0, "exact"), (6, "mismatch"), (8, "exact")]
+    assert {each["launch"]: each["status"] for each in report["results"]} == {0: "exact", 6: "mismatch", 8: "exact"}
     assert report["coverage"][0]["argument_sets_judged"] == 3
     for shard in "0/2", "1/2":
         clreplay(distinct, "--no-bench", "--options", "-DEDIT", "--shard", shard, "--results", tmp_path / "shards")
-    assert json.loads(clreplay("--json", "--merge", tmp_path / "shards", status=1).stdout)["coverage"] == report["coverage"]
+    merged = json.loads(clreplay("--json", "--merge", tmp_path / "shards", status=1).stdout)
+    assert merged["coverage"] == report["coverage"]
 
 
 def test_distinct_snapshots_stop_at_their_cap(tmp_path):

@@ -256,7 +256,8 @@ class Column:
         values = np.concatenate([column.own for column in alike]).astype(np.longdouble)
         squares = np.square(values[np.isfinite(values) & (values != 0)])
         errors = np.square(np.concatenate([column.error for column in alike]).astype(np.longdouble)).sum()
-        return float(np.sqrt(squares.mean())) if squares.size else 0, float(np.sqrt(errors / squares.sum())) if errors else 0
+        typical = float(np.sqrt(squares.mean())) if squares.size else 0
+        return typical, float(np.sqrt(errors / squares.sum())) if errors else 0
 
     def verdicts(self, typical: float) -> Any:
         field = self.field
@@ -280,9 +281,11 @@ def findings(columns: Sequence[Column]) -> list[tuple[int, str]]:
         if own == CLOSE:
             continue
         first = verdicts.argmax()
-        found.append((own, f"{(verdicts == own).sum()} of {verdicts.size} values {'WRONG' if own == WRONG else 'UNDECIDED'}; "
+        word = "WRONG" if own == WRONG else "UNDECIDED"
+        found.append((own, f"{(verdicts == own).sum()} of {verdicts.size} values {word}; "
                            f"first at [{first // column.field.repeats}]{column.field.name}: expected "
-                           f"{column.expected[first]!s}, got {column.actual[first]!s}; relative L2 error {relative_l2:.2g}"))
+                           f"{column.expected[first]!s}, got {column.actual[first]!s}; "
+                           f"relative L2 error {relative_l2:.2g}"))
     return [] if within_norm else found
 
 
