@@ -117,8 +117,8 @@ std::vector<Result*> launches_to_time(std::span<Result> results, const Settings&
     const Group& group = *members.begin()->second->task.group;
     std::vector<LaunchRef> order = by_typicality(group);
     if (baseline)
-      std::ranges::stable_partition(
-          order, [&](LaunchRef each) { return baseline->has_timed(group, each.launch->number); });
+      std::stable_partition(order.begin(), order.end(),
+                            [&](LaunchRef each) { return baseline->has_timed(group, each.launch->number); });
     if (settings.shard && !members.contains(order.front().launch)) continue;
     for (const LaunchRef& candidate : order) {
       const auto member = members.find(candidate.launch);

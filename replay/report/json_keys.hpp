@@ -14,7 +14,7 @@ constexpr bool kIsList = false;
 template <typename T>
 constexpr bool kIsList<std::vector<T>> = true;
 
-class KeyWriter {
+class KeyWriter {  // NOLINT(bugprone-exception-escape): Json allocates as it is destroyed
  public:
   template <typename T>
   static Json write(const T& value) {
