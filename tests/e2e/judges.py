@@ -30,7 +30,8 @@ def run_reproducer(kind, folder, *arguments, driver="pocl", status=0):
 
 PRELUDE = """
 import sys, numpy, pyopencl as cl
-queue = cl.CommandQueue(cl.create_some_context(interactive=False))
+context = cl.create_some_context(interactive=False)
+queue = cl.CommandQueue(context)
 program = cl.Program(queue.context, open(sys.argv[1]).read()).build()
 kernel = program.all_kernels()[0]
 random = numpy.random.default_rng(1)
