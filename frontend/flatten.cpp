@@ -113,7 +113,7 @@ class Flattener {
     work_ += text.size() / 4 + tree_[file].includes.size();
     open_.push_back(file);
     Copy copy{.file = file,
-              .name = c_string_literal(tree_[file].name),
+              .name = c_string_literal(tree_[file].name_for_compiler()),
               .offset = text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0};
     if (once) write(fmt::format("#ifndef {}\n", once_macro(file)));
     paste_forced_includes(copy);
@@ -154,17 +154,19 @@ class Flattener {
       write("#define " + once_macro(copy.file));
       resume_after(copy, directive);
     }
-    if (directive.name == "line") follow_line_directive(copy, directive);
+    if (directive.is_line_marker()) follow_line_directive(copy, directive);
     follow_conditional(copy, directive);
   }
 
   static void follow_line_directive(Copy& copy, const Directive& directive) {
-    const std::string& operand = directive.operand;
+    const std::string operand =
+        directive.name == "line" ? directive.operand : directive.name + " " + directive.operand;
     uint32_t line = 0;
     const auto [end, error] = std::from_chars(operand.data(), operand.data() + operand.size(), line);
     if (error != std::errc()) return;
     copy.line_shift = line - directive.next_line;
-    if (const std::string_view name = trim(end); name.starts_with('"')) copy.name = name;
+    if (const std::string_view name = trim(end); name.starts_with('"'))
+      copy.name = name.substr(0, name.rfind('"') + 1);
   }
 
   void follow_conditional(Copy& copy, const Directive& directive) {
@@ -212,11 +214,12 @@ std::string flatten(const SourceTree& tree) {
 }
 
 std::string without_line_markers(const std::string& flattened) {
-  if (flattened.find("__LINE__") != std::string::npos) return flattened;
+  if (flattened.find("__LINE__") != std::string::npos || flattened.find("__FILE") != std::string::npos)
+    return flattened;
   std::string text;
   size_t copied = 0;
   for (const Directive& directive : outline_of(flattened).directives) {
-    if (directive.name != "line") continue;
+    if (!directive.is_line_marker()) continue;
     text.append(flattened, copied, directive.offset - copied);
     copied = directive.end;
   }

@@ -6,6 +6,7 @@
 #include "frontend/text/directives.hpp"
 #include "frontend/text/messages.hpp"
 #include "frontend/text/options.hpp"
+#include "frontend/text/source_files.hpp"
 
 namespace clc::frontend {
 namespace {
@@ -34,12 +35,15 @@ SourceTree resolve_includes(std::string source, const std::string& options, cons
   return std::move(reply.tree);
 }
 
-ProgramTypes types_of_source(const std::string& source, const std::string& options, const Macros& macros) {
-  return ask_helper({Question::kTypes, source, options, macros}).types;
+ProgramTypes types_of_tree(const SourceTree& tree, const std::string& options, const Macros& macros) {
+  SourceFiles files = lay_out_files(tree, {.keeps_names = false});
+  Request request{Question::kTypes, std::move(files.source), options, macros};
+  for (auto& [name, text] : files.headers) request.embedded.push_back({name, std::move(text)});
+  return ask_helper(std::move(request)).types;
 }
 
 bool may_include(std::string_view source, std::string_view options) {
-  if (has_option(options, "-include")) return true;
+  if (has_option(options, "-include") || options.find(kHasInclude) != std::string_view::npos) return true;
   for (const Directive& directive : outline_of(source).directives) {
     if (directive.name.starts_with("include")) return true;
     if (directive.operand.find(kHasInclude) != std::string::npos) return true;

@@ -8,8 +8,9 @@
 #include "common/base/source_tree.hpp"
 #include "common/values/types.hpp"
 
-// What the tools need to know about a program's text. OpenCL C is parsed by libclang in a helper process,
-// because a second LLVM cannot safely share a process with a driver's. Failures throw Error.
+// What the tools need to know about a program's text. Options are in the common spelling. OpenCL C is parsed
+// by libclang in a helper process, because a second LLVM cannot safely share a process with a driver's.
+// Failures throw Error.
 namespace clc::frontend {
 
 // What a device's compiler predefines, as NAME=VALUE: extensions, features and versions.
@@ -17,8 +18,8 @@ using Macros = std::vector<std::string>;
 
 struct ProgramTypes {
   std::map<std::string, Signature> kernels;
-  bool has_program_variables = false;  // writable ones, which carry state from launch to launch
-  bool enqueues_kernels = false;       // device-side enqueue
+  std::vector<std::string> program_variables;  // writable ones, which carry state from launch to launch
+  bool enqueues_kernels = false;               // device-side enqueue
 };
 
 // Whether the source or its options could include a file. Quick, and errs towards yes.
@@ -30,21 +31,25 @@ bool may_include(std::string_view source, std::string_view options);
 SourceTree resolve_includes(std::string source, const std::string& options, const Macros& macros,
                             std::span<const SourceFile> embedded = {}, std::string* problem = nullptr);
 
-// One text that builds like the tree with no header on disk. #line keeps the names and lines of diagnostics.
+// The tree as one text, for where there can be no other file. #line keeps the names and lines of diagnostics.
+// A __has_include whose operand comes from a macro is left as it is.
 std::string flatten(const SourceTree& tree);
 
-// For Oclgrind, which quotes the text's own line N whatever #line says. Unchanged if it uses __LINE__.
+// For Oclgrind, which quotes the text's own line N whatever #line says. Unchanged if it uses __LINE__ or
+// __FILE__.
 std::string without_line_markers(const std::string& flattened);
 
-// The options to build a flattened source with: those given, less -I and -include.
-std::string without_include_options(std::string_view options);
-
-// `source` is flattened. No file is read, whatever it or the options name.
+// No file is read, whatever the tree or the options name.
 // Throws where a missing header or an #error shows that the text is not being read as the driver read it.
-ProgramTypes types_of_source(const std::string& source, const std::string& options, const Macros& macros);
+ProgramTypes types_of_tree(const SourceTree& tree, const std::string& options, const Macros& macros);
+inline ProgramTypes types_of_source(std::string source, const std::string& options, const Macros& macros) {
+  return types_of_tree({{.text = std::move(source)}}, options, macros);
+}
 
 bool is_spirv(std::string_view bytes);
 ProgramTypes types_of_spirv(std::string_view module);
 std::string disassemble_spirv(std::string_view module);
+bool is_spirv_assembly(std::string_view text);
+std::string assemble_spirv(std::string_view text);
 
 }  // namespace clc::frontend

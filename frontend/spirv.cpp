@@ -60,8 +60,9 @@ class SpirvModule {
     if (opcode == spv::OpFunction && names_.contains(function_)) functions_[names_[function_]] = function_;
     if (opcode == spv::OpFunctionParameter) parameters_[function_].emplace_back(words[1], words[2]);
     if (opcode == spv::OpEnqueueKernel) types_.enqueues_kernels = true;
-    if (opcode == spv::OpVariable && words[3] == spv::StorageClassCrossWorkgroup) {
-      types_.has_program_variables |= !has(words[2], spv::DecorationConstant);
+    if (opcode == spv::OpVariable && words[3] == spv::StorageClassCrossWorkgroup &&
+        !has(words[2], spv::DecorationConstant)) {
+      types_.program_variables.push_back(names_[words[2]]);
     }
     if (function_ == 0 && parsed.result_id != 0) definitions_[parsed.result_id] = words;
   }
@@ -234,6 +235,35 @@ std::string disassemble_spirv(std::string_view module) {
       });
   const std::unique_ptr<spv_text_t, decltype(&spvTextDestroy)> owner(text, spvTextDestroy);
   return {text->str, text->length};
+}
+
+bool is_spirv_assembly(std::string_view text) {
+  text = trim(text);
+  while (text.starts_with(';')) text = trim(text.substr(std::min(text.find('\n'), text.size())));
+  return text.starts_with("OpCapability");
+}
+
+std::string assemble_spirv(std::string_view text) {
+  // The module keeps the version that its heading states, since a driver may take no later one.
+  constexpr std::string_view kVersion = "; Version: ";
+  const size_t stated = text.find(kVersion);
+  spv_target_env version = SPV_ENV_UNIVERSAL_1_0;
+  if (stated != std::string_view::npos)
+    spvParseTargetEnv(("spv" + std::string(text.substr(stated + kVersion.size(), 3))).c_str(), &version);
+  const std::unique_ptr<spv_context_t, decltype(&spvContextDestroy)> context(spvContextCreate(version),
+                                                                             spvContextDestroy);
+  spv_binary binary = nullptr;
+  spv_diagnostic diagnostic = nullptr;
+  const spv_result_t result = spvTextToBinary(context.get(), text.data(), text.size(), &binary, &diagnostic);
+  const std::unique_ptr<spv_binary_t, decltype(&spvBinaryDestroy)> owner(binary, spvBinaryDestroy);
+  const std::unique_ptr<spv_diagnostic_t, decltype(&spvDiagnosticDestroy)> problem(diagnostic,
+                                                                                   spvDiagnosticDestroy);
+  if (result != SPV_SUCCESS) {
+    fail("cannot assemble the SPIR-V: {}",
+         problem ? fmt::format("line {}: {}", problem->position.line + 1, printable(problem->error))
+                 : "it is malformed");
+  }
+  return std::string(text_of(std::as_bytes(std::span(binary->code, binary->wordCount))));
 }
 
 }  // namespace clc::frontend

@@ -5,6 +5,7 @@
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
 #include "common/values/image_format.hpp"
+#include "frontend/text/options.hpp"
 
 namespace clc {
 namespace {
@@ -144,6 +145,11 @@ bool lacks_element_type(const TypedArgument& argument) {
 
 }  // namespace
 
+Quirks quirks_of(const format::Program& program) {
+  return program.device != nullptr ? quirks_of(program.device->platform, program.device->platform_version)
+                                   : Quirks();
+}
+
 bool needs_foreign_binary(const format::Program& program) {
   const format::Program& portable = program.portable();
   return portable.build.origin == format::Origin::Binary ||
@@ -171,8 +177,9 @@ std::string CaptureTypes::problem(const format::Program& program) {
 ProgramTypes CaptureTypes::analyse(const format::Program& program) {
   const format::Build& build = program.build;
   if (build.origin == format::Origin::Source) {
-    return frontend::types_of_source(frontend::flatten(capture_.source_tree(program)), build.options,
-                                     macros_of(program));
+    return frontend::types_of_tree(capture_.source_tree(program),
+                                   frontend::in_common_spelling(build.options, quirks_of(program)),
+                                   macros_of(program));
   }
   if (build.origin == format::Origin::Il && !build.files.empty()) {
     return frontend::types_of_spirv(capture_.read_program_file(build.files[0]->file));
@@ -181,7 +188,7 @@ ProgramTypes CaptureTypes::analyse(const format::Program& program) {
   for (const format::Program* input : program.inputs) {
     const ProgramTypes& part = of(*input);
     linked.kernels.insert(part.kernels.begin(), part.kernels.end());
-    linked.has_program_variables |= part.has_program_variables;
+    std::ranges::copy(part.program_variables, std::back_inserter(linked.program_variables));
     linked.enqueues_kernels |= part.enqueues_kernels;
     if (const std::string cause = problem(*input); !cause.empty()) problems_[cache_key(program)] = cause;
   }
@@ -251,7 +258,14 @@ std::vector<format::Caveat> CaptureTypes::caveats(const format::Process& process
   if (types.enqueues_kernels) {
     add(format::Effect::Skipped, "the program uses device-side enqueue, and device queues are not captured");
   }
-  if (types.has_program_variables && !is_first_of_build(process, launch)) {
+  const auto is_saved = [&](const std::string& name) {
+    return launch.snapshot != nullptr && !name.empty() &&
+           std::ranges::any_of(launch.snapshot->inputs.regions, [&](const format::Region& region) {
+             const format::Memory& memory = process.memory.at(region.memory());
+             return memory.variable == name && memory.build == program->build.id;
+           });
+  };
+  if (!std::ranges::all_of(types.program_variables, is_saved) && !is_first_of_build(process, launch)) {
     add(format::Effect::Unverified,
         "the program has program-scope variables, which earlier launches may have changed");
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "common/opencl/quirks.hpp"
 #include "format/read/capture.hpp"
 #include "frontend/frontend.hpp"
 
@@ -14,7 +15,7 @@ struct TypedArgument {
     kNull,     // a null buffer or pointer
     kBuffer,   // `memory`
     kImage,    // `memory`
-    kPointer,  // `offset` into `memory`, an SVM or USM allocation
+    kPointer,  // `offset` into `memory`, an allocation that has an address
     kSampler,  // `sampler`
     kForeign,  // a pipe, a device queue, or a pointer or handle that the capture knows nothing about
   };
@@ -31,6 +32,9 @@ struct TypedArgument {
   // Of a buffer or a pointer whose element type could not be worked out. A void* or a union has no reason.
   std::string why_untyped;
 };
+
+// Of the driver that built it.
+Quirks quirks_of(const format::Program& program);
 
 // Whether some part of it exists only as a binary that the application brought.
 bool needs_foreign_binary(const format::Program& program);
@@ -51,7 +55,7 @@ class CaptureTypes {
   std::vector<TypedArgument> arguments(const format::Process& process, const format::Launch& launch);
 
   // Why the launch cannot be replayed or verified: what the layer flagged, and what its program shows
-  // (device-side enqueue; program-scope variables, after the build's first launch).
+  // (device-side enqueue; program-scope variables that were not saved, after the build's first launch).
   std::vector<format::Caveat> caveats(const format::Process& process, const format::Launch& launch);
 
  private:

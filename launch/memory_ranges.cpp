@@ -88,6 +88,8 @@ class RangeCutter {
     const auto pointer = std::ranges::find_if(
         arguments_, [&](const TypedArgument& each) { return each.memory == &memory && each.offset == end; });
     if (pointer == arguments_.end()) {
+      if (!memory.variable.empty())
+        return add_bytes(Role::kUntyped, "program-scope variable " + memory.variable, end);
       return add_bytes(Role::kUntyped, fmt::format("indirect allocation {}", indirect_count_++), end);
     }
     const uint64_t first_element = begin + (end - begin) % pointer->type->size;

@@ -1,5 +1,6 @@
 add_subdirectory(unit)
 add_subdirectory(apps)
+add_subdirectory(gpu_like)
 add_subdirectory(bench)
 add_subdirectory(fuzz)
 

@@ -41,15 +41,23 @@ JobPlace job_place() {
     return {rank, number_in("OMPI_COMM_WORLD_SIZE"),
             "ompi:" + environment("PMIX_NAMESPACE") + ":" + environment("OMPI_MCA_orte_hnp_uri")};
   }
-  const std::string slurm_job = environment("SLURM_JOB_ID");
-  const std::string slurm = "slurm:" + slurm_job + "." + environment("SLURM_STEP_ID");
-  if (const auto rank = number_in("PMI_RANK")) {
-    return {rank, number_in("PMI_SIZE"), slurm_job.empty() ? "pmi:" + mpich_job() : slurm};
-  }
+  if (const auto rank = number_in("PALS_RANKID"))
+    return {rank, number_in("PMI_SIZE"), "pals:" + environment("PALS_APID")};
   // A batch script has SLURM_PROCID too, but no step: two runs in it are not one job.
-  if (const auto rank = number_in("SLURM_PROCID")) {
-    return {rank, number_in("SLURM_NTASKS"), environment("SLURM_STEP_ID").empty() ? "" : slurm};
+  const std::string step = environment("SLURM_STEP_ID");
+  const std::string slurm = step.empty() ? "" : "slurm:" + environment("SLURM_JOB_ID") + "." + step;
+  if (const auto rank = number_in("PMI_RANK")) {
+    // MPICH starts a step only to reach other hosts. On one, the step is that of the shell around it.
+    const bool is_on_one_host =
+        number_in("MPI_LOCALNRANKS") && number_in("MPI_LOCALNRANKS") == number_in("PMI_SIZE");
+    return {rank, number_in("PMI_SIZE"), slurm.empty() || is_on_one_host ? "pmi:" + mpich_job() : slurm};
   }
+  if (const auto rank = number_in("PMIX_RANK")) {
+    const bool is_slurms = !slurm.empty() && rank == number_in("SLURM_PROCID");
+    return {rank, is_slurms ? number_in("SLURM_NTASKS") : std::nullopt,
+            "pmix:" + environment("PMIX_NAMESPACE")};
+  }
+  if (const auto rank = number_in("SLURM_PROCID")) return {rank, number_in("SLURM_NTASKS"), slurm};
   return {};
 }
 

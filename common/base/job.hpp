@@ -5,7 +5,7 @@
 
 namespace clc {
 
-// Where this process stands in a parallel job, by the variables of Open MPI, MPICH and Slurm.
+// Where this process stands in a parallel job, by the variables of Open MPI, PALS, MPICH, PMIx and Slurm.
 struct JobPlace {
   std::optional<int> rank;
   std::optional<int> size;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
 #include <optional>
 
@@ -22,7 +24,13 @@ using Json = nlohmann::ordered_json;
 
 // Applications' text need not be UTF-8; what is not becomes U+FFFD.
 inline std::string json_text(const Json& document, int indent = 2) {
-  return document.dump(indent, ' ', false, Json::error_handler_t::replace);
+  std::string text = document.dump(indent, ' ', false, Json::error_handler_t::replace);
+  // JSON allows the C1 controls as they are, and a terminal would obey them.
+  for (size_t at = 0; (at = text.find('\xc2', at)) != std::string::npos; ++at) {
+    if (const auto code = static_cast<unsigned char>(text[at + 1]); code < 0xa0)
+      text.replace(at, 2, fmt::format("\\u{:04x}", code));
+  }
+  return text;
 }
 
 }  // namespace clc

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -18,9 +19,20 @@ struct SourceFile {
   std::string name;               // as the application's compiler found it: for display only
   std::string text;               // byte for byte
   std::vector<Include> includes;  // in order, and not overlapping
+  std::string file_macro;         // a header's __FILE__, where the program uses that
+  // Where __has_include gets its operand through a macro: the names that it finds beside a header, or for
+  // the source, from anywhere.
+  std::vector<std::string> findable;
+
+  const std::string& name_for_compiler() const { return file_macro.empty() ? name : file_macro; }
 };
 
 // A program's source first, then every header it reaches.
 using SourceTree = std::vector<SourceFile>;
+
+inline bool uses_file_macro(const SourceTree& tree) {
+  return std::ranges::any_of(
+      tree, [](const SourceFile& file) { return file.text.find("__FILE") != std::string::npos; });
+}
 
 }  // namespace clc

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <memory>
@@ -20,15 +21,29 @@ std::string three_digits(double value, std::span<const char* const> units, doubl
   return fmt::format("{:.{}f} {}", value, decimals, units[unit]);
 }
 
+// How many bytes the UTF-8 character at the start has; 1 for a byte that begins none.
+size_t character_size(std::string_view text) {
+  const size_t size = std::countl_one(static_cast<unsigned char>(text[0]));
+  const auto continues = [](unsigned char byte) { return byte >> 6 == 2; };
+  const bool is_whole = size >= 2 && size <= std::min<size_t>(text.size(), 4) &&
+                        std::ranges::all_of(text.substr(1, size - 1), continues);
+  return is_whole ? size : 1;
+}
+
+// The C1 controls count too, in UTF-8 and as bytes by themselves: 0x9b opens an escape sequence.
 std::string escape_controls(std::string_view text, std::string_view kept) {
   std::string result;
-  for (const char letter : text) {
-    const auto code = static_cast<unsigned char>(letter);
-    if ((code >= 0x20 && code != 0x7f) || kept.find(letter) != std::string_view::npos) {
-      result += letter;
-    } else {
+  while (!text.empty()) {
+    const std::string_view character = text.substr(0, character_size(text));
+    const auto code = static_cast<unsigned char>(character.back());
+    const bool is_latin = character.size() == 1 || character[0] == '\xc2';
+    if (is_latin && (code < 0x20 || (code >= 0x7f && code < 0xa0)) &&
+        kept.find(character) == std::string_view::npos) {
       result += fmt::format("\\x{:02x}", code);
+    } else {
+      result += character;
     }
+    text.remove_prefix(character.size());
   }
   return result;
 }

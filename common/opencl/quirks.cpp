@@ -4,7 +4,7 @@ namespace clc {
 namespace {
 
 struct QuirkRow {
-  std::string_view platform;
+  std::string_view platform;      // how its name begins
   std::string_view version_part;  // empty for every version
   bool Quirks::*quirk;
 };
@@ -15,6 +15,11 @@ constexpr QuirkRow kQuirkTable[] = {
     {"Oclgrind", "", &Quirks::drops_late_callbacks},
     {"Portable Computing Language", "", &Quirks::compiles_at_first_launch},
     {"Portable Computing Language", "PoCL 3.", &Quirks::rereads_recorded_arguments},
+    {"Portable Computing Language", "", &Quirks::strips_option_quotes},
+    {"Oclgrind", "", &Quirks::strips_option_quotes},
+    {"Oclgrind", "", &Quirks::unescapes_options},
+    {"Intel(R) OpenCL", "", &Quirks::strips_option_quotes},
+    {"Intel(R) OpenCL", "", &Quirks::unescapes_options},
 };
 
 }  // namespace
@@ -22,7 +27,8 @@ constexpr QuirkRow kQuirkTable[] = {
 Quirks quirks_of(std::string_view platform, std::string_view platform_version) {
   Quirks quirks;
   for (const QuirkRow& row : kQuirkTable) {
-    if (platform == row.platform && platform_version.find(row.version_part) != std::string_view::npos) {
+    if (platform.starts_with(row.platform) &&
+        platform_version.find(row.version_part) != std::string_view::npos) {
       quirks.*row.quirk = true;
     }
   }

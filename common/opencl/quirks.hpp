@@ -16,6 +16,10 @@ struct Quirks {
   bool compiles_at_first_launch = false;
   // Against the specification, a command buffer reads its kernels' arguments at each enqueue.
   bool rereads_recorded_arguments = false;
+  // In build options, double quotes only hold a word together, and never reach a macro.
+  bool strips_option_quotes = false;
+  // In build options, a backslash escapes any character.
+  bool unescapes_options = false;
 };
 
 // By CL_PLATFORM_NAME and CL_PLATFORM_VERSION.

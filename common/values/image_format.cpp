@@ -3,6 +3,8 @@
 #include <CL/cl.h>
 #include <CL/cl_gl.h>
 
+#include "common/base/one_of.hpp"
+
 namespace clc {
 namespace {
 
@@ -84,6 +86,15 @@ TypeRef known_pixel_type(uint32_t channel_order, uint32_t channel_type) {
 size_t pixel_size(uint32_t channel_order, uint32_t channel_type) {
   const TypeRef type = known_pixel_type(channel_order, channel_type);
   return type ? type->size : 0;
+}
+
+bool fits_format(size_t size, uint32_t channel_order, uint32_t channel_type) {
+  const size_t specified = pixel_size(channel_order, channel_type);
+  // Drivers disagree on whether a channel that is not used takes room.
+  const bool may_be_padded =
+      is_one_of(channel_order, {CL_Rx, CL_RGx, CL_RGB, CL_RGBx, CL_sRGB, CL_sRGBx, CL_DEPTH_STENCIL});
+  return specified == 0 || size == specified ||
+         (may_be_padded && size <= 2 * specified && specified <= 2 * size);
 }
 
 TypeRef pixel_type(uint32_t channel_order, uint32_t channel_type) {

@@ -47,6 +47,7 @@ void add_warnings(const Process& process, std::vector<std::string>& lines) {
                     (damage.launches.empty() ? "" : "; clinspect check names the launches affected"));
   }
   for (const Notice& notice : process.notices) lines.push_back(notice.text);
+  std::ranges::move(process.unrecorded_launches(), std::back_inserter(lines));
   if (const uint64_t count = process.launches_needing_newer_version; count > 0) {
     lines.push_back(fmt::format("reading {} needs a newer version of clcapture", count_of(count, "launch")));
   }
@@ -63,8 +64,7 @@ void add_warnings(const Process& process, std::vector<std::string>& lines) {
 }  // namespace
 
 Capture::Capture(fs::path folder) : folder_(std::move(folder)), manifest_(read_manifest(folder_)) {
-  for (const fs::path& entry : list_stored(folder_ / kProcessesFolder))
-    processes_.push_back(load_process(entry));
+  for (const fs::path& entry : list_processes(folder_)) processes_.push_back(load_process(entry));
   std::ranges::stable_sort(processes_, {}, [](const auto& process) {
     // What may be no process at all goes last, where it changes no other's number.
     const bool is_unknown = process->info.pid == 0 && !process->damage.empty();
@@ -120,7 +120,8 @@ LaunchRef Capture::find_launch(uint64_t launch, std::optional<uint64_t> process_
 
 bool Capture::complete() const {
   return std::ranges::all_of(processes_, [](const auto& process) {
-    return process->ending == Ending::kExited && process->damage.empty() && !process->torn_tail;
+    return process->ending == Ending::kExited && process->damage.empty() && !process->torn_tail &&
+           process->unrecorded.empty();
   });
 }
 
@@ -155,7 +156,7 @@ uint64_t Capture::size_on_disk() const {
   };
   add(folder_ / kManifestFile);
   if (fs::is_directory(stored_status(folder_ / kProgramsFolder))) {
-    for (const fs::path& program : list_stored(folder_ / kProgramsFolder)) add(program);
+    for (const fs::path& program : list_programs(folder_)) add(program);
   }
   for (const auto& process : processes_) {
     if (fs::is_symlink(process->folder)) continue;
@@ -167,9 +168,7 @@ uint64_t Capture::size_on_disk() const {
 
 std::string Capture::read_program_file(const std::string& file) const try {
   const fs::path programs = folder_ / kProgramsFolder;
-  const size_t dot = file.find_first_not_of("0123456789abcdef");
-  if (dot != 32 || file[dot] != '.' ||
-      file.find_first_not_of("abcdefghijklmnopqrstuvwxyz", dot + 1) != std::string::npos) {
+  if (!is_program_file_name(file)) {
     fail("the capture is damaged: '{}' is not the name of a program file", printable(file));
   }
   if (fs::is_symlink(stored_status(programs))) fail("{} is not a plain folder", programs.string());
@@ -187,7 +186,8 @@ SourceTree Capture::source_tree(const Program& program) const try {
   SourceTree tree;
   uint64_t total = 0;
   for (const auto& stored : program.build.files) {
-    SourceFile& file = tree.emplace_back(SourceFile{stored->name, read_program_file(stored->file), {}});
+    SourceFile& file = tree.emplace_back(
+        SourceFile{stored->name, read_program_file(stored->file), {}, stored->file_macro, stored->findable});
     total += file.text.size();
     if (total > kMaxSourceSize) fail("a source is larger than the limit of {}", format_bytes(kMaxSourceSize));
     uint64_t position = 0;

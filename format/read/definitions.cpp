@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/values/image_format.hpp"
 #include "format/schema/layout.hpp"
 
 namespace clc::format {
@@ -40,6 +41,8 @@ std::string key_of(const Program& program) {
     text += fmt::format(" file {}", file->file);
     for (const auto& include : file->includes)
       text += fmt::format(" {}>{}", include.offset(), include.file());
+    if (!file->file_macro.empty()) text += " as " + file->file_macro;
+    for (const std::string& name : file->findable) text += " finds " + name;
   }
   for (const auto& constant : build.specializations) {
     text += fmt::format(" constant {}={}", constant->id,
@@ -81,10 +84,12 @@ void define(Process& process, Memory memory) {
   if (is_understood && memory.kind == MemoryKind::Image) {
     const uint64_t row = product({memory.pixel_size, memory.width});
     const uint64_t pitch = allocation.kind == MemoryKind::Image ? row : memory.row_pitch;
+    expect(fits_format(memory.pixel_size, memory.channel_order, memory.channel_type), "an image's pixels");
     expect(row > 0 && pitch >= row && memory.size > 0 &&
                memory.size == product({pitch, memory.height, memory.depth, memory.layers}),
            "an image");
   }
+  if (!memory.variable.empty()) referent(process.programs, memory.build);
   add_new(process.memory, memory.id, memory);
 }
 

@@ -90,7 +90,7 @@ bool is_built_from(const Program& program, const std::string& file, std::map<con
 
 std::set<std::string> program_files(const Capture& capture) {
   std::set<std::string> files;
-  for (const fs::path& path : list_stored(capture.folder() / kProgramsFolder)) files.insert(path.filename());
+  for (const fs::path& path : list_programs(capture.folder())) files.insert(path.filename());
   for (const auto& process : capture.processes()) {
     for (const auto& [id, program] : process->programs) {
       for (const auto& file : program.build.files) files.insert(file->file);

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "common/base/text.hpp"
+
 namespace clc::format {
 namespace {
 
@@ -62,6 +64,16 @@ std::string Process::why_no_snapshot(const Launch& launch) const {
   if (launch.choice == Choice::kChosen && !damage.empty()) return "the journal is damaged";
   if (launch.choice == Choice::kChosen && ending == Ending::kRunning) return "it is still being captured";
   return describe(launch.choice);
+}
+
+std::vector<std::string> Process::unrecorded_launches() const {
+  std::vector<std::string> lines;
+  lines.reserve(unrecorded.size());
+  for (const auto& [cause, count] : unrecorded) {
+    lines.push_back(count == 0 ? "launches may be missing: " + cause
+                               : fmt::format("{} not recorded: {}", count_of(count, "launch"), cause));
+  }
+  return lines;
 }
 
 std::optional<std::string> Process::concurrent_writer(const Launch& launch) const {

@@ -76,6 +76,8 @@ struct Program {
   // A hash of the files, options, specializations and inputs: equal builds have equal keys in any capture.
   std::string key;
 
+  // Enough of the key to tell it from the others.
+  std::string id() const { return key.substr(0, 12); }
   // What to build, in order to run it on any device.
   const Program& portable() const { return traced != nullptr ? *traced : *this; }
 };
@@ -121,6 +123,7 @@ struct Process {
   uint64_t end_ns = 0;     // the latest host time on record
   std::vector<Damage> damage;
   std::vector<Notice> notices;
+  std::map<std::string, uint64_t> unrecorded;   // launches by cause; 0 where they could not be counted
   uint64_t launches_needing_newer_version = 0;  // a snapshot of theirs is empty but for a caveat
 
   std::map<Id, Device> devices;
@@ -164,6 +167,9 @@ struct Process {
 
   // Why a launch has no snapshot, with the flag that would give it one.
   std::string why_no_snapshot(const Launch& launch) const;
+
+  // A line for each way in which launches went, or may have gone, past the layer.
+  std::vector<std::string> unrecorded_launches() const;
 
   // Describes another command that may have written this launch's memory while its snapshot was being
   // taken. If there is one, a difference on replay proves nothing.

@@ -121,6 +121,8 @@ class ProcessLoader {
       process_.notices.push_back(unpack(notice));
       if (notice->stopped()) process_.ending = Ending::kStopped;
     }
+    if (const auto* missed = record->body_as_Unrecorded())
+      process_.unrecorded[flatbuffers::GetString(missed->cause())] += missed->launches();
     if (const auto* exit = record->body_as_Exit()) {
       if (process_.ending != Ending::kStopped) process_.ending = Ending::kExited;
       saw_time(exit->host_ns());

@@ -4,7 +4,24 @@
 
 #include <algorithm>
 
+#include "common/base/one_of.hpp"
+
 namespace clc::format {
+namespace {
+
+constexpr std::string_view kHexDigits = "0123456789abcdef";
+
+std::vector<fs::path> list_stored(const fs::path& folder, bool (*belongs)(const fs::path&)) {
+  const fs::file_status status = stored_status(folder);
+  if (!fs::exists(status)) return {};
+  if (!fs::is_directory(status)) fail("{} is not a plain folder", folder.string());
+  std::vector<fs::path> entries;
+  std::copy_if(fs::directory_iterator(folder), {}, std::back_inserter(entries), belongs);
+  std::sort(entries.begin(), entries.end());
+  return entries;
+}
+
+}  // namespace
 
 fs::file_status stored_status(const fs::path& path) {
   std::error_code error;
@@ -31,17 +48,30 @@ std::string read_stored(const fs::path& path, uint64_t max_size) {
   return content;
 }
 
-std::vector<fs::path> list_stored(const fs::path& folder) {
-  const fs::file_status status = stored_status(folder);
-  if (!fs::exists(status)) return {};
-  if (!fs::is_directory(status)) fail("{} is not a plain folder", folder.string());
-  std::vector<fs::path> entries;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    // Dot files are drafts, or left by a file manager.
-    if (!entry.path().filename().native().starts_with('.')) entries.push_back(entry.path());
-  }
-  std::sort(entries.begin(), entries.end());
-  return entries;
+bool is_program_file_name(std::string_view name) {
+  const size_t dot = name.find_first_not_of(kHexDigits);
+  return dot == 32 && name[dot] == '.' &&
+         name.find_first_not_of("abcdefghijklmnopqrstuvwxyz", dot + 1) == std::string_view::npos;
+}
+
+std::vector<fs::path> list_programs(const fs::path& capture) {
+  return list_stored(capture / kProgramsFolder, [](const fs::path& entry) {
+    return is_program_file_name(entry.filename().native()) &&
+           is_one_of(entry.extension().native(), {".cl", ".h", ".spv", ".bin", ".log"});
+  });
+}
+
+std::vector<fs::path> list_processes(const fs::path& capture) {
+  return list_stored(capture / kProcessesFolder, [](const fs::path& entry) {
+    const std::string name = entry.filename();
+    if (name.starts_with('.')) return false;
+    // The name tells one that has lost its journal, and the journal one that was renamed.
+    const size_t dash = name.find_first_not_of("0123456789");
+    const bool has_our_name = dash != std::string::npos && name[dash] == '-' && name.size() == dash + 17 &&
+                              name.find_first_not_of(kHexDigits, dash + 1) == std::string::npos;
+    std::error_code unreadable;
+    return has_our_name || fs::exists(entry / kJournalFile, unreadable);
+  });
 }
 
 }  // namespace clc::format

@@ -14,8 +14,11 @@ fs::file_status stored_status(const fs::path& path);
 // Opens a regular file of a capture for reading. Links are refused, since they could lead out of it.
 File open_stored(const fs::path& path);
 std::string read_stored(const fs::path& path, uint64_t max_size);
-// The finished entries of a capture's subfolder, sorted; none if it is missing.
-std::vector<fs::path> list_stored(const fs::path& folder);
+
+bool is_program_file_name(std::string_view name);
+// Sorted, and without drafts or what a file manager or an editor has left there.
+std::vector<fs::path> list_programs(const fs::path& capture);
+std::vector<fs::path> list_processes(const fs::path& capture);
 
 // A size that a capture states may be more than this machine can hold.
 template <typename Bytes>

@@ -39,6 +39,7 @@ enum class Choice : uint8_t {
   kNoRoom = 8,
   kSameValues = 9,
   kDistinctLimit = 10,
+  kFilesClosed = 11,
 };
 
 // Under --snapshot distinct.
@@ -54,7 +55,7 @@ struct Argument {
     kEmpty = 2,    // `size` and a null value: local memory, or a null buffer
     kMemory = 3,   // the bytes were the handle of memory `id`
     kSampler = 4,  // the bytes were the handle of sampler `id`
-    kPointer = 5,  // `offset` into SVM or USM allocation `id`; with no id, the raw pointer
+    kPointer = 5,  // `offset` into allocation `id`, which has an address; with no id, the raw pointer
     // Never written. A kind from a later version has no known length, so the arguments end with it.
     kUnknown = 255,
   };

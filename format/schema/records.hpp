@@ -30,6 +30,7 @@ using Inputs = schema::InputsT;
 using Outputs = schema::OutputsT;
 using Omission = schema::OmissionT;
 using Notice = schema::NoticeT;
+using Unrecorded = schema::UnrecordedT;
 using Name = schema::NameT;
 using CallTotals = schema::CallTotalsT;
 using Exit = schema::ExitT;
@@ -46,7 +47,9 @@ constexpr size_t kChunkSize = 64 << 10;
 inline bool is_usm(MemoryKind kind) {
   return is_one_of(kind, {MemoryKind::UsmHost, MemoryKind::UsmDevice, MemoryKind::UsmShared});
 }
-inline bool is_pointer_memory(MemoryKind kind) { return kind == MemoryKind::Svm || is_usm(kind); }
+inline bool is_pointer_memory(MemoryKind kind) {
+  return is_one_of(kind, {MemoryKind::Svm, MemoryKind::DeviceAddress}) || is_usm(kind);
+}
 
 // False for a value from a later version.
 inline bool is_known(MemoryKind kind) { return *schema::EnumNameMemoryKind(kind) != '\0'; }

@@ -29,7 +29,7 @@ bool GuestFile::is_ours() const {
 }
 
 const File& GuestFile::get() const {
-  if (!is_ours()) fail("the application closed the capture's files");
+  if (!is_ours()) throw DescriptorClosed("the application closed the capture's files");
   return file_;
 }
 

@@ -7,7 +7,6 @@
 namespace clc::frontend {
 namespace {
 
-constexpr std::string_view kEmbeddedFolder = "/.clcapture/embedded";
 constexpr uintmax_t kMaxHeaderSize = 32 << 20;
 
 }  // namespace
@@ -18,7 +17,9 @@ HeaderSearch::HeaderSearch(const Request& request) : folders_{std::string(kEmbed
   }
   // Of two headers with one name, OpenCL takes the first.
   for (const SourceFile& header : request.embedded) {
-    embedded_.try_emplace((fs::path(kEmbeddedFolder) / header.name).lexically_normal(), header.text);
+    const std::string path = (fs::path(kEmbeddedFolder) / header.name).lexically_normal();
+    embedded_.try_emplace(path, header.text);
+    embedded_file_macros_.try_emplace(path, header.name_for_compiler());
   }
 }
 
@@ -72,6 +73,11 @@ std::string HeaderSearch::display_name(const std::string& path) {
   if (path == kSourcePath) return fs::path(path).filename();
   const fs::path normal = fs::path(path).lexically_normal();
   return path.starts_with(kEmbeddedFolder) ? normal.lexically_relative(kEmbeddedFolder) : normal;
+}
+
+std::string HeaderSearch::file_macro(const std::string& path) const {
+  const auto embedded = embedded_file_macros_.find(fs::path(path).lexically_normal());
+  return embedded != embedded_file_macros_.end() ? embedded->second : path;
 }
 
 }  // namespace clc::frontend

@@ -11,9 +11,12 @@ namespace clc::frontend {
 // folder, and then along -I.
 class HeaderSearch {
  public:
+  static constexpr const char* kEmbeddedFolder = "/.clcapture/embedded";
+
   explicit HeaderSearch(const Request& request);
 
   std::vector<std::string> arguments() const;
+  const std::vector<std::string>& folders() const { return folders_; }
   // The embedded headers, by the paths at which clang is to find them.
   const std::map<std::string, std::string>& embedded() const { return embedded_; }
 
@@ -28,12 +31,14 @@ class HeaderSearch {
   // The same for every path to one file.
   std::string identity(const std::string& path) const;
   static std::string display_name(const std::string& path);
+  std::string file_macro(const std::string& path) const;
 
  private:
   const std::string* embedded_text(const fs::path& path) const;
 
   std::vector<std::string> folders_;
   std::map<std::string, std::string> embedded_;
+  std::map<std::string, std::string> embedded_file_macros_;
 };
 
 }  // namespace clc::frontend

@@ -6,6 +6,7 @@
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
 #include "frontend/helper/header_search.hpp"
+#include "frontend/helper/probes.hpp"
 #include "frontend/helper/translation_unit.hpp"
 #include "frontend/text/directives.hpp"
 #include "frontend/text/options.hpp"
@@ -46,12 +47,17 @@ class TreeBuilder {
     for (size_t next = 0; next != headers_.size();) add_other_includes(headers_[next++]);
     for (const Header& header : headers_) add_entry(header, {});
     add_unusual_visits();
+    if (uses_file_macro(tree_)) {
+      for (size_t index = 1; index < tree_.size(); ++index)
+        tree_[index].file_macro = search_.file_macro(paths[index]);
+    }
     return std::move(tree_);
   }
 
   // The paths of headers that clang missed and the search finds.
   std::vector<std::string> overlooked;
   std::string missing;
+  std::vector<std::string> paths;  // of the tree's files
 
  private:
   uint32_t add_header(const std::string& path, std::string_view text) {
@@ -62,9 +68,7 @@ class TreeBuilder {
 
   uint32_t index_of(CXFile file) {
     if (const auto known = by_file_.find(file); known != by_file_.end()) return known->second;
-    size_t size = 0;
-    const char* text = clang_getFileContents(unit_.get(), file, &size);
-    return by_file_[file] = add_header(string_of(clang_getFileName(file)), {text, size});
+    return by_file_[file] = add_header(string_of(clang_getFileName(file)), unit_.text_of(file));
   }
 
   static void link(Header& header, size_t begin, size_t end, uint32_t target) {
@@ -126,6 +130,7 @@ class TreeBuilder {
 
   uint32_t add_entry(const Header& header, const std::map<uint32_t, uint32_t>& unusual) {
     tree_.push_back({HeaderSearch::display_name(header.path), header.text, includes_of(header, unusual)});
+    paths.push_back(header.path);
     return tree_.size() - 1;
   }
 
@@ -197,6 +202,8 @@ Reply parse_for_headers(const Request& request, std::vector<std::string> argumen
 
   HeaderSearch search(request);
   for (const std::string& argument : search.arguments()) arguments.push_back(argument);
+  const DependencyList dependencies;
+  for (const std::string& argument : dependencies.arguments()) arguments.push_back(argument);
   Reply reply;
   for (int parses = 0, respelled = 1; respelled > 0 && parses < kMaxParses; ++parses) {
     std::map<std::string, std::string> files = search.embedded();
@@ -212,6 +219,9 @@ Reply parse_for_headers(const Request& request, std::vector<std::string> argumen
         reply.missing_header = "an #include's macro gave no file name";
       }
     }
+    if (reply.missing_header.empty())
+      reply.missing_header =
+          add_findable_names(reply.tree, builder.paths, request.options, search, dependencies.paths());
     respelled = 0;
     for (const std::string& path : builder.overlooked) respelled += search.add_spelling(path) ? 1 : 0;
   }

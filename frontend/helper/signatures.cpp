@@ -4,6 +4,7 @@
 
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
+#include "frontend/helper/header_search.hpp"
 #include "frontend/helper/type_reader.hpp"
 #include "frontend/text/directives.hpp"
 
@@ -81,7 +82,8 @@ bool keeps_state(CXCursor variable) {
 void find_state_and_enqueues(const TranslationUnit& unit, ProgramTypes& types) {
   const auto visit = [](CXCursor cursor, CXCursor, CXClientData data) {
     auto& found = *static_cast<ProgramTypes*>(data);
-    if (cursor.kind == CXCursor_VarDecl && keeps_state(cursor)) found.has_program_variables = true;
+    if (cursor.kind == CXCursor_VarDecl && keeps_state(cursor))
+      found.program_variables.push_back(string_of(clang_getCursorSpelling(cursor)));
     if (cursor.kind == CXCursor_DeclRefExpr &&
         string_of(clang_getCursorSpelling(cursor)) == "enqueue_kernel") {
       found.enqueues_kernels = true;
@@ -108,11 +110,13 @@ bool bodies_matter(std::string_view source, bool is_version_1) {
 }
 
 // A driver built this source, so a failed #include or an #error means that it saw other text than we do.
-void check_preprocessing(const TranslationUnit& unit, std::string_view source) {
-  const std::vector<CompileError> errors = unit.errors();
-  const Outline outline = errors.empty() ? Outline() : outline_of(source);
-  for (const CompileError& error : errors) {
-    const Directive* directive = error.place.file == unit.source() ? outline.at(error.place.offset) : nullptr;
+void check_preprocessing(const TranslationUnit& unit) {
+  std::map<CXFile, Outline> outlines;
+  for (const CompileError& error : unit.errors()) {
+    if (error.place.file == nullptr) continue;
+    const auto [outline, is_new] = outlines.try_emplace(error.place.file);
+    if (is_new) outline->second = outline_of(unit.text_of(error.place.file));
+    const Directive* directive = outline->second.at(error.place.offset);
     if (directive == nullptr) continue;
     const std::string operand = printable(directive->operand);
     if (directive->name == "error") fail("the source stops at #error {}", operand);
@@ -123,15 +127,19 @@ void check_preprocessing(const TranslationUnit& unit, std::string_view source) {
 }  // namespace
 
 ProgramTypes find_types(const Request& request) {
-  const std::vector<std::string> arguments = device_arguments(request);
-  const std::map<std::string, std::string> files{{kSourcePath, request.source}};
+  std::vector<std::string> arguments = device_arguments(request);
+  const bool is_version_1 = arguments.back().starts_with("-cl-std=cl1");
+  arguments.insert(arguments.end(), {"-I", HeaderSearch::kEmbeddedFolder});
+  std::map<std::string, std::string> files = HeaderSearch(request).embedded();
+  files[kSourcePath] = request.source;
   const TranslationUnit declarations(arguments, files, CXTranslationUnit_SkipFunctionBodies);
-  check_preprocessing(declarations, request.source);
+  check_preprocessing(declarations);
 
   ProgramTypes types;
   TypeReader reader(declarations);
   read_kernels(declarations.root(), reader, types.kernels);
-  if (bodies_matter(request.source, arguments.back().starts_with("-cl-std=cl1"))) {
+  if (std::ranges::any_of(files,
+                          [&](const auto& file) { return bodies_matter(file.second, is_version_1); })) {
     find_state_and_enqueues(TranslationUnit(arguments, files, CXTranslationUnit_None), types);
   } else {
     find_state_and_enqueues(declarations, types);

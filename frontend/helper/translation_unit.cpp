@@ -67,6 +67,12 @@ TranslationUnit::TranslationUnit(const std::vector<std::string>& arguments,
   if (status != CXError_Success) fail("libclang cannot parse the source with these options");
 }
 
+std::string_view TranslationUnit::text_of(CXFile file) const {
+  size_t size = 0;
+  const char* text = clang_getFileContents(get(), file, &size);
+  return {text, size};
+}
+
 std::vector<CompileError> TranslationUnit::errors() const {
   std::vector<CompileError> errors;
   for (unsigned index = 0, count = clang_getNumDiagnostics(get()); index < count; ++index) {

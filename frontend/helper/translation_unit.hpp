@@ -35,6 +35,7 @@ class TranslationUnit {
   CXTranslationUnit get() const { return unit_.get(); }
   CXCursor root() const { return clang_getTranslationUnitCursor(get()); }
   CXFile source() const { return clang_getFile(get(), kSourcePath); }
+  std::string_view text_of(CXFile file) const;
   std::vector<CompileError> errors() const;
 
  private:

@@ -106,6 +106,13 @@ class LineReader {
   bool comment_left_open_ = false;
 };
 
+bool is_pragma_once_operator(std::string_view line) {
+  if (!line.starts_with("_Pragma")) return false;
+  std::string tokens(line);
+  std::erase(tokens, ' ');
+  return tokens == R"(_Pragma("once"))";
+}
+
 // The X of "#ifndef X" or "#if !defined(X)"; empty for any other directive.
 std::string macro_tested_as_undefined(const Directive& directive) {
   if (directive.name == "ifndef") return directive.operand;
@@ -150,6 +157,7 @@ Outline outline_of(std::string_view text) {
   while (!reader.done()) {
     Directive line = reader.next();
     if (line.operand.empty()) continue;
+    if (is_pragma_once_operator(line.operand)) line.operand = "#pragma once";
     code_after = line.operand[0] != '#';
     if (code_after) {
       code_before |= outline.directives.empty();

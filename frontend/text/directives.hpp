@@ -19,9 +19,13 @@ struct Directive {
 
   bool opens_conditional() const { return name.starts_with("if"); }
   bool continues_conditional() const { return name == "else" || name.starts_with("elif"); }
+  // #line, or # 40 "a.cl" as a preprocessor writes it.
+  bool is_line_marker() const {
+    return name == "line" || (!name.empty() && name[0] >= '0' && name[0] <= '9');
+  }
 };
 
-// A file's preprocessor directives, in every branch.
+// A file's preprocessor directives, in every branch. _Pragma("once") on a line of its own counts as one.
 struct Outline {
   std::vector<Directive> directives;
   bool balanced = true;  // every comment and conditional that it opens, it closes, and no others

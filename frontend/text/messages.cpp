@@ -13,9 +13,9 @@ void transfer_fields(Archive& archive, T& value) {
     archive(value.question, value.source, value.options, value.macros, value.embedded);
   } else if constexpr (std::is_same_v<T, Reply>) {
     archive(value.failure, value.missing_header, value.tree, value.types.kernels,
-            value.types.has_program_variables, value.types.enqueues_kernels);
+            value.types.program_variables, value.types.enqueues_kernels);
   } else if constexpr (std::is_same_v<T, SourceFile>) {
-    archive(value.name, value.text, value.includes);
+    archive(value.name, value.text, value.includes, value.file_macro, value.findable);
   } else if constexpr (std::is_same_v<T, Signature>) {
     archive(value.parameters);
   } else if constexpr (std::is_same_v<T, Parameter>) {

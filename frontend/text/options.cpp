@@ -7,15 +7,20 @@
 namespace clc::frontend {
 namespace {
 
+constexpr std::string_view kSpace = " \t\r\n\v\f";
+
+bool starts_with_escape(std::string_view text, const Quirks& driver) {
+  return text.size() > 1 && text[0] == '\\' && (driver.unescapes_options || text[1] == '"');
+}
+
 // The words as they were typed, quotes and all.
-std::vector<std::string_view> typed_words(std::string_view options) {
-  constexpr std::string_view kSpace = " \t\r\n\v\f";
+std::vector<std::string_view> typed_words(std::string_view options, const Quirks& driver) {
   std::vector<std::string_view> words;
   size_t at = 0;
   while ((at = options.find_first_not_of(kSpace, at)) != std::string_view::npos) {
     const size_t begin = at;
     for (bool quoted = false; at < options.size(); ++at) {
-      if (options.substr(at).starts_with("\\\"")) {
+      if (starts_with_escape(options.substr(at), driver)) {
         ++at;
       } else if (options[at] == '"') {
         quoted = !quoted;
@@ -28,10 +33,10 @@ std::vector<std::string_view> typed_words(std::string_view options) {
   return words;
 }
 
-std::string unquoted(std::string_view word) {
+std::string unquoted(std::string_view word, const Quirks& driver) {
   std::string result;
   for (size_t at = 0; at < word.size(); ++at) {
-    if (word.substr(at).starts_with("\\\"")) {
+    if (starts_with_escape(word.substr(at), driver)) {
       result += word[++at];
     } else if (word[at] != '"') {
       result += word[at];
@@ -42,19 +47,27 @@ std::string unquoted(std::string_view word) {
 
 }  // namespace
 
+std::string option_word(std::string_view text) {
+  std::string word;
+  for (const char letter : text) word += letter == '"' ? "\\\"" : std::string(1, letter);
+  const size_t last_space = word.find_last_of(kSpace);
+  // The quote closes early, where no backslash can stand before it.
+  return last_space == std::string::npos ? word : '"' + word.insert(last_space + 1, "\"");
+}
+
 bool BuildOption::names_folder() const { return flag == "-I" || flag == "-isystem" || flag == "-iquote"; }
 
-std::vector<BuildOption> parse_options(std::string_view options) {
-  const std::vector<std::string_view> words = typed_words(options);
+std::vector<BuildOption> parse_options(std::string_view options, const Quirks& driver) {
+  const std::vector<std::string_view> words = typed_words(options, driver);
   std::vector<BuildOption> parsed;
   for (size_t index = 0; index < words.size(); ++index) {
-    BuildOption option{.flag = unquoted(words[index]), .typed = std::string(words[index])};
+    BuildOption option{.flag = unquoted(words[index], driver), .typed = std::string(words[index])};
     for (const std::string_view flag : {"-D", "-U", "-I", "-include", "-isystem", "-iquote", "-cl-std="}) {
       if (!option.flag.starts_with(flag)) continue;
       option.value = option.flag.substr(flag.size());
       option.flag = flag;
       if (option.value.empty() && index + 1 < words.size()) {
-        option.value = unquoted(words[++index]);
+        option.value = unquoted(words[++index], driver);
         option.typed.append(" ").append(words[index]);
       }
       break;
@@ -76,12 +89,48 @@ std::string language_in(std::string_view options) {
   return language;
 }
 
-std::string without_include_options(std::string_view options) {
+std::string without_include_options(std::string_view options, const Quirks& driver) {
   std::vector<std::string> kept;
-  for (const BuildOption& option : parse_options(options)) {
+  for (const BuildOption& option : parse_options(options, driver)) {
     if (!option.names_folder() && option.flag != "-include") kept.push_back(option.typed);
   }
   return join(kept, " ");
+}
+
+std::string in_common_spelling(std::string_view options, const Quirks& driver) {
+  std::vector<std::string> words;
+  for (const std::string_view word : typed_words(options, driver)) {
+    const bool differs = driver.unescapes_options && word.find('\\') != std::string_view::npos;
+    words.push_back(differs ? option_word(unquoted(word, driver)) : std::string(word));
+  }
+  return join(words, " ");
+}
+
+std::string BuildOption::as_directive() const {
+  std::string text = value.substr(0, value.find_first_of("\r\n"));
+  if (flag == "-U") return "#undef " + text + "\n";
+  if (flag != "-D") return "";
+  const size_t equals = text.find('=');
+  // The comment keeps a backslash at the end from joining the next line.
+  return "#define " + (equals == std::string::npos ? text + " 1" : text.replace(equals, 1, " ")) +
+         (text.ends_with('\\') ? "/**/\n" : "\n");
+}
+
+PortableOptions for_any_driver(std::string_view options, const Quirks& driver) {
+  const std::vector<BuildOption> parsed = parse_options(options, driver);
+  const auto is_read_otherwise = [&](const BuildOption& option) {
+    return option.flag == "-D" &&
+           option.typed.find_first_of(driver.strips_option_quotes ? "\\\"" : "\\") != std::string::npos;
+  };
+  if (std::ranges::none_of(parsed, is_read_otherwise)) return {without_include_options(options, driver)};
+  // All of them move, since their order matters.
+  std::vector<std::string> kept;
+  std::string macros;
+  for (const BuildOption& option : parsed) {
+    macros += option.as_directive();
+    if (option.as_directive().empty()) kept.push_back(option.typed);
+  }
+  return {without_include_options(join(kept, " "), driver), macros};
 }
 
 }  // namespace clc::frontend

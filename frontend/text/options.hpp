@@ -1,5 +1,6 @@
 #pragma once
 
+#include "common/opencl/quirks.hpp"
 #include "frontend/frontend.hpp"
 
 namespace clc::frontend {
@@ -11,10 +12,27 @@ struct BuildOption {
   std::string typed;  // as the application wrote it
 
   bool names_folder() const;
+  // A -D or a -U as a line of source; empty for any other.
+  std::string as_directive() const;
 };
 
-// Splits the text as drivers do: at white space outside double quotes.
-std::vector<BuildOption> parse_options(std::string_view options);
+// Splits the text as `driver` does. In the common spelling, which is the default, words end at white space
+// outside double quotes, and a backslash escapes only a double quote.
+std::vector<BuildOption> parse_options(std::string_view options, const Quirks& driver = {});
+std::string in_common_spelling(std::string_view options, const Quirks& driver);
+// Any text as one word of the common spelling.
+std::string option_word(std::string_view text);
+
+// Less -I and -include, since a capture holds the headers.
+std::string without_include_options(std::string_view options, const Quirks& driver = {});
+
+struct PortableOptions {
+  std::string options;  // less -I and -include
+  std::string macros;   // lines to put ahead of the source
+};
+
+// Drivers disagree on quotes and backslashes, so macros that have any move into the source.
+PortableOptions for_any_driver(std::string_view options, const Quirks& driver);
 
 bool has_option(std::string_view options, std::string_view flag);
 

@@ -3,6 +3,8 @@
 #include <atomic>
 #include <thread>
 
+#include "icd_layer/core/side.hpp"
+
 namespace clc::layer {
 
 // For locks that are held for tens of nanoseconds. Unlocking is a plain store, and a waiter sleeps only if
@@ -21,7 +23,10 @@ class BriefMutex {
     for (int spin = 0;
          is_locked_.load(std::memory_order_relaxed) || is_locked_.exchange(true, std::memory_order_acquire);
          ++spin) {
-      if (spin >= kSpins) std::this_thread::sleep_for(std::chrono::microseconds(20));
+      if (spin >= kSpins) {
+        const NoCancellation no_cancellation;
+        std::this_thread::sleep_for(std::chrono::microseconds(20));
+      }
 #ifdef __x86_64__
       __builtin_ia32_pause();
 #endif

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -29,6 +30,8 @@ inline cl_int answer(const void* value, size_t size, size_t room, void* into, si
   if (size_out != nullptr) *size_out = size;
   return CL_SUCCESS;
 }
+
+using OwnQueue = std::unique_ptr<_cl_command_queue, decltype(Api::clReleaseCommandQueue)>;
 
 // One reference to an event.
 class Event {

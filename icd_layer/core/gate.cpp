@@ -6,6 +6,7 @@ bool Gate::wait_until_open(std::unique_lock<std::mutex>& lock) {
   constexpr std::chrono::milliseconds kCallbackPatience(200);
   const auto is_open = [&] { return holder_ == 0; };
   if (holder_ == this_thread_id()) return false;
+  const NoCancellation no_cancellation;
   if (InCallback::now()) return opened_.wait_for(lock, kCallbackPatience, is_open);
   opened_.wait(lock, is_open);
   return true;

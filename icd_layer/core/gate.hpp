@@ -6,6 +6,7 @@
 #include <thread>
 #include <utility>
 
+#include "icd_layer/core/callbacks.hpp"
 #include "icd_layer/core/per_process.hpp"
 
 namespace clc::layer {
@@ -64,6 +65,7 @@ inline Gate& gate() { return per_process<Gate>(); }
 // Polls, for what should be over in moments but may never be. Returns whether it came to hold.
 template <typename Condition>
 bool wait_briefly_until(Condition holds, std::chrono::milliseconds patience = std::chrono::milliseconds(20)) {
+  const NoCancellation no_cancellation;
   const auto deadline = std::chrono::steady_clock::now() + patience;
   while (!holds()) {
     if (std::chrono::steady_clock::now() > deadline) return false;
@@ -71,27 +73,5 @@ bool wait_briefly_until(Condition holds, std::chrono::milliseconds patience = st
   }
   return true;
 }
-
-// Marks this thread as running the application's code on a driver's behalf.
-class InCallback {
- public:
-  explicit InCallback(const void* event = nullptr) : event_(event), outer_(std::exchange(innermost_, this)) {}
-  InCallback(const InCallback&) = delete;
-  InCallback& operator=(const InCallback&) = delete;
-  ~InCallback() { innermost_ = outer_; }
-
-  static bool now() { return innermost_ != nullptr; }
-  // rusticl holds an event's lock while it calls back, so asking about that event would deadlock.
-  static bool is_for(const void* event) {
-    const InCallback* callback = innermost_;
-    while (callback != nullptr && callback->event_ != event) callback = callback->outer_;
-    return callback != nullptr;
-  }
-
- private:
-  static inline thread_local const InCallback* innermost_ = nullptr;
-  const void* event_;
-  const InCallback* outer_;
-};
 
 }  // namespace clc::layer

@@ -23,4 +23,17 @@ Hazard Hazard::host_code() {
 bool Hazard::any_lasting() { return per_process<HazardCounts>().lasting > 0; }
 bool Hazard::any_host_code() { return per_process<HazardCounts>().host_code > 0; }
 
+void DestructorCallbacks::add(std::shared_ptr<Hazard> once_due) {
+  const std::lock_guard lock(mutex_);
+  callbacks_.push_back(std::move(once_due));
+}
+
+bool DestructorCallbacks::fall_due() {
+  std::unique_lock lock(mutex_);
+  const auto callbacks = std::exchange(callbacks_, {});
+  lock.unlock();
+  for (const auto& once_due : callbacks) *once_due = Hazard::host_code();
+  return !callbacks.empty();
+}
+
 }  // namespace clc::layer

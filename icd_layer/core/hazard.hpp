@@ -2,7 +2,10 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
+#include <mutex>
 #include <utility>
+#include <vector>
 
 namespace clc::layer {
 
@@ -38,6 +41,20 @@ class Hazard {
   explicit Hazard(std::atomic<uint32_t>& count) : count_(&count) { ++count; }
 
   std::atomic<uint32_t>* count_ = nullptr;
+};
+
+// An object's destructor callbacks. They may run on a driver's thread as soon as the application lets go of
+// it, and are hazards from then on.
+class DestructorCallbacks {
+ public:
+  // The callback holds `once_due` until it has returned.
+  void add(std::shared_ptr<Hazard> once_due);
+  // Returns whether there are any.
+  bool fall_due();
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::shared_ptr<Hazard>> callbacks_;
 };
 
 }  // namespace clc::layer

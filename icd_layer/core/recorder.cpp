@@ -38,6 +38,7 @@ uint64_t nanoseconds_on() {
 // A closed pipe or a full file behind stderr must not raise a signal that the application never earned.
 void say(std::string_view text) {
   const std::string line = fmt::format("clcapture: {}\n", printable(text));
+  const NoCancellation no_cancellation;
   sigset_t fatal;
   sigset_t before;
   sigemptyset(&fatal);
@@ -104,6 +105,7 @@ format::ProcessInfo Recorder::describe_process() const {
 
 void Recorder::open() {
   if (state_ != State::kWaiting) return;
+  const NoCancellation no_cancellation;
   const std::lock_guard lock(mutex_);
   if (state_ != State::kWaiting) return;
   if (!read_options().problem.empty()) return stop(read_options().problem);
@@ -201,6 +203,14 @@ void Recorder::notice(const std::string& text) {
   if (state_ == State::kStopped || !notices_.insert(text).second) return;
   say(text);
   append_when_open(format::Notice{{}, text});
+}
+
+void Recorder::count_unrecorded(const std::string& cause, uint64_t launches) {
+  open();
+  append(format::Unrecorded{{}, cause, launches});
+  const std::lock_guard lock(mutex_);
+  if (is_recording() && notices_.insert(cause).second)
+    say(fmt::format("launches {}: {}", launches == 0 ? "may be missing" : "are not recorded", cause));
 }
 
 std::string Recorder::store_program_file(std::string_view content, std::string_view extension) {

@@ -60,6 +60,9 @@ class Recorder {
   // Tells the user, now and in the capture, of something that it will lack. Each text is given once.
   void notice(const std::string& text);
 
+  // Counts launches that went past the layer; 0 says that some may have.
+  void count_unrecorded(const std::string& cause, uint64_t launches);
+
   // These throw Error, and need a recorder that has been opened.
   std::string store_program_file(std::string_view content, std::string_view extension);
   bool has_program_file(std::string_view content, std::string_view extension) const;
@@ -113,12 +116,15 @@ class OwnTime {
   }
 
  private:
+  const NoCancellation no_cancellation_;
   uint64_t begin_ = recorder().now();
 };
 
 // For our code that a driver or the C library calls: a failure stops the capture, never the application.
 template <typename Work>
 void contain_failure(Work work) noexcept {
+  const NoCancellation no_cancellation;
+  const OnSide side(Side::kLayer);
   try {
     work();
   } catch (const std::exception& error) {

@@ -5,6 +5,7 @@
 #include "common/opencl/icd_loader.hpp"
 #include "common/opencl/version.hpp"
 #include "icd_layer/hooks/install.hpp"
+#include "icd_layer/hooks/loaders.hpp"
 
 // The door for loaders without layers. They open this library as a driver, through OCL_ICD_FILENAMES. It
 // hooks the real drivers' dispatch tables in place, and reports no platform of its own.
@@ -45,37 +46,38 @@ void hook_in_place(Api& table, cl_platform_id platform) {
                PROT_READ | PROT_WRITE) != 0) {
     fail_errno("cannot change its dispatch table");
   }
-  hook_table(table, slots, "icd");
+  hook_table(table, slots);
 }
 
 void hook_drivers() {
-  std::set<Api*> tables;
+  // The drivers stay open, so their tables stay hooked from one loader to the next.
+  static auto& tables = *new std::set<Api*>;
   for (const std::string& library : driver_libraries()) {
     for (cl_platform_id platform : platforms_of(library)) {
       Api* const table = platform != nullptr ? load<Api*>(platform) : nullptr;
       try {
         if (table != nullptr && tables.insert(table).second) hook_in_place(*table, platform);
       } catch (const Error& error) {
-        recorder().notice(fmt::format("{} is not captured: {}", library, error.what()));
+        recorder().count_unrecorded(fmt::format("{} is not captured: {}", library, error.what()), 0);
       }
     }
   }
 }
 
 void open_icd_door(const void* caller) {
-  if (has_hooked_a_table()) return;
-  Dl_info loader{};
+  const std::string loader = library_at(caller);
   // Such a loader may keep dispatch tables of its own, and it reads its layers after its drivers.
-  if (dladdr(caller, &loader) != 0 && loader_has_layers(loader.dli_fname)) {
+  if (!loader.empty() && loader_has_layers(loader)) {
     setenv("OPENCL_LAYERS", list_with_our_layer("OPENCL_LAYERS").c_str(), 1);
-  } else {
-    hook_drivers();
+    return;
   }
-}
-
-void open_icd_door_once(const void* caller) {
-  static std::atomic_flag is_open;
-  if (!is_open.test_and_set()) contain_failure([&] { open_icd_door(caller); });
+  // A driver may start a loader of its own while we open it.
+  struct Opening {
+    std::recursive_mutex mutex;
+  };
+  const std::lock_guard lock(per_process<Opening>().mutex);
+  note_door(loader, "icd");
+  hook_drivers();
 }
 
 }  // namespace
@@ -85,7 +87,8 @@ void open_icd_door_once(const void* caller) {
 extern "C" {
 
 cl_int clIcdGetPlatformIDsKHR(cl_uint /*room*/, cl_platform_id* /*platforms*/, cl_uint* count) {
-  clc::layer::open_icd_door_once(__builtin_return_address(0));
+  const void* const caller = __builtin_return_address(0);
+  clc::layer::contain_failure([&] { clc::layer::open_icd_door(caller); });
   if (count != nullptr) *count = 0;
   return CL_PLATFORM_NOT_FOUND_KHR;
 }

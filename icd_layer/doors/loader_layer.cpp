@@ -1,8 +1,28 @@
 #include <CL/cl_layer.h>
 
 #include "icd_layer/hooks/install.hpp"
+#include "icd_layer/hooks/loaders.hpp"
 
 // The door for loaders that read OPENCL_LAYERS.
+namespace clc::layer {
+namespace {
+
+cl_int open_layer_door(const void* caller, cl_uint slot_count, const Api* target, cl_uint* own_slot_count,
+                       const Api** own_table) {
+  if (target == nullptr || own_slot_count == nullptr || own_table == nullptr) return CL_INVALID_VALUE;
+  *own_slot_count = std::min<cl_uint>(slot_count, kDispatchSlots);
+  *own_table = target;
+  contain_failure([&] {
+    const std::string loader = library_at(caller);
+    note_door(loader, "layer");
+    *own_table = &hooked_copy_of(*target, *own_slot_count, loader);
+  });
+  return CL_SUCCESS;
+}
+
+}  // namespace
+}  // namespace clc::layer
+
 #pragma GCC visibility push(default)
 extern "C" {
 
@@ -16,24 +36,14 @@ cl_int clGetLayerInfo(cl_layer_info name, size_t room, void* value, size_t* size
 
 cl_int clInitLayer(cl_uint slot_count, const cl_icd_dispatch* target, cl_uint* own_slot_count,
                    const cl_icd_dispatch** own_table) {
-  using namespace clc::layer;
-  if (target == nullptr || own_slot_count == nullptr || own_table == nullptr) return CL_INVALID_VALUE;
-  *own_slot_count = std::min<cl_uint>(slot_count, kDispatchSlots);
-  *own_table = target;
-  // With the other door open already, or this one twice, every launch would be recorded twice.
-  if (has_hooked_a_table()) return CL_SUCCESS;
-  static Api table;
-  std::memcpy(&table, target, *own_slot_count * sizeof(void*));
-  contain_failure([&] {
-    hook_table(table, *own_slot_count, "layer");
-    *own_table = &table;
-  });
-  return CL_SUCCESS;
+  return clc::layer::open_layer_door(__builtin_return_address(0), slot_count, target, own_slot_count,
+                                     own_table);
 }
 
 cl_int clInitLayerWithProperties(cl_uint slot_count, const cl_icd_dispatch* target, cl_uint* own_slot_count,
                                  const cl_icd_dispatch** own_table, const cl_properties* /*properties*/) {
-  return clInitLayer(slot_count, target, own_slot_count, own_table);
+  return clc::layer::open_layer_door(__builtin_return_address(0), slot_count, target, own_slot_count,
+                                     own_table);
 }
 
 cl_int clDeinitLayer() {

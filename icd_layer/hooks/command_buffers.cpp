@@ -5,11 +5,9 @@
 namespace clc::layer {
 namespace {
 
-// The commands' signatures change between versions of the extension, but all their parameters are integers or
-// pointers, passed as words, and they end alike. So one hook serves them all.
-using Word = uintptr_t;
-using AnyCommand = cl_int (*)(cl_command_buffer_khr, Word, Word, Word, Word, Word, Word, Word, Word, Word,
-                              Word, Word, Word, Word, Word, Word);
+// The commands' signatures change between versions of the extension, but they end alike. So one hook serves
+// them all.
+using AnyCommand = AnyFunction<cl_int, cl_command_buffer_khr>;
 constexpr size_t kCommandWords = 15;
 constexpr size_t kSyncWords = 4;  // the count and list of sync points, the new one, the mutable handle
 
@@ -137,14 +135,24 @@ constexpr auto kEnqueueCommandBuffer = [](auto& next, cl_uint queue_count, cl_co
                                           cl_command_buffer_khr handle, cl_uint count, const cl_event* events,
                                           cl_event* event) {
   CommandBuffer* const buffer = handles<CommandBuffer>().find(handle);
-  if (buffer != nullptr && recorder().is_recording()) {
+  if (buffer != nullptr && !buffer->is_remapped && recorder().is_recording()) {
     return buffer->enqueue(queue_count, queues, {count, events}, event, next.submitter());
   }
   gate().expect_unseen_writes_for_ever();
   if (next() != CL_SUCCESS) return next.status();
-  recorder().open();
-  recorder().notice("the launches of a remapped or inherited command buffer are not captured");
+  if (buffer == nullptr) {
+    recorder().count_unrecorded("a command buffer was made before a fork, or by an unknown extension", 0);
+  } else if (const uint64_t launches = buffer->kernel_count(); launches > 0) {
+    recorder().count_unrecorded("they are in a remapped command buffer", launches);
+  }
   return next.status();
+};
+
+constexpr auto kRemapCommandBuffer = [](auto& next, cl_command_buffer_khr original, auto...) {
+  const Word handle = next();
+  if (const CommandBuffer* const buffer = handle != 0 ? handles<CommandBuffer>().find(original) : nullptr)
+    handles<CommandBuffer>().add(reinterpret_cast<void*>(handle), buffer->remapped());
+  return handle;
 };
 
 }  // namespace
@@ -155,6 +163,7 @@ void hook_command_buffers() {
   hook_extension<AnyCommand, 64>("clCommand*", kRecordCommand);
   hook_extension<UpdateCommands>("clUpdateMutableCommandsKHR", kUpdateCommands);
   hook_extension<clEnqueueCommandBufferKHR_fn>("clEnqueueCommandBufferKHR", kEnqueueCommandBuffer);
+  hook_extension<AnyFunction<Word, cl_command_buffer_khr>>("clRemapCommandBufferKHR", kRemapCommandBuffer);
   hook_extension<clFinalizeCommandBufferKHR_fn>(
       "clFinalizeCommandBufferKHR", [](auto& next, cl_command_buffer_khr handle) {
         if (auto* const buffer = next() == CL_SUCCESS ? handles<CommandBuffer>().find(handle) : nullptr)

@@ -40,43 +40,6 @@ constexpr auto kSetUserEventStatus = [](auto& next, cl_event event, cl_int statu
   return next.status();
 };
 
-struct EventCallback {
-  void(CL_CALLBACK* function)(cl_event, cl_int, void*);
-  void* data;
-  Hazard hazard = Hazard::host_code();
-
-  static void CL_CALLBACK call(cl_event event, cl_int status, void* self) {
-    const std::unique_ptr<EventCallback> callback(static_cast<EventCallback*>(self));
-    const InCallback in_callback(event);
-    callback->function(event, status, callback->data);
-    stand_ins().release(event);
-  }
-};
-
-// A snapshot may have run the command earlier than the application expects.
-bool is_too_late_for_callback(const Api& api, cl_event event) {
-  auto* const handle = query<cl_command_queue>(api.clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE);
-  const std::shared_ptr<Queue> queue = handles<Queue>().share(handle);
-  return queue && queue->device.quirks.drops_late_callbacks &&
-         Event::retain(api, event).status() == CL_COMPLETE;
-}
-
-constexpr auto kSetEventCallback = [](auto& next, cl_event event, cl_int when, auto function, void* data) {
-  if (function == nullptr) return next();
-  auto callback = std::make_unique<EventCallback>(EventCallback{function, data});
-  // The callback may ask about the event after the application has released it.
-  stand_ins().retain(event);
-  if (event != nullptr && when >= CL_COMPLETE && when <= CL_SUBMITTED && !InCallback::is_for(event) &&
-      is_too_late_for_callback(next.api, event)) {
-    EventCallback::call(event, when, callback.release());
-  } else if (next.with(event, when, &EventCallback::call, callback.get()) == CL_SUCCESS) {
-    std::ignore = callback.release();
-  } else {
-    stand_ins().release(event);
-  }
-  return next.status();
-};
-
 cl_int status_of_stand_in(cl_int own, const Event& kernel) {
   const cl_int status = kernel.status();
   return status == CL_COMPLETE ? std::clamp<cl_int>(own, CL_COMPLETE, CL_RUNNING) : status;
@@ -126,12 +89,24 @@ constexpr auto kPassGate = [](auto& next, cl_command_queue handle, auto...) {
   return next();
 };
 
+// The signal may come from the host, or from another API.
+constexpr auto kWaitForSemaphores = [](auto& next, cl_command_queue handle, auto...) {
+  Queue* const queue = Queue::to_record(next.api, handle);
+  if (queue == nullptr) return next();
+  Hazard hazard = Hazard::lasting();
+  Command command(*queue, Command::Writes::kAnyMemory);
+  return command.submit(next.template argument<cl_event*>(), next.submitter(), [&](const Event&) {
+    Watch watch;
+    watch.hold(std::move(hazard));
+    return watch;
+  });
+};
+
 }  // namespace
 
 void hook_events() {
   hook<&Api::clCreateUserEvent>(kCreateUserEvent);
   hook<&Api::clSetUserEventStatus>(kSetUserEventStatus);
-  hook<&Api::clSetEventCallback>(kSetEventCallback);
   hook<&Api::clGetEventInfo>(kGetEventInfo);
   hook<&Api::clGetEventProfilingInfo>(kGetProfilingInfo);
   hook<&Api::clRetainEvent>([](auto& next, cl_event event) {
@@ -153,6 +128,11 @@ void hook_events() {
   hook<&Api::clEnqueueReleaseGLObjects>(kPassGate);
   hook<&Api::clEnqueueAcquireEGLObjectsKHR>(kPassGate);
   hook<&Api::clEnqueueReleaseEGLObjectsKHR>(kPassGate);
+  for (const char* name : {"clEnqueueSignalSemaphoresKHR", "clEnqueueAcquireExternalMemObjectsKHR",
+                           "clEnqueueReleaseExternalMemObjectsKHR", "clEnqueueMemAdviseINTEL"}) {
+    hook_extension<AnyFunction<cl_int, cl_command_queue>, 4 * kMostDrivers>(name, kPassGate);
+  }
+  hook_extension<clEnqueueWaitSemaphoresKHR_fn>("clEnqueueWaitSemaphoresKHR", kWaitForSemaphores);
   hook<&Api::clCreateEventFromGLsyncKHR>(kCreateEventFromFence);
   hook<&Api::clCreateEventFromEGLSyncKHR>(kCreateEventFromFence);
 }

@@ -1,5 +1,4 @@
 #include "icd_layer/core/gate.hpp"
-#include "icd_layer/core/hazard.hpp"
 #include "icd_layer/hooks/install.hpp"
 
 namespace clc::layer {
@@ -13,23 +12,35 @@ std::map<std::string, ExtensionWrapper>& wrappers() {
 
 ExtensionWrapper wrapper_for(const std::string& name) {
   if (const auto exact = wrappers().find(name); exact != wrappers().end()) return exact->second;
-  for (const auto& [pattern, wrapper] : wrappers()) {
-    if (pattern.ends_with('*') && name.starts_with(pattern.substr(0, pattern.size() - 1))) return wrapper;
-  }
-  return nullptr;
+  // Backwards, a longer pattern comes before its beginning.
+  const auto closest = std::find_if(wrappers().rbegin(), wrappers().rend(), [&](const auto& entry) {
+    const std::string_view pattern = entry.first;
+    return pattern.ends_with('*') && name.starts_with(pattern.substr(0, pattern.size() - 1));
+  });
+  return closest != wrappers().rend() ? closest->second : nullptr;
+}
+
+// Some drivers hand out functions of their dispatch table by name too. Null if this is not one.
+void* wrap_core_function(const Api& api, std::string_view name, void* function) {
+  const size_t index =
+      std::ranges::find(core_functions, name, &TracedFunction::name) - core_functions.begin();
+  if (index == kDispatchSlots) return nullptr;
+  const size_t driver = &api - beneath.data();
+  void* const ours = load<void*>(slot_in(hooks[driver], index));
+  // For the extensions that are in the table, loaders give their own entry point, which leads through it.
+  const bool is_extension = name.ends_with("KHR") || name.find("GL") != std::string_view::npos;
+  return ours == nullptr || is_extension || load<void*>(slot_in(beneath[driver], index)) == nullptr ? function
+                                                                                                    : ours;
 }
 
 void* wrap_extension(const Api& api, const char* name, void* function) {
   if (function == nullptr || name == nullptr) return function;
-  const std::string text = name;
-  if (const ExtensionWrapper wrapper = wrapper_for(text)) {
-    if (void* const entry = wrapper(api, name, function)) return entry;
-    recorder().notice(fmt::format("{} is not captured: too many drivers have it", name));
-  }
-  // We will not see these commands, so we assume the worst of them.
-  if (text.starts_with("clEnqueue")) gate().expect_unseen_writes_for_ever();
-  if (text.starts_with("clEnqueueWait") || text.starts_with("clCreateEventFrom"))
-    Hazard::lasting().never_ends();
+  if (void* const entry = wrap_core_function(api, name, function)) return entry;
+  const ExtensionWrapper wrapper = wrapper_for(name);
+  if (wrapper == nullptr) return function;
+  if (void* const entry = wrapper(api, name, function)) return entry;
+  gate().expect_unseen_writes_for_ever();
+  recorder().count_unrecorded(fmt::format("too many drivers have {}, so its calls are not seen", name), 0);
   return function;
 }
 

@@ -23,16 +23,18 @@ class Next {
     return std::apply([this](Args... args) { return with(args...); }, args_);
   }
 
-  Result with_event(cl_event* event) {
+  // Each value takes the place of the argument of its type.
+  template <typename... Values>
+  Result with_changed(Values... values) {
     std::tuple<Args...> changed = args_;
-    std::get<cl_event*>(changed) = event;
+    ((std::get<Values>(changed) = values), ...);
     return std::apply([this](Args... args) { return with(args...); }, changed);
   }
 
   // The call as Command::submit takes it.
   auto submitter() {
     return [this](cl_event* event) {
-      with_event(event);
+      with_changed(event);
       return status_;
     };
   }
@@ -40,7 +42,7 @@ class Next {
   Result with(Args... args) {
     stage_ = Stage::kCalling;
     const uint64_t began_ns = is_tracing_api ? recorder().now() : 0;
-    if constexpr (std::is_void_v<Result>) {
+    if constexpr (const OnSide side(Side::kDriver); std::is_void_v<Result>) {
       function(args...);
     } else if constexpr (kReportsThroughPointer) {
       // The status is needed even where the application does not ask for it.
@@ -106,11 +108,19 @@ class InHook {
 
  private:
   static inline thread_local int depth_ = 0;
+  const OnSide side_{Side::kLayer};
 };
+
+// Where a process has come through several doors, one call can meet two of them.
+inline std::atomic<bool> doors_may_be_stacked = false;
+inline bool is_second_door() {
+  return doors_may_be_stacked.load(std::memory_order_relaxed) && OnSide::now() != Side::kApplication;
+}
 
 template <typename Hook, typename Result, typename... Args>
 [[gnu::noinline]] Result run_hook(const Api& api, Result (*function)(Args...), TracedFunction& traced,
                                   Args... args) {
+  if (is_second_door()) return function(args...);
   const InHook in_hook;
   return Next<Result, Args...>(function, api, traced, args...).template run<Hook>();
 }
@@ -123,10 +133,13 @@ inline std::array<Api, kMostDrivers> hooks;
 constexpr size_t kDispatchSlots = sizeof(Api) / sizeof(void*);
 inline std::array<TracedFunction, kDispatchSlots> core_functions;
 
+inline char* slot_in(Api& table, size_t index) {
+  return reinterpret_cast<char*>(&table) + index * sizeof(void*);
+}
+
 template <auto Member>
 TracedFunction& core_function() {
-  return core_functions[(reinterpret_cast<char*>(&(hooks[0].*Member)) -
-                         reinterpret_cast<char*>(hooks.data())) /
+  return core_functions[(reinterpret_cast<char*>(&(hooks[0].*Member)) - slot_in(hooks[0], 0)) /
                         sizeof(void*)];
 }
 
@@ -177,7 +190,14 @@ struct Extension {
   }
 };
 
-// A name that ends in '*' stands for all that begin so and have no hook of their own.
+// For functions whose parameters are not known. In OpenCL those are integers or pointers, passed as words,
+// and none has had more than these.
+using Word = uintptr_t;
+template <typename Result, typename First>
+using AnyFunction = Result (*)(First, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word,
+                               Word, Word, Word);
+
+// A name that ends in '*' stands for all that begin so and have no closer hook.
 template <typename Function, size_t Slots = kMostDrivers, typename Hook>
 void hook_extension(const char* name, Hook /*hook*/) {
   add_extension(name, &Extension<Function, Hook, Slots>::wrap);

@@ -1,5 +1,8 @@
 #include "icd_layer/hooks/install.hpp"
 
+#include <unwind.h>
+
+#include "icd_layer/hooks/loaders.hpp"
 #include "icd_layer/objects/queue.hpp"
 
 namespace clc::layer {
@@ -7,7 +10,7 @@ namespace {
 
 std::atomic<size_t> hooked_tables = 0;
 std::atomic<bool> drivers_are_gone = false;
-std::atomic<bool> has_context = false;
+std::atomic<bool> has_exit_handler = false;
 
 // Held while a thread other than the application's calls the driver.
 struct Leaving {
@@ -15,8 +18,13 @@ struct Leaving {
 };
 
 void build_hooks() {
+  // A cancelled thread is unwound by the system's unwinder, and our frames then ask our own copy of it about
+  // registers, which aborts unless it has run once.
+  _Unwind_Backtrace([](_Unwind_Context*, void*) { return _URC_END_OF_STACK; }, nullptr);
+  name_core_functions();
   is_tracing_api = options().trace_api;
   if (is_tracing_api) hook_for_tracing();
+  hook_callbacks();
   hook_command_buffers();
   hook_events();
   hook_extension_lookups();
@@ -26,21 +34,28 @@ void build_hooks() {
   hook_programs();
   hook_queues();
   hook_transfers();
+  hook_unknown_extensions();
+  hook_variables();
+}
+
+void harvest_last() {
+  // Events can lag behind a blocking call that has returned, and another thread may be harvesting.
+  contain_failure([] { wait_briefly_until(Queue::harvest_all, std::chrono::milliseconds(100)); });
 }
 
 // Registered after the driver's own exit handlers, so it runs while the driver still works.
 void harvest_at_exit() {
   if (InHook::now()) return;
   const std::lock_guard lock(per_process<Leaving>().mutex);
-  if (drivers_are_gone.exchange(true)) return;
-  // Events can lag behind a blocking call that has returned, and another thread may be harvesting.
-  contain_failure([] { wait_briefly_until(Queue::harvest_all, std::chrono::milliseconds(100)); });
+  if (!drivers_are_gone.exchange(true)) harvest_last();
 }
 
 // After the application's exit handlers, which may launch more.
 [[gnu::destructor]] void close_at_exit() {
-  if (!has_context || InHook::now()) return;
+  if (hooked_tables == 0 || InHook::now()) return;
   contain_failure([] {
+    look_for_loaders_without_door();
+    if (!recorder().is_recording()) return;
     flush_call_totals();
     recorder().close();
   });
@@ -48,39 +63,44 @@ void harvest_at_exit() {
 
 }  // namespace
 
-void hook_table(Api& table, size_t slot_count, const char* door) {
+size_t hook_table(Api& table, size_t slot_count, std::optional<size_t> reused) {
   static std::once_flag built;
   std::call_once(built, build_hooks);
-  const size_t driver = hooked_tables++;
-  if (driver >= kMostDrivers) fail("only the first {} drivers are captured", kMostDrivers);
-  Recorder::set_door(door);
+  const size_t driver = reused ? *reused : hooked_tables++;
+  if (driver >= kMostDrivers) fail("only the first {} drivers and loaders are captured", kMostDrivers);
+  // A driver that is loaded now will register exit handlers of its own.
+  has_exit_handler = false;
 
-  const size_t size = std::min(slot_count, kDispatchSlots) * sizeof(void*);
-  std::memcpy(&beneath[driver], &table, size);
-  for (size_t offset = 0; offset < size; offset += sizeof(void*)) {
-    char* const slot = reinterpret_cast<char*>(&table) + offset;
-    const char* const ours = reinterpret_cast<const char*>(&hooks[driver]) + offset;
+  slot_count = std::min(slot_count, kDispatchSlots);
+  std::memcpy(&beneath[driver], &table, slot_count * sizeof(void*));
+  for (size_t index = 0; index < slot_count; ++index) {
+    char* const slot = slot_in(table, index);
+    const char* const ours = slot_in(hooks[driver], index);
     if (load<void*>(slot) != nullptr && load<void*>(ours) != nullptr) std::memcpy(slot, ours, sizeof(void*));
   }
+  return driver;
 }
 
-bool has_hooked_a_table() { return hooked_tables > 0; }
-
-void leave_drivers() { harvest_at_exit(); }
+void leave_drivers() {
+  const std::lock_guard lock(per_process<Leaving>().mutex);
+  if (drivers_are_gone || InHook::now()) return;
+  harvest_last();
+  forget_all_devices();
+}
 
 void harvest_in_background() {
-  std::thread([] {
+  start_own_thread([] {
     contain_failure([] {
       for (;; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
         const std::lock_guard lock(per_process<Leaving>().mutex);
         if (drivers_are_gone || Queue::harvest_all()) return;
       }
     });
-  }).detach();
+  });
 }
 
 void watch_for_exit() {
-  if (!has_context.exchange(true)) std::atexit(harvest_at_exit);
+  if (!has_exit_handler.exchange(true)) std::atexit(harvest_at_exit);
 }
 
 }  // namespace clc::layer

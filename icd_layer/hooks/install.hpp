@@ -4,18 +4,19 @@
 
 namespace clc::layer {
 
-// Saves the first `slot_count` functions of `table` as those of the next driver, and puts hooks in their
-// places. Throws Error if there are too many drivers.
-void hook_table(Api& table, size_t slot_count, const char* door);
-bool has_hooked_a_table();
+// Saves the first `slot_count` functions of `table` in `beneath`, at the index that it returns, and puts
+// hooks in their places. `reused` is an index whose table is no longer in use. Throws Error if there are too
+// many.
+size_t hook_table(Api& table, size_t slot_count, std::optional<size_t> reused = {});
 
-// The loader is about to unload the drivers.
+// A loader is about to unload the drivers.
 void leave_drivers();
 
 // Harvests until nothing is in flight, for an application that may make no further call.
 void harvest_in_background();
 
 // One for each file of hooks.
+void hook_callbacks();
 void hook_command_buffers();
 void hook_events();
 void hook_extension_lookups();
@@ -25,7 +26,10 @@ void hook_pointers();
 void hook_programs();
 void hook_queues();
 void hook_transfers();
+void hook_unknown_extensions();
+void hook_variables();
 void hook_for_tracing();
+void name_core_functions();
 
 // The process has made a context, so its driver is up.
 void watch_for_exit();

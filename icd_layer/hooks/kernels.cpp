@@ -1,3 +1,4 @@
+#include "common/opencl/extensions.hpp"
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/hooks/references.hpp"
 #include "icd_layer/launches/run_launch.hpp"
@@ -83,7 +84,7 @@ constexpr auto kEnqueueNativeKernel = [](auto& next, cl_command_queue handle, au
                       .kernel = function,
                       .call = LaunchCall::Native,
                       .event = next.template argument<cl_event*>(),
-                      .submit = [&next](WaitList, cl_event* event) { return next.with_event(event); }};
+                      .submit = [&next](WaitList, cl_event* event) { return next.with_changed(event); }};
   return submit_launch(
       command, launch,
       record_without_snapshot(launch, "it is a native kernel: a function of the application itself"));
@@ -106,6 +107,7 @@ void hook_kernels() {
   hook<&Api::clSetKernelArgSVMPointer>(kMirror<&KernelState::set_pointer>);
   hook_extension<clSetKernelArgMemPointerINTEL_fn>("clSetKernelArgMemPointerINTEL",
                                                    kMirror<&KernelState::set_pointer>);
+  hook_extension<SetDevicePointer>("clSetKernelArgDevicePointerEXT", kMirror<&KernelState::set_address>);
   hook<&Api::clSetKernelExecInfo>(kMirror<&KernelState::set_execution_info>);
 
   hook<&Api::clEnqueueNDRangeKernel>(kEnqueueNDRange);

@@ -1,5 +1,6 @@
 #include "icd_layer/objects/memory.hpp"
 
+#include "common/opencl/extensions.hpp"
 #include "common/values/image_format.hpp"
 #include "icd_layer/core/gate.hpp"
 #include "icd_layer/hooks/install.hpp"
@@ -18,16 +19,26 @@ using format::ObjectKind;
 constexpr cl_mem_flags kHostAccessFlags =
     CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY;
 
+// With Qualcomm's flag, the host pointer is a descriptor, which says where the memory is.
+uintptr_t host_address_of(Memory& memory, const void* pointer) {
+  if ((memory.flags & CL_MEM_EXT_HOST_PTR_QCOM) == 0) return reinterpret_cast<uintptr_t>(pointer);
+  memory.is_shared_with_host = true;
+  const bool is_ion = load<cl_mem_ext_host_ptr>(pointer).allocation_type == CL_MEM_ION_HOST_PTR_QCOM;
+  return is_ion ? reinterpret_cast<uintptr_t>(load<cl_mem_ion_host_ptr>(pointer).ion_hostptr) : 0;
+}
+
 template <typename Next, typename Describe>
-cl_mem create_memory(Next& next, cl_mem_flags flags, const void* host_pointer, Describe describe) {
+cl_mem create_memory(Next& next, cl_mem_flags flags, const void* host_pointer, Describe describe,
+                     const cl_mem_properties* properties = nullptr) {
   const uint64_t began_ns = recorder().now();
   cl_mem handle = next();
   if (handle == nullptr) return nullptr;
+  flags |= flags_among(properties);
   const auto memory = std::make_shared<Memory>();
   memory->handle = handle;
   memory->context = query<cl_context>(next.api.clGetMemObjectInfo, handle, CL_MEM_CONTEXT);
   memory->flags = memory->record.flags = flags;
-  if ((flags & CL_MEM_USE_HOST_PTR) != 0) memory->host_address = reinterpret_cast<uintptr_t>(host_pointer);
+  if ((flags & CL_MEM_USE_HOST_PTR) != 0) memory->host_address = host_address_of(*memory, host_pointer);
   describe(*memory);
   record_memory(*memory, began_ns);
   poison(next.api, *memory);
@@ -43,17 +54,66 @@ void make_view(Memory& view, cl_mem parent, uint64_t offset) {
   }
   view.record.offset = view.parent->record.offset + offset;
   view.flags |= view.parent->flags & kHostAccessFlags;
+  view.is_shared_with_host = view.parent->is_shared_with_host;
   if (view.parent->host_address != 0) view.host_address = view.parent->host_address + offset;
 }
 
-// Properties import outside memory, or give a buffer an address that other memory may hold.
-void note_properties(Memory& memory, const cl_mem_properties* properties) {
-  if (properties == nullptr || *properties == 0) return;
-  memory.limit = {
-      {},
-      Effect::Unverified,
-      fmt::format("its memory was created with the extension property {:#x}, which replay leaves out",
-                  *properties)};
+// Returns whether they ask for a device address. One that we do not know may import outside memory.
+bool read_properties(Memory& memory, const cl_mem_properties* properties) {
+  bool has_address = false;
+  for (; properties != nullptr && is_plain_property(*properties); properties += 2)
+    has_address |= *properties == kMemDevicePrivateAddress && properties[1] != 0;
+  if (properties != nullptr && *properties != 0) {
+    memory.limit = {
+        {},
+        Effect::Unverified,
+        fmt::format("its memory was created with the extension property {:#x}, which replay leaves out",
+                    *properties)};
+  }
+  return has_address;
+}
+
+// Such a buffer has the SVM as its storage, and may hold pointers into it.
+void lay_over_svm(Memory& buffer) {
+  const std::shared_ptr<Memory> svm =
+      buffer.host_address != 0 ? pointers().containing(buffer.host_address) : nullptr;
+  if (!svm || svm->record.kind != MemoryKind::Svm || svm->context != buffer.context) return;
+  const uint64_t offset = buffer.host_address - svm->record.address;
+  if (buffer.record.size > svm->record.size - offset) return;
+  buffer.parent = svm;
+  buffer.record.offset = offset;
+}
+
+// Kernels reach the memory by pointers too, so it gets a record like that of SVM, with the buffer as its
+// view.
+void lay_over_device_address(const Api& api, Memory& buffer) {
+  const auto addresses = query_list<cl_ulong>(api.clGetMemObjectInfo, buffer.handle, kMemDeviceAddress);
+  if (addresses.empty() || std::ranges::count(addresses, addresses[0]) != std::ssize(addresses)) {
+    buffer.limit = {{}, Effect::Skipped, "it takes a buffer that has no one address on all its devices"};
+    return;
+  }
+  const auto memory = buffer.parent = std::make_shared<Memory>();
+  memory->handle = buffer.handle;
+  memory->context = buffer.context;
+  memory->flags = buffer.flags;
+  memory->host_address = buffer.host_address;
+  memory->limit = buffer.limit;
+  memory->record = {.kind = MemoryKind::DeviceAddress,
+                    .size = buffer.record.size,
+                    .flags = buffer.flags,
+                    .address = addresses[0]};
+  record_memory(*memory, recorder().now());
+  poison(api, *memory);
+  pointers().add(memory);
+}
+
+void give_up_device_address(const Api& api, Memory& memory) {
+  const std::shared_ptr<Lease> lease = pointers().lease(memory);
+  pointers().remove(memory);
+  record_release(memory, ObjectKind::kMemory);
+  if (lease.use_count() < 2) return;
+  api.clRetainMemObject(memory.handle);
+  lease->postponed_free = [&api, handle = memory.handle] { api.clReleaseMemObject(handle); };
 }
 
 void describe_image(const Api& api, Memory& image, const cl_image_format& pixel, const cl_image_desc& shape) {
@@ -77,13 +137,18 @@ void describe_image(const Api& api, Memory& image, const cl_image_format& pixel,
   uint64_t pitch = record.width * record.pixel_size;
   if (shape.buffer != nullptr) make_view(image, shape.buffer, 0);
   if (image.allocation().record.kind != MemoryKind::Image) {
-    record.row_pitch = pitch = has_rows ? std::max<uint64_t>(pitch, shape.image_row_pitch) : pitch;
+    // Given no pitch, a driver may pad the rows.
+    const size_t chosen = shape.image_row_pitch != 0
+                              ? shape.image_row_pitch
+                              : query<size_t>(api.clGetImageInfo, image.handle, CL_IMAGE_ROW_PITCH);
+    record.row_pitch = pitch = has_rows ? std::max<uint64_t>(pitch, chosen) : pitch;
   }
   record.size = pitch * record.height * record.depth * record.layers;
 
   const bool has_slice_pitch =
       image.parent && shape.image_slice_pitch != 0 && record.depth * record.layers > 1;
-  const bool fits = !image.parent || record.size <= image.parent->record.size;
+  const bool fits = (!image.parent || record.size <= image.parent->record.size) &&
+                    fits_format(record.pixel_size, record.channel_order, record.channel_type);
   if (shape.num_mip_levels > 1 || shape.num_samples > 1 || has_slice_pitch || !fits || record.size == 0) {
     image.limit = {{},
                    Effect::Skipped,
@@ -95,10 +160,20 @@ void describe_image(const Api& api, Memory& image, const cl_image_format& pixel,
 
 constexpr auto kCreateBufferWithProperties = [](auto& next, cl_context, const cl_mem_properties* properties,
                                                 cl_mem_flags flags, size_t size, void* host, cl_int*) {
-  return create_memory(next, flags, host, [&](Memory& buffer) {
-    buffer.record.size = size;
-    note_properties(buffer, properties);
-  });
+  return create_memory(
+      next, flags, host,
+      [&](Memory& buffer) {
+        buffer.record.size = size;
+        const bool has_address = read_properties(buffer, properties);
+        lay_over_svm(buffer);
+        if (has_address && !buffer.parent) lay_over_device_address(next.api, buffer);
+      },
+      properties);
+};
+
+constexpr auto kCreateBufferNv = [](auto& next, cl_context context, cl_mem_flags flags, cl_bitfield,
+                                    auto... rest) {
+  return kCreateBufferWithProperties(next, context, nullptr, flags, rest...);
 };
 
 constexpr auto kCreateBuffer = [](auto& next, cl_context context, auto... rest) {
@@ -117,10 +192,13 @@ constexpr auto kCreateSubBuffer = [](auto& next, cl_mem parent, cl_mem_flags fla
 constexpr auto kCreateImageWithProperties = [](auto& next, cl_context, const cl_mem_properties* properties,
                                                cl_mem_flags flags, const cl_image_format* pixel,
                                                const cl_image_desc* shape, void* host, cl_int*) {
-  return create_memory(next, flags, host, [&](Memory& image) {
-    note_properties(image, properties);
-    describe_image(next.api, image, *pixel, *shape);
-  });
+  return create_memory(
+      next, flags, host,
+      [&](Memory& image) {
+        read_properties(image, properties);
+        describe_image(next.api, image, *pixel, *shape);
+      },
+      properties);
 };
 
 constexpr auto kCreateImage = [](auto& next, cl_context context, auto... rest) {
@@ -157,38 +235,10 @@ constexpr auto kCreateFromGraphics = [](auto& next, auto...) {
   });
 };
 
-// A destructor callback may run on a driver's thread as soon as the application lets go of the memory.
-struct DestructorCallback {
-  void(CL_CALLBACK* function)(cl_mem, void*);
-  void* data;
-  std::shared_ptr<Hazard> once_due = std::make_shared<Hazard>();
-
-  static void CL_CALLBACK call(cl_mem memory, void* self) {
-    const std::unique_ptr<DestructorCallback> callback(static_cast<DestructorCallback*>(self));
-    const InCallback in_callback;
-    callback->function(memory, callback->data);
-  }
-};
-
-constexpr auto kSetDestructorCallback = [](auto& next, cl_mem handle, auto function, void* data) {
-  const std::shared_ptr<Memory> memory = handles<Memory>().share(handle);
-  if (function == nullptr || !memory) return next();
-  auto callback = std::make_unique<DestructorCallback>(DestructorCallback{function, data});
-  if (next.with(handle, &DestructorCallback::call, callback.get()) != CL_SUCCESS) return next.status();
-  const auto once_due = callback.release()->once_due;
-  const std::lock_guard lock(memory->callbacks_mutex);
-  memory->destructor_callbacks.push_back(once_due);
-  return next.status();
-};
-
-constexpr auto kBeforeMemoryGoes = [](Memory& memory) {
-  std::unique_lock lock(memory.callbacks_mutex);
-  const auto callbacks = std::exchange(memory.destructor_callbacks, {});
-  lock.unlock();
-  if (callbacks.empty()) return;
-  // Our events must not delay them.
-  Queue::harvest_all();
-  for (const auto& once_due : callbacks) *once_due = Hazard::host_code();
+constexpr auto kBeforeMemoryGoes = [](const Api& api, Memory& memory) {
+  // Our events must not delay its callbacks.
+  if (memory.destructor_callbacks.fall_due()) Queue::harvest_all();
+  if (memory.parent && memory.parent->handle == memory.handle) give_up_device_address(api, *memory.parent);
 };
 
 constexpr auto kCreateSampler = [](auto& next, auto...) {
@@ -217,9 +267,13 @@ void hook_memory() {
   hook<&Api::clCreateBufferWithProperties>(kCreateBufferWithProperties);
   hook_extension<decltype(Api::clCreateBufferWithProperties)>("clCreateBufferWithPropertiesINTEL",
                                                               kCreateBufferWithProperties);
+  hook_extension<cl_mem (*)(cl_context, cl_mem_flags, cl_bitfield, size_t, void*, cl_int*)>(
+      "clCreateBufferNV", kCreateBufferNv);
   hook<&Api::clCreateSubBuffer>(kCreateSubBuffer);
   hook<&Api::clCreateImage>(kCreateImage);
   hook<&Api::clCreateImageWithProperties>(kCreateImageWithProperties);
+  hook_extension<decltype(Api::clCreateImageWithProperties)>("clCreateImageWithPropertiesINTEL",
+                                                             kCreateImageWithProperties);
   hook<&Api::clCreateImage2D>(kCreateImage2D);
   hook<&Api::clCreateImage3D>(kCreateImage3D);
   hook<&Api::clCreatePipe>(kCreatePipe);
@@ -229,7 +283,6 @@ void hook_memory() {
   hook<&Api::clCreateFromGLTexture3D>(kCreateFromGraphics);
   hook<&Api::clCreateFromGLRenderbuffer>(kCreateFromGraphics);
   hook<&Api::clCreateFromEGLImageKHR>(kCreateFromGraphics);
-  hook<&Api::clSetMemObjectDestructorCallback>(kSetDestructorCallback);
   hook_references<Memory, ObjectKind::kMemory, &Api::clRetainMemObject, &Api::clReleaseMemObject>(
       kBeforeMemoryGoes);
 

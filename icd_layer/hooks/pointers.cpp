@@ -1,3 +1,4 @@
+#include "common/opencl/extensions.hpp"
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/objects/command.hpp"
 #include "icd_layer/objects/memory.hpp"
@@ -17,6 +18,7 @@ void* allocate(Next& next, MemoryKind kind, cl_svm_mem_flags flags, size_t size,
   if (pointer == nullptr) return nullptr;
   auto memory = std::make_shared<Memory>();
   memory->context = next.template argument<cl_context>();
+  memory->owner = device;
   memory->host_address = reinterpret_cast<uintptr_t>(pointer);
   memory->record = {
       .kind = kind, .size = size, .flags = flags, .address = memory->host_address, .alignment = alignment};
@@ -35,8 +37,10 @@ void* allocate(Next& next, MemoryKind kind, cl_svm_mem_flags flags, size_t size,
 // Null for a pointer that is not an allocation of this context.
 std::shared_ptr<Lease> lease_at(cl_context context, const void* pointer) {
   const std::shared_ptr<Memory> memory = pointers().containing(reinterpret_cast<uintptr_t>(pointer));
-  return memory && memory->context == context && memory->pointer() == pointer ? pointers().lease(*memory)
-                                                                              : nullptr;
+  const bool can_be_freed = memory && memory->handle == nullptr && memory->record.variable.empty();
+  return can_be_freed && memory->context == context && memory->pointer() == pointer
+             ? pointers().lease(*memory)
+             : nullptr;
 }
 
 void forget_allocation(Memory& memory) {
@@ -86,6 +90,19 @@ struct LeasedFree {
   }
 };
 
+// The application's own function for clEnqueueSVMFree.
+struct FreeCallback {
+  void(CL_CALLBACK* function)(cl_command_queue, cl_uint, void**, void*);
+  void* data;
+
+  static void CL_CALLBACK call(cl_command_queue queue, cl_uint count, void** freed, void* data) {
+    const std::unique_ptr<FreeCallback> owned(static_cast<FreeCallback*>(data));
+    call_application([self = *owned, queue, list = std::vector(freed, freed + count)]() mutable {
+      self.function(queue, list.size(), list.data(), self.data);
+    });
+  }
+};
+
 constexpr auto kEnqueueSvmFree = [](auto& next, cl_command_queue handle, cl_uint count, void** freed,
                                     auto function, void* data, cl_uint wait_count, const cl_event* waits,
                                     cl_event* event) {
@@ -99,6 +116,12 @@ constexpr auto kEnqueueSvmFree = [](auto& next, cl_command_queue handle, cl_uint
   for (cl_uint i = 0; freed != nullptr && function == nullptr && i < count; ++i) {
     if (auto lease = lease_at(queue->context, freed[i])) leases.push_back(std::move(lease));
   }
+  std::unique_ptr<FreeCallback> applications;
+  if (function != nullptr) {
+    applications = std::make_unique<FreeCallback>(FreeCallback{function, data});
+    function = &FreeCallback::call;
+    data = applications.get();
+  }
   std::unique_ptr<LeasedFree> ours;
   if (std::ranges::any_of(leases, [](const auto& lease) { return lease.use_count() > 2; })) {
     ours = std::make_unique<LeasedFree>(LeasedFree{next.api, leases});
@@ -109,6 +132,7 @@ constexpr auto kEnqueueSvmFree = [](auto& next, cl_command_queue handle, cl_uint
     return next.with(handle, count, freed, function, data, wait_count, waits, slot);
   };
   return command.submit(event, call, [&](const Event&) {
+    std::ignore = applications.release();
     std::ignore = ours.release();
     Watch watch;
     for (const auto& lease : leases) {
@@ -121,9 +145,10 @@ constexpr auto kEnqueueSvmFree = [](auto& next, cl_command_queue handle, cl_uint
 };
 
 template <MemoryKind Kind>
-constexpr auto kAllocateForDevice = [](auto& next, cl_context, cl_device_id device, auto, size_t size,
-                                       cl_uint alignment,
-                                       cl_int*) { return allocate(next, Kind, 0, size, alignment, device); };
+constexpr auto kAllocateForDevice = [](auto& next, cl_context, cl_device_id device, auto properties,
+                                       size_t size, cl_uint alignment, cl_int*) {
+  return allocate(next, Kind, flags_among(properties) & kMemUnrestrictedSize, size, alignment, device);
+};
 
 }  // namespace
 
@@ -135,8 +160,8 @@ void hook_pointers() {
   hook<&Api::clEnqueueSVMFree>(kEnqueueSvmFree);
 
   hook_extension<clHostMemAllocINTEL_fn>(
-      "clHostMemAllocINTEL", [](auto& next, cl_context, auto, size_t size, cl_uint alignment, cl_int*) {
-        return allocate(next, MemoryKind::UsmHost, 0, size, alignment);
+      "clHostMemAllocINTEL", [](auto& next, cl_context context, auto... rest) {
+        return kAllocateForDevice<MemoryKind::UsmHost>(next, context, nullptr, rest...);
       });
   hook_extension<clDeviceMemAllocINTEL_fn>("clDeviceMemAllocINTEL",
                                            kAllocateForDevice<MemoryKind::UsmDevice>);

@@ -14,8 +14,7 @@ struct HiddenProfiling {
 
 // The specification wants an error, but Oclgrind and rusticl answer all the same. So the driver is asked.
 cl_int error_without_profiling(const Api& api, cl_context context, cl_device_id device) {
-  const std::unique_ptr<_cl_command_queue, decltype(api.clReleaseCommandQueue)> queue(
-      api.clCreateCommandQueue(context, device, 0, nullptr), api.clReleaseCommandQueue);
+  const OwnQueue queue(api.clCreateCommandQueue(context, device, 0, nullptr), api.clReleaseCommandQueue);
   cl_event marker = nullptr;
   if (!queue || device_of(api, device).version < 120 ||
       api.clEnqueueMarkerWithWaitList(queue.get(), 0, nullptr, &marker) != CL_SUCCESS) {

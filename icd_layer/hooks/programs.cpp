@@ -105,8 +105,7 @@ class BuildInProgress {
       record_build_result(self.api_, *self.build_, handle, is_built ? CL_SUCCESS : CL_BUILD_PROGRAM_FAILURE,
                           self.began_ns_);
     });
-    const InCallback in_callback;
-    self.callback_(handle, self.data_);
+    call_application([&self, handle] { self.callback_(handle, self.data_); });
   }
 
   void enrol_linked(cl_program handle) {
@@ -270,7 +269,8 @@ void hook_programs() {
   hook<&Api::clCompileProgram>(kCompile);
   hook<&Api::clLinkProgram>(kLink);
   hook<&Api::clGetProgramInfo>(kGetProgramInfo);
-  hook_references<Program, ObjectKind::kProgram, &Api::clRetainProgram, &Api::clReleaseProgram>(kNothingMore);
+  hook_references<Program, ObjectKind::kProgram, &Api::clRetainProgram, &Api::clReleaseProgram>(
+      [](const Api&, Program& program) { program.destructor_callbacks.fall_due(); });
 }
 
 }  // namespace clc::layer

@@ -1,4 +1,7 @@
+#include <dlfcn.h>
+
 #include "icd_layer/hooks/install.hpp"
+#include "icd_layer/hooks/loaders.hpp"
 #include "icd_layer/hooks/profiling.hpp"
 #include "icd_layer/hooks/references.hpp"
 #include "icd_layer/objects/queue.hpp"
@@ -9,18 +12,35 @@ namespace {
 
 using format::ObjectKind;
 
-struct Context : Object {
-  std::atomic<bool> has_destructor_callback = false;
+// The application's function for a context's errors. Nothing says when the driver is done with it, so this
+// is never freed.
+struct ErrorCallback {
+  using Function = void(CL_CALLBACK*)(const char*, const void*, size_t, void*);
+  Function function;
+  void* data;
+
+  static void CL_CALLBACK call(const char* text, const void* details, size_t size, void* data) {
+    // What the driver has to say of the layer's own calls is no news for the application.
+    if (OnSide::now() == Side::kLayer) return;
+    const auto& self = *static_cast<const ErrorCallback*>(data);
+    call_application([&] { self.function(text, details, size, self.data); });
+  }
 };
 
 constexpr auto kCreateContext = [](auto& next, auto...) {
   const uint64_t began_ns = recorder().now();
-  cl_context handle = next();
+  auto errors = std::make_unique<ErrorCallback>(
+      ErrorCallback{next.template argument<ErrorCallback::Function>(), next.template argument<void*>()});
+  const bool is_wrapped = errors->function != nullptr;
+  cl_context handle =
+      is_wrapped ? next.with_changed(&ErrorCallback::call, static_cast<void*>(errors.get())) : next();
   if (handle != nullptr) {
+    if (is_wrapped) std::ignore = errors.release();
     watch_for_exit();
     const auto context = std::make_shared<Context>();
     record_creation(*context, ObjectKind::kContext, began_ns);
     handles<Context>().add(handle, context);
+    look_for_loaders_without_door();
   }
   return handle;
 };
@@ -43,6 +63,7 @@ cl_command_queue create_queue(const Api& api, cl_command_queue_properties asked,
   const auto queue = std::make_shared<Queue>(api, handle);
   set_profiling_hidden(handle, queue->device_handle, hides_profiling);
   queue->application_property_list = std::move(asked_list);
+  queue->loader_pin = pin_loader(api);
   Queue::enrol(queue, asked);
   record_creation(*queue, ObjectKind::kQueue, began_ns);
   return handle;
@@ -104,17 +125,15 @@ void hook_queues() {
   hook<&Api::clCreateContextFromType>(kCreateContext);
   // An event that we still held would keep the context or the queue alive.
   hook_references<Context, ObjectKind::kContext, &Api::clRetainContext, &Api::clReleaseContext>(
-      [](Context& context) {
-        if (!Queue::harvest_all() && context.has_destructor_callback) harvest_in_background();
+      [](const Api&, Context& context) {
+        const bool is_idle = Queue::harvest_all();
+        if (context.destructor_callbacks.fall_due() && !is_idle) harvest_in_background();
       });
-  hook<&Api::clSetContextDestructorCallback>([](auto& next, cl_context handle, auto...) {
-    if (const auto context = handles<Context>().share(handle)) context->has_destructor_callback = true;
-    return next();
-  });
   hook_references<Queue, ObjectKind::kQueue, &Api::clRetainCommandQueue, &Api::clReleaseCommandQueue>(
-      [](Queue& queue) {
+      [](const Api&, Queue& queue) {
         queue.await_flush();
         queue.harvest();
+        if (queue.is_idle() && queue.loader_pin != nullptr) dlclose(std::exchange(queue.loader_pin, nullptr));
       });
   hook<&Api::clGetContextInfo>([](auto& next, cl_context, cl_context_info name, auto...) {
     if (name == CL_CONTEXT_REFERENCE_COUNT) Queue::harvest_all();

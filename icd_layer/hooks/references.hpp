@@ -5,7 +5,7 @@
 
 namespace clc::layer {
 
-inline constexpr auto kNothingMore = [](auto& /*object*/) {};
+inline constexpr auto kNothingMore = [](const Api& /*api*/, auto& /*object*/) {};
 
 // Follows the application's references to objects of type T. `BeforeLast` sees an object just before its
 // last release reaches the driver, after which its handle may be reused at once.
@@ -17,7 +17,7 @@ void hook_references(BeforeLast /*before_last*/) {
   });
   hook<Release>([](auto& next, auto handle) {
     if (const std::shared_ptr<T> object = handles<T>().release(handle)) {
-      BeforeLast{}(*object);
+      BeforeLast{}(next.api, *object);
       record_release(*object, Kind);
     }
     return next();

@@ -1,6 +1,7 @@
+#include "icd_layer/hooks/transfers.hpp"
+
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/objects/command.hpp"
-#include "icd_layer/objects/memory.hpp"
 
 // Every command that moves or changes memory. Each is timed, and ends the trust in earlier snapshots of what
 // it writes.
@@ -9,42 +10,6 @@ namespace {
 
 using format::TransferKind;
 using MemoryRef = std::shared_ptr<Memory>;
-
-// One end of a transfer: a memory object, a pointer, or plain host memory.
-struct Place {
-  Place() = default;
-  Place(cl_mem handle) : memory(handles<Memory>().share(handle)) {}
-  Place(const void* pointer) : memory(pointers().containing(reinterpret_cast<uintptr_t>(pointer))) {}
-
-  Id id() const { return memory ? memory->id : 0; }
-  MemoryRef memory;
-};
-
-// Bytes, or a box of bytes or pixels, which is only looked at once the driver has accepted it.
-struct Amount {
-  Amount(uint64_t bytes) : bytes(bytes) {}
-  Amount(const size_t* box) : box(box) {}
-
-  uint64_t bytes = 0;
-  const size_t* box = nullptr;
-};
-
-struct Transfer {
-  TransferKind kind;
-  Place source;
-  Place target;
-  Amount amount;
-  cl_bool is_blocking = CL_FALSE;
-
-  uint64_t bytes() const {
-    if (amount.box == nullptr) return amount.bytes;
-    uint64_t unit = 1;
-    for (const MemoryRef& end : {source.memory, target.memory}) {
-      if (end) unit = std::max<uint64_t>(unit, end->record.pixel_size);
-    }
-    return unit * amount.box[0] * amount.box[1] * amount.box[2];
-  }
-};
 
 Watch record_transfer(const Queue& queue, const Transfer& transfer, uint64_t began_ns) {
   if (const MemoryRef& target = transfer.target.memory) ++target->allocation().writes;
@@ -56,22 +21,6 @@ Watch record_transfer(const Queue& queue, const Transfer& transfer, uint64_t beg
       {0, transfer.kind, queue.id, this_thread_id(), transfer.source.id(), transfer.target.id(),
        transfer.bytes(), began_ns, recorder().now() - began_ns});
   return Watch::timing(transfer_command(serial));
-}
-
-// `submit` calls the driver with a place for the event, and returns its status.
-void run_transfer(const Api& api, cl_command_queue handle, const Transfer& transfer, cl_event* event,
-                  const std::function<cl_int(cl_event*)>& submit) {
-  Queue* const queue = Queue::to_record(api, handle);
-  if (queue == nullptr) {
-    submit(event);
-    return;
-  }
-  {
-    Command command(*queue, Command::Writes::kNamedMemory);
-    const uint64_t began_ns = recorder().now();
-    command.submit(event, submit, [&](const Event&) { return record_transfer(*queue, transfer, began_ns); });
-  }
-  transfer.is_blocking != CL_FALSE ? queue->harvest() : queue->harvest_when_due();
 }
 
 // `Describe` turns the call's arguments after the queue into a Transfer.
@@ -177,6 +126,25 @@ void hook_pointer_transfers() {
 }
 
 }  // namespace
+
+void run_transfer(const Api& api, cl_command_queue handle, const Transfer& transfer, cl_event* event,
+                  const std::function<cl_int(cl_event*)>& submit) {
+  Queue* const queue = Queue::to_record(api, handle);
+  if (queue == nullptr) {
+    submit(event);
+    return;
+  }
+  {
+    // Memory with a limit may share its bytes with any other.
+    const MemoryRef& target = transfer.target.memory;
+    const bool is_unbounded =
+        transfer.target.is_foreign || (target && (target->limit || target->allocation().limit));
+    Command command(*queue, is_unbounded ? Command::Writes::kAnyMemory : Command::Writes::kNamedMemory);
+    const uint64_t began_ns = recorder().now();
+    command.submit(event, submit, [&](const Event&) { return record_transfer(*queue, transfer, began_ns); });
+  }
+  transfer.is_blocking != CL_FALSE ? queue->harvest() : queue->harvest_when_due();
+}
 
 void hook_transfers() {
   hook_buffer_and_image_transfers();

@@ -12,6 +12,7 @@
 #include "common/base/error.hpp"
 #include "common/base/job.hpp"
 #include "common/base/text.hpp"
+#include "icd_layer/launcher/signal_witness.hpp"
 
 namespace clc::launcher {
 namespace {
@@ -81,14 +82,17 @@ Ending run_in_foreground(const fs::path& program, const std::vector<std::string>
     std::signal(SIGCHLD, inherited);
     sigprocmask(SIG_SETMASK, &before, nullptr);
   });
+  // After the application, so that it has had no signal which that has not.
+  const SignalWitness witness;
 
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
     siginfo_t info{};
     const int number = sigwaitinfo(&awaited, &info);
-    // What a terminal sends has reached the application already, with the rest of its process group.
+    if (number <= 0 || number == SIGCHLD) continue;
+    const bool has_reached_it = witness.has_had(number) && getpgid(child) == getpgrp();
     const bool is_from_terminal = info.si_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
-    if (number > 0 && number != SIGCHLD && !is_from_terminal && info.si_pid != child) kill(child, number);
+    if (!has_reached_it && !is_from_terminal && info.si_pid != child) kill(child, number);
   }
   const timespec no_wait{};
   while (sigtimedwait(&awaited, nullptr, &no_wait) > 0) {

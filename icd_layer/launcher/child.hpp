@@ -18,7 +18,7 @@ struct Ending {
   int signal = 0;
 };
 
-// Runs a program with our streams, and passes on the signals that are sent to us.
+// Runs a program with our streams, and passes on the signals that reach us and not it.
 // Throws std::system_error if it cannot be started.
 Ending run_in_foreground(const fs::path& program, const std::vector<std::string>& command,
                          const Variables& variables);

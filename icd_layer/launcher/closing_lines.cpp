@@ -2,14 +2,19 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
+#include <unistd.h>
 
+#include <cstring>
+#include <fstream>
+
+#include "common/base/installation.hpp"
 #include "common/base/text.hpp"
 #include "common/opencl/icd_loader.hpp"
 #include "common/opencl/version.hpp"
 #include "format/read/capture.hpp"
 #include "format/write/capture_folder.hpp"
 #include "frontend/text/options.hpp"
+#include "icd_layer/launcher/blame.hpp"
 #include "launch/capture_types.hpp"
 
 namespace clc::launcher {
@@ -18,6 +23,26 @@ namespace {
 constexpr size_t kMostReasonsShown = 6;
 
 void say(const std::string& line) { fmt::print(stderr, "clcapture: {}\n", printable(line)); }
+
+// The id of one that has this capture's variables, as a daemon would; empty if there is none.
+std::string process_left_running(const Run& run) {
+  const std::string ours =
+      variable_of("output") + "=" + fs::absolute(run.options.output).lexically_normal().string();
+  std::error_code no_proc;
+  for (const fs::path& process : fs::directory_iterator("/proc", no_proc)) {
+    const std::string id = process.filename();
+    if (std::isdigit(id[0]) == 0 || id == std::to_string(getpid())) continue;
+    std::ifstream variables(process / "environ");
+    bool has_folder = false;
+    bool has_layer = false;
+    for (std::string variable; std::getline(variables, variable, '\0');) {
+      has_folder |= variable == ours;
+      has_layer |= variable.find(layer_path().string()) != std::string::npos;
+    }
+    if (has_folder && has_layer) return id;
+  }
+  return "";
+}
 
 void explain_empty_capture(const Run& run) {
   say("nothing was captured: no process created an OpenCL context through the layer");
@@ -48,12 +73,9 @@ struct Tally {
   void add(const format::Process& process, CaptureTypes& types) {
     launches += process.launches.size();
     snapshots += process.snapshots.size();
+    for (std::string& line : process.unrecorded_launches()) unrecorded.insert(std::move(line));
     std::map<format::Choice, uint64_t> passed_over;
     for (const format::Launch& launch : process.launches) {
-      if (launch.timing.state == format::State::kUnfinished && first_unfinished.launch == nullptr &&
-          process.ending == format::Ending::kDied) {
-        first_unfinished = {&process, &launch};
-      }
       if (launch.choice != format::Choice::kChosen) {
         ++passed_over[launch.choice];
       } else if (launch.snapshot == nullptr) {
@@ -82,56 +104,28 @@ struct Tally {
   uint64_t launches = 0;
   uint64_t snapshots = 0;
   std::map<std::string, uint64_t> gaps;
-  format::LaunchRef first_unfinished;
+  std::set<std::string> unrecorded;
 };
-
-void explain_death(const Run& run, const format::Capture& capture, format::LaunchRef unfinished) {
-  if (run.ending.signal != 0)
-    say(fmt::format("the application ended by signal {} ({})", run.ending.signal,
-                    strsignal(run.ending.signal)));
-  if (unfinished.launch == nullptr) return;
-  const format::Process& process = *unfinished.process;
-  const uint64_t number = unfinished.launch->number;
-  const std::string folder = run.options.output;
-  if (unfinished.launch->snapshot == nullptr && unfinished.launch->choice == format::Choice::kChosen) {
-    return say(
-        fmt::format("launch {} ({}) never finished, and its inputs were not stored yet: it was still waiting "
-                    "for its turn, or a user event or callback kept the layer from waiting for them",
-                    number, demangle(process.kernel_of(*unfinished.launch).name)));
-  }
-  std::vector<std::string> command;
-  if (unfinished.launch->snapshot != nullptr) {
-    command = {"clreplay", folder, "--launches", std::to_string(number)};
-    if (capture.processes().size() > 1)
-      command.insert(command.end(), {"--process", std::to_string(process.number)});
-  } else {
-    // A crash may take timings with it, so the launches after the first unfinished one are suspects too.
-    const uint64_t last = process.launches.back().number;
-    command = {"clcapture",  "run",
-               "-o",         fs::path(folder + "/").parent_path().string() + "-crash",
-               "--launches", format::describe_runs({{number, last}})};
-    if (process.info.rank >= 0) command.insert(command.end(), {"--ranks", std::to_string(process.info.rank)});
-    command.emplace_back("--");
-    command.insert(command.end(), run.command.begin(), run.command.end());
-  }
-  say(fmt::format("launch {} ({}) never finished; to {} it: {}", number,
-                  demangle(process.kernel_of(*unfinished.launch).name),
-                  unfinished.launch->snapshot != nullptr ? "replay" : "snapshot", shell_command(command)));
-}
 
 }  // namespace
 
 void print_closing_lines(const Run& run) {
   const std::string folder = shell_quote(run.options.output.string());
   // Every rank has a launcher, and none knows when the others are done.
-  if (run.place.size.value_or(1) > 1 && !run.place.job.empty()) {
+  if (run.place.size != 1 && !run.place.job.empty()) {
     if (run.place.rank == 0)
-      say(fmt::format("{} ranks share this capture; when all have ended: clinspect {}", *run.place.size,
-                      folder));
+      say(fmt::format("{} ranks share this capture; when all have ended: clinspect {}",
+                      run.place.size ? std::to_string(*run.place.size) : "the job's", folder));
     return;
   }
   const format::Capture capture(run.options.output);
   if (capture.processes().empty()) {
+    if (const std::string left = process_left_running(run); !left.empty()) {
+      return say(
+          fmt::format("no OpenCL context yet, but the application left process {} running, which is captured "
+                      "if it makes one; then: clinspect {}",
+                      left, folder));
+    }
     if (run.place.job.empty()) format::withdraw_empty_capture(run.options.output);
     return explain_empty_capture(run);
   }
@@ -149,7 +143,13 @@ void print_closing_lines(const Run& run) {
   }
   if (shown > kMostReasonsShown)
     say(fmt::format("and {} more reasons, which clreplay lists", shown - kMostReasonsShown));
-  explain_death(run, capture, tally.first_unfinished);
+  for (const std::string& line : tally.unrecorded) say(line);
+  if (run.ending.signal != 0)
+    say(fmt::format("the application ended by signal {} ({})", run.ending.signal,
+                    strsignal(run.ending.signal)));
+  for (const std::string& line : lines_on_unfinished_launches(run, capture)) say(line);
+  if (std::ranges::count(capture.processes(), format::Ending::kRunning, &format::Process::ending) > 0)
+    say("a process is still running, and goes on adding to the capture");
   say(tally.snapshots > 0 ? fmt::format("next: clinspect {0}, or clreplay {0}", folder)
                           : "next: clinspect " + folder);
 }

@@ -63,6 +63,7 @@ CommandBuffer::Entry& CommandBuffer::add_command(const std::function<cl_int(cl_c
 }
 
 void CommandBuffer::add_kernel(Entry& command, cl_command_queue queue, cl_kernel kernel, const Range& range) {
+  ++kernel_count_;
   const Kernel* const known = Kernel::find_or_adopt(queues_[0]->api, kernel);
   if (known == nullptr) return;
   command.kernel = known->state;
@@ -87,6 +88,14 @@ void CommandBuffer::release_pieces() {
   for (Entry& command : commands_) {
     if (command.piece != nullptr) release_(std::exchange(command.piece, nullptr));
   }
+}
+
+std::shared_ptr<CommandBuffer> CommandBuffer::remapped() const {
+  auto copy = std::make_shared<CommandBuffer>(queues_, nullptr);
+  copy->give_up_pieces("it is remapped");
+  copy->is_remapped = true;
+  copy->kernel_count_ = kernel_count_;
+  return copy;
 }
 
 Launch CommandBuffer::launch_of(const Entry& command, Queue& queue) const {

@@ -35,6 +35,11 @@ class CommandBuffer : public Object {
   void note_finalized() { is_finalized_ = true; }
   void release_pieces();
 
+  // What clRemapCommandBufferKHR makes of it. Its kernels are only counted.
+  std::shared_ptr<CommandBuffer> remapped() const;
+  uint64_t kernel_count() const { return kernel_count_; }
+  bool is_remapped = false;
+
   // `whole` enqueues the application's own buffer, with a place for the event.
   cl_int enqueue(cl_uint queue_count, cl_command_queue* queues, WaitList wait_list, cl_event* event,
                  const std::function<cl_int(cl_event*)>& whole);
@@ -53,6 +58,7 @@ class CommandBuffer : public Object {
   clReleaseCommandBufferKHR_fn release_;
   std::deque<Entry> commands_;
   std::string why_no_pieces_;
+  uint64_t kernel_count_ = 0;
   bool is_finalized_ = false;
 };
 

@@ -55,6 +55,7 @@ std::optional<cl_int> run_without_snapshot(const Launch& launch, const Site& sit
 }
 
 std::optional<cl_int> run_if_still_chosen(const Launch& launch, Site site, uint64_t host_ns) {
+  const NoCancellation no_cancellation;
   Queue::harvest_all();
   if (!InCallback::now()) let_callbacks_return();
   const Gate::Closure closure;

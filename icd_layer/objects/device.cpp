@@ -77,4 +77,10 @@ void forget_device(cl_device_id handle) {
   known.by_handle.erase(handle);
 }
 
+void forget_all_devices() {
+  auto& known = per_process<KnownDevices>();
+  const std::lock_guard lock(known.mutex);
+  known.by_handle.clear();
+}
+
 }  // namespace clc::layer

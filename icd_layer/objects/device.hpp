@@ -19,5 +19,7 @@ const Device& device_of(const Api& api, cl_device_id handle);
 
 // A new sub-device may have the handle of a released one.
 void forget_device(cl_device_id handle);
+// So may any device of a driver that is loaded again.
+void forget_all_devices();
 
 }  // namespace clc::layer

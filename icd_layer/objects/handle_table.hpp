@@ -5,6 +5,7 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "icd_layer/core/hazard.hpp"
 #include "icd_layer/core/recorder.hpp"
 
 namespace clc::layer {
@@ -17,6 +18,10 @@ struct Object {
   const Id id = recorder().new_id();
   std::atomic<bool> is_released = false;  // the application holds no reference
   std::atomic<bool> was_ever_released = false;
+};
+
+struct Context : Object {
+  DestructorCallbacks destructor_callbacks;
 };
 
 // Finds our object for a driver's handle, and counts the application's references to it.
@@ -34,6 +39,14 @@ class HandleTable {
     Entry& entry = entries_[handle];
     if (entry.held) ++version_;
     entry = {object, object, 1};
+  }
+
+  // The handle now stands for an object of another kind.
+  void forget(const void* handle) {
+    std::shared_ptr<T> released_after_unlocking;
+    const std::lock_guard lock(mutex_);
+    if (auto entry = entries_.extract(handle)) released_after_unlocking = std::move(entry.mapped().held);
+    ++version_;
   }
 
   // An object that the application holds, which is what keeps the pointer valid. Usually takes no lock.

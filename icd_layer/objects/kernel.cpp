@@ -1,5 +1,6 @@
 #include "icd_layer/objects/kernel.hpp"
 
+#include "common/opencl/extensions.hpp"
 #include "icd_layer/objects/queue.hpp"
 
 namespace clc::layer {
@@ -11,6 +12,24 @@ using DriverParameters = decltype(format::Kernel::parameters);
 // Spares most 64-bit scalars the lookups.
 bool could_be_handle(uintptr_t value) {
   return value >= 4096 && value % alignof(void*) == 0 && value >> 57 == 0;
+}
+
+struct ForeignObjects {
+  const char* maker_of(const void* handle) {
+    if (!was_ever_used) return nullptr;
+    const std::lock_guard lock(mutex);
+    const auto found = makers.find(handle);
+    return found != makers.end() ? found->second : nullptr;
+  }
+
+  std::atomic<bool> was_ever_used = false;
+  std::mutex mutex;
+  std::unordered_map<const void*, const char*> makers;
+};
+
+// Intel's and Arm's hints for scheduling.
+bool changes_only_speed(cl_kernel_exec_info info) {
+  return is_one_of(info, {0x10025, 0x41e5, 0x41e6, 0x41e8, 0x41f1});
 }
 
 // Only a parameter's type can tell a handle from a scalar that equals one, so the reader has the last word.
@@ -30,6 +49,7 @@ bool set_if_handle(Slot& slot, const void* handle) {
     slot.argument.id = sampler->id;
     return true;
   }
+  slot.unknown_function = per_process<ForeignObjects>().maker_of(handle);
   const Queue* const queue = handles<Queue>().find(handle);
   slot.is_device_queue = queue != nullptr && (queue->properties & CL_QUEUE_ON_DEVICE) != 0;
   return false;
@@ -73,6 +93,7 @@ void KernelState::set_argument(cl_uint index, size_t size, const void* value) {
   if (index >= slots.size()) return;
   Slot& slot = slots[index];
   slot.is_device_queue = false;
+  slot.unknown_function = nullptr;
   if (value != nullptr && size == sizeof(void*) && could_be_handle(load<uintptr_t>(value)) &&
       set_if_handle(slot, load<const void*>(value))) {
     return;
@@ -87,8 +108,11 @@ void KernelState::set_argument(cl_uint index, size_t size, const void* value) {
 }
 
 void KernelState::set_pointer(cl_uint index, const void* pointer) {
+  set_address(index, reinterpret_cast<uintptr_t>(pointer));
+}
+
+void KernelState::set_address(cl_uint index, cl_ulong address) {
   if (index >= slots.size()) return;
-  const auto address = reinterpret_cast<uintptr_t>(pointer);
   Slot& slot = slots[index] = {{.kind = Kind::kPointer, .offset = address}, pointers().containing(address)};
   if (!slot.memory) return;
   slot.argument.id = slot.memory->id;
@@ -107,12 +131,44 @@ void KernelState::set_execution_info(cl_uint info, size_t size, const void* valu
     indirect_kinds.erase(kind);
     if (is_on()) indirect_kinds.insert(kind);
   };
-  if (info == CL_KERNEL_EXEC_INFO_SVM_PTRS) svm_pointers = as_pointers();
-  if (info == CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL) usm_pointers = as_pointers();
-  if (info == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM) uses_system_memory = is_on();
-  if (info == CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL) allow(format::MemoryKind::UsmHost);
-  if (info == CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL) allow(format::MemoryKind::UsmDevice);
-  if (info == CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL) allow(format::MemoryKind::UsmShared);
+  switch (info) {
+    case CL_KERNEL_EXEC_INFO_SVM_PTRS:
+    case CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL:
+    case kExecInfoDevicePointers:
+      declared_pointers[info] = as_pointers();
+      return;
+    case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
+      uses_system_memory = is_on();
+      return;
+    case CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL:
+      return allow(format::MemoryKind::UsmHost);
+    case CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL:
+      return allow(format::MemoryKind::UsmDevice);
+    case CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL:
+      return allow(format::MemoryKind::UsmShared);
+    default:
+      if (!changes_only_speed(info)) unknown_setting = fmt::format("the execution info {:#x}", info);
+  }
+}
+
+void KernelState::set_unknown(const char* function, cl_uint index) {
+  const std::string_view name = function;
+  const Slot unknown{.unknown_function = function};
+  if (!name.starts_with("clSetKernelArg")) {
+    unknown_setting = name;
+  } else if (index < slots.size() && !name.starts_with("clSetKernelArgs")) {
+    slots[index] = unknown;
+  } else {
+    std::ranges::fill(slots, unknown);
+  }
+}
+
+void add_foreign_object(const void* handle, const char* function) {
+  handles<Memory>().forget(handle);
+  auto& foreign = per_process<ForeignObjects>();
+  const std::lock_guard lock(foreign.mutex);
+  foreign.makers[handle] = function;
+  foreign.was_ever_used = true;
 }
 
 PackedArguments::PackedArguments(const KernelState& kernel) {

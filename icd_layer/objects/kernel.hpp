@@ -9,6 +9,7 @@ struct Slot {
   format::Argument argument;
   std::shared_ptr<Memory> memory;
   bool is_device_queue = false;
+  const char* unknown_function = nullptr;  // that set it, or made the object that it is
 };
 
 // All that a launch takes from its cl_kernel. A clone or a command buffer copies it.
@@ -16,7 +17,10 @@ struct KernelState {
   // These mirror calls that the driver has accepted.
   void set_argument(cl_uint index, size_t size, const void* value);
   void set_pointer(cl_uint index, const void* pointer);
+  void set_address(cl_uint index, cl_ulong address);
   void set_execution_info(cl_uint name, size_t size, const void* value);
+  // `index` is the function's second argument, which is that of a kernel's argument if it sets one.
+  void set_unknown(const char* function, cl_uint index);
 
   Id origin = 0;  // of the kernel object that it began in: equal origins mean the same function and builds
   std::string name;
@@ -25,11 +29,14 @@ struct KernelState {
   std::vector<Slot> slots;
 
   // What it may reach other than through its arguments.
-  std::vector<uintptr_t> svm_pointers;
-  std::vector<uintptr_t> usm_pointers;
+  std::map<cl_kernel_exec_info, std::vector<uintptr_t>> declared_pointers;
   std::set<format::MemoryKind> indirect_kinds;
   bool uses_system_memory = false;
+  std::string unknown_setting;
 };
+
+// For what an unknown extension has made, in case it becomes an argument. `function` must stay valid.
+void add_foreign_object(const void* handle, const char* function);
 
 // A kernel's arguments as the journal has them, usually with no allocation.
 class PackedArguments {

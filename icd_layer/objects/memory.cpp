@@ -1,13 +1,30 @@
 #include "icd_layer/objects/memory.hpp"
 
+#include "common/opencl/extensions.hpp"
+
 namespace clc::layer {
 
 void record_memory(Memory& memory, uint64_t call_began_ns) {
   memory.record.id = memory.id;
   memory.record.allocation = memory.allocation().id;
-  if (memory.handle != nullptr) memory.record.address = reinterpret_cast<uintptr_t>(memory.handle);
+  if (!format::is_pointer_memory(memory.record.kind))
+    memory.record.address = reinterpret_cast<uintptr_t>(memory.handle);
   recorder().append(memory.record);
   record_creation(memory, format::ObjectKind::kMemory, call_began_ns);
+}
+
+bool is_plain_property(cl_mem_properties name) {
+  constexpr cl_mem_properties kMemDeviceIdIntel = 0x10011;
+  return is_one_of(name, {CL_MEM_FLAGS, kMemFlagsIntel, CL_MEM_ALLOC_FLAGS_INTEL, CL_MEM_CHANNEL_INTEL,
+                          kMemDeviceIdIntel, kMemDevicePrivateAddress});
+}
+
+cl_mem_flags flags_among(const cl_mem_properties* properties) {
+  cl_mem_flags flags = 0;
+  for (; properties != nullptr && is_plain_property(*properties); properties += 2) {
+    if (*properties == CL_MEM_FLAGS || *properties == kMemFlagsIntel) flags |= properties[1];
+  }
+  return flags;
 }
 
 void Lease::add_reader(const std::shared_ptr<const Event>& last_read) {
@@ -57,7 +74,8 @@ std::vector<std::shared_ptr<Memory>> PointerTable::all_of(cl_context context, fo
   const std::lock_guard lock(mutex_);
   std::vector<std::shared_ptr<Memory>> found;
   for (const auto& [base, lease] : leases_) {
-    if (lease->memory->context == context && lease->memory->record.kind == kind)
+    const format::Memory& record = lease->memory->record;
+    if (lease->memory->context == context && record.kind == kind && record.variable.empty())
       found.push_back(lease->memory);
   }
   return found;

@@ -8,14 +8,16 @@
 
 namespace clc::layer {
 
-// A buffer, an image, a pipe, or an SVM or USM allocation.
+// A buffer, an image, a pipe, or an allocation that has an address.
 struct Memory : Object, std::enable_shared_from_this<Memory> {
   format::Memory record;
   cl_mem handle = nullptr;
   cl_context context = nullptr;
+  cl_device_id owner = nullptr;         // of USM that belongs to one device
   std::shared_ptr<Memory> parent;       // of a view
   cl_mem_flags flags = 0;               // with those that a view inherits
   uintptr_t host_address = 0;           // of the host memory that it may live in
+  bool is_shared_with_host = false;     // at an address that may be unknown
   std::optional<format::Caveat> limit;  // why launches that reach it cannot be verified
 
   Hazard atomics;  // until it is freed
@@ -31,9 +33,7 @@ struct Memory : Object, std::enable_shared_from_this<Memory> {
     uint64_t epoch = 0;
   } known;
 
-  // Shared with its destructor callbacks, which become a hazard once it is released.
-  std::vector<std::shared_ptr<Hazard>> destructor_callbacks;
-  std::mutex callbacks_mutex;
+  DestructorCallbacks destructor_callbacks;
 
   Memory& allocation() { return parent ? parent->allocation() : *this; }
   void* pointer() const { return reinterpret_cast<void*>(record.address); }
@@ -42,9 +42,14 @@ struct Memory : Object, std::enable_shared_from_this<Memory> {
 // Completes the record from `memory`'s other fields, and writes it.
 void record_memory(Memory& memory, uint64_t call_began_ns);
 
+// Whether a memory property has one value, and leaves what the memory holds to OpenCL alone.
+bool is_plain_property(cl_mem_properties name);
+// The flags that a property list holds, as Intel's extensions allow. The list may be null.
+cl_mem_flags flags_among(const cl_mem_properties* properties);
+
 struct Sampler : Object {};
 
-// Keeps an SVM or USM allocation from being freed while a snapshot reads it.
+// Keeps an allocation that has an address from being freed while a snapshot reads it.
 struct Lease {
   explicit Lease(std::shared_ptr<Memory> memory) : memory(std::move(memory)) {}
   Lease(const Lease&) = delete;
@@ -65,7 +70,7 @@ struct Lease {
   std::vector<std::weak_ptr<const Event>> readers_;
 };
 
-// The live SVM and USM allocations, by address.
+// The live allocations that have an address.
 class PointerTable {
  public:
   void add(std::shared_ptr<Memory> memory);
@@ -74,6 +79,7 @@ class PointerTable {
   std::shared_ptr<Memory> containing(uintptr_t pointer);
   // Null if it has been freed.
   std::shared_ptr<Lease> lease(const Memory& memory);
+  // Less program-scope variables.
   std::vector<std::shared_ptr<Memory>> all_of(cl_context context, format::MemoryKind kind);
   bool was_ever_used() const { return was_ever_used_; }
 

@@ -12,6 +12,8 @@ void add_file(format::Build& record, const SourceFile& file, std::string_view ex
   format::ProgramFile stored{{}, file.name, recorder().store_program_file(file.text, extension)};
   for (const Include& include : file.includes)
     stored.includes.emplace_back(include.offset, include.length, include.file);
+  stored.file_macro = file.file_macro;
+  stored.findable = file.findable;
   record.files.push_back(std::make_unique<format::ProgramFile>(std::move(stored)));
 }
 
@@ -20,12 +22,12 @@ void add_source(format::Build& record, const Program& program, const BuildReques
   SourceTree tree{{.text = program.text}};
   try {
     if (frontend::may_include(program.text, request.options)) {
-      tree = frontend::resolve_includes(program.text, request.options, device.record.macros,
-                                        request.embedded_headers, &record.header_problem);
+      tree = frontend::resolve_includes(
+          program.text, frontend::in_common_spelling(request.options, device.quirks), device.record.macros,
+          request.embedded_headers, &record.header_problem);
     }
   } catch (const Error& error) {
     record.header_problem = error.what();
-    recorder().notice(fmt::format("a program's headers were not saved: {}", error.what()));
   }
   for (const SourceFile& file : tree) add_file(record, file, &file == tree.data() ? "cl" : "h");
 }
@@ -107,6 +109,7 @@ std::shared_ptr<Build> record_build(const Api& api, Program& program, const Buil
   build->origin = program.origin;
   build->identity = identity_of(record, request.inputs);
   build->devices = request.devices;
+  build->header_problem = record.header_problem;
   build->has_argument_info =
       program.origin == Origin::Binary || frontend::has_option(request.options, "-cl-kernel-arg-info");
   return build;
@@ -123,6 +126,9 @@ void record_build_result(const Api& api, Build& build, cl_program handle, cl_int
     result.logs.push_back(is_blank ? "" : recorder().store_program_file(log, "log"));
   }
   recorder().append(result);
+  // If the driver failed too, its log says it better.
+  if (status == CL_SUCCESS && !build.header_problem.empty())
+    recorder().notice("a program's headers may be missing, so it may not replay: " + build.header_problem);
   if (options().binaries && status == CL_SUCCESS && handle != nullptr)
     save_drivers_binaries(api, handle, build);
 }

@@ -2,21 +2,28 @@
 
 #include "common/base/source_tree.hpp"
 #include "icd_layer/objects/device.hpp"
-#include "icd_layer/objects/handle_table.hpp"
+#include "icd_layer/objects/memory.hpp"
 
 namespace clc::layer {
 
 // One build of a program, as recorded.
 struct Build {
+  ~Build() {
+    for (const auto& variable : variables) pointers().remove(*variable);
+  }
+
   Id id = recorder().new_id();
   format::Origin origin = format::Origin::Source;
   uint64_t identity = 0;  // equal for builds of the same files with the same options
   std::vector<cl_device_id> devices;
   bool has_argument_info = false;
+  std::string header_problem;
   std::atomic<bool> has_result = false;
+  std::atomic<bool> has_unread_variable = false;  // that the host wrote
 
-  std::mutex mutex;
+  std::mutex mutex;  // for all below
   std::map<std::string, Id> kernels;
+  std::vector<std::shared_ptr<Memory>> variables;  // that the host has reached
 };
 
 // A program's builds, oldest first.
@@ -29,6 +36,7 @@ struct Program : Object {
   format::Origin origin = format::Origin::Source;
   std::string text;  // the source or the IL
   std::map<cl_device_id, std::string> binaries;
+  DestructorCallbacks destructor_callbacks;
 
   std::mutex mutex;  // for all below
   std::map<cl_uint, std::vector<uint8_t>> specializations;

@@ -89,6 +89,7 @@ void Queue::collect(bool wait) {
   if (in_flight_.load(std::memory_order_acquire) == 0 ||
       is_collecting_.exchange(true, std::memory_order_acquire))
     return;
+  const NoCancellation no_cancellation;
   {
     const std::lock_guard lock(mutex_);
     std::ranges::move(arrivals_, std::back_inserter(pending_));

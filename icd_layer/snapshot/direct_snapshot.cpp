@@ -59,9 +59,10 @@ class Staging {
   size_t plain_size_ = 0;
 };
 
-// The host can change such memory without a call that we would see.
+// The host, or a kernel that holds its address, can change such memory without a call that we would see.
 bool host_may_write(Memory& memory) {
-  return memory.host_address != 0 || memory.limit || memory.allocation().limit ||
+  return memory.host_address != 0 || memory.is_shared_with_host ||
+         format::is_pointer_memory(memory.record.kind) || memory.limit || memory.allocation().limit ||
          memory.allocation().mappings > 0;
 }
 
@@ -104,17 +105,30 @@ class RegionReader {
         return content.finish();
       }
     }
+    cl_command_queue through = is_another_devices(queue_, memory) ? queue_on(memory.owner) : queue_.handle;
     const uint64_t step = memory.record.kind == format::MemoryKind::Image ? size : kPieceSize;
     for (uint64_t offset = 0; offset < size; offset += step) {
       const std::span<std::byte> piece = staging_.space(std::min(step, size - offset));
-      check(enqueue_read_back(queue_, memory, offset, piece, {}).wait(), "reading the memory back");
+      check(enqueue_read_back(queue_, through, memory, offset, piece, {}).wait(), "reading the memory back");
       content.add(piece);
     }
     return content.finish();
   }
 
+  cl_command_queue queue_on(cl_device_id device) {
+    if (!other_queues_.contains(device)) {
+      cl_int status = CL_SUCCESS;
+      OwnQueue made(queue_.api.clCreateCommandQueue(queue_.context, device, 0, &status),
+                    queue_.api.clReleaseCommandQueue);
+      check(status, "making a queue to read another device's memory");
+      other_queues_.emplace(device, std::move(made));
+    }
+    return other_queues_.at(device).get();
+  }
+
   const Queue& queue_;
   const SnapshotPlan& plan_;
+  std::map<cl_device_id, OwnQueue> other_queues_;
   const uint64_t epoch_ = gate().write_epoch();
   Staging staging_;
 };
@@ -146,7 +160,9 @@ cl_int launch_with_direct_snapshot(const Launch& launch, uint64_t serial, const 
 
   cl_int outcome = CL_SUCCESS;
   {
-    Command command(queue, Command::Writes::kNamedMemory);
+    // Memory with a caveat may share its bytes with any other.
+    Command command(queue,
+                    plan.caveats.empty() ? Command::Writes::kNamedMemory : Command::Writes::kAnyMemory);
     const cl_int status = submit_launch(command, launch, serial, [&](const Event& event) {
       for (const auto& region : plan.regions) ++region->allocation().writes;
       outcome = event.wait();

@@ -12,8 +12,6 @@ using format::MemoryKind;
 // computes.
 constexpr unsigned char kPoison = 0xbf;
 
-using OwnQueue = std::unique_ptr<_cl_command_queue, decltype(Api::clReleaseCommandQueue)>;
-
 // Through a buffer, since a fill colour cannot say every bit pattern, and the host may have no access.
 cl_int fill_image(const Api& api, cl_command_queue queue, const Memory& image) {
   std::vector<unsigned char> pattern(image.record.size, kPoison);
@@ -32,7 +30,7 @@ cl_int fill(const Api& api, cl_command_queue queue, const Device& device, const 
   const size_t size = memory.record.size;
   if (device.version < 120) return CL_INVALID_OPERATION;
   if (memory.record.kind == MemoryKind::Image) return fill_image(api, queue, memory);
-  if (memory.record.kind == MemoryKind::Buffer)
+  if (memory.handle != nullptr)
     return api.clEnqueueFillBuffer(queue, memory.handle, &kPoison, 1, 0, size, 0, nullptr, nullptr);
   auto fill_pointer = api.clEnqueueSVMMemFill;
   if (format::is_usm(memory.record.kind)) {
@@ -48,7 +46,7 @@ cl_int fill(const Api& api, cl_command_queue queue, const Device& device, const 
 
 void poison(const Api& api, const Memory& memory, cl_device_id device) {
   // Memory with a limit may be another's, and imported with its contents.
-  const bool is_foreign = memory.limit && !format::is_pointer_memory(memory.record.kind);
+  const bool is_foreign = memory.limit && memory.handle != nullptr;
   if (!options().poison || memory.parent || is_foreign ||
       (memory.flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0)
     return;

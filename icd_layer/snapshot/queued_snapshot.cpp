@@ -14,15 +14,28 @@ struct Staged {
   std::atomic<uint64_t> bytes = 0;
 };
 
+Event ended_event(const Queue& queue) {
+  cl_int status = CL_SUCCESS;
+  Event event(queue.api, queue.api.clCreateUserEvent(queue.context, &status));
+  check(status == CL_SUCCESS ? queue.api.clSetUserEventStatus(event.get(), CL_COMPLETE) : status,
+        "making an event");
+  return event;
+}
+
 // A copy of every region, made by reads that each wait for the one before.
 class QueuedCopy {
  public:
   // Whatever was queued before a failure must still run to its end, so last() is valid even then.
   void enqueue(const Queue& queue, const SnapshotPlan& plan, WaitList after) {
+    // Intel's GPU driver ends a read that has no wait list before it returns, whatever still holds the queue.
+    const Event nothing = after.count == 0 && !plan.regions.empty() ? ended_event(queue) : Event();
+    cl_event handle = nothing.get();
+    if (handle != nullptr) after = {1, &handle};
     for (size_t i = 0; i < plan.regions.size(); ++i) {
       cl_event previous = last_.get();
       const std::span into(copies_[i].get(), plan.regions[i]->record.size);
-      last_ = enqueue_read_back(queue, *plan.regions[i], 0, into, i == 0 ? after : WaitList{1, &previous});
+      last_ = enqueue_read_back(queue, queue.handle, *plan.regions[i], 0, into,
+                                i == 0 ? after : WaitList{1, &previous});
       if (i == 0) first_ = last_.share();
     }
   }
@@ -82,6 +95,11 @@ class QueuedSnapshot : public std::enable_shared_from_this<QueuedSnapshot> {
         fail("the application kept the device waiting, and the copies to hold meanwhile would pass {}",
              format_bytes(kMostStaged));
       }
+      if (std::ranges::any_of(plan_.regions,
+                              [&](const auto& region) { return is_another_devices(queue, *region); }))
+        fail(
+            "it reaches another device's USM, which cannot be read while the application keeps the device "
+            "waiting");
       inputs_.allocate(plan_);
       outputs_.allocate(plan_);
       inputs_.enqueue(queue, plan_, launch.wait_list);

@@ -31,17 +31,17 @@ cl_int read_through_copy(const Queue& queue, const Memory& memory, uint64_t offs
                                  done);
 }
 
-cl_int read_any(const Queue& queue, const Memory& memory, uint64_t offset, std::span<std::byte> into,
-                WaitList after, cl_event* done) {
+cl_int read_any(const Queue& queue, cl_command_queue through, const Memory& memory, uint64_t offset,
+                std::span<std::byte> into, WaitList after, cl_event* done) {
   const Api& api = queue.api;
-  if (format::is_pointer_memory(memory.record.kind)) {
+  if (memory.handle == nullptr) {
     auto copy = api.clEnqueueSVMMemcpy;
     if (memory.record.kind != format::MemoryKind::Svm) {
       copy = reinterpret_cast<decltype(copy)>(
           api.clGetExtensionFunctionAddressForPlatform(queue.device.platform, "clEnqueueMemcpyINTEL"));
     }
     if (copy == nullptr) return CL_INVALID_OPERATION;
-    return copy(queue.handle, CL_FALSE, into.data(), static_cast<const char*>(memory.pointer()) + offset,
+    return copy(through, CL_FALSE, into.data(), static_cast<const char*>(memory.pointer()) + offset,
                 into.size(), after.count, after.events, done);
   }
   if (!host_may_read(memory)) return read_through_copy(queue, memory, offset, into, after, done);
@@ -56,10 +56,10 @@ cl_int read_any(const Queue& queue, const Memory& memory, uint64_t offset, std::
 
 }  // namespace
 
-Event enqueue_read_back(const Queue& queue, const Memory& memory, uint64_t offset, std::span<std::byte> into,
-                        WaitList after) {
+Event enqueue_read_back(const Queue& queue, cl_command_queue through, const Memory& memory, uint64_t offset,
+                        std::span<std::byte> into, WaitList after) {
   cl_event done = nullptr;
-  check(read_any(queue, memory, offset, into, after, &done), "reading the memory back");
+  check(read_any(queue, through, memory, offset, into, after, &done), "reading the memory back");
   return {queue.api, done};
 }
 

@@ -9,9 +9,14 @@ inline bool host_may_read(const Memory& memory) {
   return (memory.flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) == 0;
 }
 
+// Intel's GPU driver aborts when such memory is copied through this queue.
+inline bool is_another_devices(const Queue& queue, const Memory& memory) {
+  return memory.owner != nullptr && memory.owner != queue.device_handle;
+}
+
 // Queues a copy of part of a region to the host, whatever its kind and flags, and never waits. An image is
-// read whole. Throws Error.
-Event enqueue_read_back(const Queue& queue, const Memory& memory, uint64_t offset, std::span<std::byte> into,
-                        WaitList after);
+// read whole. `through` is the queue's own handle, but for another device's memory. Throws Error.
+Event enqueue_read_back(const Queue& queue, cl_command_queue through, const Memory& memory, uint64_t offset,
+                        std::span<std::byte> into, WaitList after);
 
 }  // namespace clc::layer

@@ -10,7 +10,7 @@ struct SnapshotPlan {
   void flag(format::Effect effect, const std::string& reason);
   bool is_skipped() const;
 
-  // What to read: buffers, images with storage of their own, and SVM and USM allocations.
+  // What to read: buffers, images with storage of their own, and allocations that have an address.
   std::vector<std::shared_ptr<Memory>> regions;
   std::vector<Id> indirect;
   std::vector<format::Caveat> caveats;

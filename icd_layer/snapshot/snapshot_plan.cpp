@@ -30,34 +30,68 @@ void find_reached(const Launch& launch, SnapshotPlan& plan, MemoryList& direct, 
   const KernelState& kernel = launch.kernel;
   for (const Slot& slot : kernel.slots) {
     const format::Argument& argument = slot.argument;
-    if (argument.kind == Kind::kUnset) fail("an argument was set in a way that clcapture does not know");
+    if (slot.unknown_function != nullptr) {
+      plan.flag(Effect::Skipped, fmt::format("an argument comes from {}, which clcapture does not know",
+                                             slot.unknown_function));
+    } else if (argument.kind == Kind::kUnset) {
+      fail("an argument was set in a way that clcapture does not know");
+    }
     // A command buffer holds its own references.
     if (slot.memory && slot.memory->is_released && launch.call != format::LaunchCall::CommandBuffer) {
       fail("the application had released an argument's memory before the launch");
     }
     if (slot.memory) direct.push_back(slot.memory);
+    // Pointers in a buffer may lead anywhere in the allocation beneath it.
+    if (slot.memory && slot.memory->parent &&
+        format::is_pointer_memory(slot.memory->allocation().record.kind))
+      direct.push_back(slot.memory->allocation().shared_from_this());
     if (slot.is_device_queue)
       plan.flag(Effect::Skipped, "it takes a device queue, and device-side enqueue is not replayed");
     if (argument.kind == Kind::kPointer && !slot.memory && argument.offset != 0)
       plan.flag(Effect::Skipped, kSystemSvm);
     if (argument.kind == Kind::kValue) add_pointers_in_value(argument.bytes, indirect);
   }
-  for (const auto* list : {&kernel.svm_pointers, &kernel.usm_pointers}) {
-    for (const uintptr_t pointer : *list) {
-      if (auto memory = pointers().containing(pointer)) indirect.push_back(std::move(memory));
+  for (const auto& [info, list] : kernel.declared_pointers) {
+    for (const uintptr_t pointer : list) {
+      if (auto memory = pointers().containing(pointer)) {
+        indirect.push_back(std::move(memory));
+      } else if (pointer != 0) {
+        plan.flag(Effect::Skipped,
+                  "it declares a pointer to memory that is freed, or is no SVM, USM or buffer that clcapture "
+                  "knows");
+      }
     }
   }
   for (const MemoryKind kind : kernel.indirect_kinds) {
     std::ranges::move(pointers().all_of(launch.queue.context, kind), std::back_inserter(indirect));
   }
   if (kernel.uses_system_memory) plan.flag(Effect::Skipped, kSystemSvm);
+  if (!kernel.unknown_setting.empty())
+    plan.flag(Effect::Skipped,
+              fmt::format("it was set up with {}, which clcapture does not know", kernel.unknown_setting));
+}
+
+void add_variables(const Launch& launch, Build& build, const MemoryList& direct, SnapshotPlan& plan,
+                   MemoryList& indirect) {
+  if (build.has_unread_variable)
+    plan.flag(Effect::Unverified,
+              "the host wrote a program-scope variable whose address the driver does not tell");
+  const std::lock_guard lock(build.mutex);
+  for (const auto& variable : build.variables) {
+    if (variable->owner != launch.queue.device_handle && build.devices.size() > 1) continue;
+    if (std::ranges::count(direct, variable) > 0)
+      plan.flag(Effect::Unverified,
+                "an argument points to one of its program-scope variables, and replay keeps them apart");
+    indirect.push_back(variable);
+  }
 }
 
 // Views that lie within another are left out.
 MemoryList covering_regions(MemoryList views) {
   for (auto& view : views) view = readable(view);
   std::ranges::sort(views, {}, [](const auto& view) {
-    return std::tuple(view->record.allocation, view->record.offset, UINT64_MAX - view->record.size, view->id);
+    return std::tuple(view->record.allocation, view->record.offset, UINT64_MAX - view->record.size,
+                      view->parent != nullptr, view->id);
   });
   MemoryList regions;
   for (auto& view : views) {
@@ -105,6 +139,7 @@ SnapshotPlan plan_snapshot(const Launch& launch) {
   MemoryList reached;
   MemoryList indirect;
   find_reached(launch, plan, reached, indirect);
+  add_variables(launch, *build, reached, plan, indirect);
   std::set<Id> seen;
   for (const auto& memory : reached) seen.insert(memory->id);
   for (auto& memory : indirect) {
@@ -122,7 +157,11 @@ SnapshotPlan plan_snapshot(const Launch& launch) {
     }
     if (memory->context != launch.queue.context) fail("an argument's memory belongs to another context");
     if (!format::is_pointer_memory(memory->record.kind)) continue;
-    if (!plan.leases.emplace_back(pointers().lease(*memory))) fail("an argument points to freed memory");
+    if (auto lease = pointers().lease(*memory)) {
+      plan.leases.push_back(std::move(lease));
+    } else if (memory->handle == nullptr) {  // a sub-buffer keeps its buffer alive
+      fail("an argument points to freed memory");
+    }
   }
   plan.regions = covering_regions(std::move(reached));
   if (share_host_memory(plan.regions)) {

@@ -10,14 +10,19 @@ std::vector<format::Region> regions_with(const SnapshotPlan& plan, const std::ve
   return regions;
 }
 
+format::Choice reason_for(const std::exception& error) {
+  if (dynamic_cast<const format::SizeLimitReached*>(&error) != nullptr) return format::Choice::kMaxSize;
+  if (dynamic_cast<const format::DescriptorClosed*>(&error) != nullptr) return format::Choice::kFilesClosed;
+  return format::Choice::kNoRoom;
+}
+
 }  // namespace
 
 void ContentBuilder::add(ByteView piece) {
   try {
     recorder().chunks().store(piece, content_.chunks);
   } catch (const std::exception& error) {
-    const bool is_limit = dynamic_cast<const format::SizeLimitReached*>(&error) != nullptr;
-    const format::Choice reason = is_limit ? format::Choice::kMaxSize : format::Choice::kNoRoom;
+    const format::Choice reason = reason_for(error);
     stop_snapshots(reason, error.what());
     throw Error(format::describe(reason));
   }

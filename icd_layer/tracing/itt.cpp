@@ -1,7 +1,10 @@
 #include "icd_layer/tracing/itt.hpp"
 
+#include <dlfcn.h>
+
 #include <map>
 
+#include "common/base/text.hpp"
 #include "icd_layer/core/recorder.hpp"
 
 // The collector's side of Intel's ITT interface. An application's static ittnotify opens the library that
@@ -43,6 +46,13 @@ T* intern_by_name(const char* name, const char* T::*field) {
 thread_local unsigned task_depth = 0;
 thread_local unsigned chosen_depth = 0;  // of the outermost task that matches --task, or 0
 
+void begin_task(const std::string& name) {
+  ++task_depth;
+  if (chosen_depth == 0 && matches_glob(options().task, name)) chosen_depth = task_depth;
+  recorder().append_when_open(
+      format::PhaseRecord{recorder().name_id(name), this_thread_id(), recorder().now()});
+}
+
 }  // namespace
 
 bool is_inside_chosen_task() { return chosen_depth != 0; }
@@ -67,12 +77,15 @@ void* __itt_string_handle_create(const char* name) {
 }
 
 void __itt_task_begin(const void* /*domain*/, IttId /*task*/, IttId /*parent*/, const IttString* handle) {
+  contain_failure(
+      [&] { begin_task(handle != nullptr && handle->text != nullptr ? handle->text : "(unnamed)"); });
+}
+
+void __itt_task_begin_fn(const void* /*domain*/, IttId /*task*/, IttId /*parent*/, const void* function) {
   contain_failure([&] {
-    const std::string name = handle != nullptr && handle->text != nullptr ? handle->text : "(unnamed)";
-    ++task_depth;
-    if (chosen_depth == 0 && matches_glob(options().task, name)) chosen_depth = task_depth;
-    recorder().append_when_open(
-        format::PhaseRecord{recorder().name_id(name), this_thread_id(), recorder().now()});
+    Dl_info symbol{};
+    const bool is_named = dladdr(function, &symbol) != 0 && symbol.dli_sname != nullptr;
+    begin_task(is_named ? demangle(symbol.dli_sname) : "(unnamed)");
   });
 }
 
@@ -83,6 +96,19 @@ void __itt_task_end(const void* /*domain*/) {
     recorder().append_when_open(format::PhaseRecord{0, this_thread_id(), recorder().now()});
   });
 }
+
+// These bring times of their own, which are left aside. Any kind of end closes any kind of beginning.
+void __itt_task_begin_ex(const void* domain, void* /*clock*/, uint64_t /*time*/, IttId task, IttId parent,
+                         const IttString* handle) {
+  __itt_task_begin(domain, task, parent, handle);
+}
+
+void __itt_task_begin_fn_ex(const void* domain, void* /*clock*/, uint64_t /*time*/, IttId task, IttId parent,
+                            const void* function) {
+  __itt_task_begin_fn(domain, task, parent, function);
+}
+
+void __itt_task_end_ex(const void* domain, void* /*clock*/, uint64_t /*time*/) { __itt_task_end(domain); }
 }
 #pragma GCC visibility pop
 

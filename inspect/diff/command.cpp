@@ -13,7 +13,7 @@ bool lacks_records(const Capture& capture) {
              launch.timing.state == format::State::kComplete;
     };
     return process->ending == format::Ending::kStopped || !process->damage.empty() ||
-           process->launches_needing_newer_version > 0 ||
+           process->launches_needing_newer_version > 0 || !process->unrecorded.empty() ||
            std::ranges::any_of(process->launches, lost_its_snapshot);
   });
 }
@@ -67,8 +67,8 @@ int run_diff(const DiffOptions& options) {
   for (const std::string& warning : second ? b.warnings() : std::vector<std::string>()) note("B: " + warning);
   if (diff.same() && options.launches.empty() && (lacks_records(a) || lacks_records(b))) {
     fail(
-        "what is on record is the same, but a capture is damaged, stopped early, lost a snapshot or needs a "
-        "newer version, so the runs may not be");
+        "what is on record is the same, but a capture is damaged, stopped early, lost a snapshot, missed "
+        "launches or needs a newer version, so the runs may not be");
   }
   if (diff.same() && options.strict && !diff.is_conclusive())
     fail("--strict: no difference was found, but some memory went uncompared or undecided");

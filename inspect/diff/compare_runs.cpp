@@ -136,7 +136,7 @@ class RunComparer {
     group = &groups_[{a.name, key(a_program), key(b_program)}];
     group->row.name = a.name;
     if (a_program == nullptr || b_program == nullptr) return *group;
-    group->row.program = id_of(a_program->portable());
+    group->row.program = a_program->portable().id();
     const auto [place, added] = builds_.try_emplace({key(a_program), key(b_program)});
     std::optional<BuildChange>& change = place->second;
     if (added) change = compare_builds(*diff_.a, *a_program, *diff_.b, *b_program);

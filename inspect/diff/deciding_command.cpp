@@ -24,7 +24,8 @@ std::string deciding_command(const Capture& a, format::LaunchRef a_launch, const
     replay.insert(replay.end(), {"--local", format_work_size(local)});
   if (change == nullptr) return shell_command(replay);
   if (!change->options_added.empty()) {
-    const std::string options = frontend::without_include_options(change->b->build.options);
+    const std::string options =
+        frontend::without_include_options(change->b->build.options, quirks_of(*change->b));
     replay.push_back("--options=" + options);
   }
   if (change->files.empty() || change->b->build.origin != format::Origin::Source)

@@ -56,8 +56,8 @@ Json build_change_json(const BuildChange& change) {
   const auto file_json = [](const FileChange& file) -> Json {
     return {{"name", file.name}, {"diff", file.hunks}, {"note", file.remark}};
   };
-  return {{"program_a", id_of(*change.a)},
-          {"program_b", id_of(*change.b)},
+  return {{"program_a", change.a->id()},
+          {"program_b", change.b->id()},
           {"kernels", change.kernels},
           {"options_removed", change.options_removed},
           {"options_added", change.options_added},

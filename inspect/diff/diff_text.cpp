@@ -59,8 +59,8 @@ void print_hunks(const std::string& hunks, size_t top) {
 void print_build_changes(const Diff& diff, size_t top) {
   for (size_t i = 0; i < std::min(top, diff.builds.size()); ++i) {
     const BuildChange& change = diff.builds[i];
-    print_heading(fmt::format("Build of {}: {} in A, {} in B", name_list(change.kernels), id_of(*change.a),
-                              id_of(*change.b)));
+    print_heading(fmt::format("Build of {}: {} in A, {} in B", name_list(change.kernels), change.a->id(),
+                              change.b->id()));
     if (!change.options_removed.empty())
       print_line("options only in A: " + join(change.options_removed, " "), Style::kBad);
     if (!change.options_added.empty())

@@ -141,7 +141,7 @@ class TraceWriter {
     for (const Track& builds : build_tracks(process_)) {
       const uint32_t track = new_track(builds.name);
       for (const Span& span : builds.spans) {
-        slice(track, "build", json_string("build " + id_of(*span.program)), span.time);
+        slice(track, "build", json_string("build " + span.program->id()), span.time);
       }
     }
     for (const auto& [thread, overhead] : overhead_by_thread(process_)) {

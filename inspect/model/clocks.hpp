@@ -7,7 +7,7 @@
 
 namespace clc::inspect {
 
-// Places a process's device timestamps on its host clock.
+// Places a process's device timestamps on its host clock, which runs at a rate of its own.
 class Clocks {
  public:
   explicit Clocks(const Process& process);
@@ -25,8 +25,21 @@ class Clocks {
   std::optional<uint64_t> device_ns(const Launch& launch) const;
 
  private:
+  // Offsets lead from device to host time, and wrap around.
+  struct Bound {
+    uint64_t device_ns = 0;
+    uint64_t offset = 0;  // the least that it can have been then
+  };
+
   struct DeviceClock {
-    std::optional<int64_t> offset;  // from device to host time
+    void fit_line();
+    uint64_t offset_at(uint64_t device_ns) const;
+
+    std::vector<Bound> bounds;
+    uint64_t first_ns = 0;
+    uint64_t last_ns = 0;
+    uint64_t offset = 0;  // at first_ns
+    double drift = 0;
     uint64_t longest_ns = 0;
   };
 

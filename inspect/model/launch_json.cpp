@@ -14,7 +14,7 @@ Json launch_json(CaptureTypes& types, const Clocks& clocks, const Process& proce
   entry["process"] = process.number;
   entry["launch"] = launch.number;
   entry["kernel"] = kernel.name;
-  entry["program"] = program != nullptr ? Json(id_of(*program)) : Json();
+  entry["program"] = program != nullptr ? Json(program->id()) : Json();
   entry["global"] = site.global;
   entry["local"] = site.local.empty() ? Json() : Json(site.local);
   entry["offset"] = site.offset.empty() ? Json() : Json(site.offset);

@@ -61,8 +61,6 @@ std::string command_of(const Capture& capture) {
   return shell_command(is_known ? capture.manifest().command : capture.processes().front()->info.command);
 }
 
-std::string id_of(const format::Program& program) { return program.key.substr(0, 12); }
-
 std::string work_size_of(const format::Site& site) {
   return fmt::format("{} / {}", format_work_size(site.global), format_work_size(site.local));
 }

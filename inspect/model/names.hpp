@@ -18,9 +18,6 @@ std::string label_of(const Process& process);
 // The launcher's command, or else the first process's.
 std::string command_of(const Capture& capture);
 
-// Enough of a build's key to tell it from the others.
-std::string id_of(const format::Program& program);
-
 // "1024x1024 / 16x16"
 std::string work_size_of(const format::Site& site);
 

@@ -131,7 +131,7 @@ Json kernel_details_json(const Capture& capture, const Profile& profile, size_t 
     if (Json launch = example_json(types, example); fits(launch)) entry["example"] = std::move(launch);
     if (const format::Program* program =
             example.process->program_of(example.process->kernel_of(*example.launch))) {
-      const std::string id = id_of(*program);
+      const std::string id = program->id();
       entry["program"] = id;
       if (!programs.contains(id)) {
         Json text = program_text_json(capture, *program);

@@ -70,7 +70,7 @@ void print_facts(CaptureTypes& types, const Clocks& clocks, const CapturedLaunch
   print_fact("enqueued", fmt::format("at {} by thread {} on queue #{}", format_duration(launch.host_ns),
                                      site.thread, site.queue));
   if (const format::Program* program = captured.program) {
-    print_fact("program", fmt::format("{} ({})", id_of(*program), name_of(program->build.origin)));
+    print_fact("program", fmt::format("{} ({})", program->id(), name_of(program->build.origin)));
     print_fact("options", std::string(trim(program->portable().build.options)));
     print_fact("no types", types.problem(*program), Style::kWarning);
   }

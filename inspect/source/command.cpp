@@ -6,6 +6,7 @@
 #include "common/base/json.hpp"
 #include "common/base/text.hpp"
 #include "frontend/frontend.hpp"
+#include "frontend/text/listing.hpp"
 #include "inspect/commands.hpp"
 #include "inspect/model/names.hpp"
 #include "inspect/model/program_text.hpp"
@@ -27,7 +28,7 @@ ProgramsById program_of_launch(const Capture& capture, const SourceOptions& opti
   }
   const format::Program* program = process->program_of(kernel);
   if (program == nullptr) fail("launch {} ran a native kernel, which has no program", launch->number);
-  return {{id_of(*program), program}};
+  return {{program->id(), program}};
 }
 
 ProgramsById programs_named(const Capture& capture, const SourceOptions& options) {
@@ -38,10 +39,10 @@ ProgramsById programs_named(const Capture& capture, const SourceOptions& options
       known.insert(demangle(kernel.name));
       const format::Program* program = process->program_of(kernel);
       if (program != nullptr && names_kernel(options.kernel, kernel))
-        programs.emplace(id_of(*program), program);
+        programs.emplace(program->id(), program);
     }
     for (const auto& [id, program] : process->programs) {
-      if (id_of(program) == lowercase(options.kernel)) programs.emplace(id_of(program), &program);
+      if (program.id() == lowercase(options.kernel)) programs.emplace(program.id(), &program);
     }
   }
   if (!programs.empty()) return programs;
@@ -70,7 +71,7 @@ Json program_json(const Capture& capture, const format::Program& program) {
       files.push_back({{"name", file.name}, {"text", file.text}});
     }
   }
-  return {{"id", id_of(program)},
+  return {{"id", program.id()},
           {"kind", name_of(program.build.origin)},
           {"options", program.portable().build.options},
           {"source", files.empty() ? Json() : files.front()["text"]},
@@ -89,7 +90,7 @@ Listing listing_of(const Capture& capture, const format::Program& program, bool 
   for (const format::Program* unit : units) {
     const SourceTree tree = text_of_unit(capture, *unit);
     if (tree.empty()) continue;
-    if (units.size() > 1) listing.text += fmt::format("\n// linked from program {}\n", id_of(*unit));
+    if (units.size() > 1) listing.text += frontend::part_heading(unit->id());
     listing.text += with_headers && tree.size() > 1 ? frontend::flatten(tree) : tree.front().text;
     if (!with_headers) listing.headers_left_out += tree.size() - 1;
   }

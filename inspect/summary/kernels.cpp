@@ -40,7 +40,7 @@ std::string Breakdown::label(const Process& process, const Launch& launch) {
   if (process_) parts.push_back(label_of(process));
   if (device_) parts.push_back(process.device_of(launch).name);
   const format::Program* program = process.program_of(process.kernel_of(launch));
-  if (build_ && program != nullptr) parts.push_back(id_of(program->portable()));
+  if (build_ && program != nullptr) parts.push_back(program->portable().id());
   if (size_) parts.push_back(work_size_of(*launch.site));
   if (reads_arguments()) add_arguments(process, launch, parts);
   return join(parts, ", ");

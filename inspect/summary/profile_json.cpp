@@ -84,14 +84,14 @@ Json program_row_json(const ProgramRow& row) {
   for (const auto& file : program.build.files) files.push_back(file->file);
   Json binaries = Json::array();
   for (const format::Binary& binary : program.binaries) binaries.push_back(binary.file);
-  return {{"id", id_of(program)},
+  return {{"id", program.id()},
           {"kind", name_of(program.build.origin)},
           {"options", program.build.options},
           {"status", build_status(program)},
           {"builds", row.builds},
           {"build_ns", row.build_ns},
           {"kernels", row.kernels},
-          {"traced_to", program.traced != nullptr ? Json(id_of(*program.traced)) : Json()},
+          {"traced_to", program.traced != nullptr ? Json(program.traced->id()) : Json()},
           {"files", files},
           {"binaries", binaries}};
 }

@@ -120,7 +120,7 @@ void print_builds(const Profile& profile, size_t top) {
                   for (const std::string& name : row.kernels) kernels.push_back(demangle(name));
                   const std::string status = build_status(program);
                   return {
-                      id_of(program),
+                      program.id(),
                       name_of(program.build.origin),
                       format_count(row.builds),
                       format_duration(row.build_ns),

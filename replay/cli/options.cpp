@@ -72,7 +72,8 @@ SourceEdit read_source_edit(const fs::path& path) {
   SourceEdit edit{path, read_file(path)};
   if (frontend::is_spirv(edit.text)) return edit;
   if (edit.text.starts_with("\xEF\xBB\xBF")) edit.text.erase(0, 3);
-  if (edit.text.find('\0') != std::string::npos) {
+  // A source has NULs where the application counted its terminator, but not among its first letters.
+  if (edit.text.find('\0') < 8 || edit.text.starts_with("\xFF\xFE") || edit.text.starts_with("\xFE\xFF")) {
     fail("{} is neither SPIR-V nor text; if it is UTF-16, save it as UTF-8", path.string());
   }
   if (trim(edit.text).empty()) fail("{} is empty", path.string());

@@ -38,9 +38,9 @@ bool is_specified(const BuildOption& option) {
 }
 
 // A word without a dash belongs to the option before it, and is kept or dropped with it.
-std::vector<BuildOption> with_operands(std::string_view text) {
+std::vector<BuildOption> with_operands(std::string_view text, const Quirks& driver = {}) {
   std::vector<BuildOption> options;
-  for (BuildOption& option : frontend::parse_options(text)) {
+  for (BuildOption& option : frontend::parse_options(text, driver)) {
     if (options.empty() || option.flag.starts_with('-')) {
       options.push_back(std::move(option));
     } else {
@@ -74,14 +74,16 @@ size_t find_identifier(std::string_view text, std::string_view name, size_t from
 
 }  // namespace
 
-BuildOptions replay_options(std::string_view captured, std::string_view appended, bool another_vendor) {
+BuildOptions replay_options(std::string_view captured, std::string_view appended, bool another_vendor,
+                            const Quirks& driver) {
   std::vector<std::string> redefined;
   for (const BuildOption& option : with_operands(appended)) redefined.push_back(macro_defined_by(option));
   std::erase(redefined, "");
 
   BuildOptions result;
   std::vector<std::string> kept;
-  for (const BuildOption& option : with_operands(frontend::without_include_options(captured))) {
+  for (const BuildOption& option :
+       with_operands(frontend::without_include_options(captured, driver), driver)) {
     if (std::ranges::count(redefined, macro_defined_by(option)) > 0) continue;
     (another_vendor && !is_specified(option) ? result.dropped : kept).push_back(option.typed);
   }
@@ -90,7 +92,9 @@ BuildOptions replay_options(std::string_view captured, std::string_view appended
   return result;
 }
 
-std::string yield_to_options(std::string source, std::string_view options) {
+void yield_to_options(SourceFile& file, std::string_view options) {
+  constexpr std::string_view kPrefix = "replaced_";
+  std::string& source = file.text;
   for (const BuildOption& option : with_operands(options)) {
     const std::string name = macro_defined_by(option);
     if (name.empty()) continue;
@@ -98,10 +102,11 @@ std::string yield_to_options(std::string source, std::string_view options) {
       const size_t line = source.rfind('\n', at) + 1;
       const std::string_view before = trim(std::string_view(source).substr(line, at - line));
       // Renaming keeps the line numbers, and copes with a definition of several lines.
-      if (before.starts_with('#') && trim(before.substr(1)) == "define") source.insert(at, "replaced_");
+      if (!before.starts_with('#') || trim(before.substr(1)) != "define") continue;
+      source.insert(at, kPrefix);
+      for (Include& include : file.includes) include.offset += include.offset > at ? kPrefix.size() : 0;
     }
   }
-  return source;
 }
 
 bool mentions(std::string_view text, std::string_view name) {

@@ -23,6 +23,11 @@ class Verifier {
     if (outcome.status == Status::kMismatch && may_follow_group_size(task)) {
       outcome.reason += "; the driver chose the work-group size, which the kernel may depend on: try --local";
     }
+    const format::Program* program =
+        task.ref.process->program_of(task.ref.process->kernel_of(*task.ref.launch));
+    if (outcome.status == Status::kMismatch && program != nullptr &&
+        !program->portable().build.header_problem.empty())
+      outcome.reason += "; headers may be missing: " + program->portable().build.header_problem;
     if (!settings_.changes_launches()) return outcome;
     if (outcome.status == Status::kMismatch && replayer_.verify(task.ref, {}).status == Status::kMismatch) {
       outcome.reason += "; the original mismatches on this device too";
@@ -89,6 +94,8 @@ void add_losses(const format::Capture& capture, const Plan& plan, const Settings
       findings.unchecked.push_back(
           fmt::format("process {} ran on after its capture had stopped", process->number));
     }
+    for (const std::string& line : process->unrecorded_launches())
+      findings.unchecked.push_back(fmt::format("process {}: {}", process->number, line));
     for (const format::Damage& damage : process->damage) {
       findings.unchecked.push_back(fmt::format(
           "process {} is damaged: {}; clinspect check names the launches", process->number, damage.what));

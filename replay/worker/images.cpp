@@ -39,9 +39,14 @@ MemoryHandle create_image(const Device& device, const format::Memory& image, cl_
   shape.image_array_size = image.layers;
   shape.image_row_pitch = flat_over_other ? image.row_pitch : 0;
   shape.buffer = beneath;
-  return MemoryHandle(create(fmt::format("create a {}x{}x{} {}", image.width, image.height,
-                                         image.depth * image.layers, constant_name(image.image_type)),
-                             clCreateImage, device.context.get(), flags, &format, &shape, nullptr));
+  MemoryHandle made(create(fmt::format("create a {}x{}x{} {}", image.width, image.height,
+                                       image.depth * image.layers, constant_name(image.image_type)),
+                           clCreateImage, device.context.get(), flags, &format, &shape, nullptr));
+  const auto pixel = query<size_t>(clGetImageInfo, made.get(), CL_IMAGE_ELEMENT_SIZE);
+  if (pixel != 0 && pixel != image.pixel_size)
+    cannot_run_here("an image's pixels take {} bytes here, and took {} when they were captured", pixel,
+                    image.pixel_size);
+  return made;
 }
 
 }  // namespace clc::replay

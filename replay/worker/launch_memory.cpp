@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/opencl/extensions.hpp"
+
 namespace clc::replay {
 namespace {
 
@@ -101,6 +103,37 @@ void LaunchMemory::set_arguments(cl_kernel kernel) const {
        {CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL, CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
         CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL}) {
     clSetKernelExecInfo(kernel, kind, sizeof allowed, &allowed);
+  }
+}
+
+LaunchMemory::Variables LaunchMemory::find_variables(cl_program program, format::Id captured_build) const {
+  Variables variables;
+  for (const Block& block : blocks_) {
+    const format::Memory& memory = *block.allocation;
+    if (memory.variable.empty() || memory.build != captured_build) continue;
+    size_t size = 0;
+    void* address = nullptr;
+    check(device_.extension_function<GetVariablePointer>(kGetVariablePointer)(
+              device_.id, program, memory.variable.c_str(), &size, &address),
+          "find the program-scope variable " + memory.variable);
+    if (size != memory.size)
+      cannot_run_here("the program-scope variable {} has another size here", memory.variable);
+    variables.emplace_back(block.regions.at(0).region, address);
+  }
+  return variables;
+}
+
+void LaunchMemory::copy_variables(const Variables& variables, Way way) {
+  for (const auto& [region, address] : variables) {
+    const Mirror& mirror = mirrors_.at(region);
+    const bool goes_in = way == Way::kIntoProgram;
+    staging_.resize(mirror.extent.end - mirror.extent.begin);
+    if (goes_in) mirror.held->storage->read(mirror.extent.begin, staging_);
+    check(device_.extension_function<clEnqueueMemcpyINTEL_fn>("clEnqueueMemcpyINTEL")(
+              device_.queue.get(), CL_TRUE, goes_in ? address : staging_.data(),
+              goes_in ? staging_.data() : address, staging_.size(), 0, nullptr, nullptr),
+          "copy a program-scope variable");
+    if (!goes_in) mirror.held->storage->write(mirror.extent.begin, staging_);
   }
 }
 

@@ -15,6 +15,13 @@ class LaunchMemory {
   void load(const CapturedLaunch& launch, const format::ContentReader& reader);
   void set_arguments(cl_kernel kernel) const;
 
+  // Program-scope variables that the snapshot holds have storage like other memory, and are copied between
+  // that and the program around each run.
+  using Variables = std::vector<std::pair<size_t, void*>>;  // a region, and where the program has it
+  enum class Way : uint8_t { kIntoProgram, kOutOfProgram };
+  Variables find_variables(cl_program program, format::Id captured_build) const;
+  void copy_variables(const Variables& variables, Way way);
+
   // Uploads the chunks of the inputs that are not known to be there. A kernel may run afterwards.
   void upload_inputs();
   // Replaces some of them. `offset` counts from the start of the region. end_overwriting() must follow.

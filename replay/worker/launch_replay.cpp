@@ -29,6 +29,20 @@ const size_t* or_null(const std::vector<size_t>& sizes) { return sizes.empty() ?
                   format_work_size(site.global), format_work_size(kernel.local), error_name(status));
 }
 
+// A compiler that makes its built-in functions by macros or overloads does that to a kernel of such a name
+// too.
+void refuse_renamed_kernel(cl_program program, const std::string& name) {
+  for (const std::string& own : split(query_text(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES), ';')) {
+    if (own != "_cl_" + name && !own.starts_with(fmt::format("_Z{}{}", name.size(), name)) &&
+        !own.starts_with(fmt::format("_Z{}_cl_{}", name.size() + 4, name)))
+      continue;
+    cannot_run_here(
+        "the kernel's name clashes with this driver's built-in function {}, so it became {}; rename it in "
+        "the application",
+        name, own);
+  }
+}
+
 void CL_CALLBACK on_kernel_started(cl_event, cl_int, void* shared) {
   auto& activity = *static_cast<Activity*>(shared);
   Stage waiting = Stage::kSpecializing;
@@ -51,7 +65,9 @@ LaunchReplay::LaunchReplay(Session& session, format::LaunchRef launch, const Sou
   session.memory.load(captured, session.reader_of(captured.process));
 }
 
-bool LaunchReplay::has_state() const { return session.types.of(*captured.program).has_program_variables; }
+bool LaunchReplay::has_state() const {
+  return !session.types.of(*captured.program).program_variables.empty();
+}
 
 ReadyKernel LaunchReplay::prepare(const Variant& variant, bool as_first_launch) const {
   session.activity.enter(Stage::kBuilding);
@@ -63,6 +79,7 @@ ReadyKernel LaunchReplay::prepare(const Variant& variant, bool as_first_launch) 
   session.activity.enter(Stage::kPreparing);
   kernel.local = local_size(kernel.handle.get(), variant);
   session.memory.set_arguments(kernel.handle.get());
+  kernel.variables = session.memory.find_variables(program.handle.get(), captured.kernel.build);
   for (size_t i = 0; i < captured.arguments.size(); ++i) {
     if (captured.arguments[i].memory == nullptr) set_plain_argument(kernel, i);
   }
@@ -74,6 +91,7 @@ KernelHandle LaunchReplay::create_kernel(const BuiltProgram& program, const Vari
   const auto refuse = [](std::string reason) { throw Refusal({Status::kBuildFailed, std::move(reason)}); };
   cl_int status = CL_SUCCESS;
   KernelHandle kernel(clCreateKernel(program.handle.get(), captured.kernel.name.c_str(), &status));
+  if (status == CL_INVALID_KERNEL_NAME) refuse_renamed_kernel(program.handle.get(), captured.kernel.name);
   if (status == CL_INVALID_KERNEL_NAME && variant.changes_program()) {
     refuse(fmt::format("the changed program has no kernel named {}", captured.kernel.name));
   }
@@ -173,6 +191,7 @@ RunTime LaunchReplay::run(ReadyKernel& kernel) const {
   // The timeout should not count the generation of code.
   const bool specializes =
       !std::exchange(kernel.has_run, true) && session.device.info.quirks().compiles_at_first_launch;
+  session.memory.copy_variables(kernel.variables, LaunchMemory::Way::kIntoProgram);
   session.activity.enter(specializes ? Stage::kSpecializing : Stage::kRunning);
   const double start = seconds_now();
   cl_event event = nullptr;
@@ -190,6 +209,7 @@ RunTime LaunchReplay::run(ReadyKernel& kernel) const {
 
   status = std::min(status, query<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS));
   if (status < 0) throw Refusal({Status::kCrashed, "the kernel failed on the device: " + error_name(status)});
+  session.memory.copy_variables(kernel.variables, LaunchMemory::Way::kOutOfProgram);
   const auto started = query<cl_ulong>(clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_START);
   const auto ended = query<cl_ulong>(clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_END);
   return {host_ns, ended > started ? static_cast<double>(ended - started) : 0};

@@ -28,6 +28,7 @@ struct Session {
 struct ReadyKernel {
   KernelHandle handle;
   std::vector<SamplerHandle> samplers;
+  LaunchMemory::Variables variables;
   std::vector<uint64_t> local;
   double build_ns = 0;
   bool has_run = false;

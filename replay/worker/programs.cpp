@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/base/text.hpp"
+#include "frontend/text/listing.hpp"
 #include "replay/engine/build_options.hpp"
 #include "replay/worker/features.hpp"
 #include "replay/worker/source_edit.hpp"
@@ -35,6 +36,19 @@ auto ask_front_end(Status if_refused, Question question) {
   }
 }
 
+bool is_linked_from(const format::Program& program, const std::string& id) {
+  return std::ranges::any_of(program.inputs, [&](const format::Program* input) {
+    return input->portable().id() == id || is_linked_from(input->portable(), id);
+  });
+}
+
+// Empty unless the edit is SPIR-V, or its assembly.
+std::string module_in(const SourceEdit* edit) {
+  if (edit == nullptr) return "";
+  if (frontend::is_spirv_assembly(edit->text)) return frontend::assemble_spirv(edit->text);
+  return frontend::is_spirv(edit->text) ? edit->text : "";
+}
+
 // Runs a build step, and adds its time to the program's.
 template <typename Step>
 void timed_step(BuiltProgram& built, Step step) {
@@ -56,7 +70,7 @@ const BuiltProgram& Programs::get(const BuildOrder& order, bool anew) {
   if (!cache_.contains(key)) {
     try {
       BuiltProgram built;
-      built.handle = build(order, {program, true, order.variant.new_source}, built);
+      built.handle = build(order, {program, true, order.variant.new_source ? &order.source : nullptr}, built);
       cache_.emplace(key, std::move(built));
     } catch (const Refusal& refusal) {
       cache_.emplace(key, refusal.outcome);
@@ -70,12 +84,14 @@ ProgramHandle Programs::build(const BuildOrder& order, const Unit& unit, BuiltPr
   const Origin origin = unit.program.build.origin;
   if (origin == Origin::Linked) return link(order, unit, built);
   ProgramHandle handle;
-  if (unit.replaced && frontend::is_spirv(order.source.text)) {
-    handle = from_spirv(order.source.text, unit);
-    built.changed_types =
-        ask_front_end(Status::kBuildFailed, [&] { return frontend::types_of_spirv(order.source.text); });
-  } else if (unit.replaced || origin == Origin::Source) {
-    handle = from_source(order, unit, built);
+  std::optional<HeaderFolder> headers;
+  if (const std::string module = ask_front_end(Status::kBuildFailed, [&] { return module_in(unit.edit); });
+      !module.empty()) {
+    handle = from_spirv(module, unit);
+    built.changed_types.kernels.merge(
+        ask_front_end(Status::kBuildFailed, [&] { return frontend::types_of_spirv(module); }).kernels);
+  } else if (unit.edit != nullptr || origin == Origin::Source) {
+    handle = from_source(order, unit, built, headers);
   } else if (origin == Origin::Il) {
     handle = from_spirv(capture_.read_program_file(unit.program.build.files.at(0)->file), unit);
   } else if (origin == Origin::Binary) {
@@ -87,7 +103,11 @@ ProgramHandle Programs::build(const BuildOrder& order, const Unit& unit, BuiltPr
   cl_int status = CL_SUCCESS;
   // Two versions of one vendor's driver need not know the same options.
   for (const bool only_specified : {false, true}) {
-    const std::string options = options_for(order, unit, only_specified);
+    std::string options = options_for(order, unit, only_specified);
+    // An edit's tree has what the added -I and -include lead to.
+    if (headers)
+      options = headers->options_with_headers(
+          unit.edit != nullptr ? frontend::without_include_options(options, device_.info.quirks()) : options);
     timed_step(built, [&] {
       status = unit.executable
                    ? clBuildProgram(handle.get(), 1, &device_.id, options.c_str(), nullptr, nullptr)
@@ -104,14 +124,28 @@ ProgramHandle Programs::link(const BuildOrder& order, const Unit& unit, BuiltPro
   std::vector<ProgramHandle> parts;
   std::vector<cl_program> handles;
   bool found = false;
+  const auto listed = frontend::parts_of_listing(unit.edit != nullptr ? unit.edit->text : "");
+  for (const auto& [id, text] : listed) {
+    if (unit.executable && !is_linked_from(unit.program, id))
+      throw Refusal(
+          {Status::kBuildFailed,
+           fmt::format("the edit has a part for program {}, which is not linked into this one", id)});
+  }
   for (const format::Program* input : unit.program.inputs) {
-    const bool replaced = unit.replaced && (unit.program.inputs.size() == 1 ||
-                                            types_.of(*input).kernels.contains(order.kernel));
-    found |= replaced;
-    parts.push_back(build(order, {input->portable(), false, replaced}, built));
+    Unit part{input->portable(), false};
+    std::optional<SourceEdit> own;
+    if (const auto text = listed.find(part.program.id()); text != listed.end()) {
+      part.edit = &own.emplace(SourceEdit{unit.edit->path, text->second});
+    } else if (!listed.empty()
+                   ? !part.program.inputs.empty()
+                   : unit.program.inputs.size() == 1 || types_.of(*input).kernels.contains(order.kernel)) {
+      part.edit = unit.edit;
+    }
+    found |= part.edit != nullptr || !listed.empty();
+    parts.push_back(build(order, part, built));
     handles.push_back(parts.back().get());
   }
-  if (unit.replaced && !found)
+  if (unit.edit != nullptr && !found)
     cannot_run_here("cannot tell which linked part of the program --source replaces");
   const std::string options = options_for(order, unit);
   cl_int status = CL_SUCCESS;
@@ -124,25 +158,36 @@ ProgramHandle Programs::link(const BuildOrder& order, const Unit& unit, BuiltPro
   return linked;
 }
 
-ProgramHandle Programs::from_source(const BuildOrder& order, const Unit& unit, BuiltProgram& built) {
+ProgramHandle Programs::from_source(const BuildOrder& order, const Unit& unit, BuiltProgram& built,
+                                    std::optional<HeaderFolder>& headers) {
   const format::Build& record = unit.program.build;
-  const SourceTree tree = record.origin == Origin::Source ? capture_.source_tree(unit.program) : SourceTree();
+  SourceTree tree = record.origin == Origin::Source ? capture_.source_tree(unit.program) : SourceTree();
   const frontend::Macros& macros = order.captured_device.macros;
-  const std::string options = options_for(order, unit);
-  const auto flattened = [&] {
-    return unit.replaced ? flatten_edit(order.source, tree, options, macros) : frontend::flatten(tree);
-  };
-  const std::string source =
-      yield_to_options(ask_front_end(unit.replaced ? Status::kBuildFailed : Status::kSkipped, flattened),
-                       order.variant.options);
-  if (unit.replaced || !order.variant.options.empty()) {
+  const std::string& added = order.variant.options;
+  SourceFile moved{.text = captured_options(order, unit).macros};
+  yield_to_options(moved, added);
+  const std::string captured = frontend::in_common_spelling(record.options, quirks_of(unit.program));
+  const std::string options = replay_options(captured, added, false).text;
+  frontend::SourceLayout layout{moved.text};
+  for (const frontend::BuildOption& option : frontend::parse_options(added)) {
+    if (option.flag == "-U" && !layout.macros.empty()) layout.macros += option.as_directive();
+  }
+  const frontend::SourceFiles files =
+      ask_front_end(unit.edit != nullptr ? Status::kBuildFailed : Status::kSkipped, [&] {
+        if (unit.edit != nullptr) tree = tree_of_edit(*unit.edit, tree, options, macros);
+        for (SourceFile& file : tree) yield_to_options(file, added);
+        return frontend::lay_out_files(tree, layout);
+      });
+  if (unit.edit != nullptr || !added.empty()) {
     try {
-      built.changed_types.kernels.merge(frontend::types_of_source(source, options, macros).kernels);
+      built.changed_types.kernels.merge(frontend::types_of_tree(tree, options, macros).kernels);
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the driver's build log will say it better
     }
   }
-  const char* text = source.c_str();
-  const size_t size = source.size();
+  // Even with none, since a __has_include must not find what the application's did not.
+  if (!files.headers.empty() || frontend::may_include(files.source, record.options)) headers.emplace(files);
+  const char* text = files.source.c_str();
+  const size_t size = files.source.size();
   return ProgramHandle(
       create("create a program", clCreateProgramWithSource, device_.context.get(), 1, &text, &size));
 }
@@ -162,7 +207,7 @@ ProgramHandle Programs::from_spirv(const std::string& module, const Unit& unit) 
     if (device_.version < 220) cannot_run_here("the device lacks specialization constants (OpenCL 2.2)");
     const cl_int status = clSetProgramSpecializationConstant(handle.get(), constant->id,
                                                              constant->value.size(), constant->value.data());
-    if (status != CL_INVALID_SPEC_ID || !unit.replaced) check(status, "set a specialization constant");
+    if (status != CL_INVALID_SPEC_ID || unit.edit == nullptr) check(status, "set a specialization constant");
   }
   return handle;
 }
@@ -181,15 +226,25 @@ ProgramHandle Programs::from_binary(const BuildOrder& order, const Unit& unit) c
   return handle;
 }
 
+frontend::PortableOptions Programs::captured_options(const BuildOrder& order, const Unit& unit) const {
+  const std::string& options = unit.program.build.options;
+  // Versions of one driver read quotes differently too.
+  const bool is_at_home = order.captured_device.platform == device_.info.platform &&
+                          order.captured_device.driver == device_.info.driver;
+  return is_at_home ? frontend::PortableOptions{options}
+                    : frontend::for_any_driver(options, quirks_of(unit.program));
+}
+
 std::string Programs::options_for(const BuildOrder& order, const Unit& unit, bool only_specified) {
   const format::Build& record = unit.program.build;
-  const bool compiles = record.origin != Origin::Linked && (record.origin != Origin::Binary || unit.replaced);
+  const bool compiles =
+      record.origin != Origin::Linked && (record.origin != Origin::Binary || unit.edit != nullptr);
   if (!order.variant.options.empty() && record.origin == Origin::Binary && !compiles && unit.executable) {
     cannot_run_here("build options cannot change a binary; capture with --reject-binaries");
   }
-  const BuildOptions options =
-      replay_options(record.options, compiles ? order.variant.options : "",
-                     only_specified || order.captured_device.platform != device_.info.platform);
+  const BuildOptions options = replay_options(
+      captured_options(order, unit).options, compiles ? order.variant.options : "",
+      only_specified || order.captured_device.platform != device_.info.platform, quirks_of(unit.program));
   if (!options.dropped.empty()) {
     notes_.push_back(fmt::format("dropped vendor build options for {}: {}", device_.info.name,
                                  join(options.dropped, " ")));
@@ -200,12 +255,12 @@ std::string Programs::options_for(const BuildOrder& order, const Unit& unit, boo
 void Programs::check_build(cl_int status, cl_program program, const BuildOrder& order,
                            const Unit& unit) const {
   if (status == CL_SUCCESS) return;
-  if (!unit.replaced && needs_foreign_binary(unit.program)) refuse_binary(status);
+  if (unit.edit == nullptr && needs_foreign_binary(unit.program)) refuse_binary(status);
   const format::Build& record = unit.program.build;
   const std::string log =
       program != nullptr ? query_text(clGetProgramBuildInfo, program, device_.id, CL_PROGRAM_BUILD_LOG) : "";
   const std::string feature = feature_behind_failure(device_, order.captured_device, record.options, log);
-  if (!feature.empty() && !unit.replaced) {
+  if (!feature.empty() && unit.edit == nullptr) {
     throw Refusal(
         {Status::kSkipped, fmt::format("the device lacks {}, which the program needs", feature), log});
   }

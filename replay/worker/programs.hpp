@@ -2,9 +2,11 @@
 
 #include <variant>
 
+#include "frontend/text/options.hpp"
 #include "launch/capture_types.hpp"
 #include "replay/engine/activity.hpp"
 #include "replay/worker/device.hpp"
+#include "replay/worker/header_folder.hpp"
 
 namespace clc::replay {
 
@@ -40,12 +42,15 @@ class Programs {
   struct Unit {
     const format::Program& program;
     bool executable = true;
-    bool replaced = false;  // by the edit
+    const SourceEdit* edit = nullptr;  // that replaces it
   };
 
   ProgramHandle build(const BuildOrder& order, const Unit& unit, BuiltProgram& built);
   ProgramHandle link(const BuildOrder& order, const Unit& unit, BuiltProgram& built);
-  ProgramHandle from_source(const BuildOrder& order, const Unit& unit, BuiltProgram& built);
+  // `headers` gets what must be on disk during the build.
+  ProgramHandle from_source(const BuildOrder& order, const Unit& unit, BuiltProgram& built,
+                            std::optional<HeaderFolder>& headers);
+  frontend::PortableOptions captured_options(const BuildOrder& order, const Unit& unit) const;
   ProgramHandle from_spirv(const std::string& module, const Unit& unit) const;
   ProgramHandle from_binary(const BuildOrder& order, const Unit& unit) const;
   std::string options_for(const BuildOrder& order, const Unit& unit, bool only_specified = false);

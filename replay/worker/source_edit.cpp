@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "common/base/c_literal.hpp"
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
+#include "frontend/text/options.hpp"
+#include "frontend/text/source_files.hpp"
 
 namespace clc::replay {
 namespace {
@@ -24,7 +25,13 @@ std::vector<SourceFile> captured_headers(const SourceTree& tree) {
   }
   std::vector<SourceFile> headers;
   headers.reserve(by_name.size());
-  for (const auto& [name, header] : by_name) headers.push_back({name, header->text});
+  for (const auto& [name, header] : by_name)
+    headers.push_back({name, header->text, {}, header->name_for_compiler()});
+  for (const SourceFile& file : tree) {
+    const fs::path folder = &file == tree.data() ? "" : fs::path(file.name).parent_path();
+    for (const std::string& name : file.findable)
+      headers.push_back({folder / name, std::string(frontend::kUnsavedHeader)});
+  }
   return headers;
 }
 
@@ -64,12 +71,9 @@ std::string declaration_of(const Parameter& parameter, const Parameter& other) {
 
 }  // namespace
 
-std::string flatten_edit(const SourceEdit& edit, const SourceTree& original, const std::string& options,
-                         const frontend::Macros& macros) {
-  if (!frontend::may_include(edit.text, options)) {
-    // So that a build log names the user's file, and not the driver's copy.
-    return fmt::format("#line 1 {}\n{}", c_string_literal(edit.path.string()), edit.text);
-  }
+SourceTree tree_of_edit(const SourceEdit& edit, const SourceTree& original, const std::string& options,
+                        const frontend::Macros& macros) {
+  if (!frontend::may_include(edit.text, options)) return {{edit.path.string(), edit.text}};
   const fs::path folder = fs::absolute(edit.path).parent_path();
   std::vector<SourceFile> headers = captured_headers(original);
   std::erase_if(headers, [&](const SourceFile& header) {
@@ -77,9 +81,9 @@ std::string flatten_edit(const SourceEdit& edit, const SourceTree& original, con
     return fs::path(header.name).is_relative() && fs::exists(folder / header.name, ignored);
   });
   SourceTree tree = frontend::resolve_includes(
-      edit.text, fmt::format("-I \"{}\" {}", folder.string(), options), macros, headers);
+      edit.text, fmt::format("-I {} {}", frontend::option_word(folder.string()), options), macros, headers);
   tree.at(0).name = edit.path.string();
-  return frontend::flatten(tree);
+  return tree;
 }
 
 std::string signature_change(const Signature& captured, const Signature& edited) {

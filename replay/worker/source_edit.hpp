@@ -5,9 +5,9 @@
 
 namespace clc::replay {
 
-// The edited OpenCL C as one text. A header comes from beside the file, or else from the captured `original`.
-std::string flatten_edit(const SourceEdit& edit, const SourceTree& original, const std::string& options,
-                         const frontend::Macros& macros);
+// The edited OpenCL C with its headers, each from beside the file, or else from the captured `original`.
+SourceTree tree_of_edit(const SourceEdit& edit, const SourceTree& original, const std::string& options,
+                        const frontend::Macros& macros);
 
 // Why the captured arguments do not fit `edited`, naming the parameter; empty if they do.
 std::string signature_change(const Signature& captured, const Signature& edited);

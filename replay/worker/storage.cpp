@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/base/text.hpp"
+#include "common/opencl/extensions.hpp"
 #include "format/schema/image_extent.hpp"
 #include "replay/worker/images.hpp"
 
@@ -31,15 +32,39 @@ bool has_one_view(const Block& block) {
   });
 }
 
+// `allocate` takes flags to add, and gives null for a refusal. The device's stated limit is no reason not to
+// ask: drivers allow more, and Intel's has a flag for that, which others refuse.
+template <typename Allocate>
+auto allocate_block(const Device& device, const Block& block, std::string_view noun, Allocate allocate) {
+  const cl_mem_flags lifted = block.allocation->flags & kMemUnrestrictedSize;
+  auto* memory = allocate(lifted);
+  if (memory == nullptr && lifted != 0) memory = allocate(0);
+  if (memory != nullptr) return memory;
+  const auto limit = device.get<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  cannot_run_here("the driver refused to allocate {} of {}{}", format_bytes(block.size()), noun,
+                  block.size() > limit
+                      ? ", which is past its CL_DEVICE_MAX_MEM_ALLOC_SIZE of " + format_bytes(limit)
+                      : "");
+}
+
 class BufferStorage : public Storage {
  public:
-  BufferStorage(const Device& device, const Block& block) : device_(device), end_(block.end) {
+  BufferStorage(const Device& device, const Block& block, const cl_mem_properties* properties = nullptr)
+      : device_(device), end_(block.end) {
     // Padding in front brings the first view to an offset where a sub-buffer may start.
-    const uint64_t first = block.views.empty() ? 0 : block.views[0].begin - block.begin;
+    const uint64_t first =
+        block.views.empty() || properties != nullptr ? 0 : block.views[0].begin - block.begin;
     start_ = block.begin - (device.base_alignment - first % device.base_alignment) % device.base_alignment;
-    flags_ = has_one_view(block) ? access_of(*block.views[0].memory) : CL_MEM_READ_WRITE;
-    buffer_.reset(create(fmt::format("allocate {}", format_bytes(block.size())), clCreateBuffer,
-                         device.context.get(), flags_, end_ - start_, nullptr));
+    flags_ =
+        has_one_view(block) && properties == nullptr ? access_of(*block.views[0].memory) : CL_MEM_READ_WRITE;
+    // As for SVM, spare bytes keep a pointer just past it from being the start of another.
+    const size_t size = end_ - start_ + (properties != nullptr ? 8 : 0);
+    buffer_.reset(allocate_block(device, block, "buffer memory", [&](cl_mem_flags more) {
+      return properties != nullptr
+                 ? clCreateBufferWithProperties(device.context.get(), properties, flags_ | more, size,
+                                                nullptr, nullptr)
+                 : clCreateBuffer(device.context.get(), flags_ | more, size, nullptr, nullptr);
+    }));
   }
 
   void write(uint64_t offset, ByteView bytes) override {
@@ -64,6 +89,9 @@ class BufferStorage : public Storage {
     }
     set_memory_argument(kernel, view, memory);
   }
+
+ protected:
+  cl_mem buffer() const { return buffer_.get(); }
 
  private:
   cl_mem part(const View& view) {
@@ -90,6 +118,34 @@ class BufferStorage : public Storage {
   MemoryHandle buffer_;
   std::map<std::pair<uint64_t, uint64_t>, MemoryHandle> parts_;
   std::map<const format::Memory*, MemoryHandle> images_;
+};
+
+// A buffer of cl_ext_buffer_device_address.
+class AddressedStorage : public BufferStorage {
+ public:
+  AddressedStorage(const Device& device, const Block& block)
+      : BufferStorage(device, block, kProperties.data()),
+        begin_(block.begin),
+        set_(device.extension_function<SetDevicePointer>("clSetKernelArgDevicePointerEXT")) {
+    check(clGetMemObjectInfo(buffer(), kMemDeviceAddress, sizeof address_, &address_, nullptr),
+          "give a buffer's address");
+  }
+
+  void set_argument(cl_kernel kernel, const View& view) override {
+    if (is_image(view)) return BufferStorage::set_argument(kernel, view);
+    check(set_(kernel, view.argument, address_ + (view.begin - begin_)),
+          fmt::format("take an address as argument {}", view.argument));
+  }
+
+  void* address() const override { return reinterpret_cast<void*>(address_); }
+  cl_kernel_exec_info pointer_list() const override { return kExecInfoDevicePointers; }
+
+ private:
+  static constexpr std::array<cl_mem_properties, 3> kProperties{kMemDevicePrivateAddress, CL_TRUE, 0};
+
+  uint64_t begin_;
+  SetDevicePointer set_;
+  cl_ulong address_ = 0;
 };
 
 // An image with storage of its own. It moves whole, through a copy on the host.
@@ -153,17 +209,18 @@ class PointerStorage : public Storage {
     const cl_uint alignment = captured <= sizeof(cl_long16) ? captured : 0;
     const uint64_t slack = captured - alignment;
     // The spare bytes keep a pointer just past this block from being the start of another.
+    const auto limit = device.get<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     const size_t size =
-        std::min(block.size() + 8, device.get<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE)) + slack;
+        (block.size() <= limit ? std::min(block.size() + 8, limit) : block.size() + 8) + slack;
     if (usm) {
       copy_ = device.extension_function<decltype(copy_)>("clEnqueueMemcpyINTEL");
       set_ = device.extension_function<decltype(set_)>("clSetKernelArgMemPointerINTEL");
       free_usm_ = device.extension_function<decltype(free_usm_)>("clMemBlockingFreeINTEL");
     }
-    allocation_ = usm ? allocate_usm(block.allocation->kind, size, alignment)
-                      : allocate_svm(*block.allocation, size, alignment);
-    if (allocation_ == nullptr)
-      cannot_run_here("the driver refused to allocate {} of {}", format_bytes(size), usm ? "USM" : "SVM");
+    allocation_ = allocate_block(device, block, usm ? "USM" : "SVM", [&](cl_mem_flags more) {
+      return usm ? allocate_usm(block.allocation->kind, more, size, alignment)
+                 : allocate_svm(*block.allocation, more, size, alignment);
+    });
     address_ = static_cast<std::byte*>(allocation_);
     if (slack > 0) address_ += -reinterpret_cast<uintptr_t>(address_) % slack;
   }
@@ -198,22 +255,25 @@ class PointerStorage : public Storage {
     check(copy_(device_.queue.get(), CL_TRUE, to, from, size, 0, nullptr, nullptr), "copy shared memory");
   }
 
-  void* allocate_svm(const format::Memory& captured, size_t size, cl_uint alignment) const {
+  void* allocate_svm(const format::Memory& captured, cl_mem_flags more, size_t size,
+                     cl_uint alignment) const {
     cl_svm_mem_flags supported = 0;
     if ((device_.svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER) != 0) supported |= CL_MEM_SVM_FINE_GRAIN_BUFFER;
     if ((device_.svm & CL_DEVICE_SVM_ATOMICS) != 0 && supported != 0) supported |= CL_MEM_SVM_ATOMICS;
     const cl_svm_mem_flags kept = captured.kind == MemoryKind::Svm ? captured.flags & supported : 0;
-    return clSVMAlloc(device_.context.get(), CL_MEM_READ_WRITE | kept, size, alignment);
+    return clSVMAlloc(device_.context.get(), CL_MEM_READ_WRITE | kept | more, size, alignment);
   }
 
-  void* allocate_usm(MemoryKind kind, size_t size, cl_uint alignment) const {
+  void* allocate_usm(MemoryKind kind, cl_mem_flags more, size_t size, cl_uint alignment) const {
+    const std::array<cl_mem_properties_intel, 3> list{CL_MEM_FLAGS, more, 0};
+    const cl_mem_properties_intel* const properties = more != 0 ? list.data() : nullptr;
     if (kind == MemoryKind::UsmHost) {
       return device_.extension_function<clHostMemAllocINTEL_fn>("clHostMemAllocINTEL")(
-          device_.context.get(), nullptr, size, alignment, nullptr);
+          device_.context.get(), properties, size, alignment, nullptr);
     }
     const char* name = kind == MemoryKind::UsmDevice ? "clDeviceMemAllocINTEL" : "clSharedMemAllocINTEL";
     return device_.extension_function<clDeviceMemAllocINTEL_fn>(name)(device_.context.get(), device_.id,
-                                                                      nullptr, size, alignment, nullptr);
+                                                                      properties, size, alignment, nullptr);
   }
 
   const Device& device_;
@@ -244,21 +304,17 @@ bool needs_own_image(const Device& device, const Block& block) {
 }  // namespace
 
 std::unique_ptr<Storage> make_storage(const Device& device, const Block& block) {
-  const auto limit = device.get<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE);
-  if (block.size() > limit) {
-    cannot_run_here("an allocation of {} is past the device's CL_DEVICE_MAX_MEM_ALLOC_SIZE of {}",
-                    format_bytes(block.size()), format_bytes(limit));
-  }
   const MemoryKind kind = block.allocation->kind;
   if (kind == MemoryKind::Image || needs_own_image(device, block)) {
     return std::make_unique<ImageStorage>(device, block,
                                           has_one_view(block) ? *block.views[0].memory : *block.allocation);
   }
+  if (kind == MemoryKind::DeviceAddress && device.has("cl_ext_buffer_device_address"))
+    return std::make_unique<AddressedStorage>(device, block);
   const bool usm = format::is_usm(kind) && device.has("cl_intel_unified_shared_memory");
   // An SVM pointer may start at any offset, which a sub-buffer may not.
-  const bool wants_pointers =
-      format::is_pointer_memory(kind) ||
-      (!fits_sub_buffers(device, block) && std::ranges::none_of(block.views, is_image));
+  const bool wants_pointers = (format::is_pointer_memory(kind) || !fits_sub_buffers(device, block)) &&
+                              std::ranges::none_of(block.views, is_image);
   if (usm || (wants_pointers && device.svm != 0)) return std::make_unique<PointerStorage>(device, block, usm);
   return std::make_unique<BufferStorage>(device, block);
 }

@@ -18,7 +18,8 @@ class Storage {
 
   virtual void set_argument(cl_kernel kernel, const View& view) = 0;
 
-  // Of SVM and USM: where the block begins, and the clSetKernelExecInfo list that it belongs in.
+  // Of memory that has an address: where the block begins, and the clSetKernelExecInfo list that it belongs
+  // in.
   virtual void* address() const { return nullptr; }
   virtual cl_kernel_exec_info pointer_list() const { return 0; }
 };

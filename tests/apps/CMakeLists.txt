@@ -14,3 +14,5 @@ target_link_libraries(random_program PRIVATE app_support)
 
 add_executable(ordeal ordeal.cpp)
 target_link_libraries(ordeal PRIVATE app_support)
+
+add_executable(loaders loaders.cpp)

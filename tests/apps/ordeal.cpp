@@ -20,6 +20,7 @@ namespace {
 
 constexpr const char* kSource = R"(
 kernel void count(global uint* word, ulong stray) {
+  while (stray == 1 && *(volatile global uint*)word != 0) {}
   if (stray != 0) *(global uint*)((ulong)word + stray) = 1;
   word[0] += 1;
 })";
@@ -72,6 +73,57 @@ void crash_in_kernel(unsigned launches) {
   counter.launch_and_finish(launches);
   counter.launch(cl_ulong{1} << 62);
   check(clFinish(counter.cl.queue));
+}
+
+// Ten before the end, one launch never returns.
+void hang_among_many(unsigned launches) {
+  Counter counter;
+  for (unsigned i = 0; i < launches; ++i) counter.launch(i + 10 == launches ? 1 : 0);
+  check(clFinish(counter.cl.queue));
+}
+
+// As libraries do, for functions that they never call.
+void look_up_then_crash(unsigned launches) {
+  for (const char* name : {"clEnqueueWaitSemaphoresKHR", "clEnqueueKernelTEST", "clCreateAliasTEST"})
+    require(clGetExtensionFunctionAddressForPlatform(all_platforms()[0], name) != nullptr);
+  crash_in_kernel(launches);
+}
+
+void launch_by_unknown_call(unsigned launches) {
+  Session cl;
+  const View data = cl.buffer();
+  cl.enqueue_stir(data, data);
+  for (unsigned i = 0; i < launches; ++i)
+    check(cl.extension<cl_int (*)(cl_command_queue, cl_kernel)>("clEnqueueKernelTEST")(cl.queue,
+                                                                                       cl.stir_kernel()));
+  check(clFinish(cl.queue));
+}
+
+void read_now_and_then(unsigned reads) {
+  Counter counter;
+  for (unsigned i = 0; i < reads; ++i, std::this_thread::sleep_for(std::chrono::milliseconds(100)))
+    counter.launch_and_finish(1);
+}
+
+// The request is pending as each launch begins, so the first cancellation point on its way acts on it.
+void cancel_threads(unsigned launches) {
+  Session cl;
+  const View data = cl.buffer(1 << 18);
+  set_stir_arguments(cl.stir_kernel(), data, data);
+  const auto launch = [](void* session) -> void* {
+    pthread_cancel(pthread_self());
+    static_cast<Session*>(session)->launch(static_cast<Session*>(session)->stir_kernel());
+    pthread_testcancel();
+    return nullptr;
+  };
+  for (unsigned i = 0; i < launches; ++i) {
+    pthread_t thread{};
+    void* result = nullptr;
+    require(pthread_create(&thread, nullptr, launch, &cl) == 0 && pthread_join(thread, &result) == 0 &&
+            result == PTHREAD_CANCELED);
+    stir_on_host(data.model, data.model);
+  }
+  cl.verify(data);
 }
 
 void stay_busy(unsigned /*launches*/) {
@@ -179,6 +231,11 @@ int main(int argc, char** argv) try {
       {"abort", stall_and<std::abort>},
       {"_exit", stall_and<[] { _exit(3); }>},
       {"pause", stall_and<pause>},
+      {"hang", hang_among_many},
+      {"look_up_then_segfault", look_up_then_crash},
+      {"unknown_launch", launch_by_unknown_call},
+      {"slow", read_now_and_then},
+      {"cancel", cancel_threads},
       {"busy", stay_busy},
       {"fork_first",
        [](unsigned launches) {

@@ -52,6 +52,8 @@ DRIVER_FAULTS = {
         "program.rebuild_with_other_options": "refuses a rebuild after the kernels were released",
     },
 }
+DRIVER_FAULTS["gpu_like"] = {**DRIVER_FAULTS["pocl7"]}
+DRIVER_FAULTS["gpu_like_intel"] = {**DRIVER_FAULTS["intel"]}
 
 
 def case_names():
@@ -127,7 +129,7 @@ def record_case(folder, case, driver, door="layer", flags=()):
     skip_driver_fault(case, driver)
     second = ["oclgrind" if driver != "oclgrind" else "pocl"] if case == "parallel.platforms" else []
     env = harness.on(driver, *second, door=door)
-    if case == "parallel.devices":
+    if case.endswith("devices"):
         env["POCL_DEVICES"] = "pthread pthread"
     if case in ("honest.built_in_kernel", "honest.graphics_interop") and door == "icd":
         pytest.skip("the case lends the driver a function, in the slot that the ICD door hooks")

@@ -21,6 +21,9 @@ ICD_FILES = {
     "intel": DRIVERS_FOLDER / "intel-opencl-rt/etc/OpenCL/vendors/intel-ocl-cpu.icd",
 }
 DRIVERS = list(ICD_FILES)
+# The driver of tests/gpu_like, and what it is laid over.
+GPU_LIKE = {"gpu_like": "pocl7", "gpu_like_intel": "intel"}
+ICD_FILES.update(dict.fromkeys(GPU_LIKE, BUILD / "tests/gpu_like.icd"))
 NVIDIA_LOADER = DRIVERS_FOLDER / "cuda-opencl/targets/x86_64-linux/lib"
 
 full_only = pytest.mark.skipif(not FULL, reason="slow: runs under ./dev test --full")
@@ -43,6 +46,8 @@ def on(*drivers, door="layer"):
         except FileExistsError:
             pass
     variables = {"OCL_ICD_VENDORS": f"{vendors}/", "LP_CL": "1", "RUSTICL_ENABLE": "llvmpipe"}
+    for driver in GPU_LIKE.keys() & drivers:
+        variables["GPU_LIKE_OVER"] = require(ICD_FILES[GPU_LIKE[driver]]).read_text().strip()
     if door == "icd":
         variables["LD_LIBRARY_PATH"] = str(require(NVIDIA_LOADER))
     return variables

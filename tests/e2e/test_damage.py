@@ -223,3 +223,23 @@ def test_exports_stay_in_their_folder(tmp_path, form, is_absolute):
                 cwd=out.parent)
     written = set(tmp_path.rglob("*")) - before
     assert len(written) > 1 and all(path.is_relative_to(out) for path in written)
+
+
+def test_stray_files_are_neither_processes_nor_damage(vectors):
+    source = source_of(vectors, "vector_add")
+    for stray in (source.with_name(source.name + "~"), source.with_suffix(".bak"), vectors / "programs/Thumbs.db",
+                  vectors / "processes/Thumbs.db", file_of(vectors, "journal~")):
+        stray.write_text("left by another program")
+    (vectors / "processes/@eaDir").mkdir()
+    assert harness.inspect("check", vectors) == {"intact": True, "complete": True, "findings": []}
+    assert len(harness.inspect("summary", vectors)["processes"]) == 2
+
+
+def test_an_images_pixels_must_have_the_size_of_its_format(tmp_path):
+    def halve_pixels(kind, fields):
+        if kind == "Memory" and fields["kind"] == "Image":
+            fields.update(pixel_size=fields["pixel_size"] // 2, width=fields["width"] * 2)
+
+    capture = shutil.copytree(KEPT / "image", tmp_path / "capture")
+    forgery.edit_tables(file_of(capture, "journal"), halve_pixels)
+    assert "an image's pixels" in harness.run(harness.tool("clinspect"), "check", capture, status=1).stdout

@@ -13,9 +13,13 @@ CASES = fidelity.case_names()
 EVERYWHERE = ["memory.sub_buffer_and_parent", "event.gate_opened_by_same_thread", "invisible.queues"]
 USUAL = {
     "pocl": ["*"],
-    "pocl7": [*EVERYWHERE, "spirv.extension", "usm.list_named*", "command_buffer.[kg]*", "program.vendor*"],
+    "pocl7": [*EVERYWHERE, "spirv.extension", "usm.list_named*", "command_buffer.[kg]*", "program.vendor*",
+              "vendor.device_address*"],
     "intel": [*EVERYWHERE, "spirv.*", "usm.*", "svm.system*", "command_buffer.*", "honest.*",
-              "image.2d_over*", "image.over_image", "event.callback*", "invisible.gated_event"],
+              "image.2d_over*", "image.over_image", "event.callback*", "invisible.gated_event", "vendor.variable*",
+              "callback.context*", "preprocessor.escaped*"],
+    "gpu_like": [*EVERYWHERE, "vendor.[hilnpu]*", "unknown.*", "callback.due*", "event.gate_in*", "between.*map*"],
+    "gpu_like_intel": ["image.2d_over*"],
     "oclgrind": [*EVERYWHERE, "image.2d"],
     "rusticl": [*EVERYWHERE, "image.2d"],
 }
@@ -25,19 +29,20 @@ USUAL_THROUGH_ICD = {
     "intel": ["invisible.queues", "usm.device_interior", "spirv.extension"],
     "oclgrind": ["invisible.queues"],
     "rusticl": ["invisible.queues"],
+    "gpu_like": ["unknown.setter", "callback.due*"],
 }
 USUAL_ELSEWHERE = {
     ("pocl", "intel"): ["memory.overlapping*", "image.3d", "image.samplers", "svm.list*", "*search_path",
                         "program.link*", "binary.built_here", "argument.values*", "command_buffer.kernels*"],
     ("pocl", "oclgrind"): ["memory.overlapping*", "image.1d_over_buffer", "program.header_path*"],
-    ("pocl7", "pocl"): ["program.vendor_option"],
-    ("intel", "pocl7"): ["spirv.specialization_constants", "usm.list_by_indirect_access"],
+    ("pocl7", "pocl"): ["program.vendor_option", "vendor.device_address*"],
+    ("intel", "pocl7"): ["spirv.specialization_constants", "usm.list_by_indirect_access", "preprocessor.esc*"],
 }
 
 # On another driver, these are skipped with a reason that matches. All else must replay as it does at home.
 CANNOT_TRAVEL = {
     "pocl": {"spirv.*": "SPIR-V", "usm.*": "USM|unified"},
-    "pocl7": {"image.2d_over_buffer": "image", "image.over_image": "image"},
+    "pocl7": {"image.2d_over_buffer": "image", "image.over_image": "image", "vendor.variable*": "GlobalVariable"},
     "intel": {},
     "oclgrind": {"svm.*": "SVM"},
 }

@@ -4,6 +4,7 @@ import os
 import signal
 import stat
 import subprocess
+import time
 
 import pytest
 
@@ -134,6 +135,63 @@ def test_run_passes_on_signals(tmp_path, number):
         launcher.send_signal(number)
         assert f"ended by signal {number:d}" in launcher.communicate(timeout=60)[1]
     assert launcher.returncode == 128 + number
+
+
+COUNT_SIGNALS = """
+import os, signal, sys
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1, signal.SIGUSR2])
+if sys.argv[1] == "leaves":
+    os.setpgid(0, 0)
+print("ready", flush=True)
+while (info := signal.sigwaitinfo([signal.SIGUSR1, signal.SIGUSR2])).si_signo == signal.SIGUSR1:
+    print("passed on" if info.si_pid == os.getppid() else "direct", flush=True)
+"""
+
+
+@pytest.mark.parametrize("group, ways", [("stays", ["direct", "passed on"]), ("leaves", ["passed on"] * 2)])
+def test_a_signal_to_the_process_group_arrives_once(tmp_path, group, ways):
+    with subprocess.Popen([CLCAPTURE, "run", "-o", tmp_path / "c", PYTHON, "-c", COUNT_SIGNALS, group],
+                          stdout=subprocess.PIPE, text=True, start_new_session=True) as launcher:
+        assert launcher.stdout.readline() == "ready\n"
+        for send, way in list(zip([os.killpg, os.kill], ways)) * 3:
+            time.sleep(0.2)
+            send(launcher.pid, signal.SIGUSR1)
+            assert launcher.stdout.readline() == way + "\n"
+        launcher.send_signal(signal.SIGUSR2)
+        assert launcher.stdout.read() == ""
+
+
+def test_a_daemon_that_outlives_the_launcher_is_still_captured(tmp_path):
+    os.mkfifo(tmp_path / "go")
+    os.mkfifo(tmp_path / "done")
+    script = '(read word <go; "$0" finish; echo >done) >/dev/null 2>&1 &'
+    done = capture(tmp_path / "c", "sh", "-c", script, ORDEAL, cwd=tmp_path)
+    (tmp_path / "go").write_text("\n")
+    (tmp_path / "done").read_text()
+    assert "nothing was captured" not in done.stderr and "left process" in done.stderr
+    assert statuses(tmp_path / "c") == ["exact"] * 3
+
+
+def test_every_kind_of_itt_task_ends_its_own_beginning(tmp_path):
+    script = """
+import ctypes, os, pyopencl as cl
+class Id(ctypes.Structure):
+    _fields_ = [("words", ctypes.c_uint64 * 3)]
+itt = ctypes.CDLL(os.environ["INTEL_LIBITTNOTIFY64"])
+itt.__itt_string_handle_create.restype = ctypes.c_void_p
+name = lambda text: ctypes.c_void_p(itt.__itt_string_handle_create(text))
+queue = cl.CommandQueue(context := cl.create_some_context(False))
+kernel = cl.Program(context, "kernel void k() {}").build().k
+itt.__itt_task_begin(None, Id(), Id(), name(b"outer"))
+itt.__itt_task_begin_fn(None, Id(), Id(), ctypes.CDLL(None).Py_Initialize)
+itt.__itt_task_begin_ex(None, None, None, Id(), Id(), name(b"timed"))
+for end in itt.__itt_task_end, itt.__itt_task_end_ex, itt.__itt_task_end:
+    kernel(queue, (1,), None).wait()
+    end(None, None, None)
+"""
+    capture(tmp_path / "c", PYTHON, "-c", script, flags=["--snapshot", "none"])
+    assert [launch["phase"] for launch in inspect("launches", tmp_path / "c")["launches"]] == [
+        ["outer", "Py_Initialize", "timed"], ["outer", "Py_Initialize"], ["outer"]]
 
 
 def test_a_door_that_the_loader_lacks_is_named(tmp_path):

@@ -87,7 +87,8 @@ def test_open_mpi(tmp_path, launcher_is_inside):
 
 
 @pytest.mark.parametrize("rank, job, size", [
-    ("PMI_RANK", "PMI_KVSNAME", "PMI_SIZE"), ("SLURM_PROCID", "SLURM_STEP_ID", "SLURM_NTASKS")])
+    ("PMI_RANK", "PMI_KVSNAME", "PMI_SIZE"), ("SLURM_PROCID", "SLURM_STEP_ID", "SLURM_NTASKS"),
+    ("PMIX_RANK", "PMIX_NAMESPACE", "UNUSED"), ("PALS_RANKID", "PALS_APID", "UNUSED")])
 def test_ranks_of_one_job_join_and_another_job_is_refused(tmp_path, rank, job, size):
     def launch(number, name, status):
         variables = {**on("pocl"), rank: str(number), job: name, size: "2"}
@@ -98,6 +99,13 @@ def test_ranks_of_one_job_join_and_another_job_is_refused(tmp_path, rank, job, s
     launch(0, "8", 125)
     assert ranks(tmp_path / "c") == [0, 1]
     assert launches_by_process(tmp_path / "c") == [1, 2]
+
+
+@pytest.mark.parametrize("shell", [{}, {"SLURM_STEP_ID": "0", "MPI_LOCALNRANKS": "2"}], ids=["batch", "interactive"])
+def test_two_mpich_runs_in_one_slurm_job_are_two_jobs(tmp_path, shell):
+    for name, status in ("first", 0), ("first", 0), ("second", 125):
+        variables = {**on("pocl"), **shell, "SLURM_JOB_ID": "1", "PMI_RANK": "0", "PMI_SIZE": "2", "PMI_KVSNAME": name}
+        capture(tmp_path / "c", ORDEAL, "finish", 1, env=variables, status=status)
 
 
 def test_sixty_four_processes_write_one_capture(tmp_path):

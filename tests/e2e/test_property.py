@@ -7,7 +7,7 @@ import pytest
 import fidelity
 import harness
 
-QUICK_SEEDS = {"pocl": range(12), "intel": range(12, 16), "pocl7": range(16, 18)}
+QUICK_SEEDS = {"pocl": range(12), "intel": range(12, 16), "pocl7": range(16, 18), "gpu_like": range(18, 21)}
 MORE_SEEDS = range(100, 160)
 SANITIZED_SEEDS = range(12)
 
@@ -22,6 +22,12 @@ SANITIZER_OPTIONS = {"TSAN_OPTIONS": "halt_on_error=1 ignore_noninstrumented_mod
 def test_random_program(tmp_path, driver, seed):
     recording = fidelity.record(tmp_path, [harness.app("random_program"), seed], harness.on(driver))
     fidelity.verify(recording, driver)
+
+
+@pytest.mark.parametrize("seed", [21, *[pytest.param(seed, marks=harness.full_only) for seed in MORE_SEEDS]])
+def test_random_program_through_the_icd_door(tmp_path, seed):
+    recording = fidelity.record(tmp_path, [harness.app("random_program"), seed], harness.on("gpu_like", door="icd"))
+    fidelity.verify(recording, "gpu_like")
 
 
 @pytest.fixture(scope="module", params=["thread", "address"])

@@ -9,21 +9,23 @@ import pytest
 import fidelity
 import harness
 from judges import export, run_reproducer
+from replay_support import capture_kernels
 
 USUAL = ["memory.overlapping*", "image.samplers", "svm.list_in_one*", "program.link*", "*search_path",
-         "argument.typedefs*", "spirv.specialization*"]
+         "argument.typedefs*", "spirv.specialization*", "preprocessor.[fh]*", "preprocessor.escaped_q*", "svm.list_in_buffer*"]
 ON_INTEL = ["spirv.*", "usm.*", "svm.system*", "image.2d_over*", "image.over_image", "image.1d_over_sub*",
-            "honest.pipe", "honest.device*", "honest.program*"]
+            "honest.pipe", "honest.device*", "honest.program*", "preprocessor.escaped*", "vendor.variable*"]
 
 # The reasons for which a format may refuse a case that replays.
 MAY_REFUSE = {
-    "c": {},
-    "python": {"svm.list*": "no argument", "usm.list*": "no argument", "image.1d*": "1D image",
+    "c": {"vendor.variable*": "program-scope"},
+    "python": {"svm.list*": "no argument", "*address_in_memory": "no argument",
+               "usm.list*": "no argument", "image.1d*": "1D image",
                "image.padded*": "1D image", "image.2d_over*": "over other",
-               "image.over_image": "over other"},
+               "image.over_image": "over other", "vendor.variable*": "no argument"},
     "oclgrind": {"image.*": "an image", "svm.*": "SVM", "usm.*": "USM", "spirv.*": "no source",
                  "binary.from_cache": "no source", "program.*": "linked", "*": "share memory",
-                 "*offset*": "global offset"},
+                 "*offset*": "global offset", "*has_include*": "__has_include", "vendor.*": "SVM"},
 }
 
 
@@ -69,7 +71,7 @@ def check_exports(recording, case, driver, launch, expectation, flagged):
     pytest.param(case, marks=[] if fidelity.matches(case, USUAL) else harness.full_only)
     for case in fidelity.case_names()])
 def test_case(tmp_path, case):
-    driver = "intel" if fidelity.matches(case, ON_INTEL) else "pocl"
+    driver = "intel" if fidelity.matches(case, ON_INTEL) else "pocl7" if "device_address" in case else "pocl"
     recording = fidelity.record_case(tmp_path, case, driver)
     expectations = recording.expectations()
     if (recording.expected / "any_order").exists():
@@ -148,6 +150,24 @@ def test_a_sample_runs_on_another_driver_with_the_capture_gone(tmp_path, kind):
         harness.run("cmake", "-S", folder, "-B", tmp_path / "build")
         harness.run("cmake", "--build", tmp_path / "build")
         assert "PASSED" in harness.run(tmp_path / "build/reproduce").stdout
+
+
+@pytest.mark.parametrize("kind", ["c", "python"])
+def test_a_device_is_named_as_for_clreplay(particles, tmp_path, kind):
+    export(particles, kind, tmp_path)
+    run_reproducer(kind, tmp_path)
+    command = [harness.PYTHON, tmp_path / "reproduce.py"] if kind == "python" else [tmp_path / "a.out"]
+    env = harness.on("oclgrind", "pocl")
+    for words, platform in [(["--device", "CPU"], "Portable"), (["--device=pocl"], "Portable"), (["ocl"], "Oclgrind")]:
+        assert platform in harness.run(*command, *words, env=env, status=None).stdout.splitlines()[0]
+    assert "usage" in harness.run(*command, "--device", "gpu", env=env, status=2).stderr
+
+
+def test_field_names_need_not_be_ascii(tmp_path):
+    source = "typedef struct { int größe, 値; } S;\nkernel void k(global S* s) { s->値 = 70; }"
+    export(capture_kernels(tmp_path, source, "k", items=2), "npy", tmp_path / "arrays")
+    after = numpy.load(tmp_path / "arrays/arg0.after.npy")
+    assert after.dtype.names == ("größe", "値") and after.tolist() == [(0, 70)]
 
 
 def test_the_simulator_finds_an_out_of_bounds_write(tmp_path):

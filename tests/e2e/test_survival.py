@@ -62,6 +62,28 @@ def test_the_printed_commands_lead_from_a_crash_to_its_replay(tmp_path):
     assert [(result["launch"], result["status"]) for result in results] == [(9, "crashed")]
 
 
+def test_a_hang_is_blamed_on_a_range_and_the_rerun_names_the_launch(tmp_path):
+    def interrupt(command, last_line):
+        with subprocess.Popen(command, env=environment(), stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+                              text=True) as launcher:
+            assert last_line in launcher.stdout
+            time.sleep(1)
+            launcher.terminate()
+            return launcher.communicate(timeout=60)[1]
+
+    said = interrupt([tool("clcapture"), "run", "-o", tmp_path / "c", ORDEAL, "hang", "15"], "enqueued 14\n")
+    assert "never finished" not in said
+    rerun = shlex.split(re.search(r"one of launches 4-14, .*to find out which: (.*)", said)[1])
+    assert "launch 5 (count) never finished; to replay it" in interrupt([tool(rerun[0]), *rerun[1:]], "enqueued 4\n")
+
+
+@pytest.mark.parametrize("flags", [["--snapshot", "all"], ["--snapshot", "none", "--callstacks"]])
+def test_threads_are_cancelled_in_the_middle_of_a_launch(tmp_path, flags):
+    assert capture(tmp_path / "c", ORDEAL, "cancel", 40, flags=flags).stdout == "right\n"
+    assert states(tmp_path / "c") == ["complete"] * 40
+    assert inspect("summary", tmp_path / "c")["complete"] is True
+
+
 def test_two_hundred_kills_lose_no_launch(tmp_path):
     moments = random.Random(2026)
     run(ORDEAL, "finish")
@@ -147,6 +169,7 @@ def test_no_memory_for_staging_costs_that_snapshot(tmp_path):
 def test_the_applications_files_are_safe_when_it_closes_ours(tmp_path):
     done = capture(tmp_path / "c", ORDEAL, "close_descriptors", 2000, cwd=tmp_path)
     assert done.stdout.endswith("right\n") and "closed the capture's files" in done.stderr
+    assert "closed descriptors" in done.stderr and "disk" not in done.stderr
     assert [path.stat().st_size for path in tmp_path.glob("own*")] == [0] * 8
     assert replay(tmp_path / "c", "--no-bench", status=3)["unchecked"]
     assert "stopped early" in run(tool("clinspect"), "diff", tmp_path / "c", tmp_path / "c", status=2).stderr

@@ -35,9 +35,10 @@ void add_argument_step(Script& script, size_t index) {
     if (!digits) note += " = " + comment_text(format_value(*argument.type, value));
   } else if (argument.kind == Kind::kLocal) {
     script.call("set_local", {position, std::to_string(argument.size)});
-  } else if (argument.kind == Kind::kPointer) {
-    script.call("set_pointer",
-                {position, script.variables.at(argument.memory), std::to_string(argument.offset)});
+  } else if (argument.memory != nullptr &&
+             format::is_pointer_memory(script.plan.process.memory.at(argument.memory->allocation).kind)) {
+    script.call("set_pointer", {position, script.variables.at(argument.memory),
+                                std::to_string(argument.memory->offset + argument.offset)});
   } else if (argument.kind == Kind::kSampler) {
     const format::Sampler& sampler = *argument.sampler;
     script.call("set_sampler", {position, sampler.normalized ? "1" : "0",

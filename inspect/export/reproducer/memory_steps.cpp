@@ -29,6 +29,10 @@ class MemorySteps {
   }
 
  private:
+  void refuse(std::string_view what) const {
+    fail("launch {} has {}, which a reproducer cannot express; use clreplay", plan_.launch.number, what);
+  }
+
   // The host's flags are left out: they would keep the data from being loaded and checked.
   std::string access_flags(const Memory& memory, uint64_t also = 0) const {
     const uint64_t flags = memory.flags & (CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY | also);
@@ -59,17 +63,24 @@ class MemorySteps {
     if (memory.kind == MemoryKind::Buffer) {
       return new_memory("buffer", {access_flags(memory), to_string(memory.size)});
     }
+    if (!memory.variable.empty()) refuse("a program-scope variable that the host reached");
     const bool is_usm = format::is_usm(memory.kind);
+    const bool is_svm = memory.kind == MemoryKind::Svm;
     std::string variable = new_memory(
-        "svm", {is_usm ? language_.constants("CL_MEM_READ_WRITE", "svm_mem_flags", CL_MEM_READ_WRITE)
-                       : access_flags(memory, CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS),
+        "svm", {!is_svm ? language_.constants("CL_MEM_READ_WRITE", "svm_mem_flags", CL_MEM_READ_WRITE)
+                        : access_flags(memory, CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS),
                 to_string(memory.size), to_string(memory.alignment), fmt::format("{:#x}", memory.address)});
-    if (is_usm) script_.remark("the application used USM");
+    if (!is_svm)
+      script_.remark(is_usm ? "the application used USM" : "the application used a buffer's device address");
     return variable;
   }
 
   std::string new_view(const Memory& view, const Memory& allocation) {
     std::string beneath = variable_of(allocation);
+    if (format::is_pointer_memory(allocation.kind)) {
+      if (view.kind == MemoryKind::Image) refuse("an image over memory that has an address");
+      return beneath;
+    }
     if (view.kind == MemoryKind::Buffer || view.offset != 0) {
       beneath = new_sub_buffer(beneath, view, view.kind == MemoryKind::Buffer ? access_flags(view) : "0");
     }

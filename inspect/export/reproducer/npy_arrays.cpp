@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "common/base/c_literal.hpp"
 #include "common/base/error.hpp"
+#include "common/base/json.hpp"
 #include "common/base/text.hpp"
 #include "inspect/export/reproducer/field_table.hpp"
 #include "inspect/export/reproducer/writers.hpp"
@@ -42,8 +42,8 @@ std::string record_dtype(const Type& type) {
     }
     std::string name = field.name;
     while (!names.insert(name).second) name += "_";
-    entries += fmt::format("({}, {}{}), ", c_string_literal(name), dtype,
-                           shape.empty() ? "" : ", " + shape_tuple(shape));
+    entries +=
+        fmt::format("({}, {}{}), ", json_text(name), dtype, shape.empty() ? "" : ", " + shape_tuple(shape));
     if (entries.size() > kMaxDtypeLength) fail("{} has too many fields for NumPy", printable(type.name));
   }
   pad_to(type.size);
@@ -76,14 +76,12 @@ std::string npy_file(const Type& type, Shape shape, std::string data) {
   }
   std::string header =
       fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': {}}}", dtype, shape_tuple(shape));
-  // Version 2.0, whose data starts at a multiple of 64.
-  constexpr std::string_view kMagic("\x93NUMPY\x02\x00", 8);
-  header.append(63 - (kMagic.size() + sizeof(uint32_t) + header.size()) % 64, ' ').push_back('\n');
+  // Version 3.0 is 2.0 with its header in UTF-8. The data starts at a multiple of 64.
+  const bool is_ascii = std::ranges::all_of(header, [](unsigned char letter) { return letter < 0x80; });
+  const std::string_view magic(is_ascii ? "\x93NUMPY\x02\x00" : "\x93NUMPY\x03\x00", 8);
+  header.append(63 - (magic.size() + sizeof(uint32_t) + header.size()) % 64, ' ').push_back('\n');
   const auto length = static_cast<uint32_t>(header.size());
-  return std::string(kMagic)
-      .append(text_of(std::as_bytes(std::span(&length, 1))))
-      .append(header)
-      .append(data);
+  return std::string(magic).append(text_of(std::as_bytes(std::span(&length, 1)))).append(header).append(data);
 }
 
 std::string image_npy_file(const format::Memory& image, const Type& pixel, std::string_view data) {

@@ -48,14 +48,13 @@ void check_expressible(const LaunchPlan& plan, const format::Program& program) {
 // A .sim file has no place for options, so macros go into the source.
 std::string simulated_source(const LaunchPlan& plan, const format::Program& program) {
   std::string macros;
-  for (const frontend::BuildOption& option : frontend::parse_options(program.build.options)) {
-    std::string text = option.value.substr(0, option.value.find_first_of("\r\n"));
-    if (option.flag == "-U") macros += "#undef " + text + "\n";
-    if (option.flag != "-D") continue;
-    const size_t equals = text.find('=');
-    macros += "#define " + (equals == std::string::npos ? text + " 1" : text.replace(equals, 1, " ")) + "\n";
-  }
-  std::string source = frontend::without_line_markers(frontend::flatten(plan.capture.source_tree(program)));
+  for (const frontend::BuildOption& option :
+       frontend::parse_options(program.build.options, quirks_of(program)))
+    macros += option.as_directive();
+  const SourceTree tree = plan.capture.source_tree(program);
+  if (std::ranges::any_of(tree, [](const SourceFile& file) { return !file.findable.empty(); }))
+    refuse_simulation(plan, "__has_include behind a macro");
+  std::string source = frontend::without_line_markers(frontend::flatten(tree));
   if (source.starts_with(frontend::kByteOrderMark)) source.erase(0, frontend::kByteOrderMark.size());
   // Every simulation has three dimensions.
   if (source.find("get_work_dim") != std::string::npos) {

@@ -14,7 +14,7 @@ class OutputFolder {
   OutputFolder& operator=(const OutputFolder&) = delete;
   ~OutputFolder();
 
-  // `name` is relative, and ours: never text from the capture.
+  // `name` is relative, and does not lead out of the folder.
   void write(const std::string& name, std::string_view content);
   void keep() { made_.clear(); }
 

@@ -2,7 +2,9 @@
 
 #include "common/base/c_literal.hpp"
 #include "common/base/error.hpp"
-#include "inspect/export/reproducer/program_files.hpp"
+#include "common/base/text.hpp"
+#include "frontend/text/options.hpp"
+#include "frontend/text/source_files.hpp"
 #include "inspect/export/reproducer/script.hpp"
 
 namespace clc::inspect {
@@ -34,6 +36,18 @@ class ProgramSteps {
   }
 
  private:
+  // Returns the options with which it builds from inside the folder.
+  std::string write_source_files(const format::Program& program, const std::string& stem) {
+    const auto [options, macros] = frontend::for_any_driver(program.build.options, quirks_of(program));
+    const frontend::SourceFiles files =
+        frontend::lay_out_files(plan_.capture.source_tree(program), {macros, false});
+    script_.folder.write(stem + ".cl", files.source);
+    for (const auto& [path, text] : files.headers)
+      script_.folder.write(fs::path(stem + "_headers") / path, text);
+    return files.headers.empty() ? options
+                                 : std::string(trim(fmt::format("-I {}_headers {}", stem, options)));
+  }
+
   void add_built_program(const format::Program& program, const std::string& variable,
                          const std::string& stem) {
     const format::Build& build = program.build;
@@ -41,7 +55,7 @@ class ProgramSteps {
     if (build.origin == format::Origin::BuiltIn || build.files.empty()) {
       fail("launch {} cannot be run again: its kernel is built into the driver", plan_.launch.number);
     } else if (build.origin == format::Origin::Source) {
-      options = write_source_files(plan_.capture.source_tree(program), options, stem, script_.folder);
+      options = write_source_files(program, stem);
       script_.declare("cl_program", variable, "program_from_source", {c_string_literal(stem + ".cl")});
     } else {
       const bool is_il = build.origin == format::Origin::Il;

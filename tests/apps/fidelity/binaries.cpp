@@ -111,9 +111,19 @@ void specialization_constants(Session& cl) {
   run_add(cl, program, 320);
 }
 
+void specialization_through_extension(Session& cl) {
+  const auto specialize =
+      cl.extension<decltype(&clSetProgramSpecializationConstant)>("clSetProgramSpecializationConstant");
+  cl_program program = from_spirv(cl, clCreateProgramWithIL);
+  const cl_uint amount = 42;
+  check(specialize(program, 1, sizeof amount, &amount));
+  run_add(cl, cl.build(program), amount);
+}
+
 const Topic kBinaryCases("binary", {{"built_here", binary_built_here}, {"from_cache", binary_from_cache}});
 const Topic kSpirvCases("spirv", {{"core", spirv_through_core},
                                   {"extension", spirv_through_extension},
+                                  {"constant_through_extension", specialization_through_extension},
                                   {"specialization_constants", specialization_constants}});
 
 }  // namespace

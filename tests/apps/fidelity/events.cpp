@@ -89,6 +89,16 @@ void gate_never_opened(Session& cl) {
   expect({}, {"absent unverified skipped", "."});
 }
 
+// The launch has no wait list of its own.
+void gate_in_barrier(Session& cl) {
+  const View out = cl.buffer();
+  cl_event gate = cl.user_event();
+  check(clEnqueueBarrierWithWaitList(cl.queue, 1, &gate, nullptr));
+  cl.stir(cl.buffer(), out);
+  open_gate(gate);
+  cl.verify(out);
+}
+
 // The later launch runs first.
 void out_of_order_overtaking(Session& cl) {
   cl_command_queue queue = cl.new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
@@ -263,6 +273,7 @@ const Topic kEventCases("event", {{"callback_outlives_release", callback_outlive
                                   {"gate_opened_by_same_thread", gate_opened_by_same_thread},
                                   {"gate_opened_by_other_thread", gate_opened_by_other_thread},
                                   {"gate_behind_other_queue", gate_behind_other_queue},
+                                  {"gate_in_barrier", gate_in_barrier},
                                   {"gate_set_to_error", gate_set_to_error},
                                   {"gate_never_opened", gate_never_opened},
                                   {"input_written_while_gated", input_written_while_gated},

@@ -163,7 +163,20 @@ void image_1d_over_sub_buffers(Session& cl) {
 
 void image_2d_over_buffer(Session& cl) {
   cl.need_extension("cl_khr_image2d_from_buffer");
-  through_image_and_buffer(cl, k2d, pixel_buffer(cl, 3 * kBlock), pixel_buffer(cl, 3 * kBlock), kBlock);
+  through_image_and_buffer(cl, k2d, pixel_buffer(cl, 6 * kBlock), pixel_buffer(cl, 6 * kBlock), 2 * kBlock);
+}
+
+// Given no pitch, one driver packs the rows and another pads them.
+void image_2d_over_buffer_at_drivers_pitch(Session& cl) {
+  cl.need_extension("cl_khr_image2d_from_buffer");
+  static constexpr ImageType kWide{CL_MEM_OBJECT_IMAGE2D, "add_2d", {64, 3, 1}};
+  const View buffer = pixel_buffer(cl, 6 * kBlock);
+  Image in = image_over(cl, kWide, buffer, 0);
+  const size_t row_words = info<size_t>(clGetImageInfo, in.memory, CL_IMAGE_ROW_PITCH) / sizeof(cl_uint);
+  for (size_t i = 0; i < in.model.size(); ++i) in.model[i] = buffer.model[i / 64 * row_words + i % 64];
+  Image out = tight_image(cl, kWide);
+  add_one(cl, in, out);
+  verify_image(cl, out);
 }
 
 // A second image sees the first one's pixels in another channel order.
@@ -261,6 +274,7 @@ const Topic kImageCases("image", {{"1d", tight_images<k1d>},
                                   {"1d_over_buffer", image_1d_over_buffer},
                                   {"1d_over_sub_buffers", image_1d_over_sub_buffers},
                                   {"2d_over_buffer", image_2d_over_buffer},
+                                  {"2d_over_buffer_at_drivers_pitch", image_2d_over_buffer_at_drivers_pitch},
                                   {"over_image", image_over_image},
                                   {"padded_copied", padded_images<CL_MEM_COPY_HOST_PTR>},
                                   {"padded_in_host_memory", padded_images<CL_MEM_USE_HOST_PTR>},

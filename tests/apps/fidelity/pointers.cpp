@@ -144,7 +144,7 @@ void buffer_over_svm(Session& cl) {
   set_argument(kernel, 2, cl_uint(kBlock - 4));
   cl.launch(kernel);
   stir_on_host(data.model, data.from(4));
-  expect({{0, whole.bytes()}, {1, bytes_of(data.from(4))}}, {"exact unverified", "share host memory"});
+  expect({{0, whole.bytes()}, {1, bytes_of(data.from(4))}});
   data.verify();
 }
 
@@ -225,6 +225,24 @@ void list_named_by_exec_info(Session& cl) {
   reverse_twice(cl, kernel, {&head, 0}, {&first, 12}, {&second, 8}, {&first, 0});
 }
 
+// The kernel is given a buffer, and the list in it leads through the SVM beneath.
+void list_in_buffer_over_svm(Session& cl) {
+  Allocation pool(cl, Kind::kCoarse, 64);
+  const NodePlace head{&pool, 0};
+  const NodePlace node{&pool, 60};
+  head.store({node.address(), 1});
+  node.store({0, 10});
+  pool.upload();
+  cl_kernel kernel = cl.kernel(kPointerSource, "reverse");
+  set_arguments(kernel,
+                clCreateBuffer(cl.context, CL_MEM_USE_HOST_PTR, pool.size() / 2, pool.words, Checked()));
+  cl.launch(kernel);
+  head.store({node.address(), 11});
+  node.store({0, 11});
+  expect({{0, bytes_of(pool.from(0).first(32))}});
+  pool.verify();
+}
+
 void list_by_indirect_access(Session& cl) {
   Allocation head(cl, Kind::kUsmDevice, 4);
   Allocation host(cl, Kind::kUsmHost, 16);
@@ -294,6 +312,7 @@ const Topic kSvmCases("svm", {{"coarse_interior", interior_pointers<Kind::kCoars
                               {"addresses_reused", addresses_reused<Kind::kCoarse>},
                               {"buffer_over_svm", buffer_over_svm},
                               {"list_in_one_allocation", list_in_one_allocation<Kind::kCoarse>},
+                              {"list_in_buffer_over_svm", list_in_buffer_over_svm},
                               {"list_named_by_exec_info", list_named_by_exec_info<Kind::kCoarse>},
                               {"kernel_waits_for_host", kernel_waits_for_host},
                               {"free_queued_behind_waiting_kernel", free_queued_behind_waiting_kernel},

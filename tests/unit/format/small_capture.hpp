@@ -82,9 +82,7 @@ class SmallCapture : public testing::Test {
     die();
   }
 
-  fs::path process_file(const char* name) const {
-    return list_stored(folder / kProcessesFolder).at(0) / name;
-  }
+  fs::path process_file(const char* name) const { return list_processes(folder).at(0) / name; }
 
   // Writes behind a journal that is closed and trimmed.
   void append_bytes(const std::string& bytes) const {

@@ -5,6 +5,7 @@
 #include "frontend/frontend.hpp"
 #include "frontend/text/directives.hpp"
 #include "frontend/text/options.hpp"
+#include "frontend/text/source_files.hpp"
 
 namespace clc::frontend {
 namespace {
@@ -57,6 +58,27 @@ TEST(Options, SplitAsDriversDo) {
   EXPECT_EQ(language_in("-cl-std=CL1.2 -cl-std=CL2.0 -DX=\"-cl-std=CL3.0\""), "cl2.0");
   EXPECT_FALSE(has_option("-D X=-cl-kernel-arg-info", "-cl-kernel-arg-info"));
   EXPECT_EQ(without_include_options("-I \"a b\" -D X=\"1 2\" -include c.h -Id -w"), "-D X=\"1 2\" -w");
+}
+
+TEST(Options, ABackslashEscapesAnythingForSomeDrivers) {
+  const Quirks intel = quirks_of("Intel(R) OpenCL Graphics", "OpenCL 3.0");
+  const std::string options = R"(-I my\ folder -DA=\"a\\\ b\" -DB=c\ \\ -w)";
+  for (const auto& parsed :
+       {parse_options(options, intel), parse_options(in_common_spelling(options, intel))}) {
+    ASSERT_EQ(parsed.size(), 4);
+    EXPECT_EQ(parsed[0].value, "my folder");
+    EXPECT_EQ(parsed[1].value, R"(A="a\ b")");
+    EXPECT_EQ(parsed[2].value, R"(B=c \)");
+  }
+  EXPECT_THAT(for_any_driver(R"(-DA=\"a\" -I b -UA -w -DC)", intel),
+              testing::FieldsAre("-w", "#define A \"a\"\n#undef A\n#define C 1\n"));
+  EXPECT_THAT(for_any_driver("-DA=1 -I b", intel), testing::FieldsAre("-DA=1", ""));
+}
+
+TEST(SourceFiles, NoNameLeadsOutOfTheFolder) {
+  const SourceTree tree{
+      {.findable = {"../a.h", "/b.h", "c/../../d.h", "", ".", "e/", "f/g.h", "f", "f/g.h/h.h"}}};
+  EXPECT_THAT(lay_out_files(tree).headers, ElementsAre(testing::Key("f/g.h")));
 }
 
 TEST(MayInclude, ReadsDirectivesAndNotComments) {

@@ -106,7 +106,7 @@ TEST(SourceTypes, AnErrorGivesUntypedBytesAndNeverAGuess) {
 
 TEST(SourceTypes, FindsStateThatOutlivesALaunch) {
   const auto has_state = [](const char* source, const char* options) {
-    return types_of_source(source, options, {}).has_program_variables;
+    return !types_of_source(source, options, {}).program_variables.empty();
   };
   EXPECT_TRUE(has_state("global int count; kernel void k() {}", "-cl-std=CL2.0"));
   EXPECT_TRUE(has_state("int count; kernel void k() {}", ""));
@@ -175,7 +175,7 @@ TEST(SpirvTypes, ReadsParametersAndLayouts) {
   EXPECT_THAT(each(types, &Parameter::kind), ElementsAre(ParameterKind::kGlobal, ParameterKind::kValue,
                                                          ParameterKind::kLocal, ParameterKind::kSampler));
   EXPECT_EQ(each(types, &Parameter::name)[0], "items");
-  EXPECT_TRUE(types.has_program_variables);
+  EXPECT_EQ(types.program_variables.size(), 1);
   EXPECT_THAT(disassemble_spirv(module), testing::HasSubstr("%items = OpFunctionParameter"));
   EXPECT_THROW(types_of_spirv(module.substr(0, module.size() - 8)), Error);
   EXPECT_THROW(disassemble_spirv("text"), Error);

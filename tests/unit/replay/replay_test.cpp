@@ -25,8 +25,11 @@ TEST(BuildOptions, AnotherVendorGetsOnlyWhatOpenClSpecifies) {
 
 TEST(BuildOptions, AnAppendedDefinitionReplacesTheCapturedOne) {
   EXPECT_EQ(replay_options("-D N=1 -DNN=2 -DM", "-DN=3 -D M=4", false).text, "-DNN=2 -DN=3 -D M=4");
-  EXPECT_EQ(yield_to_options("#define N 1\n # define\tN \\\n2\n#define NN N\n", "-DN=3"),
-            "#define replaced_N 1\n # define\treplaced_N \\\n2\n#define NN N\n");
+  SourceFile file{.text = "#define N 1\n # define\tN \\\n2\n#define NN N\n#include X",
+                  .includes = {{40, 10, 1}}};
+  yield_to_options(file, "-DN=3");
+  EXPECT_EQ(file.text, "#define replaced_N 1\n # define\treplaced_N \\\n2\n#define NN N\n#include X");
+  EXPECT_EQ(file.includes[0].offset, 40 + 18);
 }
 
 TEST(Relocation, MovesOnlyWordsThatPointIntoAnAllocationOrJustPastIt) {

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include "support.h"
@@ -92,24 +93,51 @@ static cl_uint list_devices(cl_device_id* devices) {
   return count < MAX_DEVICES ? count : MAX_DEVICES;
 }
 
+// How well `wanted` names the device, as clreplay has it; 0 if not at all.
+static int match_quality(cl_device_id which, unsigned index, const char* wanted) {
+  char name[MAX_NAME] = "", platform_name[MAX_NAME] = "", platform_version[MAX_NAME] = "", text[4 * MAX_NAME];
+  cl_platform_id platform = NULL;
+  cl_device_type type = 0;
+  clGetDeviceInfo(which, CL_DEVICE_NAME, sizeof name, name, NULL);
+  clGetDeviceInfo(which, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+  clGetDeviceInfo(which, CL_DEVICE_PLATFORM, sizeof platform, &platform, NULL);
+  clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof platform_name, platform_name, NULL);
+  clGetPlatformInfo(platform, CL_PLATFORM_VERSION, sizeof platform_version, platform_version, NULL);
+  if (wanted[strspn(wanted, "0123456789")] == '\0') {
+    if (strtoul(wanted, NULL, 10) == index) return 6;
+    if (strlen(wanted) < 3) return 0;  // from three digits on, it may be a model
+  }
+  // A simulator claims every type.
+  type &= CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU;
+  if (strcasecmp(wanted, "cpu") == 0) return type == CL_DEVICE_TYPE_CPU;
+  if (strcasecmp(wanted, "gpu") == 0) return type == CL_DEVICE_TYPE_GPU;
+  if (strcasecmp(wanted, name) == 0) return 5;
+  if (contains_in_any_case(platform_name, wanted)) return 4;
+  if (contains_in_any_case(platform_version, wanted)) return 3;
+  describe_device(which, text, sizeof text);
+  return contains_in_any_case(name, wanted) ? 2 : contains_in_any_case(text, wanted);
+}
+
 void open_device(int argc, char** argv, const char* captured_name) {
   cl_device_id devices[MAX_DEVICES];
   const cl_uint count = list_devices(devices);
   if (count == 0) stop(EXIT_TROUBLE, "there is no OpenCL device");
-  const char* wanted = argc > 1 ? argv[1] : captured_name;
-  const int by_number = argc > 1 && wanted[strspn(wanted, "0123456789")] == '\0';
-  char text[4 * MAX_NAME];
-  for (cl_uint i = 0; i < count && !device; ++i) {
-    describe_device(devices[i], text, sizeof text);
-    if (by_number ? strtoul(wanted, NULL, 10) == i : contains_in_any_case(text, wanted)) device = devices[i];
+  const int has_flag = argc > 2 && strcmp(argv[1], "--device") == 0;
+  const char* wanted = argc > 1 ? argv[1 + has_flag] : captured_name;
+  if (strncmp(wanted, "--device=", 9) == 0) wanted += 9;
+  int best = 0;
+  for (cl_uint i = 0; i < count; ++i) {
+    const int quality = match_quality(devices[i], i, wanted);
+    if (quality > best) device = devices[i], best = quality;
   }
+  char text[4 * MAX_NAME];
   if (!device && argc == 1) device = devices[0];
-  if (!device || argc > 2) {
+  if (!device || argc > 2 + has_flag) {
     for (cl_uint i = 0; i < count; ++i) {
       describe_device(devices[i], text, sizeof text);
       fprintf(stderr, "%u: %s\n", i, text);
     }
-    stop(EXIT_TROUBLE, "usage: %s [the number or part of the name of one of these devices]", argv[0]);
+    stop(EXIT_TROUBLE, "usage: %s [--device] [cpu, gpu, or the number or part of the name of one of these]", argv[0]);
   }
   describe_device(device, text, sizeof text);
   printf("device: %s\n", text);

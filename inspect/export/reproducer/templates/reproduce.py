@@ -55,6 +55,18 @@ def stop(status: int, message: str) -> NoReturn:
     sys.exit(status)
 
 
+def match_quality(device: Any, index: int, description: str, wanted: str) -> int:
+    """How well `wanted` names the device, as clreplay has it; 0 if not at all."""
+    if wanted.isdigit() and (int(wanted) == index or len(wanted) < 3):  # from three digits on, it may be a model
+        return 6 * (int(wanted) == index)
+    kinds = {"cpu": cl.device_type.CPU, "gpu": cl.device_type.GPU}
+    if wanted in kinds:  # a simulator claims every type
+        return int(device.type & (kinds["cpu"] | kinds["gpu"]) == kinds[wanted])
+    texts = [description, device.name, device.platform.version, device.platform.name]
+    found = [rank for rank, text in enumerate(texts, 1) if wanted in text.lower()]
+    return 5 if wanted == device.name.lower() else max(found, default=0)
+
+
 def open_device(captured_name: str) -> None:
     """Opens the device that the command line names; by default the captured one, or else the first."""
     global context, queue
@@ -67,13 +79,14 @@ def open_device(captured_name: str) -> None:
     if not devices:
         stop(EXIT_TROUBLE, "there is no OpenCL device")
     names = [f"{device.name} ({device.platform.name}, {device.driver_version})" for device in devices]
-    wanted = sys.argv[1] if sys.argv[1:] else captured_name
-    found = [index for index, name in enumerate(names)
-             if (wanted == str(index) if wanted.isdigit() else wanted.lower() in name.lower())]
-    if sys.argv[2:] or (sys.argv[1:] and not found):
+    words = sys.argv[2:] if sys.argv[1:2] == ["--device"] and sys.argv[2:] else sys.argv[1:]
+    wanted = words[0].removeprefix("--device=") if words else decoded(captured_name)
+    qualities = [match_quality(device, index, names[index], wanted.lower()) for index, device in enumerate(devices)]
+    if words[1:] or (words and not any(qualities)):
         print(*(f"{index}: {name}" for index, name in enumerate(names)), sep="\n", file=sys.stderr)
-        stop(EXIT_TROUBLE, f"usage: {sys.argv[0]} [the number or part of the name of one of these devices]")
-    index = found[0] if found else 0
+        stop(EXIT_TROUBLE,
+             f"usage: {sys.argv[0]} [--device] [cpu, gpu, or the number or part of the name of one of these]")
+    index = qualities.index(max(qualities))
     print("device:", names[index], flush=True)
     context = cl.Context([devices[index]])
     queue = cl.CommandQueue(context)

@@ -1,6 +1,7 @@
 #include "icd_layer/hooks/install.hpp"
 
-// Plain timed wrappers for --trace-api. The other files then replace those that they hook.
+// Every function of the dispatch table: its name, and for --trace-api a plain timed wrapper, which the other
+// files replace where they hook it.
 namespace clc::layer {
 namespace {
 
@@ -45,6 +46,7 @@ namespace {
 // Needs no guard, which would triple the time to compile this file.
 template <typename Result, typename... Args>
 [[gnu::noinline]] Result call_timed(Result (*function)(Args...), TracedFunction& traced, Args... args) {
+  if (is_second_door()) return function(args...);
   return Next<Result, Args...>(function, beneath[0], traced, args...).with(args...);
 }
 
@@ -54,15 +56,19 @@ Result timed_entry(Args... args) {
 }
 
 template <auto Member, size_t... Driver>
-void trace(const char* name, std::index_sequence<Driver...> /*drivers*/) {
-  core_function<Member>().name = name;
+void trace(std::index_sequence<Driver...> /*drivers*/) {
   ((hooks[Driver].*Member = &timed_entry<Member, Driver>), ...);
 }
 
 }  // namespace
 
+void name_core_functions() {
+#define CLC_NAME(function) core_function<&Api::function>().name = #function;
+  CLC_CORE_FUNCTIONS(CLC_NAME)
+}
+
 void hook_for_tracing() {
-#define CLC_TRACE(function) trace<&Api::function>(#function, std::make_index_sequence<kMostDrivers>());
+#define CLC_TRACE(function) trace<&Api::function>(std::make_index_sequence<kMostDrivers>());
   CLC_CORE_FUNCTIONS(CLC_TRACE)
 }
 

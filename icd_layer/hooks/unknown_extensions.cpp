@@ -1,0 +1,63 @@
+#include "icd_layer/hooks/install.hpp"
+#include "icd_layer/objects/command.hpp"
+#include "icd_layer/objects/kernel.hpp"
+
+// Functions that have no hook of their own. Their names say what they may do, and a call of one is taken to
+// have done the worst of that.
+namespace clc::layer {
+namespace {
+
+constexpr size_t kMostOfAKind = 64;
+
+bool sounds_like_a_launch(std::string_view name) {
+  return std::ranges::any_of(std::array{"Kernel", "NDRange", "Task", "Graph", "CommandBuffer", "Recording"},
+                             [&](const char* word) { return name.find(word) != std::string_view::npos; });
+}
+
+constexpr auto kEnqueueUnknown = [](auto& next, cl_command_queue handle, auto...) {
+  const std::string_view name = next.name;
+  if (name.starts_with("clEnqueueWait")) Hazard::lasting().never_ends();
+  gate().expect_unseen_writes_for_ever();
+  std::optional<Command> command;
+  if (Queue* const queue = handles<Queue>().find(handle))
+    command.emplace(*queue, Command::Writes::kAnyMemory);
+  const Word answer = next();
+  if (!sounds_like_a_launch(name)) {
+    recorder().notice(fmt::format("clcapture does not know {}, so its commands are not recorded", name));
+  } else if (static_cast<cl_int>(answer) == CL_SUCCESS) {
+    recorder().count_unrecorded(fmt::format("clcapture does not know {}", name), 1);
+  }
+  return answer;
+};
+
+constexpr auto kSetUnknown = [](auto& next, cl_kernel handle, Word index, auto...) {
+  if (Kernel* const kernel = next() == CL_SUCCESS ? Kernel::find_or_adopt(next.api, handle) : nullptr)
+    kernel->state.set_unknown(next.name, static_cast<cl_uint>(index));
+  return next.status();
+};
+
+// It may be memory, and share its bytes with memory that we know.
+constexpr auto kCreateUnknown = [](auto& next, auto...) {
+  const Word made = next();
+  if (made == 0) return made;
+  gate().expect_unseen_writes_for_ever();
+  add_foreign_object(reinterpret_cast<void*>(made), next.name);
+  return made;
+};
+
+constexpr auto kCreateUnknownEvent = [](auto& next, auto...) {
+  if (next() != 0) Hazard::lasting().never_ends();
+  return next.answer();
+};
+
+}  // namespace
+
+void hook_unknown_extensions() {
+  hook_extension<AnyFunction<Word, cl_command_queue>, kMostOfAKind>("clEnqueue*", kEnqueueUnknown);
+  hook_extension<AnyFunction<cl_int, cl_kernel>, kMostOfAKind>("clSetKernel*", kSetUnknown);
+  hook_extension<AnyFunction<Word, Word>, kMostOfAKind>("clCreateEvent*", kCreateUnknownEvent);
+  for (const char* pattern : {"clCreate*", "clImport*"})
+    hook_extension<AnyFunction<Word, Word>, kMostOfAKind>(pattern, kCreateUnknown);
+}
+
+}  // namespace clc::layer

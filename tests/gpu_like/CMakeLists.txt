@@ -1,0 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(gpu_like MODULE ${sources})
+set_target_properties(gpu_like PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_compile_options(gpu_like PRIVATE -O0)
+target_link_options(gpu_like PRIVATE -Wl,-Bsymbolic -Wl,-z,nodelete -Wl,--exclude-libs,ALL)
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/tests/gpu_like.icd CONTENT "$<TARGET_FILE:gpu_like>\n")
