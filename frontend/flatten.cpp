@@ -154,8 +154,30 @@ class Flattener {
       write("#define " + once_macro(copy.file));
       resume_after(copy, directive);
     }
+    if (copy.file != 0 && (directive.name == "if" || directive.name == "elif"))
+      respell_neighbours(copy, directive);
     if (directive.is_line_marker()) follow_line_directive(copy, directive);
     follow_conditional(copy, directive);
+  }
+
+  // A pasted header no longer has its neighbours beside it, for a macro's __has_include to find.
+  void respell_neighbours(Copy& copy, const Directive& directive) {
+    const SourceFile& file = tree_[copy.file];
+    const std::string_view text = std::string_view(file.text).substr(0, directive.operand_end);
+    for (size_t open = text.find('"', std::max(copy.offset, directive.offset));
+         open != std::string_view::npos;) {
+      const size_t close = text.find('"', open + 1);
+      if (close == std::string_view::npos) return;
+      const std::string name(text.substr(open + 1, close - open - 1));
+      const auto from_anywhere = std::ranges::find_if(
+          tree_[0].findable, [&](const std::string& other) { return other.ends_with("/" + name); });
+      if (from_anywhere != tree_[0].findable.end() && std::ranges::count(file.findable, name) > 0) {
+        copy_up_to(copy, open);
+        write(c_string_literal(*from_anywhere));
+        copy.offset = close + 1;
+      }
+      open = text.find('"', close + 1);
+    }
   }
 
   static void follow_line_directive(Copy& copy, const Directive& directive) {

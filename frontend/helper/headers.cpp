@@ -202,14 +202,12 @@ Reply parse_for_headers(const Request& request, std::vector<std::string> argumen
 
   HeaderSearch search(request);
   for (const std::string& argument : search.arguments()) arguments.push_back(argument);
-  const DependencyList dependencies;
-  for (const std::string& argument : dependencies.arguments()) arguments.push_back(argument);
   Reply reply;
   for (int parses = 0, respelled = 1; respelled > 0 && parses < kMaxParses; ++parses) {
     std::map<std::string, std::string> files = search.embedded();
     files[kSourcePath] = prefix + source;
     const TranslationUnit unit(
-        arguments, std::move(files),
+        arguments, files,
         CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_SkipFunctionBodies);
     TreeBuilder builder(unit, search);
     reply.tree = builder.run();
@@ -219,9 +217,9 @@ Reply parse_for_headers(const Request& request, std::vector<std::string> argumen
         reply.missing_header = "an #include's macro gave no file name";
       }
     }
-    if (reply.missing_header.empty())
+    if (reply.missing_header.empty() && tests_through_macros(reply.tree, request.options))
       reply.missing_header =
-          add_findable_names(reply.tree, builder.paths, request.options, search, dependencies.paths());
+          add_findable_names(reply.tree, builder.paths, search, files_found(arguments, files));
     respelled = 0;
     for (const std::string& path : builder.overlooked) respelled += search.add_spelling(path) ? 1 : 0;
   }

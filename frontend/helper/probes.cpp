@@ -4,6 +4,7 @@
 
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
+#include "frontend/helper/translation_unit.hpp"
 #include "frontend/text/directives.hpp"
 #include "frontend/text/source_files.hpp"
 
@@ -39,13 +40,21 @@ std::string name_within(const std::string& path, const fs::path& folder) {
 
 }  // namespace
 
-// The descriptor lasts as long as the helper, which answers one request.
-DependencyList::DependencyList() : path_(fmt::format("/proc/self/fd/{}", memfd_create("dependencies", 0))) {}
+bool tests_through_macros(const SourceTree& tree, std::string_view options) {
+  const auto does = [](const SourceFile& file) {
+    return file.text.find(kHasInclude) != std::string::npos &&
+           std::ranges::any_of(outline_of(file.text).directives, tests_through_macro);
+  };
+  return options.find(kHasInclude) != std::string_view::npos || std::ranges::any_of(tree, does);
+}
 
-std::vector<std::string> DependencyList::arguments() const { return {"-MD", "-MT", "found", "-MF", path_}; }
-
-std::vector<std::string> DependencyList::paths() const {
-  const std::string rule = read_file(path_);
+std::vector<std::string> files_found(std::vector<std::string> arguments,
+                                     std::map<std::string, std::string> files) {
+  // Clang tells only as a rule for make. The descriptor ends with the helper, which answers one request.
+  const std::string path = fmt::format("/proc/self/fd/{}", memfd_create("rule", 0));
+  arguments.insert(arguments.end(), {"-MD", "-MT", "found", "-MF", path});
+  const TranslationUnit unit(arguments, std::move(files), CXTranslationUnit_SkipFunctionBodies);
+  const std::string rule = read_file(path);
   std::vector<std::string> words(1);
   for (size_t at = rule.find(':') + 1; at < rule.size(); ++at) {
     const bool is_escaped =
@@ -61,14 +70,7 @@ std::vector<std::string> DependencyList::paths() const {
 }
 
 std::string add_findable_names(SourceTree& tree, const std::vector<std::string>& paths,
-                               std::string_view options, const HeaderSearch& search,
-                               const std::vector<std::string>& found) {
-  const auto needs_names = [](const SourceFile& file) {
-    return file.text.find(kHasInclude) != std::string::npos &&
-           std::ranges::any_of(outline_of(file.text).directives, tests_through_macro);
-  };
-  if (options.find(kHasInclude) == std::string_view::npos && std::ranges::none_of(tree, needs_names))
-    return "";
+                               const HeaderSearch& search, const std::vector<std::string>& found) {
   std::string problem;
   for (const std::string& path : found) {
     const bool is_ours = path.starts_with("/.clcapture/") && !path.starts_with(HeaderSearch::kEmbeddedFolder);

@@ -22,8 +22,12 @@ struct ErrorCallback {
   static void CL_CALLBACK call(const char* text, const void* details, size_t size, void* data) {
     // What the driver has to say of the layer's own calls is no news for the application.
     if (OnSide::now() == Side::kLayer) return;
-    const auto& self = *static_cast<const ErrorCallback*>(data);
-    call_application([&] { self.function(text, details, size, self.data); });
+    // Oclgrind passes the data in the place of the details.
+    const bool is_misplaced = data == nullptr;
+    const auto& self = *static_cast<const ErrorCallback*>(is_misplaced ? details : data);
+    call_application([&] {
+      self.function(text, is_misplaced ? self.data : details, size, is_misplaced ? nullptr : self.data);
+    });
   }
 };
 

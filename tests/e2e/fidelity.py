@@ -49,6 +49,8 @@ DRIVER_FAULTS = {
         "event.other_queue_overwrites": "does not keep the order between two queues",
         "parallel.queues_on_*": "gives wrong results when two queues run at once",
         "image.1d_over_sub_buffers": "refuses to launch on an image over a sub-buffer",
+        "preprocessor.escaped_*": "crashes on such options",
+        "preprocessor.quoted_macro": "crashes on such options",
         "program.rebuild_with_other_options": "refuses a rebuild after the kernels were released",
     },
 }

@@ -42,7 +42,7 @@ USUAL_ELSEWHERE = {
 # On another driver, these are skipped with a reason that matches. All else must replay as it does at home.
 CANNOT_TRAVEL = {
     "pocl": {"spirv.*": "SPIR-V", "usm.*": "USM|unified"},
-    "pocl7": {"image.2d_over_buffer": "image", "image.over_image": "image", "vendor.variable*": "GlobalVariable"},
+    "pocl7": {"image.2d_over_buffer": "image", "image.over_image": "image", "vendor.variable*": "OpenCL C 2.0"},
     "intel": {},
     "oclgrind": {"svm.*": "SVM"},
 }

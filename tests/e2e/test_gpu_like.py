@@ -57,7 +57,8 @@ def test_a_drifting_clock_is_put_right(tmp_path):
     capture(tmp_path / "c", ORDEAL, "slow", 20, flags=["--snapshot", "none", "--trace-api"], env=on("gpu_like"))
     assert len(inspect("launches", tmp_path / "c")["launches"]) == 20
     events = json.loads(run(tool("clinspect"), "export", tmp_path / "c", "--format", "trace", "-o", "-").stdout)
-    slices = sorted((each for each in events["traceEvents"] if each["ph"] == "X"), key=lambda each: each["ts"])
+    slices = sorted((each for each in events["traceEvents"] if each.get("cat") in ("kernel", "api")),
+                    key=lambda each: each["ts"])
     kernels, launches, reads = ([each for each in slices if each["name"] == name]
                                 for name in ("count", "clEnqueueNDRangeKernel", "clEnqueueReadBuffer"))
     assert len(kernels) == len(launches) == len(reads) == 20

@@ -69,7 +69,7 @@ def test_types_follow_has_include_behind_a_macro(tmp_path):
     source = ('#define HAS(x) __has_include(x)\n#if HAS("wide.h")\ntypedef int T;\n#else\ntypedef char T;\n#endif\n'
               "kernel void k(global T* x) { x[get_global_id(0)] += 1000; }")
     capture = capture_kernels(tmp_path, source, "k", options="-I .", cwd=tmp_path)
-    assert "1063" in harness.run(harness.tool("clinspect"), "show", capture, 0).stdout
+    assert "1000, 1001" in harness.run(harness.tool("clinspect"), "show", capture, 0).stdout
 
 
 def test_a_kernel_named_like_a_built_in_function(tmp_path):

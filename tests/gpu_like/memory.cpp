@@ -31,7 +31,8 @@ cl_mem create_buffer(cl_context context, const cl_mem_properties* properties, cl
       ((flags & CL_MEM_USE_HOST_PTR) == 0 || !is_svm_or_usm(host));
   const bool is_mirrored =
       is_apart && (flags & (kHostPointerFlags | CL_MEM_ALLOC_HOST_PTR)) == CL_MEM_USE_HOST_PTR;
-  const Mirror mirror{is_apart, is_mirrored ? static_cast<char*>(host) : nullptr};
+  const cl_mem_flags asked = flags;
+  Mirror mirror{is_apart, is_mirrored ? static_cast<char*>(host) : nullptr};
   if (is_mirrored) flags ^= kHostPointerFlags;
   if (host != nullptr) to_device += size;
   std::vector<char> garbage(host == nullptr && (flags & kHostPointerFlags) == 0 ? size : 0);
@@ -42,6 +43,7 @@ cl_mem create_buffer(cl_context context, const cl_mem_properties* properties, cl
   cl_mem buffer = properties != nullptr
                       ? real.clCreateBufferWithProperties(context, properties, flags, size, host, status)
                       : real.clCreateBuffer(context, flags, size, host, status);
+  mirror.swapped_flags = flags ^ asked;
   the<Mirrors>().set(buffer, mirror);
   return buffer;
 }
@@ -83,6 +85,17 @@ cl_mem create_image(cl_context context, cl_mem_flags flags, const cl_image_forma
   return real.clCreateImage(context, flags, format, &shape, host, status);
 }
 
+cl_int memory_info(cl_mem memory, cl_mem_info name, size_t room, void* value, size_t* size) {
+  const cl_int status = real.clGetMemObjectInfo(memory, name, room, value, size);
+  if (status != CL_SUCCESS || value == nullptr ||
+      ask<cl_mem_object_type>(real.clGetMemObjectInfo, memory, CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER)
+    return status;
+  const Mirror mirror = the<Mirrors>().of(memory);
+  if (name == CL_MEM_FLAGS) *static_cast<cl_mem_flags*>(value) ^= mirror.swapped_flags;
+  if (name == CL_MEM_HOST_PTR && mirror.host != nullptr) *static_cast<void**>(value) = mirror.host;
+  return status;
+}
+
 cl_int device_info(cl_device_id device, cl_device_info name, size_t room, void* value, size_t* size) {
   const cl_int status = real.clGetDeviceInfo(device, name, room, value, size);
   if (status != CL_SUCCESS || value == nullptr) return status;
@@ -109,6 +122,7 @@ void add_own_memory() {
   };
   table->clCreateSubBuffer = create_sub_buffer;
   table->clCreateImage = create_image;
+  table->clGetMemObjectInfo = memory_info;
   table->clGetDeviceInfo = device_info;
 }
 

@@ -6,8 +6,9 @@ namespace gpu_like {
 
 // How a buffer stands to host memory.
 struct Mirror {
-  bool is_apart = false;  // so that a map is a copy
-  char* host = nullptr;   // of CL_MEM_USE_HOST_PTR, which only maps bring up to date
+  bool is_apart = false;           // so that a map is a copy
+  char* host = nullptr;            // of CL_MEM_USE_HOST_PTR, which only maps bring up to date
+  cl_mem_flags swapped_flags = 0;  // in which the CPU driver's buffer differs from what was asked for
 };
 
 class Mirrors {

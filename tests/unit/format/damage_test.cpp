@@ -95,11 +95,11 @@ TEST_F(Damaged, ALongSearchThroughDamageLosesNothingBehindIt) {
   EXPECT_EQ(open().names.size(), 2);
 }
 
-TEST_F(Damaged, AStrayFileChangesNoProcessNumber) {
+TEST_F(Damaged, AFolderThatLostItsJournalChangesNoProcessNumber) {
   exit();
-  write_file(folder / kProcessesFolder / "Thumbs.db", "");
+  fs::create_directory(folder / kProcessesFolder / "1-0123456789abcdef");
   EXPECT_EQ(open().info.pid, 42);
-  EXPECT_THAT(findings(), HasSubstr("Thumbs.db is not a plain folder"));
+  EXPECT_THAT(findings(), HasSubstr("journal is missing"));
 }
 
 }  // namespace
