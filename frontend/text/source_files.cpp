@@ -25,9 +25,10 @@ std::string new_directive(const SourceTree& tree, const Include& include, std::s
         return letter < ' ' || letter > '~' || letter == '*' || letter == '\\' || letter == '?';
       },
       '_');
+  // In angle brackets, it is not looked for beside the including file.
   const bool is_test = original.starts_with(kHasInclude);
   std::string text =
-      is_test ? "1" : fmt::format("#include \"{}\" /* {} */", header_path(tree, include.file).string(), name);
+      is_test ? "1" : fmt::format("#include <{}> /* {} */", header_path(tree, include.file).string(), name);
   // Later lines keep their numbers.
   for (auto lines = std::ranges::count(original, '\n'); lines > 0; --lines) text += " \\\n";
   return text;

@@ -114,6 +114,7 @@ size_t Queue::record_ended(bool wait) {
     Pending& pending = pending_.front();
     cl_int status = InCallback::is_for(pending.event.get()) ? CL_RUNNING : pending.event.status();
     if (status > CL_COMPLETE && wait) {
+      timings.write();  // it may never end
       pending.event.wait();
       status = std::min(pending.event.status(), CL_COMPLETE);
     }

@@ -85,7 +85,8 @@ Outcome verify_launch(const LaunchReplay& replay, const Experiment& experiment) 
   }
   if (outcome.disagrees_with_itself) {
     outcome.reason +=
-        "; the kernel disagrees with itself from run to run: it has a race or reads undefined memory";
+        "; the kernel disagrees with itself from run to run: it has a race, depends on the order of "
+        "atomics, or reads undefined memory";
   }
   outcome.ran = true;
   outcome.run_ns = run_ns;

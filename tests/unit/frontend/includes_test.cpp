@@ -38,6 +38,8 @@ class Includes : public testing::Test {
     const SourceTree tree =
         resolve_includes(head + "\nkernel void k(T x) {}", options, {}, embedded, &problem);
     EXPECT_EQ(problem, "");
+    EXPECT_EQ(types_of_tree(tree, options, {}).kernels.at("k").parameters.at(0).type->size,
+              types_of_source(flatten(tree), options, {}).kernels.at("k").parameters.at(0).type->size);
     return flatten(tree);
   }
 
