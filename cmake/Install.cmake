@@ -6,7 +6,7 @@ set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 set(tools clcapture clreplay clinspect)
 install(TARGETS ${tools} DESTINATION bin)
 install(TARGETS clcapture_layer DESTINATION lib)
-install(TARGETS clcapture-frontend clreplay-worker DESTINATION libexec/clcapture)
+install(TARGETS clcapture-frontend clreplay-worker signal-witness DESTINATION libexec/clcapture)
 # libclang need not be on the system's search path.
 set_target_properties(clcapture-frontend PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 

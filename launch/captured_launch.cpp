@@ -67,6 +67,39 @@ std::string CapturedLaunch::why_unverifiable(bool needs_outputs) const {
   return ranges.empty() ? "the launch reaches no memory, so nothing was compared" : "";
 }
 
+bool CapturedLaunch::holds_pointer_into(const format::Memory& target) const {
+  const auto is_in = [&](ByteView bytes) {
+    for (size_t at = 0; at + sizeof(uint64_t) <= bytes.size(); at += sizeof(uint64_t)) {
+      if (load<uint64_t>(&bytes[at]) - target.address < target.size) return true;
+    }
+    return false;
+  };
+  const auto is_stored_in = [&](const StoredBytes& stored) {
+    for (uint64_t at = 0; at < stored.size; at += format::kChunkSize) {
+      if (is_in(stored.read(at, format::kChunkSize))) return true;
+    }
+    return false;
+  };
+  const auto in_argument = [&](const TypedArgument& each) {
+    return each.memory == &target || is_in(bytes_of(each.bytes));
+  };
+  const auto in_range = [&](const MemoryRange& each) {
+    return is_stored_in(each.before) || (each.after && is_stored_in(*each.after));
+  };
+  return std::ranges::any_of(arguments, in_argument) || std::ranges::any_of(ranges, in_range);
+}
+
+std::optional<std::string> CapturedLaunch::doubt_of_variables() const {
+  for (const MemoryRange& range : ranges) {
+    const format::Memory& memory = *range.memory;
+    if (!memory.variable.empty() && memory.build == kernel.build && holds_pointer_into(memory))
+      return fmt::format(
+          "it holds a pointer to its program-scope variable {}, and replay keeps the two apart",
+          memory.variable);
+  }
+  return std::nullopt;
+}
+
 std::string snapshot_gap(const format::Process& process, const format::Launch& launch) {
   return gap_in_snapshot(process, launch).for_listing;
 }

@@ -15,7 +15,14 @@ class CapturedLaunch {
   // Why a run's result can be held against nothing; empty if it can.
   std::string why_unverifiable(bool needs_outputs = true) const;
   // Why a result that differs proves nothing, though one that agrees is right.
-  std::optional<std::string> doubt() const { return process.concurrent_writer(launch); }
+  std::optional<std::string> doubt() const {
+    auto own = doubt_of_variables();
+    return own ? own : process.concurrent_writer(launch);
+  }
+  // The part of that which needs no other launch's record.
+  std::optional<std::string> doubt_of_variables() const;
+  // As an argument, in a value, or in memory before or after. `target` must have an address.
+  bool holds_pointer_into(const format::Memory& target) const;
 
   const format::Process& process;
   const format::Launch& launch;

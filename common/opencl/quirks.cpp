@@ -16,10 +16,14 @@ constexpr QuirkRow kQuirkTable[] = {
     {"Portable Computing Language", "", &Quirks::compiles_at_first_launch},
     {"Portable Computing Language", "PoCL 3.", &Quirks::rereads_recorded_arguments},
     {"Portable Computing Language", "", &Quirks::strips_option_quotes},
+    {"Portable Computing Language", "PoCL 3.", &Quirks::option_quotes_leave_spaces},
+    {"Portable Computing Language", "", &Quirks::has_no_escape_for_quotes},
     {"Oclgrind", "", &Quirks::strips_option_quotes},
-    {"Oclgrind", "", &Quirks::unescapes_options},
+    {"Oclgrind", "", &Quirks::unescapes_spaces},
+    {"Oclgrind", "", &Quirks::has_no_escape_for_quotes},
     {"Intel(R) OpenCL", "", &Quirks::strips_option_quotes},
-    {"Intel(R) OpenCL", "", &Quirks::unescapes_options},
+    {"Intel(R) OpenCL", "", &Quirks::unescapes_spaces},
+    {"Intel(R) OpenCL", "", &Quirks::unescapes_backslashes_and_apostrophes},
 };
 
 }  // namespace

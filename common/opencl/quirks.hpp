@@ -18,8 +18,12 @@ struct Quirks {
   bool rereads_recorded_arguments = false;
   // In build options, double quotes only hold a word together, and never reach a macro.
   bool strips_option_quotes = false;
-  // In build options, a backslash escapes any character.
-  bool unescapes_options = false;
+  // They also leave a space where they stood.
+  bool option_quotes_leave_spaces = false;
+  // What a backslash escapes in build options. Other drivers are taken to know only \".
+  bool unescapes_spaces = false;
+  bool unescapes_backslashes_and_apostrophes = false;
+  bool has_no_escape_for_quotes = false;
 };
 
 // By CL_PLATFORM_NAME and CL_PLATFORM_VERSION.

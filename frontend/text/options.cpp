@@ -10,7 +10,10 @@ namespace {
 constexpr std::string_view kSpace = " \t\r\n\v\f";
 
 bool starts_with_escape(std::string_view text, const Quirks& driver) {
-  return text.size() > 1 && text[0] == '\\' && (driver.unescapes_options || text[1] == '"');
+  if (text.size() < 2 || text[0] != '\\') return false;
+  if (text[1] == '"') return !driver.has_no_escape_for_quotes;
+  if (text[1] == ' ') return driver.unescapes_spaces;
+  return (text[1] == '\\' || text[1] == '\'') && driver.unescapes_backslashes_and_apostrophes;
 }
 
 // The words as they were typed, quotes and all.
@@ -40,6 +43,8 @@ std::string unquoted(std::string_view word, const Quirks& driver) {
       result += word[++at];
     } else if (word[at] != '"') {
       result += word[at];
+    } else if (driver.option_quotes_leave_spaces && at > 0 && at + 1 < word.size() && word.find('=') < at) {
+      result += ' ';
     }
   }
   return result;
@@ -100,7 +105,7 @@ std::string without_include_options(std::string_view options, const Quirks& driv
 std::string in_common_spelling(std::string_view options, const Quirks& driver) {
   std::vector<std::string> words;
   for (const std::string_view word : typed_words(options, driver)) {
-    const bool differs = driver.unescapes_options && word.find('\\') != std::string_view::npos;
+    const bool differs = word.find('\\') != std::string_view::npos;
     words.push_back(differs ? option_word(unquoted(word, driver)) : std::string(word));
   }
   return join(words, " ");

@@ -52,6 +52,8 @@ void call_application(std::function<void()> callback, const void* event) {
   callback();
 }
 
+void hand_on(std::function<void()> work) { per_process<HandedOn>().add(std::move(work), nullptr); }
+
 void start_own_thread(std::function<void()> work) {
   sigset_t every;
   sigset_t before;

@@ -32,11 +32,16 @@ class InCallback {
 
 // A driver may call back from within a status query or a release. If that call is the layer's, the
 // application never made it, and this thread may hold the very lock that the callback takes.
-inline bool must_hand_callback_on() { return OnSide::now() == Side::kLayer; }
+inline bool must_hand_callback_on() {
+  return OnSide::now() == Side::kLayer || OnSide::now() == Side::kLayerWaiting;
+}
 
 // Runs `callback` here, or if it must be handed on, on a thread of ours, as a driver's own thread would
 // have. Those run in the order given. `event` is what it is about, if anything.
 void call_application(std::function<void()> callback, const void* event = nullptr);
+
+// Waits only briefly for it, so `work` may need a lock that this thread's caller is waiting on.
+void hand_on(std::function<void()> work);
 
 // Detached, and deaf to signals, which are the application's.
 void start_own_thread(std::function<void()> work);

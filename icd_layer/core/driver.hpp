@@ -12,6 +12,7 @@
 #include "common/base/error.hpp"
 #include "common/opencl/cl_names.hpp"
 #include "common/opencl/cl_query.hpp"
+#include "icd_layer/core/side.hpp"
 
 // The layer's own calls into the driver. They bypass the hooks.
 namespace clc::layer {
@@ -57,7 +58,10 @@ class Event {
   cl_event get() const { return handle_; }
   cl_event release() { return std::exchange(handle_, nullptr); }
 
-  cl_int wait() const { return api_->clWaitForEvents(1, &handle_); }
+  cl_int wait() const {
+    const OnSide side(Side::kLayerWaiting);
+    return api_->clWaitForEvents(1, &handle_);
+  }
   cl_int status() const {
     cl_int status = CL_COMPLETE;
     const cl_int refusal =

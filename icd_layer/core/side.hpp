@@ -10,8 +10,9 @@ namespace clc::layer {
 // For whom a thread is working.
 enum class Side : uint8_t {
   kApplication,
-  kLayer,   // our code, and the driver's where we called it for ourselves
-  kDriver,  // in a call that the application made
+  kLayer,         // our code, and the driver's where we called it for ourselves
+  kLayerWaiting,  // the same, in a wait for the device
+  kDriver,        // in a call that the application made
 };
 
 // Puts this thread on a side for its lifetime.

@@ -8,6 +8,7 @@
 #include "common/base/job.hpp"
 #include "common/base/text.hpp"
 #include "common/opencl/icd_loader.hpp"
+#include "icd_layer/core/callbacks.hpp"
 #include "icd_layer/hooks/install.hpp"
 
 namespace clc::layer {
@@ -111,12 +112,30 @@ const Api& hooked_copy_of(const Api& target, size_t slot_count, const std::strin
   return (loaders().tables[index] = std::move(table)).hooked;
 }
 
-void* pin_loader(const Api& api) {
+bool is_behind_layer_door(const Api& api) {
+  const auto lock = lock_loaders();
+  return loaders().tables.at(&api - beneath.data()).function != nullptr;
+}
+
+std::function<void()> pin_loader(const Api& api) {
   auto lock = lock_loaders();
   const std::string loader = loaders().tables.at(&api - beneath.data()).loader;
   lock.unlock();
-  const NoCancellation no_cancellation;
-  return loader.empty() ? nullptr : dlopen(loader.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  if (loader.empty()) return [] {};
+  // The dynamic linker's lock may be held by a library's constructor that is waiting for this thread.
+  const auto handle = std::make_shared<void*>();
+  hand_on([=] { *handle = dlopen(loader.c_str(), RTLD_LAZY | RTLD_NOLOAD); });
+  return [handle] {
+    hand_on([handle] {
+      if (*handle != nullptr) dlclose(*handle);
+    });
+  };
+}
+
+void trust_present_loaders() {
+  const std::vector<std::string> present = loaded_loaders();
+  const auto lock = lock_loaders();
+  loaders().looked_at.insert(present.begin(), present.end());
 }
 
 void look_for_loaders_without_door() {

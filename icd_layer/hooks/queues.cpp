@@ -1,5 +1,4 @@
-#include <dlfcn.h>
-
+#include "icd_layer/hooks/driver_tables.hpp"
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/hooks/loaders.hpp"
 #include "icd_layer/hooks/profiling.hpp"
@@ -20,14 +19,19 @@ struct ErrorCallback {
   void* data;
 
   static void CL_CALLBACK call(const char* text, const void* details, size_t size, void* data) {
-    // What the driver has to say of the layer's own calls is no news for the application.
+    // What the driver has to say of the layer's own calls is no news for the application. While the layer
+    // waits, though, it may be telling of the application's kernel.
     if (OnSide::now() == Side::kLayer) return;
     // Oclgrind passes the data in the place of the details.
     const bool is_misplaced = data == nullptr;
     const auto& self = *static_cast<const ErrorCallback*>(is_misplaced ? details : data);
-    call_application([&] {
-      self.function(text, is_misplaced ? self.data : details, size, is_misplaced ? nullptr : self.data);
-    });
+    const auto* const first = static_cast<const char*>(details);
+    std::vector<char> copy(first, first + (first != nullptr && !is_misplaced ? size : 0));
+    call_application(
+        [self, is_misplaced, size, text = std::string(text != nullptr ? text : ""), copy = std::move(copy)] {
+          if (is_misplaced) return self.function(text.c_str(), self.data, size, nullptr);
+          self.function(text.c_str(), copy.empty() ? nullptr : copy.data(), size, self.data);
+        });
   }
 };
 
@@ -43,7 +47,10 @@ constexpr auto kCreateContext = [](auto& next, auto...) {
     watch_for_exit();
     const auto context = std::make_shared<Context>();
     record_creation(*context, ObjectKind::kContext, began_ns);
+    context->handle = handle;
+    context->unpin_loader = pin_loader(next.api);
     handles<Context>().add(handle, context);
+    watch_drivers_of(next.api);
     look_for_loaders_without_door();
   }
   return handle;
@@ -67,7 +74,6 @@ cl_command_queue create_queue(const Api& api, cl_command_queue_properties asked,
   const auto queue = std::make_shared<Queue>(api, handle);
   set_profiling_hidden(handle, queue->device_handle, hides_profiling);
   queue->application_property_list = std::move(asked_list);
-  queue->loader_pin = pin_loader(api);
   Queue::enrol(queue, asked);
   record_creation(*queue, ObjectKind::kQueue, began_ns);
   return handle;
@@ -132,12 +138,12 @@ void hook_queues() {
       [](const Api&, Context& context) {
         const bool is_idle = Queue::harvest_all();
         if (context.destructor_callbacks.fall_due() && !is_idle) harvest_in_background();
+        if (is_idle && !Queue::is_any_held_in(context.handle)) std::exchange(context.unpin_loader, [] {})();
       });
   hook_references<Queue, ObjectKind::kQueue, &Api::clRetainCommandQueue, &Api::clReleaseCommandQueue>(
       [](const Api&, Queue& queue) {
         queue.await_flush();
         queue.harvest();
-        if (queue.is_idle() && queue.loader_pin != nullptr) dlclose(std::exchange(queue.loader_pin, nullptr));
       });
   hook<&Api::clGetContextInfo>([](auto& next, cl_context, cl_context_info name, auto...) {
     if (name == CL_CONTEXT_REFERENCE_COUNT) Queue::harvest_all();

@@ -56,7 +56,7 @@ void hook_unknown_extensions() {
   hook_extension<AnyFunction<Word, cl_command_queue>, kMostOfAKind>("clEnqueue*", kEnqueueUnknown);
   hook_extension<AnyFunction<cl_int, cl_kernel>, kMostOfAKind>("clSetKernel*", kSetUnknown);
   hook_extension<AnyFunction<Word, Word>, kMostOfAKind>("clCreateEvent*", kCreateUnknownEvent);
-  for (const char* pattern : {"clCreate*", "clImport*"})
+  for (const char* pattern : {"clCreate*", "clImport*", "clConvert*", "clGetPlane*"})
     hook_extension<AnyFunction<Word, Word>, kMostOfAKind>(pattern, kCreateUnknown);
 }
 

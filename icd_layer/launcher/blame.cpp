@@ -40,11 +40,13 @@ std::string describe_unfinished(const Run& run, const format::Process& process, 
   const format::Launch& first = *unfinished.front();
   const bool is_known = unfinished.size() == 1;
   const std::string range = format::describe_runs({{first.number, unfinished.back()->number}});
+  // The layer waits for a launch whose inputs it has stored. Any other may have ended unseen.
+  const char* const condition = is_known && first.snapshot != nullptr ? "" : "if a kernel crashed or hung, ";
   const std::string what =
-      is_known
-          ? fmt::format("launch {} ({}) never finished", range, demangle(process.kernel_of(first).name))
-          : fmt::format("if a kernel crashed or hung, it is one of launches {}, whose ends were not seen",
-                        range);
+      condition +
+      (is_known ? fmt::format("{}launch {} ({}) never finished", first.snapshot != nullptr ? "" : "then ",
+                              range, demangle(process.kernel_of(first).name))
+                : fmt::format("it is one of launches {}, whose ends were not seen", range));
   const auto was_chosen = [](const format::Launch* launch) {
     return launch->choice == format::Choice::kChosen;
   };

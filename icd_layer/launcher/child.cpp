@@ -90,7 +90,7 @@ Ending run_in_foreground(const fs::path& program, const std::vector<std::string>
     siginfo_t info{};
     const int number = sigwaitinfo(&awaited, &info);
     if (number <= 0 || number == SIGCHLD) continue;
-    const bool has_reached_it = witness.has_had(number) && getpgid(child) == getpgrp();
+    const bool has_reached_it = witness.has_had({number, info.si_pid}) && getpgid(child) == getpgrp();
     const bool is_from_terminal = info.si_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
     if (!has_reached_it && !is_from_terminal && info.si_pid != child) kill(child, number);
   }

@@ -112,12 +112,14 @@ struct Tally {
 void print_closing_lines(const Run& run) {
   const std::string folder = shell_quote(run.options.output.string());
   // Every rank has a launcher, and none knows when the others are done.
-  if (run.place.size != 1 && !run.place.job.empty()) {
+  if (run.place.size.value_or(1) > 1 && !run.place.job.empty()) {
     if (run.place.rank == 0)
-      say(fmt::format("{} ranks share this capture; when all have ended: clinspect {}",
-                      run.place.size ? std::to_string(*run.place.size) : "the job's", folder));
+      say(fmt::format("{} ranks share this capture; when all have ended: clinspect {}", *run.place.size,
+                      folder));
     return;
   }
+  // Some launchers do not tell how many ranks there are.
+  if (!run.place.size && run.place.rank > 0 && !run.place.job.empty() && run.ending.signal == 0) return;
   const format::Capture capture(run.options.output);
   if (capture.processes().empty()) {
     if (const std::string left = process_left_running(run); !left.empty()) {

@@ -1,6 +1,5 @@
 #include "common/terminal/command_line.hpp"
 #include "icd_layer/launcher/commands.hpp"
-#include "icd_layer/launcher/signal_witness.hpp"
 
 namespace {
 
@@ -37,7 +36,6 @@ int count_own_words(int count, char** words) {
 
 int main(int argc, char** argv) try {
   using namespace clc::launcher;
-  if (argc == 1 && argv[0] == std::string_view(SignalWitness::kName)) return SignalWitness::serve();
   CLI::App app("Record the OpenCL kernels of an unmodified application, for clreplay and clinspect.",
                "clcapture");
   clc::OptionTexts texts = clc::options_in_environment();

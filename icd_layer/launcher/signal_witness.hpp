@@ -5,11 +5,14 @@
 namespace clc::launcher {
 
 // Nothing in a signal says whether it was sent to us or to our process group, which has the application in it
-// too. So another process stays in the group, and has the signal only in the second case.
+// too. So another process stays in the group, and has the signal only in the second case. It is a program of
+// its own, so that no pkill or pidof that is meant for ours finds it.
 class SignalWitness {
  public:
-  // The program's name when it is run as that process. No pattern that is meant for ours may match it.
-  static constexpr const char* kName = "signal-witness";
+  struct Question {
+    int signal = 0;
+    pid_t sender = 0;
+  };
 
   // The signals in question must be blocked already.
   SignalWitness();
@@ -18,9 +21,7 @@ class SignalWitness {
   ~SignalWitness();
 
   // Ask once for each signal that arrives.
-  bool has_had(int signal) const;
-
-  static int serve();
+  bool has_had(Question question) const;
 
  private:
   pid_t process_ = -1;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <CL/cl.h>
+
 #include <array>
 #include <memory>
 #include <mutex>
@@ -21,6 +23,8 @@ struct Object {
 };
 
 struct Context : Object {
+  cl_context handle = nullptr;
+  std::function<void()> unpin_loader;
   DestructorCallbacks destructor_callbacks;
 };
 

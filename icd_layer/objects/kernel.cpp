@@ -89,6 +89,13 @@ Id record_kernel_once(Build* build, const std::string& name, DriverParameters pa
 
 }  // namespace
 
+bool Slot::may_be_unknown_handle() const {
+  constexpr uintptr_t kLowestHeap = 4 << 20;
+  if (argument.kind != Kind::kValue || argument.bytes.size() != sizeof(void*)) return false;
+  const auto value = load<uintptr_t>(argument.bytes.data());
+  return value >= kLowestHeap && could_be_handle(value);
+}
+
 void KernelState::set_argument(cl_uint index, size_t size, const void* value) {
   if (index >= slots.size()) return;
   Slot& slot = slots[index];

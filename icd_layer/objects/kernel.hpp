@@ -10,6 +10,9 @@ struct Slot {
   std::shared_ptr<Memory> memory;
   bool is_device_queue = false;
   const char* unknown_function = nullptr;  // that set it, or made the object that it is
+
+  // Whether its value could be memory that the layer did not see being made.
+  bool may_be_unknown_handle() const;
 };
 
 // All that a launch takes from its cl_kernel. A clone or a command buffer copies it.

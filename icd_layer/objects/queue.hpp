@@ -66,7 +66,8 @@ class Queue : public Object {
   void await_flush() const;
 
   bool is_being_called() const { return calls_ > 0; }
-  bool is_idle() const { return in_flight_ == 0; }
+  // By the application.
+  static bool is_any_held_in(cl_context context);
 
   // How many references to `event` are the layer's.
   static cl_uint references_to(cl_event event);
@@ -80,7 +81,6 @@ class Queue : public Object {
 
   // What the application asked for, where the layer turned profiling on.
   std::vector<cl_queue_properties> application_property_list;
-  void* loader_pin = nullptr;
 
  private:
   friend class Command;

@@ -62,8 +62,8 @@ class Staging {
 // The host, or a kernel that holds its address, can change such memory without a call that we would see.
 bool host_may_write(Memory& memory) {
   return memory.host_address != 0 || memory.is_shared_with_host ||
-         format::is_pointer_memory(memory.record.kind) || memory.limit || memory.allocation().limit ||
-         memory.allocation().mappings > 0;
+         format::is_pointer_memory(memory.allocation().record.kind) || memory.limit ||
+         memory.allocation().limit || memory.allocation().mappings > 0;
 }
 
 // Reads a launch's regions while the device is idle.
@@ -135,6 +135,7 @@ class RegionReader {
 
 void wait_for_turn(const Launch& launch) {
   const Api& api = launch.queue.api;
+  const OnSide side(Side::kLayerWaiting);
   Queue::drain_all();
   // Markers and barriers are not watched.
   for (cl_uint i = 0; i < launch.wait_list.count; ++i) {
@@ -160,9 +161,10 @@ cl_int launch_with_direct_snapshot(const Launch& launch, uint64_t serial, const 
 
   cl_int outcome = CL_SUCCESS;
   {
-    // Memory with a caveat may share its bytes with any other.
-    Command command(queue,
-                    plan.caveats.empty() ? Command::Writes::kNamedMemory : Command::Writes::kAnyMemory);
+    // Memory that has a caveat, or that we do not know, may share its bytes with any other.
+    const bool is_bounded =
+        plan.caveats.empty() && std::ranges::none_of(launch.kernel.slots, &Slot::may_be_unknown_handle);
+    Command command(queue, is_bounded ? Command::Writes::kNamedMemory : Command::Writes::kAnyMemory);
     const cl_int status = submit_launch(command, launch, serial, [&](const Event& event) {
       for (const auto& region : plan.regions) ++region->allocation().writes;
       outcome = event.wait();

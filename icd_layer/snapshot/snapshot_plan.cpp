@@ -41,10 +41,6 @@ void find_reached(const Launch& launch, SnapshotPlan& plan, MemoryList& direct, 
       fail("the application had released an argument's memory before the launch");
     }
     if (slot.memory) direct.push_back(slot.memory);
-    // Pointers in a buffer may lead anywhere in the allocation beneath it.
-    if (slot.memory && slot.memory->parent &&
-        format::is_pointer_memory(slot.memory->allocation().record.kind))
-      direct.push_back(slot.memory->allocation().shared_from_this());
     if (slot.is_device_queue)
       plan.flag(Effect::Skipped, "it takes a device queue, and device-side enqueue is not replayed");
     if (argument.kind == Kind::kPointer && !slot.memory && argument.offset != 0)
@@ -71,17 +67,13 @@ void find_reached(const Launch& launch, SnapshotPlan& plan, MemoryList& direct, 
               fmt::format("it was set up with {}, which clcapture does not know", kernel.unknown_setting));
 }
 
-void add_variables(const Launch& launch, Build& build, const MemoryList& direct, SnapshotPlan& plan,
-                   MemoryList& indirect) {
+void add_variables(const Launch& launch, Build& build, SnapshotPlan& plan, MemoryList& indirect) {
   if (build.has_unread_variable)
     plan.flag(Effect::Unverified,
               "the host wrote a program-scope variable whose address the driver does not tell");
   const std::lock_guard lock(build.mutex);
   for (const auto& variable : build.variables) {
     if (variable->owner != launch.queue.device_handle && build.devices.size() > 1) continue;
-    if (std::ranges::count(direct, variable) > 0)
-      plan.flag(Effect::Unverified,
-                "an argument points to one of its program-scope variables, and replay keeps them apart");
     indirect.push_back(variable);
   }
 }
@@ -139,7 +131,7 @@ SnapshotPlan plan_snapshot(const Launch& launch) {
   MemoryList reached;
   MemoryList indirect;
   find_reached(launch, plan, reached, indirect);
-  add_variables(launch, *build, reached, plan, indirect);
+  add_variables(launch, *build, plan, indirect);
   std::set<Id> seen;
   for (const auto& memory : reached) seen.insert(memory->id);
   for (auto& memory : indirect) {
@@ -156,10 +148,11 @@ SnapshotPlan plan_snapshot(const Launch& launch) {
       if (layer->limit) plan.flag(layer->limit->effect, layer->limit->reason);
     }
     if (memory->context != launch.queue.context) fail("an argument's memory belongs to another context");
-    if (!format::is_pointer_memory(memory->record.kind)) continue;
-    if (auto lease = pointers().lease(*memory)) {
+    const Memory& allocation = memory->allocation();
+    if (!format::is_pointer_memory(allocation.record.kind)) continue;
+    if (auto lease = pointers().lease(allocation)) {
       plan.leases.push_back(std::move(lease));
-    } else if (memory->handle == nullptr) {  // a sub-buffer keeps its buffer alive
+    } else if (allocation.handle == nullptr) {  // a sub-buffer keeps its buffer alive
       fail("an argument points to freed memory");
     }
   }

@@ -103,6 +103,17 @@ class Run {
     return oclgrind_diagnosis(answer_.output, files);
   }
 
+  // A kernel that ran to its end in the application may die here of state that was not captured.
+  std::string what_the_replay_lacked() const {
+    const bool was_running = is_one_of(answer_.stage, {Stage::kRunning, Stage::kSpecializing});
+    if (!was_running || launch_.launch->timing.state != format::State::kComplete ||
+        experiment_.variants != std::vector{Variant()})
+      return "";
+    const std::vector<format::Caveat> caveats =
+        CaptureTypes(capture_).caveats(*launch_.process, *launch_.launch);
+    return caveats.empty() ? "" : caveats.front().reason;
+  }
+
   Outcome outcome_of_death() const {
     const format::Device& captured = launch_.process->device_of(*launch_.launch);
     const bool elsewhere = captured.name != device_.info.name || captured.driver != device_.info.driver;
@@ -114,6 +125,10 @@ class Run {
           Status::kSkipped,
           fmt::format("the program is a binary that this driver dies of ({}); capture with --reject-binaries",
                       answer_.death)};
+    }
+    if (const std::string lack = what_the_replay_lacked(); !lack.empty()) {
+      return {Status::kUnverified,
+              fmt::format("it ended with {}, but {}", answer_.timed_out ? "a timeout" : answer_.death, lack)};
     }
     if (timed_out_running) {
       return {Status::kTimeout,

@@ -33,9 +33,13 @@ std::string HeaderFolder::options_with_headers(std::string_view options) const {
     const size_t at = options.find(option.typed, copied);
     if ((!option.names_folder() && option.flag != "-include") || at == std::string_view::npos) continue;
     const std::string link = fmt::format("{}-given{}", name_, links++);
-    std::error_code made_before;
-    fs::create_symlink(before_ / option.value, link, made_before);
+    const fs::path path = before_ / option.value;
+    std::error_code ignored;
+    if (!fs::exists(path, ignored)) continue;
+    // A file is reached through its folder, so that it still has its neighbours.
+    fs::create_symlink(option.names_folder() ? path : path.parent_path(), link, ignored);
     text.append(options.substr(copied, at - copied)).append(option.flag).append(" ").append(link);
+    if (!option.names_folder()) text += "/" + frontend::option_word(path.filename().string());
     copied = at + option.typed.size();
   }
   return text.append(options.substr(copied));

@@ -16,7 +16,10 @@ std::vector<Block> blocks_of(const format::Process& process, const format::Snaps
   std::vector<Block> blocks;
   for (const auto& [place, extent] : by_place) {
     const format::Memory* allocation = &process.memory.at(place.first);
-    if (blocks.empty() || blocks.back().allocation != allocation || blocks.back().end <= extent.begin) {
+    // Pointers can be counted on from one buffer over SVM into the next.
+    const uint64_t reach = format::is_pointer_memory(allocation->kind) ? 1 : 0;
+    if (blocks.empty() || blocks.back().allocation != allocation ||
+        blocks.back().end + reach <= extent.begin) {
       blocks.push_back({allocation, extent.begin});
     }
     blocks.back().end = std::max(blocks.back().end, extent.end);

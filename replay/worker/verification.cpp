@@ -1,6 +1,10 @@
 #include "replay/worker/verification.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <charconv>
 
 #include "replay/worker/output_comparison.hpp"
 #include "replay/worker/saved_result.hpp"
@@ -53,6 +57,17 @@ Outcome save_as_standard(const LaunchReplay& replay, const Fingerprint& result, 
   return {.ran = true};
 }
 
+// On a CPU, a kernel's memory is this process's.
+bool is_address_here(const RangeComparison& difference) {
+  const std::string& text = difference.comparison.actual;
+  uint64_t value = 0;
+  unsigned char is_resident = 0;
+  return difference.comparison.verdict == Comparison::Verdict::kMismatch &&
+         std::from_chars(text.data(), text.data() + text.size(), value).ptr == text.data() + text.size() &&
+         value >> 40 != 0 &&
+         mincore(reinterpret_cast<void*>(value - value % sysconf(_SC_PAGESIZE)), 1, &is_resident) == 0;
+}
+
 bool disagrees_with_itself(const LaunchReplay& replay, const Variant& variant, const Fingerprint& first,
                            double run_ns) {
   // A race may need several tries to show, which only a quick kernel is given.
@@ -80,10 +95,18 @@ Outcome verify_launch(const LaunchReplay& replay, const Experiment& experiment) 
 
   Outcome outcome{Status::kUnverified, replay.captured.why_unverifiable(experiment.result_to_expect.empty())};
   if (outcome.reason.empty()) outcome = compare_outputs(replay, result, experiment);
+  if (const auto doubt =
+          outcome.status == Status::kMismatch ? replay.captured.doubt_of_variables() : std::nullopt) {
+    outcome.status = Status::kUnverified;
+    outcome.reason = fmt::format("the result differs, but {} ({})", *doubt, outcome.reason);
+  }
   if (outcome.status == Status::kMismatch) {
     outcome.disagrees_with_itself = disagrees_with_itself(replay, variant, result, run_ns);
   }
-  if (outcome.disagrees_with_itself) {
+  if (outcome.status == Status::kMismatch && std::ranges::any_of(outcome.differences, is_address_here)) {
+    outcome.reason +=
+        "; that number is an address in this replay's memory, and addresses change from run to run";
+  } else if (outcome.disagrees_with_itself) {
     outcome.reason +=
         "; the kernel disagrees with itself from run to run: it has a race, depends on the order of "
         "atomics, or reads undefined memory";

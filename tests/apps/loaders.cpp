@@ -29,6 +29,7 @@ bool launch_on(cl_device_id device, int start) {
   LOADERS(clEnqueueReadBuffer)(queue, buffer, CL_TRUE, 0, sizeof word, &word, 0, nullptr, nullptr);
   LOADERS(clFinish)(queue);
   LOADERS(clReleaseCommandQueue)(queue);
+  LOADERS(clReleaseContext)(context);
   return word == start + 5;
 }
 

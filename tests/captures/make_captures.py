@@ -35,6 +35,12 @@ CAPTURES = {
     "crash": ("pocl", [], [*PYTHON_APPLICATION, "crash"]),
     "phases": ("pocl", ["--trace-api"], [*PYTHON_APPLICATION, "phases"]),
     "distinct": ("pocl", ["--snapshot", "distinct", "--poison"], [*PYTHON_APPLICATION, "distinct"]),
+    "device_address": ("pocl7", [], ["./fidelity", "vendor.device_address_as_argument"]),
+    "over_svm": ("pocl", [], ["./fidelity", "svm.list_in_buffer_over_svm"]),
+    "has_include": ("pocl", [], ["./fidelity", "preprocessor.has_include_behind_macro"]),
+    "file_macro": ("pocl", [], ["./fidelity", "preprocessor.file_macro"]),
+    "variable": ("intel", [], ["./fidelity", "vendor.variable_written_by_host"]),
+    "unrecorded": ("gpu_like", [], ["./ordeal", "unknown_launch"]),
 }
 
 
@@ -50,7 +56,8 @@ def expectations(folder):
 def make(target, driver, flags, command):
     WORK.mkdir()
     try:
-        harness.run("strip", "--strip-debug", "-o", WORK / "fidelity", harness.app("fidelity"))
+        for name in "fidelity", "ordeal":
+            harness.run("strip", "--strip-debug", "-o", WORK / name, harness.app(name))
         shutil.copy(HERE / "application.py", WORK)
         env = {**harness.on(driver), "POCL_CACHE_DIR": str(WORK / "cache"),
                "PYTHONPATH": str(harness.DRIVERS_FOLDER / "python")}

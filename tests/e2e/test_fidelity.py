@@ -33,7 +33,8 @@ USUAL_THROUGH_ICD = {
 }
 USUAL_ELSEWHERE = {
     ("pocl", "intel"): ["memory.overlapping*", "image.3d", "image.samplers", "svm.list*", "*search_path",
-                        "program.link*", "binary.built_here", "argument.values*", "command_buffer.kernels*"],
+                        "program.link*", "binary.built_here", "argument.values*", "command_buffer.kernels*",
+                        "*escaped_or_not"],
     ("pocl", "oclgrind"): ["memory.overlapping*", "image.1d_over_buffer", "program.header_path*"],
     ("pocl7", "pocl"): ["program.vendor_option", "vendor.device_address*"],
     ("intel", "pocl7"): ["spirv.specialization_constants", "usm.list_by_indirect_access", "preprocessor.esc*"],
@@ -125,6 +126,11 @@ def test_a_cached_binary_points_to_the_flag_that_makes_it_portable(recorded, tmp
     assert "--reject-binaries" not in recorded("binary.built_here").stderr
     from_source = fidelity.record_case(tmp_path, "binary.from_cache", "pocl", flags=["--reject-binaries"])
     fidelity.verify(from_source, "intel")
+
+
+@pytest.mark.parametrize("source", ["oclgrind", "pocl7"])
+def test_options_are_read_as_their_driver_did(recorded, source):
+    fidelity.verify(recorded("preprocessor.escaped_or_not", source), "intel")
 
 
 def test_a_vendor_option_is_dropped_with_a_note(recorded):

@@ -10,7 +10,9 @@ import harness
 
 KEPT = harness.ROOT / "tests/captures"
 NAMES = [f"v1/{name}" for name in ["buffers", "structs", "refusals", "image", "svm", "link", "headers", "spirv",
-                                   "processes", "crash", "phases"]] + ["v1.1/buffers", "v1.1/svm", "v1.1/distinct"]
+                                   "processes", "crash", "phases"]]
+NAMES += [f"v1.1/{name}" for name in ["buffers", "svm", "distinct", "device_address", "over_svm", "has_include",
+                                      "file_macro", "variable"]]
 
 
 def expectations(name):
@@ -31,7 +33,7 @@ def test_opens_whole(name):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_replays_to_what_the_host_computed(name, tmp_path):
-    env = harness.on("intel" if name == "v1/spirv" else "pocl")
+    env = harness.on("intel" if name in ("v1/spirv", "v1.1/variable") else "pocl")
     results = harness.replay(KEPT / name, "--no-bench", "--dump", tmp_path / "dump", env=env,
                              status=1 if name == "v1/crash" else 0)["results"]
     statuses = {key_of(name, result): result["status"] for result in results}
@@ -40,6 +42,11 @@ def test_replays_to_what_the_host_computed(name, tmp_path):
         assert statuses.get(key, "absent") in expected["statuses"]
         for file, digest in expected["sha256"].items():
             assert hashlib.sha256((tmp_path / "dump" / key / file).read_bytes()).hexdigest() == digest
+
+
+def test_unrecorded_launches_are_still_counted():
+    assert harness.inspect("check", KEPT / "v1.1/unrecorded") == {"intact": True, "complete": False, "findings": []}
+    assert "3 launches not recorded" in harness.run(harness.tool("clinspect"), KEPT / "v1.1/unrecorded").stderr
 
 
 def test_the_launch_that_crashed_is_unfinished():

@@ -25,7 +25,8 @@ def assert_whole(folder, launches):
 
 @pytest.mark.parametrize("steps, launches", [
     ("system close " * 12, 12), ("probe system close system", 1), ("system wheel system", 3),
-    ("wheel close system close wheel", 3)], ids=["reopened", "probed", "two", "in turns"])
+    ("wheel close system close wheel", 3), ("wheel nvidia close wheel nvidia", 4)],
+    ids=["reopened", "probed", "two", "in turns", "one without a door"])
 def test_every_launch_is_recorded(tmp_path, libraries, steps, launches):
     capture(tmp_path / "c", LOADERS, *[libraries.get(step, step) for step in steps.split()])
     assert_whole(tmp_path / "c", launches)
@@ -45,8 +46,8 @@ def test_loaders_of_both_doors_record_each_launch_once(tmp_path, libraries, step
     assert (calls["clEnqueueTask"], calls["clEnqueueReadBuffer"]) == (4, 4)
 
 
-def test_a_loader_with_no_door_makes_the_capture_incomplete(tmp_path, libraries):
-    done = capture(tmp_path / "c", LOADERS, libraries["wheel"], libraries["nvidia"])
+def test_a_loader_with_no_door_that_came_first_makes_the_capture_incomplete(tmp_path, libraries):
+    done = capture(tmp_path / "c", LOADERS, libraries["nvidia"], libraries["wheel"])
     assert "launches may be missing" in done.stderr and f"OCL_ICD_FILENAMES={LAYER}" in done.stderr
     assert inspect("summary", tmp_path / "c")["complete"] is False
     assert str(NVIDIA_LOADER) in replay(tmp_path / "c", "--no-bench", status=3)["unchecked"][0]

@@ -225,3 +225,9 @@ def test_mpi_ranks_share_the_work_and_one_verdict(reduction, tmp_path):
     first, *rest = [each["status"] for each in merged["results"]]
     assert first == "mismatch" and set(rest) == {"exact"}
     assert "1 mismatch" in clreplay("--merge", tmp_path / "shards", status=1).stdout
+
+
+@pytest.mark.parametrize("value, is_address", [("(ulong)x", True), ("(ulong)x >> 12", False)])
+def test_a_result_that_is_an_address_says_so(tmp_path, value, is_address):
+    capture = capture_kernels(tmp_path, f"kernel void k(global ulong* x) {{ x[0] = {value}; }}", "k")
+    assert ("is an address" in only_result(capture, status=1)["reason"]) == is_address

@@ -64,6 +64,16 @@ def test_a_header_that_only_the_driver_found_is_said_at_capture_and_can_be_suppl
     assert only_result(tmp_path / "c", "--options=-I lib", cwd=tmp_path)["status"] == "exact"
 
 
+def test_a_forced_include_is_found_as_it_was_typed(tmp_path):
+    capture = fidelity.record_case(tmp_path, "preprocessor.pragma_operator", "pocl").capture
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/first.h").write_text('#include "second.h"')
+    (tmp_path / "mine/second.h").write_text("#define return return 1 +")
+    for options in "-include mine/first.h", "-I mine -include first.h":
+        result = only_result(capture, f"--options={options}", cwd=tmp_path, env=harness.on("oclgrind"), status=1)
+        assert result["status"] == "mismatch", result
+
+
 def test_types_follow_has_include_behind_a_macro(tmp_path):
     (tmp_path / "wide.h").touch()
     source = ('#define HAS(x) __has_include(x)\n#if HAS("wide.h")\ntypedef int T;\n#else\ntypedef char T;\n#endif\n'

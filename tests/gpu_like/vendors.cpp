@@ -56,6 +56,7 @@ void add_unknowns(Extensions& extensions) {
     const cl_buffer_region whole{0, ask<size_t>(own.clGetMemObjectInfo, buffer, CL_MEM_SIZE)};
     return own.clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &whole, status);
   });
+  extensions["clDeriveAliasTEST"] = extensions["clCreateAliasTEST"];
   extensions.add("clAllocateTEST", [](cl_context context, size_t size) {
     return own.clSVMAlloc(context, CL_MEM_READ_WRITE, size, 0);
   });

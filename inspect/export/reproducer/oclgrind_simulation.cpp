@@ -26,7 +26,10 @@ void check_expressible(const LaunchPlan& plan, const format::Program& program) {
     if (argument.kind == ArgumentKind::kSampler) refuse_simulation(plan, "a sampler");
   }
   for (const Stretch& stretch : plan.stretches) {
-    if (format::is_pointer_memory(stretch.allocation->kind)) refuse_simulation(plan, "SVM or USM pointers");
+    const bool is_over_pointers = format::is_pointer_memory(stretch.allocation->kind);
+    if (is_over_pointers &&
+        (stretch.memory == stretch.allocation || plan.holds_pointer_into(*stretch.allocation)))
+      refuse_simulation(plan, "SVM or USM pointers");
     for (const Stretch* other = plan.stretches.data(); other != &stretch; ++other) {
       const bool overlap =
           other->offset < stretch.offset + stretch.size() && stretch.offset < other->offset + other->size();
@@ -60,6 +63,7 @@ std::string simulated_source(const LaunchPlan& plan, const format::Program& prog
   if (source.find("get_work_dim") != std::string::npos) {
     macros += fmt::format("#define get_work_dim() {}u\n", plan.launch.site->global.size());
   }
+  if (!macros.empty() && source.find("__LINE__") != std::string::npos) macros += "#line 1\n";
   return macros + source;
 }
 

@@ -122,6 +122,24 @@ void program_scope_variable(Session& cl) {
   cl.verify(out);
 }
 
+// Replayed alone, the second launch follows a null pointer.
+void program_scope_pointer(Session& cl) {
+  need(cl.has_c_feature("__opencl_c_program_scope_global_variables"), "program-scope variables");
+  cl_program program = cl.build(cl.program(R"(global uint* global kept;
+      kernel void keep(global uint* data) { kept = data; }
+      kernel void use(global uint* data) { data[1] = *kept; })"),
+                                "-cl-std=CL3.0");
+  const View data = cl.buffer(2);
+  for (const char* name : {"keep", "use"}) {
+    cl_kernel kernel = kernel_of(program, name);
+    set_arguments(kernel, data);
+    cl.launch(kernel);
+    expect({}, {"exact unverified", "program-scope"});
+  }
+  data.model[1] = data.model[0];
+  cl.verify(data);
+}
+
 void kernel_disagrees_with_itself(Session& cl) {
   need(info_text(clGetPlatformInfo, cl.platform, CL_PLATFORM_NAME) == "Portable Computing Language",
        "a cycle counter");
@@ -139,6 +157,7 @@ const Topic kHonestyCases("honest", {{"pipe", through_a_pipe},
                                      {"built_in_kernel", built_in_kernel},
                                      {"graphics_interop", shared_with_graphics},
                                      {"program_scope_variable", program_scope_variable},
+                                     {"pointer_at_program_scope", program_scope_pointer},
                                      {"kernel_disagrees_with_itself", kernel_disagrees_with_itself}});
 
 }  // namespace

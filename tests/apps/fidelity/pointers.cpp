@@ -225,11 +225,11 @@ void list_named_by_exec_info(Session& cl) {
   reverse_twice(cl, kernel, {&head, 0}, {&first, 12}, {&second, 8}, {&first, 0});
 }
 
-// The kernel is given a buffer, and the list in it leads through the SVM beneath.
+// The kernel is given a buffer, and the list in it has the addresses of the SVM beneath.
 void list_in_buffer_over_svm(Session& cl) {
   Allocation pool(cl, Kind::kCoarse, 64);
   const NodePlace head{&pool, 0};
-  const NodePlace node{&pool, 60};
+  const NodePlace node{&pool, 28};
   head.store({node.address(), 1});
   node.store({0, 10});
   pool.upload();
@@ -241,6 +241,18 @@ void list_in_buffer_over_svm(Session& cl) {
   node.store({0, 11});
   expect({{0, bytes_of(pool.from(0).first(32))}});
   pool.verify();
+}
+
+// A thread of the host's works on another part of the allocation meanwhile.
+void buffer_over_part_of_busy_svm(Session& cl) {
+  Allocation pool(cl, Kind::kFine, 1 << 16);
+  const View part{clCreateBuffer(cl.context, CL_MEM_USE_HOST_PTR, 4 * kBlock, pool.words, Checked()), nullptr,
+                  pool.from(0).first(kBlock)};
+  const std::jthread writer([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) ++std::atomic_ref(pool.words[60'000]);
+  });
+  for (int round = 0; round < 3; ++round) cl.stir(part, part);
+  cl.verify(part);
 }
 
 void list_by_indirect_access(Session& cl) {
@@ -312,6 +324,7 @@ const Topic kSvmCases("svm", {{"coarse_interior", interior_pointers<Kind::kCoars
                               {"addresses_reused", addresses_reused<Kind::kCoarse>},
                               {"buffer_over_svm", buffer_over_svm},
                               {"list_in_one_allocation", list_in_one_allocation<Kind::kCoarse>},
+                              {"buffer_over_part_of_busy_svm", buffer_over_part_of_busy_svm},
                               {"list_in_buffer_over_svm", list_in_buffer_over_svm},
                               {"list_named_by_exec_info", list_named_by_exec_info<Kind::kCoarse>},
                               {"kernel_waits_for_host", kernel_waits_for_host},

@@ -56,12 +56,32 @@ void escaped_quotes(Session& cl) {
 
 void quoted_macro(Session& cl) { run_head(cl, "", R"(-D AMOUNT="5 + 6")", 11); }
 
+// The driver shows how it read each macro, and a replay on any other must read it alike.
+void macros_as_the_driver_reads_them(Session& cl) {
+  constexpr const char* kSource = R"(#define QUOTED(x) #x
+      #define TEXT(x) QUOTED(x)
+      constant char text[32] = TEXT(X);
+      kernel void spell(global char* out) { for (int i = 0; i < 32; ++i) out[i] = text[i]; })";
+  for (const char* options : {R"(-DX='\n')", R"(-DX=a\\b)", R"(-DX=a"b"c)", R"(-DX=\"a\"b)", R"(-DX=a\ b)"}) {
+    cl_program program = cl.program(kSource);
+    if (clBuildProgram(program, 0, nullptr, options, nullptr, nullptr) != CL_SUCCESS) continue;
+    cl_kernel kernel = kernel_of(program, "spell");
+    const View out = cl.buffer(8);
+    set_arguments(kernel, out);
+    cl.launch(kernel);
+    check(clEnqueueReadBuffer(cl.queue, out.memory, CL_TRUE, 0, out.size(), out.model.data(), 0, nullptr,
+                              nullptr));
+    expect({{0, out.bytes()}});
+  }
+}
+
 const Topic kPreprocessorCases("preprocessor", {{"has_include_behind_macro", has_include_behind_macro},
                                                 {"pragma_operator", pragma_operator},
                                                 {"line_marker", line_marker},
                                                 {"file_macro", file_macro},
                                                 {"escaped_space", escaped_space},
                                                 {"escaped_quotes", escaped_quotes},
+                                                {"escaped_or_not", macros_as_the_driver_reads_them},
                                                 {"quoted_macro", quoted_macro}});
 
 }  // namespace

@@ -160,6 +160,24 @@ void variable_written_by_host(Session& cl) {
   }
 }
 
+void variable_reached_by_pointer(Session& cl) {
+  const auto find = cl.extension<cl_int (*)(cl_device_id, cl_program, const char*, size_t*, void**)>(
+      "clGetDeviceGlobalVariablePointerINTEL");
+  cl_program program = cl.build(cl.program(R"(global uint count = 7;
+      kernel void k(global volatile uint* out, ulong address) { ++*(global volatile uint*)address; *out = count; })"),
+                                "-cl-std=CL2.0");
+  size_t size = 0;
+  void* variable = nullptr;
+  check(find(cl.device, program, "count", &size, &variable));
+  cl_kernel kernel = kernel_of(program, "k");
+  const View out = cl.buffer(1);
+  set_arguments(kernel, out, variable);
+  cl.launch(kernel);
+  expect({}, unsound("pointer to its program-scope variable count"));
+  out.assign({8});
+  cl.verify(out);
+}
+
 // The kernel may reach the other device's memory, so its snapshot holds that too.
 void usm_of_another_device(Session& first) {
   const auto devices = devices_of(first.platform);
@@ -213,19 +231,24 @@ void unknown_settings(Session& cl) {
 }
 
 // A kernel and then the host write known memory through the alias.
-void unknown_constructor(Session& cl) {
+void write_through_alias(Session& cl, const char* constructor, const char* reason) {
   const View data = cl.buffer();
   const View out = cl.buffer();
-  const View alias{cl.extension<cl_mem (*)(cl_mem, cl_int*)>("clCreateAliasTEST")(data.memory, Checked()),
-                   nullptr, data.model};
+  const View alias{cl.extension<cl_mem (*)(cl_mem, cl_int*)>(constructor)(data.memory, Checked()), nullptr,
+                   data.model};
   cl.stir(data, out);
   cl.enqueue_stir(out, alias);
-  expect_stir(out, alias, 7, unsound("clCreateAliasTEST"));
+  expect_stir(out, alias, 7, unsound(reason));
   cl.stir(data, out);
   check(clEnqueueWriteBuffer(cl.queue, alias.memory, CL_TRUE, 0, alias.size(),
                              alias.assign(fresh_words(kBlock)), 0, nullptr, nullptr));
   stir_and_verify(cl, data, out);
 }
+
+void unknown_constructor(Session& cl) { write_through_alias(cl, "clCreateAliasTEST", "clCreateAliasTEST"); }
+
+// Not even its name says that it makes something.
+void unheard_of_constructor(Session& cl) { write_through_alias(cl, "clDeriveAliasTEST", "does not hold"); }
 
 void unknown_command(Session& cl) {
   const auto store = cl.extension<cl_int (*)(cl_command_queue, cl_mem, cl_uint)>("clEnqueueStoreTEST");
@@ -243,11 +266,13 @@ const Topic kVendorCases("vendor", {{"nvidias_buffer", nvidias_buffer},
                                     {"device_address_as_argument", device_address_as_argument},
                                     {"device_address_in_memory", device_address_in_memory},
                                     {"variable_written_by_host", variable_written_by_host},
+                                    {"variable_reached_by_pointer", variable_reached_by_pointer},
                                     {"usm_of_other_devices", usm_of_another_device}});
 
 const Topic kUnknownCases("unknown", {{"setter", unknown_setter},
                                       {"settings", unknown_settings},
                                       {"constructor", unknown_constructor},
+                                      {"constructor_by_any_name", unheard_of_constructor},
                                       {"command", unknown_command}});
 
 }  // namespace

@@ -62,7 +62,7 @@ TEST(Options, SplitAsDriversDo) {
   EXPECT_EQ(without_include_options("-I \"a b\" -D X=\"1 2\" -include c.h -Id -w"), "-D X=\"1 2\" -w");
 }
 
-TEST(Options, ABackslashEscapesAnythingForSomeDrivers) {
+TEST(Options, WhatABackslashEscapesDependsOnTheDriver) {
   const Quirks intel = quirks_of("Intel(R) OpenCL Graphics", "OpenCL 3.0");
   const std::string options = R"(-I my\ folder -DA=\"a\\\ b\" -DB=c\ \\ -w)";
   for (const auto& parsed :

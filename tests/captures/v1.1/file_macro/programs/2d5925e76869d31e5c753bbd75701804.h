@@ -1,0 +1,1 @@
+enum { AMOUNT = sizeof __FILE__ };

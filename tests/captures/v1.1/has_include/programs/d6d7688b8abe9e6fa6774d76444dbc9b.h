@@ -1,0 +1,2 @@
+#include "deep/two.h"
+#define ONE 1
