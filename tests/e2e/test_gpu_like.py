@@ -29,7 +29,8 @@ assert cl.enqueue_map_buffer(queue, buffer, cl.map_flags.READ, 0, (64,), "int32"
 
 def test_its_habits_and_its_bus(tmp_path):
     (tmp_path / "k.cl").write_text("kernel void k(global int* x) { x[get_global_id(0)] = 1; }")
-    run(PYTHON, "-c", PRELUDE + HABITS, tmp_path / "k.cl", env=python_on("gpu_like", GPU_LIKE_BUS=str(tmp_path / "bus")))
+    run(PYTHON, "-c", PRELUDE + HABITS, tmp_path / "k.cl",
+        env=python_on("gpu_like", GPU_LIKE_BUS=str(tmp_path / "bus")))
     assert json.loads((tmp_path / "bus").read_text()) == {"to_device": 256, "to_host": 5 * 256}
 
 
