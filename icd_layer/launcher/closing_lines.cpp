@@ -30,7 +30,7 @@ std::string process_left_running(const Run& run) {
       variable_of("output") + "=" + fs::absolute(run.options.output).lexically_normal().string();
   std::error_code no_proc;
   for (const fs::path& process : fs::directory_iterator("/proc", no_proc)) {
-    const std::string id = process.filename();
+    std::string id = process.filename();
     if (std::isdigit(id[0]) == 0 || id == std::to_string(getpid())) continue;
     std::ifstream variables(process / "environ");
     bool has_folder = false;

@@ -62,8 +62,11 @@ def check_exports(recording, case, driver, launch, expectation, flagged):
                 check_simulation(folder)
         else:
             status = 0 if replays else 1 if "mismatch" in expectation.statuses else 3
-            output = run_reproducer(kind, folder, driver=driver, status=status).stdout
-            assert "close" not in output.split()
+            done = run_reproducer(kind, folder, driver=driver, status=None)
+            # Whether another launch overlapped the snapshot is up to the scheduler.
+            was_torn = "unverified" in expectation.statuses and "while the snapshot was being taken" in done.stdout
+            assert done.returncode == (3 if was_torn else status), done.stdout + done.stderr
+            assert "close" not in done.stdout.split()
     if replays:
         export(recording.capture, "npy", recording.capture.parent / f"npy {launch}", launch=launch)
         check_arrays(recording.capture.parent / f"npy {launch}", expectation)
