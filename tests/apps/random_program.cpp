@@ -146,6 +146,8 @@ class Worker {
   }
 
   void verify(Family& family, const View& view) {
+    // Intel's GPU driver ends a read that has no wait list early, if another thread's gate holds the queue.
+    if (!family.latest) submit({&family}, clEnqueueMarkerWithWaitList);
     Words words(view.model.size());
     submit({&family}, [&](cl_command_queue queue, auto... events) {
       check(clEnqueueReadBuffer(queue, view.memory, CL_FALSE, 0, view.size(), words.data(), events...));

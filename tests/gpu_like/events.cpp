@@ -65,6 +65,13 @@ cl_int set_callback(cl_event event, cl_int when, decltype(Callback::function) fu
   return CL_SUCCESS;
 }
 
+// The CPU driver does not say what a user event holds back, so that is whatever has not ended by then.
+void wait_unless_held_back(cl_event event) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+  while (status_of(event) > CL_COMPLETE && std::chrono::steady_clock::now() < deadline)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+}
+
 // A read with no wait list goes to a staging buffer, which is copied out before the call returns. The call
 // waits for what the device has, but not for what a user event holds back.
 void stage_reads() {
@@ -80,9 +87,15 @@ void stage_reads() {
     char* const staging = the<Events>().staging.emplace_back(size).data();
     lock.unlock();
     fill_with_garbage(staging, size);
-    const cl_int status = read(queue, buffer, CL_FALSE, offset, size, staging, 0, waits, event);
-    if (status == CL_SUCCESS) std::memcpy(into, staging, size);
-    return status;
+    cl_event done = nullptr;
+    const cl_int status = read(queue, buffer, CL_FALSE, offset, size, staging, 0, waits, &done);
+    if (status != CL_SUCCESS) return status;
+    table->clFlush(queue);
+    wait_unless_held_back(done);
+    std::memcpy(into, staging, size);
+    if (event == nullptr) return real.clReleaseEvent(done);
+    *event = done;
+    return CL_SUCCESS;
   };
   table->clCreateUserEvent = [](cl_context context, cl_int* status) {
     cl_event event = real.clCreateUserEvent(context, status);
