@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <deque>
 #include <random>
 #include <thread>
@@ -159,6 +160,8 @@ class Worker {
   // Commands on the old buffers may still be queued.
   void replace() {
     Family& family = any_family();
+    if (std::getenv("KEEP_SUB_BUFFERS") != nullptr)
+      family.views.erase(family.views.begin() + 1, family.views.end());
     for (const View& view : family.views) check(clReleaseMemObject(view.memory));
     if (family.latest) check(clReleaseEvent(family.latest));
     create(family);

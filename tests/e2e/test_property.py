@@ -16,18 +16,24 @@ SANITIZER_OPTIONS = {"TSAN_OPTIONS": "halt_on_error=1 ignore_noninstrumented_mod
                      "ASAN_OPTIONS": "detect_leaks=0"}
 
 
+def check_random_program(folder, driver, seed, door="layer"):
+    env = harness.on(driver, door=door)
+    if driver in ("pocl7", "gpu_like"):
+        # Also without capture, PoCL 7.1 uses freed memory if a sub-buffer is released while commands are queued.
+        env["KEEP_SUB_BUFFERS"] = "1"
+    fidelity.verify(fidelity.record(folder, [harness.app("random_program"), seed], env), driver)
+
+
 @pytest.mark.parametrize("driver, seed", [
     *[(driver, seed) for driver, seeds in QUICK_SEEDS.items() for seed in seeds],
     *[pytest.param(driver, seed, marks=harness.full_only) for driver in QUICK_SEEDS for seed in MORE_SEEDS]])
 def test_random_program(tmp_path, driver, seed):
-    recording = fidelity.record(tmp_path, [harness.app("random_program"), seed], harness.on(driver))
-    fidelity.verify(recording, driver)
+    check_random_program(tmp_path, driver, seed)
 
 
 @pytest.mark.parametrize("seed", [21, *[pytest.param(seed, marks=harness.full_only) for seed in MORE_SEEDS]])
 def test_random_program_through_the_icd_door(tmp_path, seed):
-    recording = fidelity.record(tmp_path, [harness.app("random_program"), seed], harness.on("gpu_like", door="icd"))
-    fidelity.verify(recording, "gpu_like")
+    check_random_program(tmp_path, "gpu_like", seed, door="icd")
 
 
 @pytest.fixture(scope="module", params=["thread", "address"])
