@@ -11,10 +11,12 @@ pytestmark = harness.full_only
 NEIGHBOUR_LIST = '[[rule]]\nkernel = "findBlocksWithInteractions"\nargument = "interacting*"\nunordered = true\n'
 
 
-@pytest.mark.parametrize("capture", [capture_openmm, capture_darktable, capture_sycl])
-def test_two_runs_diff_as_the_same(tmp_path, capture):
+# darktable carries an alpha channel that nothing wrote into its results, so those can differ without --poison.
+@pytest.mark.parametrize("capture, flags", [
+    (capture_openmm, []), (capture_darktable, ["--poison"]), (capture_sycl, [])])
+def test_two_runs_diff_as_the_same(tmp_path, capture, flags):
     for name in "a", "b":
-        capture(tmp_path / name)
+        capture(tmp_path / name, *flags)
     result = harness.inspect("diff", tmp_path / "a", tmp_path / "b")
     assert result["memory_compared"] >= 7 and result["culprits"] == []
     assert all("another order" in each["text"] for each in result["undecided"])
