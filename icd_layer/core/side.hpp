@@ -15,18 +15,32 @@ enum class Side : uint8_t {
   kDriver,        // in a call that the application made
 };
 
+struct ThreadState {
+  // In a shared library each look-up is a call, so a hook makes one and passes it on.
+  static ThreadState& own() {
+    static thread_local ThreadState state;
+    ThreadState* address = &state;
+    asm("" : "+r"(address));  // or the compiler would repeat the call in place of keeping the address
+    return *address;
+  }
+
+  Side side = Side::kApplication;
+  int hook_depth = 0;
+};
+
 // Puts this thread on a side for its lifetime.
 class OnSide {
  public:
-  explicit OnSide(Side side) : outer_(std::exchange(current_, side)) {}
+  explicit OnSide(Side side, ThreadState& thread = ThreadState::own())
+      : thread_(thread), outer_(std::exchange(thread.side, side)) {}
   OnSide(const OnSide&) = delete;
   OnSide& operator=(const OnSide&) = delete;
-  ~OnSide() { current_ = outer_; }
+  ~OnSide() { thread_.side = outer_; }
 
-  static Side now() { return current_; }
+  static Side now() { return ThreadState::own().side; }
 
  private:
-  static inline thread_local Side current_ = Side::kApplication;
+  ThreadState& thread_;
   Side outer_;
 };
 

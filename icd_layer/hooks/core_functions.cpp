@@ -47,7 +47,7 @@ namespace {
 template <typename Result, typename... Args>
 [[gnu::noinline]] Result call_timed(Result (*function)(Args...), TracedFunction& traced, Args... args) {
   if (is_second_door()) return function(args...);
-  return Next<Result, Args...>(function, beneath[0], traced, args...).with(args...);
+  return Next<Result, Args...>(function, beneath[0], traced, ThreadState::own(), args...).with(args...);
 }
 
 template <auto Member, size_t Driver, typename Result, typename... Args>

@@ -16,8 +16,8 @@ class Next {
  public:
   using Function = Result (*)(Args...);
 
-  Next(Function function, const Api& api, TracedFunction& traced, Args... args)
-      : api(api), name(traced.name), function(function), traced_(traced), args_(args...) {}
+  Next(Function function, const Api& api, TracedFunction& traced, ThreadState& thread, Args... args)
+      : api(api), name(traced.name), function(function), traced_(traced), thread_(thread), args_(args...) {}
 
   Result operator()() {
     return std::apply([this](Args... args) { return with(args...); }, args_);
@@ -42,7 +42,7 @@ class Next {
   Result with(Args... args) {
     stage_ = Stage::kCalling;
     const uint64_t began_ns = is_tracing_api ? recorder().now() : 0;
-    if constexpr (const OnSide side(Side::kDriver); std::is_void_v<Result>) {
+    if constexpr (const OnSide side(Side::kDriver, thread_); std::is_void_v<Result>) {
       function(args...);
     } else if constexpr (kReportsThroughPointer) {
       // The status is needed even where the application does not ask for it.
@@ -91,6 +91,7 @@ class Next {
       std::is_same_v<std::tuple_element_t<sizeof...(Args), std::tuple<void, Args...>>, cl_int*>;
 
   TracedFunction& traced_;
+  ThreadState& thread_;
   const std::tuple<Args...> args_;
   Stage stage_ = Stage::kNotCalled;
   std::conditional_t<std::is_void_v<Result>, int, Result> result_{};
@@ -100,15 +101,16 @@ class Next {
 // A signal handler that calls exit may have interrupted a hook, with a lock of ours or the driver's held.
 class InHook {
  public:
-  InHook() { ++depth_; }
+  InHook() { ++thread.hook_depth; }
   InHook(const InHook&) = delete;
   InHook& operator=(const InHook&) = delete;
-  ~InHook() { --depth_; }
-  static bool now() { return depth_ > 0; }
+  ~InHook() { --thread.hook_depth; }
+  static bool now() { return ThreadState::own().hook_depth > 0; }
+
+  ThreadState& thread = ThreadState::own();
 
  private:
-  static inline thread_local int depth_ = 0;
-  const OnSide side_{Side::kLayer};
+  const OnSide side_{Side::kLayer, thread};
 };
 
 // Where a process has come through several doors, one call can meet two of them.
@@ -122,7 +124,7 @@ template <typename Hook, typename Result, typename... Args>
                                   Args... args) {
   if (is_second_door()) return function(args...);
   const InHook in_hook;
-  return Next<Result, Args...>(function, api, traced, args...).template run<Hook>();
+  return Next<Result, Args...>(function, api, traced, in_hook.thread, args...).template run<Hook>();
 }
 
 // A function pointer cannot carry its driver, so each table beneath us gets entry points of its own.
