@@ -1,6 +1,8 @@
 add_subdirectory(unit)
 add_subdirectory(apps)
+add_subdirectory(wrapped_driver)
 add_subdirectory(gpu_like)
+add_subdirectory(faulty)
 add_subdirectory(bench)
 add_subdirectory(fuzz)
 

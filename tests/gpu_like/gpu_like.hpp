@@ -2,19 +2,18 @@
 // GPU. docs/fidelity.md lists its behaviours; each file here adds some to the dispatch table.
 #pragma once
 
-#include <CL/cl_icd.h>
-
 #include <atomic>
 #include <map>
 #include <mutex>
 #include <string>
 
+#include "tests/wrapped_driver/wrapped_driver.hpp"
+
 namespace gpu_like {
 
-// The CPU driver's own functions, and the table that applications call.
-inline cl_icd_dispatch real;
-inline cl_icd_dispatch* table = nullptr;
-inline cl_platform_id platform = nullptr;
+using wrapped_driver::platform;
+using wrapped_driver::real;
+using wrapped_driver::table;
 
 // Never destroyed, since exit handlers call OpenCL too.
 template <typename T>

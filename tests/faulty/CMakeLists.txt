@@ -1,0 +1,6 @@
+add_library(faulty MODULE driver.cpp)
+set_target_properties(faulty PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_compile_options(faulty PRIVATE -O0)
+target_link_libraries(faulty PRIVATE wrapped_driver)
+target_link_options(faulty PRIVATE -Wl,-Bsymbolic -Wl,-z,nodelete -Wl,--exclude-libs,ALL)
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/tests/faulty.icd CONTENT "$<TARGET_FILE:faulty>\n")
