@@ -6,7 +6,7 @@ set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 set(tools clcapture clreplay clinspect)
 install(TARGETS ${tools} DESTINATION bin)
 install(TARGETS clcapture_layer DESTINATION lib)
-install(TARGETS clcapture-frontend clreplay-worker signal-witness DESTINATION libexec/clcapture)
+install(TARGETS clcapture-frontend clcapture-signature clreplay-worker signal-witness DESTINATION libexec/clcapture)
 # libclang need not be on the system's search path.
 set_target_properties(clcapture-frontend PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 
@@ -64,5 +64,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # --callstacks opens libdw at run time, where dpkg-shlibdeps cannot see it.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS libdw1)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS oclgrind)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "oclgrind, cvise")
 include(CPack)

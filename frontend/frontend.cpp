@@ -42,6 +42,17 @@ ProgramTypes types_of_tree(const SourceTree& tree, const std::string& options, c
   return ask_helper(std::move(request)).types;
 }
 
+std::string active_text(std::string source, const std::string& options, const Macros& macros) {
+  return ask_helper({Question::kActiveText, std::move(source), options, macros}).tree.at(0).text;
+}
+
+bool compiles(std::string source, const std::string& options, const Macros& macros) try {
+  ask_helper({Question::kErrors, std::move(source), options, macros});
+  return true;
+} catch (const Error&) {
+  return false;
+}
+
 bool may_include(std::string_view source, std::string_view options) {
   if (has_option(options, "-include") || options.find(kHasInclude) != std::string_view::npos) return true;
   for (const Directive& directive : outline_of(source).directives) {

@@ -5,7 +5,12 @@ file(GLOB sources CONFIGURE_DEPENDS core/*.cpp objects/*.cpp tracing/*.cpp snaps
      hooks/*.cpp doors/*.cpp)
 # Objects, so that the tests link the very code of the layer, and no entry point is dropped as unused.
 add_library(clc_icd_layer OBJECT ${sources})
-target_link_libraries(clc_icd_layer PUBLIC clc_options clc_frontend clc_format)
+target_link_libraries(clc_icd_layer PUBLIC clc_options clc_launch)
+
+add_executable(clcapture-signature signature/main.cpp)
+target_link_libraries(clcapture-signature PRIVATE clc_launch)
+set_target_properties(clcapture-signature PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/clcapture)
 
 add_library(clcapture_layer MODULE)
 set_target_properties(clcapture_layer PROPERTIES OUTPUT_NAME clcapture

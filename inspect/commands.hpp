@@ -64,6 +64,14 @@ struct DiffOptions {
 };
 int run_diff(const DiffOptions& options);
 
+struct NonfiniteOptions {
+  fs::path folder;
+  Filter filter;
+  Rules rules;
+  bool json = false;
+};
+int run_nonfinite(const NonfiniteOptions& options);
+
 struct ExportOptions {
   fs::path folder;
   std::string format;

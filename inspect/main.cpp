@@ -29,13 +29,10 @@ void add_top(CLI::App& command, uint64_t& top) {
   add_number(command, "--top", top, "Rows in each table (default: 20, or all with --json)");
 }
 
-void add_rules(CLI::App& command, Rules& rules) {
+CLI::Option* add_rules(CLI::App& command, Rules& rules,
+                       const char* help = "Types, tolerances and order for single arguments, in TOML") {
   const auto store = [&rules](const std::string& path) { rules.rules = read_rules(path); };
-  command
-      .add_option_function<std::string>("--rules", store,
-                                        "Types, tolerances and order for single arguments, in TOML")
-      ->type_name("FILE")
-      ->group(kEqualityGroup);
+  return command.add_option_function<std::string>("--rules", store, help)->type_name("FILE");
 }
 
 void add_tolerance(CLI::App& command, Rules& rules) {
@@ -52,7 +49,7 @@ void add_tolerance(CLI::App& command, Rules& rules) {
   add_number(command, "--ulp", tolerance.ulp,
              "Tolerance in units in the last place; 0 accepts only equal numbers")
       ->group(kEqualityGroup);
-  add_rules(command, rules);
+  add_rules(command, rules)->group(kEqualityGroup);
 }
 
 void add_capture(CLI::App& command, fs::path& folder) {
@@ -134,6 +131,13 @@ void declare(CLI::App& command, DiffOptions& options) {
   add_json(command, options.json);
 }
 
+void declare(CLI::App& command, NonfiniteOptions& options) {
+  add_capture(command, options.folder);
+  add_filter(command, options.filter);
+  add_rules(command, options.rules, "Types for untyped memory, and arguments to ignore, in TOML");
+  add_json(command, options.json);
+}
+
 void declare(CLI::App& command, ExportOptions& options) {
   add_capture(command, options.folder);
   command
@@ -146,7 +150,7 @@ void declare(CLI::App& command, ExportOptions& options) {
       ->required();
   add_filter(command, options.filter);
   add_number(command, "--launch", options.launch, "The launch to export")->excludes("--launches");
-  add_rules(command, options.rules);
+  add_rules(command, options.rules)->group(kEqualityGroup);
 }
 
 void declare(CLI::App& command, ReportOptions& options) {
@@ -172,6 +176,8 @@ class CommandLine {
     add("show", "A launch's typed arguments, and what it changed", run_show);
     add("source", "A kernel's source, or its SPIR-V disassembly", run_source);
     add("diff", "Where two runs first part ways: exit 0 same, 1 different, 2 trouble", run_diff);
+    add("nonfinite", "The first launch that writes a NaN or an infinity: exit 0 none, 1 found, 2 trouble",
+        run_nonfinite);
     add("export", "A launch as a standalone program, or the run for another tool", run_export);
     add("report", "One HTML file that works offline", run_report);
     add("check", "Verify every byte: exit 0 intact, 1 damaged, 2 unreadable", run_check);

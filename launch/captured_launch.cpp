@@ -42,7 +42,7 @@ CapturedLaunch::CapturedLaunch(CaptureTypes& types, const format::ContentReader&
       program(process.program_of(kernel)),
       arguments(types.arguments(process, launch)),
       caveats(types.caveats(process, launch)),
-      ranges(memory_ranges(reader, reference, arguments)) {}
+      ranges(memory_ranges(&reader, reference, arguments)) {}
 
 std::string CapturedLaunch::why_cannot_run() const {
   if (launch.snapshot == nullptr) return gap_in_snapshot(process, launch).for_verdict;

@@ -6,8 +6,8 @@
 
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
+#include "common/values/scalar_walk.hpp"
 #include "common/values/values.hpp"
-#include "launch/scalar_walk.hpp"
 
 namespace clc {
 namespace {
@@ -28,22 +28,6 @@ uint64_t ulp_distance(Scalar scalar, uint64_t left, uint64_t right) {
 // Fixed point is signed, whatever its declaration says.
 double magnitude_of(Scalar scalar, const std::byte* from) {
   return std::abs(scalar_as_double(is_wide_integer(scalar) ? Scalar::kI64 : scalar, from));
-}
-
-// Names the scalar at `offset` in a value, and returns the innermost type that holds it.
-const Type& path_to(const Type& type, uint64_t offset, std::string& path) {
-  if (type.kind == Type::Kind::kVector) path += fmt::format(".s{:x}", offset / size_of(type.scalar));
-  if (type.kind == Type::Kind::kBytes && type.size > 1) path += fmt::format(" byte {}", offset);
-  if (type.kind == Type::Kind::kArray) {
-    path += fmt::format("[{}]", offset / type.element->size);
-    return path_to(*type.element, offset % type.element->size, path);
-  }
-  for (const Field& field : type.fields) {
-    if (offset < field.offset || offset - field.offset >= field.type->size) continue;
-    path += "." + printable(field.name);
-    return path_to(*field.type, offset - field.offset, path);
-  }
-  return type;
 }
 
 // Each byte after the last whole element counts as one.

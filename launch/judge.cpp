@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "common/values/scalar_walk.hpp"
 #include "common/values/values.hpp"
-#include "launch/scalar_walk.hpp"
 
 namespace clc {
 namespace {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "common/values/nonfinite.hpp"
+
 namespace clc {
 namespace {
 
@@ -12,7 +14,7 @@ using Role = MemoryRange::Role;
 
 class RangeCutter {
  public:
-  RangeCutter(const format::ContentReader& reader, format::LaunchRef launch,
+  RangeCutter(const format::ContentReader* reader, format::LaunchRef launch,
               std::span<const TypedArgument> arguments)
       : reader_(reader),
         process_(*launch.process),
@@ -33,7 +35,7 @@ class RangeCutter {
   // `begin` and `end` count from the start of the allocation.
   MemoryRange& add(MemoryRange range, size_t region, uint64_t begin, uint64_t end) {
     const auto stored = [&](const std::vector<format::Region>& regions) {
-      return StoredBytes{&reader_, regions.at(region).content(), begin - memory_of(region).offset,
+      return StoredBytes{reader_, regions.at(region).content(), begin - memory_of(region).offset,
                          end - begin};
     };
     if (range.memory == nullptr) range.memory = &memory_of(region);
@@ -99,7 +101,7 @@ class RangeCutter {
         region, first_element, end);
   }
 
-  const format::ContentReader& reader_;
+  const format::ContentReader* reader_;
   const format::Process& process_;
   const format::Snapshot& snapshot_;
   std::span<const TypedArgument> arguments_;
@@ -117,10 +119,21 @@ MemoryRange MemoryRange::as_indexed() const {
   return whole;
 }
 
-std::vector<MemoryRange> memory_ranges(const format::ContentReader& reader, format::LaunchRef launch,
+std::vector<MemoryRange> memory_ranges(const format::ContentReader* reader, format::LaunchRef launch,
                                        std::span<const TypedArgument> arguments) {
   if (launch.launch->snapshot == nullptr) return {};
   return RangeCutter(reader, launch, arguments).cut();
+}
+
+bool may_hide_floats(const MemoryRange& range) {
+  const bool is_plain_bytes = range.type->size == 1 && range.memory->kind != format::MemoryKind::Image;
+  return is_plain_bytes || holds_untyped_bytes(*range.type);
+}
+
+std::string changed_untyped_memory(const MemoryRange& range) {
+  return fmt::format(
+      "it changes {}, whose bytes may be of any type (with --snapshot all, --rules can say which)",
+      range.name);
 }
 
 std::string untyped_remark(const std::string& why_untyped) {

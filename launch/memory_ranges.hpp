@@ -33,8 +33,14 @@ struct MemoryRange {
 
 // One for each memory argument that the snapshot holds, in order, so aliases overlap. Then the rest of the
 // snapshot, by its allocations' order of creation. Empty without a snapshot.
-std::vector<MemoryRange> memory_ranges(const format::ContentReader& reader, format::LaunchRef launch,
+// Without a `reader`, they only say where they are.
+std::vector<MemoryRange> memory_ranges(const format::ContentReader* reader, format::LaunchRef launch,
                                        std::span<const TypedArgument> arguments);
+
+// Whether it may hold floats that its type does not show. Plain bytes often do, as in OpenCV.
+bool may_hide_floats(const MemoryRange& range);
+// Why a search for NaNs is blind to a launch that changed this range.
+std::string changed_untyped_memory(const MemoryRange& range);
 
 // The words to put behind a difference in memory whose type could not be worked out; else empty.
 std::string untyped_remark(const std::string& why_untyped);

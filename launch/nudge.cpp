@@ -3,8 +3,8 @@
 #include <cmath>
 #include <random>
 
+#include "common/values/scalar_walk.hpp"
 #include "common/values/values.hpp"
-#include "launch/scalar_walk.hpp"
 
 namespace clc {
 

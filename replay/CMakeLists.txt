@@ -1,6 +1,7 @@
 add_subdirectory(engine)
 add_subdirectory(worker)
-clcapture_library(clc_replay clc_replay_engine FOLDERS experiments report)
+clcapture_library(clc_replay clc_replay_engine clc_reproducer
+                  FOLDERS experiments experiments/explain experiments/reduce report)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(clreplay ${sources})

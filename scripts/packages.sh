@@ -11,7 +11,7 @@ PACKAGING_PACKAGES=(dpkg-dev file)
 FUZZ_PACKAGES=(clang-14 libclang-rt-14-dev llvm-14)
 TEST_PACKAGES=(
   pocl-opencl-icd oclgrind mesa-opencl-icd clang-15 llvm-spirv-15 clpeak clblast-tests python3-pytest
-  python3-numpy python3-pyopencl python3-opencv git openmpi-bin chromium zsh groff-base
+  python3-numpy python3-pyopencl python3-opencv git openmpi-bin chromium zsh groff-base cvise procps
   "${PACKAGING_PACKAGES[@]}" "${FUZZ_PACKAGES[@]}"
 )
 FULL_TEST_PACKAGES=(piglit ffmpeg hashcat darktable)

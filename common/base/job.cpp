@@ -7,6 +7,8 @@
 #include <charconv>
 #include <cstdlib>
 
+#include "common/base/text.hpp"
+
 namespace clc {
 namespace {
 
@@ -58,6 +60,19 @@ JobPlace job_place() {
             "pmix:" + environment("PMIX_NAMESPACE")};
   }
   if (const auto rank = number_in("SLURM_PROCID")) return {rank, number_in("SLURM_NTASKS"), slurm};
+  return {};
+}
+
+fs::path find_on_path(const std::string& name, int* reason) {
+  std::vector<std::string> folders = split(environment("PATH"), ':');
+  if (name.find('/') != std::string::npos) folders = {""};
+  if (reason != nullptr) *reason = ENOENT;
+  for (const fs::path folder : folders) {
+    fs::path candidate = folder / name;
+    if (name.empty() || access(candidate.c_str(), F_OK) != 0) continue;
+    if (access(candidate.c_str(), X_OK) == 0 && !fs::is_directory(candidate)) return candidate;
+    if (reason != nullptr) *reason = EACCES;
+  }
   return {};
 }
 

@@ -81,4 +81,19 @@ std::string format_value(const Type& type, ByteView value) {
   return format_untyped(value);
 }
 
+const Type& path_to(const Type& type, uint64_t offset, std::string& path) {
+  if (type.kind == Type::Kind::kVector) path += fmt::format(".s{:x}", offset / size_of(type.scalar));
+  if (type.kind == Type::Kind::kBytes && type.size > 1) path += fmt::format(" byte {}", offset);
+  if (type.kind == Type::Kind::kArray) {
+    path += fmt::format("[{}]", offset / type.element->size);
+    return path_to(*type.element, offset % type.element->size, path);
+  }
+  for (const Field& field : type.fields) {
+    if (offset < field.offset || offset - field.offset >= field.type->size) continue;
+    path += "." + printable(field.name);
+    return path_to(*field.type, offset - field.offset, path);
+  }
+  return type;
+}
+
 }  // namespace clc

@@ -18,4 +18,8 @@ uint64_t scalar_bits(Scalar scalar, const std::byte* from);
 // The scalar at `from`.
 double scalar_as_double(Scalar scalar, const std::byte* from);
 
+// Adds to `path` where the scalar at `offset` is in a value, as ".position.s2", and returns the innermost
+// type that holds it.
+const Type& path_to(const Type& type, uint64_t offset, std::string& path);
+
 }  // namespace clc

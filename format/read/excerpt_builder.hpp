@@ -16,7 +16,7 @@ class ExcerptBuilder {
   void see_launch(const LaunchRecord& record, uint64_t offset) {
     const bool is_first = record.site != last_site_ && sites_.insert(record.site).second;
     last_site_ = record.site;
-    if (is_first || record.choice == Choice::kChosen) {
+    if (is_first || may_have_snapshot(record.choice)) {
       add(offset);
       const uint64_t earlier = record.serial - record.arguments_back;
       const Written& written = with_arguments_[earlier % with_arguments_.size()];

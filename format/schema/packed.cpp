@@ -65,6 +65,10 @@ std::string describe(Choice choice) {
       return "snapshots could no longer be written (free some disk, or choose another folder with -o)";
     case Choice::kFilesClosed:
       return "the application had closed descriptors that it did not open, the capture's among them";
+    case Choice::kChecked:
+      return "checked by --snapshot nonfinite, and not the first to write a NaN or an infinity";
+    case Choice::kPastFirstNan:
+      return "--snapshot nonfinite had found the first NaN, and checked no further";
   }
   return "left out by a later version of clcapture";
 }
@@ -111,6 +115,15 @@ void unpack_arguments(std::string_view packed, std::vector<Argument>& into) {
       return;
     }
   }
+}
+
+std::string packed_arguments(const std::vector<Argument>& arguments) {
+  std::string packed;
+  for (const Argument& argument : arguments) {
+    std::string room(packed_size_bound(argument), '\0');
+    packed.append(room.data(), pack_argument(argument, room.data()));
+  }
+  return packed;
 }
 
 std::vector<Argument> unpack_arguments(std::string_view packed) {

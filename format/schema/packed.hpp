@@ -40,7 +40,17 @@ enum class Choice : uint8_t {
   kSameValues = 9,
   kDistinctLimit = 10,
   kFilesClosed = 11,
+  // By --snapshot nonfinite. It has a snapshot if it was a first, or an omission if the check had a gap.
+  kChecked = 12,
+  kPastFirstNan = 13,
 };
+
+inline bool may_have_snapshot(Choice choice) {
+  return choice == Choice::kChosen || choice == Choice::kChecked;
+}
+
+// How the omission of a checked launch begins, where it was a first and could not be stored.
+constexpr std::string_view kNonfiniteNotKept = "it writes a NaN or an infinity, but ";
 
 // Under --snapshot distinct.
 constexpr size_t kMostDistinctSnapshots = 256;
@@ -74,6 +84,7 @@ constexpr size_t kMaxArguments = 1 << 16;
 inline size_t packed_size_bound(const Argument& argument) { return 16 + argument.bytes.size(); }
 // Returns the end of what it wrote.
 char* pack_argument(const Argument& argument, char* at);
+std::string packed_arguments(const std::vector<Argument>& arguments);
 std::vector<Argument> unpack_arguments(std::string_view packed);
 // Reuses the vector's storage, for passes over many launches.
 void unpack_arguments(std::string_view packed, std::vector<Argument>& into);

@@ -44,6 +44,10 @@ using schema::Region;
 
 constexpr size_t kChunkSize = 64 << 10;
 
+// The byte of --poison. As a float it is about -1.5, which changes a sum that reads it, and does not dwarf
+// what the kernel computes.
+constexpr unsigned char kPoison = 0xbf;
+
 inline bool is_usm(MemoryKind kind) {
   return is_one_of(kind, {MemoryKind::UsmHost, MemoryKind::UsmDevice, MemoryKind::UsmShared});
 }

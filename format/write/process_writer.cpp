@@ -32,8 +32,8 @@ ProcessWriter::ProcessWriter(fs::path capture, const ProcessInfo& info, uint64_t
     : capture_(std::move(capture)),
       draft_folder_(create_draft_folder(capture_)),
       journal_(draft_folder_ / kJournalFile),
-      chunks_(publish_folder(draft_folder_, journal_, info) / kChunksFile, capture_ / kProcessesFolder,
-              max_size) {}
+      folder_(publish_folder(draft_folder_, journal_, info)),
+      chunks_(folder_ / kChunksFile, capture_ / kProcessesFolder, max_size) {}
 
 std::string ProcessWriter::store_program_file(std::string_view content, std::string_view extension) const {
   if (content.size() > kMaxProgramFileSize)

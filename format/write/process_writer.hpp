@@ -10,6 +10,7 @@ class ProcessWriter {
  public:
   ProcessWriter(fs::path capture, const ProcessInfo& info, uint64_t max_size);
 
+  const fs::path& folder() const { return folder_; }
   JournalWriter& journal() { return journal_; }
   ChunkStore& chunks() { return chunks_; }
 
@@ -23,6 +24,7 @@ class ProcessWriter {
   fs::path capture_;
   fs::path draft_folder_;
   JournalWriter journal_;
+  fs::path folder_;
   ChunkStore chunks_;
 };
 

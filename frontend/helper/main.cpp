@@ -8,8 +8,10 @@
 #include <iostream>
 #include <iterator>
 
+#include "frontend/helper/active_text.hpp"
 #include "frontend/helper/headers.hpp"
 #include "frontend/helper/signatures.hpp"
+#include "frontend/helper/translation_unit.hpp"
 
 namespace {
 
@@ -25,6 +27,12 @@ Reply answer(const Request& request) {
     if (request.question == Question::kIncludes) return find_headers(request);
     // The source may come from a foreign capture. Whatever it names, no file can be opened now.
     limit(RLIMIT_NOFILE, 0);
+    if (request.question == Question::kActiveText) return {.tree = {{.text = active_text(request)}}};
+    if (request.question == Question::kErrors) {
+      const auto errors =
+          TranslationUnit(device_arguments(request), {{kSourcePath, request.source}}, 0).errors();
+      return {.failure = errors.empty() ? "" : errors[0].text};
+    }
     return {.types = find_types(request)};
   } catch (const std::exception& error) {
     return {.failure = error.what()};

@@ -5,7 +5,7 @@
 // What passes between the library and its helper. Both come from one build, so there are no versions.
 namespace clc::frontend {
 
-enum class Question : uint8_t { kIncludes, kTypes };
+enum class Question : uint8_t { kIncludes, kTypes, kActiveText, kErrors };
 
 struct Request {
   Question question = Question::kTypes;

@@ -66,6 +66,7 @@ class Recorder {
   // These throw Error, and need a recorder that has been opened.
   std::string store_program_file(std::string_view content, std::string_view extension);
   bool has_program_file(std::string_view content, std::string_view extension) const;
+  const fs::path& process_folder() const { return writer_->folder(); }
   format::ChunkStore& chunks() { return writer_->chunks(); }
 
   static void set_door(const char* door);

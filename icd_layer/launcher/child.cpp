@@ -56,16 +56,10 @@ pid_t start_child(const fs::path& program, const std::vector<std::string>& comma
 }  // namespace
 
 fs::path find_program(const std::string& name) {
-  std::vector<std::string> folders = split(environment("PATH"), ':');
-  if (name.find('/') != std::string::npos) folders = {""};
   int reason = ENOENT;
-  for (const fs::path folder : folders) {
-    fs::path candidate = folder / name;
-    if (name.empty() || access(candidate.c_str(), F_OK) != 0) continue;
-    if (access(candidate.c_str(), X_OK) == 0 && !fs::is_directory(candidate)) return candidate;
-    reason = EACCES;
-  }
-  throw_errno(reason);
+  fs::path program = find_on_path(name, &reason);
+  if (program.empty()) throw_errno(reason);
+  return program;
 }
 
 Ending run_in_foreground(const fs::path& program, const std::vector<std::string>& command,

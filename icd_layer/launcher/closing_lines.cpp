@@ -28,6 +28,7 @@ void say(const std::string& line) { fmt::print(stderr, "clcapture: {}\n", printa
 std::string process_left_running(const Run& run) {
   const std::string ours =
       variable_of("output") + "=" + fs::absolute(run.options.output).lexically_normal().string();
+  const std::string layer = layer_path();
   std::error_code no_proc;
   for (const fs::path& process : fs::directory_iterator("/proc", no_proc)) {
     std::string id = process.filename();
@@ -37,7 +38,7 @@ std::string process_left_running(const Run& run) {
     bool has_layer = false;
     for (std::string variable; std::getline(variables, variable, '\0');) {
       has_folder |= variable == ours;
-      has_layer |= variable.find(layer_path().string()) != std::string::npos;
+      has_layer |= variable.find(layer) != std::string::npos;
     }
     if (has_folder && has_layer) return id;
   }
@@ -76,12 +77,14 @@ struct Tally {
     for (std::string& line : process.unrecorded_launches()) unrecorded.insert(std::move(line));
     std::map<format::Choice, uint64_t> passed_over;
     for (const format::Launch& launch : process.launches) {
-      if (launch.choice != format::Choice::kChosen) {
-        ++passed_over[launch.choice];
-      } else if (launch.snapshot == nullptr) {
-        ++gaps["without a snapshot: " + process.why_no_snapshot(launch)];
-      } else {
+      if (launch.snapshot != nullptr) {
         add_snapshot(process, launch, types);
+      } else if (launch.choice == format::Choice::kChosen) {
+        ++gaps["without a snapshot: " + process.why_no_snapshot(launch)];
+      } else if (launch.choice == format::Choice::kChecked && process.omissions.contains(launch.number)) {
+        ++gaps["not fully checked: " + process.why_no_snapshot(launch)];
+      } else {
+        ++passed_over[launch.choice];
       }
     }
     for (const auto& [choice, count] : passed_over)
@@ -152,6 +155,10 @@ void print_closing_lines(const Run& run) {
   for (const std::string& line : lines_on_unfinished_launches(run, capture)) say(line);
   if (std::ranges::count(capture.processes(), format::Ending::kRunning, &format::Process::ending) > 0)
     say("a process is still running, and goes on adding to the capture");
+  if (run.options.snapshots == Options::Snapshots::kNonfinite) {
+    return say(fmt::format("{} wrote a NaN or an infinity; next: clinspect nonfinite {}",
+                           tally.snapshots > 0 ? "a launch" : "no launch that could be checked", folder));
+  }
   say(tally.snapshots > 0 ? fmt::format("next: clinspect {0}, or clreplay {0}", folder)
                           : "next: clinspect " + folder);
 }

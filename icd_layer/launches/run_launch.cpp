@@ -1,6 +1,7 @@
 #include "icd_layer/launches/run_launch.hpp"
 
 #include "icd_layer/core/gate.hpp"
+#include "icd_layer/snapshot/nonfinite_check.hpp"
 #include "icd_layer/snapshot/selection.hpp"
 #include "icd_layer/snapshot/snapshot.hpp"
 
@@ -8,6 +9,17 @@ namespace clc::layer {
 namespace {
 
 using format::Choice;
+
+Choice as_recorded(Choice choice) {
+  return choice == Choice::kChosen && checks_nonfinite() ? Choice::kChecked : choice;
+}
+
+void record_skipped(const SnapshotPlan& plan, uint64_t serial) {
+  if (!checks_nonfinite()) return record_inputs(plan, serial, {});
+  omit_snapshot(
+      serial,
+      Error(std::ranges::find(plan.caveats, format::Effect::Skipped, &format::Caveat::effect)->reason));
+}
 
 std::optional<uint64_t> record_launch(const Launch& launch, const Site& site, Choice choice,
                                       uint64_t host_ns) {
@@ -32,12 +44,13 @@ cl_int take_snapshot(const Launch& launch, uint64_t serial, bool holds_gate) {
   SnapshotPlan plan;
   try {
     plan = plan_snapshot(launch);
+    if (checks_nonfinite() && !plan.is_skipped()) plan.check = std::make_shared<NonfiniteCheck>(launch, plan);
   } catch (const std::exception& error) {
     omit_snapshot(serial, error);
     return submit_unobserved(launch, serial);
   }
   if (plan.is_skipped()) {
-    record_inputs(plan, serial, {});
+    record_skipped(plan, serial);
     return submit_unobserved(launch, serial);
   }
   if (holds_gate && !InCallback::now() && !Hazard::any())
@@ -60,7 +73,7 @@ std::optional<cl_int> run_if_still_chosen(const Launch& launch, Site site, uint6
   if (!InCallback::now()) let_callbacks_return();
   const Gate::Closure closure;
   if (choose(site, launch.kernel) != Choice::kChosen) return std::nullopt;
-  const uint64_t serial = *record_launch(launch, site, Choice::kChosen, host_ns);
+  const uint64_t serial = *record_launch(launch, site, as_recorded(Choice::kChosen), host_ns);
   const cl_int status = take_snapshot(launch, serial, closure.holds());
   if (status == CL_SUCCESS) count_snapshot(site, launch.kernel);
   return status;
@@ -89,12 +102,12 @@ bool is_chosen(const Launch& launch, uint64_t ahead) {
 uint64_t record_without_snapshot(const Launch& launch, const std::string& reason) {
   Site& site = site_of(launch);
   const Choice choice = choose(site, launch.kernel);
-  const std::optional<uint64_t> serial = record_launch(launch, site, choice, recorder().now());
+  const std::optional<uint64_t> serial = record_launch(launch, site, as_recorded(choice), recorder().now());
   if (!serial) return record_without_snapshot(launch, reason);
   if (choice == Choice::kChosen) {
     SnapshotPlan plan;
     plan.flag(format::Effect::Skipped, reason);
-    record_inputs(plan, *serial, {});
+    record_skipped(plan, *serial);
     count_snapshot(site, launch.kernel);
   }
   return *serial;

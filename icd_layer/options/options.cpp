@@ -44,7 +44,7 @@ Options Options::parse(const OptionTexts& texts) {
     if (name == "output") options.output = text;
     if (name == "snapshot")
       options.snapshots =
-          static_cast<Snapshots>(choose_word(name, text, {"auto", "distinct", "all", "none"}));
+          static_cast<Snapshots>(choose_word(name, text, {"auto", "distinct", "nonfinite", "all", "none"}));
     if (name == "kernel") options.kernel = text;
     if (name == "launches") options.launches = NumberSet::parse(text, "--launches");
     if (name == "ranks") options.ranks = NumberSet::parse(text, "--ranks");

@@ -18,10 +18,11 @@ struct OptionSpec {
 
 inline constexpr std::array<OptionSpec, 13> kOptionSpecs{{
     {"output", "DIR", "Folder for the capture (default: capture)"},
-    {"snapshot", "auto|distinct|all|none",
+    {"snapshot", "auto|distinct|nonfinite|all|none",
      "Which launches get their memory saved. auto, the default without --launches: the first 4 of each "
      "kernel and work size, 32 a kernel at most, and up to 8 later ones. distinct: each set of by-value "
-     "arguments of a kernel once, 256 a kernel at most"},
+     "arguments of a kernel once, 256 a kernel at most. nonfinite: check every launch, and keep the first "
+     "that writes an infinity and the first that writes a NaN"},
     {"kernel", "GLOB", "Snapshot only kernels with a matching name"},
     {"launches", "A-B", "Snapshot only these launches, counted from 0"},
     {"ranks", "LIST", "Snapshot only in these MPI or Slurm ranks, like 0,4-7"},
@@ -46,7 +47,7 @@ using OptionTexts = std::map<std::string, std::string>;
 OptionTexts options_in_environment();
 
 struct Options {
-  enum class Snapshots : uint8_t { kAuto, kDistinct, kAll, kNone };
+  enum class Snapshots : uint8_t { kAuto, kDistinct, kNonfinite, kAll, kNone };
   enum class Door : uint8_t { kAuto, kLayer, kIcd };
 
   // Throws Error for a bad value.

@@ -1,4 +1,5 @@
 #include "icd_layer/core/gate.hpp"
+#include "icd_layer/snapshot/nonfinite_check.hpp"
 #include "icd_layer/snapshot/read_back.hpp"
 #include "icd_layer/snapshot/snapshot.hpp"
 
@@ -93,7 +94,22 @@ class RegionReader {
     return contents;
   }
 
+  RegionCopies copy_all() {
+    RegionCopies copies;
+    for (const auto& region : plan_.regions) {
+      const uint64_t size = region->record.size;
+      read_piece(*region, 0,
+                 {copies.emplace_back(std::make_unique_for_overwrite<std::byte[]>(size)).get(), size});
+    }
+    return copies;
+  }
+
  private:
+  void read_piece(const Memory& memory, uint64_t offset, std::span<std::byte> into) {
+    cl_command_queue through = is_another_devices(queue_, memory) ? queue_on(memory.owner) : queue_.handle;
+    check(enqueue_read_back(queue_, through, memory, offset, into, {}).wait(), "reading the memory back");
+  }
+
   Id read(Memory& memory) {
     ContentBuilder content;
     const uint64_t size = memory.record.size;
@@ -105,11 +121,10 @@ class RegionReader {
         return content.finish();
       }
     }
-    cl_command_queue through = is_another_devices(queue_, memory) ? queue_on(memory.owner) : queue_.handle;
     const uint64_t step = memory.record.kind == format::MemoryKind::Image ? size : kPieceSize;
     for (uint64_t offset = 0; offset < size; offset += step) {
       const std::span<std::byte> piece = staging_.space(std::min(step, size - offset));
-      check(enqueue_read_back(queue_, through, memory, offset, piece, {}).wait(), "reading the memory back");
+      read_piece(memory, offset, piece);
       content.add(piece);
     }
     return content.finish();
@@ -149,10 +164,16 @@ void wait_for_turn(const Launch& launch) {
 cl_int launch_with_direct_snapshot(const Launch& launch, uint64_t serial, const SnapshotPlan& plan) {
   Queue& queue = launch.queue;
   std::optional<RegionReader> reader;
+  RegionCopies unstored_inputs;
   try {
     wait_for_turn(launch);
     const OwnTime own_time;
-    record_inputs(plan, serial, reader.emplace(queue, plan).read_inputs());
+    reader.emplace(queue, plan);
+    if (plan.check) {
+      unstored_inputs = reader->copy_all();
+    } else {
+      record_inputs(plan, serial, reader->read_inputs());
+    }
   } catch (const std::exception& error) {
     reader.reset();
     omit_snapshot(serial, error);
@@ -175,7 +196,11 @@ cl_int launch_with_direct_snapshot(const Launch& launch, uint64_t serial, const 
   try {
     check(outcome, "the launch");
     const OwnTime own_time;
-    record_outputs(plan, serial, reader->read_outputs());
+    if (plan.check) {
+      plan.check->keep_if_first(plan, serial, std::move(unstored_inputs), reader->copy_all());
+    } else {
+      record_outputs(plan, serial, reader->read_outputs());
+    }
   } catch (const std::exception& error) {
     omit_snapshot(serial, error);
   }

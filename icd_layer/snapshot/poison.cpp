@@ -6,11 +6,8 @@
 namespace clc::layer {
 namespace {
 
+using format::kPoison;
 using format::MemoryKind;
-
-// As a float it is about -1.5, which changes a sum that reads it, and does not dwarf what the kernel
-// computes.
-constexpr unsigned char kPoison = 0xbf;
 
 // Through a buffer, since a fill colour cannot say every bit pattern, and the host may have no access.
 cl_int fill_image(const Api& api, cl_command_queue queue, const Memory& image) {

@@ -1,5 +1,6 @@
 #include "common/base/text.hpp"
 #include "icd_layer/core/gate.hpp"
+#include "icd_layer/snapshot/nonfinite_check.hpp"
 #include "icd_layer/snapshot/read_back.hpp"
 #include "icd_layer/snapshot/snapshot.hpp"
 #include "icd_layer/snapshot/stand_ins.hpp"
@@ -47,21 +48,14 @@ class QueuedCopy {
     }
   }
 
-  std::vector<Id> store(const SnapshotPlan& plan) {
-    const OwnTime own_time;
-    std::vector<Id> contents;
-    for (size_t i = 0; i < plan.regions.size(); ++i) {
-      if (has_cancelled_commands &&
-          std::memcmp(copies_[i].get(), &kCanary, std::min(sizeof kCanary, plan.regions[i]->record.size)) ==
-              0) {
+  // Once the reads have ended.
+  RegionCopies take(const SnapshotPlan& plan) {
+    for (size_t i = 0; has_cancelled_commands && i < plan.regions.size(); ++i) {
+      if (std::memcmp(copies_[i].get(), &kCanary, std::min(sizeof kCanary, plan.regions[i]->record.size)) ==
+          0)
         fail("the driver cancelled the launch, or the reads around it");
-      }
-      ContentBuilder content;
-      content.add({copies_[i].get(), plan.regions[i]->record.size});
-      contents.push_back(content.finish());
-      copies_[i].reset();
     }
-    return contents;
+    return std::move(copies_);
   }
 
   const Event& first() const { return first_; }
@@ -71,7 +65,7 @@ class QueuedCopy {
   // Starts each copy, and is still there if a read that the driver calls complete never ran.
   static constexpr Hash kCanary{0x8f3c61d2a97be405, 0x5d10c7e94b26f38a};
 
-  std::vector<std::unique_ptr<std::byte[]>> copies_;
+  RegionCopies copies_;
   Event first_;
   Event last_;
 };
@@ -163,7 +157,9 @@ class QueuedSnapshot : public std::enable_shared_from_this<QueuedSnapshot> {
     if (std::exchange(has_inputs_, true)) return;
     attempt([&] {
       check(outcome, "an event that the launch waits for");
-      record_inputs(plan_, serial_, inputs_.store(plan_));
+      if (plan_.check) return;
+      const OwnTime own_time;
+      record_inputs(plan_, serial_, store_copies(plan_, inputs_.take(plan_)));
     });
   }
 
@@ -179,7 +175,11 @@ class QueuedSnapshot : public std::enable_shared_from_this<QueuedSnapshot> {
         inputs_.first().timestamp(CL_PROFILING_COMMAND_START, &began);
         outputs_.last().timestamp(CL_PROFILING_COMMAND_END, &ended);
       }
-      record_outputs(plan_, serial_, outputs_.store(plan_), began, ended);
+      const OwnTime own_time;
+      if (plan_.check)
+        return plan_.check->keep_if_first(plan_, serial_, inputs_.take(plan_), outputs_.take(plan_), began,
+                                          ended);
+      record_outputs(plan_, serial_, store_copies(plan_, outputs_.take(plan_)), began, ended);
     });
   }
 

@@ -111,7 +111,7 @@ void count_snapshot(const Site& site, const KernelState& kernel) {
 }
 
 void stop_snapshots(Choice reason, std::string_view cause) {
-  if (per_process<SnapshotCounts>().stopped.exchange(reason) != Choice::kChosen) return;
+  if (per_process<SnapshotCounts>().stopped.exchange(reason) != Choice::kChosen || cause.empty()) return;
   recorder().notice(fmt::format("{}; later launches are only timed", cause));
 }
 

@@ -18,7 +18,7 @@ format::Choice choose(Site& site, const KernelState& kernel, uint64_t ahead = 0)
 void count_launch(const Site& site, format::Choice choice);
 void count_snapshot(const Site& site, const KernelState& kernel);
 
-// No later launch is chosen, since nothing more can be stored.
-void stop_snapshots(format::Choice reason, std::string_view cause);
+// No later launch is chosen. The user is told a `cause`, where that is a loss.
+void stop_snapshots(format::Choice reason, std::string_view cause = {});
 
 }  // namespace clc::layer

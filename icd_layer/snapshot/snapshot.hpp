@@ -6,6 +6,8 @@
 // goes ahead regardless.
 namespace clc::layer {
 
+class NonfiniteCheck;
+
 struct SnapshotPlan {
   void flag(format::Effect effect, const std::string& reason);
   bool is_skipped() const;
@@ -15,6 +17,8 @@ struct SnapshotPlan {
   std::vector<Id> indirect;
   std::vector<format::Caveat> caveats;
   std::vector<std::shared_ptr<Lease>> leases;
+  // If there is one, the memory goes to it, and not to the capture.
+  std::shared_ptr<const NonfiniteCheck> check;
 };
 
 // Finds all that the launch can reach. Throws Error if it is not safe to read.
@@ -33,6 +37,9 @@ inline cl_int submit_unobserved(const Launch& launch, uint64_t serial) {
   return submit_launch(command, launch, serial);
 }
 
+// Each region of a plan, in host memory.
+using RegionCopies = std::vector<std::unique_ptr<std::byte[]>>;
+
 // Stores one region, piece by piece.
 class ContentBuilder {
  public:
@@ -42,6 +49,8 @@ class ContentBuilder {
  private:
   format::Content content_;
 };
+
+std::vector<Id> store_copies(const SnapshotPlan& plan, RegionCopies copies);
 
 // `contents` has an entry for each of the plan's regions, or none.
 void record_inputs(const SnapshotPlan& plan, uint64_t serial, const std::vector<Id>& contents);

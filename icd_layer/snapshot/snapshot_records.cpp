@@ -35,6 +35,17 @@ Id ContentBuilder::finish() {
   return content_.id;
 }
 
+std::vector<Id> store_copies(const SnapshotPlan& plan, RegionCopies copies) {
+  std::vector<Id> contents;
+  for (size_t i = 0; i < plan.regions.size(); ++i) {
+    ContentBuilder content;
+    content.add({copies[i].get(), plan.regions[i]->record.size});
+    contents.push_back(content.finish());
+    copies[i].reset();
+  }
+  return contents;
+}
+
 void record_inputs(const SnapshotPlan& plan, uint64_t serial, const std::vector<Id>& contents) {
   format::Inputs inputs;
   inputs.serial = serial;

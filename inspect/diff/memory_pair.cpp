@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "launch/scalar_walk.hpp"
+#include "common/values/scalar_walk.hpp"
 
 namespace clc::inspect {
 namespace {
@@ -17,7 +17,7 @@ std::map<std::pair<bool, size_t>, MemoryRange> reachable_ranges(const Side& side
                                                                 std::span<const TypedArgument> arguments) {
   std::map<std::pair<bool, size_t>, MemoryRange> ranges;
   size_t others = 0;
-  for (const MemoryRange& range : memory_ranges(side.reader, {&side.process, &launch}, arguments)) {
+  for (const MemoryRange& range : memory_ranges(&side.reader, {&side.process, &launch}, arguments)) {
     if (range.role == MemoryRange::Role::kOutOfReach) continue;
     ranges.emplace(std::pair(!range.argument, range.argument ? *range.argument : others++), range);
   }
@@ -75,14 +75,15 @@ void MemoryComparer::compare_snapshots(const Launch& a, std::span<const TypedArg
   for (const auto& [place, range] : a_ranges) {
     const auto other = b_ranges.find(place);
     if (other == b_ranges.end() || other->second.size() != range.size()) continue;
-    using enum Side::Definition;
+    using enum Definition;
     const std::array definitions{a_.definition_of(*range.memory, a),
                                  b_.definition_of(*other->second.memory, b)};
     const Counterparts& pair = pairs.emplace_back(Counterparts{
         range, other->second, rules_.standard_for(a_.process.kernel_of(a).name, a_arguments, range),
         definitions != std::array{kWhole, kWhole},
-        std::ranges::count(definitions, kUnknown) > 0 || a_.is_transferred_to(*range.memory, 0, a) ||
-            b_.is_transferred_to(*other->second.memory, 0, b)});
+        std::ranges::count(definitions, kUnknown) > 0 ||
+            a_.definitions.is_transferred_to(*range.memory, 0, a) ||
+            b_.definitions.is_transferred_to(*other->second.memory, 0, b)});
     if (!pair.may_be_undefined || pair.may_be_the_hosts) continue;
     std::ranges::count(definitions, kPartly) == 0 ? remember_leftovers(pair)
                                                   : partly_defined.push_back(&pair);
@@ -145,9 +146,9 @@ bool MemoryComparer::has_mark(const Marks& marks, const Counterparts& pair) cons
   const auto found = marks.find(pair.allocations());
   if (found == marks.end()) return false;
   const auto [a, b] = found->second;
-  return !a_.is_transferred_to(*pair.a.memory, a->host_ns, *a_launch_) &&
-         !b_.is_transferred_to(*pair.b.memory, b->host_ns, *b_launch_) &&
-         a_.definition_of(*pair.a.memory, *a_launch_) != Side::Definition::kUnknown;
+  return !a_.definitions.is_transferred_to(*pair.a.memory, a->host_ns, *a_launch_) &&
+         !b_.definitions.is_transferred_to(*pair.b.memory, b->host_ns, *b_launch_) &&
+         a_.definition_of(*pair.a.memory, *a_launch_) != Definition::kUnknown;
 }
 
 void MemoryComparer::remember_leftovers(const Counterparts& pair) {

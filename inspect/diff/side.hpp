@@ -1,11 +1,8 @@
 #pragma once
 
-#include <set>
-#include <unordered_map>
-
 #include "inspect/model/arguments.hpp"
 #include "inspect/model/clocks.hpp"
-#include "launch/memory_ranges.hpp"
+#include "launch/definitions.hpp"
 
 namespace clc::inspect {
 
@@ -14,16 +11,8 @@ class Side {
  public:
   Side(const Capture& capture, CaptureTypes& types, const Process& process);
 
-  // How much of an allocation the application had defined before a launch.
-  enum class Definition : uint8_t {
-    kNone,     // it held whatever the driver left there
-    kPartly,   // calls or kernels wrote to it, but not all of it at once
-    kUnknown,  // the host can write it with no call
-    kWhole,
-  };
+  // Poison is the same in every run, and so as good as defined.
   Definition definition_of(const format::Memory& memory, const Launch& launch) const;
-  // Whether a call wrote to the allocation, or mapped it, between a time and a launch.
-  bool is_transferred_to(const format::Memory& memory, uint64_t since_ns, const Launch& launch) const;
 
   // What an address means in any run: which allocation, and where in it.
   struct Pointee {
@@ -41,14 +30,9 @@ class Side {
   const Process& process;
   const format::ContentReader reader;
   const Clocks clocks;
+  const Definitions definitions;
 
  private:
-  void find_first_uses();
-
-  std::unordered_map<Id, uint64_t> first_use_ns_;  // by allocation
-  std::unordered_map<Id, uint64_t> filled_ns_;     // when a transfer first covered all of it
-  std::set<std::pair<Id, uint64_t>> writes_;       // the allocation and the time of each such call
-  uint64_t uses_known_until_ns_ = UINT64_MAX;
   std::map<uint64_t, std::pair<const format::Memory*, size_t>>
       pointer_memory_;  // by address, with its ordinal
 };

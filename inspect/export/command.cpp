@@ -2,12 +2,14 @@
 #include "format/write/capture_folder.hpp"
 #include "inspect/commands.hpp"
 #include "inspect/export/exports.hpp"
-#include "inspect/export/reproducer/reproducer.hpp"
 #include "inspect/model/clocks.hpp"
 #include "inspect/model/output.hpp"
+#include "launch/reproducer/reproducer.hpp"
 
 namespace clc::inspect {
 namespace {
+
+using reproducer::ReproducerFormat;
 
 void export_launch(const Capture& capture, const ExportOptions& options, ReproducerFormat format) {
   if (options.filter.narrows_launches()) fail("--format {} takes one launch: use --launch N", options.format);

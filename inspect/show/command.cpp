@@ -7,6 +7,7 @@
 #include "inspect/model/change.hpp"
 #include "inspect/model/launch_json.hpp"
 #include "inspect/model/names.hpp"
+#include "inspect/show/value_range.hpp"
 
 namespace clc::inspect {
 namespace {
@@ -19,6 +20,23 @@ Json elements_json(const Type& type, ByteView bytes) {
   return elements;
 }
 
+struct ValueRanges {
+  std::optional<ValueRange> before;
+  std::optional<ValueRange> after;
+  std::string damage;
+};
+
+ValueRanges value_ranges(const Change& change) try {
+  if (!change.damage.empty()) return {};
+  const MemoryRange& range = change.range;
+  const std::optional<ValueRange> before = ValueRange::of(*range.type, range.before);
+  return {before, change.changed()    ? ValueRange::of(*range.type, *range.after)
+                  : change.comparison ? before
+                                      : std::nullopt};
+} catch (const format::Unreadable& damage) {
+  return {.damage = damage.what()};
+}
+
 void add_change(Json& entry, const Change& change) {
   if (!change.damage.empty()) {
     entry["damage"] = change.damage;
@@ -29,6 +47,10 @@ void add_change(Json& entry, const Change& change) {
   entry["from"] = change.from;
   entry["before"] = elements_json(*change.range.type, change.before);
   entry["after"] = change.comparison ? elements_json(*change.range.type, change.after) : Json();
+  const auto [before, after, damage] = value_ranges(change);
+  if (!damage.empty()) entry["damage"] = damage;
+  entry["before_range"] = before ? before->json() : Json();
+  entry["after_range"] = after ? after->json() : Json();
 }
 
 Json with_changes(Json launch, const std::vector<Change>& changes) {
@@ -99,9 +121,17 @@ std::string argument_text(const TypedArgument& argument) {
 void add_change_rows(Table& table, const Change& change) {
   const auto add = [&](const std::string& text, Style style) { table.add_row({"", "", "", {text, style}}); };
   if (!change.summary().empty()) add(change.summary(), change.changed() ? Style::kWarning : Style::kDim);
-  if (change.before.empty()) return;
-  add("before " + change.quote(change.before), Style::kPlain);
-  if (change.changed()) add("after  " + change.quote(change.after), Style::kPlain);
+  const auto add_moment = [&](const std::string& label, ByteView quoted,
+                              const std::optional<ValueRange>& range) {
+    if (!quoted.empty()) add(label + change.quote(quoted), Style::kPlain);
+    if (range)
+      add((quoted.empty() ? label : std::string(label.size(), ' ')) + range->text(),
+          range->nonfinite.count() > 0 ? Style::kWarning : Style::kDim);
+  };
+  const auto [before, after, damage] = value_ranges(change);
+  if (!damage.empty()) add("unreadable: " + damage, Style::kWarning);
+  add_moment("before ", change.before, before);
+  if (change.changed()) add_moment("after  ", change.after, after);
 }
 
 void print_arguments(const std::vector<TypedArgument>& arguments, const std::vector<Change>& changes) {

@@ -6,6 +6,7 @@
 #include "common/base/text.hpp"
 #include "format/write/capture_folder.hpp"
 #include "replay/cli/console.hpp"
+#include "replay/cli/reduce.hpp"
 #include "replay/experiments/survey.hpp"
 #include "replay/experiments/tuning.hpp"
 #include "replay/report/report_json.hpp"
@@ -107,6 +108,8 @@ int replay_capture(const Options& options) {
   format::require_outside(options.dump_folder, options.capture);
   format::require_outside(options.results_folder, options.capture);
 
+  std::optional<ReduceCommand> reduce;
+  if (!options.reduce_folder.empty()) reduce.emplace(options);
   create_folder(options.results_folder);
   // Emptied first, so that if this shard dies, an earlier run's file cannot stand in for it.
   if (!options.results_folder.empty()) write_file(results_file(options), "");
@@ -135,7 +138,9 @@ int replay_capture(const Options& options) {
   }
   create_folder(options.dump_folder);
 
-  const Report report = make_report(plan, options, survey.run(engine, console));
+  const Findings findings = survey.run(engine, console);
+  Report report = make_report(plan, options, findings);
+  if (reduce) report.reduction = reduce->run(engine, capture, findings, console);
   Console::clear_progress();
   if (options.results_folder.empty()) return print_report(report, options.json);
   write_file(results_file(options), json_text(report_json(report)) + "\n");

@@ -32,6 +32,7 @@ class CommandLine {
     app.add_flag("--json", options_.json, "Print one JSON document");
     add_selection();
     add_verification();
+    add_diagnosis();
     add_benchmarks();
     add_changes();
     add_shards();
@@ -42,6 +43,9 @@ class CommandLine {
     refuse_together("--tune", {"--shard", "--baseline"});
     refuse_together("--tune-local", {"--shard", "--baseline", "--local"});
     refuse_together("--reference", {"--tune", "--tune-local"});
+    refuse_together("--reduce",
+                    {"--source", "--options", "--local", "--tune", "--tune-local", "--shard", "--baseline"});
+    if (app_.count("--time-limit") > 0 && options_.reduce_folder.empty()) fail("--time-limit needs --reduce");
     refuse_together("--merge", {"DIR"});
     if (!options_.results_folder.empty() && !options_.shard) fail("--results needs --shard");
     if (list_devices_) return list_devices(options_.json);
@@ -50,6 +54,10 @@ class CommandLine {
     if (options_.max_slowdown && options_.baseline.empty() && !options_.changes_launches()) {
       fail("--max-slowdown needs something to compare with: --baseline, --source, --options or --local");
     }
+    const auto is_given = [this](const char* flag) { return app_.count(flag) > 0; };
+    options_.no_bench |=
+        (options_.explain || is_given("--reduce")) &&
+        std::ranges::none_of(std::array{"--repeat", "--cold", "--baseline", "--max-slowdown"}, is_given);
     options_.capture = capture_;
     options_.tuned_macros = parse_tuned_macros(tuned_);
     options_.is_for_baseline = options_.json || !options_.baseline.empty();
@@ -105,6 +113,21 @@ class CommandLine {
           });
     value("--dump", "DIR", "Write each memory argument, after the replay, to DIR/<launch>/arg<N>.bin",
           [this](Text text) { options_.dump_folder = text; });
+  }
+
+  void add_diagnosis() {
+    app_.option_defaults()->group("When a launch fails");
+    app_.add_flag("--explain", options_.explain,
+                  "Find each failure's cause by experiments, in place of the benchmarks");
+    value("--reduce", "FOLDER", "Shrink the first failing launch into a reproducer for a bug report",
+          [this](Text text) {
+            if (text.empty()) fail("--reduce takes a new or empty folder");
+            options_.reduce_folder = text;
+          });
+    value("--time-limit", "SECONDS", "End --reduce with the best so far (default: 900)", [this](Text text) {
+      options_.time_limit = parse_amount(text, "--time-limit");
+      if (options_.time_limit == 0) fail("--time-limit must be more than 0");
+    });
   }
 
   void add_benchmarks() {

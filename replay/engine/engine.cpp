@@ -44,9 +44,10 @@ class Run {
   // Equal for verifications that build the same.
   std::string build_key() const {
     const Variant& variant = experiment_.variants.front();
-    return fmt::format("{} {} {} {}", device_.index, program_ != nullptr ? program_->portable().key : "",
-                       variant.new_source ? hash128(bytes_of(experiment_.source.text)).hex() : "",
-                       variant.options);
+    return fmt::format(
+        "{} {} {} {} {} {}", device_.index, program_ != nullptr ? program_->portable().key : "",
+        variant.new_source ? hash128(bytes_of(experiment_.source.text)).hex() : "", variant.options,
+        join(variant.without, " "), experiment_.checks.value_or(Checks()).compiler_options);
   }
 
   // A kernel that writes out of bounds can leave the worker to die under a later one, so a crash in a used
@@ -72,6 +73,7 @@ class Run {
  private:
   Observation attempt() {
     std::error_code deleted;
+    worker_.use_variables(oclgrind_variables(experiment_.checks));
     worker_.send({LaunchAddress{launch_.process->number, launch_.launch->number}, device_.index_in_driver,
                   experiment_, fs::current_path(deleted)},
                  &capture_);
@@ -87,6 +89,7 @@ class Run {
     } else {
       seen.output = std::move(answer_.output);
     }
+    seen.outcome.ended_in_build = died_building() || seen.outcome.status == Status::kBuildFailed;
     if (answer_.reply) seen.notes = std::move(answer_.reply->notes);
     if (answer_.reply && experiment_.sampling && seen.outcome.passed())
       seen.measurement = std::move(answer_.reply->measurement);
@@ -178,6 +181,22 @@ Engine::Engine() {
     return std::pair(target.kind() != "gpu", target.kind() == "simulator");
   });
   for (size_t i = 0; i < targets_.size(); ++i) targets_[i].index = i;
+}
+
+const Target* Engine::checker() {
+  for (const Target& target : targets_) {
+    if (target.info.quirks().prints_faults) return &target;
+  }
+  if (!unlisted_checker_) {
+    unlisted_checker_.emplace();
+    if (const fs::path library = find_oclgrind(); !library.empty()) {
+      workers_.emplace_back(library).send({});
+      const Answer answer = workers_.back().await(0);
+      if (answer.reply && !answer.reply->devices.empty())
+        unlisted_checker_->push_back({targets_.size(), answer.reply->devices[0], workers_.size() - 1, 0});
+    }
+  }
+  return unlisted_checker_->empty() ? nullptr : unlisted_checker_->data();
 }
 
 Observation Engine::run(const format::Capture& capture, format::LaunchRef launch,

@@ -18,6 +18,9 @@ class Engine {
   // A line for each driver that is left out.
   const std::vector<std::string>& warnings() const { return warnings_; }
 
+  // Oclgrind's device, even where no vendors folder lists it. Null if it is not installed.
+  const Target* checker();
+
   // This launch, with these changes, on that device. A crash or a hang is an outcome. Throws Error for a
   // failure that is none of the launch's, such as a dump that cannot be written, or a fault of our own.
   Observation run(const format::Capture& capture, format::LaunchRef launch, const Experiment& experiment,
@@ -29,6 +32,7 @@ class Engine {
  private:
   std::deque<WorkerProcess> workers_;
   std::vector<Target> targets_;
+  std::optional<std::vector<Target>> unlisted_checker_;
   std::vector<std::string> warnings_;
   std::map<std::string, Outcome> fatal_builds_;  // those that took a worker with them
 };

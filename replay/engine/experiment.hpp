@@ -1,6 +1,7 @@
 #pragma once
 
 #include "common/base/statistics.hpp"
+#include "launch/definitions.hpp"
 #include "launch/judge.hpp"
 
 namespace clc::replay {
@@ -17,9 +18,28 @@ struct Variant {
   std::string options;      // appended to the captured ones
   std::vector<uint64_t> local;
   bool driver_picks_local = false;
+  std::vector<std::string> without;  // approximations, as approximations.hpp names them
 
   bool operator==(const Variant&) const = default;
-  bool changes_program() const { return new_source || !options.empty(); }
+  bool changes_program() const { return new_source || !options.empty() || !without.empty(); }
+};
+
+// What becomes of the launch's memory on its way to the device.
+struct MemoryChanges {
+  // Oclgrind is told that nothing wrote these. They still get their captured bytes, or else `refill`.
+  std::vector<RegionSpan> unwritten;
+  std::optional<uint8_t> refill;
+  uint32_t move = 0;  // each value but 0 puts all memory in another place
+
+  bool is_none() const { return unwritten.empty() && move == 0; }
+};
+
+// What Oclgrind looks for beside bad accesses, in place of what its variables say.
+struct Checks {
+  bool races = false;
+  bool uninitialized = false;
+  bool only_outer_groups = false;  // the first and the last, with the launch's own sizes and ids
+  std::string compiler_options;    // clang's own
 };
 
 // When a measurement stops. A round is one sample of each variant.
@@ -37,6 +57,9 @@ struct Experiment {
   std::vector<Variant> variants{Variant()};  // one to verify, or any number to time in turns
   SourceEdit source;
   std::optional<double> timeout;  // for each run of the kernel, in seconds; else default_timeout()
+
+  MemoryChanges memory;
+  std::optional<Checks> checks;
 
   Rules rules;
   bool measures_rounding = true;  // else what only a measurement could excuse is a mismatch
@@ -63,6 +86,9 @@ enum class Status : uint8_t {
 inline bool is_pass(Status status) { return status <= Status::kClose; }
 inline bool is_failure(Status status) { return status >= Status::kMismatch; }
 
+// What Oclgrind reported.
+enum class Fault : uint8_t { kNone, kBadAccess, kRace, kUninitialized };
+
 struct Outcome {
   Status status = Status::kExact;
   std::string reason;
@@ -72,6 +98,8 @@ struct Outcome {
   double run_ns = 0;  // on the host's clock
   std::vector<RangeComparison> differences;
   std::vector<std::string> ignored;  // ranges that a rule kept from being judged
+  Fault fault = Fault::kNone;
+  bool ended_in_build = false;
 
   bool passed() const { return is_pass(status); }
 };

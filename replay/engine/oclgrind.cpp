@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/base/job.hpp"
 #include "common/base/text.hpp"
 
 namespace clc::replay {
@@ -34,7 +35,41 @@ std::string source_at(std::string_view place, std::string_view quoted, const Sou
   return "(source not available)";
 }
 
+Fault fault_in(const std::string& headline) {
+  const auto says = [text = lowercase(headline)](const char* words) {
+    return text.find(words) != std::string::npos;
+  };
+  if (says("uninitialized")) return Fault::kUninitialized;
+  return says("data race") || says("divergence") || says("wait") ? Fault::kRace : Fault::kBadAccess;
+}
+
 }  // namespace
+
+fs::path find_oclgrind() {
+  const fs::path program = find_on_path("oclgrind");
+  const fs::path prefix = program.empty() ? "/usr" : fs::canonical(program).parent_path().parent_path();
+  for (const char* folder : {"lib/oclgrind", "lib", "lib64"}) {
+    if (fs::path library = prefix / folder / "liboclgrind-rt-icd.so"; fs::exists(library)) return library;
+  }
+  return {};
+}
+
+std::map<std::string, std::string> oclgrind_variables(const std::optional<Checks>& checks) {
+  if (!checks) return {};
+  const auto flag = [](bool is_on) { return is_on ? "1" : "0"; };
+  const std::string roomy = std::to_string(INT32_MAX);
+  // An optimiser would hide the faults that it takes advantage of. The limits would only refuse launches.
+  return {{"OCLGRIND_BUILD_OPTIONS", "-cl-opt-disable " + checks->compiler_options},
+          {"OCLGRIND_DATA_RACES", flag(checks->races)},
+          {"OCLGRIND_UNINITIALIZED", flag(checks->uninitialized)},
+          {"OCLGRIND_QUICK", flag(checks->only_outer_groups)},
+          {"OCLGRIND_MAX_ERRORS", "2"},
+          {"OCLGRIND_LOG", "/dev/stderr"},
+          {"OCLGRIND_MAX_WGSIZE", "65536"},
+          {"OCLGRIND_LOCAL_MEM_SIZE", roomy},
+          {"OCLGRIND_CONSTANT_MEM_SIZE", roomy},
+          {"OCLGRIND_GLOBAL_MEM_SIZE", roomy}};
+}
 
 std::optional<Outcome> oclgrind_diagnosis(std::string_view output, const SourceTree& files) {
   if (const size_t fatal = output.find(kFatalMark); fatal != std::string_view::npos) {
@@ -48,15 +83,21 @@ std::optional<Outcome> oclgrind_diagnosis(std::string_view output, const SourceT
   std::vector<std::string> lines = split(trim(report), '\n');
   std::string reason = "Oclgrind: " + lines[0];
   if (trim(lines.back()).starts_with(kPlaceMark)) lines.emplace_back();
-  const auto place =
-      std::ranges::find_if(lines, [](const std::string& line) { return trim(line).starts_with(kPlaceMark); });
-  if (lines.end() - place >= 2) {
-    place[1] = "\t  " + source_at(trim(place[0]), place[1], files);
-    reason += fmt::format(", at{} {}", trim(place[0]).substr(2), trim(place[1]));
+  // A race has two places, and a divergence too.
+  std::string last_place;
+  for (size_t line = 1; line + 1 < lines.size(); ++line) {
+    const std::string_view place = trim(lines[line]);
+    if (!place.starts_with(kPlaceMark)) continue;
+    lines[line + 1] = "\t  " + source_at(place, lines[line + 1], files);
+    if (lines[line + 1] == last_place) continue;
+    reason +=
+        fmt::format("{} at{} {}", last_place.empty() ? "," : " and", place.substr(2), trim(lines[line + 1]));
+    last_place = lines[line + 1];
   }
   if (output.find(kReportMark, report.size()) != std::string_view::npos)
     lines.emplace_back("(further reports are left out)");
-  return Outcome{Status::kCrashed, reason, join(lines, "\n")};
+  return Outcome{
+      .status = Status::kCrashed, .reason = reason, .log = join(lines, "\n"), .fault = fault_in(lines[0])};
 }
 
 }  // namespace clc::replay

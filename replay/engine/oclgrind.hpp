@@ -7,6 +7,12 @@
 
 namespace clc::replay {
 
+// The driver library that goes with the oclgrind on the PATH, or else Debian's; empty if there is neither.
+fs::path find_oclgrind();
+
+// None without `checks`, so that the user's own apply.
+std::map<std::string, std::string> oclgrind_variables(const std::optional<Checks>& checks);
+
 // What Oclgrind's output says is wrong with a launch, if anything. Of `files`, only the names and texts
 // count.
 std::optional<Outcome> oclgrind_diagnosis(std::string_view output, const SourceTree& files);

@@ -25,11 +25,15 @@ auto fields(DeviceInfo& of) {
                   of.max_item_sizes);
 }
 auto fields(SourceEdit& of) { return std::tie(of.path, of.text); }
-auto fields(Variant& of) { return std::tie(of.new_source, of.options, of.local, of.driver_picks_local); }
+auto fields(Variant& of) {
+  return std::tie(of.new_source, of.options, of.local, of.driver_picks_local, of.without);
+}
+auto fields(RegionSpan& of) { return std::tie(of.region, of.offset, of.size); }
+auto fields(MemoryChanges& of) { return std::tie(of.unwritten, of.refill, of.move); }
 auto fields(Sampling& of) { return std::tie(of.min_rounds, of.max_rounds, of.min_seconds, of.max_seconds); }
 auto fields(Experiment& of) {
-  return std::tie(of.variants, of.source, of.timeout, of.rules, of.measures_rounding, of.result_to_save,
-                  of.result_to_expect, of.dump_folder, of.sampling, of.cold);
+  return std::tie(of.variants, of.source, of.timeout, of.memory, of.rules, of.measures_rounding,
+                  of.result_to_save, of.result_to_expect, of.dump_folder, of.sampling, of.cold);
 }
 auto fields(Outcome& of) {
   return std::tie(of.status, of.reason, of.log, of.ran, of.disagrees_with_itself, of.run_ns, of.differences,

@@ -23,11 +23,11 @@ namespace {
 constexpr double kDriverPatience = 900;
 constexpr size_t kOutputLimit = 1 << 20;
 
-std::vector<std::string> worker_environment(const std::string& driver) {
+std::vector<std::string> worker_environment(const std::string& driver,
+                                            std::map<std::string, std::string> changed) {
   // After `clcapture env`, the replay would otherwise be recorded into the user's capture.
-  std::map<std::string, std::string> changed{
-      {"OPENCL_LAYERS", join(entries_but_our_layer("OPENCL_LAYERS"), ":")},
-      {"OCL_ICD_FILENAMES", join(entries_but_our_layer("OCL_ICD_FILENAMES"), ":")}};
+  for (const char* list : {"OPENCL_LAYERS", "OCL_ICD_FILENAMES"})
+    changed[list] = join(entries_but_our_layer(list), ":");
   // ocl-icd takes a library in the first. Other loaders find no folder there, and read the second.
   if (!driver.empty()) changed["OCL_ICD_VENDORS"] = changed["OCL_ICD_FILENAMES"] = driver;
   std::vector<std::string> entries;
@@ -39,10 +39,10 @@ std::vector<std::string> worker_environment(const std::string& driver) {
 }
 
 // `descriptors` are ours, each with the number that it has in the worker.
-pid_t spawn_worker(const std::string& driver, std::initializer_list<std::pair<int, int>> descriptors) {
+pid_t spawn_worker(std::vector<std::string> variables,
+                   std::initializer_list<std::pair<int, int>> descriptors) {
   std::string program = installation_root() / "libexec/clcapture/clreplay-worker";
   const std::array<char*, 2> arguments{program.data(), nullptr};
-  std::vector<std::string> variables = worker_environment(driver);
   std::vector<char*> entries(variables.size() + 1);
   std::ranges::transform(variables, entries.begin(), [](std::string& entry) { return entry.data(); });
 
@@ -90,10 +90,10 @@ void WorkerProcess::start() {
   output_ = Descriptor(ends[0]);
   const Descriptor their_output(ends[1]);
   fcntl(output_.get(), F_SETFL, O_NONBLOCK);
-  pid_ = spawn_worker(driver_, {{their_output.get(), STDOUT_FILENO},
-                                {their_output.get(), STDERR_FILENO},
-                                {their_socket.get(), kSocketDescriptor},
-                                {activity_file_.get(), kActivityDescriptor}});
+  pid_ = spawn_worker(worker_environment(driver_, variables_), {{their_output.get(), STDOUT_FILENO},
+                                                                {their_output.get(), STDERR_FILENO},
+                                                                {their_socket.get(), kSocketDescriptor},
+                                                                {activity_file_.get(), kActivityDescriptor}});
 }
 
 void WorkerProcess::send(Request request, const format::Capture* capture) {

@@ -48,6 +48,11 @@ class WorkerProcess {
   WorkerProcess& operator=(const WorkerProcess&) = delete;
   ~WorkerProcess();
 
+  // Sets variables on top of this process's own. A worker that has others is ended.
+  void use_variables(std::map<std::string, std::string> variables) {
+    if (variables != variables_) stop();
+    variables_ = std::move(variables);
+  }
   // Adds the capture to the request, if the worker does not have it yet.
   void send(Request request, const format::Capture* capture = nullptr);
   // `timeout` is for each run of a kernel, in seconds.
@@ -64,6 +69,7 @@ class WorkerProcess {
   void collect_output(std::string& into) const;
 
   std::string driver_;
+  std::map<std::string, std::string> variables_;
   Descriptor activity_file_;
   Activity* activity_;
   pid_t pid_ = 0;

@@ -140,7 +140,7 @@ Sampling comparison_sampling(const Settings& settings, double seconds) {
 void run_benchmarks(Replayer& replayer, std::span<Result> results, const Settings& settings,
                     const std::optional<Baseline>& baseline, Findings& findings) {
   std::set<std::pair<std::string, std::string>> wrong_kernels;
-  for (const auto& [task, target, outcome] : results) {
+  for (const auto& [task, target, outcome, explanation] : results) {
     if (is_failure(outcome.status)) wrong_kernels.emplace(task.group->kernel, task.group->program);
   }
   const std::vector<Result*> chosen = launches_to_time(results, settings, baseline);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "replay/engine/devices.hpp"
+#include "replay/experiments/explanation.hpp"
 #include "replay/experiments/plan.hpp"
 #include "replay/experiments/speed.hpp"
 
@@ -10,6 +11,7 @@ struct Result {
   Task task;
   const Target* target = nullptr;
   Outcome outcome;
+  std::optional<Explanation> explanation;
 };
 
 struct Benchmark {

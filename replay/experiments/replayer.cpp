@@ -2,33 +2,39 @@
 
 #include <algorithm>
 
+#include "common/base/job.hpp"
 #include "common/base/scratch_folder.hpp"
 
 namespace clc::replay {
 
 Observation Replayer::run(LaunchRef launch, Experiment experiment, const Target& device) {
-  if (std::ranges::any_of(experiment.variants, &Variant::new_source)) experiment.source = settings_.source;
-  if (!experiment.timeout) experiment.timeout = settings_.timeout;
-  experiment.rules = settings_.rules;
-  experiment.cold = settings_.cold;
-  Observation seen = engine_.run(capture_, launch, experiment, device);
+  if (std::ranges::any_of(experiment.variants, &Variant::new_source)) experiment.source = settings.source;
+  if (!experiment.timeout) experiment.timeout = settings.timeout;
+  experiment.rules.tolerance = settings.rules.tolerance;
+  experiment.rules.rules.insert(experiment.rules.rules.begin(), settings.rules.rules.begin(),
+                                settings.rules.rules.end());
+  experiment.cold = settings.cold;
+  if (device.info.quirks().prints_faults && !experiment.checks &&
+      environment("OCLGRIND_UNINITIALIZED") == "1")
+    experiment.memory.unwritten = unwritten_inputs(launch);
+  Observation seen = engine.run(capture, launch, experiment, device);
   for (const std::string& text : seen.notes) listener.note(text);
   return seen;
 }
 
-Observation Replayer::verify_by_reference(LaunchRef launch, Experiment experiment) {
+Observation Replayer::judge(LaunchRef launch, Experiment experiment, const Target* standard) {
+  if (standard == nullptr) return run(launch, std::move(experiment), target);
   const ScratchFolder result;
   const Outcome there =
-      run(launch, {.variants = experiment.variants, .result_to_save = result.path()}, *reference).outcome;
+      run(launch, {.variants = experiment.variants, .result_to_save = result.path()}, *standard).outcome;
   if (!there.passed()) {
     // What it does here still counts: a crash or a failed build needs nothing to compare with.
     experiment.result_to_save = result.path();
     Observation here = run(launch, experiment, target);
     if (here.outcome.passed() || here.outcome.status == Status::kUnverified) {
-      here.outcome = {
-          Status::kUnverified,
-          fmt::format("the reference, {}, gave no result: {}", reference->info.name, there.reason),
-          there.log};
+      here.outcome = {Status::kUnverified,
+                      fmt::format("the reference, {}, gave no result: {}", standard->info.name, there.reason),
+                      there.log};
     }
     return here;
   }
@@ -43,17 +49,23 @@ Observation Replayer::verify_by_reference(LaunchRef launch, Experiment experimen
   return here;
 }
 
+std::vector<RegionSpan> Replayer::unwritten_inputs(LaunchRef launch) try {
+  const format::Process& process = *launch.process;
+  const format::ContentReader reader(process);
+  return definitions_.try_emplace(&process, process).first->second.unwritten({types, reader, launch});
+} catch (const format::Unreadable&) {
+  return {};
+}
+
 Outcome Replayer::verify(LaunchRef launch, const Variant& variant, const fs::path& dump_folder) {
-  const Experiment experiment{.variants = {variant}, .dump_folder = dump_folder};
-  Observation seen =
-      reference != nullptr ? verify_by_reference(launch, experiment) : run(launch, experiment, target);
+  Observation seen = judge(launch, {.variants = {variant}, .dump_folder = dump_folder}, reference);
   // A failed build's output would only repeat its log.
   if (seen.outcome.status != Status::kBuildFailed) listener.output(seen.output);
   return std::move(seen.outcome);
 }
 
 Outcome Replayer::try_out(LaunchRef launch, const Variant& variant, double timeout) {
-  const double limit = settings_.timeout.value_or(default_timeout(launch, target));
+  const double limit = settings.timeout.value_or(default_timeout(launch, target));
   return run(launch, {.variants = {variant}, .timeout = std::min(timeout, limit)}, target).outcome;
 }
 

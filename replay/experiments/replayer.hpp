@@ -11,26 +11,32 @@ class Replayer {
  public:
   Replayer(Engine& engine, const format::Capture& capture, const Target& target, const Settings& settings,
            Listener& listener)
-      : target(target), listener(listener), engine_(engine), capture_(capture), settings_(settings) {}
+      : engine(engine), capture(capture), settings(settings), target(target), listener(listener) {}
 
   Outcome verify(LaunchRef launch, const Variant& variant, const fs::path& dump_folder = {});
   // Like verify, for one of many candidates: what it prints is dropped, and it has `timeout` at most.
   Outcome try_out(LaunchRef launch, const Variant& variant, double timeout);
   Observation measure(LaunchRef launch, std::vector<Variant> variants, const Sampling& sampling);
-  void reset_worker() { engine_.reset(target); }
+  void reset_worker() { engine.reset(target); }
 
+  // On any device, with the settings' rules, edit and timeout.
+  Observation run(LaunchRef launch, Experiment experiment, const Target& device);
+  // Judges the result on the target by what `standard` computes, or with none, by the capture.
+  Observation judge(LaunchRef launch, Experiment experiment, const Target* standard);
+  // As Definitions has it. None if the snapshot is damaged.
+  std::vector<RegionSpan> unwritten_inputs(LaunchRef launch);
+
+  Engine& engine;
+  const format::Capture& capture;
+  const Settings& settings;
+  CaptureTypes types{capture};
   const Target& target;
   Listener& listener;
   // If there is one, verification expects what the variant computes there.
   const Target* reference = nullptr;
 
  private:
-  Observation run(LaunchRef launch, Experiment experiment, const Target& device);
-  Observation verify_by_reference(LaunchRef launch, Experiment experiment);
-
-  Engine& engine_;
-  const format::Capture& capture_;
-  const Settings& settings_;
+  std::map<const format::Process*, Definitions> definitions_;
 };
 
 }  // namespace clc::replay

@@ -25,6 +25,9 @@ struct Settings {
   Rules rules;
   std::optional<double> timeout;
   fs::path dump_folder;
+  bool explain = false;
+  fs::path reduce_folder;
+  double time_limit = 900;  // of a reduction, in seconds
 
   bool no_bench = false;
   std::optional<uint64_t> repeat;

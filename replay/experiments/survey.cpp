@@ -2,6 +2,7 @@
 
 #include "common/base/text.hpp"
 #include "replay/experiments/benchmark.hpp"
+#include "replay/experiments/explain/explain.hpp"
 #include "replay/experiments/tuning.hpp"
 
 namespace clc::replay {
@@ -119,6 +120,7 @@ Findings Survey::run(Engine& engine, Listener& listener) const {
       findings.results.push_back({tasks[i], target, verifier.verify(tasks[i])});
     }
     const std::span results = std::span(findings.results).last(tasks.size());
+    if (settings.explain) explain_failures(replayer, results);
     if (settings.tunes()) {
       run_tuning(replayer, results, plan, settings, findings);
     } else if (!settings.no_bench) {

@@ -53,6 +53,12 @@ class KeyWriter {  // NOLINT(bugprone-exception-escape): Json allocates as it is
     }
   }
 
+  // Its keys stand among the object's own, where there is one. `key` is one of them.
+  template <typename T>
+  void part(const char* /*key*/, std::optional<T>& value) {
+    if (value) list_keys(*this, *value);
+  }
+
   // One of `names`, by the value's number.
   void named(const char* key, auto value, const auto& names) {
     required(key, names.at(static_cast<size_t>(value)));
@@ -87,6 +93,11 @@ class KeyReader {
   void nullable(const char* key, auto& list) const { usual(key, list); }
   void unbounded(const char* key, double& value) const { usual(key, value = INFINITY); }
   void occasional(const char* key, auto& value) const { usual(key, value); }
+
+  template <typename T>
+  void part(const char* key, std::optional<T>& value) const {
+    if (object_.contains(key)) read(object_, value.emplace());
+  }
 
   template <typename T>
   void named(const char* key, T& value, const auto& names) const {

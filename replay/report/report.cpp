@@ -113,11 +113,11 @@ Report make_report(const Plan& plan, const Settings& settings, const Findings& f
                     report.reference ? report.reference->name : ""};
   }
   for (const Target* target : findings.targets) report.devices.push_back(device_row(*target));
-  for (const auto& [task, target, outcome] : findings.results) {
+  for (const auto& [task, target, outcome, explanation] : findings.results) {
     const std::string values =
         plan.totals.empty() ? ""
                             : fmt::format("{:016x}", format::hash_of_values(task.ref.launch->arguments()));
-    report.results.push_back({subject_of(task, *target), outcome, values});
+    report.results.push_back({subject_of(task, *target), outcome, values, explanation});
   }
   for (const Benchmark& benchmark : findings.benchmarks)
     report.benchmarks.push_back(benchmark_row(benchmark, settings));
@@ -162,6 +162,8 @@ std::vector<CoverageRow> Report::coverage() const {
 std::vector<Rule> Report::settling_rules() const {
   std::vector<Rule> rules;
   for (const ResultRow& result : results) {
+    // A known fault is better mended than allowed.
+    if (result.explanation && !is_one_of(result.explanation->cause, {Cause::kUnknown, Cause::kNondeterministic})) continue;
     for (const RangeComparison& difference : result.outcome.differences) {
       if (difference.rule && result.outcome.status == Status::kMismatch) merge_rule(rules, *difference.rule);
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/experiments/findings.hpp"
+#include "replay/experiments/reduce/reduction.hpp"
 
 namespace clc::replay {
 
@@ -29,6 +29,7 @@ struct Subject {
 struct ResultRow : Subject {
   Outcome outcome;
   std::string argument_set;  // equal for equal by-value arguments; only where coverage is reported
+  std::optional<Explanation> explanation;
 };
 
 struct TimeRow {
@@ -125,6 +126,7 @@ struct Report {
   std::optional<DeviceRow> reference;
   std::vector<Gap> not_snapshotted;
   std::vector<std::string> unchecked;
+  std::optional<Reduction> reduction;
 
   Projection projection(const DeviceRow& device) const;
   std::vector<CoverageRow> coverage() const;
@@ -143,5 +145,10 @@ inline constexpr std::array kStatusNames{"exact",    "close",        "unverified
 
 inline const char* name_of(Status status) { return kStatusNames.at(static_cast<size_t>(status)); }
 const char* name_of(Speed speed);
+
+// In the order of Cause.
+inline constexpr std::array kCauseNames{"unknown",          "nondeterministic", "race",
+                                        "bad_access",       "uninitialized",    "work_group_size",
+                                        "approximate_math", "addresses",        "optimizer"};
 
 }  // namespace clc::replay

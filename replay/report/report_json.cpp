@@ -88,10 +88,17 @@ void list_keys(auto& keys, Outcome& of) {
   keys.occasional("ignored", of.ignored);
 }
 
+void list_keys(auto& keys, Explanation& of) {
+  keys.named("cause", of.cause, kCauseNames);
+  keys.required("evidence", of.evidence);
+  keys.required("next_step", of.next_step);
+}
+
 void list_keys(auto& keys, ResultRow& of) {
   list_keys(keys, static_cast<Subject&>(of));
   list_keys(keys, of.outcome);
   keys.occasional("argument_set", of.argument_set);
+  keys.part("cause", of.explanation);
 }
 
 void list_keys(auto& keys, TimeRow& of) {
@@ -178,6 +185,30 @@ void list_keys(auto& keys, Gap& of) {
   keys.required("reason", of.reason);
 }
 
+void list_keys(auto& keys, SpecimenSize& of) {
+  keys.required("lines", of.lines);
+  keys.required("code_bytes", of.code_bytes);
+  keys.required("data_bytes", of.data_bytes);
+  keys.required("work_items", of.work_items);
+}
+
+void list_keys(auto& keys, Reduction& of) {
+  keys.required("folder", of.folder);
+  keys.required("process", of.process);
+  keys.required("launch", of.launch);
+  keys.required("kernel", of.kernel);
+  keys.required("device", of.device);
+  keys.required("reference", of.reference);
+  keys.required("before", of.before);
+  keys.required("after", of.after);
+  keys.required("reason", of.failure);
+  keys.part("cause", of.explanation);
+  keys.required("seconds", of.seconds);
+  keys.required("attempts", of.attempts);
+  keys.required("interrupted", of.is_interrupted);
+  keys.required("remarks", of.remarks);
+}
+
 void list_keys(auto& keys, DeviceList& of) { keys.required("devices", of.devices); }
 
 void list_keys(auto& keys, BenchmarkList& of) { keys.required("benchmarks", of.benchmarks); }
@@ -198,6 +229,7 @@ void list_keys(auto& keys, Report& of) {
   keys.derived("coverage", of.coverage());
   keys.required("not_snapshotted", of.not_snapshotted);
   keys.required("unchecked", of.unchecked);
+  keys.occasional("reduction", of.reduction);
   keys.derived("exit_status", of.exit_status());
 }
 

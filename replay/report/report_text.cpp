@@ -55,28 +55,80 @@ void print_log(const std::string& log) {
   for (const std::string& line : split(printable_lines(log), '\n')) fmt::print("    {}\n", line);
 }
 
+bool names_processes(const Report& report) {
+  return std::ranges::any_of(report.results, [](const ResultRow& result) { return result.process != 0; });
+}
+
+// "scale, launches 3, 4, device 1"
+std::string subject_text(const Report& report, const Results& set) {
+  return fmt::format("{}, {}{}", printable(demangle(set[0]->kernel)),
+                     launches_text(set, names_processes(report)),
+                     report.devices.size() > 1 ? ", device " + std::to_string(set[0]->device_index) : "");
+}
+
+// The evidence of a kernel's launches, and for one that has no cause, what is wrong with the first.
+void print_evidence(const Report& report, const Results& set) {
+  constexpr size_t kMostShown = 3;
+  fmt::print("  {}\n", subject_text(report, set));
+  if (set[0]->explanation->cause == Cause::kUnknown) {
+    fmt::print("    {}: {}\n", name_of(set[0]->outcome.status), printable(set[0]->outcome.reason));
+    print_log(set[0]->outcome.log);
+  }
+  std::set<std::string> shown;
+  for (const ResultRow* result : set) {
+    if (shown.size() == kMostShown || !shown.insert(result->explanation->evidence).second) continue;
+    fmt::print("    {}{}\n", shown.size() > 1 ? fmt::format("launch {}: ", result->launch) : "",
+               printable(result->explanation->evidence));
+  }
+}
+
+void print_explanations(const Report& report) {
+  const auto cause_of = [](const ResultRow& result) {
+    return result.explanation ? std::optional(result.explanation->cause) : std::nullopt;
+  };
+  const std::vector<Results> sets = gathered(report.results, [&](const ResultRow& result) {
+    return std::tuple(cause_of(result), result.process, result.device_index, result.kernel);
+  });
+  for (const Results& all : gathered(report.results, cause_of)) {
+    const std::optional<Cause> cause = cause_of(*all[0]);
+    if (!cause) continue;
+    fmt::print("\n{}: {}\n", styled(kCauseNames.at(static_cast<size_t>(*cause)), Style::kBad),
+               count_of(all.size(), "launch"));
+    // Kernels that share their next step have it once, behind the last of them.
+    std::string step;
+    const auto print_step = [&] { fmt::print("  next: {}\n", printable(step)); };
+    for (const Results& set : sets) {
+      if (cause_of(*set[0]) != cause) continue;
+      if (!step.empty() && step != set[0]->explanation->next_step) print_step();
+      step = set[0]->explanation->next_step;
+      print_evidence(report, set);
+    }
+    print_step();
+  }
+}
+
 void print_problems(const Report& report) {
   std::vector<Results> sets = gathered(report.results, [](const ResultRow& result) {
     return std::tuple(result.process, result.device_index, result.kernel, result.outcome.status,
                       result.outcome.reason);
   });
-  const bool with_process =
-      std::ranges::any_of(sets, [](const Results& set) { return set[0]->process != 0; });
-  std::erase_if(sets, [](const Results& set) { return set[0]->outcome.passed(); });
+  std::erase_if(sets, [](const Results& set) { return set[0]->outcome.passed() || set[0]->explanation; });
   std::stable_partition(sets.begin(), sets.end(),
                         [](const Results& set) { return is_failure(set[0]->outcome.status); });
   std::set<std::string> logs_shown;
   for (size_t i = 0; i < std::min(sets.size(), kProblemsShown); ++i) {
     const ResultRow& first = *sets[i][0];
-    fmt::print("\n{}: {}, {}{}\n  {}\n",
-               styled(name_of(first.outcome.status), style_of(first.outcome.status)),
-               printable(demangle(first.kernel)), launches_text(sets[i], with_process),
-               report.devices.size() > 1 ? ", device " + std::to_string(first.device_index) : "",
-               printable(first.outcome.reason));
+    fmt::print("\n{}: {}\n  {}\n", styled(name_of(first.outcome.status), style_of(first.outcome.status)),
+               subject_text(report, sets[i]), printable(first.outcome.reason));
     if (logs_shown.insert(first.outcome.log).second) print_log(first.outcome.log);
   }
   if (sets.size() > kProblemsShown)
     fmt::print("\n{} more; --json lists them all\n", sets.size() - kProblemsShown);
+  const auto asks_why = [](const Results& set) {
+    return is_failure(set[0]->outcome.status) && set[0]->outcome.status != Status::kBuildFailed;
+  };
+  if (!report.reduction && std::ranges::any_of(sets, asks_why))
+    fmt::print("\nAdd --explain to find out why.\n");
 }
 
 void print_settling_rules(const Report& report) {
@@ -99,6 +151,17 @@ void print_coverage(const Report& report) {
   if (table.empty()) return;
   fmt::print("\n");
   table.print();
+}
+
+void print_reduction(const Reduction& reduction) {
+  fmt::print("\n{}\n  from  {}\n  to    {}\n  {}\n",
+             styled(printable(fmt::format("reduced launch {} into {}, in {:.0f} s and {}", reduction.launch,
+                                          reduction.folder, reduction.seconds,
+                                          count_of(reduction.attempts, "attempt"))),
+                    Style::kBold),
+             reduction.before.text(), reduction.after.text(), printable(reduction.failure));
+  for (const std::string& remark : reduction.remarks)
+    fmt::print("  {}\n", styled(printable(remark), Style::kWarning));
 }
 
 void print_closing_lines(const Report& report) {
@@ -161,9 +224,11 @@ void print_report_text(const Report& report) {
     print_timings(report);
     print_coverage(report);
     print_problems(report);
+    print_explanations(report);
     print_settling_rules(report);
   }
   print_closing_lines(report);
+  if (report.reduction) print_reduction(*report.reduction);
 }
 
 }  // namespace clc::replay

@@ -30,9 +30,18 @@ uint64_t bytes_in_chunks(const Extent& extent, size_t first, size_t count) {
 
 }  // namespace
 
-void LaunchMemory::load(const CapturedLaunch& launch, const format::ContentReader& reader) {
+void LaunchMemory::load(const CapturedLaunch& launch, const format::ContentReader& reader,
+                        const MemoryChanges& changes) {
   const format::Snapshot& snapshot = *launch.launch.snapshot;
-  if (std::exchange(process_, &launch.process) != &launch.process) held_.clear();
+  // Memory that is to move must not get its old place back, and Oclgrind remembers what was once written.
+  std::map<std::string, Held> former;
+  if (changes.move != 0) former.swap(held_);
+  if (std::exchange(process_, &launch.process) != &launch.process || !changes.is_none() ||
+      !changes_.is_none())
+    held_.clear();
+  changes_ = changes;
+  std::ranges::sort(changes_.unwritten, {},
+                    [](const RegionSpan& span) { return std::pair(span.region, span.offset); });
   reader_ = &reader;
   blocks_ = lay_out(launch);
   mirrors_.assign(snapshot.inputs.regions.size(), {});
@@ -47,9 +56,11 @@ void LaunchMemory::hold_blocks() {
   std::set<std::string> needed;
   for (const Block& block : blocks_) needed.insert(shape_of(block));
   std::erase_if(held_, [&](const auto& entry) { return !needed.contains(entry.first); });
-  for (const Block& block : blocks_) {
+  for (size_t turn = 0; turn < blocks_.size(); ++turn) {
+    // A move changes the blocks' order, and their distances too.
+    const Block& block = blocks_[changes_.move % 2 == 1 ? blocks_.size() - 1 - turn : turn];
     Held& held = held_[shape_of(block)];
-    if (!held.storage) held.storage = make_storage(device_, block);
+    if (!held.storage) held.storage = make_storage(device_, block, changes_.move * (turn + 1));
     for (size_t i = 0; i < block.regions.size(); ++i)
       mirrors_[block.regions[i].region] = {&held, i, block.regions[i]};
   }
@@ -148,6 +159,26 @@ void LaunchMemory::read_inputs(const Mirror& mirror, size_t first, size_t count,
   relocate(into);
 }
 
+void LaunchMemory::write_inputs(const Mirror& mirror, uint64_t offset, std::span<std::byte> bytes) const {
+  Storage& storage = *mirror.held->storage;
+  const uint64_t end = offset + bytes.size();
+  uint64_t at = offset;
+  const auto write_up_to = [&](uint64_t stop, bool is_unwritten) {
+    if (stop <= at) return;
+    const std::span<std::byte> piece = bytes.subspan(at - offset, stop - at);
+    if (is_unwritten && changes_.refill) std::ranges::fill(piece, std::byte{*changes_.refill});
+    const uint64_t place = mirror.extent.begin + std::exchange(at, stop);
+    is_unwritten&& device_.info.quirks().prints_faults ? storage.write_unnoticed(place, piece)
+                                                       : storage.write(place, piece);
+  };
+  for (const RegionSpan& span : changes_.unwritten) {
+    if (span.region != mirror.extent.region) continue;
+    write_up_to(std::min(span.offset, end), false);
+    write_up_to(std::min(span.end(), end), true);
+  }
+  write_up_to(end, false);
+}
+
 void LaunchMemory::upload_inputs() {
   // Taken away first: nothing is known about the memory after a failed upload, or once a kernel has had it.
   Fingerprint known;
@@ -164,7 +195,7 @@ void LaunchMemory::upload_inputs() {
       while (count < kBatchChunks && stale(first + count)) ++count;
       if (count > 0) {
         read_inputs(mirror, first, count, staging_);
-        mirror.held->storage->write(mirror.extent.begin + first * kChunkSize, staging_);
+        write_inputs(mirror, first * kChunkSize, staging_);
       }
       first += std::max<size_t>(count, 1);
     }

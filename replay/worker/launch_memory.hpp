@@ -12,7 +12,7 @@ class LaunchMemory {
   explicit LaunchMemory(const Device& device) : device_(device) {}
 
   // Turns to a snapshot, keeping the storage that the last launch used in the same way and freeing the rest.
-  void load(const CapturedLaunch& launch, const format::ContentReader& reader);
+  void load(const CapturedLaunch& launch, const format::ContentReader& reader, const MemoryChanges& changes);
   void set_arguments(cl_kernel kernel) const;
 
   // Program-scope variables that the snapshot holds have storage like other memory, and are copied between
@@ -60,11 +60,13 @@ class LaunchMemory {
 
   void hold_blocks();
   void map_addresses();
+  void write_inputs(const Mirror& mirror, uint64_t offset, std::span<std::byte> bytes) const;
   void read_inputs(const Mirror& mirror, size_t first, size_t count, std::vector<std::byte>& into) const;
 
   const Device& device_;
   const format::Process* process_ = nullptr;
   const format::ContentReader* reader_ = nullptr;
+  MemoryChanges changes_;
   std::vector<Block> blocks_;
   std::map<std::string, Held> held_;  // by shape_of() their block
   std::vector<Mirror> mirrors_;       // by region

@@ -57,12 +57,14 @@ const format::ContentReader& Session::reader_of(const format::Process& process) 
   return *reader_;
 }
 
-LaunchReplay::LaunchReplay(Session& session, format::LaunchRef launch, const SourceEdit& source)
-    : session(session), captured(session.types, session.reader_of(*launch.process), launch), source_(source) {
+LaunchReplay::LaunchReplay(Session& session, format::LaunchRef launch, const Experiment& experiment)
+    : session(session),
+      captured(session.types, session.reader_of(*launch.process), launch),
+      source_(experiment.source) {
   if (const std::string obstacle = captured.why_cannot_run(); !obstacle.empty())
     cannot_run_here("{}", obstacle);
   require_argument_features(session.device, captured.process.device_of(captured.launch), captured.arguments);
-  session.memory.load(captured, session.reader_of(captured.process));
+  session.memory.load(captured, session.reader_of(captured.process), experiment.memory);
 }
 
 bool LaunchReplay::has_state() const {

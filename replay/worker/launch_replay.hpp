@@ -42,7 +42,7 @@ struct RunTime {
 // A captured launch, with its memory laid out on the device. Failures throw Refusal.
 class LaunchReplay {
  public:
-  LaunchReplay(Session& session, format::LaunchRef launch, const SourceEdit& source);
+  LaunchReplay(Session& session, format::LaunchRef launch, const Experiment& experiment);
 
   // `as_first_launch` starts from the initial values of program-scope variables.
   ReadyKernel prepare(const Variant& variant, bool as_first_launch) const;

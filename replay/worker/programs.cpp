@@ -4,6 +4,7 @@
 
 #include "common/base/text.hpp"
 #include "frontend/text/listing.hpp"
+#include "replay/engine/approximations.hpp"
 #include "replay/engine/build_options.hpp"
 #include "replay/worker/features.hpp"
 #include "replay/worker/source_edit.hpp"
@@ -65,7 +66,8 @@ const BuiltProgram& Programs::get(const BuildOrder& order, bool anew) {
   const std::string replaced = !order.variant.new_source ? "" : program.inputs.empty() ? "*" : order.kernel;
   const std::string edit =
       order.variant.new_source ? hash128(bytes_of(order.source.text)).hex() + order.source.path.string() : "";
-  const std::string key = fmt::format("{} {} {} {}", program.key, replaced, edit, order.variant.options);
+  const std::string key = fmt::format("{} {} {} {} {}", program.key, replaced, edit, order.variant.options,
+                                      join(order.variant.without, " "));
   if (anew) cache_.erase(key);
   if (!cache_.contains(key)) {
     try {
@@ -87,13 +89,13 @@ ProgramHandle Programs::build(const BuildOrder& order, const Unit& unit, BuiltPr
   std::optional<HeaderFolder> headers;
   if (const std::string module = ask_front_end(Status::kBuildFailed, [&] { return module_in(unit.edit); });
       !module.empty()) {
-    handle = from_spirv(module, unit);
+    handle = from_spirv(module, order, unit);
     built.changed_types.kernels.merge(
         ask_front_end(Status::kBuildFailed, [&] { return frontend::types_of_spirv(module); }).kernels);
   } else if (unit.edit != nullptr || origin == Origin::Source) {
     handle = from_source(order, unit, built, headers);
   } else if (origin == Origin::Il) {
-    handle = from_spirv(capture_.read_program_file(unit.program.build.files.at(0)->file), unit);
+    handle = from_spirv(capture_.read_program_file(unit.program.build.files.at(0)->file), order, unit);
   } else if (origin == Origin::Binary) {
     handle = from_binary(order, unit);
     if (!unit.executable) return handle;
@@ -172,6 +174,7 @@ ProgramHandle Programs::from_source(const BuildOrder& order, const Unit& unit, B
   for (const frontend::BuildOption& option : frontend::parse_options(added)) {
     if (option.flag == "-U" && !layout.macros.empty()) layout.macros += option.as_directive();
   }
+  layout.macros += prelude_without(order.variant.without);
   const frontend::SourceFiles files =
       ask_front_end(unit.edit != nullptr ? Status::kBuildFailed : Status::kSkipped, [&] {
         if (unit.edit != nullptr) tree = tree_of_edit(*unit.edit, tree, options, macros);
@@ -192,7 +195,10 @@ ProgramHandle Programs::from_source(const BuildOrder& order, const Unit& unit, B
       create("create a program", clCreateProgramWithSource, device_.context.get(), 1, &text, &size));
 }
 
-ProgramHandle Programs::from_spirv(const std::string& module, const Unit& unit) const {
+ProgramHandle Programs::from_spirv(const std::string& given, const BuildOrder& order,
+                                   const Unit& unit) const {
+  const std::string module =
+      ask_front_end(Status::kSkipped, [&] { return spirv_without(given, order.variant.without); });
   const bool in_core = device_.version >= 210;
   if ((!in_core && !device_.has("cl_khr_il_program")) ||
       query_text(clGetDeviceInfo, device_.id, CL_DEVICE_IL_VERSION).empty()) {
@@ -239,7 +245,8 @@ std::string Programs::options_for(const BuildOrder& order, const Unit& unit, boo
   const format::Build& record = unit.program.build;
   const bool compiles =
       record.origin != Origin::Linked && (record.origin != Origin::Binary || unit.edit != nullptr);
-  if (!order.variant.options.empty() && record.origin == Origin::Binary && !compiles && unit.executable) {
+  if ((!order.variant.options.empty() || !order.variant.without.empty()) && record.origin == Origin::Binary &&
+      !compiles && unit.executable) {
     cannot_run_here("build options cannot change a binary; capture with --reject-binaries");
   }
   const BuildOptions options = replay_options(
@@ -249,7 +256,7 @@ std::string Programs::options_for(const BuildOrder& order, const Unit& unit, boo
     notes_.push_back(fmt::format("dropped vendor build options for {}: {}", device_.info.name,
                                  join(options.dropped, " ")));
   }
-  return options.text;
+  return options_without(options.text, order.variant.without);
 }
 
 void Programs::check_build(cl_int status, cl_program program, const BuildOrder& order,

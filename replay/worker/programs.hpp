@@ -51,7 +51,7 @@ class Programs {
   ProgramHandle from_source(const BuildOrder& order, const Unit& unit, BuiltProgram& built,
                             std::optional<HeaderFolder>& headers);
   frontend::PortableOptions captured_options(const BuildOrder& order, const Unit& unit) const;
-  ProgramHandle from_spirv(const std::string& module, const Unit& unit) const;
+  ProgramHandle from_spirv(const std::string& given, const BuildOrder& order, const Unit& unit) const;
   ProgramHandle from_binary(const BuildOrder& order, const Unit& unit) const;
   std::string options_for(const BuildOrder& order, const Unit& unit, bool only_specified = false);
   void check_build(cl_int status, cl_program program, const BuildOrder& order, const Unit& unit) const;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/values/scalar_walk.hpp"
 #include "launch/nudge.hpp"
-#include "launch/scalar_walk.hpp"
 
 namespace clc::replay {
 namespace {

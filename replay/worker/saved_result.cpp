@@ -4,15 +4,9 @@
 
 #include <algorithm>
 
+#include "replay/engine/result_files.hpp"
+
 namespace clc::replay {
-namespace {
-
-fs::path region_file(const fs::path& folder, size_t region) { return folder / std::to_string(region); }
-fs::path hashes_file(const fs::path& folder, size_t region) {
-  return folder / fmt::format("{}.hashes", region);
-}
-
-}  // namespace
 
 void save_result(const LaunchReplay& replay, const Fingerprint& result, const fs::path& folder) {
   const uint64_t step = piece_size(1);

@@ -51,7 +51,7 @@ class Server {
     cl_device_id device = devices_.at(request.device);
     if (!session_ || session_->device.id != device) session_.emplace(device, *capture_, activity_);
     const Experiment& experiment = request.experiment;
-    const LaunchReplay replay(*session_, launch, experiment.source);
+    const LaunchReplay replay(*session_, launch, experiment);
     if (experiment.sampling) {
       reply.measurement = measure_launch(replay, experiment);
     } else {

@@ -49,12 +49,14 @@ auto allocate_block(const Device& device, const Block& block, std::string_view n
 
 class BufferStorage : public Storage {
  public:
-  BufferStorage(const Device& device, const Block& block, const cl_mem_properties* properties = nullptr)
+  BufferStorage(const Device& device, const Block& block, uint64_t displacement,
+                const cl_mem_properties* properties = nullptr)
       : device_(device), end_(block.end) {
     // Padding in front brings the first view to an offset where a sub-buffer may start.
     const uint64_t first =
         block.views.empty() || properties != nullptr ? 0 : block.views[0].begin - block.begin;
     start_ = block.begin - (device.base_alignment - first % device.base_alignment) % device.base_alignment;
+    start_ -= displacement * device.base_alignment;
     flags_ =
         has_one_view(block) && properties == nullptr ? access_of(*block.views[0].memory) : CL_MEM_READ_WRITE;
     // As for SVM, spare bytes keep a pointer just past it from being the start of another.
@@ -71,6 +73,16 @@ class BufferStorage : public Storage {
     check(clEnqueueWriteBuffer(device_.queue.get(), buffer_.get(), CL_TRUE, offset - start_, bytes.size(),
                                bytes.data(), 0, nullptr, nullptr),
           "write a buffer");
+  }
+
+  // Oclgrind counts a mapping as a write only if it is not for reading too.
+  void write_unnoticed(uint64_t offset, ByteView bytes) override {
+    void* const mapped =
+        create("map a buffer", clEnqueueMapBuffer, device_.queue.get(), buffer_.get(), CL_TRUE,
+               CL_MAP_READ | CL_MAP_WRITE, offset - start_, bytes.size(), 0, nullptr, nullptr);
+    std::memcpy(mapped, bytes.data(), bytes.size());
+    check(clEnqueueUnmapMemObject(device_.queue.get(), buffer_.get(), mapped, 0, nullptr, nullptr),
+          "unmap a buffer");
   }
 
   void read(uint64_t offset, std::span<std::byte> into) override {
@@ -124,7 +136,7 @@ class BufferStorage : public Storage {
 class AddressedStorage : public BufferStorage {
  public:
   AddressedStorage(const Device& device, const Block& block)
-      : BufferStorage(device, block, kProperties.data()),
+      : BufferStorage(device, block, 0, kProperties.data()),
         begin_(block.begin),
         set_(device.extension_function<SetDevicePointer>("clSetKernelArgDevicePointerEXT")) {
     check(clGetMemObjectInfo(buffer(), kMemDeviceAddress, sizeof address_, &address_, nullptr),
@@ -202,7 +214,7 @@ class ImageStorage : public Storage {
 // SVM or USM, whose functions have the same shapes.
 class PointerStorage : public Storage {
  public:
-  PointerStorage(const Device& device, const Block& block, bool usm)
+  PointerStorage(const Device& device, const Block& block, bool usm, uint64_t displacement)
       : device_(device), begin_(block.begin), usm_(usm) {
     // No driver need grant an alignment beyond that of the largest type, so a larger one is made here.
     const cl_uint captured = block.allocation->alignment;
@@ -210,8 +222,9 @@ class PointerStorage : public Storage {
     const uint64_t slack = captured - alignment;
     // The spare bytes keep a pointer just past this block from being the start of another.
     const auto limit = device.get<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    const uint64_t lead = displacement * std::max<uint64_t>(captured, sizeof(cl_long16));
     const size_t size =
-        (block.size() <= limit ? std::min(block.size() + 8, limit) : block.size() + 8) + slack;
+        (block.size() <= limit ? std::min(block.size() + 8, limit) : block.size() + 8) + slack + lead;
     if (usm) {
       copy_ = device.extension_function<decltype(copy_)>("clEnqueueMemcpyINTEL");
       set_ = device.extension_function<decltype(set_)>("clSetKernelArgMemPointerINTEL");
@@ -221,7 +234,7 @@ class PointerStorage : public Storage {
       return usm ? allocate_usm(block.allocation->kind, more, size, alignment)
                  : allocate_svm(*block.allocation, more, size, alignment);
     });
-    address_ = static_cast<std::byte*>(allocation_);
+    address_ = static_cast<std::byte*>(allocation_) + lead;
     if (slack > 0) address_ += -reinterpret_cast<uintptr_t>(address_) % slack;
   }
 
@@ -303,7 +316,7 @@ bool needs_own_image(const Device& device, const Block& block) {
 
 }  // namespace
 
-std::unique_ptr<Storage> make_storage(const Device& device, const Block& block) {
+std::unique_ptr<Storage> make_storage(const Device& device, const Block& block, uint64_t displacement) {
   const MemoryKind kind = block.allocation->kind;
   if (kind == MemoryKind::Image || needs_own_image(device, block)) {
     return std::make_unique<ImageStorage>(device, block,
@@ -315,8 +328,9 @@ std::unique_ptr<Storage> make_storage(const Device& device, const Block& block) 
   // An SVM pointer may start at any offset, which a sub-buffer may not.
   const bool wants_pointers = (format::is_pointer_memory(kind) || !fits_sub_buffers(device, block)) &&
                               std::ranges::none_of(block.views, is_image);
-  if (usm || (wants_pointers && device.svm != 0)) return std::make_unique<PointerStorage>(device, block, usm);
-  return std::make_unique<BufferStorage>(device, block);
+  if (usm || (wants_pointers && device.svm != 0))
+    return std::make_unique<PointerStorage>(device, block, usm, displacement);
+  return std::make_unique<BufferStorage>(device, block, displacement);
 }
 
 }  // namespace clc::replay

@@ -12,6 +12,8 @@ class Storage {
 
   // Writes take effect by end_writing(), and reads see the memory as it was at begin_reading().
   virtual void write(uint64_t offset, ByteView bytes) = 0;
+  // Likewise, but Oclgrind goes on taking the bytes for uninitialised, where it keeps track.
+  virtual void write_unnoticed(uint64_t offset, ByteView bytes) { write(offset, bytes); }
   virtual void end_writing() {}
   virtual void begin_reading() {}
   virtual void read(uint64_t offset, std::span<std::byte> into) = 0;
@@ -25,6 +27,7 @@ class Storage {
 };
 
 // The kind of memory that was captured, or the nearest that the device has. Refuses, naming the limit.
-std::unique_ptr<Storage> make_storage(const Device& device, const Block& block);
+// Where it can, it begins `displacement` steps of its alignment into what the driver gives.
+std::unique_ptr<Storage> make_storage(const Device& device, const Block& block, uint64_t displacement);
 
 }  // namespace clc::replay

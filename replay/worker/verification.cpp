@@ -44,15 +44,17 @@ void dump_arguments(const LaunchMemory& memory, const fs::path& folder) {
 
 Outcome save_as_standard(const LaunchReplay& replay, const Fingerprint& result, const fs::path& folder) {
   const CapturedLaunch& captured = replay.captured;
-  if (result == fingerprint_of(replay.session.reader_of(captured.process),
-                               captured.launch.snapshot->inputs.regions) &&
-      changes_memory({&captured.process, &captured.launch})) {
-    return {Status::kUnverified, "it changes no memory there, though the captured launch did"};
-  }
   try {
     save_result(replay, result, folder);
   } catch (const Error& error) {
     throw DumpError(error.what());
+  }
+  if (result == fingerprint_of(replay.session.reader_of(captured.process),
+                               captured.launch.snapshot->inputs.regions) &&
+      changes_memory({&captured.process, &captured.launch})) {
+    return {.status = Status::kUnverified,
+            .reason = "it changes no memory there, though the captured launch did",
+            .ran = true};
   }
   return {.ran = true};
 }
@@ -91,7 +93,11 @@ Outcome verify_launch(const LaunchReplay& replay, const Experiment& experiment) 
   const Fingerprint result = memory.read_back();
   if (!experiment.dump_folder.empty()) dump_arguments(memory, experiment.dump_folder);
 
-  if (!experiment.result_to_save.empty()) return save_as_standard(replay, result, experiment.result_to_save);
+  if (!experiment.result_to_save.empty()) {
+    Outcome saved = save_as_standard(replay, result, experiment.result_to_save);
+    saved.run_ns = run_ns;
+    return saved;
+  }
 
   Outcome outcome{Status::kUnverified, replay.captured.why_unverifiable(experiment.result_to_expect.empty())};
   if (outcome.reason.empty()) outcome = compare_outputs(replay, result, experiment);

@@ -1,6 +1,6 @@
 """The application behind the kept captures that no fidelity case gives.
 
-usage: application.py phases | processes | crash | distinct
+usage: application.py phases | processes | crash | distinct | nonfinite
 
 Like a fidelity case, it writes what the host expects of each launch into expected/.
 """
@@ -16,6 +16,7 @@ import pyopencl as cl
 SOURCE = """
 kernel void scale(global int* values, int factor) { values[get_global_id(0)] *= factor; }
 kernel void store(global int* values, ulong address) { *(volatile global int*)address = values[0]; }
+kernel void put(global float* values, float value) { values[5] = value; }
 """
 
 
@@ -80,4 +81,11 @@ def distinct():
     session.scale(3)
 
 
-{each.__name__: each for each in (phases, processes, child, crash, distinct)}[sys.argv[1]](*sys.argv[2:])
+def nonfinite():
+    session = Session()
+    for value, status in (1.5, "absent"), (numpy.nan, "exact"), (numpy.inf, "absent"):
+        session.values.view(numpy.float32)[5] = value
+        session.launch("put", numpy.float32(value), status)
+
+
+{each.__name__: each for each in (phases, processes, child, crash, distinct, nonfinite)}[sys.argv[1]](*sys.argv[2:])

@@ -35,6 +35,7 @@ CAPTURES = {
     "crash": ("pocl", [], [*PYTHON_APPLICATION, "crash"]),
     "phases": ("pocl", ["--trace-api"], [*PYTHON_APPLICATION, "phases"]),
     "distinct": ("pocl", ["--snapshot", "distinct", "--poison"], [*PYTHON_APPLICATION, "distinct"]),
+    "nonfinite": ("pocl", ["--snapshot", "nonfinite"], [*PYTHON_APPLICATION, "nonfinite"]),
     "device_address": ("pocl7", [], ["./fidelity", "vendor.device_address_as_argument"]),
     "over_svm": ("pocl", [], ["./fidelity", "svm.list_in_buffer_over_svm"]),
     "has_include": ("pocl", [], ["./fidelity", "preprocessor.has_include_behind_macro"]),

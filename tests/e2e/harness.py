@@ -24,6 +24,9 @@ DRIVERS = list(ICD_FILES)
 # The driver of tests/gpu_like, and what it is laid over.
 GPU_LIKE = {"gpu_like": "pocl7", "gpu_like_intel": "intel"}
 ICD_FILES.update(dict.fromkeys(GPU_LIKE, BUILD / "tests/gpu_like.icd"))
+# That of tests/faulty, likewise.
+FAULTY = {"faulty": "pocl", "faulty_intel": "intel"}
+ICD_FILES.update(dict.fromkeys(FAULTY, BUILD / "tests/faulty.icd"))
 NVIDIA_LOADER = DRIVERS_FOLDER / "cuda-opencl/targets/x86_64-linux/lib"
 
 full_only = pytest.mark.skipif(not FULL, reason="slow: runs under ./dev test --full")
@@ -46,11 +49,17 @@ def on(*drivers, door="layer"):
         except FileExistsError:
             pass
     variables = {"OCL_ICD_VENDORS": f"{vendors}/", "LP_CL": "1", "RUSTICL_ENABLE": "llvmpipe"}
-    for driver in GPU_LIKE.keys() & drivers:
-        variables["GPU_LIKE_OVER"] = require(ICD_FILES[GPU_LIKE[driver]]).read_text().strip()
+    for variable, wrappers in ("GPU_LIKE_OVER", GPU_LIKE), ("FAULTY_OVER", FAULTY):
+        for driver in wrappers.keys() & drivers:
+            variables[variable] = require(ICD_FILES[wrappers[driver]]).read_text().strip()
     if door == "icd":
         variables["LD_LIBRARY_PATH"] = str(require(NVIDIA_LOADER))
     return variables
+
+
+def miscompiling(pattern, becomes, *others, driver="faulty"):
+    """The variables for a device named "faulty", whose optimiser replaces a regular expression in each source."""
+    return {**on(driver, *others), "FAULTY_PATTERN": pattern, "FAULTY_BECOMES": becomes}
 
 
 def tool(name):

@@ -15,17 +15,17 @@ SLOWEST_SECONDS = 1800
 PRECISE = " ".join(f"-Dnative_{name}={name}" for name in ["sqrt", "rsqrt", "exp", "log"]) + " -Dnative_recip=1.0f/"
 
 
-def capture_openmm(folder, *flags, driver="pocl"):
-    return harness.capture(folder, harness.require(OPENMM / "bin/python"), "-B", APPS / "water_box.py", flags=flags,
-                           env=harness.on(driver), timeout=SLOWEST_SECONDS)
+def capture_openmm(folder, *flags, driver="pocl", arguments=()):
+    return harness.capture(folder, harness.require(OPENMM / "bin/python"), "-B", APPS / "water_box.py", *arguments,
+                           flags=flags, env=harness.on(driver), timeout=SLOWEST_SECONDS)
 
 
-def capture_sycl(folder, *flags):
+def capture_sycl(folder, *flags, arguments=()):
     program = folder.parent / "diffusion"
     if not program.exists():
         harness.run("micromamba", "run", "--prefix", harness.require(SYCL), "icpx", "-fsycl", "-x", "c++",
                     APPS / "sycl_diffusion.cpp.in", "-o", program, timeout=SLOWEST_SECONDS)
-    return harness.capture(folder, "env", f"LD_LIBRARY_PATH={SYCL / 'lib'}", program, flags=flags,
+    return harness.capture(folder, "env", f"LD_LIBRARY_PATH={SYCL / 'lib'}", program, *arguments, flags=flags,
                            env=harness.on("intel"))
 
 

@@ -12,7 +12,7 @@ KEPT = harness.ROOT / "tests/captures"
 NAMES = [f"v1/{name}" for name in ["buffers", "structs", "refusals", "image", "svm", "link", "headers", "spirv",
                                    "processes", "crash", "phases"]]
 NAMES += [f"v1.1/{name}" for name in ["buffers", "svm", "distinct", "device_address", "over_svm", "has_include",
-                                      "file_macro", "variable"]]
+                                      "file_macro", "variable", "nonfinite"]]
 
 
 def expectations(name):
@@ -47,6 +47,12 @@ def test_replays_to_what_the_host_computed(name, tmp_path):
 def test_unrecorded_launches_are_still_counted():
     assert harness.inspect("check", KEPT / "v1.1/unrecorded") == {"intact": True, "complete": False, "findings": []}
     assert "3 launches not recorded" in harness.run(harness.tool("clinspect"), KEPT / "v1.1/unrecorded").stderr
+
+
+def test_launches_that_were_checked_live_still_count_as_seen():
+    found = harness.inspect("nonfinite", KEPT / "v1.1/nonfinite", status=1)
+    assert (found["first"]["launch"], found["first"]["index"], found["seen"]) == (1, 5, 2)
+    assert [gap["launches"] for gap in found["unseen"]] == [[[2, 2]]]
 
 
 def test_the_launch_that_crashed_is_unfinished():

@@ -9,7 +9,6 @@
 #include "format/schema/layout.hpp"
 #include "format/write/capture_folder.hpp"
 #include "format/write/process_writer.hpp"
-#include "tests/unit/format/packed_arguments.hpp"
 
 namespace clc::format {
 

@@ -5,7 +5,6 @@
 
 #include "format/write/capture_folder.hpp"
 #include "format/write/process_writer.hpp"
-#include "tests/unit/format/packed_arguments.hpp"
 
 namespace clc {
 namespace {

@@ -1,0 +1,76 @@
+#include <algorithm>
+
+#include "common/base/c_literal.hpp"
+#include "common/base/text.hpp"
+#include "launch/reproducer/field_table.hpp"
+#include "launch/reproducer/script.hpp"
+
+namespace clc::reproducer {
+namespace {
+
+// The variable of each table of fields, by its rows.
+using FieldTables = std::map<std::vector<std::string>, std::string>;
+
+std::string fields_variable(Script& script, const Standard& standard, FieldTables& tables) {
+  std::vector<std::string> rows;
+  for (const FieldRun& run : field_runs(*standard.type)) {
+    const Allowance allowed = standard.allowance(run.scalar);
+    rows.push_back(fmt::format("{}, '{}', {}, {}, {}, {}, {}, {}, {}, {}",
+                               c_string_literal(printable(run.path)), kind_letter(run.scalar),
+                               size_of(run.scalar), run.offset, run.count, run.stride, allowed.rtol,
+                               allowed.atol, allowed.ulp, allowed.rounding));
+  }
+  const auto [entry, is_new] = tables.try_emplace(rows, "fields" + std::to_string(tables.size()));
+  if (!is_new) return entry->second;
+  script.lines.push_back(
+      script.language.comment(comment_text(standard.type->name) +
+                              ": name, kind, size, offset, count, stride, rtol, atol, ulp, rounding"));
+  for (const std::string& line : script.language.field_table(entry->second, rows))
+    script.lines.push_back(line);
+  return entry->second;
+}
+
+// An argument that repeats another may have other rules, so each is checked.
+std::vector<Stretch> stretches_to_check(const LaunchPlan& plan) {
+  std::vector<Stretch> stretches = plan.stretches;
+  std::erase_if(stretches, [](const Stretch& stretch) { return stretch.size() == 0; });
+  return stretches;
+}
+
+}  // namespace
+
+void add_check_steps(Script& script) {
+  const LaunchPlan& plan = script.plan;
+  const std::vector<Stretch> stretches = stretches_to_check(plan);
+  std::string reason = plan.why_unverifiable();
+  if (reason.empty() &&
+      std::ranges::all_of(stretches, [](const Stretch& each) { return each.standard.ignored; }))
+    reason = "rules ignore all of its memory";
+  if (!reason.empty()) return script.call("return unverified", {c_string_literal(printable(reason))});
+
+  FieldTables tables;
+  // The tables first, so that the checks stand together.
+  for (const Stretch& stretch : stretches) {
+    if (!stretch.standard.ignored) fields_variable(script, stretch.standard, tables);
+  }
+  for (const Stretch& stretch : stretches) {
+    const Standard& standard = stretch.standard;
+    const std::string name = c_string_literal(printable(stretch.argument ? stretch.name : stretch.stem));
+    if (standard.ignored) {
+      script.call("ignore", {name});
+      continue;
+    }
+    if (standard.unordered) script.call("allow_any_order", {});
+    if (standard.norm && (holds_floats(*standard.type) || standard.covers_integers))
+      script.call("allow_norm", {fmt::format("{}", *standard.norm)});
+    script.call("check", {name, script.variables.at(stretch.allocation), std::to_string(stretch.offset),
+                          script.data_file(stretch, stretch.changed() ? Moment::kAfter : Moment::kBefore),
+                          std::to_string(standard.type->size), fields_variable(script, standard, tables),
+                          c_string_literal(printable(
+                              untyped_remark(standard.type == stretch.type ? stretch.why_untyped : "")))});
+  }
+  const std::optional<std::string> doubt = plan.doubt();
+  script.call("return verdict", {doubt ? c_string_literal(printable(*doubt)) : script.language.null()});
+}
+
+}  // namespace clc::reproducer

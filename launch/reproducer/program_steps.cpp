@@ -1,0 +1,94 @@
+#include <algorithm>
+
+#include "common/base/c_literal.hpp"
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
+#include "frontend/text/options.hpp"
+#include "frontend/text/source_files.hpp"
+#include "launch/reproducer/script.hpp"
+
+namespace clc::reproducer {
+namespace {
+
+constexpr size_t kMaxLinkedPrograms = 1000;
+
+class ProgramSteps {
+ public:
+  explicit ProgramSteps(Script& script) : script_(script) {}
+
+  // Returns its variable.
+  std::string add_program(const format::Program& program) {
+    const auto [entry, is_new] = programs_.try_emplace(&program);
+    if (!is_new && !entry->second.empty()) return entry->second;
+    if (!is_new || programs_.size() > kMaxLinkedPrograms) fail("the program's links do not come to an end");
+    std::vector<std::string> inputs;
+    for (const format::Program* input : program.inputs) inputs.push_back(add_program(input->portable()));
+    const std::string suffix = &program == &plan_.runnable_program() ? "" : std::to_string(++parts_);
+    const std::string variable = suffix.empty() ? "program" : "part" + suffix;
+    if (program.build.origin == format::Origin::Linked) {
+      script_.declare("cl_program", variable, "link_programs",
+                      {language_.length(inputs.size()), language_.list("cl_program", inputs),
+                       c_string_literal(program.build.options)});
+    } else {
+      add_built_program(program, variable, suffix.empty() ? "kernel" : variable);
+    }
+    return entry->second = variable;
+  }
+
+ private:
+  // Returns the options with which it builds from inside the folder.
+  std::string write_source_files(const format::Program& program, const std::string& stem) {
+    const auto [options, macros] = frontend::for_any_driver(program.build.options, quirks_of(program));
+    const frontend::SourceFiles files =
+        frontend::lay_out_files(plan_.capture.source_tree(program), {macros, false});
+    script_.folder.write(stem + ".cl", files.source);
+    for (const auto& [path, text] : files.headers)
+      script_.folder.write(fs::path(stem + "_headers") / path, text);
+    return files.headers.empty() ? options
+                                 : std::string(trim(fmt::format("-I {}_headers {}", stem, options)));
+  }
+
+  void add_built_program(const format::Program& program, const std::string& variable,
+                         const std::string& stem) {
+    const format::Build& build = program.build;
+    std::string options = build.options;
+    if (build.origin == format::Origin::BuiltIn || build.files.empty()) {
+      fail("launch {} cannot be run again: its kernel is built into the driver", plan_.launch.number);
+    } else if (build.origin == format::Origin::Source) {
+      options = write_source_files(program, stem);
+      script_.declare("cl_program", variable, "program_from_source", {c_string_literal(stem + ".cl")});
+    } else {
+      const bool is_il = build.origin == format::Origin::Il;
+      const auto device = std::ranges::find(build.devices, plan_.process.device_of(plan_.launch).id);
+      const size_t position = is_il ? 0 : device - build.devices.begin();
+      const std::string name = stem + (is_il ? ".spv" : ".bin");
+      script_.folder.write(name, plan_.capture.read_program_file(
+                                     build.files[position < build.files.size() ? position : 0]->file));
+      script_.declare("cl_program", variable, is_il ? "program_from_spirv" : "program_from_binary",
+                      {c_string_literal(name)});
+    }
+    for (const auto& constant : build.specializations) {
+      script_.call("specialize", {variable, std::to_string(constant->id),
+                                  language_.bytes(std::as_bytes(std::span(constant->value)))});
+    }
+    if (build.compile_only && build.origin == format::Origin::Binary) return;
+    script_.call(build.compile_only ? "compile_program" : "build_program",
+                 {variable, c_string_literal(options)});
+  }
+
+  Script& script_;
+  const LaunchPlan& plan_ = script_.plan;
+  const Language& language_ = script_.language;
+  std::map<const format::Program*, std::string> programs_;
+  size_t parts_ = 0;
+};
+
+}  // namespace
+
+void add_kernel_steps(Script& script) {
+  const std::string program = ProgramSteps(script).add_program(script.plan.runnable_program());
+  script.declare("cl_kernel", "kernel", "create_kernel",
+                 {program, c_string_literal(script.plan.kernel.name)});
+}
+
+}  // namespace clc::reproducer

@@ -1,0 +1,30 @@
+#include "launch/reproducer/reproducer.hpp"
+
+#include "launch/reproducer/writers.hpp"
+
+namespace clc::reproducer {
+
+void write_reproducer(const format::Capture& capture, format::LaunchRef launch, const Rules& rules,
+                      ReproducerFormat format, const fs::path& folder) {
+  OutputFolder output(folder);
+  CaptureTypes types(capture);
+  const format::ContentReader reader(*launch.process);
+  const LaunchPlan plan(capture, {types, reader, launch}, rules);
+  switch (format) {
+    case ReproducerFormat::kC:
+      write_c_reproducer(plan, output);
+      break;
+    case ReproducerFormat::kPython:
+      write_python_reproducer(plan, output);
+      break;
+    case ReproducerFormat::kNpy:
+      write_npy_arrays(plan, output);
+      break;
+    case ReproducerFormat::kOclgrind:
+      write_oclgrind_simulation(plan, output);
+      break;
+  }
+  output.keep();
+}
+
+}  // namespace clc::reproducer

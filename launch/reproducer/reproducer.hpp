@@ -1,0 +1,14 @@
+#pragma once
+
+#include "launch/rules.hpp"
+
+namespace clc::reproducer {
+
+enum class ReproducerFormat { kC, kPython, kNpy, kOclgrind };
+
+// Writes a folder that holds one launch and needs nothing of ours. Throws Error, with the reason, where the
+// format cannot express the launch. A folder in use is never overwritten.
+void write_reproducer(const format::Capture& capture, format::LaunchRef launch, const Rules& rules,
+                      ReproducerFormat format, const fs::path& folder);
+
+}  // namespace clc::reproducer

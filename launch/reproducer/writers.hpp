@@ -1,0 +1,14 @@
+#pragma once
+
+#include "launch/reproducer/launch_plan.hpp"
+#include "launch/reproducer/output_folder.hpp"
+
+// One for each ReproducerFormat.
+namespace clc::reproducer {
+
+void write_c_reproducer(const LaunchPlan& plan, OutputFolder& folder);
+void write_python_reproducer(const LaunchPlan& plan, OutputFolder& folder);
+void write_npy_arrays(const LaunchPlan& plan, OutputFolder& folder);
+void write_oclgrind_simulation(const LaunchPlan& plan, OutputFolder& folder);
+
+}  // namespace clc::reproducer

@@ -1,0 +1,126 @@
+#include "replay/experiments/checker.hpp"
+
+#include <algorithm>
+
+#include "replay/engine/build_options.hpp"
+#include "replay/experiments/explain/suspects.hpp"
+
+namespace clc::replay {
+namespace {
+
+constexpr double kSecondsForWhole = 10;
+constexpr double kSecondsForOuterGroups = 20;
+// Clang then gives every private variable a value.
+constexpr const char* kPrivateZeros = "-ftrivial-auto-var-init=zero";
+constexpr const char* kPrivatePattern = "-ftrivial-auto-var-init=pattern";
+
+class Inspector {
+ public:
+  Inspector(Inquiry& inquiry, const Target& checker) : inquiry_(inquiry), checker_(checker) {}
+
+  Inspection inspect() {
+    const bool sees_races = is_small_enough_for_races(inquiry_.captured);
+    const bool is_reported = is_one_of(inquiry_.failure.fault, {Fault::kBadAccess, Fault::kRace});
+    Outcome outcome = is_reported ? inquiry_.failure : check({.races = sees_races});
+    if (outcome.status == Status::kTimeout &&
+        !std::exchange(inquiry_.history.is_too_slow_to_check_whole, true))
+      outcome = check({.races = sees_races});
+    if (is_beside_the_failure(outcome)) {
+      inquiry_.not_tried.push_back(
+          "a race in other memory than the wrong one keeps the kernel from being cleared: " + outcome.reason);
+      return {};
+    }
+    if (outcome.fault == Fault::kBadAccess)
+      return {Explanation{Cause::kBadAccess, outcome.reason,
+                          "check that line's index against the size of its memory"}};
+    if (outcome.fault == Fault::kRace)
+      return {
+          Explanation{Cause::kRace, outcome.reason,
+                      "order those accesses with a barrier that every work-item reaches, or with atomics"}};
+    if (!outcome.ran) return cannot_look(outcome);
+    if (!sees_races)
+      return cannot_look({.reason = "its memory is too large to watch for races; no access is bad"});
+
+    const Outcome undefined = check({.uninitialized = true});
+    if (Finding found =
+            undefined.fault == Fault::kUninitialized ? trace_undefined_value(undefined) : std::nullopt)
+      return {found};
+    if (is_undecided_)
+      return cannot_look({.reason = "it reports a value that could not be traced: " + undefined.reason});
+    const bool is_whole = !inquiry_.history.is_too_slow_to_check_whole;
+    const bool saw_values = undefined.ran || undefined.fault == Fault::kUninitialized;
+    const std::string faults =
+        saw_values ? "bad access, race or uninitialised variable" : "bad access or race";
+    const std::string scope = is_whole ? "" : " in the first and the last work-group";
+    inquiry_.ruled_out.push_back("a " + faults + scope);
+    return {std::nullopt, "Oclgrind finds no " + faults + scope};
+  }
+
+ private:
+  // Two stores to one place decide only what is there.
+  bool is_beside_the_failure(const Outcome& report) const {
+    const auto is_named = [&](const std::string& name) { return mentions(report.reason, name); };
+    const auto is_wrong_and_named = [&](const RangeComparison& each) {
+      return is_wrong(each) && is_named(each.name);
+    };
+    return inquiry_.failure.status == Status::kMismatch && !inquiry_.failure.disagrees_with_itself &&
+           report.reason.find("Write-write data race at global") != std::string::npos &&
+           std::ranges::any_of(inquiry_.captured.ranges, is_named, &MemoryRange::name) &&
+           std::ranges::none_of(inquiry_.failure.differences, is_wrong_and_named);
+  }
+
+  Experiment experiment_with(Checks checks) const {
+    Experiment experiment = inquiry_.as_failed();
+    checks.only_outer_groups = inquiry_.history.is_too_slow_to_check_whole;
+    experiment.timeout = checks.only_outer_groups ? kSecondsForOuterGroups : kSecondsForWhole;
+    experiment.checks = std::move(checks);
+    experiment.measures_rounding = false;
+    return experiment;
+  }
+
+  Outcome check(Checks checks) { return inquiry_.save(experiment_with(std::move(checks)), checker_).outcome; }
+
+  Inspection cannot_look(const Outcome& outcome) {
+    inquiry_.not_tried.push_back(
+        "Oclgrind could not check it: " +
+        (outcome.status == Status::kTimeout ? "even two of its work-groups take too long" : outcome.reason));
+    return {};
+  }
+
+  // Oclgrind also reports padding that is copied, which no result follows.
+  Finding trace_undefined_value(const Outcome& report) {
+    const Outcome with_values = check({.uninitialized = true, .compiler_options = kPrivatePattern});
+    if (with_values.fault == Fault::kUninitialized) {
+      return Explanation{Cause::kUninitialized,
+                         "it reads local memory that nothing wrote; " + with_values.reason,
+                         "write that local memory first, with a barrier before it is read"};
+    }
+    const SavedRun with_zeros = inquiry_.save(experiment_with({.compiler_options = kPrivateZeros}), checker_);
+    const Outcome other =
+        inquiry_.hold_against(with_zeros, experiment_with({.compiler_options = kPrivatePattern}));
+    if (other.status != Status::kMismatch && other.fault == Fault::kNone) {
+      is_undecided_ = !other.passed() || !with_values.ran;
+      return std::nullopt;
+    }
+    return Explanation{Cause::kUninitialized,
+                       "the result changes with the first value of a private variable; " + report.reason,
+                       "give that variable a value on every path"};
+  }
+
+  Inquiry& inquiry_;
+  const Target& checker_;
+  bool is_undecided_ = false;
+};
+
+}  // namespace
+
+Inspection inspect_with_checker(Inquiry& inquiry) {
+  if (inquiry.failure.ended_in_build)
+    return {std::nullopt, "without it the driver fails before the kernel runs"};
+  if (const Target* checker = inquiry.replayer.engine.checker())
+    return Inspector(inquiry, *checker).inspect();
+  inquiry.not_tried.emplace_back("Oclgrind is not installed, so nothing looked for races and bad accesses");
+  return {};
+}
+
+}  // namespace clc::replay

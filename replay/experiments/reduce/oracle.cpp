@@ -1,0 +1,116 @@
+#include "replay/experiments/reduce/oracle.hpp"
+
+#include <algorithm>
+
+#include "replay/engine/result_files.hpp"
+
+namespace clc::replay {
+namespace {
+
+constexpr const char* kOfChecker = "checker";
+constexpr const char* kOfReference = "reference";
+constexpr const char* kOfSuspect = "suspect";
+
+bool is_far_off(const Outcome& outcome) {
+  return std::ranges::any_of(outcome.differences, [](const RangeComparison& each) {
+    return each.comparison.mismatching > 0 && each.comparison.far_off > 0;
+  });
+}
+
+// Less the place that it names.
+std::string_view compiler_message(std::string_view reason) { return reason.substr(reason.rfind(": ") + 1); }
+
+bool fails_alike(const Outcome& first, const Outcome& now) {
+  if (now.status != first.status) return false;
+  if (now.status == Status::kBuildFailed)
+    return compiler_message(now.reason) == compiler_message(first.reason);
+  if (now.status == Status::kCrashed) return now.reason == first.reason;
+  // An error that shrinks to nothing, or begins to come and go, is another fault.
+  return (is_far_off(now) || !is_far_off(first)) &&
+         (first.disagrees_with_itself || !now.disagrees_with_itself);
+}
+
+}  // namespace
+
+SpecimenRuns::SpecimenRuns(Engine& engine, const Terms& terms, const Specimen& specimen)
+    : engine_(engine), terms_(terms), regions_(specimen.regions.size()) {
+  specimen.write_capture(scratch_.path() / "capture");
+  capture_.emplace(scratch_.path() / "capture");
+}
+
+Outcome SpecimenRuns::run(Experiment experiment, const Target& device) {
+  if (*terms_.interrupted) return {Status::kSkipped, "it was interrupted"};
+  experiment.rules = terms_.rules;
+  if (device.info.quirks().prints_faults) {
+    experiment.checks = terms_.checks;
+    experiment.timeout = terms_.checker_seconds;
+  } else {
+    experiment.timeout = terms_.timeout;
+  }
+  return engine_.run(*capture_, capture_->find_launch(0, 0), experiment, device).outcome;
+}
+
+Outcome SpecimenRuns::save(Experiment experiment, const Target& device, const char* name) {
+  experiment.result_to_save = scratch_.path() / name;
+  fs::create_directory(experiment.result_to_save);
+  return run(std::move(experiment), device);
+}
+
+const Target& SpecimenRuns::reference() const {
+  return terms_.is_reference_the_checker ? *engine_.checker() : terms_.reference;
+}
+
+Outcome SpecimenRuns::on_checker() { return save({}, *engine_.checker(), kOfChecker); }
+Outcome SpecimenRuns::on_reference() { return save({}, reference(), kOfReference); }
+Outcome SpecimenRuns::on_suspect() { return save({}, terms_.suspect, kOfSuspect); }
+
+bool SpecimenRuns::suspect_equals_checker() const {
+  for (size_t region = 0; region < regions_; ++region) {
+    if (read_file(hashes_file(scratch_.path() / kOfChecker, region)) !=
+        read_file(hashes_file(scratch_.path() / kOfSuspect, region)))
+      return false;
+  }
+  return true;
+}
+
+Outcome SpecimenRuns::reference_against_checker() {
+  return run({.result_to_expect = scratch_.path() / kOfChecker}, reference());
+}
+
+Outcome SpecimenRuns::suspect_against_reference(const std::string& options) {
+  return run({.variants = {{.options = options}}, .result_to_expect = scratch_.path() / kOfReference},
+             terms_.suspect);
+}
+
+std::vector<Specimen::Bytes> SpecimenRuns::reference_result() const {
+  std::vector<Specimen::Bytes> result(regions_);
+  for (size_t region = 0; region < regions_; ++region)
+    result[region] =
+        std::make_shared<std::string>(read_file(region_file(scratch_.path() / kOfReference, region)));
+  return result;
+}
+
+// The cheapest way to say no comes first.
+std::optional<Witness> examine(Engine& engine, const Terms& terms, Specimen specimen) {
+  for (Specimen::Region& region : specimen.regions) region.after = nullptr;
+  SpecimenRuns runs(engine, terms, specimen);
+  const Outcome checked = terms.checks ? runs.on_checker() : Outcome();
+  if (!checked.passed()) return std::nullopt;
+  const bool has_second_opinion = terms.is_checked_whole() && terms.checker_agrees;
+  Outcome failure = runs.on_suspect();
+  const bool is_mismatch = terms.failure.status == Status::kMismatch;
+  if (is_mismatch ? !failure.passed() || (has_second_opinion && runs.suspect_equals_checker())
+                  : !fails_alike(terms.failure, failure))
+    return std::nullopt;
+  if (!runs.on_reference().passed()) return std::nullopt;
+  if (has_second_opinion && !specimen.regions.empty() && !runs.reference_against_checker().passed())
+    return std::nullopt;
+  if (is_mismatch) failure = runs.suspect_against_reference();
+  if (!fails_alike(terms.failure, failure)) return std::nullopt;
+
+  const std::vector<Specimen::Bytes> result = runs.reference_result();
+  for (size_t region = 0; region < result.size(); ++region) specimen.regions[region].after = result[region];
+  return Witness{std::move(specimen), std::move(failure), checked.run_ns * 1e-9};
+}
+
+}  // namespace clc::replay
