@@ -147,7 +147,7 @@ def test_the_manual_page_has_every_option(prefix, tool):
 COMPLETIONS = [
     ("clcapture do", "doctor"),
     ("clcapture run --rej", "--reject-binaries"),
-    ("clcapture run -o x --snapshot n", "none"),
+    ("clcapture run -o x --snapshot nonf", "nonfinite"),
     ("clreplay x --no-b", "--no-bench"),
     ("clinspect export x --format oc", "oclgrind"),
     ("clinspect x --so", "--sort"),
