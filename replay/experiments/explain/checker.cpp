@@ -21,10 +21,7 @@ class Inspector {
   Inspection inspect() {
     const bool sees_races = is_small_enough_for_races(inquiry_.captured);
     const bool is_reported = is_one_of(inquiry_.failure.fault, {Fault::kBadAccess, Fault::kRace});
-    Outcome outcome = is_reported ? inquiry_.failure : check({.races = sees_races});
-    if (outcome.status == Status::kTimeout &&
-        !std::exchange(inquiry_.history.is_too_slow_to_check_whole, true))
-      outcome = check({.races = sees_races});
+    const Outcome outcome = is_reported ? inquiry_.failure : check({.races = sees_races});
     if (is_beside_the_failure(outcome)) {
       inquiry_.not_tried.push_back(
           "a race in other memory than the wrong one keeps the kernel from being cleared: " + outcome.reason);
@@ -78,7 +75,12 @@ class Inspector {
     return experiment;
   }
 
-  Outcome check(Checks checks) { return inquiry_.save(experiment_with(std::move(checks)), checker_).outcome; }
+  Outcome check(const Checks& checks) {
+    Outcome outcome = inquiry_.save(experiment_with(checks), checker_).outcome;
+    const bool may_shrink = outcome.status == Status::kTimeout &&
+                            !std::exchange(inquiry_.history.is_too_slow_to_check_whole, true);
+    return may_shrink ? check(checks) : outcome;
+  }
 
   Inspection cannot_look(const Outcome& outcome) {
     inquiry_.not_tried.push_back(

@@ -69,7 +69,6 @@ void reduce_with_cvise(Shrinker& shrinker, double seconds_to_spare) {
     const auto is_same = [&](const std::string& source, size_t) {
       return without_spaces(source) == without_spaces(best);
     };
-
     shrinker.reformat(cvise.run(Cvise::Job::kFormat, best, is_same, [] { return false; }));
   } catch (const Error& error) {
     shrinker.remarks.emplace(error.what());

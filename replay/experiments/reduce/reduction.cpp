@@ -97,8 +97,8 @@ Reduction reduce_launch(Engine& engine, const ReductionOrder& order, Listener& l
   CaptureTypes types(order.capture);
   const format::ContentReader reader(*order.failing.task.ref.process);
   const CapturedLaunch captured(types, reader, order.failing.task.ref);
-  if (const std::string doubt = captured.caveats.empty() ? "" : captured.caveats[0].reason; !doubt.empty())
-    fail("launch {} cannot be reduced: {}", captured.launch.number, doubt);
+  if (!captured.caveats.empty())
+    fail("launch {} cannot be reduced: {}", captured.launch.number, captured.caveats[0].reason);
   if (std::ranges::any_of(captured.ranges,
                           [](const MemoryRange& range) { return !range.memory->variable.empty(); }))
     fail("launch {} has a program-scope variable that the host reached, which a reproducer cannot express",

@@ -14,8 +14,7 @@ constexpr double kSlowCheckSeconds = 60;
 constexpr const char* kWarningsToRefuse =
     "return-type uninitialized unsequenced division-by-zero array-bounds implicit-int "
     "implicit-function-declaration int-conversion pointer-to-int-cast incompatible-pointer-types "
-    "integer-overflow "
-    "null-dereference";
+    "integer-overflow null-dereference";
 
 // Less those that a build log has, since the launch as captured must pass.
 std::string strict_options(const std::string& log) {
