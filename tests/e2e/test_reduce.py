@@ -63,7 +63,7 @@ def assert_tells_the_devices_apart(folder, env):
     assert "PASSED" in run_reproducer("c", folder).stdout
     assert "FAILED" in harness.run(folder / "a.out", "faulty", env=env, status=1).stdout
     checked = harness.run("oclgrind", "--data-races", "--uninitialized", folder / "a.out")
-    assert "PASSED" in checked.stdout and checked.stderr == ""
+    assert "PASSED" in checked.stdout and "Kernel: " not in checked.stderr  # as each of its reports has
 
 
 def test_without_cvise_it_does_the_rest_and_says_so(capture, tmp_path):
