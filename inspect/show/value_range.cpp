@@ -1,5 +1,7 @@
 #include "inspect/show/value_range.hpp"
 
+#include <algorithm>
+
 #include "common/base/text.hpp"
 #include "common/values/values.hpp"
 #include "inspect/model/arguments.hpp"
@@ -9,10 +11,24 @@ namespace clc::inspect {
 std::optional<ValueRange> ValueRange::of(const Type& type, const StoredBytes& bytes) {
   ValueRange range{holds_floats(type)};
   if (!range.has_floats && holds_untyped_bytes(type)) return std::nullopt;
-  for (uint64_t at = 0; at < bytes.size; at += piece_size(type.size)) {
-    const std::vector<std::byte> piece = bytes.read(at, piece_size(type.size));
-    range.extremes.add(type, piece);
-    range.nonfinite.add(type, piece, at);
+  const std::vector<Hash> hashes = bytes.hashed().hashes;
+  const uint64_t step = piece_size(type.size);
+  // Large buffers often repeat themselves, and a piece like the one before needs no reading.
+  const auto repeats = [&](uint64_t at) {
+    if (at == 0 || at + step > bytes.size || step % format::kChunkSize != 0) return false;
+    const auto first = hashes.begin() + (bytes.offset + at) / format::kChunkSize;
+    const auto last = hashes.begin() + (bytes.offset + at + step - 1) / format::kChunkSize;
+    return std::equal(first, last + 1, first - step / format::kChunkSize);
+  };
+  Nonfinite in_piece;
+  for (uint64_t at = 0; at < bytes.size; at += step) {
+    if (!repeats(at)) {
+      const std::vector<std::byte> piece = bytes.read(at, step);
+      range.extremes.add(type, piece);
+      (in_piece = {}).add(type, piece);
+    }
+    range.nonfinite.nans.count += in_piece.nans.count;
+    range.nonfinite.infinities.count += in_piece.infinities.count;
   }
   return range.extremes.least || range.nonfinite.count() > 0 ? std::optional(range) : std::nullopt;
 }

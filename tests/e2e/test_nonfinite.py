@@ -138,5 +138,18 @@ def test_show_gives_each_arguments_range(tmp_path):
     x = harness.inspect("show", capture, 2)["args"][0]
     assert x["before_range"] == {"min": -1.5, "max": 2, "nonfinite": 7, "nans": 6}
     assert x["after_range"] == {"min": -0.5, "max": 3, "nonfinite": 8, "nans": 7}
+    # Of a struct, only the floats count, and its tag is 3 by now.
+    assert harness.inspect("show", capture, 2)["args"][1]["after_range"]["max"] == 0
     text = harness.run(harness.tool("clinspect"), "show", capture, 2).stdout
     assert re.search(r"after  \[0\] 3, .*\n +min -0.5, max 3, 7 NaN, 1 infinite\n", text)
+
+
+def test_show_counts_in_a_buffer_that_repeats_itself(tmp_path):
+    script = """
+x = numpy.tile(numpy.float32([1, numpy.nan, -2, numpy.inf]), 5 << 18)
+x[-4] = 9
+kernel(queue, (1,), None, upload(x), upload(numpy.int64([-2**62 - 1, 7])))"""
+    capture = capture_script(tmp_path / "capture", "kernel void k(global float* x, global long* n) {}", script)
+    x, n = harness.inspect("show", capture, 0)["args"]
+    assert x["before_range"] == {"min": -2, "max": 9, "nonfinite": 10 << 18, "nans": 5 << 18}
+    assert (n["before_range"]["min"], n["before_range"]["max"]) == (-2**62 - 1, 7)
