@@ -163,7 +163,9 @@ std::vector<Rule> Report::settling_rules() const {
   std::vector<Rule> rules;
   for (const ResultRow& result : results) {
     // A known fault is better mended than allowed.
-    if (result.explanation && !is_one_of(result.explanation->cause, {Cause::kUnknown, Cause::kNondeterministic})) continue;
+    if (result.explanation &&
+        !is_one_of(result.explanation->cause, {Cause::kUnknown, Cause::kNondeterministic}))
+      continue;
     for (const RangeComparison& difference : result.outcome.differences) {
       if (difference.rule && result.outcome.status == Status::kMismatch) merge_rule(rules, *difference.rule);
     }

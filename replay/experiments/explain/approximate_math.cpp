@@ -16,12 +16,14 @@ Explanation blame(const Names& approximations, Cure cure) {
   Names changes;
   if (!functions.empty()) changes.push_back("with precise functions for " + join(functions, ", "));
   if (!others.empty()) changes.push_back("without " + join(others, ", "));
-  const char* const remedy = others.empty() ? "OpenCL leaves their accuracy to the driver; call the precise ones"
-          : others == Names{kContraction}
-              ? "OpenCL lets a driver fuse a * b + c; put #pragma OPENCL FP_CONTRACT OFF in the source"
-              : "OpenCL lets the result differ by driver; build without";
+  const char* const remedy =
+      others.empty() ? "OpenCL leaves their accuracy to the driver; call the precise ones"
+      : others == Names{kContraction}
+          ? "OpenCL lets a driver fuse a * b + c; put #pragma OPENCL FP_CONTRACT OFF in the source"
+          : "OpenCL lets the result differ by driver; build without";
   return {Cause::kApproximateMath,
-          fmt::format("{} {}", cure == Cure::kHere ? "it passes" : "this device and the captured one agree", join(changes, " and ")),
+          fmt::format("{} {}", cure == Cure::kHere ? "it passes" : "this device and the captured one agree",
+                      join(changes, " and ")),
           fmt::format("{}, or allow the error with --rules (a plain replay suggests them)", remedy)};
 }
 
