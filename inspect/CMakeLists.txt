@@ -1,5 +1,5 @@
 clcapture_library(clc_inspect clc_reproducer clc_launch SPIRV-Tools-diff
-                  FOLDERS model summary launches show source diff nonfinite export report check)
+                  FOLDERS model summary launches show source diff nonfinite export trim report check)
 
 find_path(DTL_INCLUDE_DIR dtl/dtl.hpp REQUIRED)
 target_include_directories(clc_inspect SYSTEM PRIVATE ${DTL_INCLUDE_DIR})

@@ -82,6 +82,14 @@ struct ExportOptions {
 };
 int run_export(const ExportOptions& options);
 
+struct TrimOptions {
+  fs::path folder;
+  Filter filter;
+  fs::path output;
+  bool anonymous = false;
+};
+int run_trim(const TrimOptions& options);
+
 struct ReportOptions {
   std::vector<fs::path> folders;
   Rules rules;

@@ -141,16 +141,26 @@ void declare(CLI::App& command, NonfiniteOptions& options) {
 void declare(CLI::App& command, ExportOptions& options) {
   add_capture(command, options.folder);
   command
-      .add_option("--format", options.format, "The first four hold one launch, and the others a whole run")
+      .add_option("--format", options.format,
+                  "The first four hold one launch, c also a sequence, and the others a whole run")
       ->transform(
           CLI::IsMember({"c", "python", "oclgrind", "npy", "trace", "csv", "folded"}, CLI::ignore_case))
       ->required();
-  command.add_option("-o,--output", options.output, "A folder for one launch; else a file, or - for stdout")
+  command
+      .add_option("-o,--output", options.output, "A folder for the first four; else a file, or - for stdout")
       ->type_name("PATH")
       ->required();
   add_filter(command, options.filter);
   add_number(command, "--launch", options.launch, "The launch to export")->excludes("--launches");
   add_rules(command, options.rules)->group(kEqualityGroup);
+}
+
+void declare(CLI::App& command, TrimOptions& options) {
+  add_capture(command, options.folder);
+  command.add_option("-o,--output", options.output, "A new or empty folder")->type_name("DIR")->required();
+  add_filter(command, options.filter);
+  command.add_flag("--anonymous", options.anonymous,
+                   "Leave out the command line, the host's name, paths and build logs");
 }
 
 void declare(CLI::App& command, ReportOptions& options) {
@@ -178,7 +188,8 @@ class CommandLine {
     add("diff", "Where two runs first part ways: exit 0 same, 1 different, 2 trouble", run_diff);
     add("nonfinite", "The first launch that writes a NaN or an infinity: exit 0 none, 1 found, 2 trouble",
         run_nonfinite);
-    add("export", "A launch as a standalone program, or the run for another tool", run_export);
+    add("export", "Launches as a standalone program, or the run for another tool", run_export);
+    add("trim", "A smaller capture, with only some launches and what they need", run_trim);
     add("report", "One HTML file that works offline", run_report);
     add("check", "Verify every byte: exit 0 intact, 1 damaged, 2 unreadable", run_check);
   }

@@ -149,6 +149,9 @@ bool CaptureTypes::is_first_of_build(const format::Process& process, const forma
     for (const format::Launch& each : process.launches) {
       firsts->second.try_emplace(process.kernel_of(each).build, each.number);
     }
+    for (const format::Cut& cut : process.cuts) {
+      for (const format::Id build : cut.builds) firsts->second[build] = UINT64_MAX;
+    }
   }
   return firsts->second[process.kernel_of(launch).build] == launch.number;
 }

@@ -40,6 +40,8 @@ Definitions::Definitions(const format::Process& process) : process_(process) {
     writes_.emplace(allocation.id, transfer.host_ns);
     if (transfer.bytes >= allocation.size) filled_ns_.try_emplace(allocation.id, transfer.host_ns);
   }
+  // What was trimmed away may have written anything.
+  if (!process.cuts.empty()) uses_known_until_ns_ = 0;
   size_t snapshots_left = process.snapshots.size();
   for (auto launch = process.launches.begin(); launch != process.launches.end() && snapshots_left > 0;
        ++launch) {
@@ -47,7 +49,7 @@ Definitions::Definitions(const format::Process& process) : process_(process) {
     if (launch->snapshot != nullptr) --snapshots_left;
     // A command buffer's copies and fills leave no record, so from here on, anything may have been written.
     if (launch->site->call == format::LaunchCall::CommandBuffer) {
-      uses_known_until_ns_ = launch->host_ns;
+      uses_known_until_ns_ = std::min(uses_known_until_ns_, launch->host_ns);
       break;
     }
   }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "common/base/selection.hpp"
 #include "common/values/scalar_walk.hpp"
 #include "common/values/values.hpp"
 
@@ -85,14 +86,6 @@ bool allow_small_error(const Comparison& found, Rule& rule) {
     rule.norm = with_margin(found.relative_l2);
   }
   return rule.tolerance.rtol || rule.norm;
-}
-
-std::string as_glob(const std::string& name) {
-  std::string glob;
-  for (const char letter : name)
-    glob +=
-        std::string(std::string_view("*?[\\").find(letter) != std::string_view::npos ? "\\" : "") + letter;
-  return glob;
 }
 
 }  // namespace

@@ -32,6 +32,14 @@ bool NumberSet::contains(uint64_t number) const {
          });
 }
 
+std::string as_glob(const std::string& name) {
+  std::string glob;
+  for (const char letter : name)
+    glob +=
+        std::string(std::string_view("*?[\\").find(letter) != std::string_view::npos ? "\\" : "") + letter;
+  return glob;
+}
+
 bool matches_glob(const std::string& pattern, const std::string& name) {
   return pattern.empty() || fnmatch(pattern.c_str(), name.c_str(), 0) == 0 ||
          fnmatch(pattern.c_str(), demangle(name).c_str(), 0) == 0;

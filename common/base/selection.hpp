@@ -21,6 +21,8 @@ class NumberSet {
   std::vector<std::pair<uint64_t, uint64_t>> ranges_;
 };
 
+// The pattern that matches only this name.
+std::string as_glob(const std::string& name);
 // Shell-style matching against a name or its demangled form. An empty pattern matches every name.
 bool matches_glob(const std::string& pattern, const std::string& name);
 

@@ -84,6 +84,16 @@ uint64_t parse_number(std::string_view text, std::string_view what) {
   return value;
 }
 
+double parse_amount(std::string_view text, std::string_view flag) {
+  text = trim(text);
+  double value = -1;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (end != text.data() + text.size() || !std::isfinite(value) || value < 0) {
+    fail("{} takes a number that is not negative, not '{}'", flag, text);
+  }
+  return value;
+}
+
 uint64_t parse_size(std::string_view text) {
   text = trim(text);
   double value = 0;

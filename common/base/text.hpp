@@ -16,6 +16,8 @@ std::string format_work_size(std::span<const uint64_t> size);  // 256x256; "auto
 
 // A whole decimal number; `what` names it in the error.
 uint64_t parse_number(std::string_view text, std::string_view what);
+// A finite number that is not negative; `flag` names it in the error.
+double parse_amount(std::string_view text, std::string_view flag);
 // 4G, 1.5gib, "512 MB" or plain bytes. Units are powers of 1024.
 uint64_t parse_size(std::string_view text);
 

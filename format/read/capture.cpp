@@ -112,6 +112,9 @@ LaunchRef Capture::find_launch(uint64_t launch, std::optional<uint64_t> process_
   if (found.size() > 1)
     fail("{} processes have a launch {}; choose one with --process N", found.size(), launch);
   if (!found.empty()) return found.front();
+  if (std::ranges::any_of(processes_, [](const auto& each) { return !each->cuts.empty(); }))
+    fail("{} is trimmed, and has no launch {}; clinspect launches lists what it has", folder_.string(),
+         launch);
   if (launch < most) fail("launch {} is lost: the journal is damaged", launch);
   fail("there is no launch {}: {} has {}, counted from 0", launch,
        named != nullptr ? fmt::format("process {}", named->number) : folder_.string(),

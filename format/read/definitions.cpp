@@ -165,6 +165,10 @@ void check_arguments(const Process& process, const std::vector<Argument>& argume
 
 void check_inputs(const Process& process, const Launch& launch, const Snapshot& snapshot) {
   for (const Region& region : snapshot.inputs.regions) check_region(process, region);
+  check_reached(process, launch, snapshot);
+}
+
+void check_reached(const Process& process, const Launch& launch, const Snapshot& snapshot) {
   std::vector<Id> reached = snapshot.inputs.indirect;
   for (const Id id : reached) expect(is_pointer_memory(referent(process.memory, id).kind), "a snapshot");
   const auto skips = [](const auto& caveat) { return caveat->effect == Effect::Skipped; };

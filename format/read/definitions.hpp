@@ -22,6 +22,8 @@ void define(Process& process, const CallTotals& totals);
 void define(Process& process, const schema::Content& content, uint64_t journal_offset);
 
 void check_arguments(const Process& process, const std::vector<Argument>& arguments);
+// That the regions hold all that the launch reaches.
+void check_reached(const Process& process, const Launch& launch, const Snapshot& snapshot);
 void check_inputs(const Process& process, const Launch& launch, const Snapshot& snapshot);
 void check_outputs(const Process& process, const Inputs& inputs, const Outputs& outputs);
 

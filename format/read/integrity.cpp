@@ -28,6 +28,7 @@ class ChunkCheck {
   std::optional<Damage> run() {
     for (const auto& [id, place] : process_.contents) check_content(id, place.size);
     if (damaged_contents_.empty()) return check_tail();
+    const std::set<const RecordedChain*> chains = damaged_chains();
     const auto any_damaged = [&](const std::vector<Region>& regions) {
       return std::ranges::any_of(
           regions, [&](const Region& each) { return damaged_contents_.contains(each.content()); });
@@ -36,6 +37,7 @@ class ChunkCheck {
     return Damage{fmt::format("the chunks file is damaged: {} missing or changed", count_of(bad, "chunk")),
                   launches_where(process_, [&](const Launch& launch) {
                     const Snapshot* snapshot = launch.snapshot;
+                    if (chains.contains(process_.links.chain_at(launch.place))) return true;
                     return snapshot != nullptr &&
                            (any_damaged(snapshot->inputs.regions) ||
                             (snapshot->outputs && any_damaged(snapshot->outputs->regions)));
@@ -43,6 +45,20 @@ class ChunkCheck {
   }
 
  private:
+  std::set<const RecordedChain*> damaged_chains() const {
+    const Links& links = process_.links;
+    std::set<const RecordedChain*> chains;
+    const auto add_from = [&](const auto& records) {
+      for (const auto& [place, record] : records) {
+        if (damaged_contents_.contains(record.content)) chains.insert(links.chain_at(place));
+      }
+    };
+    add_from(links.routes);
+    add_from(links.holdings);
+    chains.erase(nullptr);
+    return chains;
+  }
+
   void check_content(Id id, uint64_t size) {
     for (const ChunkRef& chunk : reader_.chunks(id)) {
       const uint64_t held = std::min<uint64_t>(size, kChunkSize);
@@ -61,7 +77,8 @@ class ChunkCheck {
 
   // A snapshot that was cut short leaves bytes that nothing refers to. Otherwise there are none.
   std::optional<Damage> check_tail() const {
-    if (process_.ending != Ending::kExited || !process_.omissions.empty() || !process_.damage.empty())
+    if (process_.ending != Ending::kExited || !process_.omissions.empty() || !process_.damage.empty() ||
+        !std::ranges::all_of(process_.links.chains, &std::string::empty, &RecordedChain::problem))
       return {};
     const uint64_t size = open_stored(process_.folder / kChunksFile).size();
     if (size <= used_size_) return {};

@@ -42,6 +42,16 @@ const Launch* Process::find_launch(uint64_t launch_number) const {
   return found != launches.end() && found->number == launch_number ? &*found : nullptr;
 }
 
+uint64_t Process::place_after(uint64_t launch_number) const {
+  const auto next = std::ranges::upper_bound(launches, launch_number, {}, &Launch::number);
+  return next != launches.end() ? next->place : UINT64_MAX;
+}
+
+const RecordedChain* Links::chain_at(uint64_t place) const {
+  const auto later = std::ranges::upper_bound(chains, place, {}, &RecordedChain::begin);
+  return later != chains.begin() && place < std::prev(later)->end ? &*std::prev(later) : nullptr;
+}
+
 const Program* Process::program_of(const Kernel& kernel) const {
   return kernel.build != 0 ? &programs.at(kernel.build) : nullptr;
 }

@@ -8,6 +8,7 @@
 #include "common/base/error.hpp"
 #include "common/base/file.hpp"
 #include "common/base/hash.hpp"
+#include "format/schema/area.hpp"
 #include "format/schema/packed.hpp"
 #include "format/schema/records.hpp"
 
@@ -42,6 +43,7 @@ struct Snapshot {
 struct Launch {
   uint64_t number = 0;
   uint64_t host_ns = 0;
+  uint64_t place = 0;  // in the journal, which orders records of different kinds
   const Site* site = nullptr;
   const Snapshot* snapshot = nullptr;
   std::string_view packed_arguments;  // equal bytes mean equal arguments, within one process
@@ -54,6 +56,36 @@ struct Launch {
 
 struct Transfer : TransferRecord {
   Timing timing;
+  uint64_t place = 0;
+};
+
+// A Move, with its Cargo.
+struct Route {
+  std::optional<Area> source;
+  std::optional<Area> target;
+  std::string pattern;
+  bool is_blocking = false;
+  bool is_held = false;
+  bool is_open = false;
+  Id content = 0;
+};
+
+struct RecordedChain {
+  uint64_t begin = 0;  // places
+  uint64_t end = UINT64_MAX;
+  std::string problem = "the capture ends before the chain does";
+};
+
+// What it takes to run launches in sequence.
+struct Links {
+  std::vector<RecordedChain> chains;
+  std::map<uint64_t, Reach> reaches;     // by the place of their launch
+  std::map<uint64_t, Route> routes;      // by the place of their transfer
+  std::map<uint64_t, Holding> holdings;  // by place
+  std::vector<uint64_t> waits;           // places
+
+  // Null if the record at `place` is in none.
+  const RecordedChain* chain_at(uint64_t place) const;
 };
 
 struct Phase {
@@ -137,10 +169,12 @@ struct Process {
   std::map<Id, std::string> names;
   std::map<Id, ContentPlace> contents;
 
-  std::deque<Launch> launches;  // by number, which has gaps only where there is damage
+  std::deque<Launch> launches;  // by number, which has gaps only at cuts and where there is damage
   std::deque<Snapshot> snapshots;
   std::map<uint64_t, std::string> omissions;  // by launch number: why a chosen snapshot is not whole
   std::deque<Transfer> transfers;
+  Links links;
+  std::vector<Cut> cuts;
   std::deque<LifetimeRecord> lifetimes;
   std::deque<OverheadRecord> overheads;
   std::deque<CallRecord> calls;
@@ -150,6 +184,8 @@ struct Process {
   std::deque<std::string> argument_blocks;       // what launches' packed_arguments point into
 
   const Launch* find_launch(uint64_t launch_number) const;
+  // The place of the first launch after that one; the largest number if there is none.
+  uint64_t place_after(uint64_t launch_number) const;
   const Kernel& kernel_of(const Launch& launch) const { return kernels.at(launch.site->kernel); }
   const Device& device_of(const Launch& launch) const {
     return devices.at(queues.at(launch.site->queue).device);

@@ -8,6 +8,7 @@
 #include "format/read/excerpt_builder.hpp"
 #include "format/read/journal_scanner.hpp"
 #include "format/read/later_kinds.hpp"
+#include "format/read/links.hpp"
 #include "format/schema/encoding.hpp"
 
 namespace clc::format {
@@ -76,7 +77,6 @@ class ProcessLoader {
     Decoder decoder(record.payload.substr(1));
     switch (static_cast<RecordType>(record.payload.front())) {
       case RecordType::kTable:
-        excerpt_.add(record.offset);
         return add_table(TableRecord(record.payload), record.offset);
       case RecordType::kLaunch:
         return add_launch(decoder, record.offset);
@@ -85,7 +85,7 @@ class ProcessLoader {
         refused_.insert(decoder.fields<RefusalRecord>().serial);
         return;
       case RecordType::kTransfer:
-        return add_transfer(decoder.fields<TransferRecord>());
+        return add_transfer(decoder.fields<TransferRecord>(), record.offset);
       case RecordType::kTimings:
         return add_timings(decoder, record.offset);
       case RecordType::kLifetime:
@@ -100,6 +100,9 @@ class ProcessLoader {
   }
 
   void add_table(const TableRecord& record, uint64_t offset) {
+    if (add_link(record, offset)) return;
+    excerpt_.add(offset);
+    if (const auto* cut = record->body_as_Cut()) add_cut(unpack(cut));
     const auto define_any = [&](const auto*... stored) {
       ((stored != nullptr ? define(process_, unpack(stored)) : void()), ...);
     };
@@ -129,6 +132,37 @@ class ProcessLoader {
     }
   }
 
+  // Returns whether it is one.
+  bool add_link(const TableRecord& record, uint64_t offset) {
+    if (const auto* move = record->body_as_Move()) {
+      link(process_, transfer_with(move->serial()), unpack(move));
+    } else if (const auto* cargo = record->body_as_Cargo()) {
+      link(process_, transfer_with(cargo->serial()), unpack(cargo));
+    } else if (const auto* reach = record->body_as_Reach()) {
+      link(process_, launch_with(reach->serial()), unpack(reach));
+    } else {
+      return link(process_, offset, *record.operator->());
+    }
+    return true;
+  }
+
+  void add_cut(Cut cut) {
+    if (cut.next_serial < next_serial() || cut.next_serial > kMaxLaunches) fail("launches are out of order");
+    if (cut.next_serial > next_serial()) cut_runs_.emplace_back(next_serial(), cut.next_serial - 1);
+    after_cut_ = cut.next_serial;
+    process_.cuts.push_back(std::move(cut));
+  }
+
+  uint64_t next_serial() const {
+    return std::max(after_cut_, process_.launches.empty() ? 0 : process_.launches.back().number + 1);
+  }
+
+  const Transfer& transfer_with(uint64_t serial) {
+    const Transfer* transfer = find_by_serial(process_.transfers, serial, &Transfer::serial);
+    if (transfer == nullptr) fail("a transfer's record is lost");
+    return *transfer;
+  }
+
   Launch& launch_with(uint64_t serial) {
     Launch* launch = find_by_serial(process_.launches, serial, &Launch::number);
     if (launch == nullptr) {
@@ -149,13 +183,15 @@ class ProcessLoader {
 
   void add_launch(Decoder& decoder, uint64_t offset) {
     const auto record = decoder.fields<LaunchRecord>();
-    const uint64_t expected = process_.launches.empty() ? 0 : process_.launches.back().number + 1;
+    const uint64_t expected = next_serial();
     // Every earlier launch takes room in the journal, so the offset bounds the serial.
-    if (record.serial < expected || record.serial > offset || record.arguments_back > record.serial) {
+    if (record.serial < expected || record.serial > after_cut_ + offset ||
+        record.arguments_back > record.serial) {
       fail("launches are out of order");
     }
     if (record.serial > expected) lost_.insert(expected);
-    Launch launch{.number = record.serial, .host_ns = record.host_ns, .choice = record.choice};
+    Launch launch{
+        .number = record.serial, .host_ns = record.host_ns, .place = offset, .choice = record.choice};
     try {
       launch.site = &referent(process_.sites, record.site);
       if (record.arguments_back != 0) {
@@ -202,7 +238,7 @@ class ProcessLoader {
     snapshot->second->outputs = std::move(outputs);
   }
 
-  void add_transfer(TransferRecord record) {
+  void add_transfer(TransferRecord record, uint64_t offset) {
     referent(process_.queues, record.queue);
     for (const Id memory : {record.source, record.target}) {
       if (memory != 0) referent(process_.memory, memory);
@@ -211,7 +247,7 @@ class ProcessLoader {
     if (!process_.transfers.empty() && record.serial <= process_.transfers.back().serial) {
       fail("transfers are out of order");
     }
-    process_.transfers.push_back({record, {}});
+    process_.transfers.push_back({record, {}, offset});
     saw_time(record.host_ns + record.host_duration_ns);
   }
 
@@ -354,13 +390,17 @@ class ProcessLoader {
   LaunchRuns affected_launches() const {
     LaunchRuns runs;
     uint64_t expected = 0;
+    auto cut = cut_runs_.begin();
     for (const Launch& launch : process_.launches) {
+      while (cut != cut_runs_.end() && cut->first <= expected)
+        expected = std::max(expected, cut++->second + 1);
       if (launch.number > expected) runs.emplace_back(expected, launch.number - 1);
       expected = launch.number + 1;
       const bool has_whole_snapshot = launch.snapshot != nullptr && launch.snapshot->outputs.has_value();
       const bool lost_snapshot = launch.choice == Choice::kChosen && !has_whole_snapshot &&
                                  !process_.omissions.contains(launch.number);
-      if (lost_snapshot || launch.timing.state == State::kUnfinished)
+      // A chain cannot do without any of its records.
+      if (lost_snapshot || launch.choice == Choice::kChained || launch.timing.state == State::kUnfinished)
         runs.emplace_back(launch.number, launch.number);
     }
     return runs;
@@ -372,6 +412,8 @@ class ProcessLoader {
   std::set<std::string> problems_;
   std::set<uint64_t> refused_;
   std::set<uint64_t> lost_;
+  LaunchRuns cut_runs_;
+  uint64_t after_cut_ = 0;
   std::map<uint64_t, Snapshot*> snapshots_;
   std::map<uint64_t, std::string> omissions_;
   std::map<uint32_t, OpenPhases> open_phases_;  // by thread

@@ -34,13 +34,23 @@ Manifest read_manifest(const fs::path& folder) {
   if (!fs::exists(path)) fail("{} is not a capture: it has no {}", folder.string(), kManifestFile);
   try {
     const Json json = parse_within_limits(path);
-    if (const Json& major = json.at("format").at("major"); major != kMajorVersion) {
+    const Json& format = json.at("format");
+    const Json& major = format.at("major");
+    Manifest manifest;
+    if (major == kMajorVersionWithNeeds) manifest.needs = format.value("needs", manifest.needs);
+    if (major != kMajorVersion && manifest.needs.empty()) {
       if (!major.is_number()) fail("{} is unreadable: its format version is no number", path.string());
-      fail("{} has format version {}, and this clcapture {} reads version {}", folder.string(),
-           major.get<double>(), version(), kMajorVersion);
+      fail(
+          "{} has format version {}, and this clcapture {} reads version {}, and version {} where that names "
+          "what it needs",
+          folder.string(), major.get<double>(), version(), kMajorVersion, kMajorVersionWithNeeds);
     }
-    Manifest manifest{
-        .minor = static_cast<int>(std::clamp(json.at("format").at("minor").get<double>(), 0.0, 1e9))};
+    for (const std::string& need : manifest.needs) {
+      if (std::ranges::count(kKnownNeeds, need) == 0)
+        fail("{} needs a newer version of clcapture: {} does not know '{}'", folder.string(), version(),
+             printable(need));
+    }
+    manifest.minor = static_cast<int>(std::clamp(format.at("minor").get<double>(), 0.0, 1e9));
     json.at("tool_version").get_to(manifest.tool_version);
     json.at("job").get_to(manifest.job);
     json.at("command").get_to(manifest.command);

@@ -14,6 +14,7 @@ constexpr const char* kProgramsFolder = "programs";
 constexpr const char* kProcessesFolder = "processes";
 constexpr const char* kJournalFile = "journal";
 constexpr const char* kChunksFile = "chunks";
+constexpr const char* kTriggersFile = "triggers";  // a byte for each call of clcapture trigger
 
 constexpr std::string_view kJournalMagic = "CLCJRNL1";
 
@@ -33,6 +34,7 @@ constexpr uint64_t kMaxSourceSize = 256 << 20;  // of one source with its header
 constexpr uint64_t kMaxBuildDevices = 4096;
 constexpr unsigned kMaxPhaseDepth = 256;
 constexpr uint64_t kMaxMemorySize = uint64_t{1} << 48;
+constexpr uint64_t kMaxLaunches = uint64_t{1} << 48;
 constexpr unsigned kMaxNesting = 32;  // of a record's tables, and of libraries linked into libraries
 
 // Seeded with the record's offset, so that bytes which merely look like a record never pass for one.

@@ -1,18 +1,28 @@
 #pragma once
 
+#include <array>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
 namespace clc::format {
 
 constexpr int kMajorVersion = 1;
-constexpr int kMinorVersion = 1;
+constexpr int kMinorVersion = 2;
+
+// A capture with a feature that a reader of version 1 would misread has this major version instead, so that
+// such a reader refuses it. It names its features, so that a reader can refuse one that it does not know.
+constexpr int kMajorVersionWithNeeds = 2;
+constexpr const char* kNeedsTriggers = "triggers";
+constexpr const char* kNeedsChains = "chains";
+constexpr const char* kNeedsCuts = "cuts";
+constexpr std::array<std::string_view, 3> kKnownNeeds{kNeedsTriggers, kNeedsChains, kNeedsCuts};
 
 // capture.json: written once by whoever creates the capture.
 struct Manifest {
-  int major = kMajorVersion;
   int minor = kMinorVersion;
+  std::set<std::string> needs;
   std::string tool_version;
   std::string job;
   std::vector<std::string> command;            // empty without the launcher

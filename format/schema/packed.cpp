@@ -69,6 +69,16 @@ std::string describe(Choice choice) {
       return "checked by --snapshot nonfinite, and not the first to write a NaN or an infinity";
     case Choice::kPastFirstNan:
       return "--snapshot nonfinite had found the first NaN, and checked no further";
+    case Choice::kChained:
+      return "part of a chain, which holds no memory between its launches (--snapshot all does)";
+    case Choice::kBeforeTrigger:
+      return "before the trigger of --after or --on-demand";
+    case Choice::kSteps:
+      return "left out by --steps";
+    case Choice::kSkip:
+      return "left out by --skip";
+    case Choice::kCount:
+      return "past --count";
   }
   return "left out by a later version of clcapture";
 }

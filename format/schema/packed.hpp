@@ -43,6 +43,11 @@ enum class Choice : uint8_t {
   // By --snapshot nonfinite. It has a snapshot if it was a first, or an omission if the check had a gap.
   kChecked = 12,
   kPastFirstNan = 13,
+  kChained = 14,  // it has a Reach, and no snapshot
+  kBeforeTrigger = 15,
+  kSteps = 16,
+  kSkip = 17,
+  kCount = 18,
 };
 
 inline bool may_have_snapshot(Choice choice) {

@@ -34,6 +34,14 @@ using Unrecorded = schema::UnrecordedT;
 using Name = schema::NameT;
 using CallTotals = schema::CallTotalsT;
 using Exit = schema::ExitT;
+using Move = schema::MoveT;
+using Cargo = schema::CargoT;
+using Wait = schema::WaitT;
+using ChainBegin = schema::ChainBeginT;
+using ChainEnd = schema::ChainEndT;
+using Reach = schema::ReachT;
+using Holding = schema::HoldingT;
+using Cut = schema::CutT;
 
 using schema::ChunkRef;
 using schema::Effect;

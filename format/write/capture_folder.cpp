@@ -22,7 +22,10 @@ bool create_capture(const fs::path& folder, const Manifest& manifest) {
   if (fs::exists(folder / kManifestFile)) return false;
   if (has_other_files) fail("{} is in use: it holds files that are not a capture", folder.string());
 
-  const Json json = {{"format", {{"major", manifest.major}, {"minor", manifest.minor}}},
+  Json format = {{"major", manifest.needs.empty() ? kMajorVersion : kMajorVersionWithNeeds},
+                 {"minor", manifest.minor}};
+  if (!manifest.needs.empty()) format["needs"] = manifest.needs;
+  const Json json = {{"format", format},
                      {"tool_version", version()},
                      {"job", manifest.job},
                      {"command", manifest.command},

@@ -112,7 +112,7 @@ void Recorder::open() {
   try {
     const fs::path& folder = options().output;
     // Reading it refuses a capture of another format version.
-    if (!format::create_capture(folder, {.job = job_place().job, .options = options().texts})) {
+    if (!format::create_capture(folder, options().manifest(job_place().job, {}))) {
       format::read_manifest(folder);
     }
     writer_ = std::make_unique<format::ProcessWriter>(folder, describe_process(), options().max_size);

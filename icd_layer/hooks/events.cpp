@@ -1,3 +1,4 @@
+#include "icd_layer/chain/chain.hpp"
 #include "icd_layer/core/gate.hpp"
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/hooks/profiling.hpp"
@@ -78,6 +79,7 @@ constexpr auto kWaitForEvents = [](auto& next, cl_uint count, const cl_event* ev
     if (const auto kernel = stand_ins().find(events[i]).kernel) status = kernel->wait();
   }
   Queue::harvest_all();
+  chain().note_wait();
   return status;
 };
 

@@ -2,6 +2,7 @@
 
 #include <unwind.h>
 
+#include "icd_layer/chain/chain.hpp"
 #include "icd_layer/hooks/loaders.hpp"
 #include "icd_layer/objects/queue.hpp"
 
@@ -40,7 +41,10 @@ void build_hooks() {
 
 void harvest_last() {
   // Events can lag behind a blocking call that has returned, and another thread may be harvesting.
-  contain_failure([] { wait_briefly_until(Queue::harvest_all, std::chrono::milliseconds(100)); });
+  contain_failure([] {
+    wait_briefly_until(Queue::harvest_all, std::chrono::milliseconds(100));
+    chain().end_at_exit();
+  });
 }
 
 // Registered after the driver's own exit handlers, so it runs while the driver still works.

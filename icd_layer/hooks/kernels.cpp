@@ -1,4 +1,5 @@
 #include "common/opencl/extensions.hpp"
+#include "icd_layer/chain/chain.hpp"
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/hooks/references.hpp"
 #include "icd_layer/launches/run_launch.hpp"
@@ -78,6 +79,7 @@ constexpr auto kEnqueueTask = [](auto& next, cl_command_queue queue, cl_kernel k
 constexpr auto kEnqueueNativeKernel = [](auto& next, cl_command_queue handle, auto...) {
   Queue* const queue = Queue::to_record(next.api, handle);
   if (queue == nullptr) return next();
+  chain().end();
   Command command(*queue, Command::Writes::kAsHostCode);
   const KernelState function{.name = "(native kernel)"};
   const Launch launch{.queue = *queue,

@@ -2,6 +2,7 @@
 
 #include "common/opencl/extensions.hpp"
 #include "common/values/image_format.hpp"
+#include "icd_layer/chain/chain.hpp"
 #include "icd_layer/core/gate.hpp"
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/hooks/references.hpp"
@@ -110,6 +111,7 @@ void lay_over_device_address(const Api& api, Memory& buffer) {
 void give_up_device_address(const Api& api, Memory& memory) {
   const std::shared_ptr<Lease> lease = pointers().lease(memory);
   pointers().remove(memory);
+  memory.is_released = true;
   record_release(memory, ObjectKind::kMemory);
   if (lease.use_count() < 2) return;
   api.clRetainMemObject(memory.handle);
@@ -238,7 +240,9 @@ constexpr auto kCreateFromGraphics = [](auto& next, auto...) {
 constexpr auto kBeforeMemoryGoes = [](const Api& api, Memory& memory) {
   // Our events must not delay its callbacks.
   if (memory.destructor_callbacks.fall_due()) Queue::harvest_all();
-  if (memory.parent && memory.parent->handle == memory.handle) give_up_device_address(api, *memory.parent);
+  const bool has_address = memory.parent && memory.parent->handle == memory.handle;
+  chain().store_before_release(has_address ? *memory.parent : memory);
+  if (has_address) give_up_device_address(api, *memory.parent);
 };
 
 constexpr auto kCreateSampler = [](auto& next, auto...) {

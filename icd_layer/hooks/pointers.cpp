@@ -1,4 +1,5 @@
 #include "common/opencl/extensions.hpp"
+#include "icd_layer/chain/chain.hpp"
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/objects/command.hpp"
 #include "icd_layer/objects/memory.hpp"
@@ -62,6 +63,7 @@ void free_after_readers(const Api& api, Free free, Lease& lease) {
 constexpr auto kFree = [](auto& next, cl_context context, void* pointer) {
   const std::shared_ptr<Lease> lease = lease_at(context, pointer);
   if (!lease) return next();
+  chain().store_before_release(*lease->memory);
   forget_allocation(*lease->memory);
   lease->memory->atomics = Hazard();
   if (lease.use_count() > 1) Queue::harvest_all();

@@ -1,3 +1,4 @@
+#include "icd_layer/chain/chain.hpp"
 #include "icd_layer/hooks/driver_tables.hpp"
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/hooks/loaders.hpp"
@@ -50,6 +51,7 @@ constexpr auto kCreateContext = [](auto& next, auto...) {
     context->handle = handle;
     context->unpin_loader = pin_loader(next.api);
     handles<Context>().add(handle, context);
+    chain().begin_with_process();
     watch_drivers_of(next.api);
     look_for_loaders_without_door();
   }
@@ -137,6 +139,7 @@ void hook_queues() {
   hook_references<Context, ObjectKind::kContext, &Api::clRetainContext, &Api::clReleaseContext>(
       [](const Api&, Context& context) {
         const bool is_idle = Queue::harvest_all();
+        chain().keep_for_members(context.handle);
         if (context.destructor_callbacks.fall_due() && !is_idle) harvest_in_background();
         if (is_idle && !Queue::is_any_held_in(context.handle)) std::exchange(context.unpin_loader, [] {})();
       });
@@ -169,6 +172,7 @@ void hook_queues() {
   hook<&Api::clFinish>([](auto& next, cl_command_queue handle) {
     next();
     if (Queue* const queue = handles<Queue>().find(handle)) queue->harvest();
+    chain().note_wait();
     return next.status();
   });
 }

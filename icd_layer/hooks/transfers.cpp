@@ -1,7 +1,10 @@
 #include "icd_layer/hooks/transfers.hpp"
 
+#include <numeric>
+
+#include "icd_layer/chain/chain.hpp"
+#include "icd_layer/chain/followed_transfer.hpp"
 #include "icd_layer/hooks/install.hpp"
-#include "icd_layer/objects/command.hpp"
 
 // Every command that moves or changes memory. Each is timed, and ends the trust in earlier snapshots of what
 // it writes.
@@ -11,50 +14,63 @@ namespace {
 using format::TransferKind;
 using MemoryRef = std::shared_ptr<Memory>;
 
-Watch record_transfer(const Queue& queue, const Transfer& transfer, uint64_t began_ns) {
+uint64_t record_transfer(const Queue& queue, const Transfer& transfer, uint64_t began_ns) {
   if (const MemoryRef& target = transfer.target.memory) ++target->allocation().writes;
   if (transfer.kind == TransferKind::kMap && transfer.source.memory)
     ++transfer.source.memory->allocation().mappings;
   if (transfer.kind == TransferKind::kUnmap && transfer.target.memory)
     --transfer.target.memory->allocation().mappings;
-  const uint64_t serial = recorder().append_transfer(
-      {0, transfer.kind, queue.id, this_thread_id(), transfer.source.id(), transfer.target.id(),
-       transfer.bytes(), began_ns, recorder().now() - began_ns});
-  return Watch::timing(transfer_command(serial));
+  if (transfer.kind == TransferKind::kUnmap) forget_mapping(transfer);
+  return recorder().append_transfer({0, transfer.kind, queue.id, this_thread_id(), transfer.source.id(),
+                                     transfer.target.id(), transfer.bytes(), began_ns,
+                                     recorder().now() - began_ns});
 }
 
 // `Describe` turns the call's arguments after the queue into a Transfer.
 template <typename Describe>
 constexpr auto as_transfer(Describe /*describe*/) {
   return [](auto& next, cl_command_queue queue, auto... rest) {
-    run_transfer(next.api, queue, Describe{}(rest...), next.template argument<cl_event*>(), next.submitter());
+    const Transfer transfer = Describe{}(rest...);
+    run_transfer(next.api, queue, transfer, next.template argument<cl_event*>(), next.submitter());
+    if (transfer.kind == TransferKind::kMap && next.status() == CL_SUCCESS) {
+      if constexpr (std::is_pointer_v<decltype(next.answer())>) {
+        remember_mapping(transfer, next.answer());
+      } else {
+        remember_mapping(transfer, transfer.host);
+      }
+    }
     return next.answer();
   };
 }
 
-constexpr auto kRead = as_transfer([](cl_mem from, cl_bool blocking, auto, auto amount, auto...) {
-  return Transfer{TransferKind::kRead, from, {}, amount, blocking};
-});
-constexpr auto kWrite = as_transfer([](cl_mem to, cl_bool blocking, auto, auto amount, auto...) {
-  return Transfer{TransferKind::kWrite, {}, to, amount, blocking};
-});
-constexpr auto kCopy = as_transfer([](cl_mem from, cl_mem to, auto, auto, auto amount, auto...) {
-  return Transfer{TransferKind::kCopy, from, to, amount};
-});
-constexpr auto kMap =
-    as_transfer([](cl_mem from, cl_bool blocking, cl_map_flags, auto, auto amount, auto...) {
-      return Transfer{TransferKind::kMap, from, {}, amount, blocking};
+// These take a place as an offset or as an origin, and an amount as bytes or as a box.
+constexpr auto kCopy =
+    as_transfer([](cl_mem from, cl_mem to, auto source, auto target, auto amount, auto...) {
+      return Transfer{TransferKind::kCopy, {from, source}, {to, target}, amount};
     });
+constexpr auto kMap =
+    as_transfer([](cl_mem from, cl_bool blocking, cl_map_flags flags, auto source, auto amount, auto...) {
+      return Transfer{TransferKind::kMap, {from, source}, {}, amount, blocking, nullptr, 0, flags};
+    });
+
 constexpr auto kCopyPointers =
     as_transfer([](cl_bool blocking, const void* to, const void* from, size_t size, auto...) {
       Transfer transfer{TransferKind::kCopy, from, to, size, blocking};
       if (transfer.source.memory && !transfer.target.memory) transfer.kind = TransferKind::kRead;
       if (transfer.target.memory && !transfer.source.memory) transfer.kind = TransferKind::kWrite;
+      transfer.host = transfer.target.memory ? from : to;
       return transfer;
     });
-constexpr auto kFillPointer = as_transfer([](const void* to, const void*, size_t, size_t size, auto...) {
-  return Transfer{TransferKind::kFill, {}, to, size};
-});
+constexpr auto kFillPointer =
+    as_transfer([](const void* to, const void* pattern, size_t pattern_size, size_t size, auto...) {
+      return Transfer{TransferKind::kFill, {}, to, size, CL_FALSE, pattern, pattern_size};
+    });
+
+constexpr auto kEveryByte = [] {
+  std::array<uint8_t, 256> bytes{};
+  std::iota(bytes.begin(), bytes.end(), 0);
+  return bytes;
+}();
 
 constexpr auto kMigrate =
     as_transfer([](cl_uint count, const cl_mem* objects, cl_mem_migration_flags flags, auto...) {
@@ -68,37 +84,58 @@ constexpr auto kMigrate =
     });
 
 void hook_buffer_and_image_transfers() {
-  hook<&Api::clEnqueueReadBuffer>(kRead);
-  hook<&Api::clEnqueueReadImage>(kRead);
+  hook<&Api::clEnqueueReadBuffer>(
+      as_transfer([](cl_mem from, cl_bool blocking, size_t offset, size_t size, const void* to, auto...) {
+        return Transfer{TransferKind::kRead, {from, offset}, {}, size, blocking, to};
+      }));
+  hook<&Api::clEnqueueReadImage>(
+      as_transfer([](cl_mem from, cl_bool blocking, const size_t* origin, const size_t* box, auto...) {
+        return Transfer{TransferKind::kRead, {from, origin}, {}, box, blocking};
+      }));
   hook<&Api::clEnqueueReadBufferRect>(
-      as_transfer([](cl_mem from, cl_bool blocking, auto, auto, const size_t* box, auto...) {
-        return Transfer{TransferKind::kRead, from, {}, box, blocking};
+      as_transfer([](cl_mem from, cl_bool blocking, const size_t* origin, auto, const size_t* box, size_t row,
+                     size_t slice, auto...) {
+        return Transfer{TransferKind::kRead, {from, origin, row, slice}, {}, box, blocking};
       }));
-  hook<&Api::clEnqueueWriteBuffer>(kWrite);
-  hook<&Api::clEnqueueWriteImage>(kWrite);
-  hook<&Api::clEnqueueWriteBufferRect>(
-      as_transfer([](cl_mem to, cl_bool blocking, auto, auto, const size_t* box, auto...) {
-        return Transfer{TransferKind::kWrite, {}, to, box, blocking};
+  hook<&Api::clEnqueueWriteBuffer>(
+      as_transfer([](cl_mem to, cl_bool blocking, size_t offset, size_t size, const void* from, auto...) {
+        return Transfer{TransferKind::kWrite, {}, {to, offset}, size, blocking, from};
       }));
+  hook<&Api::clEnqueueWriteImage>(
+      as_transfer([](cl_mem to, cl_bool blocking, const size_t* origin, const size_t* box, auto...) {
+        return Transfer{TransferKind::kWrite, {}, {to, origin}, box, blocking};
+      }));
+  hook<&Api::clEnqueueWriteBufferRect>(as_transfer([](cl_mem to, cl_bool blocking, const size_t* origin, auto,
+                                                      const size_t* box, size_t row, size_t slice, auto...) {
+    return Transfer{TransferKind::kWrite, {}, {to, origin, row, slice}, box, blocking};
+  }));
   hook<&Api::clEnqueueCopyBuffer>(kCopy);
-  hook<&Api::clEnqueueCopyBufferRect>(kCopy);
+  hook<&Api::clEnqueueCopyBufferRect>(as_transfer(
+      [](cl_mem from, cl_mem to, const size_t* source, const size_t* target, const size_t* box,
+         size_t source_row, size_t source_slice, size_t target_row, size_t target_slice, auto...) {
+        return Transfer{TransferKind::kCopy,
+                        {from, source, source_row, source_slice},
+                        {to, target, target_row, target_slice},
+                        box};
+      }));
   hook<&Api::clEnqueueCopyImage>(kCopy);
   hook<&Api::clEnqueueCopyBufferToImage>(kCopy);
-  hook<&Api::clEnqueueCopyImageToBuffer>(
-      as_transfer([](cl_mem from, cl_mem to, auto, const size_t* box, auto...) {
-        return Transfer{TransferKind::kCopy, from, to, box};
+  hook<&Api::clEnqueueCopyImageToBuffer>(as_transfer(
+      [](cl_mem from, cl_mem to, const size_t* origin, const size_t* box, size_t offset, auto...) {
+        return Transfer{TransferKind::kCopy, {from, origin}, {to, offset}, box};
       }));
-  hook<&Api::clEnqueueFillBuffer>(
-      as_transfer([](cl_mem to, const void*, size_t, size_t, size_t size, auto...) {
-        return Transfer{TransferKind::kFill, {}, to, size};
+  hook<&Api::clEnqueueFillBuffer>(as_transfer(
+      [](cl_mem to, const void* pattern, size_t pattern_size, size_t offset, size_t size, auto...) {
+        return Transfer{TransferKind::kFill, {}, {to, offset}, size, CL_FALSE, pattern, pattern_size};
       }));
-  hook<&Api::clEnqueueFillImage>(as_transfer([](cl_mem to, const void*, auto, const size_t* box, auto...) {
-    return Transfer{TransferKind::kFill, {}, to, box};
-  }));
+  hook<&Api::clEnqueueFillImage>(
+      as_transfer([](cl_mem to, const void*, const size_t* origin, const size_t* box, auto...) {
+        return Transfer{TransferKind::kFill, {}, {to, origin}, box};
+      }));
   hook<&Api::clEnqueueMapBuffer>(kMap);
   hook<&Api::clEnqueueMapImage>(kMap);
-  hook<&Api::clEnqueueUnmapMemObject>(as_transfer([](cl_mem to, auto...) {
-    return Transfer{TransferKind::kUnmap, {}, to, uint64_t{0}};
+  hook<&Api::clEnqueueUnmapMemObject>(as_transfer([](cl_mem to, const void* mapped, auto...) {
+    return Transfer{TransferKind::kUnmap, {}, to, uint64_t{0}, CL_FALSE, mapped};
   }));
   hook<&Api::clEnqueueMigrateMemObjects>(kMigrate);
 }
@@ -107,18 +144,18 @@ void hook_pointer_transfers() {
   hook<&Api::clEnqueueSVMMemcpy>(kCopyPointers);
   hook<&Api::clEnqueueSVMMemFill>(kFillPointer);
   hook<&Api::clEnqueueSVMMap>(
-      as_transfer([](cl_bool blocking, cl_map_flags, const void* from, size_t size, auto...) {
-        return Transfer{TransferKind::kMap, from, {}, size, blocking};
+      as_transfer([](cl_bool blocking, cl_map_flags flags, const void* from, size_t size, auto...) {
+        return Transfer{TransferKind::kMap, from, {}, size, blocking, from, 0, flags};
       }));
   hook<&Api::clEnqueueSVMUnmap>(as_transfer([](const void* to, auto...) {
-    return Transfer{TransferKind::kUnmap, {}, to, uint64_t{0}};
+    return Transfer{TransferKind::kUnmap, {}, to, uint64_t{0}, CL_FALSE, to};
   }));
   hook_extension<clEnqueueMemcpyINTEL_fn>("clEnqueueMemcpyINTEL", kCopyPointers);
   hook_extension<clEnqueueMemFillINTEL_fn>("clEnqueueMemFillINTEL", kFillPointer);
-  hook_extension<clEnqueueMemsetINTEL_fn>("clEnqueueMemsetINTEL",
-                                          as_transfer([](const void* to, cl_int, size_t size, auto...) {
-                                            return Transfer{TransferKind::kFill, {}, to, size};
-                                          }));
+  hook_extension<clEnqueueMemsetINTEL_fn>(
+      "clEnqueueMemsetINTEL", as_transfer([](const void* to, cl_int value, size_t size, auto...) {
+        return Transfer{TransferKind::kFill, {}, to, size, CL_FALSE, &kEveryByte[value & 0xff], 1};
+      }));
   hook_extension<clEnqueueMigrateMemINTEL_fn>("clEnqueueMigrateMemINTEL",
                                               as_transfer([](const void* moved, size_t size, auto...) {
                                                 return Transfer{TransferKind::kMigrate, moved, {}, size};
@@ -139,9 +176,20 @@ void run_transfer(const Api& api, cl_command_queue handle, const Transfer& trans
     const MemoryRef& target = transfer.target.memory;
     const bool is_unbounded =
         transfer.target.is_foreign || (target && (target->limit || target->allocation().limit));
+    // Another thread's command must not land between the transfer and our read behind it.
+    std::optional<Gate::Closure> closure;
+    if (chain().is_open() && transfer.is_blocking == CL_FALSE) closure.emplace();
     Command command(*queue, is_unbounded ? Command::Writes::kAnyMemory : Command::Writes::kNamedMemory);
+    std::optional<FollowedTransfer> followed;
+    if (chain().is_followed()) followed.emplace(*queue, transfer);
     const uint64_t began_ns = recorder().now();
-    command.submit(event, submit, [&](const Event&) { return record_transfer(*queue, transfer, began_ns); });
+    const cl_int status =
+        command.submit(followed && followed->hides_event() ? nullptr : event, submit, [&](const Event& own) {
+          const uint64_t serial = record_transfer(*queue, transfer, began_ns);
+          if (followed) followed->accepted(serial, own);
+          return Watch::timing(transfer_command(serial));
+        });
+    if (followed && status == CL_SUCCESS) followed->finish(command, event);
   }
   transfer.is_blocking != CL_FALSE ? queue->harvest() : queue->harvest_when_due();
 }

@@ -1,3 +1,4 @@
+#include "icd_layer/chain/chain.hpp"
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/objects/command.hpp"
 #include "icd_layer/objects/kernel.hpp"
@@ -21,6 +22,7 @@ constexpr auto kEnqueueUnknown = [](auto& next, cl_command_queue handle, auto...
   std::optional<Command> command;
   if (Queue* const queue = handles<Queue>().find(handle))
     command.emplace(*queue, Command::Writes::kAnyMemory);
+  if (chain().is_open()) chain().abandon(fmt::format("clcapture does not know {}", name));
   const Word answer = next();
   if (!sounds_like_a_launch(name)) {
     recorder().notice(fmt::format("clcapture does not know {}, so its commands are not recorded", name));

@@ -15,6 +15,7 @@
 #include "format/write/capture_folder.hpp"
 #include "frontend/text/options.hpp"
 #include "icd_layer/launcher/blame.hpp"
+#include "icd_layer/launcher/triggers.hpp"
 #include "launch/capture_types.hpp"
 
 namespace clc::launcher {
@@ -77,7 +78,12 @@ struct Tally {
     for (std::string& line : process.unrecorded_launches()) unrecorded.insert(std::move(line));
     std::map<format::Choice, uint64_t> passed_over;
     for (const format::Launch& launch : process.launches) {
-      if (launch.snapshot != nullptr) {
+      const bool is_chained = process.links.reaches.contains(launch.place);
+      chained += is_chained ? 1 : 0;
+      if (is_chained) {
+        if (launch.snapshot != nullptr)
+          ++gaps["with a snapshot too: the host may write that memory without a call"];
+      } else if (launch.snapshot != nullptr) {
         add_snapshot(process, launch, types);
       } else if (launch.choice == format::Choice::kChosen) {
         ++gaps["without a snapshot: " + process.why_no_snapshot(launch)];
@@ -86,6 +92,10 @@ struct Tally {
       } else {
         ++passed_over[launch.choice];
       }
+    }
+    chains += process.links.chains.size();
+    for (const format::RecordedChain& chain : process.links.chains) {
+      if (!chain.problem.empty()) chain_problems.insert("a chain lacks final memory: " + chain.problem);
     }
     for (const auto& [choice, count] : passed_over)
       gaps["without a snapshot: " + format::describe(choice)] += count;
@@ -106,6 +116,9 @@ struct Tally {
 
   uint64_t launches = 0;
   uint64_t snapshots = 0;
+  uint64_t chains = 0;
+  uint64_t chained = 0;
+  std::set<std::string> chain_problems;
   std::map<std::string, uint64_t> gaps;
   std::set<std::string> unrecorded;
 };
@@ -141,7 +154,12 @@ void print_closing_lines(const Run& run) {
   const size_t processes = capture.processes().size();
   say(fmt::format("{}{}, {}, {} in {}", count_of(tally.launches, "launch"),
                   processes > 1 ? " in " + count_of(processes, "process") : "",
-                  count_of(tally.snapshots, "snapshot"), format_bytes(capture.size_on_disk()), folder));
+                  tally.chained > 0 ? fmt::format("{} of them in {}", format_count(tally.chained),
+                                                  count_of(tally.chains, "chain"))
+                                    : count_of(tally.snapshots, "snapshot"),
+                  format_bytes(capture.size_on_disk()), folder));
+  if (const std::string cause = unfired_trigger(run.options, capture); !cause.empty())
+    say("the trigger never fired: " + cause);
   size_t shown = 0;
   for (const auto& [reason, count] : tally.gaps) {
     if (shown++ < kMostReasonsShown) say(fmt::format("{} {}", count_of(count, "launch"), reason));
@@ -149,6 +167,7 @@ void print_closing_lines(const Run& run) {
   if (shown > kMostReasonsShown)
     say(fmt::format("and {} more reasons, which clreplay lists", shown - kMostReasonsShown));
   for (const std::string& line : tally.unrecorded) say(line);
+  for (const std::string& line : tally.chain_problems) say(line);
   if (run.ending.signal != 0)
     say(fmt::format("the application ended by signal {} ({})", run.ending.signal,
                     strsignal(run.ending.signal)));
@@ -159,8 +178,10 @@ void print_closing_lines(const Run& run) {
     return say(fmt::format("{} wrote a NaN or an infinity; next: clinspect nonfinite {}",
                            tally.snapshots > 0 ? "a launch" : "no launch that could be checked", folder));
   }
-  say(tally.snapshots > 0 ? fmt::format("next: clinspect {0}, or clreplay {0}", folder)
-                          : "next: clinspect " + folder);
+  if (run.options.has_trigger && tally.snapshots > 1 && tally.chained == 0)
+    return say(fmt::format("next: clinspect {0}, clreplay {0}, or clreplay --chain {0}", folder));
+  say(tally.snapshots + tally.chained > 0 ? fmt::format("next: clinspect {0}, or clreplay {0}", folder)
+                                          : "next: clinspect " + folder);
 }
 
 }  // namespace clc::launcher

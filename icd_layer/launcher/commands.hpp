@@ -12,6 +12,7 @@ constexpr int kNotFound = 127;
 
 int run_command(const Options& options, const std::vector<std::string>& command);
 int env_command(const Options& options);
+int trigger_command(const fs::path& folder);
 int doctor_command();
 
 // The application that doctor captures. It prints the devices, and launches a kernel on each.

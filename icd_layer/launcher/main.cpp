@@ -8,11 +8,15 @@ void add_capture_options(CLI::App& command, clc::OptionTexts& texts) {
     const std::string name = spec.name;
     const std::string flags = (name == "output" ? "-o,--" : "--") + name;
     if (spec.value_name == nullptr) {
-      command.add_flag_callback(
-          flags, [&texts, name] { texts[name] = "1"; }, spec.help);
+      command
+          .add_flag_callback(
+              flags, [&texts, name] { texts[name] = "1"; }, spec.help)
+          ->group(spec.group);
     } else {
       const auto store = [&texts, name](const std::string& text) { texts[name] = text; };
-      command.add_option_function<std::string>(flags, store, spec.help)->type_name(spec.value_name);
+      command.add_option_function<std::string>(flags, store, spec.help)
+          ->type_name(spec.value_name)
+          ->group(spec.group);
     }
   }
   command.footer("Each option has a variable too: CLCAPTURE_OUTPUT, CLCAPTURE_MAX_SIZE and so on.");
@@ -46,6 +50,10 @@ int main(int argc, char** argv) try {
   run->add_option("APP", command, "The application and its arguments")->type_name("[ARGS...]");
   CLI::App* const env = app.add_subcommand("env", "Print the exports that capture without the launcher");
   add_capture_options(*env, texts);
+  std::string triggered;
+  CLI::App* const trigger =
+      app.add_subcommand("trigger", "Start the snapshots of a run that has --on-demand");
+  trigger->add_option("DIR", triggered, "Its capture")->type_name("")->required();
   const CLI::App* const doctor =
       app.add_subcommand("doctor", "Check the loader and the drivers with a real capture");
   app.add_subcommand("self-test")->group("");
@@ -59,6 +67,7 @@ int main(int argc, char** argv) try {
     if (!command.empty() && command.front() == "--") command.erase(command.begin());
     if (run->parsed()) return run_command(clc::Options::parse(texts), command);
     if (env->parsed()) return env_command(clc::Options::parse(texts));
+    if (trigger->parsed()) return trigger_command(triggered);
     return doctor->parsed() ? doctor_command() : self_test_command();
   });
 } catch (...) {

@@ -14,9 +14,7 @@ namespace {
 
 // Only the ranks of one job share a folder.
 void claim_folder(const Options& options, const std::vector<std::string>& command, const JobPlace& place) {
-  if (format::create_capture(options.output,
-                             {.job = place.job, .command = command, .options = options.texts}))
-    return;
+  if (format::create_capture(options.output, options.manifest(place.job, command))) return;
   if (!place.job.empty() && format::read_manifest(options.output).job == place.job) return;
   fail("{} is in use: it holds a capture already; remove it, or choose another folder with -o",
        options.output.string());

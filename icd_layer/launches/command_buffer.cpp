@@ -1,5 +1,6 @@
 #include "icd_layer/launches/command_buffer.hpp"
 
+#include "icd_layer/chain/chain.hpp"
 #include "icd_layer/core/gate.hpp"
 #include "icd_layer/launches/run_launch.hpp"
 #include "icd_layer/snapshot/stand_ins.hpp"
@@ -125,7 +126,9 @@ cl_int CommandBuffer::enqueue(cl_uint queue_count, cl_command_queue* queues, Wai
 
 cl_int CommandBuffer::enqueue_whole(Queue& queue, cl_event* event,
                                     const std::function<cl_int(cl_event*)>& whole) {
+  chain().end();
   Command all(queue, Command::Writes::kAnyMemory);
+  chain().abandon("a command buffer ran, which could not be taken apart");
   std::vector<uint64_t> serials;
   for (const Entry& command : commands_) {
     if (!command.kernel) continue;
@@ -165,10 +168,11 @@ cl_int CommandBuffer::enqueue_pieces(Queue& queue, WaitList wait_list, cl_event*
       launch.submit = submit;
       status = run_launch(launch);
     } else {
-      status = Command(queue, Command::Writes::kAnyMemory)
-                   .submit(
-                       &done, [&](cl_event* slot) { return submit(waits, slot); },
-                       [](const Event&) { return Watch(); });
+      chain().end();
+      Command piece(queue, Command::Writes::kAnyMemory);
+      chain().abandon("a command buffer holds a command that is no launch, and is not recorded");
+      status = piece.submit(
+          &done, [&](cl_event* slot) { return submit(waits, slot); }, [](const Event&) { return Watch(); });
     }
     release_previous();
     if (status != CL_SUCCESS) return status;

@@ -1,9 +1,11 @@
 #include "icd_layer/launches/run_launch.hpp"
 
+#include "icd_layer/chain/chain.hpp"
 #include "icd_layer/core/gate.hpp"
 #include "icd_layer/snapshot/nonfinite_check.hpp"
 #include "icd_layer/snapshot/selection.hpp"
 #include "icd_layer/snapshot/snapshot.hpp"
+#include "icd_layer/snapshot/triggers.hpp"
 
 namespace clc::layer {
 namespace {
@@ -24,8 +26,17 @@ void record_skipped(const SnapshotPlan& plan, uint64_t serial) {
 std::optional<uint64_t> record_launch(const Launch& launch, const Site& site, Choice choice,
                                       uint64_t host_ns) {
   count_launch(site, choice);
-  return recorder().append_launch({.site = site.id, .host_ns = host_ns, .choice = choice},
-                                  PackedArguments(launch.kernel).bytes());
+  const std::optional<uint64_t> serial = recorder().append_launch(
+      {.site = site.id, .host_ns = host_ns, .choice = choice}, PackedArguments(launch.kernel).bytes());
+  if (serial && options().has_trigger) count_for_triggers(site, choice);
+  chain().note_launch(choice);
+  return serial;
+}
+
+uint64_t begin_launch() {
+  const uint64_t host_ns = recorder().now();
+  if (options().has_trigger) watch_triggers(host_ns);
+  return host_ns;
 }
 
 // Callbacks of earlier commands usually return within moments, and then the better kind of snapshot is safe.
@@ -60,9 +71,51 @@ cl_int take_snapshot(const Launch& launch, uint64_t serial, bool holds_gate) {
   return launch_with_queued_snapshot(launch, serial, std::move(plan));
 }
 
+format::Reach reach_of(const SnapshotPlan& plan) {
+  format::Reach reach;
+  for (const auto& region : plan.regions) {
+    reach.regions.push_back(region->id);
+    reach.open |= is_open_to_host(*region);
+  }
+  reach.indirect = plan.indirect;
+  for (const format::Caveat& caveat : plan.caveats)
+    reach.caveats.push_back(std::make_unique<format::Caveat>(caveat));
+  reach.held = Hazard::any_lasting();
+  return reach;
+}
+
+cl_int run_in_chain(const Launch& launch, const Site& site, uint64_t host_ns, const Gate::Closure& closure) {
+  std::optional<format::Reach> reach;
+  try {
+    if (const SnapshotPlan plan = plan_snapshot(launch); plan.is_skipped()) {
+      chain().end(closure);
+    } else {
+      chain().begin(closure);
+      for (const auto& region : plan.regions) chain().store_first_use(launch.queue, region);
+      reach = reach_of(plan);
+    }
+  } catch (const std::exception& error) {
+    chain().abandon(error.what());
+    const uint64_t serial = *record_launch(launch, site, Choice::kChosen, host_ns);
+    omit_snapshot(serial, error);
+    return submit_unobserved(launch, serial);
+  }
+  // Only a snapshot can show what the host has written without a call.
+  const bool needs_snapshot = !reach || reach->open;
+  const uint64_t serial =
+      *record_launch(launch, site, needs_snapshot ? Choice::kChosen : Choice::kChained, host_ns);
+  if (reach) {
+    reach->serial = serial;
+    recorder().append(*reach);
+  }
+  return needs_snapshot ? take_snapshot(launch, serial, closure.holds()) : submit_unobserved(launch, serial);
+}
+
 std::optional<cl_int> run_without_snapshot(const Launch& launch, const Site& site, Choice choice,
                                            uint64_t host_ns) {
+  chain().end();
   Command command(launch.queue, Command::Writes::kAnyMemory);
+  if (chain().is_open()) return std::nullopt;
   const std::optional<uint64_t> serial = record_launch(launch, site, choice, host_ns);
   return serial ? std::optional(submit_launch(command, launch, *serial)) : std::nullopt;
 }
@@ -70,9 +123,10 @@ std::optional<cl_int> run_without_snapshot(const Launch& launch, const Site& sit
 std::optional<cl_int> run_if_still_chosen(const Launch& launch, Site site, uint64_t host_ns) {
   const NoCancellation no_cancellation;
   Queue::harvest_all();
-  if (!InCallback::now()) let_callbacks_return();
+  if (!InCallback::now() && !chain().is_open()) let_callbacks_return();
   const Gate::Closure closure;
   if (choose(site, launch.kernel) != Choice::kChosen) return std::nullopt;
+  if (makes_chains()) return run_in_chain(launch, site, host_ns, closure);
   const uint64_t serial = *record_launch(launch, site, as_recorded(Choice::kChosen), host_ns);
   const cl_int status = take_snapshot(launch, serial, closure.holds());
   if (status == CL_SUCCESS) count_snapshot(site, launch.kernel);
@@ -82,7 +136,7 @@ std::optional<cl_int> run_if_still_chosen(const Launch& launch, Site site, uint6
 }  // namespace
 
 cl_int run_launch(const Launch& launch) {
-  const uint64_t host_ns = recorder().now();
+  const uint64_t host_ns = begin_launch();
   std::optional<cl_int> status;
   // Other threads' launches can overturn a choice before it is on record.
   while (!status) {
@@ -96,13 +150,16 @@ cl_int run_launch(const Launch& launch) {
 }
 
 bool is_chosen(const Launch& launch, uint64_t ahead) {
+  begin_launch();
   return choose(site_of(launch), launch.kernel, ahead) == Choice::kChosen;
 }
 
 uint64_t record_without_snapshot(const Launch& launch, const std::string& reason) {
+  chain().abandon("a launch could not be part of it: " + reason);
+  const uint64_t host_ns = begin_launch();
   Site& site = site_of(launch);
   const Choice choice = choose(site, launch.kernel);
-  const std::optional<uint64_t> serial = record_launch(launch, site, as_recorded(choice), recorder().now());
+  const std::optional<uint64_t> serial = record_launch(launch, site, as_recorded(choice), host_ns);
   if (!serial) return record_without_snapshot(launch, reason);
   if (choice == Choice::kChosen) {
     SnapshotPlan plan;

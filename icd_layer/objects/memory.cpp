@@ -4,6 +4,11 @@
 
 namespace clc::layer {
 
+std::shared_ptr<Memory> readable(std::shared_ptr<Memory> view) {
+  while (view->record.kind == format::MemoryKind::Image && view->parent) view = view->parent;
+  return view;
+}
+
 void record_memory(Memory& memory, uint64_t call_began_ns) {
   memory.record.id = memory.id;
   memory.record.allocation = memory.allocation().id;

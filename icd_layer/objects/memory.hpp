@@ -26,6 +26,8 @@ struct Memory : Object, std::enable_shared_from_this<Memory> {
   std::atomic<uint64_t> writes = 0;  // a count of the commands that may have changed it
   std::atomic<int> mappings = 0;
 
+  std::atomic<uint64_t> chain = 0;  // the number of the latest chain that stored it
+
   // What it held after the last snapshot. Only the holder of the gate uses this.
   struct Known {
     Id content = 0;
@@ -38,6 +40,9 @@ struct Memory : Object, std::enable_shared_from_this<Memory> {
   Memory& allocation() { return parent ? parent->allocation() : *this; }
   void* pointer() const { return reinterpret_cast<void*>(record.address); }
 };
+
+// An image over a buffer or over another image is saved as what lies beneath it.
+std::shared_ptr<Memory> readable(std::shared_ptr<Memory> view);
 
 // Completes the record from `memory`'s other fields, and writes it.
 void record_memory(Memory& memory, uint64_t call_began_ns);

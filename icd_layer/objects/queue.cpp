@@ -141,6 +141,10 @@ bool Queue::harvest_all() {
   return std::ranges::all_of(*queues, [](const auto& queue) { return queue->in_flight_ == 0; });
 }
 
+bool Queue::is_any_being_called() {
+  return std::ranges::any_of(*per_process<LiveQueues>().list(), &Queue::is_being_called);
+}
+
 bool Queue::is_any_held_in(cl_context context) {
   return std::ranges::any_of(*per_process<LiveQueues>().list(), [&](const auto& queue) {
     return queue->context == context && !queue->is_released;

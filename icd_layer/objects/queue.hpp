@@ -66,6 +66,7 @@ class Queue : public Object {
   void await_flush() const;
 
   bool is_being_called() const { return calls_ > 0; }
+  static bool is_any_being_called();
   // By the application.
   static bool is_any_held_in(cl_context context);
 

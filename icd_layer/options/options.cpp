@@ -4,6 +4,7 @@
 
 #include "common/base/error.hpp"
 #include "common/base/job.hpp"
+#include "common/base/one_of.hpp"
 #include "common/base/text.hpp"
 
 namespace clc {
@@ -17,6 +18,25 @@ size_t choose_word(const std::string& name, const std::string& text, const std::
 
 bool is_switched_on(const std::string& name, const std::string& text) {
   return choose_word(name, text, {"0", "1", "no", "yes", "off", "on", "false", "true"}) % 2 == 1;
+}
+
+void parse_triggers(const OptionTexts& texts, Options& options) {
+  constexpr uint64_t kCountOnDemand = 100;
+  for (const auto& [name, text] : texts) {
+    if (name == "step") options.step = text;
+    if (name == "steps") options.steps = NumberSet::parse(text, "--steps");
+    if (name == "skip") options.skip = parse_number(text, "--skip");
+    if (name == "count") options.count = parse_number(text, "--count");
+    if (name == "after") options.after = parse_amount(text, "--after");
+    if (name == "on-demand") options.on_demand = is_switched_on(name, text);
+    options.has_trigger |=
+        options.on_demand || is_one_of<std::string>(name, {"step", "skip", "count", "after"});
+  }
+  if (options.count == 0) fail("--count must be at least 1; --snapshot none takes no snapshot");
+  if (texts.contains("step") != texts.contains("steps"))
+    fail("--step KERNEL and --steps A-B go together; clinspect prints both for a capture that has steps");
+  if (options.on_demand && !texts.contains("count") && !texts.contains("steps"))
+    options.count = kCountOnDemand;
 }
 
 }  // namespace
@@ -38,13 +58,16 @@ OptionTexts options_in_environment() {
 
 Options Options::parse(const OptionTexts& texts) {
   Options options{.texts = texts};
-  if (texts.contains("launches")) options.snapshots = Snapshots::kAll;
   for (const auto& [name, text] : texts) {
     if (text.empty()) fail("--{} is empty", name);
+  }
+  parse_triggers(texts, options);
+  if (texts.contains("launches") || options.has_trigger) options.snapshots = Snapshots::kAll;
+  for (const auto& [name, text] : texts) {
     if (name == "output") options.output = text;
     if (name == "snapshot")
-      options.snapshots =
-          static_cast<Snapshots>(choose_word(name, text, {"auto", "distinct", "nonfinite", "all", "none"}));
+      options.snapshots = static_cast<Snapshots>(
+          choose_word(name, text, {"auto", "distinct", "nonfinite", "chain", "all", "none"}));
     if (name == "kernel") options.kernel = text;
     if (name == "launches") options.launches = NumberSet::parse(text, "--launches");
     if (name == "ranks") options.ranks = NumberSet::parse(text, "--ranks");
@@ -58,6 +81,13 @@ Options Options::parse(const OptionTexts& texts) {
     if (name == "callstacks") options.callstacks = is_switched_on(name, text);
   }
   return options;
+}
+
+format::Manifest Options::manifest(std::string job, std::vector<std::string> command) const {
+  format::Manifest made{.job = std::move(job), .command = std::move(command), .options = texts};
+  if (has_trigger) made.needs.insert(format::kNeedsTriggers);
+  if (snapshots == Snapshots::kChain) made.needs.insert(format::kNeedsChains);
+  return made;
 }
 
 }  // namespace clc

@@ -1,42 +1,62 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "common/base/file.hpp"
 #include "common/base/selection.hpp"
+#include "format/schema/manifest.hpp"
 
 // The options of a capture: flags to the launcher, and variables to the layer.
 namespace clc {
 
 struct OptionSpec {
+  const char* group;
   const char* name;
   const char* value_name;  // null for a switch
   const char* help;
 };
 
-inline constexpr std::array<OptionSpec, 13> kOptionSpecs{{
-    {"output", "DIR", "Folder for the capture (default: capture)"},
-    {"snapshot", "auto|distinct|nonfinite|all|none",
+constexpr const char* kWhatGroup = "What to save";
+constexpr const char* kFilterGroup = "Which launches";
+constexpr const char* kTriggerGroup = "When, deep in a run (these imply --snapshot all)";
+constexpr const char* kHowGroup = "How to run the application";
+
+inline constexpr std::array<OptionSpec, 19> kOptionSpecs{{
+    {kWhatGroup, "output", "DIR", "Folder for the capture (default: capture)"},
+    {kWhatGroup, "snapshot", "auto|distinct|nonfinite|chain|all|none",
      "Which launches get their memory saved. auto, the default without --launches: the first 4 of each "
      "kernel and work size, 32 a kernel at most, and up to 8 later ones. distinct: each set of by-value "
      "arguments of a kernel once, 256 a kernel at most. nonfinite: check every launch, and keep the first "
-     "that writes an infinity and the first that writes a NaN"},
-    {"kernel", "GLOB", "Snapshot only kernels with a matching name"},
-    {"launches", "A-B", "Snapshot only these launches, counted from 0"},
-    {"ranks", "LIST", "Snapshot only in these MPI or Slurm ranks, like 0,4-7"},
-    {"task", "GLOB", "Snapshot only inside ITT tasks with a matching name"},
-    {"max-size", "SIZE", "Stop taking snapshots past this size (default: 4G)"},
-    {"poison", nullptr,
+     "that writes an infinity and the first that writes a NaN. chain: the starting memory, the host's "
+     "writes and the results, to replay the launches as one sequence"},
+    {kWhatGroup, "max-size", "SIZE", "Stop taking snapshots past this size (default: 4G)"},
+    {kWhatGroup, "binaries", nullptr, "Also save what the driver compiled"},
+    {kWhatGroup, "trace-api", nullptr, "Time every API call"},
+    {kWhatGroup, "callstacks", nullptr, "Record where launches come from"},
+    {kFilterGroup, "kernel", "GLOB", "Snapshot only kernels with a matching name"},
+    {kFilterGroup, "launches", "A-B", "Snapshot only these launches, counted from 0"},
+    {kFilterGroup, "ranks", "LIST", "Snapshot only in these MPI or Slurm ranks, like 0,4-7"},
+    {kFilterGroup, "task", "GLOB", "Snapshot only inside ITT tasks with a matching name"},
+    {kTriggerGroup, "step", "KERNEL", "A step runs from one launch of this kernel to the next"},
+    {kTriggerGroup, "steps", "A-B", "Snapshot only these steps, counted from 0"},
+    {kTriggerGroup, "skip", "N", "Pass over the first N launches that the other filters choose"},
+    {kTriggerGroup, "count", "N", "Then snapshot N of them (default: all, or 100 for --on-demand alone)"},
+    {kTriggerGroup, "after", "SECONDS", "Begin this long after the process's first OpenCL call"},
+    {kTriggerGroup, "on-demand", nullptr, "Begin, and count anew, at each clcapture trigger DIR"},
+    {kHowGroup, "poison", nullptr,
      "Fill new memory with a fixed pattern, so that undefined bytes are the same in every run"},
-    {"via", "auto|layer|icd", "Get in as a loader layer, or as a driver for loaders without layers"},
-    {"reject-binaries", nullptr,
+    {kHowGroup, "via", "auto|layer|icd",
+     "Get in as a loader layer, or as a driver for loaders without layers"},
+    {kHowGroup, "reject-binaries", nullptr,
      "Refuse cached program binaries, so that the application builds from source"},
-    {"binaries", nullptr, "Also save what the driver compiled"},
-    {"trace-api", nullptr, "Time every API call"},
-    {"callstacks", nullptr, "Record where launches come from"},
 }};
+
+// How long a launch may go on an old look at the capture's triggers.
+constexpr std::chrono::milliseconds kTriggerLatency(20);
 
 // "max-size" gives CLCAPTURE_MAX_SIZE.
 std::string variable_of(std::string_view option);
@@ -47,11 +67,14 @@ using OptionTexts = std::map<std::string, std::string>;
 OptionTexts options_in_environment();
 
 struct Options {
-  enum class Snapshots : uint8_t { kAuto, kDistinct, kNonfinite, kAll, kNone };
+  enum class Snapshots : uint8_t { kAuto, kDistinct, kNonfinite, kChain, kAll, kNone };
   enum class Door : uint8_t { kAuto, kLayer, kIcd };
 
   // Throws Error for a bad value.
   static Options parse(const OptionTexts& texts);
+
+  // Of the capture that they make.
+  format::Manifest manifest(std::string job, std::vector<std::string> command) const;
 
   OptionTexts texts;
   fs::path output = "capture";
@@ -60,6 +83,13 @@ struct Options {
   NumberSet launches;
   NumberSet ranks;
   std::string task;
+  bool has_trigger = false;  // any of the next six
+  std::string step;
+  NumberSet steps;
+  uint64_t skip = 0;
+  uint64_t count = UINT64_MAX;
+  std::optional<double> after;
+  bool on_demand = false;
   uint64_t max_size = uint64_t{4} << 30;
   Door door = Door::kAuto;
   bool poison = false;

@@ -1,4 +1,3 @@
-#include "common/base/text.hpp"
 #include "icd_layer/core/gate.hpp"
 #include "icd_layer/snapshot/nonfinite_check.hpp"
 #include "icd_layer/snapshot/read_back.hpp"
@@ -8,12 +7,11 @@
 namespace clc::layer {
 namespace {
 
-// Copies wait in host memory until their launch has run, so their total needs a bound.
-constexpr uint64_t kMostStaged = uint64_t{2} << 30;
-
-struct Staged {
-  std::atomic<uint64_t> bytes = 0;
-};
+uint64_t size_of_regions(const SnapshotPlan& plan) {
+  uint64_t size = 0;
+  for (const auto& region : plan.regions) size += region->record.size;
+  return size;
+}
 
 Event ended_event(const Queue& queue) {
   cl_int status = CL_SUCCESS;
@@ -73,22 +71,13 @@ class QueuedCopy {
 // Kept alive by the queue's watches, until the driver has finished with its copies.
 class QueuedSnapshot : public std::enable_shared_from_this<QueuedSnapshot> {
  public:
-  QueuedSnapshot(uint64_t serial, SnapshotPlan plan) : serial_(serial), plan_(std::move(plan)) {
-    for (const auto& region : plan_.regions) staged_ += 2 * region->record.size;
-    per_process<Staged>().bytes += staged_;
-  }
-  QueuedSnapshot(const QueuedSnapshot&) = delete;
-  QueuedSnapshot& operator=(const QueuedSnapshot&) = delete;
-  ~QueuedSnapshot() { per_process<Staged>().bytes -= staged_; }
+  QueuedSnapshot(uint64_t serial, SnapshotPlan plan) : serial_(serial), plan_(std::move(plan)) {}
 
   cl_int run(const Launch& launch) {
     const Queue& queue = launch.queue;
     Command command(launch.queue, Command::Writes::kAnyMemory);
     attempt([&] {
-      if (per_process<Staged>().bytes > kMostStaged) {
-        fail("the application kept the device waiting, and the copies to hold meanwhile would pass {}",
-             format_bytes(kMostStaged));
-      }
+      StagedBytes::check();
       if (std::ranges::any_of(plan_.regions,
                               [&](const auto& region) { return is_another_devices(queue, *region); }))
         fail(
@@ -185,7 +174,7 @@ class QueuedSnapshot : public std::enable_shared_from_this<QueuedSnapshot> {
 
   const uint64_t serial_;
   const SnapshotPlan plan_;
-  uint64_t staged_ = 0;
+  const StagedBytes staged_{2 * size_of_regions(plan_)};
   QueuedCopy inputs_;
   QueuedCopy outputs_;
   Event kernel_;

@@ -1,11 +1,16 @@
 #include "icd_layer/snapshot/read_back.hpp"
 
+#include "common/base/text.hpp"
 #include "format/schema/image_extent.hpp"
 
 namespace clc::layer {
 namespace {
 
 constexpr std::array<size_t, 3> kImageOrigin{};
+
+struct Staged {
+  std::atomic<uint64_t> bytes = 0;
+};
 
 // Drivers refuse to read such memory, but they do copy it.
 cl_int read_through_copy(const Queue& queue, const Memory& memory, uint64_t offset, std::span<std::byte> into,
@@ -55,6 +60,17 @@ cl_int read_any(const Queue& queue, cl_command_queue through, const Memory& memo
 }
 
 }  // namespace
+
+StagedBytes::StagedBytes(uint64_t size) : size_(size) { per_process<Staged>().bytes += size; }
+
+StagedBytes::~StagedBytes() { per_process<Staged>().bytes -= size_; }
+
+void StagedBytes::check() {
+  constexpr uint64_t kMostStaged = uint64_t{2} << 30;
+  if (per_process<Staged>().bytes <= kMostStaged) return;
+  fail("the application kept the device waiting, and the copies to hold meanwhile would pass {}",
+       format_bytes(kMostStaged));
+}
 
 Event enqueue_read_back(const Queue& queue, cl_command_queue through, const Memory& memory, uint64_t offset,
                         std::span<std::byte> into, WaitList after) {

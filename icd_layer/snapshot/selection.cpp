@@ -1,6 +1,7 @@
 #include "icd_layer/snapshot/selection.hpp"
 
 #include "common/base/job.hpp"
+#include "icd_layer/snapshot/triggers.hpp"
 #include "icd_layer/tracing/itt.hpp"
 
 namespace clc::layer {
@@ -78,10 +79,19 @@ Choice standing_choice(const std::string& kernel_name) {
   return matches_glob(options().kernel, kernel_name) ? Choice::kChosen : Choice::kKernel;
 }
 
+bool chooses_every_launch() {
+  return options().kernel.empty() && standing_choice("") == Choice::kChosen &&
+         options().launches.is_everything() && options().task.empty() && !options().has_trigger;
+}
+
 Choice choose(Site& site, const KernelState& kernel, uint64_t ahead) {
   if (site.standing_choice != Choice::kChosen) return site.standing_choice;
   if (!options().launches.contains(recorder().next_launch_number() + ahead)) return Choice::kLaunches;
   if (!options().task.empty() && !is_inside_chosen_task()) return Choice::kTask;
+  // What a trigger makes of a later launch depends on those before it.
+  if (options().has_trigger && ahead == 0) {
+    if (const Choice waiting = triggers_choice(site); waiting != Choice::kChosen) return waiting;
+  }
   const Options::Snapshots mode = options().snapshots;
   const Choice choice = mode == Options::Snapshots::kAuto       ? automatic_choice(site)
                         : mode == Options::Snapshots::kDistinct ? distinct_choice(site, kernel)

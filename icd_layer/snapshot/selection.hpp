@@ -8,6 +8,8 @@ namespace clc::layer {
 // What holds for every launch of a kernel in this process.
 format::Choice standing_choice(const std::string& kernel_name);
 
+bool chooses_every_launch();
+
 // `function` is a hash of the kernel's name and build. The reference stays valid.
 KernelTally& tally_of(uint64_t function);
 

@@ -66,7 +66,8 @@ Site describe_site(const Launch& launch, SiteKey key) {
   const std::array work_size{key.range.global, key.range.local};
   return {per_process<SiteTable>().intern(key),
           &tally_of(hash64(bytes_of(launch.kernel.name), build ? build->identity : 0)),
-          hash64(std::as_bytes(std::span(work_size))), standing_choice(launch.kernel.name)};
+          hash64(std::as_bytes(std::span(work_size))), standing_choice(launch.kernel.name),
+          !options().step.empty() && matches_glob(options().step, launch.kernel.name)};
 }
 
 }  // namespace

@@ -12,6 +12,7 @@ struct Site {
   KernelTally* tally;  // the same for one kernel of equal builds
   uint64_t work_size;
   format::Choice standing_choice;  // kChosen while a launch from here may yet be
+  bool begins_step;
   bool is_past_auto_limit;
 };
 

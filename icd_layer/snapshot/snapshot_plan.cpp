@@ -10,12 +10,6 @@ using MemoryList = std::vector<std::shared_ptr<Memory>>;
 constexpr const char* kSystemSvm =
     "it can reach ordinary host memory (system SVM), whose extent is unknown; allocate with clSVMAlloc";
 
-// An image over a buffer or over another image is saved as what lies beneath it.
-std::shared_ptr<Memory> readable(std::shared_ptr<Memory> view) {
-  while (view->record.kind == MemoryKind::Image && view->parent) view = view->parent;
-  return view;
-}
-
 // A struct passed by value may hold pointers, which drivers for CPUs follow without being told.
 void add_pointers_in_value(const std::string& bytes, MemoryList& reached) {
   if (!pointers().was_ever_used()) return;

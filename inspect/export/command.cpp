@@ -11,9 +11,39 @@ namespace {
 
 using reproducer::ReproducerFormat;
 
+void export_sequence(const Capture& capture, const ExportOptions& options) {
+  require_selected_launch(capture, options.filter);
+  std::vector<ChainSpan> spans;
+  for (const Process* process : selected_processes(capture, options.filter)) {
+    const std::vector<ChainSpan> own = chain_spans(*process, options.filter.launches);
+    if (!own.empty() && !spans.empty())
+      fail("several processes have these launches; choose one with --process N");
+    if (!own.empty()) spans = own;
+  }
+  for (const Process* process :
+       spans.empty() ? selected_processes(capture, options.filter) : std::vector{spans[0].process}) {
+    for_each_selected(*process, options.filter, [&](const Launch& launch) {
+      if (!can_be_chained(*process, launch))
+        fail("launch {} has no snapshot: {}", launch.number, process->why_no_snapshot(launch));
+    });
+  }
+  if (spans.size() > 1)
+    fail("these launches are not one sequence: it breaks off after launch {}", spans[0].last);
+  reproducer::write_reproducer(capture, spans.at(0), options.rules, options.output);
+  if (const uint64_t first = spans[0].first_to_run(); first < spans[0].first)
+    note(fmt::format("a chain has memory only at its start, so the program begins with launch {}", first));
+}
+
 void export_launch(const Capture& capture, const ExportOptions& options, ReproducerFormat format) {
-  if (options.filter.narrows_launches()) fail("--format {} takes one launch: use --launch N", options.format);
+  const bool is_sequence = format == ReproducerFormat::kC && options.filter.kernel.empty() &&
+                           !options.filter.launches.is_everything();
+  if (options.filter.narrows_launches() && !is_sequence) {
+    fail("--format {} takes one launch: use --launch N; for a sequence, --format c takes --launches A-B",
+         options.format);
+  }
   if (options.output == "-") fail("--format {} writes a folder: name one with -o", options.format);
+  for (const std::string& warning : check_rules(options.rules, std::array{&capture})) note(warning);
+  if (is_sequence) return export_sequence(capture, options);
   uint64_t number = options.launch.value_or(0);
   if (!options.launch) {
     uint64_t launches = 0;
@@ -21,7 +51,6 @@ void export_launch(const Capture& capture, const ExportOptions& options, Reprodu
       launches += process->launches.size();
     if (launches > 1) fail("--format {} takes one launch: add --launch N", options.format);
   }
-  for (const std::string& warning : check_rules(options.rules, std::array{&capture})) note(warning);
   write_reproducer(capture, capture.find_launch(number, options.filter.process), options.rules, format,
                    options.output);
 }

@@ -41,17 +41,15 @@ const format::Memory* memory_of(const Process& process, const format::LifetimeRe
 
 }  // namespace
 
-Activity activity_of(const Process& process, const Clocks& clocks) {
-  std::vector<Interval> pauses;
-  pauses.reserve(process.overheads.size());
-  for (const auto& pause : process.overheads)
-    pauses.push_back({pause.host_ns, pause.host_ns + pause.duration_ns});
-  const Coverage overhead(std::move(pauses));
-  const std::map<Id, Coverage> busy = busy_times(process, clocks);
+Activity activity_of(const Process& process, const Clocks& clocks, const LaunchWindow& window) {
+  const Coverage overhead = window.clip(overhead_of(process));
+  std::map<Id, Coverage> busy = busy_times(process, clocks);
+  for (auto& [device, coverage] : busy) coverage = window.clip(std::move(coverage));
 
-  Activity activity{.elapsed_ns = process.end_ns, .capture_ns = overhead.length()};
+  Activity activity{.elapsed_ns = window.is_whole() ? process.end_ns : window.times().length(),
+                    .capture_ns = overhead.length()};
   const auto extend_over = [&](const Coverage& coverage) {
-    if (coverage.intervals().empty()) return;
+    if (!window.is_whole() || coverage.intervals().empty()) return;
     activity.elapsed_ns = std::max(activity.elapsed_ns, coverage.intervals().back().end);
   };
   extend_over(overhead);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inspect/model/clocks.hpp"
+#include "inspect/model/window.hpp"
 
 namespace clc::inspect {
 
@@ -11,13 +11,13 @@ struct DeviceUse {
 
 // How a process's time divides. Capture's own work counts as wall time only while a device was busy anyway.
 struct Activity {
-  uint64_t elapsed_ns = 0;  // from the first OpenCL call to the end
+  uint64_t elapsed_ns = 0;  // from the first OpenCL call to the end, or of the window
   uint64_t capture_ns = 0;
   uint64_t wall_ns = 0;
   std::map<Id, DeviceUse> devices;  // those with credible timings
 };
 
-Activity activity_of(const Process& process, const Clocks& clocks);
+Activity activity_of(const Process& process, const Clocks& clocks, const LaunchWindow& window);
 
 struct MemoryLevel {
   uint64_t host_ns = 0;

@@ -30,7 +30,10 @@ class Profiler {
   void add_process(const Process& process) {
     const Clocks clocks(process);
     for (const std::string& doubt : clocks.doubts()) add_once(profile_.doubts, doubt);
-    ProcessRow row{.process = &process, .activity = activity_of(process, clocks)};
+    const LaunchWindow window(process, clocks, filter_.launches);
+    profile_.is_window |= !window.is_whole();
+    ProcessRow row{.process = &process, .activity = activity_of(process, clocks, window)};
+    if (!profile_.step && window.is_whole()) profile_.step = find_step(process, clocks);
     for (const MemoryLevel& level : memory_levels(process))
       row.peak_memory = std::max(row.peak_memory, level.bytes);
     if (process.ending == format::Ending::kExited) add_unreleased(process, profile_.unreleased);
@@ -38,13 +41,16 @@ class Profiler {
     profile_.capture_ns += row.activity.capture_ns;
 
     phases_.begin_process(process);
-    for (const Launch& launch : process.launches) profile_.device_ns += clocks.device_ns(launch).value_or(0);
+    for (const Launch& launch : process.launches) {
+      if (filter_.launches.contains(launch.number))
+        profile_.device_ns += clocks.device_ns(launch).value_or(0);
+    }
     for_each_selected(process, filter_, [&](const Launch& launch) {
       ++row.launches;
       add_launch(process, launch, clocks.device_ns(launch));
     });
     profile_.processes.push_back(std::move(row));
-    add_transfers(process, clocks);
+    add_transfers(process, clocks, window);
     add_programs(process);
     add_calls(process);
   }
@@ -63,6 +69,7 @@ class Profiler {
   void add_launch(const Process& process, const Launch& launch, std::optional<uint64_t> device_ns) {
     ++profile_.launches;
     if (launch.snapshot != nullptr) ++profile_.snapshots;
+    if (process.links.reaches.contains(launch.place)) ++profile_.chained;
     if (launch.timing.state == format::State::kFailed) ++profile_.failed;
     if (launch.timing.state == format::State::kUnfinished) ++profile_.unfinished;
     if (launch.timing.state == format::State::kComplete && !device_ns) ++profile_.untimed;
@@ -88,6 +95,7 @@ class Profiler {
       if (row.launches++ > 0) return;
       row = {kind, reason.empty() ? snapshot_gap(process, launch) : reason, {&process, &launch}, 1};
     };
+    if (launch.choice == format::Choice::kChained) return;
     if (launch.snapshot == nullptr) {
       // A selection flag's reason is worded only once, since there may be millions.
       count(GapRow::Kind::kNoSnapshot,
@@ -98,8 +106,9 @@ class Profiler {
     for (const auto& caveat : launch.snapshot->inputs.caveats) count(GapRow::Kind::kFlagged, caveat->reason);
   }
 
-  void add_transfers(const Process& process, const Clocks& clocks) {
+  void add_transfers(const Process& process, const Clocks& clocks, const LaunchWindow& window) {
     for (const format::Transfer& transfer : process.transfers) {
+      if (!window.holds(transfer)) continue;
       TransferRow& row = profile_.transfers[transfer.kind];
       ++row.count;
       row.bytes += transfer.bytes;

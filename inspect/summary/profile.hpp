@@ -3,6 +3,7 @@
 #include "inspect/model/activity.hpp"
 #include "inspect/summary/kernels.hpp"
 #include "inspect/summary/phases.hpp"
+#include "inspect/summary/steps.hpp"
 
 namespace clc::inspect {
 
@@ -56,12 +57,15 @@ struct GapRow {
 struct Profile {
   uint64_t launches = 0;
   uint64_t snapshots = 0;
+  uint64_t chained = 0;
   uint64_t failed = 0;
   uint64_t unfinished = 0;
   uint64_t untimed = 0;    // complete, with no credible device time
-  uint64_t device_ns = 0;  // of every kernel, selected or not
+  uint64_t device_ns = 0;  // of every kernel in the window, whatever its name
   uint64_t wall_ns = 0;
   uint64_t capture_ns = 0;
+  bool is_window = false;    // times and transfers are only those of some launches
+  std::optional<Step> step;  // of the first process that has one
   std::vector<ProcessRow> processes;
   std::vector<KernelRow> kernels;
   std::map<format::TransferKind, TransferRow> transfers;

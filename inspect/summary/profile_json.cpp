@@ -120,6 +120,16 @@ Json call_path_json(const CallPathRow& row) {
       {"path", row.path}, {"kernel", row.kernel}, {"launches", row.launches}, {"device_ns", row.device_ns}};
 }
 
+Json step_json(const Step& step) {
+  return {{"process", step.process->number},
+          {"kernel", step.kernel},
+          {"launches", step.launches},
+          {"repeats", step.repeats},
+          {"median_ns", step.median_ns},
+          {"first_launch", step.first_launch},
+          {"flags", step.flags}};
+}
+
 Json gap_json(const GapRow& row) {
   constexpr std::array kKinds{"no_snapshot", "inputs_only", "flagged"};
   return {{"kind", kKinds.at(static_cast<size_t>(row.kind))},
@@ -139,12 +149,15 @@ Json profile_json(const Capture& capture, const Profile& profile, size_t top) {
   return {{"complete", capture.complete()},
           {"launches", profile.launches},
           {"snapshots", profile.snapshots},
+          {"chained", profile.chained},
           {"failed", profile.failed},
           {"unfinished", profile.unfinished},
           {"untimed", profile.untimed},
           {"device_ns", profile.device_ns},
           {"wall_ns", profile.wall_ns},
           {"capture_ns", profile.capture_ns},
+          {"window", profile.is_window},
+          {"step", profile.step ? step_json(*profile.step) : Json()},
           {"size_bytes", capture.size_on_disk()},
           {"processes", rows_json(profile.processes, SIZE_MAX, process_json)},
           {"kernels", rows_json(profile.kernels, top, describe_kernel)},

@@ -15,6 +15,11 @@ std::string duration_or_dash(uint64_t nanoseconds) {
   return nanoseconds == 0 ? "-" : format_duration(nanoseconds);
 }
 
+// For a time that is of the whole run, which a window's wall time is no measure for.
+std::string share_of_run(uint64_t nanoseconds, const Profile& profile) {
+  return profile.is_window ? "-" : percent(nanoseconds, profile.wall_ns);
+}
+
 void print_overview(const Capture& capture, const Profile& profile) {
   const std::string title =
       fmt::format("{}: {}", capture.folder().string(), shortened(command_of(capture), 100));
@@ -23,13 +28,15 @@ void print_overview(const Capture& capture, const Profile& profile) {
   if (profile.failed > 0) counts += fmt::format(", {} failed", format_count(profile.failed));
   if (profile.unfinished > 0) counts += fmt::format(", {} unfinished", format_count(profile.unfinished));
   if (profile.untimed > 0) counts += fmt::format(", {} without a device time", format_count(profile.untimed));
+  if (profile.chained > 0) counts += fmt::format(", {} in chains", format_count(profile.chained));
   print_line(fmt::format("{}, {}, {} on disk", counts, count_of(profile.snapshots, "snapshot"),
                          format_bytes(capture.size_on_disk())));
   const size_t processes = profile.processes.size();
-  print_line(fmt::format("wall time {}{}{}; capture's own {} is left out", format_duration(profile.wall_ns),
-                         processes > 1 ? " summed over " + count_of(processes, "process") : "",
-                         profile.device_ns > 0 ? ", kernels " + format_duration(profile.device_ns) : "",
-                         format_duration(profile.capture_ns)));
+  print_line(fmt::format(
+      "{} {}{}{}; capture's own {} is left out", profile.is_window ? "this window's wall time" : "wall time",
+      format_duration(profile.wall_ns), processes > 1 ? " summed over " + count_of(processes, "process") : "",
+      profile.device_ns > 0 ? ", kernels " + format_duration(profile.device_ns) : "",
+      format_duration(profile.capture_ns)));
 }
 
 void print_kernels(const Profile& profile, size_t top) {
@@ -48,6 +55,19 @@ void print_kernels(const Profile& profile, size_t top) {
                 format_duration(row.duration.maximum),
                 format_duration(row.queue_wait_ns)};
       });
+}
+
+void print_step(const Profile& profile) {
+  if (!profile.step) return;
+  const Step& step = *profile.step;
+  print_heading(profile.processes.size() > 1 ? fmt::format("Step of process {}", step.process->number)
+                                             : "Step");
+  print_line(fmt::format("{} starting with {}, repeated {} times{}", count_of(step.launches, "launch"),
+                         shortened(demangle(step.kernel), 70), format_count(step.repeats),
+                         step.median_ns ? "; " + format_duration(*step.median_ns) + " a step" : ""));
+  print_line(fmt::format("to look at one: --launches {}-{}", step.first_launch,
+                         step.first_launch + step.launches - 1));
+  print_line("to capture it: clcapture run " + step.flags);
 }
 
 void print_spread(const Profile& profile, size_t top) {
@@ -76,7 +96,7 @@ void print_attribution(const Profile& profile, size_t top) {
                           format_count(row.calls),
                           format_duration(row.inclusive_ns),
                           format_duration(row.exclusive_ns),
-                          percent(row.inclusive_ns, profile.wall_ns),
+                          share_of_run(row.inclusive_ns, profile),
                           format_count(row.launches),
                           duration_or_dash(row.device_ns)};
                 });
@@ -94,7 +114,7 @@ void print_attribution(const Profile& profile, size_t top) {
                       {format_count(row.errors), row.errors > 0 ? Style::kBad : Style::kPlain},
                       format_duration(row.total_ns),
                       format_duration(static_cast<double>(row.total_ns) / std::max<uint64_t>(row.calls, 1)),
-                      percent(row.total_ns, profile.wall_ns)};
+                      share_of_run(row.total_ns, profile)};
                 });
 }
 
@@ -124,7 +144,7 @@ void print_builds(const Profile& profile, size_t top) {
                       name_of(program.build.origin),
                       format_count(row.builds),
                       format_duration(row.build_ns),
-                      percent(row.build_ns, profile.wall_ns),
+                      share_of_run(row.build_ns, profile),
                       status == "ok" ? Cell(shortened(join(kernels, ", "), 40)) : Cell(status, Style::kBad),
                       shortened(std::string(trim(program.build.options)), 40)};
                 });
@@ -196,6 +216,7 @@ void print_gaps(const Profile& profile, size_t top) {
 void print_profile(const Capture& capture, const Profile& profile, size_t top) {
   print_overview(capture, profile);
   print_kernels(profile, top);
+  print_step(profile);
   print_spread(profile, top);
   print_attribution(profile, top);
   print_transfers(profile);

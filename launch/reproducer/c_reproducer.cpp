@@ -5,7 +5,7 @@
 #include "embedded/reproducer_device_c.hpp"
 #include "embedded/reproducer_memory_c.hpp"
 #include "embedded/reproducer_support_h.hpp"
-#include "launch/reproducer/script.hpp"
+#include "launch/reproducer/sequence.hpp"
 
 namespace clc::reproducer {
 namespace {
@@ -51,24 +51,39 @@ class CLanguage : public Language {
   std::string comment(const std::string& text) const override { return std::string(trim("// " + text)); }
 };
 
-}  // namespace
-
-void write_c_reproducer(const LaunchPlan& plan, OutputFolder& folder) {
-  const CLanguage language;
-  std::string text = script_heading(plan, language, "cc *.c -lOpenCL -lm && ./a.out");
+void write_c_files(std::vector<std::string> description, const format::Device& device,
+                   const std::string& body, OutputFolder& folder) {
+  std::string text = script_heading(std::move(description), CLanguage(), "cc *.c -lOpenCL -lm && ./a.out");
   text += fmt::format(
       "\n#include \"support.h\"\n\n"
       "int main(int argc, char** argv) {{\n"
       "  enter_folder(argv[0], __FILE__);\n"
       "  open_device(argc, argv, {});\n",
-      c_string_literal(plan.process.device_of(plan.launch).name));
-  text += write_script(plan, language, folder, "  ");
-  folder.write("main.c", text + "}\n");
+      c_string_literal(device.name));
+  folder.write("main.c", text + body + "}\n");
   folder.write("support.h", embedded::reproducer_support_h);
   folder.write("device.c", embedded::reproducer_device_c);
   folder.write("memory.c", embedded::reproducer_memory_c);
   folder.write("check.c", embedded::reproducer_check_c);
   folder.write("CMakeLists.txt", embedded::reproducer_cmakelists_txt_in);
+}
+
+}  // namespace
+
+void write_c_reproducer(const LaunchPlan& plan, OutputFolder& folder) {
+  write_c_files(plan.description(), plan.process.device_of(plan.launch),
+                write_script(plan, CLanguage(), folder, "  "), folder);
+}
+
+void write_c_reproducer(const format::Capture& capture, const Chain& chain, const Rules& rules,
+                        OutputFolder& folder) {
+  const LaunchPlan first(capture, chain.launches.front(), rules);
+  std::vector<std::string> description = first.description();
+  description.front() =
+      fmt::format("Launches {} in sequence. The host's decisions are as they were captured.",
+                  format::describe_runs({{first.launch.number, chain.launches.back().launch.number}}));
+  write_c_files(description, first.process.device_of(first.launch),
+                write_sequence(capture, chain, rules, CLanguage(), folder), folder);
 }
 
 }  // namespace clc::reproducer

@@ -8,10 +8,17 @@
 namespace clc::reproducer {
 namespace {
 
-// The variable of each table of fields, by its rows.
-using FieldTables = std::map<std::vector<std::string>, std::string>;
+// An argument that repeats another may have other rules, so each is checked.
+std::vector<Stretch> stretches_to_check(const LaunchPlan& plan) {
+  std::vector<Stretch> stretches = plan.stretches;
+  std::erase_if(stretches, [](const Stretch& stretch) { return stretch.size() == 0; });
+  return stretches;
+}
 
-std::string fields_variable(Script& script, const Standard& standard, FieldTables& tables) {
+}  // namespace
+
+std::string fields_variable(Script& script, const Standard& standard) {
+  auto& tables = script.field_tables;
   std::vector<std::string> rows;
   for (const FieldRun& run : field_runs(*standard.type)) {
     const Allowance allowed = standard.allowance(run.scalar);
@@ -30,17 +37,22 @@ std::string fields_variable(Script& script, const Standard& standard, FieldTable
   return entry->second;
 }
 
-// An argument that repeats another may have other rules, so each is checked.
-std::vector<Stretch> stretches_to_check(const LaunchPlan& plan) {
-  std::vector<Stretch> stretches = plan.stretches;
-  std::erase_if(stretches, [](const Stretch& stretch) { return stretch.size() == 0; });
-  return stretches;
+void add_check(Script& script, const Expectation& expected) {
+  const Standard& standard = expected.standard;
+  const std::string name = c_string_literal(printable(expected.name));
+  if (standard.ignored) return script.call("ignore", {name});
+  const std::string fields = fields_variable(script, standard);
+  if (standard.unordered) script.call("allow_any_order", {});
+  if (standard.norm && (holds_floats(*standard.type) || standard.covers_integers))
+    script.call("allow_norm", {fmt::format("{}", *standard.norm)});
+  script.call("check", {name, script.variables.at(expected.allocation), std::to_string(expected.offset),
+                        expected.file, std::to_string(standard.type->size), fields,
+                        c_string_literal(printable(untyped_remark(
+                            standard.type == expected.range.type ? expected.range.why_untyped : "")))});
 }
 
-}  // namespace
-
 void add_check_steps(Script& script) {
-  const LaunchPlan& plan = script.plan;
+  const LaunchPlan& plan = *script.plan;
   const std::vector<Stretch> stretches = stretches_to_check(plan);
   std::string reason = plan.why_unverifiable();
   if (reason.empty() &&
@@ -48,26 +60,17 @@ void add_check_steps(Script& script) {
     reason = "rules ignore all of its memory";
   if (!reason.empty()) return script.call("return unverified", {c_string_literal(printable(reason))});
 
-  FieldTables tables;
   // The tables first, so that the checks stand together.
   for (const Stretch& stretch : stretches) {
-    if (!stretch.standard.ignored) fields_variable(script, stretch.standard, tables);
+    if (!stretch.standard.ignored) fields_variable(script, stretch.standard);
   }
   for (const Stretch& stretch : stretches) {
-    const Standard& standard = stretch.standard;
-    const std::string name = c_string_literal(printable(stretch.argument ? stretch.name : stretch.stem));
-    if (standard.ignored) {
-      script.call("ignore", {name});
-      continue;
-    }
-    if (standard.unordered) script.call("allow_any_order", {});
-    if (standard.norm && (holds_floats(*standard.type) || standard.covers_integers))
-      script.call("allow_norm", {fmt::format("{}", *standard.norm)});
-    script.call("check", {name, script.variables.at(stretch.allocation), std::to_string(stretch.offset),
-                          script.data_file(stretch, stretch.changed() ? Moment::kAfter : Moment::kBefore),
-                          std::to_string(standard.type->size), fields_variable(script, standard, tables),
-                          c_string_literal(printable(
-                              untyped_remark(standard.type == stretch.type ? stretch.why_untyped : "")))});
+    const std::string file =
+        stretch.standard.ignored
+            ? ""
+            : script.data_file(stretch, stretch.changed() ? Moment::kAfter : Moment::kBefore);
+    add_check(script, {stretch.argument ? stretch.name : stretch.stem, stretch.allocation, stretch.offset,
+                       file, stretch.standard, stretch});
   }
   const std::optional<std::string> doubt = plan.doubt();
   script.call("return verdict", {doubt ? c_string_literal(printable(*doubt)) : script.language.null()});

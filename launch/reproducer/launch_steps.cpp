@@ -24,9 +24,9 @@ std::optional<std::string> exact_digits(const Type& type, ByteView value) {
 
 void add_argument_step(Script& script, size_t index) {
   using Kind = TypedArgument::Kind;
-  const TypedArgument& argument = script.plan.arguments[index];
-  const std::string position = "kernel, " + std::to_string(index);
-  std::string note = script.plan.declaration(index);
+  const TypedArgument& argument = script.plan->arguments[index];
+  const std::string position = script.kernel + ", " + std::to_string(index);
+  std::string note = script.plan->declaration(index);
   if (argument.kind == Kind::kValue) {
     const ByteView value = bytes_of(argument.bytes);
     const auto digits = exact_digits(*argument.type, value);
@@ -36,7 +36,7 @@ void add_argument_step(Script& script, size_t index) {
   } else if (argument.kind == Kind::kLocal) {
     script.call("set_local", {position, std::to_string(argument.size)});
   } else if (argument.memory != nullptr &&
-             format::is_pointer_memory(script.plan.process.memory.at(argument.memory->allocation).kind)) {
+             format::is_pointer_memory(script.plan->process.memory.at(argument.memory->allocation).kind)) {
     script.call("set_pointer", {position, script.variables.at(argument.memory),
                                 std::to_string(argument.memory->offset + argument.offset)});
   } else if (argument.kind == Kind::kSampler) {
@@ -60,12 +60,13 @@ std::string work_size(const Script& script, const std::vector<uint64_t>& size) {
 }  // namespace
 
 void add_launch_steps(Script& script) {
-  const format::Launch& launch = script.plan.launch;
-  for (size_t index = 0; index < script.plan.arguments.size(); ++index) add_argument_step(script, index);
-  if (!launch.snapshot->inputs.indirect.empty()) script.call("reach_all_svm", {"kernel"});
+  const format::Launch& launch = script.plan->launch;
+  for (size_t index = 0; index < script.plan->arguments.size(); ++index) add_argument_step(script, index);
+  if (!launch.snapshot->inputs.indirect.empty()) script.call("reach_all_svm", {script.kernel});
   const format::Site& site = *launch.site;
-  script.call("launch", {"kernel", script.language.length(site.global.size()), work_size(script, site.offset),
-                         work_size(script, site.global), work_size(script, site.local)});
+  script.call("launch",
+              {script.kernel, script.language.length(site.global.size()), work_size(script, site.offset),
+               work_size(script, site.global), work_size(script, site.local)});
   script.remark("offset, global, local");
 }
 

@@ -40,7 +40,7 @@ class MemorySteps {
   }
 
   std::string new_memory(std::string_view noun, const std::vector<std::string>& arguments) {
-    std::string variable = fmt::format("{}{}", noun, memory_count_++);
+    std::string variable = fmt::format("{}{}", noun, script_.memory_count++);
     script_.declare("Memory*", variable, fmt::format("create_{}", noun), arguments);
     return variable;
   }
@@ -90,20 +90,22 @@ class MemorySteps {
   }
 
   Script& script_;
-  const LaunchPlan& plan_ = script_.plan;
+  const LaunchPlan& plan_ = *script_.plan;
   const Language& language_ = script_.language;
-  size_t memory_count_ = 0;
 };
 
 }  // namespace
 
+std::string memory_variable(Script& script, const format::Memory& memory) {
+  return MemorySteps(script).variable_of(memory);
+}
+
 void add_memory_steps(Script& script) {
-  MemorySteps steps(script);
-  for (const Stretch& stretch : script.plan.stretches) {
-    steps.variable_of(stretch.argument ? *script.plan.arguments[*stretch.argument].memory
-                                       : *stretch.allocation);
+  for (const Stretch& stretch : script.plan->stretches) {
+    memory_variable(
+        script, stretch.argument ? *script.plan->arguments[*stretch.argument].memory : *stretch.allocation);
   }
-  for (const Stretch& stretch : script.plan.distinct_stretches()) {
+  for (const Stretch& stretch : script.plan->distinct_stretches()) {
     script.call("load", {script.variables.at(stretch.allocation), to_string(stretch.offset),
                          script.data_file(stretch, Moment::kBefore)});
   }

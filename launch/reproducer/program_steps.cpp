@@ -14,7 +14,7 @@ constexpr size_t kMaxLinkedPrograms = 1000;
 
 class ProgramSteps {
  public:
-  explicit ProgramSteps(Script& script) : script_(script) {}
+  ProgramSteps(Script& script, bool is_only) : script_(script), is_only_(is_only) {}
 
   // Returns its variable.
   std::string add_program(const format::Program& program) {
@@ -23,14 +23,17 @@ class ProgramSteps {
     if (!is_new || programs_.size() > kMaxLinkedPrograms) fail("the program's links do not come to an end");
     std::vector<std::string> inputs;
     for (const format::Program* input : program.inputs) inputs.push_back(add_program(input->portable()));
-    const std::string suffix = &program == &plan_.runnable_program() ? "" : std::to_string(++parts_);
-    const std::string variable = suffix.empty() ? "program" : "part" + suffix;
+    const bool is_plain = is_only_ && &program == &plan_.runnable_program();
+    const auto is_made = [](const auto& each) { return !each.second.empty(); };
+    const std::string variable = is_plain ? "program"
+                                          : fmt::format("{}{}", is_only_ ? "part" : "program",
+                                                        1 + std::ranges::count_if(programs_, is_made));
     if (program.build.origin == format::Origin::Linked) {
       script_.declare("cl_program", variable, "link_programs",
                       {language_.length(inputs.size()), language_.list("cl_program", inputs),
                        c_string_literal(program.build.options)});
     } else {
-      add_built_program(program, variable, suffix.empty() ? "kernel" : variable);
+      add_built_program(program, variable, is_plain ? "kernel" : variable);
     }
     return entry->second = variable;
   }
@@ -77,18 +80,22 @@ class ProgramSteps {
   }
 
   Script& script_;
-  const LaunchPlan& plan_ = script_.plan;
+  const LaunchPlan& plan_ = *script_.plan;
   const Language& language_ = script_.language;
-  std::map<const format::Program*, std::string> programs_;
-  size_t parts_ = 0;
+  std::map<const format::Program*, std::string>& programs_ = script_.programs;
+  const bool is_only_;
 };
 
 }  // namespace
 
+std::string program_variable(Script& script, bool is_only) {
+  return ProgramSteps(script, is_only).add_program(script.plan->runnable_program());
+}
+
 void add_kernel_steps(Script& script) {
-  const std::string program = ProgramSteps(script).add_program(script.plan.runnable_program());
+  const std::string program = program_variable(script, true);
   script.declare("cl_kernel", "kernel", "create_kernel",
-                 {program, c_string_literal(script.plan.kernel.name)});
+                 {program, c_string_literal(script.plan->kernel.name)});
 }
 
 }  // namespace clc::reproducer

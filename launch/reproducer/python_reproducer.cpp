@@ -90,7 +90,8 @@ void write_python_reproducer(const LaunchPlan& plan, OutputFolder& folder) {
   refuse_what_pyopencl_lacks(plan);
   const PythonLanguage language;
   // Python looks for an encoding in the first two lines, so the application's text comes after them.
-  std::string text = "#!/usr/bin/env python3\n#\n" + script_heading(plan, language, "python3 reproduce.py");
+  std::string text =
+      "#!/usr/bin/env python3\n#\n" + script_heading(plan.description(), language, "python3 reproduce.py");
   constexpr std::string_view kMarker = "# The launch goes here.\n";
   constexpr std::string_view kSupport = embedded::reproducer_reproduce_py;
   constexpr size_t kMarkerOffset = kSupport.find(kMarker);

@@ -27,4 +27,13 @@ void write_reproducer(const format::Capture& capture, format::LaunchRef launch, 
   output.keep();
 }
 
+void write_reproducer(const format::Capture& capture, const ChainSpan& span, const Rules& rules,
+                      const fs::path& folder) {
+  OutputFolder output(folder);
+  CaptureTypes types(capture);
+  const format::ContentReader reader(*span.process);
+  write_c_reproducer(capture, Chain(types, reader, span), rules, output);
+  output.keep();
+}
+
 }  // namespace clc::reproducer

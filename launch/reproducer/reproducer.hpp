@@ -1,5 +1,6 @@
 #pragma once
 
+#include "launch/chain/span.hpp"
 #include "launch/rules.hpp"
 
 namespace clc::reproducer {
@@ -10,5 +11,9 @@ enum class ReproducerFormat { kC, kPython, kNpy, kOclgrind };
 // format cannot express the launch. A folder in use is never overwritten.
 void write_reproducer(const format::Capture& capture, format::LaunchRef launch, const Rules& rules,
                       ReproducerFormat format, const fs::path& folder);
+
+// Likewise, one C program for a sequence.
+void write_reproducer(const format::Capture& capture, const ChainSpan& span, const Rules& rules,
+                      const fs::path& folder);
 
 }  // namespace clc::reproducer

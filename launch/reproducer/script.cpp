@@ -33,7 +33,7 @@ std::string Script::data_file(const Stretch& stretch, Moment moment) {
 
 std::string write_script(const LaunchPlan& plan, const Language& language, OutputFolder& folder,
                          std::string_view indent) {
-  Script script{plan, language, folder};
+  Script script{&plan, language, folder};
   std::string text;
   for (const auto add_steps : {add_kernel_steps, add_memory_steps, add_launch_steps, add_check_steps}) {
     script.lines.clear();
@@ -44,8 +44,8 @@ std::string write_script(const LaunchPlan& plan, const Language& language, Outpu
   return text;
 }
 
-std::string script_heading(const LaunchPlan& plan, const Language& language, const std::string& command) {
-  std::vector<std::string> lines = plan.description();
+std::string script_heading(std::vector<std::string> lines, const Language& language,
+                           const std::string& command) {
   lines.insert(lines.end(),
                {"", "  " + command + " [DEVICE]", "",
                 "DEVICE is a number or part of a name. Exit status: 0 the result is the captured one,",

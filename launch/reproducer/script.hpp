@@ -32,11 +32,15 @@ class Language {
 
 // A main function in the making.
 struct Script {
-  const LaunchPlan& plan;
+  const LaunchPlan* plan;  // in a sequence, the launch at hand
   const Language& language;
   OutputFolder& folder;
   std::vector<std::string> lines;
   std::map<const format::Memory*, std::string> variables;
+  size_t memory_count = 0;
+  std::map<const format::Program*, std::string> programs;
+  std::map<std::vector<std::string>, std::string> field_tables;  // by their rows
+  std::string kernel = "kernel";                                 // its variable
   // By allocation, offset, size and moment, so that aliases share one.
   std::map<std::tuple<const format::Memory*, uint64_t, uint64_t, Moment>, std::string> data_files;
 
@@ -51,6 +55,22 @@ struct Script {
   std::string data_file(const Stretch& stretch, Moment moment);
 };
 
+// These add the steps that make the thing, unless that is done, and return its variable. The only program of
+// a script has a plainer name.
+std::string program_variable(Script& script, bool is_only);
+std::string memory_variable(Script& script, const format::Memory& memory);
+std::string fields_variable(Script& script, const Standard& standard);
+
+struct Expectation {
+  std::string name;
+  const format::Memory* allocation = nullptr;
+  uint64_t offset = 0;
+  std::string file;  // as a literal; none if it is ignored
+  Standard standard;
+  const MemoryRange& range;
+};
+void add_check(Script& script, const Expectation& expected);
+
 void add_kernel_steps(Script& script);
 void add_memory_steps(Script& script);
 void add_launch_steps(Script& script);
@@ -61,6 +81,7 @@ std::string write_script(const LaunchPlan& plan, const Language& language, Outpu
                          std::string_view indent);
 
 // The comment at the top of the file.
-std::string script_heading(const LaunchPlan& plan, const Language& language, const std::string& command);
+std::string script_heading(std::vector<std::string> lines, const Language& language,
+                           const std::string& command);
 
 }  // namespace clc::reproducer

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "launch/chain/chain.hpp"
 #include "launch/reproducer/launch_plan.hpp"
 #include "launch/reproducer/output_folder.hpp"
 
@@ -7,6 +8,8 @@
 namespace clc::reproducer {
 
 void write_c_reproducer(const LaunchPlan& plan, OutputFolder& folder);
+void write_c_reproducer(const format::Capture& capture, const Chain& chain, const Rules& rules,
+                        OutputFolder& folder);
 void write_python_reproducer(const LaunchPlan& plan, OutputFolder& folder);
 void write_npy_arrays(const LaunchPlan& plan, OutputFolder& folder);
 void write_oclgrind_simulation(const LaunchPlan& plan, OutputFolder& folder);

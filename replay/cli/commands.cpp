@@ -41,23 +41,36 @@ std::vector<const Target*> chosen_devices(std::span<const Target> devices, const
   return {chosen[0]};
 }
 
+// For all of --device.
+std::vector<const Target*> named_devices(std::span<const Target> devices, const Options& options,
+                                         Console& console) {
+  std::vector<const Target*> named;
+  for (const std::string& spec : options.devices) {
+    for (const Target* target : chosen_devices(devices, spec, console)) {
+      if (std::ranges::count(named, target) == 0) named.push_back(target);
+    }
+  }
+  return named;
+}
+
+const Target& default_device(std::span<const Target> devices, LaunchRef launch, Console& console) {
+  const format::Device& captured = launch.process->device_of(*launch.launch);
+  const Target& target = nearest_device(devices, captured);
+  if (target.info.name != captured.name) {
+    console.note(
+        fmt::format("the captured device, {}, is not here; using {}", captured.name, target.info.name));
+  }
+  return target;
+}
+
 std::vector<Assignment> assign_devices(const Plan& plan, std::span<const Target> devices,
                                        const Options& options, Console& console) {
   std::vector<Assignment> assignments;
-  for (const std::string& spec : options.devices) {
-    for (const Target* target : chosen_devices(devices, spec, console)) {
-      if (std::ranges::count(assignments, target, &Assignment::target) == 0)
-        assignments.push_back({target, plan.tasks});
-    }
-  }
+  for (const Target* target : named_devices(devices, options, console))
+    assignments.push_back({target, plan.tasks});
   if (!assignments.empty()) return assignments;
   for (const Task& task : plan.tasks) {
-    const format::Device& captured = task.ref.process->device_of(*task.ref.launch);
-    const Target& target = nearest_device(devices, captured);
-    if (target.info.name != captured.name) {
-      console.note(
-          fmt::format("the captured device, {}, is not here; using {}", captured.name, target.info.name));
-    }
+    const Target& target = default_device(devices, task.ref, console);
     const auto found = std::ranges::find(assignments, &target, &Assignment::target);
     (found != assignments.end() ? *found : assignments.emplace_back(Assignment{&target}))
         .tasks.push_back(task);
@@ -83,6 +96,36 @@ int print_report(const Report& report, bool as_json) {
     print_report_text(report);
   }
   return report.exit_status();
+}
+
+int replay_chains(const format::Capture& capture, Options options, Console& console) {
+  if (!options.single_launch_flag.empty()) {
+    fail("{} works on single launches, {}", options.single_launch_flag,
+         options.chain ? "so it cannot be used with --chain"
+                       : "and this capture holds chains; capture with --snapshot all");
+  }
+  options.chain = true;
+  const ChainPlan plan(capture, options, console);
+  for (const std::string& warning : check_rules(options.rules, std::array{&capture})) console.note(warning);
+  Engine engine;
+  const std::vector<const Target*> named = named_devices(usable_devices(engine, console), options, console);
+  std::vector<ChainResult> results;
+  for (const ChainSpan& span : plan.spans) {
+    for (const Target* target :
+         named.empty()
+             ? std::vector{&default_device(engine.devices(), {span.process, &span.first_launch()}, console)}
+             : named) {
+      console.progress(
+          &span - plan.spans.data(), plan.spans.size(),
+          fmt::format("replaying launches {}-{} on {}", span.first, span.last, target->info.name));
+      Replayer replayer(engine, capture, *target, options, console);
+      results.push_back(replay_chain(replayer, plan, span));
+    }
+  }
+  Report report = make_report(plan, options, results);
+  add_losses(capture, plan.gaps, options, report.unchecked);
+  Console::clear_progress();
+  return print_report(report, options.json);
 }
 
 }  // namespace
@@ -117,6 +160,7 @@ int replay_capture(const Options& options) {
   const format::Capture capture(options.capture);
   Console console;
   for (const std::string& warning : capture.warnings()) console.note(warning);
+  if (options.chain || has_recorded_chains(capture)) return replay_chains(capture, options, console);
   const Plan plan(capture, options, console);
   check_tuned_macros(capture, plan, options);
   for (const std::string& warning : check_rules(options.rules, std::array{&capture})) console.note(warning);

@@ -1,6 +1,3 @@
-#include <charconv>
-#include <cmath>
-
 #include "common/terminal/command_line.hpp"
 #include "launch/rules_file.hpp"
 #include "replay/cli/commands.hpp"
@@ -13,16 +10,6 @@ constexpr const char* kFooter =
 slowdown past --max-slowdown; 3 if some are unverified or skipped and none failed; 2 for a wrong call.
 
 Replaying a capture runs the code in it. Replay only captures that you would run as programs.)";
-
-double parse_amount(std::string_view text, std::string_view flag) {
-  text = trim(text);
-  double value = -1;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (end != text.data() + text.size() || !std::isfinite(value) || value < 0) {
-    fail("{} takes a number that is not negative, not '{}'", flag, text);
-  }
-  return value;
-}
 
 class CommandLine {
  public:
@@ -58,6 +45,10 @@ class CommandLine {
     options_.no_bench |=
         (options_.explain || is_given("--reduce")) &&
         std::ranges::none_of(std::array{"--repeat", "--cold", "--baseline", "--max-slowdown"}, is_given);
+    for (const char* flag : {"--reference", "--dump", "--explain", "--reduce", "--cold", "--baseline",
+                             "--max-slowdown", "--tune", "--tune-local", "--shard"}) {
+      if (is_given(flag)) options_.single_launch_flag = flag;
+    }
     options_.capture = capture_;
     options_.tuned_macros = parse_tuned_macros(tuned_);
     options_.is_for_baseline = options_.json || !options_.baseline.empty();
@@ -91,6 +82,8 @@ class CommandLine {
           [this](Text text) { options_.launches = NumberSet::parse(text, "--launches"); });
     value("--process", "N", "Only this process",
           [this](Text text) { options_.process = parse_number(text, "--process"); });
+    app_.add_flag("--chain", options_.chain,
+                  "Run consecutive launches as one sequence, with the transfers between them");
   }
 
   void add_verification() {

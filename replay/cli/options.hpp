@@ -12,6 +12,7 @@ struct Options : Settings {
   fs::path results_folder;
   fs::path baseline;
   bool json = false;
+  std::string single_launch_flag;  // one that was given, and that a chain has no use for
 };
 
 // Each throws Error, naming its flag.

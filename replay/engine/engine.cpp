@@ -84,6 +84,8 @@ class Run {
     }
     Observation seen{.outcome = answer_.reply ? std::move(answer_.reply->outcome) : outcome_of_death(),
                      .culprit = std::min(answer_.variant, experiment_.variants.size() - 1)};
+    if (!answer_.reply && answer_.launch != UINT64_MAX)
+      seen.outcome.reason = fmt::format("launch {}: {}", answer_.launch, seen.outcome.reason);
     if (const std::optional<Outcome> found = diagnosis()) {
       seen.outcome = *found;
     } else {
@@ -204,12 +206,15 @@ Observation Engine::run(const format::Capture& capture, format::LaunchRef launch
   if (experiment.variants.empty() || (experiment.variants.size() > 1 && !experiment.sampling)) {
     fail("an experiment verifies one variant, or times at least one");
   }
-  if (launch.launch->snapshot == nullptr)
+  if (launch.launch->snapshot == nullptr && !experiment.chain)
     return {{Status::kSkipped, snapshot_gap(*launch.process, *launch.launch)}};
   Run run(capture, launch, experiment, device, workers_.at(device.driver));
   if (experiment.sampling) return run.observe();
   const std::string build = run.build_key();
-  if (const auto known = fatal_builds_.find(build); known != fatal_builds_.end()) return {known->second};
+  // A chain has many programs, and the key is only that of the first.
+  const bool is_one_launch = !experiment.chain;
+  if (const auto known = fatal_builds_.find(build); is_one_launch && known != fatal_builds_.end())
+    return {known->second};
   Observation seen = run.observe();
   if (run.died_of_nudging()) {
     Experiment unmeasured = experiment;
@@ -219,6 +224,7 @@ Observation Engine::run(const format::Capture& capture, format::LaunchRef launch
       strict.outcome.reason += "; its rounding could not be measured: " + seen.outcome.reason;
     return strict;
   }
+  if (!is_one_launch) return seen;
   if (run.died_building()) fatal_builds_.emplace(build, seen.outcome);
   Outcome& outcome = seen.outcome;
   if (const auto doubt = outcome.status == Status::kMismatch && experiment.result_to_expect.empty()

@@ -52,12 +52,20 @@ struct Sampling {
   static Sampling exactly(uint64_t rounds) { return {rounds, rounds}; }
 };
 
+// Makes the launch the first of a sequence, which runs as a whole.
+struct Chaining {
+  uint64_t last = 0;
+  std::vector<std::string> changed_kernels;  // those that a variant applies to
+  bool traces = false;                       // hashes the memory after each launch, and judges nothing
+};
+
 // What to do with a launch. Default-constructed, it verifies the launch as captured.
 struct Experiment {
   std::vector<Variant> variants{Variant()};  // one to verify, or any number to time in turns
   SourceEdit source;
   std::optional<double> timeout;  // for each run of the kernel, in seconds; else default_timeout()
 
+  std::optional<Chaining> chain;
   MemoryChanges memory;
   std::optional<Checks> checks;
 
@@ -89,6 +97,28 @@ inline bool is_failure(Status status) { return status >= Status::kMismatch; }
 // What Oclgrind reported.
 enum class Fault : uint8_t { kNone, kBadAccess, kRace, kUninitialized };
 
+// An argument, just after a launch.
+struct ChainPoint {
+  uint64_t launch = 0;
+  std::string kernel;
+  std::string argument;
+  std::string state;  // its hash in a trace, or else how it differs
+};
+
+// What the verdict on a chain rests on.
+struct ChainFacts {
+  uint64_t transfers = 0;
+  uint64_t waits = 0;
+  uint64_t read_backs = 0;  // that were checked, like `finals`
+  uint64_t wrong_read_backs = 0;
+  uint64_t finals = 0;
+  uint64_t wrong_finals = 0;
+  uint64_t inferred_bytes = 0;
+  std::string unchecked;  // as in Chain
+  std::optional<ChainPoint> first_difference;
+  std::vector<ChainPoint> trace;
+};
+
 struct Outcome {
   Status status = Status::kExact;
   std::string reason;
@@ -100,6 +130,7 @@ struct Outcome {
   std::vector<std::string> ignored;  // ranges that a rule kept from being judged
   Fault fault = Fault::kNone;
   bool ended_in_build = false;
+  ChainFacts chain;
 
   bool passed() const { return is_pass(status); }
 };

@@ -31,13 +31,19 @@ auto fields(Variant& of) {
 auto fields(RegionSpan& of) { return std::tie(of.region, of.offset, of.size); }
 auto fields(MemoryChanges& of) { return std::tie(of.unwritten, of.refill, of.move); }
 auto fields(Sampling& of) { return std::tie(of.min_rounds, of.max_rounds, of.min_seconds, of.max_seconds); }
+auto fields(Chaining& of) { return std::tie(of.last, of.changed_kernels, of.traces); }
+auto fields(ChainPoint& of) { return std::tie(of.launch, of.kernel, of.argument, of.state); }
+auto fields(ChainFacts& of) {
+  return std::tie(of.transfers, of.waits, of.read_backs, of.wrong_read_backs, of.finals, of.wrong_finals,
+                  of.inferred_bytes, of.unchecked, of.first_difference, of.trace);
+}
 auto fields(Experiment& of) {
-  return std::tie(of.variants, of.source, of.timeout, of.memory, of.rules, of.measures_rounding,
+  return std::tie(of.variants, of.source, of.timeout, of.chain, of.memory, of.rules, of.measures_rounding,
                   of.result_to_save, of.result_to_expect, of.dump_folder, of.sampling, of.cold);
 }
 auto fields(Outcome& of) {
   return std::tie(of.status, of.reason, of.log, of.ran, of.disagrees_with_itself, of.run_ns, of.differences,
-                  of.ignored);
+                  of.ignored, of.chain);
 }
 auto fields(Series& of) { return std::tie(of.samples_ns, of.build_ns, of.local, of.processor_ns); }
 auto fields(Measurement& of) { return std::tie(of.series, of.host_clock, of.bytes); }

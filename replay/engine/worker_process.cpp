@@ -98,8 +98,16 @@ void WorkerProcess::start() {
 
 void WorkerProcess::send(Request request, const format::Capture* capture) {
   if (pid_ == 0) start();
-  if (capture != nullptr && std::exchange(capture_, capture->identity()) != capture->identity())
+  const bool needs_whole = request.experiment.chain.has_value();
+  if (capture != nullptr && (std::exchange(capture_, capture->identity()) != capture->identity() ||
+                             needs_whole > has_whole_capture_)) {
     request.capture = capture->excerpt();
+    has_whole_capture_ = needs_whole;
+    for (auto& journal : request.capture->journals) {
+      if (needs_whole) journal.offsets.reset();
+    }
+  }
+  activity_->launch = UINT64_MAX;
   activity_->enter(Stage::kPreparing);
   activity_->variant = 0;
   activity_->has_nudged_inputs = false;
@@ -126,6 +134,7 @@ Answer WorkerProcess::await(double timeout) {
     answer.timed_out = watched[0].revents == 0 && seconds_now() - activity_->since > limit;
   }
   answer.variant = activity_->variant;
+  answer.launch = activity_->launch;
   answer.had_nudged_inputs = activity_->has_nudged_inputs;
   if (Reply reply; !answer.timed_out && receive_message(socket_.get(), reply)) {
     answer.reply = std::move(reply);

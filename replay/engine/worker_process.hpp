@@ -33,7 +33,8 @@ struct Answer {
   bool timed_out = false;
   std::string death;  // "SIGSEGV", "exit status 1"
   Stage stage = Stage::kPreparing;
-  size_t variant = 0;  // the one it was busy with
+  size_t variant = 0;            // the one it was busy with
+  uint64_t launch = UINT64_MAX;  // as in Activity
   bool had_nudged_inputs = false;
   std::string output;  // what kernels and the driver printed
 };
@@ -75,7 +76,8 @@ class WorkerProcess {
   pid_t pid_ = 0;
   Descriptor socket_;
   Descriptor output_;
-  uint64_t capture_ = 0;  // the identity of the one that it has
+  uint64_t capture_ = 0;            // the identity of the one that it has
+  bool has_whole_capture_ = false;  // with the transfers that a chain needs
 };
 
 }  // namespace clc::replay

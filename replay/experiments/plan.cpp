@@ -23,37 +23,6 @@ std::string without_comments(std::string_view source) {
   return code;
 }
 
-// The names of the kernels that --kernel and --source leave.
-std::set<std::string> selected_kernels(const format::Capture& capture, const Settings& settings,
-                                       Listener& listener) {
-  std::set<std::string> names;
-  for (const auto& process : capture.processes()) {
-    for (const auto& [id, site] : process->sites) names.insert(process->kernels.at(site.kernel).name);
-  }
-  if (names.empty()) fail("the capture holds no launches");
-  std::erase_if(names, [&](const std::string& name) { return !matches_glob(settings.kernel, name); });
-  if (names.empty()) fail("no kernel matches '{}'; clinspect lists the capture's kernels", settings.kernel);
-  if (!settings.change.new_source) return names;
-
-  const SourceEdit& edit = settings.source;
-  const std::string code = frontend::is_spirv(edit.text) ? edit.text : without_comments(edit.text);
-  std::set<std::string> edited;
-  std::vector<std::string> left_out;
-  for (const std::string& name : names) {
-    if (mentions(code, name)) {
-      edited.insert(name);
-    } else {
-      left_out.push_back(demangle(name));
-    }
-  }
-  if (edited.empty()) return names;  // macros or a header may still make them
-  if (!left_out.empty()) {
-    listener.note(fmt::format("leaving out {} that {} does not name: {}", count_of(left_out.size(), "kernel"),
-                              edit.path.string(), join(left_out, ", ")));
-  }
-  return edited;
-}
-
 class Planner {
  public:
   explicit Planner(Plan& plan) : plan_(plan) {}
@@ -64,7 +33,7 @@ class Planner {
     ++plan_.launches;
     ++group->launches;
     if (launch.timing.timed) group->captured_ns.push_back(launch.timing.device_ns());
-    if (launch.snapshot == nullptr) return add_gap(process, launch);
+    if (launch.snapshot == nullptr) return gaps_.add(process, launch);
     group->snapshots.push_back({&process, &launch});
     plan_.tasks.push_back({group->snapshots.back(), group});
   }
@@ -85,20 +54,10 @@ class Planner {
     return *group;
   }
 
-  // Launches that one flag ruled out share the first one's explanation.
-  void add_gap(const format::Process& process, const format::Launch& launch) {
-    const auto omission = process.omissions.find(launch.number);
-    const std::string detail = omission != process.omissions.end() ? omission->second : "";
-    const auto [entry, is_new] = by_cause_.try_emplace({launch.choice, detail}, plan_.gaps.size());
-    if (is_new)
-      plan_.gaps.push_back({process.why_no_snapshot(launch), launch.choice == format::Choice::kChosen});
-    ++plan_.gaps[entry->second].launches;
-  }
-
   Plan& plan_;
   std::map<const format::Site*, Group*> by_site_;
   std::map<std::tuple<std::string, std::string, Sizes, Sizes>, Group*> by_key_;
-  std::map<std::pair<format::Choice, std::string>, size_t> by_cause_;
+  GapTally gaps_{plan_.gaps};
 };
 
 std::vector<KernelTotals> totals_of(const format::Capture& capture, const std::deque<Group>& groups) {
@@ -134,6 +93,46 @@ std::string identity_of(const std::vector<Task>& tasks) {
 
 }  // namespace
 
+std::set<std::string> selected_kernels(const format::Capture& capture, const Settings& settings,
+                                       Listener& listener) {
+  std::set<std::string> names;
+  for (const auto& process : capture.processes()) {
+    for (const auto& [id, site] : process->sites) names.insert(process->kernels.at(site.kernel).name);
+  }
+  if (names.empty()) fail("the capture holds no launches");
+  std::erase_if(names, [&](const std::string& name) { return !matches_glob(settings.kernel, name); });
+  if (names.empty()) fail("no kernel matches '{}'; clinspect lists the capture's kernels", settings.kernel);
+  if (!settings.change.new_source) return names;
+
+  const SourceEdit& edit = settings.source;
+  const std::string code = frontend::is_spirv(edit.text) ? edit.text : without_comments(edit.text);
+  std::set<std::string> edited;
+  std::vector<std::string> left_out;
+  for (const std::string& name : names) {
+    if (mentions(code, name)) {
+      edited.insert(name);
+    } else {
+      left_out.push_back(demangle(name));
+    }
+  }
+  if (edited.empty()) return names;  // macros or a header may still make them
+  if (!left_out.empty()) {
+    listener.note(fmt::format("leaving {} {} that {} does not name: {}", settings.chain ? "unchanged" : "out",
+                              count_of(left_out.size(), "kernel"), edit.path.string(), join(left_out, ", ")));
+  }
+  return edited;
+}
+
+void GapTally::add(const format::Process& process, const format::Launch& launch) {
+  const auto omission = process.omissions.find(launch.number);
+  const std::string detail = omission != process.omissions.end() ? omission->second : "";
+  const auto [entry, is_new] = by_cause_.try_emplace({launch.choice, detail}, gaps_.size());
+  if (is_new)
+    gaps_.push_back({process.why_no_snapshot(launch),
+                     is_one_of(launch.choice, {format::Choice::kChosen, format::Choice::kChained})});
+  ++gaps_[entry->second].launches;
+}
+
 Plan::Plan(const format::Capture& capture, const Settings& settings, Listener& listener)
     : several_processes(capture.processes().size() > 1 && !settings.process) {
   const format::Process* only = settings.process ? &capture.process(*settings.process) : nullptr;
@@ -163,6 +162,28 @@ Plan::Plan(const format::Capture& capture, const Settings& settings, Listener& l
   const Shard shard = settings.shard.value_or(Shard());
   tasks = std::vector(tasks.begin() + snapshots * shard.index / shard.count,
                       tasks.begin() + snapshots * (shard.index + 1) / shard.count);
+}
+
+void add_losses(const format::Capture& capture, std::span<const Gap> gaps, const Settings& settings,
+                std::vector<std::string>& unchecked) {
+  if (settings.shard && settings.shard->index > 0) return;
+  for (const Gap& gap : gaps) {
+    if (!gap.was_chosen) continue;
+    unchecked.push_back(fmt::format("{} chosen for a snapshot, with none stored: {}",
+                                    count_of(gap.launches, "launch"), gap.reason));
+  }
+  for (const auto& process : capture.processes()) {
+    if (settings.process && *settings.process != process->number) continue;
+    if (process->ending == format::Ending::kStopped) {
+      unchecked.push_back(fmt::format("process {} ran on after its capture had stopped", process->number));
+    }
+    for (const std::string& line : process->unrecorded_launches())
+      unchecked.push_back(fmt::format("process {}: {}", process->number, line));
+    for (const format::Damage& damage : process->damage) {
+      unchecked.push_back(fmt::format("process {} is damaged: {}; clinspect check names the launches",
+                                      process->number, damage.what));
+    }
+  }
 }
 
 bool program_mentions(const format::Capture& capture, const format::Program& program,

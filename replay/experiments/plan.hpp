@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <set>
 
 #include "replay/experiments/listener.hpp"
 #include "replay/experiments/settings.hpp"
@@ -35,6 +36,17 @@ struct Gap {
   uint64_t launches = 0;
 };
 
+// Launches that one flag ruled out share the first one's explanation.
+class GapTally {
+ public:
+  explicit GapTally(std::vector<Gap>& gaps) : gaps_(gaps) {}
+  void add(const format::Process& process, const format::Launch& launch);
+
+ private:
+  std::vector<Gap>& gaps_;
+  std::map<std::pair<format::Choice, std::string>, size_t> by_cause_;
+};
+
 // All launches of a selected kernel, whether they are selected or not.
 struct KernelTotals {
   std::string kernel;
@@ -60,6 +72,14 @@ struct Plan {
   bool several_processes = false;
   std::string identity;  // equal in all shards of one selection
 };
+
+// The names of the kernels that --kernel and --source leave. Throws Error if there are none.
+std::set<std::string> selected_kernels(const format::Capture& capture, const Settings& settings,
+                                       Listener& listener);
+
+// No result can tell of snapshots that were chosen and lost, or of launches missing from the journal.
+void add_losses(const format::Capture& capture, std::span<const Gap> gaps, const Settings& settings,
+                std::vector<std::string>& unchecked);
 
 // Whether its source or its options hold any of these identifiers.
 bool program_mentions(const format::Capture& capture, const format::Program& program,

@@ -14,7 +14,7 @@ Observation Replayer::run(LaunchRef launch, Experiment experiment, const Target&
   experiment.rules.rules.insert(experiment.rules.rules.begin(), settings.rules.rules.begin(),
                                 settings.rules.rules.end());
   experiment.cold = settings.cold;
-  if (device.info.quirks().prints_faults && !experiment.checks &&
+  if (device.info.quirks().prints_faults && !experiment.checks && !experiment.chain &&
       environment("OCLGRIND_UNINITIALIZED") == "1")
     experiment.memory.unwritten = unwritten_inputs(launch);
   Observation seen = engine.run(capture, launch, experiment, device);

@@ -21,6 +21,7 @@ struct Settings {
   NumberSet launches;
   std::optional<uint64_t> process;
   std::optional<Shard> shard;
+  bool chain = false;
 
   Rules rules;
   std::optional<double> timeout;

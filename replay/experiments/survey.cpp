@@ -80,30 +80,6 @@ class Verifier {
   std::map<const Group*, bool> effects_;
 };
 
-// No result can tell of snapshots that were chosen and lost, or of launches missing from the journal.
-void add_losses(const format::Capture& capture, const Plan& plan, const Settings& settings,
-                Findings& findings) {
-  if (settings.shard && settings.shard->index > 0) return;
-  for (const Gap& gap : plan.gaps) {
-    if (!gap.was_chosen) continue;
-    findings.unchecked.push_back(fmt::format("{} chosen for a snapshot, with none stored: {}",
-                                             count_of(gap.launches, "launch"), gap.reason));
-  }
-  for (const auto& process : capture.processes()) {
-    if (settings.process && *settings.process != process->number) continue;
-    if (process->ending == format::Ending::kStopped) {
-      findings.unchecked.push_back(
-          fmt::format("process {} ran on after its capture had stopped", process->number));
-    }
-    for (const std::string& line : process->unrecorded_launches())
-      findings.unchecked.push_back(fmt::format("process {}: {}", process->number, line));
-    for (const format::Damage& damage : process->damage) {
-      findings.unchecked.push_back(fmt::format(
-          "process {} is damaged: {}; clinspect check names the launches", process->number, damage.what));
-    }
-  }
-}
-
 }  // namespace
 
 Findings Survey::run(Engine& engine, Listener& listener) const {
@@ -132,7 +108,7 @@ Findings Survey::run(Engine& engine, Listener& listener) const {
     const std::optional<Ratio>& gated = baseline ? benchmark.to_baseline : benchmark.to_original;
     if (settings.max_slowdown && gated) benchmark.too_slow = gated->is_slower_by(*settings.max_slowdown);
   }
-  add_losses(capture, plan, settings, findings);
+  add_losses(capture, plan.gaps, settings, findings.unchecked);
   return findings;
 }
 

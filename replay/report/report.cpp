@@ -85,6 +85,26 @@ TuningRow tuning_row(const Tuning& tuning, const Settings& settings) {
   return row;
 }
 
+ResultRow chain_result_row(const ChainResult& result, const Settings& settings) {
+  const ChainSpan& span = result.span;
+  const format::Launch& first = span.first_launch();
+  ChainRow chain{result.outcome.chain, span.last, span.first - span.first_to_run(), captured_ns(span)};
+  if (result.measurement) {
+    const std::vector<Series>& series = result.measurement->series;
+    chain.time = time_row(series.back());
+    if (series.size() == 2) {
+      chain.original = time_row(series.front());
+      chain.change = {interleaved_ratio(series.front(), series.back()), flags_of(settings.change, settings)};
+    }
+  }
+  return {{span.process->number, span.first, span.process->kernel_of(first).name, first.site->global,
+           first.site->local, 0, result.target->info.name, result.target->index},
+          result.outcome,
+          "",
+          std::nullopt,
+          chain};
+}
+
 }  // namespace
 
 const char* name_of(Speed speed) {
@@ -122,6 +142,22 @@ Report make_report(const Plan& plan, const Settings& settings, const Findings& f
   for (const Benchmark& benchmark : findings.benchmarks)
     report.benchmarks.push_back(benchmark_row(benchmark, settings));
   for (const Tuning& tuning : findings.tunings) report.tunings.push_back(tuning_row(tuning, settings));
+  return report;
+}
+
+Report make_report(const ChainPlan& plan, const Settings& settings, std::span<const ChainResult> results) {
+  Report report{.launches = plan.launches,
+                .snapshots = plan.snapshots,
+                .not_snapshotted = plan.gaps,
+                .unchecked = plan.losses};
+  for (const ChainResult& result : results) {
+    if (std::ranges::count(report.devices, result.target->index, &DeviceRow::index) == 0)
+      report.devices.push_back(device_row(*result.target));
+    const std::string& unchecked = result.outcome.chain.unchecked;
+    if (!unchecked.empty() && std::ranges::count(report.unchecked, unchecked) == 0)
+      report.unchecked.push_back(unchecked);
+    report.results.push_back(chain_result_row(result, settings));
+  }
   return report;
 }
 

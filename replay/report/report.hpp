@@ -1,5 +1,6 @@
 #pragma once
 
+#include "replay/experiments/chains.hpp"
 #include "replay/experiments/reduce/reduction.hpp"
 
 namespace clc::replay {
@@ -26,12 +27,6 @@ struct Subject {
   size_t device_index = 0;
 };
 
-struct ResultRow : Subject {
-  Outcome outcome;
-  std::string argument_set;  // equal for equal by-value arguments; only where coverage is reported
-  std::optional<Explanation> explanation;
-};
-
 struct TimeRow {
   int64_t median_ns = 0;
   int64_t ci_low_ns = 0;
@@ -47,6 +42,23 @@ struct TimeRow {
 struct ChangeRow {
   Ratio ratio;
   std::string flags;
+};
+
+// Of a result that stands for a whole chain. Its subject is the first launch.
+struct ChainRow : ChainFacts {
+  uint64_t last_launch = 0;
+  uint64_t lead_in = 0;  // earlier launches that ran first, unchanged and untimed
+  std::optional<int64_t> captured_ns;
+  std::optional<TimeRow> time;
+  std::optional<TimeRow> original;  // with `change`
+  std::optional<ChangeRow> change;
+};
+
+struct ResultRow : Subject {
+  Outcome outcome;
+  std::string argument_set;  // equal for equal by-value arguments; only where coverage is reported
+  std::optional<Explanation> explanation;
+  std::optional<ChainRow> chain;
 };
 
 struct BenchmarkRow : Subject {
@@ -137,6 +149,7 @@ struct Report {
 };
 
 Report make_report(const Plan& plan, const Settings& settings, const Findings& findings);
+Report make_report(const ChainPlan& plan, const Settings& settings, std::span<const ChainResult> results);
 DeviceRow device_row(const Target& target);
 
 // In the order of Status.

@@ -94,13 +94,6 @@ void list_keys(auto& keys, Explanation& of) {
   keys.required("next_step", of.next_step);
 }
 
-void list_keys(auto& keys, ResultRow& of) {
-  list_keys(keys, static_cast<Subject&>(of));
-  list_keys(keys, of.outcome);
-  keys.occasional("argument_set", of.argument_set);
-  keys.part("cause", of.explanation);
-}
-
 void list_keys(auto& keys, TimeRow& of) {
   keys.required("median_ns", of.median_ns);
   keys.required("ci_low_ns", of.ci_low_ns);
@@ -123,6 +116,38 @@ void list_keys(auto& keys, Ratio& of) {
 void list_keys(auto& keys, ChangeRow& of) {
   list_keys(keys, of.ratio);
   keys.required("flags", of.flags);
+}
+
+void list_keys(auto& keys, ChainPoint& of) {
+  keys.required("launch", of.launch);
+  keys.required("kernel", of.kernel);
+  keys.required("argument", of.argument);
+  keys.required("how", of.state);
+}
+
+void list_keys(auto& keys, ChainRow& of) {
+  keys.required("last_launch", of.last_launch);
+  keys.required("lead_in", of.lead_in);
+  keys.required("transfers", of.transfers);
+  keys.required("waits", of.waits);
+  keys.required("read_backs", of.read_backs);
+  keys.required("wrong_read_backs", of.wrong_read_backs);
+  keys.required("final_ranges", of.finals);
+  keys.required("wrong_final_ranges", of.wrong_finals);
+  keys.required("inferred_bytes", of.inferred_bytes);
+  keys.usual("first_difference", of.first_difference);
+  keys.usual("captured_ns", of.captured_ns);
+  keys.usual("time", of.time);
+  keys.occasional("original", of.original);
+  keys.occasional("change", of.change);
+}
+
+void list_keys(auto& keys, ResultRow& of) {
+  list_keys(keys, static_cast<Subject&>(of));
+  list_keys(keys, of.outcome);
+  keys.occasional("argument_set", of.argument_set);
+  keys.part("cause", of.explanation);
+  keys.occasional("chain", of.chain);
 }
 
 void list_keys(auto& keys, BenchmarkRow& of) {

@@ -14,10 +14,6 @@ constexpr size_t kProblemsShown = 20;
 
 using Results = std::vector<const ResultRow*>;
 
-Style style_of(Status status) {
-  return is_pass(status) ? Style::kGood : is_failure(status) ? Style::kBad : Style::kWarning;
-}
-
 // Gathers the results by `key`, in the order that each key first appears.
 template <typename Key>
 std::vector<Results> gathered(const std::vector<ResultRow>& results, Key key) {
@@ -49,10 +45,6 @@ std::string launches_text(const Results& set, bool with_process) {
   return fmt::format("{} {}{}{}", set.size() == 1 ? "launch" : "launches", join(numbers, ", "),
                      set.size() > kListed ? fmt::format(" and {} more", set.size() - kListed) : "",
                      with_process ? " of process " + std::to_string(set[0]->process) : "");
-}
-
-void print_log(const std::string& log) {
-  for (const std::string& line : split(printable_lines(log), '\n')) fmt::print("    {}\n", line);
 }
 
 bool names_processes(const Report& report) {
@@ -164,6 +156,8 @@ void print_reduction(const Reduction& reduction) {
     fmt::print("  {}\n", styled(printable(remark), Style::kWarning));
 }
 
+bool is_of_chains(const Report& report) { return !report.results.empty() && report.results.front().chain; }
+
 void print_closing_lines(const Report& report) {
   fmt::print("\n");
   for (const Gap& gap : report.not_snapshotted) {
@@ -180,13 +174,21 @@ void print_closing_lines(const Report& report) {
   fmt::print(
       "{}{}: {}{}{}\n",
       report.shard ? fmt::format("Shard {}/{}, ", report.shard->index, report.shard->count) : "",
-      count_of(all.size(), "replay"), styled(statuses.text, statuses.style),
+      count_of(all.size(), is_of_chains(report) ? "chain" : "replay"), styled(statuses.text, statuses.style),
       ignored == 0 ? "" : "; " + styled(count_of(ignored, "argument") + " ignored by rules", Style::kWarning),
       too_slow == 0 ? ""
                     : "; " + styled(count_of(too_slow, "benchmark") + " past --max-slowdown", Style::kBad));
 }
 
 }  // namespace
+
+Style style_of(Status status) {
+  return is_pass(status) ? Style::kGood : is_failure(status) ? Style::kBad : Style::kWarning;
+}
+
+void print_log(const std::string& log) {
+  for (const std::string& line : split(printable_lines(log), '\n')) fmt::print("    {}\n", line);
+}
 
 Cell status_cell(const std::vector<const ResultRow*>& results) {
   std::map<Status, uint64_t> counts;
@@ -209,7 +211,11 @@ void print_device_table(const std::vector<DeviceRow>& devices) {
 }
 
 void print_report_text(const Report& report) {
-  if (!report.results.empty()) {
+  if (is_of_chains(report)) {
+    print_device_table(report.devices);
+    print_chains(report);
+    print_settling_rules(report);
+  } else if (!report.results.empty()) {
     print_device_table(report.devices);
     if (report.reference)
       fmt::print(

@@ -13,6 +13,12 @@ void print_timings(const Report& report);
 // One table with a set of columns for each device.
 void print_side_by_side(const Report& report);
 
+// For a report whose results are chains: their table, and what is wrong with each.
+void print_chains(const Report& report);
+
+Style style_of(Status status);
+void print_log(const std::string& log);
+std::string ratio_text(const Ratio& ratio);
 // The count of each status.
 Cell status_cell(const std::vector<const ResultRow*>& results);
 

@@ -65,10 +65,6 @@ Cell verdict_cell(const BenchmarkRow& benchmark, const Ratio& ratio) {
   return {fmt::format("{:.2f}x slower, past --max-slowdown", ratio.value), Style::kBad};
 }
 
-std::string ratio_text(const Ratio& ratio) {
-  return fmt::format("{:.2f} ({:.2f} to {:.2f})", ratio.value, ratio.low, ratio.high);
-}
-
 void print_comparisons(const Report& report) {
   Table changes({"kernel", "global / local", ">original", ">changed", "ratio", "verdict"});
   Table baselines({"kernel", "global / local", "ratio to baseline", "verdict"});
@@ -175,6 +171,10 @@ std::vector<Cell> total_row(const Report& report) {
 }
 
 }  // namespace
+
+std::string ratio_text(const Ratio& ratio) {
+  return fmt::format("{:.2f} ({:.2f} to {:.2f})", ratio.value, ratio.low, ratio.high);
+}
 
 void print_side_by_side(const Report& report) {
   std::map<size_t, std::map<size_t, Square>> grid;

@@ -1,5 +1,5 @@
 # Nothing else in replay calls OpenCL.
-clcapture_library(clc_replay_worker clc_replay_engine OpenCL::OpenCL)
+clcapture_library(clc_replay_worker clc_replay_engine OpenCL::OpenCL FOLDERS chain)
 
 add_executable(clreplay-worker main.cpp)
 target_link_libraries(clreplay-worker PRIVATE clc_replay_worker)

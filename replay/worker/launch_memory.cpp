@@ -95,26 +95,13 @@ void LaunchMemory::relocate(std::span<std::byte> bytes) const {
 }
 
 void LaunchMemory::set_arguments(cl_kernel kernel) const {
-  std::map<cl_kernel_exec_info, std::vector<void*>> reachable;
+  std::vector<const Storage*> indirect;
   for (const Block& block : blocks_) {
     Storage& storage = *held_.at(shape_of(block)).storage;
     for (const View& view : block.views) storage.set_argument(kernel, view);
-    if (storage.address() != nullptr && block.views.empty()) {
-      reachable[storage.pointer_list()].push_back(storage.address());
-    }
+    if (block.views.empty()) indirect.push_back(&storage);
   }
-  for (const auto& [list, pointers] : reachable) {
-    check(clSetKernelExecInfo(kernel, list, pointers.size() * sizeof(void*), pointers.data()),
-          "take the allocations that the kernel reaches through pointers");
-  }
-  if (!reachable.contains(CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL)) return;
-  // Intel's CPU driver refuses a launch with that list alone.
-  const cl_bool allowed = CL_TRUE;
-  for (const cl_kernel_exec_info kind :
-       {CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL, CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
-        CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL}) {
-    clSetKernelExecInfo(kernel, kind, sizeof allowed, &allowed);
-  }
+  declare_reachable(kernel, indirect);
 }
 
 LaunchMemory::Variables LaunchMemory::find_variables(cl_program program, format::Id captured_build) const {

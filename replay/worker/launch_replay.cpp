@@ -1,219 +1,39 @@
 #include "replay/worker/launch_replay.hpp"
 
-#include <algorithm>
-#include <numeric>
-
-#include "common/base/text.hpp"
-#include "replay/worker/features.hpp"
-#include "replay/worker/source_edit.hpp"
-
 namespace clc::replay {
 namespace {
 
-uint64_t items_in(const std::vector<uint64_t>& size) {
-  return std::accumulate(size.begin(), size.end(), uint64_t{1}, std::multiplies());
-}
-
-const size_t* or_null(const std::vector<size_t>& sizes) { return sizes.empty() ? nullptr : sizes.data(); }
-
-// The work-group limit is no reason to hold a launch back: rusticl runs larger groups than it reports.
-[[noreturn]] void explain_refusal(const Device& device, const ReadyKernel& kernel, const format::Site& site,
-                                  cl_int status) {
-  const auto most =
-      query<size_t>(clGetKernelWorkGroupInfo, kernel.handle.get(), device.id, CL_KERNEL_WORK_GROUP_SIZE);
-  if (most != 0 && items_in(kernel.local) > most) {
-    cannot_run_here("work-groups of {} are past the kernel's CL_KERNEL_WORK_GROUP_SIZE of {} on this device",
-                    format_work_size(kernel.local), most);
-  }
-  cannot_run_here("the driver refused to launch {} work-items in groups of {}: {}",
-                  format_work_size(site.global), format_work_size(kernel.local), error_name(status));
-}
-
-// A compiler that makes its built-in functions by macros or overloads does that to a kernel of such a name
-// too.
-void refuse_renamed_kernel(cl_program program, const std::string& name) {
-  for (const std::string& own : split(query_text(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES), ';')) {
-    if (own != "_cl_" + name && !own.starts_with(fmt::format("_Z{}{}", name.size(), name)) &&
-        !own.starts_with(fmt::format("_Z{}_cl_{}", name.size() + 4, name)))
-      continue;
-    cannot_run_here(
-        "the kernel's name clashes with this driver's built-in function {}, so it became {}; rename it in "
-        "the application",
-        name, own);
-  }
-}
-
-void CL_CALLBACK on_kernel_started(cl_event, cl_int, void* shared) {
-  auto& activity = *static_cast<Activity*>(shared);
-  Stage waiting = Stage::kSpecializing;
-  if (activity.stage == waiting) activity.since = seconds_now();
-  activity.stage.compare_exchange_strong(waiting, Stage::kRunning);
+const CapturedLaunch& runnable(const CapturedLaunch& captured) {
+  if (const std::string obstacle = captured.why_cannot_run(); !obstacle.empty())
+    cannot_run_here("{}", obstacle);
+  return captured;
 }
 
 }  // namespace
 
-const format::ContentReader& Session::reader_of(const format::Process& process) {
-  if (std::exchange(reading_, &process) != &process) reader_.emplace(process);
-  return *reader_;
-}
-
 LaunchReplay::LaunchReplay(Session& session, format::LaunchRef launch, const Experiment& experiment)
     : session(session),
       captured(session.types, session.reader_of(*launch.process), launch),
-      source_(experiment.source) {
-  if (const std::string obstacle = captured.why_cannot_run(); !obstacle.empty())
-    cannot_run_here("{}", obstacle);
-  require_argument_features(session.device, captured.process.device_of(captured.launch), captured.arguments);
+      setup(session, runnable(captured), experiment.source,
+            std::bind_front(&LaunchMemory::relocate, &session.memory)) {
   session.memory.load(captured, session.reader_of(captured.process), experiment.memory);
 }
 
-bool LaunchReplay::has_state() const {
-  return !session.types.of(*captured.program).program_variables.empty();
-}
-
 ReadyKernel LaunchReplay::prepare(const Variant& variant, bool as_first_launch) const {
-  session.activity.enter(Stage::kBuilding);
-  const BuiltProgram& program =
-      session.programs.get({*captured.program, captured.process.device_of(captured.launch),
-                            captured.kernel.name, variant, source_},
-                           as_first_launch && has_state());
-  ReadyKernel kernel{.handle = create_kernel(program, variant), .build_ns = program.build_ns};
-  session.activity.enter(Stage::kPreparing);
-  kernel.local = local_size(kernel.handle.get(), variant);
+  ReadyKernel kernel = setup.prepare(variant, as_first_launch);
   session.memory.set_arguments(kernel.handle.get());
-  kernel.variables = session.memory.find_variables(program.handle.get(), captured.kernel.build);
-  for (size_t i = 0; i < captured.arguments.size(); ++i) {
-    if (captured.arguments[i].memory == nullptr) set_plain_argument(kernel, i);
-  }
-  check_limits(kernel);
+  kernel.variables = session.memory.find_variables(kernel.program, captured.kernel.build);
   return kernel;
-}
-
-KernelHandle LaunchReplay::create_kernel(const BuiltProgram& program, const Variant& variant) const {
-  const auto refuse = [](std::string reason) { throw Refusal({Status::kBuildFailed, std::move(reason)}); };
-  cl_int status = CL_SUCCESS;
-  KernelHandle kernel(clCreateKernel(program.handle.get(), captured.kernel.name.c_str(), &status));
-  if (status == CL_INVALID_KERNEL_NAME) refuse_renamed_kernel(program.handle.get(), captured.kernel.name);
-  if (status == CL_INVALID_KERNEL_NAME && variant.changes_program()) {
-    refuse(fmt::format("the changed program has no kernel named {}", captured.kernel.name));
-  }
-  check(status, "create the kernel");
-
-  const auto edited = program.changed_types.kernels.find(captured.kernel.name);
-  if (edited != program.changed_types.kernels.end()) {
-    if (const auto original = session.types.signature(captured.process, captured.kernel)) {
-      const std::string change = signature_change(*original, edited->second);
-      if (!change.empty()) refuse("the kernel's signature has changed: " + change);
-    }
-  }
-  const auto count = query<cl_uint>(clGetKernelInfo, kernel.get(), CL_KERNEL_NUM_ARGS);
-  if (count != captured.arguments.size()) {
-    refuse(fmt::format("the kernel takes {} here, and the launch has {}", count_of(count, "argument"),
-                       captured.arguments.size()));
-  }
-  return kernel;
-}
-
-std::vector<uint64_t> LaunchReplay::local_size(cl_kernel kernel, const Variant& variant) const {
-  const size_t dimensions = captured.launch.site->global.size();
-  if (variant.driver_picks_local) return {};
-  if (!variant.local.empty()) {
-    if (variant.local.size() == dimensions) return variant.local;
-    cannot_run_here("--local has {}, and the launch has {}", count_of(variant.local.size(), "dimension"),
-                    dimensions);
-  }
-  // A changed program may require another size, as when a tile's edge is a macro.
-  const auto required = query<std::array<size_t, 3>>(clGetKernelWorkGroupInfo, kernel, session.device.id,
-                                                     CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
-  if (required[0] == 0 || (!variant.changes_program() && !captured.launch.site->local.empty()))
-    return captured.launch.site->local;
-  return {required.begin(), required.begin() + std::min(dimensions, required.size())};
-}
-
-std::string LaunchReplay::relocated_value(const TypedArgument& argument, std::string bytes) const {
-  // An integer is an address only if it leads to memory that the kernel was told it may reach that way.
-  if (argument.type->kind == Type::Kind::kScalar && argument.type->scalar != Scalar::kPointer) {
-    const auto holds_it = [&](format::Id id) {
-      const format::Memory& memory = captured.process.memory.at(id);
-      return load<uint64_t>(bytes.data()) - memory.address <= memory.size;
-    };
-    if (bytes.size() != 8 || std::ranges::none_of(captured.launch.snapshot->inputs.indirect, holds_it))
-      return bytes;
-  }
-  session.memory.relocate(std::as_writable_bytes(std::span(bytes)));
-  return bytes;
-}
-
-void LaunchReplay::set_value(const ReadyKernel& kernel, size_t index, std::string bytes) const {
-  const TypedArgument& argument = captured.arguments[index];
-  bytes = relocated_value(argument, std::move(bytes));
-  check(clSetKernelArg(kernel.handle.get(), index, bytes.size(), bytes.data()),
-        "take argument " + argument.name);
-}
-
-void LaunchReplay::set_plain_argument(ReadyKernel& kernel, size_t index) const {
-  using Kind = TypedArgument::Kind;
-  const TypedArgument& argument = captured.arguments[index];
-  const auto set = [&](size_t size, const void* value) {
-    check(clSetKernelArg(kernel.handle.get(), index, size, value), "take argument " + argument.name);
-  };
-  if (argument.kind == Kind::kValue) {
-    set_value(kernel, index, argument.bytes);
-  } else if (argument.kind == Kind::kLocal) {
-    // The application sized it for its own work-group, so it grows with a larger one.
-    const uint64_t items = std::max<uint64_t>(items_in(captured.launch.site->local), 1);
-    const uint64_t growth =
-        captured.launch.site->local.empty() ? 1 : (items_in(kernel.local) + items - 1) / items;
-    set(argument.size * growth, nullptr);
-  } else if (argument.kind == Kind::kSampler) {
-    const format::Sampler& like = *argument.sampler;
-    cl_sampler sampler = create("create a sampler", clCreateSampler, session.device.context.get(),
-                                like.normalized, like.addressing, like.filter);
-    kernel.samplers.emplace_back(sampler);
-    set(sizeof sampler, &sampler);
-  } else {
-    set(sizeof(cl_mem), nullptr);
-  }
-}
-
-void LaunchReplay::check_limits(const ReadyKernel& kernel) const {
-  const Device& device = session.device;
-  const auto used =
-      query<cl_ulong>(clGetKernelWorkGroupInfo, kernel.handle.get(), device.id, CL_KERNEL_LOCAL_MEM_SIZE);
-  const auto available = device.get<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE);
-  if (used > available) {
-    cannot_run_here("{} of local memory is past the device's CL_DEVICE_LOCAL_MEM_SIZE of {}",
-                    format_bytes(used), format_bytes(available));
-  }
 }
 
 RunTime LaunchReplay::run(ReadyKernel& kernel) const {
-  const format::Site& site = *captured.launch.site;
-  cl_command_queue queue = session.device.queue.get();
-  // The timeout should not count the generation of code.
-  const bool specializes =
-      !std::exchange(kernel.has_run, true) && session.device.info.quirks().compiles_at_first_launch;
   session.memory.copy_variables(kernel.variables, LaunchMemory::Way::kIntoProgram);
-  session.activity.enter(specializes ? Stage::kSpecializing : Stage::kRunning);
   const double start = seconds_now();
-  cl_event event = nullptr;
-  cl_int status = clEnqueueNDRangeKernel(queue, kernel.handle.get(), site.global.size(), or_null(site.offset),
-                                         site.global.data(), or_null(kernel.local), 0, nullptr, &event);
-  if (status != CL_SUCCESS) explain_refusal(session.device, kernel, site, status);
-  const EventHandle owned(event);
-  if (specializes &&
-      clSetEventCallback(event, CL_RUNNING, on_kernel_started, &session.activity) != CL_SUCCESS) {
-    session.activity.enter(Stage::kRunning);
-  }
-  status = clFinish(queue);
+  const EventHandle event = setup.run(kernel);
   const double host_ns = (seconds_now() - start) * 1e9;
-  session.activity.enter(Stage::kPreparing);
-
-  status = std::min(status, query<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS));
-  if (status < 0) throw Refusal({Status::kCrashed, "the kernel failed on the device: " + error_name(status)});
   session.memory.copy_variables(kernel.variables, LaunchMemory::Way::kOutOfProgram);
-  const auto started = query<cl_ulong>(clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_START);
-  const auto ended = query<cl_ulong>(clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_END);
+  const auto started = query<cl_ulong>(clGetEventProfilingInfo, event.get(), CL_PROFILING_COMMAND_START);
+  const auto ended = query<cl_ulong>(clGetEventProfilingInfo, event.get(), CL_PROFILING_COMMAND_END);
   return {host_ns, ended > started ? static_cast<double>(ended - started) : 0};
 }
 

@@ -3,16 +3,12 @@
 #include <algorithm>
 
 namespace clc::replay {
-namespace {
 
-std::vector<Block> blocks_of(const format::Process& process, const format::Snapshot& snapshot) {
+std::vector<Block> blocks_over(const format::Process& process, std::span<const format::Area> regions) {
   std::multimap<std::pair<format::Id, uint64_t>, Extent> by_place;
-  for (size_t i = 0; i < snapshot.inputs.regions.size(); ++i) {
-    const format::Region& region = snapshot.inputs.regions[i];
-    const format::Memory& memory = process.memory.at(region.memory());
-    by_place.emplace(std::pair(memory.allocation, memory.offset),
-                     Extent{i, memory.offset, memory.offset + memory.size});
-  }
+  for (size_t i = 0; i < regions.size(); ++i)
+    by_place.emplace(std::pair(regions[i].memory, regions[i].offset),
+                     Extent{i, regions[i].offset, regions[i].end()});
   std::vector<Block> blocks;
   for (const auto& [place, extent] : by_place) {
     const format::Memory* allocation = &process.memory.at(place.first);
@@ -28,18 +24,24 @@ std::vector<Block> blocks_of(const format::Process& process, const format::Snaps
   return blocks;
 }
 
-}  // namespace
+View view_of(const MemoryRange& range) {
+  return {range.argument.value(), range.memory, range.offset, range.memory->offset + range.memory->size,
+          range.region};
+}
 
 std::vector<Block> lay_out(const CapturedLaunch& launch) {
-  std::vector<Block> blocks = blocks_of(launch.process, *launch.launch.snapshot);
+  std::vector<format::Area> regions;
+  for (const format::Region& region : launch.launch.snapshot->inputs.regions) {
+    const format::Memory& memory = launch.process.memory.at(region.memory());
+    regions.push_back({memory.allocation, memory.offset, memory.size});
+  }
+  std::vector<Block> blocks = blocks_over(launch.process, regions);
   for (const MemoryRange& range : launch.ranges) {
     if (!range.argument) continue;
     const auto holds_it = [&](const Block& block) {
       return std::ranges::count(block.regions, range.region, &Extent::region) > 0;
     };
-    std::ranges::find_if(blocks, holds_it)
-        ->views.push_back({*range.argument, range.memory, range.offset,
-                           range.memory->offset + range.memory->size, range.region});
+    std::ranges::find_if(blocks, holds_it)->views.push_back(view_of(range));
   }
   return blocks;
 }

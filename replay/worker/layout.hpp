@@ -30,6 +30,11 @@ struct Block {
   uint64_t size() const { return end - begin; }
 };
 
+// By allocation, and then by offset. They have no views yet.
+std::vector<Block> blocks_over(const format::Process& process, std::span<const format::Area> regions);
+// Of a memory argument.
+View view_of(const MemoryRange& range);
+
 std::vector<Block> lay_out(const CapturedLaunch& launch);
 
 }  // namespace clc::replay

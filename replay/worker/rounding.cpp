@@ -17,43 +17,13 @@ constexpr double kFewLeft = 0.05;
 // Fixed point moves by less than this share of its norm, and a hash or an index by far more.
 constexpr double kSlightMovement = 1e-3;
 
-void run_nudged(const LaunchReplay& replay, const Variant& variant, const Rules& rules,
-                std::span<const JudgedRange> ranges, uint64_t run) {
-  const CapturedLaunch& captured = replay.captured;
-  LaunchMemory& memory = replay.session.memory;
-  uint64_t seed = run << 32;
-  ReadyKernel kernel = replay.prepare(variant, true);
-  for (size_t index = 0; index < captured.arguments.size(); ++index) {
-    const TypedArgument& argument = captured.arguments[index];
-    if (argument.kind != TypedArgument::Kind::kValue) continue;
-    std::string bytes = argument.bytes;
-    nudge(*rules.standard_for(captured.kernel.name, captured.arguments, argument.name, index, argument.type)
-               .type,
-          std::as_writable_bytes(std::span(bytes)), ++seed);
-    replay.set_value(kernel, index, std::move(bytes));
-  }
-  memory.upload_inputs();
-  for (const JudgedRange& judged : ranges) {
-    const Type& type = *judged.standard.type;
-    const StoredBytes& before = judged.range.before;
-    for (uint64_t at = 0; holds_floats(type) && at < before.size; at += piece_size(type.size)) {
-      std::vector<std::byte> bytes = before.read(at, piece_size(type.size));
-      nudge(type, bytes, ++seed);
-      memory.overwrite(judged.range.region, before.offset + at, bytes);
-    }
-  }
-  memory.end_overwriting();
-  replay.run(kernel);
-  memory.read_back();
-}
-
 // How one range's doubtful numbers move from run to run.
 class Movement {
  public:
   explicit Movement(JudgedRange& judged)
       : judged_(judged), extremes_(judged.doubts.size(), {INFINITY, -INFINITY}) {}
 
-  void observe(const LaunchMemory& memory) {
+  void observe() {
     const MemoryRange& range = judged_.range;
     const uint64_t step = piece_size(judged_.standard.type->size);
     std::vector<std::byte> piece;
@@ -62,7 +32,7 @@ class Movement {
       Doubt& doubt = judged_.doubts[i];
       if (doubt.offset >= start + piece.size()) {
         start = doubt.offset / step * step;
-        piece = memory.read(range.region, range.before.offset + start, std::min(step, range.size() - start));
+        piece = judged_.read(start, std::min(step, range.size() - start));
       }
       const double moved = difference_of(doubt.scalar, doubt.expected.data(), &piece[doubt.offset - start]);
       if (!std::isfinite(moved)) continue;
@@ -72,7 +42,7 @@ class Movement {
       doubt.spread = high - low;
     }
     if (!judged_.is_fixed_point && std::ranges::any_of(judged_.doubts, is_wide_integer, &Doubt::scalar))
-      look_for_fixed_point(memory);
+      look_for_fixed_point();
   }
 
   size_t unexplained() const {
@@ -82,9 +52,8 @@ class Movement {
 
  private:
   // In the whole range, since the doubtful numbers themselves need not move.
-  void look_for_fixed_point(const LaunchMemory& memory) {
-    const MemoryRange& range = judged_.range;
-    std::vector<std::byte> latest = memory.read(range.region, range.before.offset, range.size());
+  void look_for_fixed_point() {
+    std::vector<std::byte> latest = judged_.read(0, judged_.range.size());
     if (!previous_.empty()) {
       bool has_moved = false;
       for_each_unequal_scalar(*judged_.standard.type, previous_, latest, [&](Scalar scalar, uint64_t at) {
@@ -104,20 +73,29 @@ class Movement {
 
 }  // namespace
 
-void measure_rounding(const LaunchReplay& replay, const Variant& variant, const Rules& rules,
-                      std::span<JudgedRange> ranges) {
+void nudge_arguments(const KernelSetup& setup, const CapturedLaunch& captured, const ReadyKernel& kernel,
+                     const Rules& rules, uint64_t& seed) {
+  for (size_t index = 0; index < captured.arguments.size(); ++index) {
+    const TypedArgument& argument = captured.arguments[index];
+    if (argument.kind != TypedArgument::Kind::kValue) continue;
+    std::string bytes = argument.bytes;
+    nudge(*rules.standard_for(captured.kernel.name, captured.arguments, argument.name, index, argument.type)
+               .type,
+          std::as_writable_bytes(std::span(bytes)), ++seed);
+    setup.set_value(kernel, index, std::move(bytes));
+  }
+}
+
+void measure_rounding(std::span<JudgedRange> ranges, const NudgedRun& run_nudged) {
   std::vector<Movement> movements(ranges.begin(), ranges.end());
   uint64_t differing = 0;
   for (const JudgedRange& judged : ranges) differing += judged.comparison.differing;
   const bool is_lost = std::ranges::any_of(
       ranges, [](const JudgedRange& judged) { return judged.comparison.mismatching > 0; });
   for (uint64_t run = 1; run <= kMostRuns; ++run) {
-    run_nudged(replay, variant, rules, ranges, run);
+    run_nudged(run << 32, [&](size_t index) { movements.at(index).observe(); });
     size_t left = 0;
-    for (Movement& movement : movements) {
-      movement.observe(replay.session.memory);
-      left += movement.unexplained();
-    }
+    for (const Movement& movement : movements) left += movement.unexplained();
     // A spread only grows, so more runs could change nothing.
     if (left == 0) return;
     if (run >= kUsualRuns && (is_lost || left > std::max(1.0, kFewLeft * differing))) return;

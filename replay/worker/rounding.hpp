@@ -1,21 +1,31 @@
 #pragma once
 
-#include "replay/worker/launch_replay.hpp"
+#include "replay/worker/kernel_setup.hpp"
 
 namespace clc::replay {
 
-// One range of a launch's result, as it is being judged.
+// One range of a result, as it is being judged.
 struct JudgedRange {
+  std::string label;
   const MemoryRange& range;
   Standard standard;
+  // From the device, at the moment that the range is about.
+  std::function<std::vector<std::byte>(uint64_t from, uint64_t count)> read;
   Comparison comparison;
   std::vector<Doubt> doubts;
   bool is_fixed_point = false;
+  std::optional<Rule> rule;  // under which it would pass
 };
 
-// Runs `variant` with its floating-point inputs nudged, and gives each doubt its spread. `ranges` are all of
-// the launch's. The memory on the device is then another. Failures throw Refusal.
-void measure_rounding(const LaunchReplay& replay, const Variant& variant, const Rules& rules,
-                      std::span<JudgedRange> ranges);
+// One run with nudged inputs, from this seed. It calls `observe` with each range's index, when the device
+// holds it.
+using NudgedRun = std::function<void(uint64_t seed, const std::function<void(size_t)>& observe)>;
+
+// Gives each doubt its spread. The memory on the device is then another. Failures throw Refusal.
+void measure_rounding(std::span<JudgedRange> ranges, const NudgedRun& run_nudged);
+
+// Those that are passed by value.
+void nudge_arguments(const KernelSetup& setup, const CapturedLaunch& captured, const ReadyKernel& kernel,
+                     const Rules& rules, uint64_t& seed);
 
 }  // namespace clc::replay

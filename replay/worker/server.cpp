@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "replay/worker/chain/chain_verification.hpp"
 #include "replay/worker/measurement.hpp"
 #include "replay/worker/verification.hpp"
 
@@ -20,6 +21,8 @@ class Server {
       reply.outcome = refusal.outcome;
     } catch (const format::Unreadable& damage) {
       reply.outcome = {Status::kSkipped, damage.what()};
+    } catch (const CannotChain& obstacle) {
+      reply.outcome = {Status::kSkipped, obstacle.what()};
     } catch (const std::bad_alloc&) {
       reply.outcome = {Status::kSkipped, "the host has too little memory for this launch"};
     } catch (const DumpError& error) {
@@ -51,11 +54,22 @@ class Server {
     cl_device_id device = devices_.at(request.device);
     if (!session_ || session_->device.id != device) session_.emplace(device, *capture_, activity_);
     const Experiment& experiment = request.experiment;
+    if (experiment.chain)
+      return run_chain({&process, launch.launch->number, experiment.chain->last}, experiment, reply);
     const LaunchReplay replay(*session_, launch, experiment);
     if (experiment.sampling) {
       reply.measurement = measure_launch(replay, experiment);
     } else {
       reply.outcome = verify_launch(replay, experiment);
+    }
+  }
+
+  void run_chain(const ChainSpan& span, const Experiment& experiment, Reply& reply) {
+    ChainReplay replay(session_.value(), span, experiment);
+    if (experiment.sampling) {
+      reply.measurement = measure_chain(replay, experiment);
+    } else {
+      reply.outcome = verify_chain(replay, experiment);
     }
   }
 

@@ -91,6 +91,8 @@ class BufferStorage : public Storage {
           "read a buffer");
   }
 
+  NativeMemory native() const override { return {.handle = buffer_.get(), .start = start_}; }
+
   void set_argument(cl_kernel kernel, const View& view) override {
     // An image knows its own size, and PoCL refuses one over a sub-buffer.
     cl_mem memory = is_image(view) && view.begin == start_ ? buffer_.get() : part(view);
@@ -185,6 +187,8 @@ class ImageStorage : public Storage {
     std::copy_n(copy_.data() + (offset - begin_), into.size(), into.data());
   }
 
+  NativeMemory native() const override { return {.handle = image_.get(), .image = &shape_, .start = begin_}; }
+
   void set_argument(cl_kernel kernel, const View& view) override {
     if (view.memory->channel_order == shape_.channel_order) {
       return set_memory_argument(kernel, view, image_.get());
@@ -250,6 +254,8 @@ class PointerStorage : public Storage {
   void read(uint64_t offset, std::span<std::byte> into) override {
     copy(into.data(), at(offset), into.size());
   }
+
+  NativeMemory native() const override { return {.address = address_, .is_usm = usm_, .start = begin_}; }
 
   void set_argument(cl_kernel kernel, const View& view) override {
     check(set_(kernel, view.argument, at(view.begin)),
@@ -331,6 +337,25 @@ std::unique_ptr<Storage> make_storage(const Device& device, const Block& block, 
   if (usm || (wants_pointers && device.svm != 0))
     return std::make_unique<PointerStorage>(device, block, usm, displacement);
   return std::make_unique<BufferStorage>(device, block, displacement);
+}
+
+void declare_reachable(cl_kernel kernel, std::span<const Storage* const> storages) {
+  std::map<cl_kernel_exec_info, std::vector<void*>> reachable;
+  for (const Storage* storage : storages) {
+    if (storage->address() != nullptr) reachable[storage->pointer_list()].push_back(storage->address());
+  }
+  for (const auto& [list, pointers] : reachable) {
+    check(clSetKernelExecInfo(kernel, list, pointers.size() * sizeof(void*), pointers.data()),
+          "take the allocations that the kernel reaches through pointers");
+  }
+  if (!reachable.contains(CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL)) return;
+  // Intel's CPU driver refuses a launch with that list alone.
+  const cl_bool allowed = CL_TRUE;
+  for (const cl_kernel_exec_info kind :
+       {CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL, CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
+        CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL}) {
+    clSetKernelExecInfo(kernel, kind, sizeof allowed, &allowed);
+  }
 }
 
 }  // namespace clc::replay

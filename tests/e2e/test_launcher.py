@@ -207,7 +207,7 @@ def test_a_door_that_the_loader_lacks_is_named(tmp_path):
     ([], 125, "name the application"),
     (["--launches", "9-3", "true"], 125, "reversed"),
     (["--launches", "a-b", "true"], 125, "whole number"),
-    (["--snapshot", "some", "true"], 125, "auto, distinct, nonfinite, all, none"),
+    (["--snapshot", "some", "true"], 125, "auto, distinct, nonfinite, chain, all, none"),
     (["--max-size", "lots", "true"], 125, "not a size"),
     (["--no-such-flag", "true"], 125, "--no-such-flag"),
     (["-o", "/etc/passwd", "true"], 125, "not a folder"),

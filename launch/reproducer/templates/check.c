@@ -204,7 +204,12 @@ int unverified(const char* reason) {
   return EXIT_UNVERIFIED;
 }
 
+static const char* shortfall;
+
+void fall_short(const char* reason) { shortfall = reason; }
+
 int verdict(const char* doubt) {
+  if (worst <= CLOSE && shortfall) return unverified(shortfall);
   if (worst > CLOSE && doubt) return unverified(doubt);
   if (worst == UNDECIDED) return unverified("this may be rounding or a fault; clreplay measures which, and a tolerance in the fields settles it");
   if (ignored) printf("%d ignored by rules\n", ignored);

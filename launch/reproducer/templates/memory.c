@@ -92,9 +92,8 @@ static void translate_pointers(unsigned char* bytes, size_t offset, size_t size,
   }
 }
 
-void load(Memory* memory, size_t offset, const char* path) {
-  size_t size;
-  unsigned char* bytes = read_file(path, &size);
+// Frees the bytes.
+static void store(Memory* memory, size_t offset, size_t size, unsigned char* bytes) {
   translate_pointers(bytes, offset, size, 1);
   if (memory->svm) {
     require(clEnqueueSVMMemcpy(queue, CL_TRUE, memory->svm + offset, bytes, size, 0, NULL, NULL),
@@ -108,6 +107,28 @@ void load(Memory* memory, size_t offset, const char* path) {
             "clEnqueueWriteBuffer");
   }
   free(bytes);
+}
+
+void load(Memory* memory, size_t offset, const char* path) {
+  size_t size;
+  unsigned char* bytes = read_file(path, &size);
+  store(memory, offset, size, bytes);
+}
+
+void fill(Memory* memory, size_t offset, size_t size, size_t pattern_size, const void* pattern) {
+  unsigned char* bytes = allocate(size);
+  for (size_t at = 0; at < size; at += pattern_size) memcpy(bytes + at, pattern, pattern_size);
+  store(memory, offset, size, bytes);
+}
+
+void copy(Memory* target, size_t target_offset, Memory* source, size_t source_offset, size_t size) {
+  if (target->svm || source->svm || target->region[0] || source->region[0]) {
+    store(target, target_offset, size, read_back(source, source_offset, size));
+    return;
+  }
+  require(clEnqueueCopyBuffer(queue, source->handle, target->handle, source_offset, target_offset, size, 0,
+                              NULL, NULL),
+          "clEnqueueCopyBuffer");
 }
 
 unsigned char* read_back(Memory* memory, size_t offset, size_t size) {

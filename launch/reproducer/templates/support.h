@@ -52,6 +52,8 @@ Memory* create_image(Memory* beneath, cl_mem_flags flags, cl_mem_object_type typ
 Memory* create_svm(cl_svm_mem_flags flags, size_t size, cl_uint alignment, cl_ulong captured_address);
 
 void load(Memory* memory, size_t offset, const char* path);
+void fill(Memory* memory, size_t offset, size_t size, size_t pattern_size, const void* pattern);
+void copy(Memory* target, size_t target_offset, Memory* source, size_t source_offset, size_t size);
 // The caller frees the bytes.
 unsigned char* read_back(Memory* memory, size_t offset, size_t size);
 
@@ -84,6 +86,8 @@ void check(const char* what, Memory* memory, size_t offset, const char* path, si
 void allow_any_order(void);
 void allow_norm(double norm);
 void ignore(const char* what);
+// Whatever the checks find, they cannot pass the whole.
+void fall_short(const char* reason);
 // The exit status. With a `doubt`, a difference proves nothing.
 int verdict(const char* doubt);
 int unverified(const char* reason);

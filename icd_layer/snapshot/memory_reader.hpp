@@ -1,0 +1,34 @@
+#pragma once
+
+#include "icd_layer/objects/memory.hpp"
+#include "icd_layer/objects/queue.hpp"
+
+namespace clc::layer {
+
+// The host, or a kernel that holds its address, can change such memory without a call that we would see.
+bool host_may_write(Memory& memory);
+
+// Reads memory that no command is using, and waits for it. Failures throw Error.
+class MemoryReader {
+ public:
+  explicit MemoryReader(const Queue& queue);
+  MemoryReader(const MemoryReader&) = delete;
+  MemoryReader& operator=(const MemoryReader&) = delete;
+  ~MemoryReader();
+
+  // Into the capture. Returns its content.
+  Id store(Memory& memory);
+  void read_piece(const Memory& memory, uint64_t offset, std::span<std::byte> into);
+
+ private:
+  class Mapping;
+  class Staging;
+
+  cl_command_queue queue_on(cl_device_id device);
+
+  const Queue& queue_;
+  std::map<cl_device_id, OwnQueue> other_queues_;
+  std::unique_ptr<Staging> staging_;
+};
+
+}  // namespace clc::layer

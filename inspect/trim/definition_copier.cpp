@@ -1,0 +1,109 @@
+#include "inspect/trim/definition_copier.hpp"
+
+#include "frontend/text/options.hpp"
+#include "launch/capture_types.hpp"
+
+namespace clc::inspect {
+namespace {
+
+format::ProcessInfo info_to_keep(format::ProcessInfo info, bool anonymous) {
+  if (!anonymous) return info;
+  info.host.clear();
+  info.command.clear();
+  info.directory.clear();
+  return info;
+}
+
+void drop_folders(std::string& path) { path = fs::path(path).filename(); }
+
+}  // namespace
+
+DefinitionCopier::DefinitionCopier(const Capture& capture, const Process& process, const fs::path& output,
+                                   bool anonymous)
+    : capture_(capture),
+      process_(process),
+      anonymous_(anonymous),
+      reader_(process),
+      writer_(output, info_to_keep(process.info, anonymous), UINT64_MAX) {}
+
+void DefinitionCopier::copy_device(Id id) {
+  if (is_new(id)) append(process_.devices.at(id));
+}
+
+void DefinitionCopier::copy_file(const std::string& file) {
+  if (!file.empty())
+    writer_.store_program_file(capture_.read_program_file(file), file.substr(file.find('.') + 1));
+}
+
+void DefinitionCopier::copy_program(Id id) {
+  if (!is_new(id)) return;
+  const format::Program& program = process_.programs.at(id);
+  format::Build build = program.build;
+  for (const Id device : build.devices) copy_device(device);
+  for (const Id input : build.inputs) copy_program(input);
+  for (const auto& file : build.files) copy_file(file->file);
+  if (anonymous_) {
+    build.options = frontend::without_include_options(build.options, quirks_of(program));
+    if (!build.header_problem.empty()) build.header_problem = "one was not found";
+    for (const auto& file : build.files) drop_folders(file->name);
+  }
+  append(build);
+  if (!program.result) return;
+  format::BuildResult result = *program.result;
+  if (anonymous_) result.logs.clear();
+  for (const std::string& log : result.logs) copy_file(log);
+  append(result);
+}
+
+void DefinitionCopier::copy_binary(Id build, const std::string& file) {
+  copy_file(file);
+  append(format::Binary{{}, build, process_.programs.at(build).device->id, file});
+}
+
+void DefinitionCopier::copy_queue(Id id) {
+  if (!is_new(id)) return;
+  copy_device(process_.queues.at(id).device);
+  append(process_.queues.at(id));
+}
+
+void DefinitionCopier::copy_site(const format::Site& site) {
+  if (!is_new(site.id)) return;
+  copy_queue(site.queue);
+  if (is_new(site.kernel)) append(process_.kernels.at(site.kernel));
+  if (is_new(site.stack)) {
+    format::Stack stack = process_.stacks.at(site.stack);
+    for (const auto& frame : stack.frames) {
+      if (anonymous_) drop_folders(frame->file);
+      if (anonymous_) drop_folders(frame->module_);
+    }
+    append(stack);
+  }
+  append(site);
+}
+
+void DefinitionCopier::copy_memory(Id id) {
+  if (!is_new(id)) return;
+  const format::Memory& memory = process_.memory.at(id);
+  copy_memory(memory.allocation);
+  if (!memory.variable.empty()) copy_program(memory.build);
+  append(memory);
+}
+
+void DefinitionCopier::copy_sampler(Id id) {
+  if (is_new(id)) append(process_.samplers.at(id));
+}
+
+void DefinitionCopier::copy_content(Id id) {
+  if (!is_new(id)) return;
+  constexpr uint64_t kStep = 256 * format::kChunkSize;
+  format::Content content{{}, id, process_.contents.at(id).size};
+  for (uint64_t at = 0; at < content.size; at += kStep)
+    writer_.chunks().store(reader_.read(id, at, std::min(kStep, content.size - at)), content.chunks);
+  append(content);
+}
+
+void DefinitionCopier::copy_name(Id id) {
+  if (is_new(id)) append(format::Name{{}, id, process_.names.at(id)});
+}
+
+}  // namespace clc::inspect

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "format/read/content_reader.hpp"
+#include "format/write/process_writer.hpp"
+#include "inspect/trim/extract.hpp"
+
+namespace clc::inspect {
+
+// Copies what a process defined into a new journal: each thing once, under its own id, and after what it
+// refers to.
+class DefinitionCopier {
+ public:
+  DefinitionCopier(const Capture& capture, const Process& process, const fs::path& output, bool anonymous);
+
+  template <typename Table>
+  void append(const Table& table) {
+    journal().append(format::serialize(table));
+  }
+  format::JournalWriter& journal() { return writer_.journal(); }
+  bool has(Id id) const { return copied_.contains(id); }
+
+  // An id of 0 is none.
+  void copy_program(Id id);
+  void copy_binary(Id build, const std::string& file);
+  void copy_queue(Id id);
+  void copy_site(const format::Site& site);
+  void copy_memory(Id id);
+  void copy_sampler(Id id);
+  void copy_content(Id id);
+  void copy_name(Id id);
+
+ private:
+  bool is_new(Id id) { return id != 0 && copied_.insert(id).second; }
+  void copy_device(Id id);
+  void copy_file(const std::string& file);
+
+  const Capture& capture_;
+  const Process& process_;
+  const bool anonymous_;
+  const format::ContentReader reader_;
+  format::ProcessWriter writer_;
+  std::set<Id> copied_;
+};
+
+}  // namespace clc::inspect

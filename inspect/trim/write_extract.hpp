@@ -1,0 +1,11 @@
+#pragma once
+
+#include "inspect/trim/extract.hpp"
+
+namespace clc::inspect {
+
+// Adds the process to the capture in `output`.
+void write_extract(const Capture& capture, const Process& process, const Extract& extract,
+                   const fs::path& output, bool anonymous);
+
+}  // namespace clc::inspect

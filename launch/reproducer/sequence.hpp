@@ -1,0 +1,11 @@
+#pragma once
+
+#include "launch/reproducer/script.hpp"
+
+namespace clc::reproducer {
+
+// As write_script, for a whole chain. Only the C helpers have all that it calls.
+std::string write_sequence(const format::Capture& capture, const Chain& chain, const Rules& rules,
+                           const Language& language, OutputFolder& folder);
+
+}  // namespace clc::reproducer
