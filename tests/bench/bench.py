@@ -12,6 +12,7 @@ sys.path.insert(0, str(pathlib.Path(__file__).resolve().parents[1] / "e2e"))
 from harness import BUILD, ICD_FILES, PYTHON, app, on, tool  # noqa: E402
 from judge import judge  # noqa: E402
 from measure import MIB, in_turns, measure, median, print_table, ratio  # noqa: E402
+from step_times import steps  # noqa: E402
 
 WORKLOADS = app("workloads")
 TINY_LAUNCHES = 200_000
@@ -55,11 +56,11 @@ def tiny(options):
                 (tiny_row(driver, options) for driver in drivers))
 
 
-def own_time_row(threads, launches, options, env):
+def own_time_row(threads, launches, options, env, **variables):
     command = [app("launch_loop"), threads, launches // threads]
     # Without the launcher, whose closing lines read the capture back.
     layer = {"OPENCL_LAYERS": str(BUILD / "lib/libclcapture.so"), "CLCAPTURE_OUTPUT": "{}/capture",
-             "CLCAPTURE_SNAPSHOT": "none"}
+             **(variables or {"CLCAPTURE_SNAPSHOT": "none"})}
     samples = in_turns({"native": (command, env), "ours": (command, {**env, **layer})}, options.rounds)
     extra = statistics.median(a.loop - b.loop for a, b in zip(samples["ours"], samples["native"])) * 1e9
     return [str(threads), f"{launches:,}", f"{extra / (launches // threads):.0f} ns", f"{extra / launches:.0f} ns",
@@ -73,6 +74,12 @@ def own_time(options):
                     ["threads", "launches", "a launch, as its thread sees it", "wall time a launch", "extra memory"],
                     (own_time_row(threads, launches, options, {"OCL_ICD_VENDORS": vendors + "/"})
                      for threads, launches in [(1, 1_000_000), (1, 10_000_000), (2, 2_000_000)]))
+        waiting = {"`--skip`": {"CLCAPTURE_SKIP": "2000000"}, "`--after`": {"CLCAPTURE_AFTER": "1000"},
+                   "`--steps`": {"CLCAPTURE_STEP": "*", "CLCAPTURE_STEPS": "2000000"},
+                   "`--on-demand`": {"CLCAPTURE_ON_DEMAND": "1"}}
+        print_table("The same, on one thread, while a trigger waits", ["trigger", "a launch"],
+                    ([name, own_time_row(1, 1_000_000, options, {"OCL_ICD_VENDORS": vendors + "/"}, **variables)[2]]
+                     for name, variables in waiting.items()))
 
 
 def snapshot_row(name, options):
@@ -95,6 +102,21 @@ def snapshots(options):
     print_table("`--snapshot all` on PoCL 3.1",
                 ["workload", "native", "clcapture", "hashing alone", "capture", "extra memory", "peer",
                  "faster than the peer (loop alone)"], (snapshot_row(name, options) for name in REACHED_MIB))
+
+
+def chain_row(name, options):
+    env = on("pocl")
+    measure([WORKLOADS, name, 1], env)
+    samples = in_turns({"native": ([WORKLOADS, name], env), "all": (everything(WORKLOADS, name), env),
+                        "chain": (captured(WORKLOADS, name, flags=["--snapshot", "chain"]), env)}, options.rounds)
+    return [f"`{name}`", f"{median(samples['native'], 'wall'):.2f} s",
+            *(f"{ratio(samples[mode], samples['native'], 'wall'):.2f}x, {median(samples[mode], 'size') / MIB:,.0f} MiB"
+              for mode in ("chain", "all"))]
+
+
+def chain(options):
+    print_table("`--snapshot chain` on PoCL 3.1", ["workload", "native", "`chain`", "`all`"],
+                (chain_row(name, options) for name in REACHED_MIB))
 
 
 def scaling_row(name):
@@ -169,15 +191,16 @@ def gate(_):
 
 
 def main():
-    parts = {part.__name__: part for part in (tiny, own_time, snapshots, replay, summary, scaling, large, gate)}
+    parts = {part.__name__: part for part in (tiny, own_time, snapshots, chain, replay, summary, scaling, large,
+                                              gate)}
     usual = list(parts)
-    parts["judge"] = judge
+    parts.update(judge=judge, steps=steps)
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--peer", metavar="PATH", type=lambda text: pathlib.Path(text).resolve(),
                         help="cliloader of Intel's OpenCL Intercept Layer")
     parser.add_argument("--rounds", type=int, default=5, help="turns that each contender takes (default: 5)")
     parser.add_argument("parts", nargs="*", metavar="PART",
-                        help=f"{', '.join(parts)} (default: all but judge, which installs large applications)")
+                        help=f"{', '.join(parts)} (default: all but the last two, which install large applications)")
     options = parser.parse_args()
     if options.peer and not options.peer.is_file():
         parser.error(f"{options.peer} is not a file")
