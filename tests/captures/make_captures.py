@@ -2,7 +2,8 @@
 
 usage: sudo python3 make_captures.py NEW_FOLDER [NAME...]
 
-Each capture gets <name>.json, which holds what the application's host code expects of each launch.
+Each capture gets <name>.json, which holds what the application's host code expects of each launch. The scenes
+of steps.py have none: they check their own reads, which a chain is held to.
 """
 
 import ctypes
@@ -21,6 +22,7 @@ import harness  # noqa: E402
 WORK = pathlib.Path("/tmp/app")
 CLONE_NEWUTS = 0x04000000
 PYTHON_APPLICATION = [harness.PYTHON, "application.py"]
+STEPS = [harness.PYTHON, "steps.py"]
 
 CAPTURES = {
     "buffers": ("pocl", [], ["./fidelity", "memory.sub_buffer_and_parent"]),
@@ -42,6 +44,13 @@ CAPTURES = {
     "file_macro": ("pocl", [], ["./fidelity", "preprocessor.file_macro"]),
     "variable": ("intel", [], ["./fidelity", "vendor.variable_written_by_host"]),
     "unrecorded": ("gpu_like", [], ["./ordeal", "unknown_launch"]),
+    "steps": ("pocl", ["--step", "advance", "--steps", "1-2"], [*STEPS, "simulate", "steps=4"]),
+    "chain": ("pocl", ["--snapshot", "chain"], [*STEPS, "simulate", "steps=3"]),
+    "chain_of_boxes": ("pocl", ["--snapshot", "chain"], [*STEPS, "boxes"]),
+    "chain_held": ("pocl", ["--snapshot", "chain"], [*STEPS, "held"]),
+    "chain_shared": ("pocl", ["--snapshot", "chain"], [*STEPS, "shared"]),
+    "moves": ("pocl", [], [*STEPS, "simulate", "steps=2"]),
+    "trimmed": ("pocl", [], [*STEPS, "simulate", "steps=4"]),
 }
 
 
@@ -59,13 +68,19 @@ def make(target, driver, flags, command):
     try:
         for name in "fidelity", "ordeal":
             harness.run("strip", "--strip-debug", "-o", WORK / name, harness.app(name))
-        shutil.copy(HERE / "application.py", WORK)
+        for script in HERE / "application.py", HERE.parent / "apps/steps.py":
+            shutil.copy(script, WORK)
         env = {**harness.on(driver), "POCL_CACHE_DIR": str(WORK / "cache"),
+               "XDG_CACHE_HOME": str(WORK / "cache"),
                "PYTHONPATH": str(harness.DRIVERS_FOLDER / "python")}
         flags = flags if "--snapshot" in flags else ["--snapshot", "all", *flags]
         harness.capture("capture", *command, flags=flags, env=env, cwd=WORK, status=139 if "crash" in command else 0)
-        shutil.move(WORK / "capture", target)
-        target.with_suffix(".json").write_text(json.dumps(expectations(WORK / "expected"), indent=1) + "\n")
+        if target.name == "trimmed":
+            harness.run(harness.tool("clinspect"), "trim", WORK / "capture", "--launches", "5-7,11-13", "-o", target)
+        else:
+            shutil.move(WORK / "capture", target)
+        if "steps.py" not in command:
+            target.with_suffix(".json").write_text(json.dumps(expectations(WORK / "expected"), indent=1) + "\n")
     finally:
         shutil.rmtree(WORK)
 

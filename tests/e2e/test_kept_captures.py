@@ -44,6 +44,16 @@ def test_replays_to_what_the_host_computed(name, tmp_path):
             assert hashlib.sha256((tmp_path / "dump" / key / file).read_bytes()).hexdigest() == digest
 
 
+@pytest.mark.parametrize("name, chains", [
+    ("moves", [(0, 7, 2)]), ("steps", [(5, 10, 2)]), ("trimmed", [(5, 7, 1), (11, 13, 1)]), ("chain", [(0, 10, 3)]),
+    ("chain_of_boxes", [(0, 2, 3)]), ("chain_held", [(0, 1, 1)]), ("chain_shared", [(0, 2, 2)])])
+def test_sequences_replay_to_what_the_host_read(name, chains):
+    assert harness.inspect("check", KEPT / "v1.2" / name) == {"intact": True, "complete": True, "findings": []}
+    results = harness.replay(KEPT / "v1.2" / name, "--chain", "--no-bench")["results"]
+    assert {each["status"] for each in results} == {"exact"}
+    assert [(each["launch"], each["chain"]["last_launch"], each["chain"]["read_backs"]) for each in results] == chains
+
+
 def test_unrecorded_launches_are_still_counted():
     assert harness.inspect("check", KEPT / "v1.1/unrecorded") == {"intact": True, "complete": False, "findings": []}
     assert "3 launches not recorded" in harness.run(harness.tool("clinspect"), KEPT / "v1.1/unrecorded").stderr

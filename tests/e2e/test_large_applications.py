@@ -1,5 +1,7 @@
 """Verdicts on OpenMM, darktable and SYCL."""
 
+import shlex
+
 import pytest
 
 import harness
@@ -32,3 +34,27 @@ def test_openmm_verifies_on_intel_only_with_precise_functions(tmp_path):
     assert "computeNonbonded" in {each["kernel"] for each in results(status=1) if each["status"] == "mismatch"}
     precise = results("--options", PRECISE, status=0)
     assert len(precise) == harness.inspect("summary", tmp_path / "water")["snapshots"]
+
+
+@pytest.mark.parametrize("mode", ["chain", "all"])
+def test_one_step_of_openmm_is_found_captured_and_chained(tmp_path, mode):
+    capture_openmm(tmp_path / "timed", "--snapshot", "none")
+    step = harness.inspect("summary", tmp_path / "timed")["step"]
+    capture_openmm(tmp_path / "step", *shlex.split(step["flags"]), "--snapshot", mode)
+    harness.run(harness.tool("clinspect"), "trim", tmp_path / "step", "--anonymous", "-o", tmp_path / "trimmed",
+                "--launches", f"{step['first_launch']}-{step['first_launch'] + step['launches'] - 1}")
+    (tmp_path / "rules.toml").write_text('[[rule]]\nargument = "interacting*"\nunordered = true\n')
+    for name in "step", "trimmed":
+        (result,) = harness.replay(tmp_path / name, "--chain", "--no-bench", "--rules", tmp_path / "rules.toml",
+                                   timeout=SLOWEST_SECONDS)["results"]
+        assert result["chain"]["last_launch"] - result["launch"] + 1 == step["launches"] > 10
+        assert result["chain"]["final_ranges"] > 10
+
+
+@pytest.mark.parametrize("capture", [capture_darktable, capture_sycl])
+def test_a_whole_run_replays_as_one_chain(tmp_path, capture):
+    capture(tmp_path / "c", "--snapshot", "chain", "--poison")
+    (result,) = harness.replay(tmp_path / "c", "--no-bench", env=harness.on("intel"),
+                               timeout=SLOWEST_SECONDS)["results"]
+    assert result["chain"]["last_launch"] + 1 == harness.inspect("summary", tmp_path / "c")["launches"]
+    assert result["status"] == "exact" and result["chain"]["read_backs"] > 0

@@ -16,19 +16,45 @@ SANITIZER_OPTIONS = {"TSAN_OPTIONS": "halt_on_error=1 ignore_noninstrumented_mod
                      "ASAN_OPTIONS": "detect_leaks=0"}
 
 
-def check_random_program(folder, driver, seed, door="layer"):
+def variables(driver, door="layer"):
     env = harness.on(driver, door=door)
     if driver in ("pocl7", "gpu_like"):
         # Also without capture, PoCL 7.1 uses freed memory if a sub-buffer is released while commands are queued.
         env["KEEP_SUB_BUFFERS"] = "1"
-    fidelity.verify(fidelity.record(folder, [harness.app("random_program"), seed], env), driver)
+    return env
 
 
-@pytest.mark.parametrize("driver, seed", [
+def check_random_program(folder, driver, seed, door="layer"):
+    fidelity.verify(fidelity.record(folder, [harness.app("random_program"), seed], variables(driver, door)), driver)
+
+
+def check_chain(folder, driver):
+    """The program holds each of its reads, the last of all its memory among them, against its host model."""
+    report = harness.replay(folder, "--chain", "--no-bench", env=harness.on(driver), status=None)
+    # It drops some buffers unread.
+    assert all("went unchecked" in line for line in report["unchecked"])
+    (result,) = report["results"]
+    assert result["status"] == "exact" and result["chain"]["read_backs"] >= 3
+    assert result["chain"]["last_launch"] + 1 == harness.inspect("summary", folder)["launches"]
+    return result["chain"]
+
+
+EVERY_SEED = pytest.mark.parametrize("driver, seed", [
     *[(driver, seed) for driver, seeds in QUICK_SEEDS.items() for seed in seeds],
     *[pytest.param(driver, seed, marks=harness.full_only) for driver in QUICK_SEEDS for seed in MORE_SEEDS]])
+
+
+@EVERY_SEED
 def test_random_program(tmp_path, driver, seed):
     check_random_program(tmp_path, driver, seed)
+
+
+@EVERY_SEED
+@pytest.mark.parametrize("mode", ["chain", "all"])
+def test_random_program_as_a_chain(tmp_path, driver, seed, mode):
+    harness.capture(tmp_path / "c", harness.app("random_program"), seed, flags=["--snapshot", mode], cwd=tmp_path,
+                    env=variables(driver))
+    assert check_chain(tmp_path / "c", driver)["inferred_bytes"] == 0 or mode == "all"
 
 
 @pytest.mark.parametrize("seed", [21, *[pytest.param(seed, marks=harness.full_only) for seed in MORE_SEEDS]])
@@ -54,3 +80,13 @@ def test_random_program_under_a_sanitizer(sanitized_build, tmp_path, seed):
     done = harness.run(sanitized_build / "tests/random_program", seed, cwd=tmp_path,
                        env={**harness.on("pocl"), **layer, **SANITIZER_OPTIONS})
     fidelity.verify(fidelity.Recording(tmp_path / "capture", tmp_path / "expected", done.stderr), "pocl")
+
+
+@harness.full_only
+@pytest.mark.parametrize("seed", SANITIZED_SEEDS)
+def test_random_chain_under_a_sanitizer(sanitized_build, tmp_path, seed):
+    layer = {"OPENCL_LAYERS": str(sanitized_build / "lib/libclcapture.so"), "CLCAPTURE_SNAPSHOT": "chain",
+             "CLCAPTURE_OUTPUT": str(tmp_path / "capture")}
+    harness.run(sanitized_build / "tests/random_program", seed, cwd=tmp_path,
+                env={**harness.on("pocl"), **layer, **SANITIZER_OPTIONS})
+    check_chain(tmp_path / "capture", "pocl")
