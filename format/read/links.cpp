@@ -26,7 +26,7 @@ std::optional<Area> checked_area(const Process& process, const schema::Box* box)
 
 }  // namespace
 
-void link(Process& process, const Transfer& transfer, const Move& move) {
+void add_link(Process& process, const Transfer& transfer, const Move& move) {
   Route route{checked_area(process, move.source.get()),
               checked_area(process, move.target.get()),
               std::string(move.pattern.begin(), move.pattern.end()),
@@ -41,7 +41,7 @@ void link(Process& process, const Transfer& transfer, const Move& move) {
   require_sense(process.links.routes.try_emplace(transfer.place, std::move(route)).second);
 }
 
-void link(Process& process, const Transfer& transfer, const Cargo& cargo) {
+void add_link(Process& process, const Transfer& transfer, const Cargo& cargo) {
   const auto found = process.links.routes.find(transfer.place);
   require_sense(found != process.links.routes.end());
   Route& route = found->second;
@@ -50,13 +50,14 @@ void link(Process& process, const Transfer& transfer, const Cargo& cargo) {
   route.content = cargo.content;
 }
 
-void link(Process& process, const Launch& launch, Reach reach) {
+void add_link(Process& process, const Launch& launch, Reach reach) {
   for (const Id region : reach.regions) referent(process.memory, region);
   check_reached(process, launch, outline_of(reach));
-  require_sense(process.links.reaches.try_emplace(launch.place, std::move(reach)).second);
+  require_sense(!process.links.reaches.contains(launch.place));
+  process.links.reaches[launch.place] = std::move(reach);
 }
 
-bool link(Process& process, uint64_t place, const schema::Record& record) {
+bool add_link(Process& process, uint64_t place, const schema::Record& record) {
   Links& links = process.links;
   const bool is_open = links.chain_at(place) != nullptr;
   if (record.body_as_Wait() != nullptr) {

@@ -6,11 +6,11 @@
 // nothing, if it makes no sense.
 namespace clc::format {
 
-void link(Process& process, const Transfer& transfer, const Move& move);
-void link(Process& process, const Transfer& transfer, const Cargo& cargo);
-void link(Process& process, const Launch& launch, Reach reach);
+void add_link(Process& process, const Transfer& transfer, const Move& move);
+void add_link(Process& process, const Transfer& transfer, const Cargo& cargo);
+void add_link(Process& process, const Launch& launch, Reach reach);
 // For any other record. Returns whether it is a link.
-bool link(Process& process, uint64_t place, const schema::Record& record);
+bool add_link(Process& process, uint64_t place, const schema::Record& record);
 
 // As a snapshot whose regions have no contents.
 Snapshot outline_of(const Reach& reach);

@@ -100,7 +100,7 @@ class ProcessLoader {
   }
 
   void add_table(const TableRecord& record, uint64_t offset) {
-    if (add_link(record, offset)) return;
+    if (add_if_link(record, offset)) return;
     excerpt_.add(offset);
     if (const auto* cut = record->body_as_Cut()) add_cut(unpack(cut));
     const auto define_any = [&](const auto*... stored) {
@@ -133,15 +133,15 @@ class ProcessLoader {
   }
 
   // Returns whether it is one.
-  bool add_link(const TableRecord& record, uint64_t offset) {
+  bool add_if_link(const TableRecord& record, uint64_t offset) {
     if (const auto* move = record->body_as_Move()) {
-      link(process_, transfer_with(move->serial()), unpack(move));
+      add_link(process_, transfer_with(move->serial()), unpack(move));
     } else if (const auto* cargo = record->body_as_Cargo()) {
-      link(process_, transfer_with(cargo->serial()), unpack(cargo));
+      add_link(process_, transfer_with(cargo->serial()), unpack(cargo));
     } else if (const auto* reach = record->body_as_Reach()) {
-      link(process_, launch_with(reach->serial()), unpack(reach));
+      add_link(process_, launch_with(reach->serial()), unpack(reach));
     } else {
-      return link(process_, offset, *record.operator->());
+      return add_link(process_, offset, *record.operator->());
     }
     return true;
   }

@@ -99,8 +99,10 @@ void forget_mapping(const Transfer& unmap) {
 
 FollowedTransfer::FollowedTransfer(const Queue& queue, const Transfer& transfer)
     : queue_(queue), transfer_(transfer) {
-  const auto& [kind, source, target, amount] =
-      std::tie(transfer.kind, transfer.source, transfer.target, transfer.amount);
+  const TransferKind kind = transfer.kind;
+  const Place& source = transfer.source;
+  const Place& target = transfer.target;
+  const Amount& amount = transfer.amount;
   if (is_beyond_chains(source) || is_beyond_chains(target)) {
     is_recorded_ = false;
     chain().abandon("a transfer reached memory that replay cannot provide");

@@ -28,19 +28,20 @@ std::vector<ChainCommand> commands_from(uint64_t begin, const ChainSpan& span) {
   if (span.recorded() != nullptr) end = std::min(end, span.recorded()->end);
 
   std::vector<ChainCommand> commands;
-  const auto between = [&](const auto& records, auto place_of) {
-    return std::ranges::subrange(std::ranges::lower_bound(records, begin, {}, place_of),
-                                 std::ranges::lower_bound(records, end, {}, place_of));
+  const auto for_each_between = [&](const auto& records, auto place_of, auto visit) {
+    std::for_each(std::ranges::lower_bound(records, begin, {}, place_of),
+                  std::ranges::lower_bound(records, end, {}, place_of), visit);
   };
-  for (const Launch& launch : between(process.launches, &Launch::place))
+  for_each_between(process.launches, &Launch::place, [&](const Launch& launch) {
     commands.push_back({.place = launch.place, .launch = &launch, .is_held = was_held(process, launch)});
-  for (const format::Transfer& transfer : between(process.transfers, &format::Transfer::place)) {
+  });
+  for_each_between(process.transfers, &format::Transfer::place, [&](const format::Transfer& transfer) {
     const auto route = links.routes.find(transfer.place);
     commands.push_back({.place = transfer.place,
                         .transfer = &transfer,
                         .is_held = route != links.routes.end() && route->second.is_held});
-  }
-  for (const uint64_t place : between(links.waits, std::identity())) commands.push_back({place});
+  });
+  for_each_between(links.waits, std::identity(), [&](uint64_t place) { commands.push_back({place}); });
   for (auto each = links.holdings.lower_bound(begin); each != links.holdings.end() && each->first < end;
        ++each)
     commands.push_back({.place = each->first, .holding = &each->second});
