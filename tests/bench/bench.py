@@ -74,7 +74,8 @@ def own_time(options):
                     ["threads", "launches", "a launch, as its thread sees it", "wall time a launch", "extra memory"],
                     (own_time_row(threads, launches, options, {"OCL_ICD_VENDORS": vendors + "/"})
                      for threads, launches in [(1, 1_000_000), (1, 10_000_000), (2, 2_000_000)]))
-        waiting = {"`--skip`": {"CLCAPTURE_SKIP": "2000000"}, "`--after`": {"CLCAPTURE_AFTER": "1000"},
+        waiting = {"none, with no snapshots": {}, "`--skip`": {"CLCAPTURE_SKIP": "2000000"},
+                   "`--after`": {"CLCAPTURE_AFTER": "1000"},
                    "`--steps`": {"CLCAPTURE_STEP": "*", "CLCAPTURE_STEPS": "2000000"},
                    "`--on-demand`": {"CLCAPTURE_ON_DEMAND": "1"}}
         print_table("The same, on one thread, while a trigger waits", ["trigger", "a launch"],
