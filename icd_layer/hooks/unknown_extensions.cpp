@@ -15,15 +15,25 @@ bool sounds_like_a_launch(std::string_view name) {
                              [&](const char* word) { return name.find(word) != std::string_view::npos; });
 }
 
+// The next chain must not begin before an unknown command has ended, and its own event is out of reach.
+void watch_through_marker(Command& command, const Queue& queue) {
+  command.submit(
+      nullptr,
+      [&](cl_event* slot) { return queue.api.clEnqueueMarkerWithWaitList(queue.handle, 0, nullptr, slot); },
+      [](const Event&) { return Watch(); });
+}
+
 constexpr auto kEnqueueUnknown = [](auto& next, cl_command_queue handle, auto...) {
   const std::string_view name = next.name;
+  chain().end();
   if (name.starts_with("clEnqueueWait")) Hazard::lasting().never_ends();
   gate().expect_unseen_writes_for_ever();
+  Queue* const queue = handles<Queue>().find(handle);
   std::optional<Command> command;
-  if (Queue* const queue = handles<Queue>().find(handle))
-    command.emplace(*queue, Command::Writes::kAnyMemory);
+  if (queue != nullptr) command.emplace(*queue, Command::Writes::kAnyMemory);
   if (chain().is_open()) chain().abandon(fmt::format("clcapture does not know {}", name));
   const Word answer = next();
+  if (command && makes_chains()) watch_through_marker(*command, *queue);
   if (!sounds_like_a_launch(name)) {
     recorder().notice(fmt::format("clcapture does not know {}, so its commands are not recorded", name));
   } else if (static_cast<cl_int>(answer) == CL_SUCCESS) {

@@ -38,3 +38,10 @@ def test_case(tmp_path, case, driver, mode):
     allowed = {"exact"} if is_plain else {"exact", "close", "unverified", "skipped", "refused"}
     allowed.update(*(each.statuses for each in expected))
     assert results and [(each["status"], each["reason"]) for each in results if each["status"] not in allowed] == []
+
+
+def test_an_unknown_command_lies_between_two_whole_chains(tmp_path):
+    harness.capture(tmp_path / "c", harness.app("fidelity"), "unknown.command", flags=CHAIN,
+                    env=harness.on("gpu_like"), cwd=tmp_path)
+    results = chain_results(tmp_path / "c", "gpu_like")
+    assert [(each["status"], each["chain"]["final_ranges"]) for each in results] == [("exact", 1)] * 2
