@@ -51,10 +51,11 @@ def test_one_step_of_openmm_is_found_captured_and_chained(tmp_path, mode):
         assert result["chain"]["final_ranges"] > 10
 
 
-@pytest.mark.parametrize("capture", [capture_darktable, capture_sycl])
-def test_a_whole_run_replays_as_one_chain(tmp_path, capture):
+# darktable's splat adds floats atomically, so in any order.
+@pytest.mark.parametrize("capture, statuses", [(capture_darktable, {"exact", "close"}), (capture_sycl, {"exact"})])
+def test_a_whole_run_replays_as_one_chain(tmp_path, capture, statuses):
     capture(tmp_path / "c", "--snapshot", "chain", "--poison")
     (result,) = harness.replay(tmp_path / "c", "--no-bench", env=harness.on("intel"),
                                timeout=SLOWEST_SECONDS)["results"]
     assert result["chain"]["last_launch"] + 1 == harness.inspect("summary", tmp_path / "c")["launches"]
-    assert result["status"] == "exact" and result["chain"]["read_backs"] > 0
+    assert result["status"] in statuses and result["chain"]["read_backs"] > 0
