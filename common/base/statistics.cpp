@@ -2,15 +2,35 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace clc {
 namespace {
 
-double quantile(const std::vector<double>& sorted, double share) {
-  const double place = share * static_cast<double>(sorted.size() - 1);
-  const auto below = static_cast<size_t>(place);
-  return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)], place - std::floor(place));
-}
+// Sorts only as far as the ranks that are asked for need it.
+class OrderStatistics {
+ public:
+  explicit OrderStatistics(std::vector<double> samples) : samples_(std::move(samples)) {}
+
+  double at(size_t rank) {
+    const auto [own, is_new] = settled_.insert(rank);
+    if (is_new) {
+      const size_t begin = own == settled_.begin() ? 0 : *std::prev(own) + 1;
+      const size_t end = std::next(own) == settled_.end() ? samples_.size() : *std::next(own);
+      std::nth_element(samples_.data() + begin, samples_.data() + rank, samples_.data() + end);
+    }
+    return samples_[rank];
+  }
+
+  double quantile(double share) {
+    const double place = share * static_cast<double>(samples_.size() - 1);
+    return std::lerp(at(std::floor(place)), at(std::ceil(place)), place - std::floor(place));
+  }
+
+ private:
+  std::vector<double> samples_;
+  std::set<size_t> settled_;  // ranks whose sample is in its place
+};
 
 // How many samples can go from each end while the rest still holds the median with 95% confidence.
 size_t trimmed_from_each_end(size_t count) {
@@ -29,16 +49,18 @@ size_t trimmed_from_each_end(size_t count) {
 
 MedianEstimate estimate_median(std::vector<double> samples) {
   if (samples.empty()) return {};
-  std::sort(samples.begin(), samples.end());
-  const size_t trimmed = trimmed_from_each_end(samples.size());
-  const double median = quantile(samples, 0.5);
+  const size_t count = samples.size();
+  const size_t trimmed = trimmed_from_each_end(count);
+  OrderStatistics order(std::move(samples));
+  const double median = order.quantile(0.5);
+  const double spread = order.quantile(0.75) - order.quantile(0.25);
   return {.median = median,
-          .low = samples[trimmed],
-          .high = samples[samples.size() - 1 - trimmed],
-          .minimum = samples.front(),
-          .maximum = samples.back(),
-          .noise = median > 0 ? (quantile(samples, 0.75) - quantile(samples, 0.25)) / median : 0,
-          .samples = samples.size()};
+          .low = order.at(trimmed),
+          .high = order.at(count - 1 - trimmed),
+          .minimum = order.at(0),
+          .maximum = order.at(count - 1),
+          .noise = median > 0 ? spread / median : 0,
+          .samples = count};
 }
 
 }  // namespace clc

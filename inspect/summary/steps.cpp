@@ -43,6 +43,7 @@ bool is_alike(Kernels one, Kernels other) {
 std::vector<Kernels> repeats_of(Kernels pattern, size_t starts, Kernels all,
                                 const std::vector<size_t>& places) {
   std::vector<Kernels> repeats;
+  repeats.reserve(places.size() / starts);
   for (size_t i = 0; i + starts <= places.size(); ++i) {
     const size_t end = i + starts < places.size() ? places[i + starts] : all.size();
     if (!is_alike(pattern, all.subspan(places[i], end - places[i]))) continue;
@@ -140,6 +141,7 @@ std::optional<Step> find_step(const Process& process, const Clocks& clocks) {
 
   const Kernels pattern = middle.subspan(cycle->first, cycle->length);
   std::vector<size_t> places;
+  places.reserve(std::ranges::count(numbers, pattern[0]));
   for (size_t at = 0; at < numbers.size(); ++at) {
     if (numbers[at] == pattern[0]) places.push_back(at);
   }
