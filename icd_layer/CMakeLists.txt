@@ -6,6 +6,9 @@ file(GLOB sources CONFIGURE_DEPENDS core/*.cpp objects/*.cpp tracing/*.cpp snaps
 # Objects, so that the tests link the very code of the layer, and no entry point is dropped as unused.
 add_library(clc_icd_layer OBJECT ${sources})
 target_link_libraries(clc_icd_layer PUBLIC clc_options clc_launch)
+# A launch passes through many small functions in many files, which one batch lets the compiler inline.
+set_target_properties(clc_icd_layer PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(clc_icd_layer PRIVATE -fno-plt)
 
 add_executable(clcapture-signature signature/main.cpp)
 target_link_libraries(clcapture-signature PRIVATE clc_launch)

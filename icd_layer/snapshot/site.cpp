@@ -1,12 +1,14 @@
 #include "icd_layer/snapshot/site.hpp"
 
+#include <cstring>
+
 #include "icd_layer/snapshot/selection.hpp"
 #include "icd_layer/tracing/callstacks.hpp"
 
 namespace clc::layer {
 namespace {
 
-// No padding, so its bytes can be hashed.
+// No padding, so its bytes can be hashed and compared.
 struct SiteKey {
   Range range;
   Id kernel;  // a kernel object's origin in a thread's cache; its record in the process's table
@@ -16,7 +18,7 @@ struct SiteKey {
   uint32_t call;
   uint32_t generation;
 
-  bool operator==(const SiteKey&) const = default;
+  bool operator==(const SiteKey& other) const { return std::memcmp(this, &other, sizeof other) == 0; }
 };
 static_assert(std::has_unique_object_representations_v<SiteKey>);
 
