@@ -11,7 +11,8 @@ from zoo import ZOO, Fault
 
 # One for each cause, and for each way to it.
 QUICK = {"append", "missing_barrier", "wild_store", "private_sum", "adds_to_new_memory", "told_to_oclgrind",
-         "assumes_its_size", "one_of_two", "stores_a_pointer", "wrong_operator", "wrong_edit"}
+         "assumes_its_size", "one_of_two", "stores_a_pointer", "wrong_operator", "wrong_edit",
+         "wrong_edit_beside_a_miscompile"}
 
 
 def explained(fault, folder, *flags, env=None):

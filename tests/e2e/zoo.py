@@ -85,7 +85,9 @@ ZOO = {
     "sum_without_barriers": Fault("race", TILE + """tile[l] = in[i]; barrier(CLK_LOCAL_MEM_FENCE);
   for (int step = 32; step > 0; step /= 2) if (l < step) tile[l] += tile[l + step];
   out[i] = tile[0];""", "tile[l] += tile[l + step]"),
-    "plain_counter": Fault("race", "count[in[i] % 16] += 1;", "count[in[i] % 16] += 1"),
+    # The barrier loses updates also when the machine is too busy for two threads to overlap.
+    "plain_counter": Fault("race", "global int* bin = count + in[i] % 16;\n  atomic_inc(bin);", "*bin = seen + 1",
+                           edit=("atomic_inc(bin)", "int seen = *bin; barrier(CLK_LOCAL_MEM_FENCE); *bin = seen + 1")),
     "shift_in_place": Fault("race", "if (i > 0) out[i] = out[i - 1] + in[i];", "out[i - 1]"),
     "race_in_a_long_launch": Fault("race", TILE + BUSY + "tile[l] = h;\n  out[i] = tile[63 - l];", "tile[63 - l]",
                                    items=1 << 18),
@@ -148,17 +150,20 @@ ZOO = {
     "beside_counts_by_group": miscompiled("out[i] = in[i] - i; if (l == 0) count[get_group_id(0) % 16] = 1;", r"\] - i",
                                           "] + i",
                                           local=None, items=256),
-    "beside_an_atomic_order": miscompiled(BUSY + "out[i] = in[i] - i; atomic_xchg(count, h);", r"\] - i", "] + i",
-                                          items=8192),
+    "beside_an_atomic_order": miscompiled(BUSY + "out[i] = in[i] - i; atomic_add(count, atomic_inc(count + 1) * h);",
+                                          r"\] - i", "] + i", items=65536),
     "compiler_crash": Fault("optimizer", "out[i] = rotate(in[i], 3); count[0] = i;", replayed_on="faulty",
                             variables={"FAULTY_CRASHES": "rotate"}),
 
-    # No experiment changes these, so no cause may be named.
+    # No one experiment puts these right, so no cause may be named.
     "wrong_edit": Fault("unknown", "out[i] = in[i] + 1;", "ruled out", edit=("+ 1", "+ 2"), local=None),
     "wrong_constant_beside_approximations": Fault("unknown", "out[i] = native_sqrt(in[i]) * 2.0f;", "approximate math",
                                                   "float",
                                                   edit=("2.0f", "2.01f")),
     "beside_a_harmless_race": Fault("unknown", "out[i] = in[i] - i;\n  if (i < 2) count[0] = i;", "other memory",
                                     replayed_on="faulty", miscompile=(r"\] - i", "] + i")),
+    "wrong_edit_beside_a_miscompile": Fault("unknown", "out[i] = in[i] - i; if (i == 0) count[0] = 1;",
+                                            "with -cl-opt-disable out is right, but count[0] is not",
+                                            replayed_on="faulty", miscompile=(r"\] - i", "] + i"), edit=("= 1", "= 2")),
     "other_vendor": Fault("unknown", "out[i] = 1;\n#ifdef cl_intel_subgroups\n  out[i] = 2;\n#endif", "the optimizer"),
 }

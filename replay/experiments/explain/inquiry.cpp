@@ -28,6 +28,11 @@ bool is_wrong(const RangeComparison& difference) {
   return difference.comparison.verdict == Comparison::Verdict::kMismatch;
 }
 
+bool is_wrong_in(const Outcome& outcome, std::string_view argument) {
+  const auto found = std::ranges::find(outcome.differences, argument, &RangeComparison::name);
+  return found != outcome.differences.end() && is_wrong(*found);
+}
+
 Inquiry::Inquiry(Replayer& replayer, const Result& failing, KernelHistory& history)
     : replayer(replayer),
       launch(failing.task.ref),
@@ -38,13 +43,10 @@ Inquiry::Inquiry(Replayer& replayer, const Result& failing, KernelHistory& histo
 
 bool Inquiry::is_all_among(const Outcome& varied, std::string_view why) {
   if (varied.status != Status::kMismatch) return true;
-  const auto has_varied = [&](const RangeComparison& each) {
-    const auto other = std::ranges::find(varied.differences, each.name, &RangeComparison::name);
-    return other != varied.differences.end() && is_wrong(*other);
+  const auto is_accounted_for = [&](const RangeComparison& each) {
+    return !is_wrong(each) || is_wrong_in(varied, each.name);
   };
-  if (std::ranges::all_of(failure.differences,
-                          [&](const RangeComparison& each) { return !is_wrong(each) || has_varied(each); }))
-    return true;
+  if (std::ranges::all_of(failure.differences, is_accounted_for)) return true;
   for (const RangeComparison& each : varied.differences) {
     if (!is_wrong(each)) continue;
     ignored_.push_back({.argument = each.name, .ignore = true});

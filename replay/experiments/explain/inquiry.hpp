@@ -75,6 +75,7 @@ class Inquiry {
 };
 
 bool is_wrong(const RangeComparison& difference);
+bool is_wrong_in(const Outcome& outcome, std::string_view argument);
 // "x[17]", of a mismatch.
 std::string first_difference(const Outcome& outcome);
 // Whether a mismatch has the expected elements, in another order.

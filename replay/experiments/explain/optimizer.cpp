@@ -1,6 +1,23 @@
 #include "replay/experiments/explain/suspects.hpp"
 
 namespace clc::replay {
+namespace {
+
+// The optimiser is ruled out only if each wrong argument is wrong without it too.
+void note_what_stays_wrong(Inquiry& inquiry, const Outcome& unoptimized) {
+  const auto is_put_right = [&](const RangeComparison& each) {
+    return is_wrong(each) && !is_wrong_in(unoptimized, each.name);
+  };
+  const auto put_right = std::ranges::find_if(inquiry.failure.differences, is_put_right);
+  if (unoptimized.status != Status::kMismatch || put_right == inquiry.failure.differences.end()) {
+    inquiry.ruled_out.emplace_back("the optimizer");
+    return;
+  }
+  inquiry.not_tried.push_back(fmt::format("with -cl-opt-disable {} is right, but {} is not", put_right->name,
+                                          first_difference(unoptimized)));
+}
+
+}  // namespace
 
 Finding suspect_optimizer(Inquiry& inquiry, const Inspection& inspection) {
   if (needs_foreign_binary(*inquiry.captured.program) && !inquiry.replayer.settings.change.new_source)
@@ -9,7 +26,7 @@ Finding suspect_optimizer(Inquiry& inquiry, const Inspection& inspection) {
   unoptimized.variants[0].options += " -cl-opt-disable";
   const Cure cure = inquiry.cure_by(unoptimized);
   if (cure == Cure::kNone) {
-    inquiry.ruled_out.emplace_back("the optimizer");
+    note_what_stays_wrong(inquiry, inquiry.retry(unoptimized));
     return std::nullopt;
   }
   // Where two devices had the option, the one whose result it changes is at fault.
