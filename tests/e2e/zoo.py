@@ -154,6 +154,8 @@ ZOO = {
                                           r"\] - i", "] + i", items=65536),
     "compiler_crash": Fault("optimizer", "out[i] = rotate(in[i], 3); count[0] = i;", replayed_on="faulty",
                             variables={"FAULTY_CRASHES": "rotate"}),
+    "compiler_crash_on_a_wrong_edit": Fault("optimizer", "out[i] = in[i];", "it builds with", replayed_on="faulty",
+                                            variables={"FAULTY_CRASHES": "rotate"}, edit=("in[i]", "rotate(in[i], 3)")),
 
     # No one experiment puts these right, so no cause may be named.
     "wrong_edit": Fault("unknown", "out[i] = in[i] + 1;", "ruled out", edit=("+ 1", "+ 2"), local=None),
@@ -165,5 +167,6 @@ ZOO = {
     "wrong_edit_beside_a_miscompile": Fault("unknown", "out[i] = in[i] - i; if (i == 0) count[0] = 1;",
                                             "with -cl-opt-disable out is right, but count[0] is not",
                                             replayed_on="faulty", miscompile=(r"\] - i", "] + i"), edit=("= 1", "= 2")),
+    "syntax_error": Fault("unknown", "out[i] = in[i];", "the optimizer", edit=("in[i]", "in[i")),
     "other_vendor": Fault("unknown", "out[i] = 1;\n#ifdef cl_intel_subgroups\n  out[i] = 2;\n#endif", "the optimizer"),
 }

@@ -17,6 +17,15 @@ void note_what_stays_wrong(Inquiry& inquiry, const Outcome& unoptimized) {
                                           first_difference(unoptimized)));
 }
 
+// What the kernel then computes has no bearing on why its build failed.
+Cure cure_of_build(Inquiry& inquiry, const Experiment& unoptimized) {
+  const auto builds = [&] {
+    return !inquiry.replayer.run(inquiry.launch, unoptimized, inquiry.replayer.target).outcome.ended_in_build;
+  };
+  // Once may be luck.
+  return builds() && builds() ? Cure::kHere : Cure::kNone;
+}
+
 }  // namespace
 
 Finding suspect_optimizer(Inquiry& inquiry, const Inspection& inspection) {
@@ -24,7 +33,8 @@ Finding suspect_optimizer(Inquiry& inquiry, const Inspection& inspection) {
     return std::nullopt;
   Experiment unoptimized = inquiry.as_failed();
   unoptimized.variants[0].options += " -cl-opt-disable";
-  const Cure cure = inquiry.cure_by(unoptimized);
+  const bool is_of_build = inquiry.failure.ended_in_build;
+  const Cure cure = is_of_build ? cure_of_build(inquiry, unoptimized) : inquiry.cure_by(unoptimized);
   if (cure == Cure::kNone) {
     note_what_stays_wrong(inquiry, inquiry.retry(unoptimized));
     return std::nullopt;
@@ -37,7 +47,7 @@ Finding suspect_optimizer(Inquiry& inquiry, const Inspection& inspection) {
           ? fmt::format(
                 "the expected result is the wrong one: with -cl-opt-disable, device {} agrees with this one",
                 other->index)
-          : "it passes with -cl-opt-disable";
+          : fmt::format("it {} with -cl-opt-disable", is_of_build ? "builds" : "passes");
   if (inspection.all_clear.empty()) {
     inquiry.not_tried.push_back(evidence + ", but so may a kernel with a fault of its own");
     return std::nullopt;
@@ -45,11 +55,10 @@ Finding suspect_optimizer(Inquiry& inquiry, const Inspection& inspection) {
   const std::string devices =
       is_others ? fmt::format("--device {} --reference {} ", other->index, inquiry.replayer.target.index)
                 : "";
-  return Explanation{
-      Cause::kOptimizer, evidence + ", and " + inspection.all_clear,
-      fmt::format("{}shrink it for a bug report: {}--launches {} --reduce FOLDER",
-                  inquiry.failure.ended_in_build ? "" : "unless it overflows a signed integer, ", devices,
-                  inquiry.captured.launch.number)};
+  return Explanation{Cause::kOptimizer, evidence + ", and " + inspection.all_clear,
+                     fmt::format("{}shrink it for a bug report: {}--launches {} --reduce FOLDER",
+                                 is_of_build ? "" : "unless it overflows a signed integer, ", devices,
+                                 inquiry.captured.launch.number)};
 }
 
 }  // namespace clc::replay
