@@ -19,11 +19,12 @@ void note_what_stays_wrong(Inquiry& inquiry, const Outcome& unoptimized) {
 
 // What the kernel then computes has no bearing on why its build failed.
 Cure cure_of_build(Inquiry& inquiry, const Experiment& unoptimized) {
-  const auto builds = [&] {
-    return !inquiry.replayer.run(inquiry.launch, unoptimized, inquiry.replayer.target).outcome.ended_in_build;
-  };
-  // Once may be luck.
-  return builds() && builds() ? Cure::kHere : Cure::kNone;
+  constexpr int kBuilds = 2;  // once may be luck
+  for (int build = 0; build < kBuilds; ++build) {
+    if (inquiry.replayer.run(inquiry.launch, unoptimized, inquiry.replayer.target).outcome.ended_in_build)
+      return Cure::kNone;
+  }
+  return Cure::kHere;
 }
 
 }  // namespace
