@@ -166,6 +166,15 @@ class SpirvModule {
                        : words[2] == spv::StorageClassUniformConstant ? Parameter::Kind::kConstant
                                                                       : Parameter::Kind::kGlobal;
     }
+    constexpr size_t kImageAccessWord = 9;
+    if (opcode == spv::OpTypeImage && words.size() > kImageAccessWord &&
+        words[kImageAccessWord] != spv::AccessQualifierReadWrite) {
+      parameter.access =
+          words[kImageAccessWord] == spv::AccessQualifierReadOnly ? Access::kReadOnly : Access::kWriteOnly;
+    }
+    if (parameter.kind == Parameter::Kind::kConstant ||
+        has(id, spv::DecorationFuncParamAttr, spv::FunctionParameterAttributeNoWrite))
+      parameter.access = Access::kReadOnly;
     const TypeRef type = layout_of(opcode == spv::OpTypePointer ? words[3] : type_id, 0).type;
     parameter.type = type ? type : untyped_bytes();
     if (type) parameter.type_name = type->name + (parameter.kind == Parameter::Kind::kValue ? "" : "*");

@@ -21,6 +21,9 @@ class CapturedLaunch {
   }
   // The part of that which needs no other launch's record.
   std::optional<std::string> doubt_of_variables() const;
+  Access access_to(const MemoryRange& range) const {
+    return range.argument ? arguments.at(*range.argument).access : Access::kAny;
+  }
   // As an argument, in a value, or in memory before or after. `target` must have an address.
   bool holds_pointer_into(const format::Memory& target) const;
 

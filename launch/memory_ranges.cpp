@@ -130,10 +130,9 @@ bool may_hide_floats(const MemoryRange& range) {
   return is_plain_bytes || holds_untyped_bytes(*range.type);
 }
 
-std::string changed_untyped_memory(const MemoryRange& range) {
-  return fmt::format(
-      "it changes {}, whose bytes may be of any type (with --snapshot all, --rules can say which)",
-      range.name);
+std::string changed_untyped_memory(const MemoryRange& range, bool has_snapshot) {
+  return fmt::format("it changes {}, whose bytes may be of any type ({}--rules can say which)", range.name,
+                     has_snapshot ? "" : "with --snapshot all, ");
 }
 
 std::string untyped_remark(const std::string& why_untyped) {

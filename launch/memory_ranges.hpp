@@ -40,7 +40,7 @@ std::vector<MemoryRange> memory_ranges(const format::ContentReader* reader, form
 // Whether it may hold floats that its type does not show. Plain bytes often do, as in OpenCV.
 bool may_hide_floats(const MemoryRange& range);
 // Why a search for NaNs is blind to a launch that changed this range.
-std::string changed_untyped_memory(const MemoryRange& range);
+std::string changed_untyped_memory(const MemoryRange& range, bool has_snapshot);
 
 // The words to put behind a difference in memory whose type could not be worked out; else empty.
 std::string untyped_remark(const std::string& why_untyped);

@@ -87,6 +87,7 @@ void read_as_parameter(TypedArgument& typed, const Parameter& parameter) {
     typed.type = parameter.type;
   }
   typed.name = parameter.name;
+  typed.access = parameter.access;
   typed.type_name = parameter.type_name;
 }
 

@@ -30,6 +30,7 @@ struct TypedArgument {
   const format::Sampler* sampler = nullptr;
   // Of a buffer or a pointer whose element type could not be worked out. A void* or a union has no reason.
   std::string why_untyped;
+  Access access = Access::kAny;
 };
 
 // A signature with another number of parameters counts as none.

@@ -49,6 +49,9 @@ bool holds_floats(const Type& type);
 // "float", "uint4", "unsigned char"; null for any other name.
 TypeRef builtin_type(std::string_view name);
 
+// What a declaration allows a kernel to do with an argument's memory.
+enum class Access : uint8_t { kAny, kReadOnly, kWriteOnly };
+
 struct Parameter {
   enum class Kind : uint8_t { kValue, kGlobal, kConstant, kLocal, kImage, kSampler, kPipe, kQueue };
 
@@ -56,6 +59,7 @@ struct Parameter {
   std::string type_name;  // as declared: "real*"
   Kind kind = Kind::kValue;
   TypeRef type;  // never null: the value's type, or what a pointer points to
+  Access access = Access::kAny;
 };
 
 struct Signature {

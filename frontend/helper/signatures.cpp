@@ -11,10 +11,6 @@
 namespace clc::frontend {
 namespace {
 
-// What clang_getAddressSpace returns: clang's LangAS.
-constexpr unsigned kLocalSpace = 2;
-constexpr unsigned kConstantSpace = 3;
-
 // libclang has no query for the kernel attribute, but prints it after the parameters.
 bool is_kernel(CXCursor function) {
   if (clang_Cursor_hasAttrs(function) == 0) return false;
@@ -40,9 +36,16 @@ Parameter read_parameter(CXCursor declaration, TypeReader& reader) {
   parameter.type_name = plain_name(declared);
   CXType type = clang_getCanonicalType(declared);
   parameter.kind = kind_of_handle(type.kind);
+  if (type.kind >= CXType_OCLImage1dRO && type.kind <= CXType_OCLImage3dRO)
+    parameter.access = Access::kReadOnly;
+  if (type.kind >= CXType_OCLImage1dWO && type.kind <= CXType_OCLImage3dWO)
+    parameter.access = Access::kWriteOnly;
   const bool is_array = type.kind == CXType_ConstantArray || type.kind == CXType_IncompleteArray;
   if (is_array || type.kind == CXType_Pointer) {
-    const unsigned space = clang_getAddressSpace(is_array ? type : clang_getPointeeType(type));
+    const CXType qualified = is_array ? type : clang_getPointeeType(type);
+    const unsigned space = clang_getAddressSpace(qualified);
+    if (space == kConstantSpace || clang_isConstQualifiedType(qualified) != 0)
+      parameter.access = Access::kReadOnly;
     type = is_array ? clang_getElementType(type) : clang_getPointeeType(type);
     parameter.kind = space == kLocalSpace      ? Parameter::Kind::kLocal
                      : space == kConstantSpace ? Parameter::Kind::kConstant

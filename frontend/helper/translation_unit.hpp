@@ -11,6 +11,10 @@ namespace clc::frontend {
 // Where the source is taken to be. No such folder exists.
 constexpr const char* kSourcePath = "/.clcapture/source/source.cl";
 
+// What clang_getAddressSpace returns: clang's LangAS.
+constexpr unsigned kLocalSpace = 2;
+constexpr unsigned kConstantSpace = 3;
+
 struct Place {
   CXFile file = nullptr;
   unsigned offset = 0;

@@ -10,7 +10,7 @@ namespace {
 template <typename Archive, typename T>
 void transfer_fields(Archive& archive, T& value) {
   if constexpr (std::is_same_v<T, Request>) {
-    archive(value.question, value.source, value.options, value.macros, value.embedded);
+    archive(value.question, value.source, value.options, value.macros, value.embedded, value.kernel);
   } else if constexpr (std::is_same_v<T, Reply>) {
     archive(value.failure, value.missing_header, value.tree, value.types.kernels,
             value.types.program_variables, value.types.enqueues_kernels);
@@ -19,7 +19,7 @@ void transfer_fields(Archive& archive, T& value) {
   } else if constexpr (std::is_same_v<T, Signature>) {
     archive(value.parameters);
   } else if constexpr (std::is_same_v<T, Parameter>) {
-    archive(value.name, value.type_name, value.kind, value.type);
+    archive(value.name, value.type_name, value.kind, value.type, value.access);
   } else if constexpr (std::is_same_v<T, Field>) {
     archive(value.name, value.offset, value.type);
   } else {

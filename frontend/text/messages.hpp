@@ -5,7 +5,7 @@
 // What passes between the library and its helper. Both come from one build, so there are no versions.
 namespace clc::frontend {
 
-enum class Question : uint8_t { kIncludes, kTypes, kActiveText, kErrors };
+enum class Question : uint8_t { kIncludes, kTypes, kActiveText, kLocalMarks, kErrors };
 
 struct Request {
   Question question = Question::kTypes;
@@ -13,6 +13,7 @@ struct Request {
   std::string options;
   Macros macros;
   std::vector<SourceFile> embedded;
+  std::string kernel;
 };
 
 struct Reply {

@@ -89,7 +89,7 @@ void NonfiniteCheck::keep_if_first(const SnapshotPlan& plan, uint64_t serial, Re
     if (untyped == nullptr && may_hide_floats(range) && text_of(was) != text_of(now)) untyped = &range;
   }
   if (!is_first(written, serial)) {
-    if (untyped != nullptr) fail("{}", changed_untyped_memory(*untyped));
+    if (untyped != nullptr) fail("{}", changed_untyped_memory(*untyped, false));
     return;
   }
   if (written.nans.count > 0) stop_snapshots(format::Choice::kPastFirstNan);

@@ -41,7 +41,8 @@ Json writer_json(const std::optional<NonfiniteWriter>& writer) {
   entry.update(number_json(writer->written));
   entry["inputs"] = Json::array();
   for (const auto* given : {&writer->nans_given, &writer->infinities_given}) {
-    for (const NumberPlace& place : *given) entry["inputs"].push_back(number_json(place));
+    for (const NumberPlace& place : *given)
+      entry["inputs"].emplace_back(number_json(place))["leftover"] = place.is_leftover;
   }
   entry["inputs_not_read"] = writer->unread;
   entry["unseen_before"] = writer->unseen_before;
@@ -62,8 +63,9 @@ Json findings_json(const NonfiniteFindings& findings) {
 
 std::string number_text(const NumberPlace& place) {
   return printable(
-      fmt::format("{}[{}]{} = {}{}", place.argument, place.index, place.path, place.value,
-                  place.count > 1 ? fmt::format(" and {} more", format_count(place.count - 1)) : ""));
+      fmt::format("{}[{}]{} = {}{}{}", place.argument, place.index, place.path, place.value,
+                  place.count > 1 ? fmt::format(" and {} more", format_count(place.count - 1)) : "",
+                  place.is_leftover ? " (left over in memory that nothing had written)" : ""));
 }
 
 std::string given_text(const NonfiniteWriter& writer) {
@@ -132,7 +134,11 @@ int run_nonfinite(const NonfiniteOptions& options) {
   }
   if (first_of(findings)) return 1;
   if (findings.has_loss) fail("a snapshot is lost or damaged, so there is no answer");
-  if (findings.seen == 0) fail("there is no launch to search; capture with --snapshot nonfinite, or all");
+  if (findings.seen == 0) {
+    fail("there is no launch to search; {}", findings.has_snapshot
+                                                 ? "give the type of their memory in --rules, as = \"float\""
+                                                 : "capture with --snapshot nonfinite, or all");
+  }
   return 0;
 }
 

@@ -1,6 +1,7 @@
 #include "inspect/nonfinite/search.hpp"
 
 #include "common/values/values.hpp"
+#include "launch/definitions.hpp"
 
 namespace clc::inspect {
 namespace {
@@ -73,7 +74,12 @@ class ProcessSearch {
     if (!gap.empty()) return gap;
     const CapturedLaunch captured(types_, reader_, {&process_, &launch});
     if (captured.ranges.empty()) return captured.why_cannot_run();
-    for (const MemoryRange& range : captured.ranges) {
+    findings_.has_snapshot = true;
+    // Where arguments share memory, it was written through one that allows it.
+    std::vector<MemoryRange> ranges = captured.ranges;
+    std::ranges::stable_partition(
+        ranges, [&](const MemoryRange& range) { return captured.access_to(range) != Access::kReadOnly; });
+    for (const MemoryRange& range : ranges) {
       const Standard standard = rules_.standard_for(captured.kernel.name, captured.arguments, range);
       const Type& type = *standard.type;
       const bool is_opaque = standard.type == range.type && may_hide_floats(range);
@@ -83,7 +89,7 @@ class ProcessSearch {
           false, [&](uint64_t start, ByteView before, ByteView after) {
             written.add_written(type, before, after, start);
             if (gap.empty() && is_opaque && text_of(before) != text_of(after))
-              gap = changed_untyped_memory(range);
+              gap = changed_untyped_memory(range, true);
           });
       if (!nan && written.nans.count > 0)
         nan = writer(captured, place_of(range.name, type, written.nans, *range.after));
@@ -96,17 +102,22 @@ class ProcessSearch {
   NonfiniteWriter writer(const CapturedLaunch& captured, NumberPlace written) const {
     NonfiniteWriter found{{&process_, &captured.launch}, std::move(written), {}, {}, {}, unseen_};
     const auto add_input = [&](const std::string& name, const Type& type, const Nonfinite& given,
-                               const auto& bytes) {
-      if (given.nans.count > 0) found.nans_given.push_back(place_of(name, type, given.nans, bytes));
-      if (given.infinities.count > 0)
-        found.infinities_given.push_back(place_of(name, type, given.infinities, bytes));
+                               const auto& bytes, bool is_leftover) {
+      const auto add = [&](const Sighting& sighting, std::vector<NumberPlace>& places) {
+        if (sighting.count > 0)
+          places.emplace_back(place_of(name, type, sighting, bytes)).is_leftover = is_leftover;
+      };
+      add(given.nans, found.nans_given);
+      add(given.infinities, found.infinities_given);
     };
     for (const TypedArgument& argument : captured.arguments) {
       Nonfinite given;
       given.add(*argument.type, bytes_of(argument.bytes));
-      add_input(argument.name, *argument.type, given, bytes_of(argument.bytes));
+      add_input(argument.name, *argument.type, given, bytes_of(argument.bytes), false);
     }
+    const std::vector<RegionSpan> unwritten = Definitions(process_).unwritten(captured);
     for (const MemoryRange& range : captured.ranges) {
+      if (captured.access_to(range) == Access::kWriteOnly) continue;
       const Standard standard = rules_.standard_for(captured.kernel.name, captured.arguments, range);
       const Type& type = *standard.type;
       if (standard.ignored || (standard.type == range.type && may_hide_floats(range)))
@@ -115,7 +126,10 @@ class ProcessSearch {
       Nonfinite given;
       for (uint64_t at = 0; at < range.size(); at += piece_size(type.size))
         given.add(type, range.before.read(at, piece_size(type.size)), at);
-      add_input(range.name, type, given, range.before);
+      const auto holds_all = [&](const RegionSpan& span) {
+        return span.region == range.region && span.offset == range.before.offset && span.size == range.size();
+      };
+      add_input(range.name, type, given, range.before, std::ranges::any_of(unwritten, holds_all));
     }
     return found;
   }

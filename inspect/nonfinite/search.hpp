@@ -13,6 +13,7 @@ struct NumberPlace {
   std::string path;   // inside that element
   std::string value;  // "nan", "-inf"
   uint64_t count = 0;
+  bool is_leftover = false;  // of an input: nothing had written that memory
 };
 
 // A launch that writes a NaN, or an infinity.
@@ -42,7 +43,8 @@ struct NonfiniteFindings {
   std::optional<NonfiniteWriter> infinity;
   uint64_t seen = 0;
   std::vector<UnseenLaunches> unseen;
-  bool has_loss = false;  // of a snapshot that was to be searched
+  bool has_snapshot = false;  // among the launches that were looked at
+  bool has_loss = false;      // of a snapshot that was to be searched
 };
 
 NonfiniteFindings find_nonfinite(const Capture& capture, const Filter& filter, const Rules& rules);

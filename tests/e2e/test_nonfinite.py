@@ -153,3 +153,39 @@ kernel(queue, (1,), None, upload(x), upload(numpy.int64([-2**62 - 1, 7])))"""
     x, n = harness.inspect("show", capture, 0)["args"]
     assert x["before_range"] == {"min": -2, "max": 9, "nonfinite": 10 << 18, "nans": 5 << 18}
     assert (n["before_range"]["min"], n["before_range"]["max"]) == (-2**62 - 1, 7)
+
+
+@pytest.mark.parametrize("mode", ["all", "nonfinite"])
+def test_memory_that_two_arguments_share_is_named_after_the_one_that_may_write(tmp_path, mode):
+    source = "kernel void k(global const float* a, global float* x) { x[3] = sqrt(a[0] - 1); }"
+    script = 'both = upload(numpy.zeros(8, "float32"))\nkernel(queue, (1,), None, both, both)'
+    capture = capture_script(tmp_path / "capture", source, script, flags=("--snapshot", mode))
+    assert place(harness.inspect("nonfinite", capture, status=1)["first"]) == (0, "k", "x", 3)
+
+
+def test_a_write_only_image_is_no_input(tmp_path):
+    source = "kernel void k(write_only image2d_t out) { write_imagef(out, (int2)(1, 0), (float4)(INFINITY)); }"
+    script = """
+layout = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.FLOAT)
+pixels = numpy.full((4, 4, 4), numpy.nan, "float32")
+kernel(queue, (1,), None, cl.Image(context, cl.mem_flags.COPY_HOST_PTR, layout, (4, 4), hostbuf=pixels))
+"""
+    found = harness.inspect("nonfinite", capture_script(tmp_path / "capture", source, script), status=1)
+    assert place(found["first"]) == (0, "k", "out", 1) and found["first"]["inputs"] == []
+
+
+def test_leftovers_in_new_memory_are_told_from_inputs(tmp_path):
+    source = "kernel void k(global float* x, global float* given) { x[0] = INFINITY; }"
+    script = 'kernel(queue, (1,), None, cl.Buffer(context, 0, 4096), upload(numpy.full(8, numpy.nan, "float32")))'
+    # PoCL's memory comes from malloc, which then fills it with 0xff: NaNs.
+    capture = capture_script(tmp_path / "capture", source, script, MALLOC_PERTURB_="256")
+    inputs = harness.inspect("nonfinite", capture, status=1)["first"]["inputs"]
+    assert {each["argument"]: each["leftover"] for each in inputs} == {"x": True, "given": False}
+
+
+def test_untyped_memory_in_a_snapshot_points_to_rules_alone(tmp_path):
+    source = "kernel void k(global void* x) { *(global float*)x = NAN; }"
+    script = 'kernel(queue, (1,), None, upload(numpy.zeros(4, "float32")))'
+    capture = capture_script(tmp_path / "capture", source, script)
+    done = harness.run(harness.tool("clinspect"), "nonfinite", capture, status=2)
+    assert "--rules" in done.stderr and "--snapshot" not in done.stdout + done.stderr
