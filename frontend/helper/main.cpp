@@ -10,6 +10,7 @@
 
 #include "frontend/helper/active_text.hpp"
 #include "frontend/helper/headers.hpp"
+#include "frontend/helper/local_marks.hpp"
 #include "frontend/helper/signatures.hpp"
 #include "frontend/helper/translation_unit.hpp"
 
@@ -28,6 +29,7 @@ Reply answer(const Request& request) {
     // The source may come from a foreign capture. Whatever it names, no file can be opened now.
     limit(RLIMIT_NOFILE, 0);
     if (request.question == Question::kActiveText) return {.tree = {{.text = active_text(request)}}};
+    if (request.question == Question::kLocalMarks) return {.tree = {{.text = with_local_marks(request)}}};
     if (request.question == Question::kErrors) {
       const auto errors =
           TranslationUnit(device_arguments(request), {{kSourcePath, request.source}}, 0).errors();

@@ -18,10 +18,11 @@ struct Variant {
   std::string options;      // appended to the captured ones
   std::vector<uint64_t> local;
   bool driver_picks_local = false;
-  std::vector<std::string> without;  // approximations, as approximations.hpp names them
+  std::vector<std::string> without;   // approximations, as approximations.hpp names them
+  std::optional<uint8_t> local_fill;  // the byte that local memory starts as; only on Oclgrind
 
   bool operator==(const Variant&) const = default;
-  bool changes_program() const { return new_source || !options.empty() || !without.empty(); }
+  bool changes_program() const { return new_source || !options.empty() || !without.empty() || local_fill; }
 };
 
 // What becomes of the launch's memory on its way to the device.
@@ -40,6 +41,7 @@ struct Checks {
   bool uninitialized = false;
   bool only_outer_groups = false;  // the first and the last, with the launch's own sizes and ids
   std::string compiler_options;    // clang's own
+  bool divisions = false;          // of an integer scalar, by zero
 };
 
 // When a measurement stops. A round is one sample of each variant.
@@ -95,7 +97,7 @@ inline bool is_pass(Status status) { return status <= Status::kClose; }
 inline bool is_failure(Status status) { return status >= Status::kMismatch; }
 
 // What Oclgrind reported.
-enum class Fault : uint8_t { kNone, kBadAccess, kRace, kUninitialized };
+enum class Fault : uint8_t { kNone, kBadAccess, kRace, kUninitialized, kDivisionByZero };
 
 // An argument, just after a launch.
 struct ChainPoint {

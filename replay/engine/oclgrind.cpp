@@ -14,6 +14,10 @@ namespace {
 constexpr std::string_view kReportMark = "\n\tKernel: ";
 constexpr std::string_view kPlaceMark = "At line ";
 constexpr std::string_view kFatalMark = "OCLGRIND FATAL ERROR";
+// Oclgrind lets a division by zero pass. So clang calls a function there, whose bad access it does report.
+constexpr const char* kDivisionOptions =
+    " -fsanitize=integer-divide-by-zero -fsanitize-recover=integer-divide-by-zero -fsanitize-minimal-runtime";
+constexpr const char* kDivisionAddress = "0xd1f0d1f0";
 
 std::string_view line_of(std::string_view text, uint64_t number) {
   for (; number > 1 && !text.empty(); --number)
@@ -39,6 +43,7 @@ Fault fault_in(const std::string& headline) {
   const auto says = [text = lowercase(headline)](const char* words) {
     return text.find(words) != std::string::npos;
   };
+  if (headline.ends_with(kDivisionAddress)) return Fault::kDivisionByZero;
   if (says("uninitialized")) return Fault::kUninitialized;
   return says("data race") || says("divergence") || says("wait") ? Fault::kRace : Fault::kBadAccess;
 }
@@ -59,7 +64,8 @@ std::map<std::string, std::string> oclgrind_variables(const std::optional<Checks
   const auto flag = [](bool is_on) { return is_on ? "1" : "0"; };
   const std::string roomy = std::to_string(INT32_MAX);
   // An optimiser would hide the faults that it takes advantage of. The limits would only refuse launches.
-  return {{"OCLGRIND_BUILD_OPTIONS", "-cl-opt-disable " + checks->compiler_options},
+  return {{"OCLGRIND_BUILD_OPTIONS",
+           "-cl-opt-disable " + checks->compiler_options + (checks->divisions ? kDivisionOptions : "")},
           {"OCLGRIND_DATA_RACES", flag(checks->races)},
           {"OCLGRIND_UNINITIALIZED", flag(checks->uninitialized)},
           {"OCLGRIND_QUICK", flag(checks->only_outer_groups)},
@@ -69,6 +75,14 @@ std::map<std::string, std::string> oclgrind_variables(const std::optional<Checks
           {"OCLGRIND_LOCAL_MEM_SIZE", roomy},
           {"OCLGRIND_CONSTANT_MEM_SIZE", roomy},
           {"OCLGRIND_GLOBAL_MEM_SIZE", roomy}};
+}
+
+std::string oclgrind_epilogue() {
+  if (!environment("OCLGRIND_BUILD_OPTIONS").ends_with(kDivisionOptions)) return "";
+  return fmt::format(
+      "\n\n__attribute__((__always_inline__, __nodebug__, __weak__))\n"
+      "void __ubsan_handle_divrem_overflow_minimal(void) {{ *(volatile __global char*){} = 0; }}\n",
+      kDivisionAddress);
 }
 
 std::optional<Outcome> oclgrind_diagnosis(std::string_view output, const SourceTree& files) {
@@ -81,7 +95,9 @@ std::optional<Outcome> oclgrind_diagnosis(std::string_view output, const SourceT
   output.remove_prefix(output.rfind('\n', mark - 1) + 1);
   const std::string_view report = output.substr(0, output.find("\n\n", output.find(kPlaceMark)));
   std::vector<std::string> lines = split(trim(report), '\n');
-  std::string reason = "Oclgrind: " + lines[0];
+  const Fault fault = fault_in(lines[0]);
+  std::string reason =
+      "Oclgrind: " + (fault == Fault::kDivisionByZero ? "Integer division by zero" : lines[0]);
   if (trim(lines.back()).starts_with(kPlaceMark)) lines.emplace_back();
   // A race has two places, and a divergence too.
   std::string last_place;
@@ -96,8 +112,7 @@ std::optional<Outcome> oclgrind_diagnosis(std::string_view output, const SourceT
   }
   if (output.find(kReportMark, report.size()) != std::string_view::npos)
     lines.emplace_back("(further reports are left out)");
-  return Outcome{
-      .status = Status::kCrashed, .reason = reason, .log = join(lines, "\n"), .fault = fault_in(lines[0])};
+  return Outcome{.status = Status::kCrashed, .reason = reason, .log = join(lines, "\n"), .fault = fault};
 }
 
 }  // namespace clc::replay

@@ -13,6 +13,9 @@ fs::path find_oclgrind();
 // None without `checks`, so that the user's own apply.
 std::map<std::string, std::string> oclgrind_variables(const std::optional<Checks>& checks);
 
+// In a worker: what each source needs at its end, for the checks that those variables ask for.
+std::string oclgrind_epilogue();
+
 // What Oclgrind's output says is wrong with a launch, if anything. Of `files`, only the names and texts
 // count.
 std::optional<Outcome> oclgrind_diagnosis(std::string_view output, const SourceTree& files);

@@ -26,7 +26,7 @@ auto fields(DeviceInfo& of) {
 }
 auto fields(SourceEdit& of) { return std::tie(of.path, of.text); }
 auto fields(Variant& of) {
-  return std::tie(of.new_source, of.options, of.local, of.driver_picks_local, of.without);
+  return std::tie(of.new_source, of.options, of.local, of.driver_picks_local, of.without, of.local_fill);
 }
 auto fields(RegionSpan& of) { return std::tie(of.region, of.offset, of.size); }
 auto fields(MemoryChanges& of) { return std::tie(of.unwritten, of.refill, of.move); }

@@ -67,7 +67,7 @@ ReadyKernel KernelSetup::prepare(const Variant& variant, bool anew) const {
   session_.activity.enter(Stage::kBuilding);
   const BuiltProgram& program =
       session_.programs.get({*captured_.program, captured_.process.device_of(captured_.launch),
-                             captured_.kernel.name, variant, source_},
+                             captured_.kernel.name, variant, source_, captured_.arguments},
                             anew && has_state());
   ReadyKernel kernel{.handle = create_kernel(program, variant),
                      .program = program.handle.get(),

@@ -6,7 +6,9 @@
 #include "frontend/text/listing.hpp"
 #include "replay/engine/approximations.hpp"
 #include "replay/engine/build_options.hpp"
+#include "replay/engine/oclgrind.hpp"
 #include "replay/worker/features.hpp"
+#include "replay/worker/local_fill.hpp"
 #include "replay/worker/source_edit.hpp"
 
 namespace clc::replay {
@@ -66,9 +68,9 @@ const BuiltProgram& Programs::get(const BuildOrder& order, bool anew) {
   const std::string replaced = !order.variant.new_source ? "" : program.inputs.empty() ? "*" : order.kernel;
   const std::string edit =
       order.variant.new_source ? hash128(bytes_of(order.source.text)).hex() + order.source.path.string() : "";
-  const std::string key = fmt::format("{} {} {} {} {}", program.key, replaced, edit, order.variant.options,
-                                      join(order.variant.without, " "));
-  if (anew) cache_.erase(key);
+  const std::string key = fmt::format("{} {} {} {} {} {}", program.key, replaced, edit, order.variant.options,
+                                      join(order.variant.without, " "), order.variant.local_fill.has_value());
+  if (anew || order.variant.local_fill) cache_.erase(key);
   if (!cache_.contains(key)) {
     try {
       BuiltProgram built;
@@ -179,6 +181,8 @@ ProgramHandle Programs::from_source(const BuildOrder& order, const Unit& unit, B
       ask_front_end(unit.edit != nullptr ? Status::kBuildFailed : Status::kSkipped, [&] {
         if (unit.edit != nullptr) tree = tree_of_edit(*unit.edit, tree, options, macros);
         for (SourceFile& file : tree) yield_to_options(file, added);
+        if (order.variant.local_fill && types_.of(unit.program).kernels.contains(order.kernel))
+          tree = with_local_fill(tree, order, options);
         return frontend::lay_out_files(tree, layout);
       });
   if (unit.edit != nullptr || !added.empty()) {
@@ -189,8 +193,9 @@ ProgramHandle Programs::from_source(const BuildOrder& order, const Unit& unit, B
   }
   // Even with none, since a __has_include must not find what the application's did not.
   if (!files.headers.empty() || frontend::may_include(files.source, record.options)) headers.emplace(files);
-  const char* text = files.source.c_str();
-  const size_t size = files.source.size();
+  const std::string source = files.source + oclgrind_epilogue();
+  const char* text = source.c_str();
+  const size_t size = source.size();
   return ProgramHandle(
       create("create a program", clCreateProgramWithSource, device_.context.get(), 1, &text, &size));
 }

@@ -23,6 +23,7 @@ struct BuildOrder {
   const std::string& kernel;
   const Variant& variant;
   const SourceEdit& source;
+  std::span<const TypedArgument> arguments;
 };
 
 // Builds a capture's programs for one device, each once.

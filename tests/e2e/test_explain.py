@@ -6,13 +6,14 @@ import pytest
 
 import harness
 from inspecting import python_on
-from replay_support import capture_kernels, clreplay
+from judges import capture_script
+from replay_support import capture_kernels, clreplay, edited
 from zoo import ZOO, Fault
 
 # One for each cause, and for each way to it.
 QUICK = {"append", "missing_barrier", "wild_store", "private_sum", "adds_to_new_memory", "told_to_oclgrind",
          "assumes_its_size", "one_of_two", "stores_a_pointer", "wrong_operator", "wrong_edit",
-         "wrong_edit_beside_a_miscompile"}
+         "wrong_edit_beside_a_miscompile", "half_a_tile", "beside_masked_local_memory", "division_by_zero"}
 
 
 def explained(fault, folder, *flags, env=None):
@@ -44,6 +45,20 @@ def test_a_mismatch_points_to_the_flag_and_launches_with_one_cause_are_grouped(t
     merged = json.loads(clreplay("--json", "--merge", tmp_path / "shards", status=1).stdout)
     assert [result.get("cause") for result in merged["results"]] == ["optimizer", None, "optimizer", "optimizer"]
     assert merged["benchmarks"] == []
+
+
+def test_a_local_argument_that_nothing_wrote_is_found_behind_an_early_return(tmp_path):
+    source = """kernel void k(global int* out, local int* tile) {
+  int l = get_local_id(0);
+  if (l == 0) return;
+  tile[l] = l;
+  out[l] = tile[l];
+}"""
+    script = 'kernel(queue, (64,), (64,), upload(numpy.zeros(64, "int32")), cl.LocalMemory(256))'
+    capture = capture_script(tmp_path / "capture", source, script)
+    (result,) = harness.replay(capture, "--explain", *edited(tmp_path, "tile[l] = l", "tile[l] += l + 1", source),
+                               status=1)["results"]
+    assert result["cause"] == "uninitialized" and "changes with local memory" in result["evidence"]
 
 
 def test_the_optimizer_is_not_blamed_without_the_checker(tmp_path):

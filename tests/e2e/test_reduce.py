@@ -164,3 +164,10 @@ def test_wrong_calls_write_nothing(capture, tmp_path):
                            (["--time-limit", 5], "needs --reduce")]:
         assert message in clreplay(capture, *flags, status=2).stderr
     assert [path.name for path in tmp_path.rglob("*")] == ["used", "mine"]
+
+
+def test_a_division_by_zero_is_not_reduced_into_a_bug_report(tmp_path):
+    fault = ZOO["division_by_zero"]
+    done = clreplay(fault.capture(tmp_path), *fault.replay_flags(tmp_path), "--reduce", tmp_path / "bug",
+                    env=fault.environment(), status=2)
+    assert "a fault of its own" in done.stderr and "division by zero, at line 3" in done.stderr

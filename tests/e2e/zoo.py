@@ -108,6 +108,9 @@ ZOO = {
                          "private", edit=("sum = 7", "sum")),
     "half_a_tile": Fault("uninitialized", TILE + """if (l < 64) tile[l] = in[i]; barrier(CLK_LOCAL_MEM_FENCE);
   out[i] = tile[63 - l];""", "local memory", edit=("l < 64", "l < 32")),
+    "least_of_half_a_tile": Fault("uninitialized", """local float tile[64]; tile[l] = -in[i];
+  barrier(CLK_LOCAL_MEM_FENCE); out[i] = fmin(tile[63 - l], -1.5f);""", "local memory", "float",
+                                  edit=("tile[l] =", "if (l < 32) tile[l] =")),
     "adds_to_new_memory": Fault("uninitialized", "out[i] = in[i];", "written in out", is_unwritten=True,
                                 capture_flags=("--poison",), edit=("out[i] =", "out[i] +=")),
     "told_to_oclgrind": Fault("uninitialized", "out[i] += in[i];", "Uninitialized value", is_unwritten=True,
@@ -152,6 +155,9 @@ ZOO = {
                                           local=None, items=256),
     "beside_an_atomic_order": miscompiled(BUSY + "out[i] = in[i] - i; atomic_add(count, atomic_inc(count + 1) * h);",
                                           r"\] - i", "] + i", items=65536),
+    "beside_masked_local_memory": miscompiled(TILE + """if (l < 32) tile[l] = in[i]; barrier(CLK_LOCAL_MEM_FENCE);
+  int v = tile[l]; out[i] = (in[i] - i) + (v & (l < 32 ? -1 : 0));""", r"\] - i", "] + i"),
+    "beside_a_guarded_division": miscompiled("out[i] = in[i] - i + (l ? 640 / l : 0);", r"\] - i", "] + i"),
     "compiler_crash": Fault("optimizer", "out[i] = rotate(in[i], 3); count[0] = i;", replayed_on="faulty",
                             variables={"FAULTY_CRASHES": "rotate"}),
     "compiler_crash_on_a_wrong_edit": Fault("optimizer", "out[i] = in[i];", "it builds with", replayed_on="faulty",
@@ -167,6 +173,7 @@ ZOO = {
     "wrong_edit_beside_a_miscompile": Fault("unknown", "out[i] = in[i] - i; if (i == 0) count[0] = 1;",
                                             "with -cl-opt-disable out is right, but count[0] is not",
                                             replayed_on="faulty", miscompile=(r"\] - i", "] + i"), edit=("= 1", "= 2")),
+    "division_by_zero": Fault("unknown", "out[i] = in[i] / (l & 1) + 1;", "division by zero, at line 3", items=256),
     "syntax_error": Fault("unknown", "out[i] = in[i];", "the optimizer", edit=("in[i]", "in[i")),
     "other_vendor": Fault("unknown", "out[i] = 1;\n#ifdef cl_intel_subgroups\n  out[i] = 2;\n#endif", "the optimizer"),
 }

@@ -13,6 +13,9 @@ constexpr double kSecondsForOuterGroups = 20;
 // Clang then gives every private variable a value.
 constexpr const char* kPrivateZeros = "-ftrivial-auto-var-init=zero";
 constexpr const char* kPrivatePattern = "-ftrivial-auto-var-init=pattern";
+// Oclgrind's own is 0. As floats these are about 0.75, a NaN, and the largest of either sign; a minimum or a
+// product with zero shows only some of them.
+constexpr std::array<uint8_t, 4> kLocalFills{0x3f, 0xff, 0x7f, 0xfe};
 
 class Inspector {
  public:
@@ -21,7 +24,9 @@ class Inspector {
   Inspection inspect() {
     const bool sees_races = is_small_enough_for_races(inquiry_.captured);
     const bool is_reported = is_one_of(inquiry_.failure.fault, {Fault::kBadAccess, Fault::kRace});
-    const Outcome outcome = is_reported ? inquiry_.failure : check({.races = sees_races});
+    const Outcome first = is_reported ? inquiry_.failure : check({.races = sees_races, .divisions = true});
+    const bool divides_by_zero = first.fault == Fault::kDivisionByZero;
+    const Outcome outcome = divides_by_zero ? check({.races = sees_races}) : first;
     if (is_beside_the_failure(outcome)) {
       inquiry_.not_tried.push_back(
           "a race in other memory than the wrong one keeps the kernel from being cleared: " + outcome.reason);
@@ -50,6 +55,10 @@ class Inspector {
         saw_values ? "bad access, race or uninitialised variable" : "bad access or race";
     const std::string scope = is_whole ? "" : " in the first and the last work-group";
     inquiry_.ruled_out.push_back("a " + faults + scope);
+    if (divides_by_zero) {
+      inquiry_.not_tried.push_back("OpenCL leaves the value of a division by zero open; " + first.reason);
+      return {};
+    }
     return {std::nullopt, "Oclgrind finds no " + faults + scope};
   }
 
@@ -66,8 +75,9 @@ class Inspector {
            std::ranges::none_of(inquiry_.failure.differences, is_wrong_and_named);
   }
 
-  Experiment experiment_with(Checks checks) const {
+  Experiment experiment_with(Checks checks, std::optional<uint8_t> local_fill = {}) const {
     Experiment experiment = inquiry_.as_failed();
+    experiment.variants[0].local_fill = local_fill;
     checks.only_outer_groups = inquiry_.history.is_too_slow_to_check_whole;
     experiment.timeout = checks.only_outer_groups ? kSecondsForOuterGroups : kSecondsForWhole;
     experiment.checks = std::move(checks);
@@ -89,21 +99,29 @@ class Inspector {
     return {};
   }
 
-  // Oclgrind also reports padding that is copied, which no result follows.
+  bool changes_result(const SavedRun& plain, const Experiment& changed) {
+    const Outcome other = inquiry_.hold_against(plain, changed);
+    if (other.fault != Fault::kNone) return true;
+    is_undecided_ |= other.status != Status::kMismatch && !other.passed();
+    return other.status == Status::kMismatch && inquiry_.is_all_among(other, "follows undefined values");
+  }
+
+  // Oclgrind also reports padding that is copied, and values that are masked away, which no result follows.
   Finding trace_undefined_value(const Outcome& report) {
     const Outcome with_values = check({.uninitialized = true, .compiler_options = kPrivatePattern});
-    if (with_values.fault == Fault::kUninitialized) {
+    const SavedRun with_zeros = inquiry_.save(experiment_with({.compiler_options = kPrivateZeros}), checker_);
+    const auto follows_local_fill = [&](uint8_t fill) {
+      return changes_result(with_zeros, experiment_with({.compiler_options = kPrivateZeros}, fill));
+    };
+    if (with_values.fault != Fault::kUninitialized) {
+      is_undecided_ = !with_values.ran;
+    } else if (std::ranges::any_of(kLocalFills, follows_local_fill)) {
       return Explanation{Cause::kUninitialized,
-                         "it reads local memory that nothing wrote; " + with_values.reason,
+                         "the result changes with local memory that nothing wrote; " + with_values.reason,
                          "write that local memory first, with a barrier before it is read"};
     }
-    const SavedRun with_zeros = inquiry_.save(experiment_with({.compiler_options = kPrivateZeros}), checker_);
-    const Outcome other =
-        inquiry_.hold_against(with_zeros, experiment_with({.compiler_options = kPrivatePattern}));
-    if (other.status != Status::kMismatch && other.fault == Fault::kNone) {
-      is_undecided_ = !other.passed() || !with_values.ran;
+    if (!changes_result(with_zeros, experiment_with({.compiler_options = kPrivatePattern})))
       return std::nullopt;
-    }
     return Explanation{Cause::kUninitialized,
                        "the result changes with the first value of a private variable; " + report.reason,
                        "give that variable a value on every path"};

@@ -66,7 +66,7 @@ void refuse_own_fault(const Outcome& checked) {
 void choose_checks(Engine& engine, const Specimen& specimen, bool sees_races, double deadline,
                    StartingPoint& start) {
   Terms& terms = start.terms;
-  Checks checks{sees_races, true, false, strict_options("")};
+  Checks checks{sees_races, true, false, strict_options(""), true};
   const auto check = [&](double seconds) {
     terms.checks = checks;
     terms.checker_seconds = std::clamp(deadline - seconds_now(), kQuickCheckSeconds, seconds);
