@@ -175,10 +175,10 @@ kernel(queue, (1,), None, cl.Image(context, cl.mem_flags.COPY_HOST_PTR, layout, 
 
 
 def test_leftovers_in_new_memory_are_told_from_inputs(tmp_path):
-    source = "kernel void k(global float* x, global float* given) { x[0] = INFINITY; }"
+    source = "kernel void k(global half* x, global float* given) { vstore_half(INFINITY, 0, x); }"
     script = 'kernel(queue, (1,), None, cl.Buffer(context, 0, 4096), upload(numpy.full(8, numpy.nan, "float32")))'
-    # PoCL's memory comes from malloc, which then fills it with 0xff: NaNs.
-    capture = capture_script(tmp_path / "capture", source, script, MALLOC_PERTURB_="256")
+    # PoCL's memory comes from malloc, which then fills it with 0x7f: as halves, NaNs.
+    capture = capture_script(tmp_path / "capture", source, script, MALLOC_PERTURB_="128")
     inputs = harness.inspect("nonfinite", capture, status=1)["first"]["inputs"]
     assert {each["argument"]: each["leftover"] for each in inputs} == {"x": True, "given": False}
 
