@@ -20,6 +20,14 @@ struct ProgramTypes {
   std::map<std::string, Signature> kernels;
   std::vector<std::string> program_variables;  // writable ones, which carry state from launch to launch
   bool enqueues_kernels = false;               // device-side enqueue
+
+  // Of a program that is linked with it.
+  void add(const ProgramTypes& part) {
+    kernels.insert(part.kernels.begin(), part.kernels.end());
+    program_variables.insert(program_variables.end(), part.program_variables.begin(),
+                             part.program_variables.end());
+    enqueues_kernels |= part.enqueues_kernels;
+  }
 };
 
 // Whether the source or its options could include a file. Quick, and errs towards yes.

@@ -40,6 +40,8 @@ struct ShowOptions {
 int run_show(const ShowOptions& options);
 
 struct SourceOptions {
+  bool binary = false;
+  fs::path output;
   fs::path folder;
   std::string kernel;
   std::optional<uint64_t> launch;

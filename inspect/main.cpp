@@ -114,6 +114,12 @@ void declare(CLI::App& command, SourceOptions& options) {
   add_process(command, options.process);
   command.add_flag("--headers", options.headers, "Put the included headers in place");
   command.add_flag("--log", options.log, "Print the build log instead");
+  command
+      .add_flag(
+          "--binary", options.binary,
+          "Print what the driver compiled instead, if it is text such as PTX; any other goes to -o or a pipe")
+      ->excludes("--log", "--headers");
+  command.add_option("-o,--output", options.output, "Write it to this file")->type_name("FILE");
   add_json(command, options.json);
 }
 
@@ -184,7 +190,7 @@ class CommandLine {
     add("summary", "Where the time went (the default command)", run_summary);
     add("launches", "One row a launch", run_launches);
     add("show", "A launch's typed arguments, and what it changed", run_show);
-    add("source", "A kernel's source, or its SPIR-V disassembly", run_source);
+    add("source", "A kernel's source, its SPIR-V disassembly, or its binary", run_source);
     add("diff", "Where two runs first part ways: exit 0 same, 1 different, 2 trouble", run_diff);
     add("nonfinite", "The first launch that writes a NaN or an infinity: exit 0 none, 1 found, 2 trouble",
         run_nonfinite);

@@ -1,4 +1,5 @@
-clcapture_library(clc_launch clc_frontend clc_format FOLDERS chain)
+add_subdirectory(change)
+clcapture_library(clc_launch clc_change clc_format FOLDERS chain)
 add_subdirectory(reproducer)
 
 # Used as a header alone, like the other libraries that would bring a shared C++ runtime.

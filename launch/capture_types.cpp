@@ -1,7 +1,5 @@
 #include "launch/capture_types.hpp"
 
-#include <CL/cl.h>
-
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
 #include "frontend/text/options.hpp"
@@ -11,19 +9,6 @@ namespace {
 
 using frontend::ProgramTypes;
 using Kind = TypedArgument::Kind;
-
-Parameter parameter_from_driver(const format::DriverParameter& told) {
-  const std::string_view name = trim(told.type_name);
-  const TypeRef type = builtin_type(trim(name.substr(0, name.size() - (name.ends_with('*') ? 1 : 0))));
-  Parameter parameter{told.name, told.type_name, Parameter::Kind::kValue, type ? type : untyped_bytes()};
-  if (told.address_qualifier == CL_KERNEL_ARG_ADDRESS_GLOBAL) parameter.kind = Parameter::Kind::kGlobal;
-  if (told.address_qualifier == CL_KERNEL_ARG_ADDRESS_CONSTANT) parameter.kind = Parameter::Kind::kConstant;
-  if (told.address_qualifier == CL_KERNEL_ARG_ADDRESS_LOCAL) parameter.kind = Parameter::Kind::kLocal;
-  if (name.starts_with("image") && name.ends_with("_t")) parameter.kind = Parameter::Kind::kImage;
-  if (name == "sampler_t") parameter.kind = Parameter::Kind::kSampler;
-  if (name == "queue_t") parameter.kind = Parameter::Kind::kQueue;
-  return parameter;
-}
 
 // The driver knows the macros that it predefines, so it has the last word on what it can name.
 Signature reconcile(Signature parsed, const Signature& told) {
@@ -36,7 +21,7 @@ Signature reconcile(Signature parsed, const Signature& told) {
     const bool contradicted = drivers.type->kind != Type::Kind::kBytes && own.kind == drivers.kind &&
                               drivers.type->name != own.type->name;
     if (own.name.empty()) own.name = drivers.name;
-    if (unknown || contradicted) own = {own.name, drivers.type_name, drivers.kind, drivers.type};
+    if (unknown || contradicted) own = {own.name, drivers.type_name, drivers.kind, drivers.type, own.access};
   }
   return parsed;
 }
@@ -102,10 +87,7 @@ ProgramTypes CaptureTypes::analyse(const format::Program& program) {
   }
   ProgramTypes linked;
   for (const format::Program* input : program.inputs) {
-    const ProgramTypes& part = of(*input);
-    linked.kernels.insert(part.kernels.begin(), part.kernels.end());
-    std::ranges::copy(part.program_variables, std::back_inserter(linked.program_variables));
-    linked.enqueues_kernels |= part.enqueues_kernels;
+    linked.add(of(*input));
     if (const std::string cause = problem(*input); !cause.empty()) problems_[cache_key(program)] = cause;
   }
   return linked;
@@ -113,9 +95,7 @@ ProgramTypes CaptureTypes::analyse(const format::Program& program) {
 
 std::optional<Signature> CaptureTypes::signature(const format::Process& process,
                                                  const format::Kernel& kernel) {
-  Signature told;
-  for (const auto& parameter : kernel.parameters)
-    told.parameters.push_back(parameter_from_driver(*parameter));
+  const Signature told = signature_from_driver(kernel.parameters);
   if (const format::Program* program = process.program_of(kernel)) {
     const auto& kernels = of(*program).kernels;
     const auto parsed = kernels.find(kernel.name);

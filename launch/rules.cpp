@@ -26,7 +26,7 @@ bool check_rule(const Rule& rule, const CapturedLaunch& launch) {
     has_matched = true;
     if (rule.as.empty() || size % builtin_type(rule.as)->size == 0) return;
     fail("{}: {} does not fit {} of {}, whose {} are no multiple of {}", rule.place, rule.as, name,
-         demangle(launch.kernel.name), count_of(size, "byte"), builtin_type(rule.as)->size);
+         display_name(launch.kernel.name), count_of(size, "byte"), builtin_type(rule.as)->size);
   };
   for (const MemoryRange& range : launch.ranges) check(range.name, range.argument, range.size());
   for (size_t index = 0; index < launch.arguments.size(); ++index) {

@@ -1,5 +1,8 @@
 #include "launch/typed_argument.hpp"
 
+#include <CL/cl.h>
+
+#include "common/base/text.hpp"
 #include "common/values/image_format.hpp"
 
 namespace clc {
@@ -91,7 +94,26 @@ void read_as_parameter(TypedArgument& typed, const Parameter& parameter) {
   typed.type_name = parameter.type_name;
 }
 
+Parameter parameter_from_driver(const format::DriverParameter& told) {
+  const std::string_view name = trim(told.type_name);
+  const TypeRef type = builtin_type(trim(name.substr(0, name.size() - (name.ends_with('*') ? 1 : 0))));
+  Parameter parameter{told.name, told.type_name, Parameter::Kind::kValue, type ? type : untyped_bytes()};
+  if (told.address_qualifier == CL_KERNEL_ARG_ADDRESS_GLOBAL) parameter.kind = Parameter::Kind::kGlobal;
+  if (told.address_qualifier == CL_KERNEL_ARG_ADDRESS_CONSTANT) parameter.kind = Parameter::Kind::kConstant;
+  if (told.address_qualifier == CL_KERNEL_ARG_ADDRESS_LOCAL) parameter.kind = Parameter::Kind::kLocal;
+  if (name.starts_with("image") && name.ends_with("_t")) parameter.kind = Parameter::Kind::kImage;
+  if (name == "sampler_t") parameter.kind = Parameter::Kind::kSampler;
+  if (name == "queue_t") parameter.kind = Parameter::Kind::kQueue;
+  return parameter;
+}
+
 }  // namespace
+
+Signature signature_from_driver(const DriverParameters& told) {
+  Signature signature;
+  for (const auto& parameter : told) signature.parameters.push_back(parameter_from_driver(*parameter));
+  return signature;
+}
 
 std::vector<TypedArgument> typed_arguments(const format::Process& process, std::span<const Argument> recorded,
                                            const std::optional<Signature>& signature) {

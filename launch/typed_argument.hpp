@@ -33,6 +33,10 @@ struct TypedArgument {
   Access access = Access::kAny;
 };
 
+// What clGetKernelArgInfo said.
+using DriverParameters = decltype(format::Kernel::parameters);
+Signature signature_from_driver(const DriverParameters& told);
+
 // A signature with another number of parameters counts as none.
 std::vector<TypedArgument> typed_arguments(const format::Process& process,
                                            std::span<const format::Argument> recorded,

@@ -41,8 +41,10 @@ std::string as_glob(const std::string& name) {
 }
 
 bool matches_glob(const std::string& pattern, const std::string& name) {
-  return pattern.empty() || fnmatch(pattern.c_str(), name.c_str(), 0) == 0 ||
-         fnmatch(pattern.c_str(), demangle(name).c_str(), 0) == 0;
+  const auto matches = [&](const std::string& form) {
+    return fnmatch(pattern.c_str(), form.c_str(), 0) == 0;
+  };
+  return pattern.empty() || matches(name) || matches(demangle(name)) || matches(display_name(name));
 }
 
 }  // namespace clc

@@ -23,7 +23,7 @@ class NumberSet {
 
 // The pattern that matches only this name.
 std::string as_glob(const std::string& name);
-// Shell-style matching against a name or its demangled form. An empty pattern matches every name.
+// Shell-style matching against a name, its demangled form or its display name. An empty pattern matches all.
 bool matches_glob(const std::string& pattern, const std::string& name);
 
 }  // namespace clc

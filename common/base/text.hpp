@@ -37,5 +37,7 @@ std::string shell_command(std::span<const std::string> words);
 
 // A C++ symbol as its source wrote it; any other name as it is.
 std::string demangle(const std::string& name);
+// A kernel's name for people. SYCL's, which are those of types, become short: "main::lambda.3fa29c".
+std::string display_name(const std::string& kernel);
 
 }  // namespace clc

@@ -128,6 +128,24 @@ bool Capture::complete() const {
   });
 }
 
+std::vector<std::string> Capture::unmatched_changes() const {
+  std::vector<std::string> lines;
+  for (const char* flag : kChangeFlags) {
+    if (!manifest_.options.contains(flag)) continue;
+    for (const std::string& given : split(manifest_.options.at(flag), '\n')) {
+      const std::string subject = change_subject(flag, given);
+      const auto tells_of_it = [&](const auto& process) {
+        return std::ranges::any_of(process->notices,
+                                   [&](const Notice& notice) { return notice.text.starts_with(subject); });
+      };
+      if (std::ranges::none_of(processes_, tells_of_it))
+        lines.push_back(printable(
+            fmt::format("{}{}: it matches no kernel that was launched", subject, kChangeNotApplied)));
+    }
+  }
+  return lines;
+}
+
 std::vector<std::string> Capture::warnings() const {
   // Ranks tend to fail alike, so each text is given once, with its processes.
   std::vector<std::pair<std::string, LaunchRuns>> texts;
@@ -141,7 +159,7 @@ std::vector<std::string> Capture::warnings() const {
       texts[place->second].second.emplace_back(process->number, process->number);
     }
   }
-  std::vector<std::string> warnings;
+  std::vector<std::string> warnings = unmatched_changes();
   for (auto& [text, numbers] : texts) {
     merge_runs(numbers);
     warnings.push_back(printable(

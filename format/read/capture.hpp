@@ -41,6 +41,8 @@ class Capture {
   bool complete() const;
   // A line for each reason that it is not complete, and for each notice.
   std::vector<std::string> warnings() const;
+  // Of those, the changes to the application that were asked for and met no launch.
+  std::vector<std::string> unmatched_changes() const;
   uint64_t size_on_disk() const;
 
   // A file under programs/, checked against its hash. Damage throws Unreadable, as it does below.

@@ -1,5 +1,7 @@
 #include "format/read/definitions.hpp"
 
+#include "format/schema/program_key.hpp"
+
 #include <algorithm>
 
 #include "common/values/image_format.hpp"
@@ -31,25 +33,6 @@ unsigned link_depth(const Program& program, size_t& visits) {
   if (++visits > 1 << 16) return kMaxNesting + 1;
   for (const Program* input : program.inputs) depth = std::max(depth, 1 + link_depth(*input, visits));
   return depth;
-}
-
-std::string key_of(const Program& program) {
-  const Build& build = program.build;
-  std::string text = fmt::format("{} {} {}:{}", static_cast<int>(build.origin), build.compile_only,
-                                 build.options.size(), build.options);
-  for (const auto& file : build.files) {
-    text += fmt::format(" file {}", file->file);
-    for (const auto& include : file->includes)
-      text += fmt::format(" {}>{}", include.offset(), include.file());
-    if (!file->file_macro.empty()) text += " as " + file->file_macro;
-    for (const std::string& name : file->findable) text += " finds " + name;
-  }
-  for (const auto& constant : build.specializations) {
-    text += fmt::format(" constant {}={}", constant->id,
-                        hash128(std::as_bytes(std::span(constant->value))).hex());
-  }
-  for (const Program* input : program.inputs) text += " input " + input->key;
-  return hash128(bytes_of(text)).hex().substr(0, 16);
 }
 
 void check_region(const Process& process, const Region& region) {
@@ -104,7 +87,9 @@ void define(Process& process, Build build) {
   for (const Id input : program.build.inputs) program.inputs.push_back(&referent(process.programs, input));
   size_t visits = 0;
   if (link_depth(program, visits) > kMaxNesting) fail("links nest deeper than the limit of {}", kMaxNesting);
-  program.key = key_of(program);
+  std::vector<std::string> input_keys;
+  std::ranges::transform(program.inputs, std::back_inserter(input_keys), &Program::key);
+  program.key = program_key(program.build, input_keys);
   add_new(process.programs, program.build.id, program);
 }
 

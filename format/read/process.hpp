@@ -10,7 +10,7 @@
 #include "common/base/hash.hpp"
 #include "format/schema/area.hpp"
 #include "format/schema/packed.hpp"
-#include "format/schema/records.hpp"
+#include "format/schema/program_key.hpp"
 
 namespace clc::format {
 
@@ -105,11 +105,9 @@ struct Program {
   std::vector<const Program*> inputs;  // what was linked
   // For a binary that this capture saw being made, in any process: the build it came from.
   const Program* traced = nullptr;
-  // A hash of the files, options, specializations and inputs: equal builds have equal keys in any capture.
-  std::string key;
+  std::string key;  // as program_key has it
 
-  // Enough of the key to tell it from the others.
-  std::string id() const { return key.substr(0, 12); }
+  std::string id() const { return program_id(key); }
   // What to build, in order to run it on any device.
   const Program& portable() const { return traced != nullptr ? *traced : *this; }
 };

@@ -19,6 +19,14 @@ constexpr const char* kNeedsChains = "chains";
 constexpr const char* kNeedsCuts = "cuts";
 constexpr std::array<std::string_view, 3> kKnownNeeds{kNeedsTriggers, kNeedsChains, kNeedsCuts};
 
+// The options that change the application. Each has a line for each time that it was given. A notice about
+// one begins with the flag and that line.
+inline constexpr std::array kChangeFlags{"replace", "options", "local", "global"};
+constexpr std::string_view kChangeNotApplied = "not applied";
+inline std::string change_subject(const std::string& flag, const std::string& line) {
+  return "--" + flag + " " + line + ": ";
+}
+
 // capture.json: written once by whoever creates the capture.
 struct Manifest {
   int minor = kMinorVersion;

@@ -1,3 +1,4 @@
+#include "icd_layer/changes/kernel_change.hpp"
 #include "icd_layer/core/gate.hpp"
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/launches/command_buffer.hpp"
@@ -50,6 +51,8 @@ constexpr auto kRecordKernel = [](auto& next, cl_command_buffer_khr handle, cl_c
   CommandBuffer* const buffer = next() == CL_SUCCESS ? handles<CommandBuffer>().find(handle) : nullptr;
   const auto range = buffer != nullptr ? Range::of(dimensions, offset, global, local) : std::nullopt;
   if (!range) return next.status();
+  if (KernelChange* const change = KernelChange::of(kernel))
+    change->note_fixed_launch("it is in a command buffer");
   cl_mutable_command_khr piece_handle = nullptr;
   CommandBuffer::Entry& command = buffer->add_command([&](cl_command_buffer_khr piece) {
     return next.function(piece, queue, properties, kernel, dimensions, offset, global, local, 0, nullptr,

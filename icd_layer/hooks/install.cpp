@@ -3,6 +3,7 @@
 #include <unwind.h>
 
 #include "icd_layer/chain/chain.hpp"
+#include "icd_layer/changes/kernel_change.hpp"
 #include "icd_layer/hooks/loaders.hpp"
 #include "icd_layer/objects/queue.hpp"
 
@@ -25,6 +26,7 @@ void build_hooks() {
   name_core_functions();
   is_tracing_api = options().trace_api;
   if (is_tracing_api) hook_for_tracing();
+  has_changes = !options().changes.empty();
   hook_callbacks();
   hook_command_buffers();
   hook_events();

@@ -1,5 +1,6 @@
 #include "common/opencl/extensions.hpp"
 #include "icd_layer/chain/chain.hpp"
+#include "icd_layer/changes/kernel_change.hpp"
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/hooks/references.hpp"
 #include "icd_layer/launches/run_launch.hpp"
@@ -17,13 +18,27 @@ Kernel* add_kernel(const Api& api, cl_kernel handle, uint64_t began_ns) {
   return kernel;
 }
 
+// Returns the handle for the application.
+cl_kernel add_new_kernel(const Api& api, cl_kernel handle, uint64_t began_ns) {
+  std::shared_ptr<KernelChange> change = KernelChange::apply(api, handle);
+  if (Kernel* const kernel = add_kernel(api, handle, began_ns)) kernel->change = std::move(change);
+  return handle;
+}
+
+// A stand-in's program would lead the application to the changed source and its binary.
+constexpr auto kGetKernelInfo = [](auto& next, cl_kernel handle, cl_kernel_info name, auto...) {
+  const KernelChange* const change = name == CL_KERNEL_PROGRAM ? KernelChange::of(handle) : nullptr;
+  return change != nullptr && change->original() != nullptr ? next.with_changed(change->original()) : next();
+};
+
 constexpr auto kCreateKernelsInProgram = [](auto& next, cl_program program, cl_uint room, cl_kernel* kernels,
                                             cl_uint* count) {
   const uint64_t began_ns = recorder().now();
   cl_uint own_count = 0;
   if (count == nullptr && kernels != nullptr) count = &own_count;
   if (next.with(program, room, kernels, count) != CL_SUCCESS || kernels == nullptr) return next.status();
-  for (cl_uint i = 0; i < std::min(room, *count); ++i) add_kernel(next.api, kernels[i], began_ns);
+  for (cl_uint i = 0; i < std::min(room, *count); ++i)
+    kernels[i] = add_new_kernel(next.api, kernels[i], began_ns);
   return next.status();
 };
 
@@ -34,6 +49,7 @@ constexpr auto kCloneKernel = [](auto& next, cl_kernel source, cl_int*) {
   if (const Kernel* const original = handles<Kernel>().find(source);
       clone != nullptr && original != nullptr) {
     clone->state = original->state;
+    clone->change = original->change;
   }
   return handle;
 };
@@ -53,7 +69,7 @@ cl_int launch_kernel(Next& next, const std::optional<Range>& range, LaunchCall c
   if (!range) return next();
   Queue* const queue = Queue::to_record(next.api, next.template argument<cl_command_queue>());
   const Kernel* const kernel = Kernel::find_or_adopt(next.api, next.template argument<cl_kernel>());
-  if (queue == nullptr || kernel == nullptr) return next();
+  if (queue == nullptr || kernel == nullptr) return submit(wait_list, next.template argument<cl_event*>());
   return run_launch({*queue, kernel->state, *range, call, wait_list, next.template argument<cl_event*>(),
                      std::cref(submit)});
 }
@@ -61,15 +77,22 @@ cl_int launch_kernel(Next& next, const std::optional<Range>& range, LaunchCall c
 constexpr auto kEnqueueNDRange = [](auto& next, cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                                     const size_t* offset, const size_t* global, const size_t* local,
                                     cl_uint count, const cl_event* events, cl_event*) {
-  return launch_kernel(next, Range::of(dimensions, offset, global, local), LaunchCall::NDRange,
-                       {count, events}, [&](WaitList waits, cl_event* event) {
-                         return next.with(queue, kernel, dimensions, offset, global, local, waits.count,
-                                          waits.events, event);
-                       });
+  const auto enqueue = [&](const size_t* items, const size_t* group) {
+    return launch_kernel(next, Range::of(dimensions, offset, items, group), LaunchCall::NDRange,
+                         {count, events}, [&](WaitList waits, cl_event* event) {
+                           return next.with(queue, kernel, dimensions, offset, items, group, waits.count,
+                                            waits.events, event);
+                         });
+  };
+  KernelChange* const change = KernelChange::of(kernel);
+  return change != nullptr ? change->launch(kernel, queue, dimensions, global, local, enqueue)
+                           : enqueue(global, local);
 };
 
 constexpr auto kEnqueueTask = [](auto& next, cl_command_queue queue, cl_kernel kernel, cl_uint count,
                                  const cl_event* events, cl_event*) {
+  if (KernelChange* const change = KernelChange::of(kernel))
+    change->note_fixed_launch("it is launched as a task");
   return launch_kernel(next, Range{.local = {1, 0, 0}}, LaunchCall::Task, {count, events},
                        [&](WaitList waits, cl_event* event) {
                          return next.with(queue, kernel, waits.count, waits.events, event);
@@ -97,10 +120,9 @@ constexpr auto kEnqueueNativeKernel = [](auto& next, cl_command_queue handle, au
 void hook_kernels() {
   hook<&Api::clCreateKernel>([](auto& next, auto...) {
     const uint64_t began_ns = recorder().now();
-    cl_kernel handle = next();
-    add_kernel(next.api, handle, began_ns);
-    return handle;
+    return add_new_kernel(next.api, next(), began_ns);
   });
+  if (has_changes) hook<&Api::clGetKernelInfo>(kGetKernelInfo);
   hook<&Api::clCreateKernelsInProgram>(kCreateKernelsInProgram);
   hook<&Api::clCloneKernel>(kCloneKernel);
   hook_references<Kernel, ObjectKind::kKernel, &Api::clRetainKernel, &Api::clReleaseKernel>(kNothingMore);

@@ -1,3 +1,4 @@
+#include "icd_layer/changes/stand_in_program.hpp"
 #include "icd_layer/core/gate.hpp"
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/hooks/references.hpp"
@@ -42,6 +43,8 @@ constexpr auto kCreateWithBinary = [](auto& next, cl_context, cl_uint count, con
                                       const size_t* lengths, const unsigned char** binaries, cl_int* statuses,
                                       cl_int* status) -> cl_program {
   if (options().reject_binaries && recorder().is_recording()) {
+    if (!options().texts.contains("reject-binaries"))
+      recorder().notice("refusing the application's program binaries, since the change needs their sources");
     if (statuses != nullptr) std::fill_n(statuses, count, CL_INVALID_BINARY);
     if (status != nullptr) *status = CL_INVALID_BINARY;
     return nullptr;
@@ -270,7 +273,10 @@ void hook_programs() {
   hook<&Api::clLinkProgram>(kLink);
   hook<&Api::clGetProgramInfo>(kGetProgramInfo);
   hook_references<Program, ObjectKind::kProgram, &Api::clRetainProgram, &Api::clReleaseProgram>(
-      [](const Api&, Program& program) { program.destructor_callbacks.fall_due(); });
+      [](const Api&, Program& program) {
+        release_stand_ins(program);
+        program.destructor_callbacks.fall_due();
+      });
 }
 
 }  // namespace clc::layer

@@ -45,7 +45,7 @@ std::string describe_unfinished(const Run& run, const format::Process& process, 
   const std::string what =
       condition +
       (is_known ? fmt::format("{}launch {} ({}) never finished", first.snapshot != nullptr ? "" : "then ",
-                              range, demangle(process.kernel_of(first).name))
+                              range, display_name(process.kernel_of(first).name))
                 : fmt::format("it is one of launches {}, whose ends were not seen", range));
   const auto was_chosen = [](const format::Launch* launch) {
     return launch->choice == format::Choice::kChosen;

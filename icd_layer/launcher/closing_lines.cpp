@@ -71,6 +71,23 @@ bool may_have_opencl_2_features(const format::Program& program) {
                              [](const auto* input) { return may_have_opencl_2_features(*input); });
 }
 
+// The layer has said so already, but amid the application's own output.
+void repeat_failed_changes(const Run& run, const format::Capture& capture) {
+  for (const std::string& line : capture.unmatched_changes()) say(line);
+  for (const Change& change : run.options.changes) {
+    std::set<std::string> failures;
+    for (const auto& process : capture.processes()) {
+      for (const format::Notice& notice : process->notices) {
+        if (notice.text.starts_with(change.subject() + std::string(format::kChangeNotApplied)))
+          failures.insert(notice.text);
+      }
+    }
+    if (failures.empty()) continue;
+    say(*failures.begin() +
+        (failures.size() > 1 ? fmt::format(" (and {} more, above)", failures.size() - 1) : ""));
+  }
+}
+
 struct Tally {
   void add(const format::Process& process, CaptureTypes& types) {
     launches += process.launches.size();
@@ -168,6 +185,7 @@ void print_closing_lines(const Run& run) {
     say(fmt::format("and {} more reasons, which clreplay lists", shown - kMostReasonsShown));
   for (const std::string& line : tally.unrecorded) say(line);
   for (const std::string& line : tally.chain_problems) say(line);
+  repeat_failed_changes(run, capture);
   if (run.ending.signal != 0)
     say(fmt::format("the application ended by signal {} ({})", run.ending.signal,
                     strsignal(run.ending.signal)));

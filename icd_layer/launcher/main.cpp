@@ -1,3 +1,4 @@
+#include "common/base/text.hpp"
 #include "common/terminal/command_line.hpp"
 #include "icd_layer/launcher/commands.hpp"
 
@@ -11,6 +12,15 @@ void add_capture_options(CLI::App& command, clc::OptionTexts& texts) {
       command
           .add_flag_callback(
               flags, [&texts, name] { texts[name] = "1"; }, spec.help)
+          ->group(spec.group);
+    } else if (spec.repeats) {
+      const auto store = [&texts, name](std::vector<std::string> given) {
+        for (std::string& each : given) std::ranges::replace(each, '\n', ' ');
+        texts[name] = clc::join(given, "\n");
+      };
+      command.add_option_function<std::vector<std::string>>(flags, store, spec.help)
+          ->type_name(spec.value_name)
+          ->allow_extra_args(false)
           ->group(spec.group);
     } else {
       const auto store = [&texts, name](const std::string& text) { texts[name] = text; };

@@ -11,6 +11,7 @@
 #include "common/base/job.hpp"
 #include "common/base/text.hpp"
 #include "common/opencl/icd_loader.hpp"
+#include "launch/change/source_edit.hpp"
 
 namespace clc::launcher {
 namespace {
@@ -47,6 +48,10 @@ Variables capture_variables(const Options& options, const fs::path& loader) {
   if (!fs::exists(layer)) fail("{} is missing: the installation is incomplete", layer.string());
   if (layer.native().find(':') != std::string::npos)
     fail("loaders cannot open {}: its path has a colon", layer.string());
+
+  for (const Change& change : options.changes) {
+    if (change.kind == Change::Kind::kReplace) read_source_edit(change.text);
+  }
 
   Variables variables;
   for (const auto& [name, text] : options.texts) variables[variable_of(name)] = text;

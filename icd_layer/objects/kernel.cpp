@@ -7,7 +7,6 @@ namespace clc::layer {
 namespace {
 
 using Kind = format::Argument::Kind;
-using DriverParameters = decltype(format::Kernel::parameters);
 
 // Spares most 64-bit scalars the lookups.
 bool could_be_handle(uintptr_t value) {
@@ -55,21 +54,6 @@ bool set_if_handle(Slot& slot, const void* handle) {
   return false;
 }
 
-DriverParameters ask_for_parameters(const Api& api, cl_kernel handle, cl_uint count) {
-  DriverParameters parameters;
-  for (cl_uint index = 0; index < count; ++index) {
-    const auto qualifier =
-        query<cl_uint>(api.clGetKernelArgInfo, handle, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
-    if (qualifier == 0) return {};
-    parameters.push_back(std::make_unique<format::DriverParameter>(
-        format::DriverParameter{{},
-                                query_text(api.clGetKernelArgInfo, handle, index, CL_KERNEL_ARG_NAME),
-                                query_text(api.clGetKernelArgInfo, handle, index, CL_KERNEL_ARG_TYPE_NAME),
-                                qualifier}));
-  }
-  return parameters;
-}
-
 // Holds the names of kernels that have no build on record.
 struct NoBuild : Build {};
 
@@ -88,6 +72,21 @@ Id record_kernel_once(Build* build, const std::string& name, DriverParameters pa
 }
 
 }  // namespace
+
+DriverParameters ask_for_parameters(const Api& api, cl_kernel handle, cl_uint count) {
+  DriverParameters parameters;
+  for (cl_uint index = 0; index < count; ++index) {
+    const auto qualifier =
+        query<cl_uint>(api.clGetKernelArgInfo, handle, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
+    if (qualifier == 0) return {};
+    parameters.push_back(std::make_unique<format::DriverParameter>(
+        format::DriverParameter{{},
+                                query_text(api.clGetKernelArgInfo, handle, index, CL_KERNEL_ARG_NAME),
+                                query_text(api.clGetKernelArgInfo, handle, index, CL_KERNEL_ARG_TYPE_NAME),
+                                qualifier}));
+  }
+  return parameters;
+}
 
 bool Slot::may_be_unknown_handle() const {
   constexpr uintptr_t kLowestHeap = 4 << 20;

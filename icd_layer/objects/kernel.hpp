@@ -2,6 +2,7 @@
 
 #include "icd_layer/objects/memory.hpp"
 #include "icd_layer/objects/program.hpp"
+#include "launch/typed_argument.hpp"
 
 namespace clc::layer {
 
@@ -53,6 +54,8 @@ class PackedArguments {
   std::string_view bytes_;
 };
 
+class KernelChange;
+
 struct Kernel : Object {
   // Describes a new kernel, or one that the layer did not see being made. Null if the handle is not one.
   static Kernel* adopt(const Api& api, cl_kernel handle);
@@ -62,7 +65,11 @@ struct Kernel : Object {
   }
 
   KernelState state;
+  std::shared_ptr<KernelChange> change;  // that the user asked for; shared with its clones
 };
+
+// None if the driver does not tell.
+DriverParameters ask_for_parameters(const Api& api, cl_kernel handle, cl_uint count);
 
 // The id of the kernel's record for this build, which may be null.
 Id kernel_record_id(const std::string& name, Build* build);

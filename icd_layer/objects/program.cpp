@@ -1,5 +1,6 @@
 #include "icd_layer/objects/program.hpp"
 
+#include "format/schema/program_key.hpp"
 #include "frontend/frontend.hpp"
 #include "frontend/text/options.hpp"
 
@@ -17,8 +18,8 @@ void add_file(format::Build& record, const SourceFile& file, std::string_view ex
   record.files.push_back(std::make_unique<format::ProgramFile>(std::move(stored)));
 }
 
-void add_source(format::Build& record, const Program& program, const BuildRequest& request,
-                const Device& device) {
+SourceTree add_source(format::Build& record, const Program& program, const BuildRequest& request,
+                      const Device& device) {
   SourceTree tree{{.text = program.text}};
   try {
     if (frontend::may_include(program.text, request.options)) {
@@ -30,6 +31,7 @@ void add_source(format::Build& record, const Program& program, const BuildReques
     record.header_problem = error.what();
   }
   for (const SourceFile& file : tree) add_file(record, file, &file == tree.data() ? "cl" : "h");
+  return tree;
 }
 
 void add_binaries(format::Build& record, const Program& program, const BuildRequest& request) {
@@ -52,6 +54,17 @@ uint64_t identity_of(const format::Build& record, const Builds& inputs) {
     identity = hash64(std::as_bytes(std::span(constant->value)), identity);
   for (const auto& input : inputs) identity = hash64(std::as_bytes(std::span(&input->identity, 1)), identity);
   return identity;
+}
+
+std::shared_ptr<const Recipe> recipe_of(const format::Build& record, Program& program,
+                                        const BuildRequest& request, SourceTree files) {
+  std::vector<std::string> input_keys;
+  input_keys.reserve(request.inputs.size());
+  for (const auto& input : request.inputs) input_keys.push_back(input->recipe->key);
+  if (program.origin == Origin::Il) files = {{.text = program.text}};
+  const std::lock_guard lock(program.mutex);
+  return std::make_shared<Recipe>(Recipe{format::program_key(record, input_keys), request, std::move(files),
+                                         program.binaries, program.specializations});
 }
 
 void save_drivers_binaries(const Api& api, cl_program handle, Build& build) {
@@ -92,8 +105,9 @@ std::shared_ptr<Build> record_build(const Api& api, Program& program, const Buil
   record.options = request.options;
   for (cl_device_id device : request.devices) record.devices.push_back(device_of(api, device).record.id);
   for (const auto& input : request.inputs) record.inputs.push_back(input->id);
+  SourceTree files;
   if (program.origin == Origin::Source)
-    add_source(record, program, request, device_of(api, request.devices.front()));
+    files = add_source(record, program, request, device_of(api, request.devices.front()));
   if (program.origin == Origin::Il) add_file(record, {.text = program.text}, "spv");
   if (program.origin == Origin::Binary) add_binaries(record, program, request);
   {
@@ -106,6 +120,7 @@ std::shared_ptr<Build> record_build(const Api& api, Program& program, const Buil
   record.host_ns = recorder().now();
   recorder().append(record);
 
+  if (!options().changes.empty()) build->recipe = recipe_of(record, program, request, std::move(files));
   build->origin = program.origin;
   build->identity = identity_of(record, request.inputs);
   build->devices = request.devices;

@@ -6,6 +6,9 @@
 
 namespace clc::layer {
 
+struct Recipe;
+struct StandInProgram;
+
 // One build of a program, as recorded.
 struct Build {
   ~Build() {
@@ -18,6 +21,7 @@ struct Build {
   std::vector<cl_device_id> devices;
   bool has_argument_info = false;
   std::string header_problem;
+  std::shared_ptr<const Recipe> recipe;  // only where the user asked for changes
   std::atomic<bool> has_result = false;
   std::atomic<bool> has_unread_variable = false;  // that the host wrote
 
@@ -42,6 +46,9 @@ struct Program : Object {
   std::map<cl_uint, std::vector<uint8_t>> specializations;
   Builds builds;
   std::vector<size_t> binary_sizes;  // as last told to the application
+
+  std::mutex stand_ins_mutex;  // held while one is built
+  std::map<std::string, std::shared_ptr<const StandInProgram>> stand_ins;
 };
 
 struct BuildRequest {
@@ -50,6 +57,15 @@ struct BuildRequest {
   bool compile_only = false;
   std::vector<SourceFile> embedded_headers;
   Builds inputs;
+};
+
+// What it takes to make a build again.
+struct Recipe {
+  std::string key;  // as the capture will have it
+  BuildRequest request;
+  SourceTree files;  // the source and its headers, or the IL
+  std::map<cl_device_id, std::string> binaries;
+  std::map<cl_uint, std::vector<uint8_t>> specializations;
 };
 
 // Saves what a build is made from. Called before the driver, whose compiler may crash.

@@ -1,1 +1,1 @@
-clcapture_library(clc_options clc_common)
+clcapture_library(clc_options clc_change)

@@ -39,6 +39,19 @@ void parse_triggers(const OptionTexts& texts, Options& options) {
     options.count = kCountOnDemand;
 }
 
+void parse_changes(Options& options) {
+  for (size_t kind = 0; kind < format::kChangeFlags.size(); ++kind) {
+    const auto given = options.texts.find(format::kChangeFlags[kind]);
+    if (given == options.texts.end()) continue;
+    std::vector<std::string> lines;
+    for (const std::string& line : split(given->second, '\n'))
+      lines.push_back(
+          options.changes.emplace_back(Change::parse(static_cast<Change::Kind>(kind), line)).line);
+    given->second = join(lines, "\n");
+  }
+  options.reject_binaries |= std::ranges::any_of(options.changes, &Change::needs_sources);
+}
+
 }  // namespace
 
 std::string variable_of(std::string_view option) {
@@ -80,6 +93,7 @@ Options Options::parse(const OptionTexts& texts) {
     if (name == "trace-api") options.trace_api = is_switched_on(name, text);
     if (name == "callstacks") options.callstacks = is_switched_on(name, text);
   }
+  parse_changes(options);
   return options;
 }
 

@@ -9,6 +9,7 @@
 #include "common/base/file.hpp"
 #include "common/base/selection.hpp"
 #include "format/schema/manifest.hpp"
+#include "icd_layer/options/changes.hpp"
 
 // The options of a capture: flags to the launcher, and variables to the layer.
 namespace clc {
@@ -18,14 +19,17 @@ struct OptionSpec {
   const char* name;
   const char* value_name;  // null for a switch
   const char* help;
+  bool repeats = false;  // its text then has a line for each time
 };
 
 constexpr const char* kWhatGroup = "What to save";
 constexpr const char* kFilterGroup = "Which launches";
 constexpr const char* kTriggerGroup = "When, deep in a run (these imply --snapshot all)";
+constexpr const char* kChangeGroup =
+    "Change the application's kernels (KERNEL is a glob, a program's ID, or KERNEL@ID)";
 constexpr const char* kHowGroup = "How to run the application";
 
-inline constexpr std::array<OptionSpec, 19> kOptionSpecs{{
+inline constexpr std::array<OptionSpec, 23> kOptionSpecs{{
     {kWhatGroup, "output", "DIR", "Folder for the capture (default: capture)"},
     {kWhatGroup, "snapshot", "auto|distinct|nonfinite|chain|all|none",
      "Which launches get their memory saved. auto, the default without --launches: the first 4 of each "
@@ -47,6 +51,12 @@ inline constexpr std::array<OptionSpec, 19> kOptionSpecs{{
     {kTriggerGroup, "count", "N", "Then snapshot N of them (default: all, or 100 for --on-demand alone)"},
     {kTriggerGroup, "after", "SECONDS", "Begin this long after the process's first OpenCL call"},
     {kTriggerGroup, "on-demand", nullptr, "Begin, and count anew, at each clcapture trigger DIR"},
+    {kChangeGroup, "replace", "KERNEL=FILE", "Build that kernel's program from this OpenCL C or SPIR-V",
+     true},
+    {kChangeGroup, "options", "[KERNEL=]TEXT", "Append these build options, for every kernel or for that one",
+     true},
+    {kChangeGroup, "local", "KERNEL=X[,Y[,Z]]", "Launch it with this work-group size, or auto", true},
+    {kChangeGroup, "global", "KERNEL=X[,Y[,Z]]", "Launch it with this global size", true},
     {kHowGroup, "poison", nullptr,
      "Fill new memory with a fixed pattern, so that undefined bytes are the same in every run"},
     {kHowGroup, "via", "auto|layer|icd",
@@ -97,6 +107,7 @@ struct Options {
   bool binaries = false;
   bool trace_api = false;
   bool callstacks = false;
+  std::vector<Change> changes;
 };
 
 }  // namespace clc

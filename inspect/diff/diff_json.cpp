@@ -86,7 +86,7 @@ Json time_json(const MedianEstimate& time) {
 
 Json kernel_diff_json(const KernelDiff& row) {
   return {{"name", row.name},
-          {"display_name", demangle(row.name)},
+          {"display_name", display_name(row.name)},
           {"program", row.program},
           {"pairs", row.pairs},
           {"memory_compared", row.memory_compared},

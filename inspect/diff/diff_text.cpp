@@ -24,14 +24,14 @@ template <typename Names>
 std::string name_list(const Names& names) {
   std::vector<std::string> plain;
   plain.reserve(names.size());
-  for (const std::string& name : names) plain.push_back(demangle(name));
+  for (const std::string& name : names) plain.push_back(display_name(name));
   return shortened(join(plain, ", "), 200);
 }
 
 void print_divergence(const Diff& diff, const Divergence& divergence) {
   const auto& [a, b, differences, remarks, is_amplified] = divergence;
   print_heading(fmt::format("First divergence: {}, launch {}{} in A and {}{} in B",
-                            demangle(a.process->kernel_of(*a.launch).name), a.launch->number,
+                            display_name(a.process->kernel_of(*a.launch).name), a.launch->number,
                             in_process(diff, a.process->number), b.launch->number,
                             in_process(diff, b.process->number)));
   print_line(cause_text(divergence), Style::kBad);
@@ -86,7 +86,7 @@ void print_unpaired(const Diff& diff, const char* side, const std::vector<Unpair
   print_section(fmt::format("Launches only in {}", side), {">launches", ">count", "first kernel"}, runs, top,
                 [&](const UnpairedRun& run) -> std::vector<Cell> {
                   return {range_text(run.first, run.last) + in_process(diff, run.process),
-                          format_count(run.launches), demangle(run.kernel)};
+                          format_count(run.launches), display_name(run.kernel)};
                 });
 }
 
@@ -106,15 +106,15 @@ void print_kernel_diffs(const Diff& diff, size_t top) {
       {"kernel", ">pairs", ">inputs differ", ">only outputs", ">median A", ">median B", ">change", ""},
       diff.kernels, top, [&](const KernelDiff& row) -> std::vector<Cell> {
         const bool timed = row.a_time.median > 0 && row.b_time.samples > 0;
-        return {
-            shortened(demangle(row.name), 60) + (rows_by_name[row.name] > 1 ? " [" + row.program + "]" : ""),
-            format_count(row.pairs),
-            count_cell(row.inputs_differ),
-            count_cell(row.outputs_differ),
-            time_text(row.a_time),
-            time_text(row.b_time),
-            timed ? fmt::format("{:+.0f}%", 100 * (row.b_time.median / row.a_time.median - 1)) : "-",
-            row.time_verdict};
+        return {shortened(display_name(row.name), 60) +
+                    (rows_by_name[row.name] > 1 ? " [" + row.program + "]" : ""),
+                format_count(row.pairs),
+                count_cell(row.inputs_differ),
+                count_cell(row.outputs_differ),
+                time_text(row.a_time),
+                time_text(row.b_time),
+                timed ? fmt::format("{:+.0f}%", 100 * (row.b_time.median / row.a_time.median - 1)) : "-",
+                row.time_verdict};
       });
 }
 
@@ -226,7 +226,7 @@ std::string blind_spot_text(const Diff& diff, const BlindSpot& spot) {
 std::string culprit_text(const Diff& diff, const Culprit& culprit) {
   return fmt::format(
       "{} adds a relative L2 error of {:.2g} to {}, in launch {}{} of A{}",
-      shortened(demangle(culprit.a.process->kernel_of(*culprit.a.launch).name), 60), culprit.error,
+      shortened(display_name(culprit.a.process->kernel_of(*culprit.a.launch).name), 60), culprit.error,
       culprit.argument, culprit.a.launch->number, in_process(diff, culprit.a.process->number),
       culprit.inherited > 0 ? fmt::format(", where its inputs differed by {:.2g}", culprit.inherited) : "");
 }
@@ -235,7 +235,7 @@ std::string undecided_text(const Diff& diff, const Undecided& undecided) {
   const Difference& first = undecided.differences.front();
   return fmt::format(
       "{}, {} from launch {}{} of A: {}",
-      shortened(demangle(undecided.a.process->kernel_of(*undecided.a.launch).name), 60),
+      shortened(display_name(undecided.a.process->kernel_of(*undecided.a.launch).name), 60),
       count_of(undecided.pairs, "pair"), undecided.a.launch->number,
       in_process(diff, undecided.a.process->number),
       !undecided.is_scheduled() ? difference_text(first)
@@ -281,7 +281,7 @@ void print_diff(const Diff& diff, size_t top) {
   print_unpaired(diff, "B", diff.only_in_b, top);
   print_section("Changed work sizes and arguments", {"kernel", "what", ">pairs", ">first", "in A", "in B"},
                 diff.settings, top, [&](const SettingChange& change) -> std::vector<Cell> {
-                  return {shortened(demangle(change.kernel), 60),
+                  return {shortened(display_name(change.kernel), 60),
                           change.what,
                           format_count(change.launches),
                           std::to_string(change.first_launch) + in_process(diff, change.process),

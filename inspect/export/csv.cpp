@@ -14,7 +14,7 @@ std::string site_cells(const Process& process, const Launch& launch) {
   const format::Site& site = *launch.site;
   const format::Kernel& kernel = process.kernel_of(launch);
   const format::Program* program = process.program_of(kernel);
-  return fmt::format("{},{},{},{},{},{},{},{}", csv_text(demangle(kernel.name)),
+  return fmt::format("{},{},{},{},{},{},{},{}", csv_text(display_name(kernel.name)),
                      csv_text(program != nullptr ? std::string(trim(program->portable().build.options)) : ""),
                      format_work_size(site.global), format_work_size(site.local),
                      csv_text(process.device_of(launch).name), site.queue, site.thread,

@@ -18,7 +18,7 @@ std::string folded_stack(const Process& process, const Launch& launch, bool with
     std::transform(callers.rbegin(), callers.rend(), std::back_inserter(frames),
                    [](const auto& caller) { return name_of(*caller); });
   }
-  frames.push_back(demangle(process.kernel_of(launch).name));
+  frames.push_back(display_name(process.kernel_of(launch).name));
   for (std::string& frame : frames) {
     frame = printable(frame);
     std::ranges::replace(frame, ';', ':');

@@ -82,7 +82,7 @@ class TraceWriter {
 
   const std::string& quoted_name(const std::string& name) {
     std::string& quoted = quoted_names_[&name];
-    if (quoted.empty()) quoted = json_string(demangle(name));
+    if (quoted.empty()) quoted = json_string(display_name(name));
     return quoted;
   }
 

@@ -47,7 +47,7 @@ class LaunchRows {
     const auto [place, added] = sites_.try_emplace(launch.site);
     if (!added) return;
     const SiteText& site =
-        place->second = {printable(demangle(process.kernel_of(launch).name)),
+        place->second = {printable(display_name(process.kernel_of(launch).name)),
                          format_work_size(launch.site->global), format_work_size(launch.site->local)};
     kernel_width_ = std::clamp<size_t>(site.kernel.size(), kernel_width_, 60);
     global_width_ = std::max(global_width_, site.global.size());

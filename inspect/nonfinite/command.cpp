@@ -85,7 +85,7 @@ void print_writer(const Capture& capture, std::string_view what, const Nonfinite
   const bool with_process = capture.processes().size() > 1;
   const std::string title =
       fmt::format("first {}: launch {}{}, {}", what, launch->number,
-                  with_process ? " of " + label_of(*process) : "", demangle(kernel_name(writer)));
+                  with_process ? " of " + label_of(*process) : "", display_name(kernel_name(writer)));
   fmt::print("{}\n  writes  {}\n  inputs  {}\n", styled(printable(title), Style::kBad),
              number_text(writer.written), given_text(writer));
   if (writer.unseen_before > 0) {

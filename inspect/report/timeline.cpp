@@ -42,7 +42,7 @@ class Legend {
  public:
   size_t index_of(const Process& process, const Span& span) {
     const auto [place, added] = indices_.try_emplace(entry_of(process, span), entries.size());
-    if (added) entries.push_back({{"kind", place->first.first}, {"name", demangle(place->first.second)}});
+    if (added) entries.push_back({{"kind", place->first.first}, {"name", display_name(place->first.second)}});
     return place->second;
   }
 

@@ -176,7 +176,7 @@ int run_show(const ShowOptions& options) {
   }
   const std::string title = fmt::format("launch {}{}: {}", launch->number,
                                         capture.processes().size() > 1 ? " of " + label_of(*process) : "",
-                                        demangle(process->kernel_of(*launch).name));
+                                        display_name(process->kernel_of(*launch).name));
   fmt::print("{}\n", styled(printable(title), Style::kBold));
   print_facts(types, clocks, captured);
   print_arguments(captured.arguments, changes);

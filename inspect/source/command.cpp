@@ -5,6 +5,7 @@
 #include "common/base/error.hpp"
 #include "common/base/json.hpp"
 #include "common/base/text.hpp"
+#include "format/write/capture_folder.hpp"
 #include "frontend/frontend.hpp"
 #include "frontend/text/listing.hpp"
 #include "inspect/commands.hpp"
@@ -24,7 +25,7 @@ ProgramsById program_of_launch(const Capture& capture, const SourceOptions& opti
   const auto [process, launch] = capture.find_launch(options.launch.value_or(0), options.process);
   const format::Kernel& kernel = process->kernel_of(*launch);
   if (!names_kernel(options.kernel, kernel)) {
-    fail("launch {} ran {}, not {}", launch->number, demangle(kernel.name), options.kernel);
+    fail("launch {} ran {}, not {}", launch->number, display_name(kernel.name), options.kernel);
   }
   const format::Program* program = process->program_of(kernel);
   if (program == nullptr) fail("launch {} ran a native kernel, which has no program", launch->number);
@@ -36,7 +37,7 @@ ProgramsById programs_named(const Capture& capture, const SourceOptions& options
   std::set<std::string> known;
   for (const Process* process : selected_processes(capture, {.process = options.process})) {
     for (const auto& [id, kernel] : process->kernels) {
-      known.insert(demangle(kernel.name));
+      known.insert(display_name(kernel.name));
       const format::Program* program = process->program_of(kernel);
       if (program != nullptr && names_kernel(options.kernel, kernel))
         programs.emplace(program->id(), program);
@@ -97,14 +98,46 @@ Listing listing_of(const Capture& capture, const format::Program& program, bool 
   return listing;
 }
 
+// What the application loaded, or else what the driver made of it; empty if neither was saved.
+std::string saved_binary(const Capture& capture, const format::Program& program) {
+  if (program.build.origin == format::Origin::Binary && !program.build.files.empty())
+    return capture.read_program_file(program.build.files.front()->file);
+  return program.binaries.empty() ? "" : capture.read_program_file(program.binaries.front().file);
+}
+
+// Without the terminator that a driver counts in; none if it is not text.
+std::optional<std::string> as_text(std::string binary) {
+  binary.erase(binary.find_last_not_of('\0') + 1);
+  const auto is_control = [](unsigned char byte) { return byte < ' ' && std::isspace(byte) == 0; };
+  return std::ranges::any_of(binary, is_control) ? std::nullopt : std::optional(std::move(binary));
+}
+
+void write_out(const std::string& bytes, const SourceOptions& options) {
+  if (!options.output.empty()) return write_file(options.output, bytes);
+  // A file or a pipe gets the very bytes, fit for clreplay --source.
+  const std::string shown = isatty(STDOUT_FILENO) != 0 ? printable_lines(bytes) : bytes;
+  if (std::fwrite(shown.data(), 1, shown.size(), stdout) != shown.size())
+    fail_errno("cannot write the result");
+}
+
+void write_binary(const std::string& binary, const SourceOptions& options) {
+  if (binary.empty()) fail("no binary of {} was saved; capture with --binaries", options.kernel);
+  const std::optional<std::string> text = options.output.empty() ? as_text(binary) : std::nullopt;
+  if (!text && options.output.empty() && isatty(STDOUT_FILENO) != 0)
+    fail("the binary of {} is {} that are not text; write it out with -o FILE", options.kernel,
+         count_of(binary.size(), "byte"));
+  write_out(text.value_or(binary), options);
+}
+
 // Builds that differ only in their options share one listing.
 Listing only_listing(const Capture& capture, const ProgramsById& programs, const SourceOptions& options) {
   std::optional<Listing> only;
   std::vector<std::string> ids;
   bool several = false;
   for (const auto& [id, program] : programs) {
-    Listing listing =
-        options.log ? Listing{build_log(capture, *program)} : listing_of(capture, *program, options.headers);
+    Listing listing = options.binary ? Listing{saved_binary(capture, *program)}
+                      : options.log  ? Listing{build_log(capture, *program)}
+                                     : listing_of(capture, *program, options.headers);
     ids.push_back(id);
     several = several || (only && only->text != listing.text);
     only = std::move(listing);
@@ -121,6 +154,9 @@ int run_source(const SourceOptions& options) {
   const Capture capture(options.folder);
   const ProgramsById programs =
       options.launch ? program_of_launch(capture, options) : programs_named(capture, options);
+  format::require_outside(options.output, options.folder);
+  if (options.json && (options.binary || !options.output.empty()))
+    fail("--json cannot be used with --binary or -o");
   if (options.json) {
     Json entries = Json::array();
     for (const auto& [id, program] : programs) entries.push_back(program_json(capture, *program));
@@ -129,13 +165,13 @@ int run_source(const SourceOptions& options) {
     return 0;
   }
   const Listing listing = only_listing(capture, programs, options);
-  if (listing.text.empty() && !options.log) {
-    fail("{} has no source: {}", options.kernel, why_no_text(*programs.begin()->second));
+  if (listing.text.empty() && !options.log && !options.binary) {
+    const format::Program& program = *programs.begin()->second;
+    fail("{} has no source: {}{}", options.kernel, why_no_text(program),
+         program.build.origin == format::Origin::Binary ? ", or add --binary for that" : "");
   }
-  // A file or a pipe gets the very bytes, fit for clreplay --source.
-  const std::string text = isatty(STDOUT_FILENO) != 0 ? printable_lines(listing.text) : listing.text;
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) fail_errno("cannot write the result");
-  if (text.empty()) note("the build log is empty");
+  options.binary ? write_binary(listing.text, options) : write_out(listing.text, options);
+  if (listing.text.empty()) note("the build log is empty");
   if (listing.headers_left_out > 0) {
     note(fmt::format("it includes {}; --headers puts them in place",
                      count_of(listing.headers_left_out, "header")));

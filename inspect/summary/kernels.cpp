@@ -84,7 +84,7 @@ std::vector<KernelRow> KernelTally::finish() {
 
 void sort_kernels(std::vector<KernelRow>& rows, std::string_view key) {
   if (key == "name") {
-    std::ranges::stable_sort(rows, {}, [](const KernelRow& row) { return demangle(row.name); });
+    std::ranges::stable_sort(rows, {}, [](const KernelRow& row) { return display_name(row.name); });
     return;
   }
   std::ranges::stable_sort(rows, std::greater(), [key](const KernelRow& row) -> double {

@@ -51,7 +51,7 @@ Json spread_json(const Spread& spread) {
 Json kernel_json(const Profile& profile, std::span<const Process* const> launching, const KernelRow& row) {
   const auto if_timed = [&](double value) { return row.duration.samples > 0 ? Json(value) : Json(); };
   Json entry{{"name", row.name},
-             {"display_name", demangle(row.name)},
+             {"display_name", display_name(row.name)},
              {"launches", row.launches},
              {"timed", row.duration.samples},
              {"snapshots", row.snapshots},

@@ -8,7 +8,7 @@ namespace {
 using Cells = std::vector<Cell>;
 
 std::string row_title(const KernelRow& row) {
-  return shortened(demangle(row.name), 70) + (row.label.empty() ? "" : " [" + row.label + "]");
+  return shortened(display_name(row.name), 70) + (row.label.empty() ? "" : " [" + row.label + "]");
 }
 
 std::string duration_or_dash(uint64_t nanoseconds) {
@@ -63,7 +63,7 @@ void print_step(const Profile& profile) {
   print_heading(profile.processes.size() > 1 ? fmt::format("Step of process {}", step.process->number)
                                              : "Step");
   print_line(fmt::format("{} starting with {}, repeated {} times{}", count_of(step.launches, "launch"),
-                         shortened(demangle(step.kernel), 70), format_count(step.repeats),
+                         shortened(display_name(step.kernel), 70), format_count(step.repeats),
                          step.median_ns ? "; " + format_duration(*step.median_ns) + " a step" : ""));
   print_line(fmt::format("to look at one: --launches {}-{}", step.first_launch,
                          step.first_launch + step.launches - 1));
@@ -103,8 +103,9 @@ void print_attribution(const Profile& profile, size_t top) {
   print_section("Call paths", {"kernel", ">launches", ">total", ">device", "launched from (innermost first)"},
                 profile.call_paths, top, [&](const CallPathRow& row) -> Cells {
                   const std::vector<std::string> callers(row.path.rbegin(), row.path.rend());
-                  return {demangle(row.kernel), format_count(row.launches), duration_or_dash(row.device_ns),
-                          percent(row.device_ns, profile.device_ns), shortened(join(callers, " < "), 160)};
+                  return {display_name(row.kernel), format_count(row.launches),
+                          duration_or_dash(row.device_ns), percent(row.device_ns, profile.device_ns),
+                          shortened(join(callers, " < "), 160)};
                 });
   print_section("API calls", {"function", ">calls", ">errors", ">total", ">mean", ">wall"}, profile.calls,
                 top, [&](const CallRow& row) -> Cells {
@@ -137,7 +138,7 @@ void print_builds(const Profile& profile, size_t top) {
                 profile.programs, top, [&](const ProgramRow& row) -> Cells {
                   const format::Program& program = *row.program;
                   std::vector<std::string> kernels;
-                  for (const std::string& name : row.kernels) kernels.push_back(demangle(name));
+                  for (const std::string& name : row.kernels) kernels.push_back(display_name(name));
                   const std::string status = build_status(program);
                   return {
                       program.id(),

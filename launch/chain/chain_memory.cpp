@@ -102,7 +102,7 @@ ChainCheck ChainMemory::check_of(const Area& area, const StoredBytes& expected,
         check.range.type = untyped_bytes();
       }
     }
-    what = fmt::format("{} of {}", check.argument, demangle(typing->launch->kernel.name));
+    what = fmt::format("{} of {}", check.argument, display_name(typing->launch->kernel.name));
     if (typing->offset != 0) what += fmt::format(" from byte {}", typing->offset);
   }
   check.range.name = what + ", " + (when.empty() ? "at the end" : when);

@@ -165,7 +165,10 @@ int replay_capture(const Options& options) {
   check_tuned_macros(capture, plan, options);
   for (const std::string& warning : check_rules(options.rules, std::array{&capture})) console.note(warning);
   Survey survey{capture, plan, options};
-  if (!options.baseline.empty()) survey.baseline = read_baseline(options.baseline, options.cold);
+  if (!options.baseline.empty()) {
+    survey.baseline = fs::is_directory(options.baseline) ? baseline_of_capture(options.baseline, console)
+                                                         : read_baseline(options.baseline, options.cold);
+  }
 
   Engine engine;
   survey.assignments = assign_devices(plan, usable_devices(engine, console), options, console);
@@ -184,6 +187,7 @@ int replay_capture(const Options& options) {
 
   const Findings findings = survey.run(engine, console);
   Report report = make_report(plan, options, findings);
+  report.carry_overs = carry_overs(capture, options, findings);
   if (reduce) report.reduction = reduce->run(engine, capture, findings, console);
   Console::clear_progress();
   if (options.results_folder.empty()) return print_report(report, options.json);

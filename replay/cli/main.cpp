@@ -26,12 +26,13 @@ class CommandLine {
   }
 
   int run() {
-    refuse_together("--no-bench", {"--tune", "--tune-local", "--baseline", "--max-slowdown"});
+    refuse_together("--no-bench", {"--tune", "--tune-local", "--baseline", "--max-slowdown", "--counters"});
     refuse_together("--tune", {"--shard", "--baseline"});
     refuse_together("--tune-local", {"--shard", "--baseline", "--local"});
     refuse_together("--reference", {"--tune", "--tune-local"});
-    refuse_together("--reduce",
-                    {"--source", "--options", "--local", "--tune", "--tune-local", "--shard", "--baseline"});
+    refuse_together("--reduce", {"--source", "--options", "--local", "--global", "--arg", "--tune",
+                                 "--tune-local", "--shard", "--baseline"});
+    std::ranges::transform(arguments_, std::back_inserter(options_.change.arguments), ArgumentEdit::parse);
     if (app_.count("--time-limit") > 0 && options_.reduce_folder.empty()) fail("--time-limit needs --reduce");
     refuse_together("--merge", {"DIR"});
     if (!options_.results_folder.empty() && !options_.shard) fail("--results needs --shard");
@@ -39,14 +40,16 @@ class CommandLine {
     if (!merged_.empty()) return merge_results(merged_, options_.json);
     if (capture_.empty()) fail("name a capture to replay (see clreplay --help)");
     if (options_.max_slowdown && options_.baseline.empty() && !options_.changes_launches()) {
-      fail("--max-slowdown needs something to compare with: --baseline, --source, --options or --local");
+      fail("--max-slowdown needs something to compare with: --baseline, or an edit such as --source");
     }
     const auto is_given = [this](const char* flag) { return app_.count(flag) > 0; };
     options_.no_bench |=
         (options_.explain || is_given("--reduce")) &&
-        std::ranges::none_of(std::array{"--repeat", "--cold", "--baseline", "--max-slowdown"}, is_given);
-    for (const char* flag : {"--reference", "--dump", "--explain", "--reduce", "--cold", "--baseline",
-                             "--max-slowdown", "--tune", "--tune-local", "--shard"}) {
+        std::ranges::none_of(std::array{"--repeat", "--cold", "--counters", "--baseline", "--max-slowdown"},
+                             is_given);
+    for (const char* flag :
+         {"--reference", "--dump", "--explain", "--reduce", "--cold", "--baseline", "--max-slowdown",
+          "--tune", "--tune-local", "--shard", "--global", "--arg", "--counters"}) {
       if (is_given(flag)) options_.single_launch_flag = flag;
     }
     options_.capture = capture_;
@@ -78,6 +81,11 @@ class CommandLine {
     repeatable("--device", "SPEC", "An index, cpu, gpu, part of a name, or all (default: the captured one)",
                options_.devices);
     value("--kernel", "GLOB", "Only these kernels", [this](Text text) { options_.kernel = text; });
+    value("--program", "ID", "Only this program's kernels, where several have one name", [this](Text text) {
+      options_.program = lowercase(trim(text));
+      if (options_.program.size() < 4)
+        fail("--program takes a program's id, or its first four digits or more");
+    });
     value("--launches", "A-B", "Only these launches, like 7, 3-9 or 0,4-6",
           [this](Text text) { options_.launches = NumberSet::parse(text, "--launches"); });
     value("--process", "N", "Only this process",
@@ -132,7 +140,10 @@ class CommandLine {
             if (options_.repeat == 0) fail("--repeat must be at least 1; --no-bench leaves the timing out");
           });
     app_.add_flag("--cold", options_.cold, "Flush the device's cache before each sample");
-    value("--baseline", "FILE.json", "Compare with the --json of an earlier run",
+    app_.add_flag("--counters", options_.counters,
+                  "Add Linux's performance counters, and Oclgrind's counts of operations and bytes");
+    value("--baseline", "CAPTURE|FILE.json",
+          "Compare with another capture, in turns; or with an earlier run's --json",
           [this](Text text) { options_.baseline = text; });
     value("--max-slowdown", "PERCENT", "Exit 1 for a slowdown beyond both this and the noise",
           [this](std::string_view text) {
@@ -150,10 +161,15 @@ class CommandLine {
     value("--options", "TEXT", "Append these build options",
           [this](Text text) { options_.change.options = trim(text); });
     value("--local", "X[,Y[,Z]]", "Use this work-group size, or auto", [this](Text text) {
-      options_.change.driver_picks_local = lowercase(trim(text)) == "auto";
-      if (!options_.change.driver_picks_local) options_.change.local = parse_local_size(text);
+      options_.change.local = parse_local_size(text);
+      options_.change.driver_picks_local = options_.change.local.empty();
     });
-    app_.add_flag("--tune-local", options_.tune_local, "Search for the fastest work-group size");
+    value("--global", "X[,Y[,Z]]", "Use this global size",
+          [this](Text text) { options_.change.global = parse_global_size(text); });
+    repeatable("--arg", "NAME=VALUE",
+               "Give an argument, by name or index, this scalar, vector or size of local memory", arguments_);
+    app_.add_flag("--tune-local", options_.tune_local,
+                  "Search for the fastest work-group size, and a global size to go with it");
     repeatable("--tune", "NAME=V1,V2", "Search these values of a macro", tuned_);
   }
 
@@ -173,6 +189,7 @@ class CommandLine {
   std::string capture_;
   bool list_devices_ = false;
   std::vector<std::string> tuned_;
+  std::vector<std::string> arguments_;
   std::vector<std::string> merged_;
 };
 

@@ -5,7 +5,6 @@
 #include "common/base/error.hpp"
 #include "common/base/job.hpp"
 #include "common/base/text.hpp"
-#include "frontend/frontend.hpp"
 
 namespace clc::replay {
 namespace {
@@ -44,19 +43,6 @@ Shard parse_shard(std::string_view text) {
   return shard;
 }
 
-std::vector<uint64_t> parse_local_size(std::string_view text) {
-  std::string list = lowercase(text);
-  std::ranges::replace(list, 'x', ',');  // the way that the tables print it
-  std::vector<uint64_t> size;
-  for (const std::string& piece : split(list, ','))
-    size.push_back(parse_number(piece, "each size of --local"));
-  const auto is_sane = [](uint64_t extent) { return extent > 0 && extent <= 1 << 20; };
-  if (size.empty() || size.size() > 3 || !std::ranges::all_of(size, is_sane)) {
-    fail("--local takes one to three work-group sizes, like 16,16, or auto, not '{}'", text);
-  }
-  return size;
-}
-
 std::vector<TunedMacro> parse_tuned_macros(const std::vector<std::string>& flags) {
   std::vector<TunedMacro> macros;
   for (const std::string& flag : flags) {
@@ -66,18 +52,6 @@ std::vector<TunedMacro> parse_tuned_macros(const std::vector<std::string>& flags
     }
   }
   return macros;
-}
-
-SourceEdit read_source_edit(const fs::path& path) {
-  SourceEdit edit{path, read_file(path)};
-  if (frontend::is_spirv(edit.text)) return edit;
-  if (edit.text.starts_with("\xEF\xBB\xBF")) edit.text.erase(0, 3);
-  // A source has NULs where the application counted its terminator, but not among its first letters.
-  if (edit.text.find('\0') < 8 || edit.text.starts_with("\xFF\xFE") || edit.text.starts_with("\xFE\xFF")) {
-    fail("{} is neither SPIR-V nor text; if it is UTF-16, save it as UTF-8", path.string());
-  }
-  if (trim(edit.text).empty()) fail("{} is empty", path.string());
-  return edit;
 }
 
 }  // namespace clc::replay

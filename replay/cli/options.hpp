@@ -17,8 +17,6 @@ struct Options : Settings {
 
 // Each throws Error, naming its flag.
 Shard parse_shard(std::string_view text);
-std::vector<uint64_t> parse_local_size(std::string_view text);
 std::vector<TunedMacro> parse_tuned_macros(const std::vector<std::string>& flags);
-SourceEdit read_source_edit(const fs::path& path);
 
 }  // namespace clc::replay

@@ -7,7 +7,7 @@
 
 #include "common/base/text.hpp"
 #include "frontend/text/options.hpp"
-#include "replay/engine/build_options.hpp"
+#include "launch/change/build_options.hpp"
 
 namespace clc::replay {
 namespace {

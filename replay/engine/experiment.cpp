@@ -10,4 +10,9 @@ MedianEstimate paired_ratio(const Series& original, const Series& changed) {
   return estimate_median(std::move(ratios));
 }
 
+KernelId kernel_id(const format::Process& process, const format::Kernel& kernel) {
+  const format::Program* program = process.program_of(kernel);
+  return {kernel.name, program != nullptr ? program->portable().key : ""};
+}
+
 }  // namespace clc::replay

@@ -1,16 +1,15 @@
 #pragma once
 
 #include "common/base/statistics.hpp"
+#include "format/read/excerpt.hpp"
+#include "launch/argument_edit.hpp"
+#include "launch/change/source_edit.hpp"
+#include "launch/change/work_size.hpp"
 #include "launch/definitions.hpp"
 #include "launch/judge.hpp"
+#include "launch/scramble.hpp"
 
 namespace clc::replay {
-
-// An edited program: OpenCL C or SPIR-V.
-struct SourceEdit {
-  fs::path path;  // for messages; headers are looked for beside it
-  std::string text;
-};
 
 // A change to a launch. Default-constructed, it is the launch as captured.
 struct Variant {
@@ -20,6 +19,8 @@ struct Variant {
   bool driver_picks_local = false;
   std::vector<std::string> without;   // approximations, as approximations.hpp names them
   std::optional<uint8_t> local_fill;  // the byte that local memory starts as; only on Oclgrind
+  WorkSize global;
+  std::vector<ArgumentEdit> arguments;
 
   bool operator==(const Variant&) const = default;
   bool changes_program() const { return new_source || !options.empty() || !without.empty() || local_fill; }
@@ -31,6 +32,7 @@ struct MemoryChanges {
   std::vector<RegionSpan> unwritten;
   std::optional<uint8_t> refill;
   uint32_t move = 0;  // each value but 0 puts all memory in another place
+  Scramble scramble = Scramble::kNothing;
 
   bool is_none() const { return unwritten.empty() && move == 0; }
 };
@@ -42,6 +44,7 @@ struct Checks {
   bool only_outer_groups = false;  // the first and the last, with the launch's own sizes and ids
   std::string compiler_options;    // clang's own
   bool divisions = false;          // of an integer scalar, by zero
+  bool counts = false;             // prints what the optimised kernel executes
 };
 
 // When a measurement stops. A round is one sample of each variant.
@@ -54,11 +57,22 @@ struct Sampling {
   static Sampling exactly(uint64_t rounds) { return {rounds, rounds}; }
 };
 
+// A kernel's name, and its program's key.
+using KernelId = std::pair<std::string, std::string>;
+KernelId kernel_id(const format::Process& process, const format::Kernel& kernel);
+
+// A launch of another capture, which takes turns with the variants and is timed as the first series.
+struct Rival {
+  format::Excerpt capture;
+  uint64_t process = 0;
+  uint64_t launch = 0;
+};
+
 // Makes the launch the first of a sequence, which runs as a whole.
 struct Chaining {
   uint64_t last = 0;
-  std::vector<std::string> changed_kernels;  // those that a variant applies to
-  bool traces = false;                       // hashes the memory after each launch, and judges nothing
+  std::set<KernelId> changed_kernels;  // those that a variant applies to
+  bool traces = false;                 // hashes the memory after each launch, and judges nothing
 };
 
 // What to do with a launch. Default-constructed, it verifies the launch as captured.
@@ -79,6 +93,8 @@ struct Experiment {
 
   std::optional<Sampling> sampling;  // times the variants, and verifies nothing
   bool cold = false;                 // flushes the device's cache before each sample
+  bool counters = false;             // of the processor, for each variant
+  std::optional<Rival> rival;
 };
 
 // From best to worst.
@@ -137,12 +153,31 @@ struct Outcome {
   bool passed() const { return is_pass(status); }
 };
 
+// As the driver reports them for a built kernel. None where it does not say.
+struct Resources {
+  std::optional<uint64_t> private_bytes;
+  std::optional<uint64_t> local_bytes;
+  std::optional<uint64_t> spill_bytes;
+  std::optional<uint64_t> largest_group;
+  std::optional<uint64_t> preferred_multiple;
+};
+
+// Something counted over one launch.
+struct Counter {
+  std::string source;  // "linux" or "oclgrind"
+  std::string name;
+  std::optional<double> value;
+  std::string remark;  // why there is no value, or what it leaves out
+};
+
 // The timings of one variant.
 struct Series {
   std::vector<double> samples_ns;
   double build_ns = 0;
   std::vector<uint64_t> local;  // as it ran
   double processor_ns = 0;      // on a CPU device: the median of what a run took on all cores together
+  Resources resources;
+  std::vector<Counter> counters;
 };
 
 // Of `changed` over `original`, round by round, so that what slows a whole round cancels out.

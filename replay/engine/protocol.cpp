@@ -25,11 +25,16 @@ auto fields(DeviceInfo& of) {
                   of.max_item_sizes);
 }
 auto fields(SourceEdit& of) { return std::tie(of.path, of.text); }
+auto fields(ArgumentEdit& of) { return std::tie(of.name, of.value); }
+auto fields(format::Excerpt::Journal& of) { return std::tie(of.folder, of.offsets); }
+auto fields(format::Excerpt& of) { return std::tie(of.folder, of.journals); }
+auto fields(Rival& of) { return std::tie(of.capture, of.process, of.launch); }
 auto fields(Variant& of) {
-  return std::tie(of.new_source, of.options, of.local, of.driver_picks_local, of.without, of.local_fill);
+  return std::tie(of.new_source, of.options, of.local, of.driver_picks_local, of.without, of.local_fill,
+                  of.global, of.arguments);
 }
 auto fields(RegionSpan& of) { return std::tie(of.region, of.offset, of.size); }
-auto fields(MemoryChanges& of) { return std::tie(of.unwritten, of.refill, of.move); }
+auto fields(MemoryChanges& of) { return std::tie(of.unwritten, of.refill, of.move, of.scramble); }
 auto fields(Sampling& of) { return std::tie(of.min_rounds, of.max_rounds, of.min_seconds, of.max_seconds); }
 auto fields(Chaining& of) { return std::tie(of.last, of.changed_kernels, of.traces); }
 auto fields(ChainPoint& of) { return std::tie(of.launch, of.kernel, of.argument, of.state); }
@@ -39,16 +44,21 @@ auto fields(ChainFacts& of) {
 }
 auto fields(Experiment& of) {
   return std::tie(of.variants, of.source, of.timeout, of.chain, of.memory, of.rules, of.measures_rounding,
-                  of.result_to_save, of.result_to_expect, of.dump_folder, of.sampling, of.cold);
+                  of.result_to_save, of.result_to_expect, of.dump_folder, of.sampling, of.cold, of.counters,
+                  of.rival);
 }
 auto fields(Outcome& of) {
   return std::tie(of.status, of.reason, of.log, of.ran, of.disagrees_with_itself, of.run_ns, of.differences,
                   of.ignored, of.chain);
 }
-auto fields(Series& of) { return std::tie(of.samples_ns, of.build_ns, of.local, of.processor_ns); }
+auto fields(Resources& of) {
+  return std::tie(of.private_bytes, of.local_bytes, of.spill_bytes, of.largest_group, of.preferred_multiple);
+}
+auto fields(Counter& of) { return std::tie(of.source, of.name, of.value, of.remark); }
+auto fields(Series& of) {
+  return std::tie(of.samples_ns, of.build_ns, of.local, of.processor_ns, of.resources, of.counters);
+}
 auto fields(Measurement& of) { return std::tie(of.series, of.host_clock, of.bytes); }
-auto fields(format::Excerpt::Journal& of) { return std::tie(of.folder, of.offsets); }
-auto fields(format::Excerpt& of) { return std::tie(of.folder, of.journals); }
 auto fields(LaunchAddress& of) { return std::tie(of.process, of.launch); }
 auto fields(Request& of) {
   return std::tie(of.launch, of.device, of.experiment, of.working_folder, of.capture);

@@ -30,13 +30,13 @@ class Benchmarker {
   std::optional<Benchmark> measure(Result& result) const {
     Observation timings;
     if (settings_.changes_launches()) {
-      timings = replayer_.measure(result.task.ref, {Variant(), settings_.change},
-                                  comparison_sampling(settings_, std::clamp(3 * share_, 0.2, 3.0)));
+      timings = replayer_.benchmark(result.task.ref, {Variant(), settings_.change},
+                                    comparison_sampling(settings_, std::clamp(3 * share_, 0.2, 3.0)));
       if (!timings.measurement && timings.culprit == 0)
         leave_unchecked(result, "its original: " + timings.outcome.reason);
     }
     if (!timings.measurement && timings.culprit == 0) {
-      timings = replayer_.measure(result.task.ref, {settings_.change}, plain_sampling(result));
+      timings = replayer_.benchmark(result.task.ref, {settings_.change}, plain_sampling(result));
     }
     if (!timings.measurement) {
       record_failure(result, timings.outcome);
@@ -46,6 +46,28 @@ class Benchmarker {
     const std::vector<Series>& series = benchmark.measurement.series;
     if (series.size() == 2) benchmark.to_original = interleaved_ratio(series[0], series[1]);
     return benchmark;
+  }
+
+  // Where each side's code and data happen to lie favours one in a process, so a difference counts only if
+  // every attempt shows it, and the least is reported.
+  void race_against(const Baseline& baseline, const Result& result, Benchmark& benchmark) const {
+    const std::optional<LaunchRef> before = baseline.counterpart_of(result.task);
+    if (!before) return leave_unchecked(result, "the baseline: it has no snapshot of such a kernel and size");
+    const Experiment race{
+        .variants = {settings_.change},
+        .sampling = comparison_sampling(settings_, std::clamp(3 * share_, 0.2, 3.0)),
+        .rival = Rival{baseline.capture->excerpt(), before->process->number, before->launch->number}};
+    for (int attempt = 0; attempt < kBaselineAttempts; ++attempt) {
+      if (attempt > 0) replayer_.reset_worker();
+      const Observation seen = replayer_.run(result.task.ref, race, replayer_.target);
+      if (!seen.measurement) return leave_unchecked(result, "the baseline: " + seen.outcome.reason);
+      const std::vector<Series>& series = seen.measurement->series;
+      const Ratio ratio = interleaved_ratio(series[0], series[1]);
+      benchmark.baseline = series[0];
+      benchmark.to_baseline = benchmark.to_baseline ? least_difference(*benchmark.to_baseline, ratio) : ratio;
+      if (benchmark.to_baseline->speed() == Speed::kSame) break;
+    }
+    if (benchmark.baseline->samples_ns.size() < kFewestSamples) note_too_few_samples(result);
   }
 
   // Other work on the machine can only slow a run down, so a slowdown counts if every attempt shows it.
@@ -64,13 +86,16 @@ class Benchmarker {
     }
     benchmark.to_baseline = ratio_of(benchmark);
     if (std::min(before->time.samples, benchmark.measurement.series.back().samples_ns.size()) <
-        kFewestSamples) {
-      leave_unchecked(
-          result, fmt::format("the baseline closely: that takes {} samples on each side", kFewestSamples));
-    }
+        kFewestSamples)
+      note_too_few_samples(result);
   }
 
  private:
+  void note_too_few_samples(const Result& result) const {
+    leave_unchecked(result,
+                    fmt::format("the baseline closely: that takes {} samples on each side", kFewestSamples));
+  }
+
   Sampling plain_sampling(const Result& result) const {
     if (settings_.repeat) return Sampling::exactly(*settings_.repeat);
     const double seconds = std::clamp(share_, 0.02, 1.0);
@@ -81,7 +106,7 @@ class Benchmarker {
 
   void leave_unchecked(const Result& result, const std::string& with) const {
     const Group& group = *result.task.group;
-    const std::string text = fmt::format("{} at {} was not compared with {}", demangle(group.kernel),
+    const std::string text = fmt::format("{} at {} was not compared with {}", display_name(group.kernel),
                                          format_work_size(group.global), with);
     if (settings_.max_slowdown) {
       findings_.unchecked.push_back(text);
@@ -93,7 +118,7 @@ class Benchmarker {
   void record_failure(Result& result, const Outcome& failure) const {
     if (failure.status == Status::kSkipped) {
       findings_.unchecked.push_back(
-          fmt::format("{} was not timed: {}", demangle(result.task.group->kernel), failure.reason));
+          fmt::format("{} was not timed: {}", display_name(result.task.group->kernel), failure.reason));
       return;
     }
     result.outcome = failure;
@@ -139,19 +164,20 @@ Sampling comparison_sampling(const Settings& settings, double seconds) {
 
 void run_benchmarks(Replayer& replayer, std::span<Result> results, const Settings& settings,
                     const std::optional<Baseline>& baseline, Findings& findings) {
-  std::set<std::pair<std::string, std::string>> wrong_kernels;
+  std::set<KernelId> wrong_kernels;
   for (const auto& [task, target, outcome, explanation] : results) {
-    if (is_failure(outcome.status)) wrong_kernels.emplace(task.group->kernel, task.group->program);
+    if (is_failure(outcome.status)) wrong_kernels.insert(task.group->id());
   }
   const std::vector<Result*> chosen = launches_to_time(results, settings, baseline);
   const Benchmarker benchmarker(replayer, settings, std::max<size_t>(chosen.size(), 1), findings);
   for (size_t i = 0; i < chosen.size(); ++i) {
     const Group& group = *chosen[i]->task.group;
-    replayer.listener.progress(i, chosen.size(), "timing " + demangle(group.kernel));
+    replayer.listener.progress(i, chosen.size(), "timing " + display_name(group.kernel));
     std::optional<Benchmark> benchmark = benchmarker.measure(*chosen[i]);
     if (!benchmark) continue;
-    if (baseline) benchmarker.compare_with(*baseline, *chosen[i], *benchmark);
-    benchmark->correct = !wrong_kernels.contains({group.kernel, group.program});
+    if (baseline && baseline->capture) benchmarker.race_against(*baseline, *chosen[i], *benchmark);
+    if (baseline && !baseline->capture) benchmarker.compare_with(*baseline, *chosen[i], *benchmark);
+    benchmark->correct = !wrong_kernels.contains(group.id());
     findings.benchmarks.push_back(std::move(*benchmark));
   }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/base/text.hpp"
+#include "replay/experiments/kernel_selection.hpp"
 
 namespace clc::replay {
 namespace {
@@ -89,12 +90,12 @@ class ChainTrial {
 }  // namespace
 
 ChainPlan::ChainPlan(const format::Capture& capture, const Settings& settings, Listener& listener) {
-  if (!settings.kernel.empty() && !settings.changes_launches())
+  if ((!settings.kernel.empty() || !settings.program.empty()) && !settings.changes_launches())
     fail(
-        "a chain runs every kernel, so --kernel only says which of them --source, --options or --local "
-        "change");
-  const std::set<std::string> kernels = selected_kernels(capture, settings, listener);
-  changed_kernels.assign(kernels.begin(), kernels.end());
+        "a chain runs every kernel, so {} only says which of them --source, --options or --local "
+        "change",
+        settings.kernel.empty() ? "--program" : "--kernel");
+  changed_kernels = selected_kernels(capture, settings, listener);
   const format::Process* only = settings.process ? &capture.process(*settings.process) : nullptr;
   GapTally tally(gaps);
   for (const auto& process : capture.processes()) {
@@ -123,7 +124,9 @@ ChainPlan::ChainPlan(const format::Capture& capture, const Settings& settings, L
   }
   const auto is_changed = [&](const ChainSpan& span) {
     for (uint64_t number = span.first; number <= span.last; ++number) {
-      if (kernels.contains(span.process->kernel_of(*span.process->find_launch(number)).name)) return true;
+      if (changed_kernels.contains(
+              kernel_id(*span.process, span.process->kernel_of(*span.process->find_launch(number)))))
+        return true;
     }
     return false;
   };

@@ -11,7 +11,7 @@ struct ChainPlan {
   ChainPlan(const format::Capture& capture, const Settings& settings, Listener& listener);
 
   std::vector<ChainSpan> spans;
-  std::vector<std::string> changed_kernels;
+  std::set<KernelId> changed_kernels;
   std::vector<Gap> gaps;
   std::vector<std::string> losses;  // of final memory
   uint64_t launches = 0;

@@ -11,6 +11,8 @@ std::string flags_of(const Variant& variant, const Settings& settings) {
   if (variant.driver_picks_local || !variant.local.empty()) {
     words.insert(words.end(), {"--local", format_work_size(variant.local)});
   }
+  if (!variant.global.empty()) words.insert(words.end(), {"--global", format_work_size(variant.global)});
+  for (const ArgumentEdit& edit : variant.arguments) words.insert(words.end(), {"--arg", edit.text()});
   return words.empty() ? "as captured" : shell_command(words);
 }
 

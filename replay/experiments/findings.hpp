@@ -22,7 +22,8 @@ struct Benchmark {
   bool correct = true;
   std::optional<Ratio> to_original;
   std::optional<Ratio> to_baseline;
-  std::optional<bool> too_slow;  // if there is a limit, and something to compare with
+  std::optional<bool> too_slow;    // if there is a limit, and something to compare with
+  std::optional<Series> baseline;  // of a capture's launch
 };
 
 // One configuration that tuning tried.

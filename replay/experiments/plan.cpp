@@ -6,22 +6,12 @@
 
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
-#include "frontend/frontend.hpp"
 #include "launch/captured_launch.hpp"
-#include "replay/engine/build_options.hpp"
+#include "launch/change/build_options.hpp"
+#include "replay/experiments/kernel_selection.hpp"
 
 namespace clc::replay {
 namespace {
-
-std::string without_comments(std::string_view source) {
-  std::string code;
-  while (!source.empty()) {
-    const std::string_view closing = source.starts_with("//") ? "\n" : source.starts_with("/*") ? "*/" : "";
-    code += closing.empty() ? source.front() : ' ';
-    source.remove_prefix(closing.empty() ? 1 : std::min(source.find(closing, 2), source.size()));
-  }
-  return code;
-}
 
 class Planner {
  public:
@@ -43,8 +33,7 @@ class Planner {
 
   Group& group_of(const format::Process& process, const format::Launch& launch) {
     const format::Kernel& kernel = process.kernel_of(launch);
-    const format::Program* program = process.program_of(kernel);
-    const std::string key = program != nullptr ? program->portable().key : "";
+    const std::string key = kernel_id(process, kernel).second;
     const format::Site& site = *launch.site;
     Group*& group = by_key_[{kernel.name, key, site.global, site.local}];
     if (group == nullptr) {
@@ -60,14 +49,16 @@ class Planner {
   GapTally gaps_{plan_.gaps};
 };
 
-std::vector<KernelTotals> totals_of(const format::Capture& capture, const std::deque<Group>& groups) {
+std::vector<KernelTotals> totals_of(const format::Capture& capture, const std::deque<Group>& groups,
+                                    const std::set<KernelId>& selected) {
   std::map<std::string, std::pair<KernelTotals, std::unordered_set<uint64_t>>> by_name;
   for (const Group& group : groups) by_name[group.kernel].first.kernel = group.kernel;
   std::vector<format::Argument> arguments;
   for (const auto& process : capture.processes()) {
     for (const format::Launch& launch : process->launches) {
       const auto entry = by_name.find(process->kernel_of(launch).name);
-      if (entry == by_name.end()) continue;
+      if (entry == by_name.end() || !selected.contains(kernel_id(*process, process->kernel_of(launch))))
+        continue;
       auto& [totals, sets] = entry->second;
       format::unpack_arguments(launch.packed_arguments, arguments);
       sets.insert(format::hash_of_values(arguments));
@@ -93,36 +84,6 @@ std::string identity_of(const std::vector<Task>& tasks) {
 
 }  // namespace
 
-std::set<std::string> selected_kernels(const format::Capture& capture, const Settings& settings,
-                                       Listener& listener) {
-  std::set<std::string> names;
-  for (const auto& process : capture.processes()) {
-    for (const auto& [id, site] : process->sites) names.insert(process->kernels.at(site.kernel).name);
-  }
-  if (names.empty()) fail("the capture holds no launches");
-  std::erase_if(names, [&](const std::string& name) { return !matches_glob(settings.kernel, name); });
-  if (names.empty()) fail("no kernel matches '{}'; clinspect lists the capture's kernels", settings.kernel);
-  if (!settings.change.new_source) return names;
-
-  const SourceEdit& edit = settings.source;
-  const std::string code = frontend::is_spirv(edit.text) ? edit.text : without_comments(edit.text);
-  std::set<std::string> edited;
-  std::vector<std::string> left_out;
-  for (const std::string& name : names) {
-    if (mentions(code, name)) {
-      edited.insert(name);
-    } else {
-      left_out.push_back(demangle(name));
-    }
-  }
-  if (edited.empty()) return names;  // macros or a header may still make them
-  if (!left_out.empty()) {
-    listener.note(fmt::format("leaving {} {} that {} does not name: {}", settings.chain ? "unchanged" : "out",
-                              count_of(left_out.size(), "kernel"), edit.path.string(), join(left_out, ", ")));
-  }
-  return edited;
-}
-
 void GapTally::add(const format::Process& process, const format::Launch& launch) {
   const auto omission = process.omissions.find(launch.number);
   const std::string detail = omission != process.omissions.end() ? omission->second : "";
@@ -136,26 +97,30 @@ void GapTally::add(const format::Process& process, const format::Launch& launch)
 Plan::Plan(const format::Capture& capture, const Settings& settings, Listener& listener)
     : several_processes(capture.processes().size() > 1 && !settings.process) {
   const format::Process* only = settings.process ? &capture.process(*settings.process) : nullptr;
-  const std::set<std::string> kernels = selected_kernels(capture, settings, listener);
+  const std::set<KernelId> kernels = selected_kernels(capture, settings, listener);
   Planner planner(*this);
   for (const auto& process : capture.processes()) {
+    std::map<format::Id, KernelId> ids;
+    for (const auto& [id, kernel] : process->kernels) {
+      if (KernelId own = kernel_id(*process, kernel); kernels.contains(own)) ids[id] = std::move(own);
+    }
     for (const format::Launch& launch : process->launches) {
       const bool is_selected =
           (only == nullptr || only == process.get()) && settings.launches.contains(launch.number);
       if (!is_selected && launch.snapshot == nullptr) continue;
-      const format::Kernel& kernel = process->kernel_of(launch);
-      if (!kernels.contains(kernel.name)) continue;
+      const auto id = ids.find(launch.site->kernel);
+      if (id == ids.end()) continue;
       if (is_selected) {
         planner.add(*process, launch);
-      } else if (const format::Program* program = process->program_of(kernel)) {
-        unselected[{kernel.name, program->portable().key}].push_back({process.get(), &launch});
+      } else {
+        unselected[id->second].push_back({process.get(), &launch});
       }
     }
   }
   if (launches == 0) fail("no launch is selected; clinspect launches lists them");
   if (tasks.empty())
     fail("nothing to replay: no snapshot among {}: {}", count_of(launches, "launch"), gaps[0].reason);
-  if (settings.changes_launches() || settings.tunes()) totals = totals_of(capture, groups);
+  if (settings.changes_launches() || settings.tunes()) totals = totals_of(capture, groups, kernels);
   snapshots = tasks.size();
   identity = identity_of(tasks);
   // A shard is a run of neighbours, since those share programs and memory.

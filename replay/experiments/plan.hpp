@@ -21,6 +21,7 @@ struct Group {
   std::vector<double> captured_ns;
   std::vector<LaunchRef> snapshots;  // of every shard
 
+  KernelId id() const { return {kernel, program}; }
   bool has_kernel_of(const Group& other) const { return kernel == other.kernel && program == other.program; }
 };
 
@@ -65,17 +66,13 @@ struct Plan {
   std::vector<Task> tasks;  // this shard's
   std::vector<Gap> gaps;
   // The selected kernels' snapshots that --launches and --process leave out, by kernel and program.
-  std::map<std::pair<std::string, std::string>, std::vector<LaunchRef>> unselected;
+  std::map<KernelId, std::vector<LaunchRef>> unselected;
   std::vector<KernelTotals> totals;  // only for an edit or for tuning
   uint64_t launches = 0;
   uint64_t snapshots = 0;
   bool several_processes = false;
   std::string identity;  // equal in all shards of one selection
 };
-
-// The names of the kernels that --kernel and --source leave. Throws Error if there are none.
-std::set<std::string> selected_kernels(const format::Capture& capture, const Settings& settings,
-                                       Listener& listener);
 
 // No result can tell of snapshots that were chosen and lost, or of launches missing from the journal.
 void add_losses(const format::Capture& capture, std::span<const Gap> gaps, const Settings& settings,

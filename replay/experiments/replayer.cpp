@@ -4,6 +4,8 @@
 
 #include "common/base/job.hpp"
 #include "common/base/scratch_folder.hpp"
+#include "replay/experiments/operation_counts.hpp"
+#include "replay/experiments/safeguards.hpp"
 
 namespace clc::replay {
 
@@ -58,15 +60,30 @@ std::vector<RegionSpan> Replayer::unwritten_inputs(LaunchRef launch) try {
 }
 
 Outcome Replayer::verify(LaunchRef launch, const Variant& variant, const fs::path& dump_folder) {
-  Observation seen = judge(launch, {.variants = {variant}, .dump_folder = dump_folder}, reference);
-  // A failed build's output would only repeat its log.
-  if (seen.outcome.status != Status::kBuildFailed) listener.output(seen.output);
-  return std::move(seen.outcome);
+  return with_safeguards(*this, launch, variant, [&] {
+    Observation seen = judge(launch, {.variants = {variant}, .dump_folder = dump_folder}, reference);
+    // A failed build's output would only repeat its log.
+    if (seen.outcome.status != Status::kBuildFailed) listener.output(seen.output);
+    return std::move(seen.outcome);
+  });
 }
 
 Outcome Replayer::try_out(LaunchRef launch, const Variant& variant, double timeout) {
   const double limit = settings.timeout.value_or(default_timeout(launch, target));
-  return run(launch, {.variants = {variant}, .timeout = std::min(timeout, limit)}, target).outcome;
+  return with_safeguards(*this, launch, variant, [&] {
+    return run(launch, {.variants = {variant}, .timeout = std::min(timeout, limit)}, target).outcome;
+  });
+}
+
+Observation Replayer::benchmark(LaunchRef launch, const std::vector<Variant>& variants,
+                                const Sampling& sampling) {
+  Observation seen =
+      run(launch, {.variants = variants, .sampling = sampling, .counters = settings.counters}, target);
+  if (!seen.measurement || !settings.counters) return seen;
+  const std::vector<std::vector<Counter>> counts = operation_counts(*this, launch, variants);
+  for (size_t index = 0; index < variants.size(); ++index)
+    std::ranges::copy(counts[index], std::back_inserter(seen.measurement->series[index].counters));
+  return seen;
 }
 
 Observation Replayer::measure(LaunchRef launch, std::vector<Variant> variants, const Sampling& sampling) {

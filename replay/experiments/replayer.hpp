@@ -17,6 +17,8 @@ class Replayer {
   // Like verify, for one of many candidates: what it prints is dropped, and it has `timeout` at most.
   Outcome try_out(LaunchRef launch, const Variant& variant, double timeout);
   Observation measure(LaunchRef launch, std::vector<Variant> variants, const Sampling& sampling);
+  // Like measure, for a result that is reported: with counters, if they are asked for.
+  Observation benchmark(LaunchRef launch, const std::vector<Variant>& variants, const Sampling& sampling);
   void reset_worker() { engine.reset(target); }
 
   // On any device, with the settings' rules, edit and timeout.
@@ -34,6 +36,7 @@ class Replayer {
   Listener& listener;
   // If there is one, verification expects what the variant computes there.
   const Target* reference = nullptr;
+  std::set<KernelId> too_slow_for_checker;
 
  private:
   std::map<const format::Process*, Definitions> definitions_;

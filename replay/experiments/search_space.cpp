@@ -3,16 +3,13 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
-#include <numeric>
 
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
-#include "replay/engine/build_options.hpp"
+#include "launch/change/build_options.hpp"
 
 namespace clc::replay {
 namespace {
-
-using Sizes = std::vector<uint64_t>;
 
 constexpr size_t kMostLocalSizes = 64;
 constexpr size_t kMostVariants = 4096;
@@ -20,10 +17,6 @@ constexpr size_t kMostVariants = 4096;
 constexpr uint64_t kLargestGroup = 1024;
 // Smaller groups leave most vector lanes idle.
 constexpr uint64_t kSmallestGroup = 8;
-
-uint64_t group_items(const Sizes& size) {
-  return std::accumulate(size.begin(), size.end(), uint64_t{1}, std::multiplies());
-}
 
 std::string definition(const std::string& name, const std::string& value) {
   return fmt::format(fmt::runtime(value.find(' ') == std::string::npos ? "-D{}={}" : "-D{}=\"{}\""), name,
@@ -45,14 +38,24 @@ std::vector<Variant> with_each_value(const std::vector<Variant>& variants, const
   return product;
 }
 
+// Powers of two, of 32 to 256 items, for which the global size grows by a quarter at most.
+std::vector<WorkSize> usual_sizes_that_do_not_divide(const WorkSize& global, const DeviceInfo& device) {
+  std::vector<WorkSize> sizes = legal_local_sizes(WorkSize(global.size(), 256), device);
+  std::erase_if(sizes, [&](const WorkSize& local) {
+    return items_in(local) < 32 || items_in(local) > 256 || divides(local, global) ||
+           4 * items_in(rounded_up(global, local)) > 5 * items_in(global);
+  });
+  return sizes;
+}
+
 }  // namespace
 
-std::vector<Sizes> legal_local_sizes(const Sizes& global, const DeviceInfo& device) {
+std::vector<WorkSize> legal_local_sizes(const WorkSize& global, const DeviceInfo& device) {
   const uint64_t largest = std::min(device.max_group_size, kLargestGroup);
-  std::vector<Sizes> sizes{{}};
+  std::vector<WorkSize> sizes{{}};
   for (size_t axis = 0; axis < global.size() && axis < device.max_item_sizes.size(); ++axis) {
-    for (const Sizes& shorter : std::exchange(sizes, {})) {
-      const uint64_t most = std::min(largest / group_items(shorter), device.max_item_sizes[axis]);
+    for (const WorkSize& shorter : std::exchange(sizes, {})) {
+      const uint64_t most = std::min(largest / items_in(shorter), device.max_item_sizes[axis]);
       for (uint64_t extent = 1; extent <= most; ++extent) {
         if (global[axis] % extent != 0) continue;
         sizes.push_back(shorter);
@@ -63,45 +66,80 @@ std::vector<Sizes> legal_local_sizes(const Sizes& global, const DeviceInfo& devi
   const auto drop_if_any_remain = [&](auto unwanted) {
     if (!std::ranges::all_of(sizes, unwanted)) std::erase_if(sizes, unwanted);
   };
-  drop_if_any_remain([](const Sizes& size) { return group_items(size) < kSmallestGroup; });
+  drop_if_any_remain([](const WorkSize& size) { return items_in(size) < kSmallestGroup; });
   if (sizes.size() > kMostLocalSizes) {
-    drop_if_any_remain([](const Sizes& size) { return group_items(size) % kSmallestGroup != 0; });
+    drop_if_any_remain([](const WorkSize& size) { return items_in(size) % kSmallestGroup != 0; });
   }
   if (sizes.size() > kMostLocalSizes) {
-    drop_if_any_remain([](const Sizes& size) { return !std::has_single_bit(group_items(size)); });
+    drop_if_any_remain([](const WorkSize& size) { return !std::has_single_bit(items_in(size)); });
   }
-  std::vector<Sizes> spread(std::min(sizes.size(), kMostLocalSizes));
+  std::vector<WorkSize> spread(std::min(sizes.size(), kMostLocalSizes));
   for (size_t i = 0; i < spread.size(); ++i) spread[i] = sizes[i * sizes.size() / spread.size()];
   return spread;
 }
 
-std::vector<Variant> search_space(const Group& group, const DeviceInfo& device, const Settings& settings) {
-  std::vector<Variant> variants{settings.change};
-  if (settings.tune_local) {
-    if (!group.local.empty()) variants.emplace_back(settings.change).driver_picks_local = true;
-    for (const Sizes& size : legal_local_sizes(group.global, device)) {
-      if (size != group.local) variants.emplace_back(settings.change).local = size;
+SearchSpace::SearchSpace(const Group& group, std::vector<TypedArgument> arguments, const DeviceInfo& device,
+                         const Settings& settings)
+    : group_(group), arguments_(std::move(arguments)), device_(device), settings_(settings) {}
+
+Variant SearchSpace::with_sizes(const WorkSize& global, const WorkSize& local) const {
+  Variant variant = settings_.change;
+  if (global != group_.global) variant.global = global;
+  if (local != group_.local) variant.local = local;
+  for (const ArgumentEdit& edit : shrunk_local_arguments(arguments_, group_.local, local)) {
+    const auto is_the_users = [&](const ArgumentEdit& own) {
+      return own.find_in(arguments_) == edit.find_in(arguments_);
+    };
+    if (std::ranges::none_of(settings_.change.arguments, is_the_users)) variant.arguments.push_back(edit);
+  }
+  return variant;
+}
+
+std::optional<Variant> SearchSpace::halved(const Variant& variant, size_t axis) const {
+  const WorkSize& before = variant.global.empty() ? group_.global : variant.global;
+  WorkSize global = before;
+  WorkSize local = variant.local.empty() ? group_.local : variant.local;
+  global[axis] = (global[axis] + 1) / 2;
+  if (!local.empty()) local[axis] = std::min(local[axis], global[axis]);
+  global = rounded_up(global, local);
+  if (items_in(global) >= items_in(before)) return std::nullopt;
+  return with_sizes(global, local);
+}
+
+std::vector<Variant> SearchSpace::around(const Variant& start) const {
+  std::vector<Variant> variants{start};
+  if (settings_.tune_local) {
+    const WorkSize& global = start.global.empty() ? group_.global : start.global;
+    if (!group_.local.empty()) variants.emplace_back(with_sizes(global, {})).driver_picks_local = true;
+    for (const WorkSize& local : legal_local_sizes(global, device_)) {
+      if (local != (start.local.empty() ? group_.local : start.local))
+        variants.push_back(with_sizes(global, local));
+    }
+    if (settings_.change.global.empty()) {
+      for (const WorkSize& local : usual_sizes_that_do_not_divide(global, device_))
+        variants.push_back(with_sizes(rounded_up(global, local), local));
     }
   }
-  for (const TunedMacro& macro : settings.tuned_macros) variants = with_each_value(variants, macro);
+  for (const TunedMacro& macro : settings_.tuned_macros) variants = with_each_value(variants, macro);
   return variants;
 }
 
-std::vector<Variant> with_matching_groups(const Variant& variant, const Group& group,
-                                          const Settings& settings) {
+std::vector<Variant> SearchSpace::second_chances(const Variant& variant) const {
   std::vector<Variant> variants;
-  if (settings.tune_local || !variant.local.empty() || variant.driver_picks_local) return variants;
-  for (const TunedMacro& macro : settings.tuned_macros) {
+  if (variant.arguments != settings_.change.arguments)
+    variants.emplace_back(variant).arguments = settings_.change.arguments;
+  if (settings_.tune_local || !variant.local.empty() || variant.driver_picks_local) return variants;
+  for (const TunedMacro& macro : settings_.tuned_macros) {
     for (const std::string& value : macro.values) {
       uint64_t edge = 0;
       std::from_chars(value.data(), value.data() + value.size(), edge);
       if (edge == 0 || !mentions(variant.options, definition(macro.name, value))) continue;
       Variant matched = variant;
-      for (const uint64_t extent : group.local) matched.local.push_back(extent > 1 ? edge : 1);
-      const auto divides = [](uint64_t part, uint64_t whole) { return whole % part == 0; };
-      if (matched.local != group.local && std::ranges::equal(matched.local, group.global, divides)) {
-        variants.push_back(matched);
-      }
+      for (const uint64_t extent : group_.local) matched.local.push_back(extent > 1 ? edge : 1);
+      if (matched.local == group_.local) continue;
+      if (matched.global.empty() && !divides(matched.local, group_.global))
+        matched.global = rounded_up(group_.global, matched.local);
+      variants.push_back(matched);
     }
   }
   return variants;

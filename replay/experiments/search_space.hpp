@@ -6,15 +6,29 @@
 namespace clc::replay {
 
 // Work-group sizes that divide `global` and fit the device. Of more than 64, the rounder ones are kept.
-std::vector<std::vector<uint64_t>> legal_local_sizes(const std::vector<uint64_t>& global,
-                                                     const DeviceInfo& device);
+std::vector<WorkSize> legal_local_sizes(const WorkSize& global, const DeviceInfo& device);
 
-// Every combination that the tuning flags name, each on top of the user's own change.
-std::vector<Variant> search_space(const Group& group, const DeviceInfo& device, const Settings& settings);
+// What tuning may try on one group's launch, each on top of the user's own change.
+class SearchSpace {
+ public:
+  SearchSpace(const Group& group, std::vector<TypedArgument> arguments, const DeviceInfo& device,
+              const Settings& settings);
 
-// A macro is often the edge of the work-group too. These are `variant` with the work-group following each
-// of its tuned numbers in turn, where that is legal.
-std::vector<Variant> with_matching_groups(const Variant& variant, const Group& group,
-                                          const Settings& settings);
+  // With half the work-items along an axis, and a work-group that is no longer than that. None at the end.
+  std::optional<Variant> halved(const Variant& variant, size_t axis) const;
+  // Every combination that the tuning flags name, at the global size of `start` or rounded up from it.
+  std::vector<Variant> around(const Variant& start) const;
+  // For a variant that failed: with its local arguments as large as they were; and since a macro is often the
+  // edge of the work-group too, with the work-group following each of its tuned numbers in turn.
+  std::vector<Variant> second_chances(const Variant& variant) const;
+
+ private:
+  Variant with_sizes(const WorkSize& global, const WorkSize& local) const;
+
+  const Group& group_;
+  const std::vector<TypedArgument> arguments_;
+  const DeviceInfo& device_;
+  const Settings& settings_;
+};
 
 }  // namespace clc::replay

@@ -18,6 +18,7 @@ struct TunedMacro {
 // What to find out about a capture.
 struct Settings {
   std::string kernel;
+  std::string program;  // the start of its key
   NumberSet launches;
   std::optional<uint64_t> process;
   std::optional<Shard> shard;
@@ -33,6 +34,7 @@ struct Settings {
   bool no_bench = false;
   std::optional<uint64_t> repeat;
   bool cold = false;
+  bool counters = false;
   bool is_for_baseline = false;        // its timings may be held against those of another run
   std::optional<double> max_slowdown;  // percent
 

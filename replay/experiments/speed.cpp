@@ -1,6 +1,7 @@
 #include "replay/experiments/speed.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace clc::replay {
 namespace {
@@ -22,6 +23,12 @@ Speed Ratio::speed() const { return low > 1 ? Speed::kSlower : high < 1 ? Speed:
 Ratio interleaved_ratio(const Series& original, const Series& changed) {
   const MedianEstimate ratio = paired_ratio(original, changed);
   return widened(ratio.median, ratio.low, ratio.high, kInterleavedFloor, ratio.samples);
+}
+
+Ratio least_difference(const Ratio& one, const Ratio& other) {
+  const Ratio& nearer = std::abs(std::log(one.value)) < std::abs(std::log(other.value)) ? one : other;
+  if (one.speed() == other.speed()) return nearer;
+  return {nearer.value, std::min(one.low, other.low), std::max(one.high, other.high)};
 }
 
 Pace pace_of(const Series& series) {

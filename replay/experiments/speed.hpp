@@ -24,6 +24,10 @@ struct Ratio {
 // Of two variants that took turns in one measurement.
 Ratio interleaved_ratio(const Series& original, const Series& changed);
 
+// Of two measurements of one ratio, the one nearer to no difference; if their verdicts differ, its range
+// spans both.
+Ratio least_difference(const Ratio& one, const Ratio& other);
+
 // What a later run needs to know of this one.
 struct Pace {
   MedianEstimate time;

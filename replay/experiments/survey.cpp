@@ -92,7 +92,7 @@ Findings Survey::run(Engine& engine, Listener& listener) const {
     for (size_t i = 0; i < tasks.size(); ++i) {
       listener.progress(
           i, tasks.size(),
-          fmt::format("verifying {} on {}", demangle(tasks[i].group->kernel), target->info.name));
+          fmt::format("verifying {} on {}", display_name(tasks[i].group->kernel), target->info.name));
       findings.results.push_back({tasks[i], target, verifier.verify(tasks[i])});
     }
     const std::span results = std::span(findings.results).last(tasks.size());

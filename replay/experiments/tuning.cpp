@@ -6,7 +6,7 @@
 
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
-#include "replay/engine/build_options.hpp"
+#include "launch/change/build_options.hpp"
 #include "replay/experiments/benchmark.hpp"
 #include "replay/experiments/search_space.hpp"
 
@@ -29,7 +29,10 @@ class Tuner {
         unselected_(unselected),
         subject_(**std::ranges::max_element(verified, {}, total_captured_ns)),
         settings_(settings),
-        name_(demangle(subject_.task.group->kernel)),
+        name_(display_name(subject_.task.group->kernel)),
+        space_(*subject_.task.group,
+               replayer.types.arguments(*subject_.task.ref.process, *subject_.task.ref.launch),
+               subject_.target->info, settings),
         tuning_{subject_.task, subject_.target} {}
 
   void tune(Findings& findings) {
@@ -51,17 +54,56 @@ class Tuner {
     return replayer_.try_out(ref, variant, 5 + 20e-9 * original.run_ns);
   }
 
+  // Each variant is tried once, however the search comes to it.
+  const Outcome& try_once(const Variant& variant) {
+    const auto known = std::ranges::find(tuning_.trials, variant, &Trial::variant);
+    if (known != tuning_.trials.end()) return known->outcome;
+    const Outcome& outcome =
+        tuning_.trials.emplace_back(Trial{variant, try_on(subject_.task.ref, subject_.outcome, variant)})
+            .outcome;
+    // A wrong kernel may have written anywhere in its worker.
+    if (outcome.ran && !outcome.passed()) replayer_.reset_worker();
+    return outcome;
+  }
+
+  // Applications round a size up generously, and some launch far more work-items than have work. Returns the
+  // fastest of the smaller sizes that pass, if it is clearly faster.
+  Variant shrink_global() {
+    constexpr double kClearGain = 1.25;
+    Variant smallest = settings_.change;
+    if (!try_once(smallest).passed()) return settings_.change;
+    for (size_t axis = 0; axis < subject_.task.group->global.size(); ++axis) {
+      while (std::optional<Variant> half = space_.halved(smallest, axis)) {
+        replayer_.listener.progress(0, 1, fmt::format("trying {} {}", name_, flags_of(*half, settings_)));
+        if (!try_once(*half).passed()) half->arguments = settings_.change.arguments;
+        if (!try_once(*half).passed()) break;
+        smallest = *half;
+      }
+    }
+    const std::vector<Trial*> field = contenders();
+    if (field.size() == 1 || !time_together(field, 3)) return settings_.change;
+    const Trial* best =
+        *std::ranges::min_element(field, {}, [](const Trial* trial) { return trial->time.median; });
+    return kClearGain * best->time.median < field[0]->time.median ? best->variant : settings_.change;
+  }
+
   void try_all() {
-    std::vector<Variant> variants = search_space(*subject_.task.group, subject_.target->info, settings_);
+    std::vector<Variant> variants = space_.around(
+        settings_.tune_local && settings_.change.global.empty() ? shrink_global() : settings_.change);
+    bool takes_more_work = true;
     for (size_t i = 0; i < variants.size(); ++i) {
+      const bool adds_work = variants[i].global != settings_.change.global &&
+                             exceeds(variants[i].global, subject_.task.group->global);
+      if (adds_work && !takes_more_work) continue;
       replayer_.listener.progress(i, variants.size(),
                                   fmt::format("trying {} {}", name_, flags_of(variants[i], settings_)));
-      const Trial& trial = tuning_.trials.emplace_back(
-          Trial{variants[i], try_on(subject_.task.ref, subject_.outcome, variants[i])});
-      if (trial.outcome.passed() || trial.outcome.status == Status::kBuildFailed) continue;
-      // A wrong kernel may have written anywhere in its worker.
-      if (trial.outcome.ran) replayer_.reset_worker();
-      const std::vector<Variant> more = with_matching_groups(trial.variant, *subject_.task.group, settings_);
+      const Outcome& outcome = try_once(variants[i]);
+      if (outcome.passed() || outcome.status == Status::kBuildFailed) continue;
+      const std::vector<Variant> more = space_.second_chances(variants[i]);
+      // The kernel has no guard, or none that can be checked.
+      if (adds_work && more.empty() && settings_.tuned_macros.empty() &&
+          (outcome.fault == Fault::kBadAccess || outcome.status == Status::kUnverified))
+        takes_more_work = false;
       variants.insert(variants.begin() + i + 1, more.begin(), more.end());
     }
   }
@@ -107,9 +149,13 @@ class Tuner {
     return field[0];
   }
 
-  // On every snapshot of the kernel, but those whose sizes its work-group does not fit.
+  // On every snapshot of the kernel, but those whose sizes its work-group does not fit, or its global size
+  // was not found for.
   bool passes_everywhere(Trial& trial) {
     const auto passes_on = [&](const LaunchRef& ref, const Outcome& original, bool may_not_fit) {
+      if (trial.variant.global != settings_.change.global &&
+          ref.launch->site->global != subject_.task.group->global)
+        return true;
       Outcome outcome = try_on(ref, original, trial.variant);
       if (outcome.passed() || (outcome.status == Status::kSkipped && may_not_fit)) return true;
       outcome.reason = fmt::format("on launch {}: {}", ref.launch->number, outcome.reason);
@@ -133,7 +179,7 @@ class Tuner {
   // The race's best time is partly luck, so the gain comes from a measurement of its own.
   bool confirm(Trial& trial, Findings& findings) {
     Observation timings =
-        replayer_.measure(subject_.task.ref, {Variant(), trial.variant}, comparison_sampling(settings_, 3));
+        replayer_.benchmark(subject_.task.ref, {Variant(), trial.variant}, comparison_sampling(settings_, 3));
     if (!timings.measurement) {
       trial.outcome = timings.outcome;
       return false;
@@ -157,6 +203,7 @@ class Tuner {
   const Result& subject_;
   const Settings& settings_;
   const std::string name_;
+  const SearchSpace space_;
   Tuning tuning_;
 };
 
@@ -177,9 +224,9 @@ void check_tuned_macros(const format::Capture& capture, const Plan& plan, const 
 
 void run_tuning(Replayer& replayer, std::span<const Result> results, const Plan& plan,
                 const Settings& settings, Findings& findings) {
-  std::map<std::pair<std::string, std::string>, std::vector<const Result*>> by_kernel;
+  std::map<KernelId, std::vector<const Result*>> by_kernel;
   for (const Result& result : results) {
-    auto& verified = by_kernel[{result.task.group->kernel, result.task.group->program}];
+    auto& verified = by_kernel[result.task.group->id()];
     if (result.outcome.passed()) verified.push_back(&result);
   }
   for (const auto& [kernel, verified] : by_kernel) {
@@ -192,7 +239,7 @@ void run_tuning(Replayer& replayer, std::span<const Result> results, const Plan&
       findings.unchecked.push_back(
           fmt::format("{} was not tuned: no snapshot both verifies and changes memory, so "
                       "a wrong configuration could not be told from a right one",
-                      demangle(kernel.first)));
+                      display_name(kernel.first)));
     }
   }
 }

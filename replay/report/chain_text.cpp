@@ -57,7 +57,7 @@ void print_chain_problem(const Report& report, const ResultRow& result) {
   print_log(outcome.log);
   if (const std::optional<ChainPoint>& first = result.chain.value().first_difference) {
     fmt::print("  {}\n", printable(fmt::format("first in launch {}, {} of {}: {}", first->launch,
-                                               first->argument, demangle(first->kernel), first->state)));
+                                               first->argument, display_name(first->kernel), first->state)));
   }
   size_t wrong = 0;
   for (const RangeComparison& each : outcome.differences) {

@@ -36,11 +36,18 @@ TimeRow time_row(const Series& series) {
           .build_ns = std::llround(series.build_ns)};
 }
 
+TimeRow kernel_time_row(const Series& series) {
+  TimeRow row = time_row(series);
+  row.resources = series.resources;
+  row.counters = series.counters;
+  return row;
+}
+
 BenchmarkRow benchmark_row(const Benchmark& benchmark, const Settings& settings) {
   const Group& group = *benchmark.task.group;
   const Measurement& measurement = benchmark.measurement;
   BenchmarkRow row{subject_of(benchmark.task, *benchmark.target), group.program,
-                   time_row(measurement.series.back())};
+                   kernel_time_row(measurement.series.back())};
   row.host_clock = measurement.host_clock;
   row.cold = settings.cold;
   row.bytes = measurement.bytes;
@@ -59,10 +66,11 @@ BenchmarkRow benchmark_row(const Benchmark& benchmark, const Settings& settings)
   row.snapshot_ns = share.captured_ns;
   row.correct = benchmark.correct;
   if (benchmark.to_original) {
-    row.original = time_row(measurement.series.front());
+    row.original = kernel_time_row(measurement.series.front());
     row.change = {*benchmark.to_original, flags_of(benchmark.variant, settings)};
   }
   row.baseline = benchmark.to_baseline;
+  if (benchmark.baseline) row.baseline_time = kernel_time_row(*benchmark.baseline);
   row.too_slow = benchmark.too_slow;
   return row;
 }
@@ -71,7 +79,8 @@ TuningRow tuning_row(const Tuning& tuning, const Settings& settings) {
   const auto configuration = [&](const Variant& variant) -> Configuration {
     const bool keeps_local = variant.local.empty() && !variant.driver_picks_local;
     return {flags_of(variant, settings), variant.options,
-            keeps_local ? tuning.task.group->local : variant.local};
+            keeps_local ? tuning.task.group->local : variant.local,
+            variant.global.empty() ? tuning.task.group->global : variant.global};
   };
   TuningRow row{subject_of(tuning.task, *tuning.target)};
   for (const Trial& trial : tuning.trials) {

@@ -1,11 +1,10 @@
 #pragma once
 
+#include "replay/experiments/carry_over.hpp"
 #include "replay/experiments/chains.hpp"
 #include "replay/experiments/reduce/reduction.hpp"
 
 namespace clc::replay {
-
-using WorkSize = std::vector<uint64_t>;  // a local one is empty where the driver chose
 
 struct DeviceRow {
   size_t index = 0;
@@ -37,6 +36,8 @@ struct TimeRow {
   double quiet_to_median = 1;
   double processor_to_median = 0;
   int64_t build_ns = 0;
+  std::optional<Resources> resources;  // none for a chain
+  std::vector<Counter> counters;
 };
 
 struct ChangeRow {
@@ -78,6 +79,7 @@ struct BenchmarkRow : Subject {
   std::optional<ChangeRow> change;
   std::optional<Ratio> baseline;
   std::optional<bool> too_slow;
+  std::optional<TimeRow> baseline_time;  // of a capture's launch
 
   double bytes_per_second() const { return 1e9 * bytes / time.median_ns; }
 };
@@ -86,6 +88,7 @@ struct Configuration {
   std::string flags;
   std::string options;
   WorkSize local;
+  WorkSize global;
 };
 
 struct TrialRow : Configuration {
@@ -139,6 +142,7 @@ struct Report {
   std::vector<Gap> not_snapshotted;
   std::vector<std::string> unchecked;
   std::optional<Reduction> reduction;
+  std::vector<CarryOver> carry_overs;
 
   Projection projection(const DeviceRow& device) const;
   std::vector<CoverageRow> coverage() const;

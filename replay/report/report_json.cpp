@@ -94,6 +94,26 @@ void list_keys(auto& keys, Explanation& of) {
   keys.required("next_step", of.next_step);
 }
 
+void list_keys(auto& keys, Resources& of) {
+  keys.usual("private_bytes", of.private_bytes);
+  keys.usual("local_bytes", of.local_bytes);
+  keys.usual("spill_bytes", of.spill_bytes);
+  keys.usual("largest_group", of.largest_group);
+  keys.usual("preferred_multiple", of.preferred_multiple);
+}
+
+void list_keys(auto& keys, Counter& of) {
+  keys.required("source", of.source);
+  keys.required("name", of.name);
+  keys.usual("value", of.value);
+  keys.occasional("remark", of.remark);
+}
+
+void list_keys(auto& keys, CarryOver& of) {
+  keys.required("command", of.command);
+  keys.required("remarks", of.remarks);
+}
+
 void list_keys(auto& keys, TimeRow& of) {
   keys.required("median_ns", of.median_ns);
   keys.required("ci_low_ns", of.ci_low_ns);
@@ -104,6 +124,8 @@ void list_keys(auto& keys, TimeRow& of) {
   keys.usual("quiet_to_median", of.quiet_to_median);
   keys.usual("processor_to_median", of.processor_to_median);
   keys.usual("build_ns", of.build_ns);
+  keys.occasional("resources", of.resources);
+  keys.occasional("counters", of.counters);
 }
 
 void list_keys(auto& keys, Ratio& of) {
@@ -170,12 +192,14 @@ void list_keys(auto& keys, BenchmarkRow& of) {
   keys.occasional("original", of.original);
   keys.occasional("change", of.change);
   keys.occasional("baseline", of.baseline);
+  keys.occasional("baseline_time", of.baseline_time);
   keys.occasional("too_slow", of.too_slow);
 }
 
 void list_keys(auto& keys, Configuration& of) {
   keys.required("flags", of.flags);
   keys.required("options", of.options);
+  keys.usual("global", of.global);
   keys.nullable("local", of.local);
 }
 
@@ -255,6 +279,7 @@ void list_keys(auto& keys, Report& of) {
   keys.required("not_snapshotted", of.not_snapshotted);
   keys.required("unchecked", of.unchecked);
   keys.occasional("reduction", of.reduction);
+  keys.occasional("carry_over", of.carry_overs);
   keys.derived("exit_status", of.exit_status());
 }
 

@@ -30,8 +30,8 @@ std::vector<Results> gathered(const std::vector<ResultRow>& results, Key key) {
 void print_kernel_statuses(const Report& report) {
   Table table({"kernel", "snapshots"});
   for (const Results& set :
-       gathered(report.results, [](const ResultRow& result) { return demangle(result.kernel); }))
-    table.add_row({demangle(set[0]->kernel), status_cell(set)});
+       gathered(report.results, [](const ResultRow& result) { return display_name(result.kernel); }))
+    table.add_row({display_name(set[0]->kernel), status_cell(set)});
   fmt::print("\n");
   table.print();
 }
@@ -53,7 +53,7 @@ bool names_processes(const Report& report) {
 
 // "scale, launches 3, 4, device 1"
 std::string subject_text(const Report& report, const Results& set) {
-  return fmt::format("{}, {}{}", printable(demangle(set[0]->kernel)),
+  return fmt::format("{}, {}{}", printable(display_name(set[0]->kernel)),
                      launches_text(set, names_processes(report)),
                      report.devices.size() > 1 ? ", device " + std::to_string(set[0]->device_index) : "");
 }
@@ -137,7 +137,7 @@ void print_coverage(const Report& report) {
                 part < whole ? Style::kWarning : Style::kPlain);
   };
   for (const CoverageRow& row : report.coverage()) {
-    table.add_row({demangle(row.kernel), share(row.launches_judged, row.launches),
+    table.add_row({display_name(row.kernel), share(row.launches_judged, row.launches),
                    share(row.argument_sets_judged, row.argument_sets), row.advice});
   }
   if (table.empty()) return;
@@ -235,6 +235,12 @@ void print_report_text(const Report& report) {
   }
   print_closing_lines(report);
   if (report.reduction) print_reduction(*report.reduction);
+  for (const auto& [command, remarks] : report.carry_overs) {
+    if (!command.empty())
+      fmt::print("\nTo run the application with this change:\n  {}\n", printable(command));
+    for (const std::string& remark : remarks)
+      fmt::print("{}\n", styled(printable("Note: " + remark), Style::kWarning));
+  }
 }
 
 }  // namespace clc::replay

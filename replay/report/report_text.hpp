@@ -21,5 +21,11 @@ void print_log(const std::string& log);
 std::string ratio_text(const Ratio& ratio);
 // The count of each status.
 Cell status_cell(const std::vector<const ResultRow*>& results);
+// What each version of a benchmarked kernel uses, and its counters.
+void print_resources(const Report& report);
+
+void print_after_gap(const Table& table);
+std::string size_text(const Subject& subject);
+std::string kernel_on_device(const Subject& subject, const Report& report);
 
 }  // namespace clc::replay

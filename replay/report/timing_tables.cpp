@@ -12,16 +12,6 @@ namespace {
 
 constexpr size_t kTrialsShown = 8;
 
-void print_after_gap(const Table& table) {
-  if (table.empty()) return;
-  fmt::print("\n");
-  table.print();
-}
-
-std::string size_text(const Subject& subject) {
-  return fmt::format("{} / {}", format_work_size(subject.global), format_work_size(subject.local));
-}
-
 std::string duration_text(std::optional<int64_t> nanoseconds) {
   return nanoseconds ? format_duration(*nanoseconds) : "-";
 }
@@ -32,18 +22,13 @@ std::string median_text(const BenchmarkRow& benchmark) {
 
 std::string percent_text(double share) { return fmt::format("{:.1f}%", 100 * share); }
 
-std::string kernel_on_device(const Subject& subject, const Report& report) {
-  return demangle(subject.kernel) +
-         (report.devices.size() > 1 ? fmt::format(" on {}", subject.device_index) : "");
-}
-
 void print_benchmarks(const Report& report) {
   Table table({"kernel", "global / local", ">captured", ">replayed", ">95%", ">minimum", ">noise", ">samples",
                ">memory", ">build"});
   for (const BenchmarkRow& each : report.benchmarks) {
     const TimeRow& time = each.time;
     const double reach = std::max(time.ci_high_ns - time.median_ns, time.median_ns - time.ci_low_ns);
-    table.add_row({demangle(each.kernel),
+    table.add_row({display_name(each.kernel),
                    size_text(each),
                    duration_text(each.captured_ns),
                    {median_text(each), Style::kBold},
@@ -57,8 +42,15 @@ void print_benchmarks(const Report& report) {
   print_after_gap(table);
 }
 
-Cell verdict_cell(const BenchmarkRow& benchmark, const Ratio& ratio) {
+Cell verdict_cell(const BenchmarkRow& benchmark, const Ratio& ratio, const Report& report) {
   if (!benchmark.correct) return {"wrong result, so its time means nothing", Style::kBad};
+  const auto is_in_doubt = [&](const ResultRow& result) {
+    return result.group == benchmark.group && result.device_index == benchmark.device_index &&
+           !result.outcome.passed();
+  };
+  if (ratio.speed() == Speed::kFaster && report.tunings.empty() &&
+      std::ranges::any_of(report.results, is_in_doubt))
+    return {fmt::format("{:.2f}x faster, but unverified", 1 / ratio.value), Style::kWarning};
   if (ratio.speed() == Speed::kFaster) return {fmt::format("{:.2f}x faster", 1 / ratio.value), Style::kGood};
   if (ratio.speed() == Speed::kSame) return name_of(Speed::kSame);
   if (benchmark.too_slow != true) return {fmt::format("{:.2f}x slower", ratio.value), Style::kWarning};
@@ -72,11 +64,11 @@ void print_comparisons(const Report& report) {
     if (each.change && each.original) {
       changes.add_row({kernel_on_device(each, report), size_text(each),
                        format_duration(each.original->median_ns), median_text(each),
-                       ratio_text(each.change->ratio), verdict_cell(each, each.change->ratio)});
+                       ratio_text(each.change->ratio), verdict_cell(each, each.change->ratio, report)});
     }
     if (each.baseline) {
       baselines.add_row({kernel_on_device(each, report), size_text(each), ratio_text(*each.baseline),
-                         verdict_cell(each, *each.baseline)});
+                         verdict_cell(each, *each.baseline, report)});
     }
   }
   print_after_gap(changes);
@@ -121,7 +113,7 @@ void print_atypical(const Report& report) {
     const std::string text = fmt::format(
         "{} has no typical snapshot: launch {} took {} when captured, and its {} {} on average. Capture with "
         "--snapshot all to time a typical one.",
-        demangle(each.kernel), each.launch, duration_text(each.snapshot_ns),
+        display_name(each.kernel), each.launch, duration_text(each.snapshot_ns),
         count_of(each.launches, "launch"), duration_text(each.mean_ns));
     fmt::print("{}\n", styled(printable(text), Style::kWarning));
   }
@@ -147,7 +139,7 @@ std::string times_text(std::optional<int64_t> time, std::optional<int64_t> first
 std::vector<Cell> group_row(std::map<size_t, Square>& squares, const std::vector<DeviceRow>& devices,
                             bool timed) {
   const Subject& any = *squares.begin()->second.results.at(0);
-  std::vector<Cell> row{demangle(any.kernel), size_text(any)};
+  std::vector<Cell> row{display_name(any.kernel), size_text(any)};
   for (const DeviceRow& device : devices) {
     const Square& square = squares[device.index];
     row.push_back(status_cell(square.results));
@@ -171,6 +163,21 @@ std::vector<Cell> total_row(const Report& report) {
 }
 
 }  // namespace
+
+void print_after_gap(const Table& table) {
+  if (table.empty()) return;
+  fmt::print("\n");
+  table.print();
+}
+
+std::string size_text(const Subject& subject) {
+  return fmt::format("{} / {}", format_work_size(subject.global), format_work_size(subject.local));
+}
+
+std::string kernel_on_device(const Subject& subject, const Report& report) {
+  return display_name(subject.kernel) +
+         (report.devices.size() > 1 ? fmt::format(" on {}", subject.device_index) : "");
+}
 
 std::string ratio_text(const Ratio& ratio) {
   return fmt::format("{:.2f} ({:.2f} to {:.2f})", ratio.value, ratio.low, ratio.high);
@@ -204,6 +211,7 @@ void print_timings(const Report& report) {
         "* timed from the host, launch overhead included: this driver's timestamps are not credible\n");
   }
   for (const TuningRow& tuning : report.tunings) print_tuning(tuning, report);
+  print_resources(report);
   print_comparisons(report);
 }
 

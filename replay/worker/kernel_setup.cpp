@@ -1,33 +1,15 @@
 #include "replay/worker/kernel_setup.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "common/base/text.hpp"
+#include "launch/change/source_edit.hpp"
 #include "replay/worker/features.hpp"
-#include "replay/worker/source_edit.hpp"
 
 namespace clc::replay {
 namespace {
 
-uint64_t items_in(const std::vector<uint64_t>& size) {
-  return std::accumulate(size.begin(), size.end(), uint64_t{1}, std::multiplies());
-}
-
 const size_t* or_null(const std::vector<size_t>& sizes) { return sizes.empty() ? nullptr : sizes.data(); }
-
-// The work-group limit is no reason to hold a launch back: rusticl runs larger groups than it reports.
-[[noreturn]] void explain_refusal(const Device& device, const ReadyKernel& kernel, const format::Site& site,
-                                  cl_int status) {
-  const auto most =
-      query<size_t>(clGetKernelWorkGroupInfo, kernel.handle.get(), device.id, CL_KERNEL_WORK_GROUP_SIZE);
-  if (most != 0 && items_in(kernel.local) > most) {
-    cannot_run_here("work-groups of {} are past the kernel's CL_KERNEL_WORK_GROUP_SIZE of {} on this device",
-                    format_work_size(kernel.local), most);
-  }
-  cannot_run_here("the driver refused to launch {} work-items in groups of {}: {}",
-                  format_work_size(site.global), format_work_size(kernel.local), error_name(status));
-}
 
 // A compiler that makes its built-in functions by macros or overloads does that to a kernel of such a name
 // too.
@@ -73,7 +55,17 @@ ReadyKernel KernelSetup::prepare(const Variant& variant, bool anew) const {
                      .program = program.handle.get(),
                      .build_ns = program.build_ns};
   session_.activity.enter(Stage::kPreparing);
+  const format::Site& site = *captured_.launch.site;
+  kernel.global = variant.global.empty() ? site.global : variant.global;
+  if (kernel.global.size() != site.global.size())
+    cannot_run_here("--global has {}, and the launch has {}", count_of(kernel.global.size(), "dimension"),
+                    site.global.size());
   kernel.local = local_size(kernel.handle.get(), variant);
+  try {
+    kernel.edited = edited_arguments(captured_.arguments, variant.arguments);
+  } catch (const Error& error) {
+    cannot_run_here("{}", error.what());
+  }
   for (size_t i = 0; i < captured_.arguments.size(); ++i) {
     if (captured_.arguments[i].memory == nullptr) set_plain_argument(kernel, i);
   }
@@ -143,20 +135,23 @@ void KernelSetup::set_value(const ReadyKernel& kernel, size_t index, std::string
         "take argument " + argument.name);
 }
 
+const TypedArgument& KernelSetup::argument_of(const ReadyKernel& kernel, size_t index) const {
+  return kernel.edited.contains(index) ? kernel.edited.at(index) : captured_.arguments[index];
+}
+
 void KernelSetup::set_plain_argument(ReadyKernel& kernel, size_t index) const {
   using Kind = TypedArgument::Kind;
-  const TypedArgument& argument = captured_.arguments[index];
+  const TypedArgument& argument = argument_of(kernel, index);
   const auto set = [&](size_t size, const void* value) {
     check(clSetKernelArg(kernel.handle.get(), index, size, value), "take argument " + argument.name);
   };
   if (argument.kind == Kind::kValue) {
     set_value(kernel, index, argument.bytes);
   } else if (argument.kind == Kind::kLocal) {
-    // The application sized it for its own work-group, so it grows with a larger one.
-    const uint64_t items = std::max<uint64_t>(items_in(captured_.launch.site->local), 1);
-    const uint64_t growth =
-        captured_.launch.site->local.empty() ? 1 : (items_in(kernel.local) + items - 1) / items;
-    set(argument.size * growth, nullptr);
+    set(kernel.edited.contains(index)
+            ? argument.size
+            : grown_local_bytes(argument.size, captured_.launch.site->local, kernel.local),
+        nullptr);
   } else if (argument.kind == Kind::kSampler) {
     const format::Sampler& like = *argument.sampler;
     cl_sampler sampler = create("create a sampler", clCreateSampler, session_.device.context.get(),
@@ -174,17 +169,62 @@ void KernelSetup::check_limits(const ReadyKernel& kernel) const {
       query<cl_ulong>(clGetKernelWorkGroupInfo, kernel.handle.get(), device.id, CL_KERNEL_LOCAL_MEM_SIZE);
   const auto available = device.get<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE);
   if (used > available) {
-    cannot_run_here("{} of local memory is past the device's CL_DEVICE_LOCAL_MEM_SIZE of {}",
-                    format_bytes(used), format_bytes(available));
+    const bool has_local_argument =
+        std::ranges::count(captured_.arguments, TypedArgument::Kind::kLocal, &TypedArgument::kind) > 0;
+    cannot_run_here(
+        "{} of local memory is past the device's CL_DEVICE_LOCAL_MEM_SIZE of {}{}", format_bytes(used),
+        format_bytes(available),
+        has_local_argument ? flags_to_fit(kernel, items_in(kernel.local) * available / used) : "");
   }
+}
+
+std::string KernelSetup::flags_to_fit(const ReadyKernel& kernel, uint64_t most_items) const {
+  const WorkSize& most_extents = session_.device.info.max_item_sizes;
+  WorkSize local = kernel.local;
+  const auto shrink = [&](size_t axis) {
+    for (--local[axis]; kernel.global[axis] % local[axis] != 0;) --local[axis];
+  };
+  for (size_t axis = 0; axis < std::min(local.size(), most_extents.size()); ++axis) {
+    while (local[axis] > std::max<uint64_t>(most_extents[axis], 1)) shrink(axis);
+  }
+  while (items_in(local) > std::max<uint64_t>(most_items, 1))
+    shrink(std::ranges::max_element(local) - local.begin());
+  if (local == kernel.local) return "";
+  std::string flags = "; try --local " + format_work_size(local);
+  for (const ArgumentEdit& edit :
+       shrunk_local_arguments(captured_.arguments, captured_.launch.site->local, local))
+    flags += " --arg " + shell_quote(edit.text());
+  WorkSize global = kernel.global;
+  for (size_t axis = 0; axis < local.size(); ++axis) {
+    if (global[axis] == kernel.local[axis]) global[axis] = local[axis];
+  }
+  if (global == kernel.global) return flags;
+  return fmt::format("{}, and if one work-group must span the work, --global {}", flags,
+                     format_work_size(global));
+}
+
+// The work-group limit is no reason to hold a launch back: rusticl runs larger groups than it reports.
+void KernelSetup::explain_refusal(const ReadyKernel& kernel, cl_int status) const {
+  const auto most = query<size_t>(clGetKernelWorkGroupInfo, kernel.handle.get(), session_.device.id,
+                                  CL_KERNEL_WORK_GROUP_SIZE);
+  const std::string advice = flags_to_fit(kernel, most != 0 ? most : UINT64_MAX);
+  if (most != 0 && items_in(kernel.local) > most) {
+    cannot_run_here(
+        "work-groups of {} are past the kernel's CL_KERNEL_WORK_GROUP_SIZE of {} on this device{}",
+        format_work_size(kernel.local), most, advice);
+  }
+  const bool is_uneven = !kernel.local.empty() && !divides(kernel.local, kernel.global);
+  cannot_run_here("the driver refused to launch {} work-items in groups of {}: {}{}",
+                  format_work_size(kernel.global), format_work_size(kernel.local), error_name(status),
+                  is_uneven ? "; give a --local that divides the --global size" : advice);
 }
 
 void KernelSetup::enqueue(const ReadyKernel& kernel, cl_event* event) const {
   const format::Site& site = *captured_.launch.site;
-  const cl_int status = clEnqueueNDRangeKernel(session_.device.queue.get(), kernel.handle.get(),
-                                               site.global.size(), or_null(site.offset), site.global.data(),
-                                               or_null(kernel.local), 0, nullptr, event);
-  if (status != CL_SUCCESS) explain_refusal(session_.device, kernel, site, status);
+  const cl_int status = clEnqueueNDRangeKernel(
+      session_.device.queue.get(), kernel.handle.get(), kernel.global.size(), or_null(site.offset),
+      kernel.global.data(), or_null(kernel.local), 0, nullptr, event);
+  if (status != CL_SUCCESS) explain_refusal(kernel, status);
 }
 
 EventHandle KernelSetup::run(ReadyKernel& kernel) const {

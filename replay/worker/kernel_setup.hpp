@@ -10,7 +10,9 @@ struct ReadyKernel {
   cl_program program = nullptr;
   std::vector<SamplerHandle> samplers;
   LaunchMemory::Variables variables;
-  std::vector<uint64_t> local;
+  WorkSize global;
+  WorkSize local;
+  EditedArguments edited;
   double build_ns = 0;
   bool has_run = false;
 };
@@ -27,6 +29,8 @@ class KernelSetup {
   ReadyKernel prepare(const Variant& variant, bool anew) const;
   // Gives a by-value argument other bytes, in which pointers have their captured values.
   void set_value(const ReadyKernel& kernel, size_t index, std::string bytes) const;
+  // As the variant has it.
+  const TypedArgument& argument_of(const ReadyKernel& kernel, size_t index) const;
   // Whether the program has variables that one run leaves changed for the next.
   bool has_state() const;
 
@@ -40,6 +44,8 @@ class KernelSetup {
   void set_plain_argument(ReadyKernel& kernel, size_t index) const;
   std::string relocated_value(const TypedArgument& argument, std::string bytes) const;
   void check_limits(const ReadyKernel& kernel) const;
+  [[noreturn]] void explain_refusal(const ReadyKernel& kernel, cl_int status) const;
+  std::string flags_to_fit(const ReadyKernel& kernel, uint64_t most_items) const;
 
   Session& session_;
   const CapturedLaunch& captured_;

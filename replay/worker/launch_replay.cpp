@@ -15,7 +15,8 @@ LaunchReplay::LaunchReplay(Session& session, format::LaunchRef launch, const Exp
     : session(session),
       captured(session.types, session.reader_of(*launch.process), launch),
       setup(session, runnable(captured), experiment.source,
-            std::bind_front(&LaunchMemory::relocate, &session.memory)) {
+            std::bind_front(&LaunchMemory::relocate, &session.memory)),
+      scrambling(experiment.memory.scramble) {
   session.memory.load(captured, session.reader_of(captured.process), experiment.memory);
 }
 
@@ -24,6 +25,25 @@ ReadyKernel LaunchReplay::prepare(const Variant& variant, bool as_first_launch) 
   session.memory.set_arguments(kernel.handle.get());
   kernel.variables = session.memory.find_variables(kernel.program, captured.kernel.build);
   return kernel;
+}
+
+void LaunchReplay::upload_inputs() const {
+  session.memory.upload_inputs();
+  if (scrambling == Scramble::kNothing) return;
+  for (const MemoryRange& range : captured.ranges) {
+    if (is_scrambled(range, scrambling)) rewrite_input(range, range.type->size, [](std::span<std::byte>) {});
+  }
+  session.memory.end_overwriting();
+}
+
+void LaunchReplay::rewrite_input(const MemoryRange& range, uint64_t element_size,
+                                 const std::function<void(std::span<std::byte>)>& change) const {
+  for (uint64_t at = 0; at < range.size(); at += piece_size(element_size)) {
+    std::vector<std::byte> bytes = range.before.read(at, piece_size(element_size));
+    if (is_scrambled(range, scrambling)) scramble(range, scrambling, at, bytes);
+    change(bytes);
+    session.memory.overwrite(range.region, range.before.offset + at, bytes);
+  }
 }
 
 RunTime LaunchReplay::run(ReadyKernel& kernel) const {

@@ -16,11 +16,17 @@ class LaunchReplay {
 
   // `as_first_launch` starts from the initial values of program-scope variables.
   ReadyKernel prepare(const Variant& variant, bool as_first_launch) const;
+  // The captured ones, or as the experiment scrambles them.
+  void upload_inputs() const;
+  // Overwrites a range with those, after `change` has had each piece. memory.end_overwriting() must follow.
+  void rewrite_input(const MemoryRange& range, uint64_t element_size,
+                     const std::function<void(std::span<std::byte>)>& change) const;
   RunTime run(ReadyKernel& kernel) const;
 
   Session& session;
   const CapturedLaunch captured;
   const KernelSetup setup;
+  const Scramble scrambling;
 };
 
 }  // namespace clc::replay

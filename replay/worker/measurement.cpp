@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <ctime>
-#include <numeric>
 #include <random>
+
+#include "replay/worker/processor_counters.hpp"
 
 namespace clc::replay {
 namespace {
@@ -50,43 +51,59 @@ bool is_credible(const RunTime& time) {
   return time.device_ns >= 10 && time.device_ns <= 1.1 * time.host_ns + 1e4;
 }
 
+Resources resources_of(const ReadyKernel& kernel, const Device& device) {
+  const auto ask = [&](cl_kernel_work_group_info name) {
+    cl_ulong value = 0;
+    const bool is_told = clGetKernelWorkGroupInfo(kernel.handle.get(), device.id, name, sizeof value, &value,
+                                                  nullptr) == CL_SUCCESS;
+    return is_told ? std::optional<uint64_t>(value) : std::nullopt;
+  };
+  return {ask(CL_KERNEL_PRIVATE_MEM_SIZE), ask(CL_KERNEL_LOCAL_MEM_SIZE),
+          device.has("cl_intel_required_subgroup_size") ? ask(CL_KERNEL_SPILL_MEM_SIZE_INTEL) : std::nullopt,
+          ask(CL_KERNEL_WORK_GROUP_SIZE), ask(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)};
+}
+
 class Sampler {
  public:
-  Sampler(const LaunchReplay& replay, std::span<const Variant> variants, bool cold)
-      : replay_(replay),
-        session_(replay.session),
-        times_(variants.size()),
-        processor_ns_(variants.size()),
-        order_(variants.size()) {
-    std::iota(order_.begin(), order_.end(), 0);
-    for (const Variant& variant : variants) warm_up(variant);
+  Sampler(const LaunchReplay& replay, const Experiment& experiment, const LaunchReplay* rival)
+      : session_(replay.session) {
+    if (rival != nullptr) warm_up(*rival, {});
+    for (const Variant& variant : experiment.variants) warm_up(replay, variant);
     // A simulator has no cache, and would take minutes over the flush.
-    if (cold && !session_.device.info.quirks().is_simulator) flusher_.emplace(session_.device);
+    if (experiment.cold && !session_.device.info.quirks().is_simulator) flusher_.emplace(session_.device);
   }
 
   void run_round() {
     std::shuffle(order_.begin(), order_.end(), random_);
     for (const size_t index : order_) {
       session_.activity.variant = index;
-      session_.memory.restore();
-      if (flusher_) flusher_->flush();
+      Entrant& entrant = entrants_[index];
+      start_afresh(entrant);
       const std::clock_t before = std::clock();
-      times_[index].push_back(replay_.run(kernels_[index]));
-      processor_ns_[index].push_back(1e9 / CLOCKS_PER_SEC * (std::clock() - before));
+      entrant.times.push_back(entrant.replay.run(entrant.kernel));
+      entrant.processor_ns.push_back(1e9 / CLOCKS_PER_SEC * (std::clock() - before));
+    }
+  }
+
+  // In runs of their own, which no timing includes.
+  void count_events() {
+    for (Entrant& entrant : entrants_) {
+      entrant.counters = processor_counters(
+          is_on_processor(), [&] { start_afresh(entrant); }, [&] { entrant.replay.run(entrant.kernel); });
     }
   }
 
   Measurement result() const {
     Measurement measurement;
-    for (const std::vector<RunTime>& times : times_) {
+    for (const Entrant& entrant : entrants_) {
       measurement.host_clock |=
-          2 * static_cast<size_t>(std::ranges::count_if(times, is_credible)) <= times.size();
+          2 * static_cast<size_t>(std::ranges::count_if(entrant.times, is_credible)) <= entrant.times.size();
     }
-    for (size_t i = 0; i < kernels_.size(); ++i) {
-      Series& series = measurement.series.emplace_back(Series{{}, kernels_[i].build_ns, kernels_[i].local});
-      if ((session_.device.info.type & CL_DEVICE_TYPE_CPU) != 0)
-        series.processor_ns = estimate_median(processor_ns_[i]).median;
-      for (const RunTime& time : times_[i]) {
+    for (const auto& [replay, kernel, times, processor_ns, counters] : entrants_) {
+      Series& series = measurement.series.emplace_back(
+          Series{{}, kernel.build_ns, kernel.local, 0, resources_of(kernel, session_.device), counters});
+      if (is_on_processor()) series.processor_ns = estimate_median(processor_ns).median;
+      for (const RunTime& time : times) {
         series.samples_ns.push_back(measurement.host_clock || !is_credible(time) ? time.host_ns
                                                                                  : time.device_ns);
       }
@@ -96,20 +113,32 @@ class Sampler {
   }
 
  private:
-  // The untimed first run also shows which memory the variant writes.
-  void warm_up(const Variant& variant) {
-    session_.activity.variant = kernels_.size();
-    kernels_.push_back(replay_.prepare(variant, false));
-    session_.memory.upload_inputs();
-    replay_.run(kernels_.back());
-    session_.memory.keep_inputs_changed_in(session_.memory.read_back());
+  struct Entrant {
+    const LaunchReplay& replay;
+    ReadyKernel kernel;
+    std::vector<RunTime> times;
+    std::vector<double> processor_ns;
+    std::vector<Counter> counters;
+  };
+
+  bool is_on_processor() const { return (session_.device.info.type & CL_DEVICE_TYPE_CPU) != 0; }
+
+  void start_afresh(const Entrant& entrant) const {
+    entrant.replay.session.memory.restore();
+    if (flusher_) flusher_->flush();
   }
 
-  const LaunchReplay& replay_;
+  // The untimed first run also shows which memory the variant writes.
+  void warm_up(const LaunchReplay& replay, const Variant& variant) {
+    session_.activity.variant = order_.emplace_back(entrants_.size());
+    entrants_.push_back({replay, replay.prepare(variant, false)});
+    replay.upload_inputs();
+    replay.run(entrants_.back().kernel);
+    replay.session.memory.keep_inputs_changed_in(replay.session.memory.read_back());
+  }
+
   Session& session_;
-  std::vector<ReadyKernel> kernels_;
-  std::vector<std::vector<RunTime>> times_;
-  std::vector<std::vector<double>> processor_ns_;
+  std::vector<Entrant> entrants_;
   std::vector<size_t> order_;
   std::optional<CacheFlusher> flusher_;
   std::minstd_rand random_;
@@ -127,9 +156,10 @@ bool is_precise(const Measurement& measurement) {
 
 }  // namespace
 
-Measurement measure_launch(const LaunchReplay& replay, const Experiment& experiment) {
+Measurement measure_launch(const LaunchReplay& replay, const Experiment& experiment,
+                           const LaunchReplay* rival) {
   const Sampling& sampling = experiment.sampling.value();
-  Sampler sampler(replay, experiment.variants, experiment.cold);
+  Sampler sampler(replay, experiment, rival);
   const double start = seconds_now();
   uint64_t next_look = kRoundsToJudge;
   for (uint64_t rounds = 1;; ++rounds) {
@@ -141,6 +171,7 @@ Measurement measure_launch(const LaunchReplay& replay, const Experiment& experim
     if (is_precise(sampler.result())) break;
     next_look = rounds + rounds / 2;
   }
+  if (experiment.counters) sampler.count_events();
   return sampler.result();
 }
 

@@ -29,15 +29,12 @@ void run_nudged(const LaunchReplay& replay, const Variant& variant, const Rules&
   LaunchMemory& memory = replay.session.memory;
   ReadyKernel kernel = replay.prepare(variant, true);
   nudge_arguments(replay.setup, replay.captured, kernel, rules, seed);
-  memory.upload_inputs();
+  replay.upload_inputs();
   for (const JudgedRange& judged : ranges) {
     const Type& type = *judged.standard.type;
-    const StoredBytes& before = judged.range.before;
-    for (uint64_t at = 0; holds_floats(type) && at < before.size; at += piece_size(type.size)) {
-      std::vector<std::byte> bytes = before.read(at, piece_size(type.size));
-      nudge(type, bytes, ++seed);
-      memory.overwrite(judged.range.region, before.offset + at, bytes);
-    }
+    if (holds_floats(type))
+      replay.rewrite_input(judged.range, type.size,
+                           [&](std::span<std::byte> bytes) { nudge(type, bytes, ++seed); });
   }
   memory.end_overwriting();
   replay.run(kernel);

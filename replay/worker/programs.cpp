@@ -4,12 +4,12 @@
 
 #include "common/base/text.hpp"
 #include "frontend/text/listing.hpp"
+#include "launch/change/build_options.hpp"
+#include "launch/change/source_edit.hpp"
 #include "replay/engine/approximations.hpp"
-#include "replay/engine/build_options.hpp"
 #include "replay/engine/oclgrind.hpp"
 #include "replay/worker/features.hpp"
 #include "replay/worker/local_fill.hpp"
-#include "replay/worker/source_edit.hpp"
 
 namespace clc::replay {
 namespace {
@@ -20,13 +20,6 @@ using format::Origin;
   cannot_run_here(
       "the program is a binary that this driver does not accept ({}); capture with --reject-binaries",
       error_name(status));
-}
-
-std::string first_error_in(const std::string& log) {
-  for (const std::string& line : split(log, '\n')) {
-    if (lowercase(line).find("error") != std::string::npos) return std::string(trim(line));
-  }
-  return "";
 }
 
 // The front end refuses an edit that is malformed, and a captured source that is past a limit.
@@ -43,13 +36,6 @@ bool is_linked_from(const format::Program& program, const std::string& id) {
   return std::ranges::any_of(program.inputs, [&](const format::Program* input) {
     return input->portable().id() == id || is_linked_from(input->portable(), id);
   });
-}
-
-// Empty unless the edit is SPIR-V, or its assembly.
-std::string module_in(const SourceEdit* edit) {
-  if (edit == nullptr) return "";
-  if (frontend::is_spirv_assembly(edit->text)) return frontend::assemble_spirv(edit->text);
-  return frontend::is_spirv(edit->text) ? edit->text : "";
 }
 
 // Runs a build step, and adds its time to the program's.
@@ -89,7 +75,8 @@ ProgramHandle Programs::build(const BuildOrder& order, const Unit& unit, BuiltPr
   if (origin == Origin::Linked) return link(order, unit, built);
   ProgramHandle handle;
   std::optional<HeaderFolder> headers;
-  if (const std::string module = ask_front_end(Status::kBuildFailed, [&] { return module_in(unit.edit); });
+  if (const std::string module = ask_front_end(
+          Status::kBuildFailed, [&] { return unit.edit != nullptr ? module_in(*unit.edit) : ""; });
       !module.empty()) {
     handle = from_spirv(module, order, unit);
     built.changed_types.kernels.merge(

@@ -76,7 +76,7 @@ class Movement {
 void nudge_arguments(const KernelSetup& setup, const CapturedLaunch& captured, const ReadyKernel& kernel,
                      const Rules& rules, uint64_t& seed) {
   for (size_t index = 0; index < captured.arguments.size(); ++index) {
-    const TypedArgument& argument = captured.arguments[index];
+    const TypedArgument& argument = setup.argument_of(kernel, index);
     if (argument.kind != TypedArgument::Kind::kValue) continue;
     std::string bytes = argument.bytes;
     nudge(*rules.standard_for(captured.kernel.name, captured.arguments, argument.name, index, argument.type)

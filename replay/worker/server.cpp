@@ -9,6 +9,13 @@
 namespace clc::replay {
 namespace {
 
+format::LaunchRef launch_in(const format::Capture& capture, LaunchAddress address) {
+  const format::Process& process = capture.process(address.process);
+  const format::Launch* launch = process.find_launch(address.launch);
+  if (launch == nullptr) cannot_run_here("the capture has changed, and no longer holds this launch");
+  return {&process, launch};
+}
+
 class Server {
  public:
   explicit Server(Activity& activity) : activity_(activity) {}
@@ -48,20 +55,31 @@ class Server {
       session_.reset();
       capture_.emplace(*request.capture);
     }
-    const format::Process& process = capture_.value().process(request.launch->process);
-    const format::LaunchRef launch{&process, process.find_launch(request.launch->launch)};
-    if (launch.launch == nullptr) cannot_run_here("the capture has changed, and no longer holds this launch");
+    const format::LaunchRef launch = launch_in(capture_.value(), *request.launch);
     cl_device_id device = devices_.at(request.device);
     if (!session_ || session_->device.id != device) session_.emplace(device, *capture_, activity_);
     const Experiment& experiment = request.experiment;
     if (experiment.chain)
-      return run_chain({&process, launch.launch->number, experiment.chain->last}, experiment, reply);
+      return run_chain({launch.process, launch.launch->number, experiment.chain->last}, experiment, reply);
     const LaunchReplay replay(*session_, launch, experiment);
     if (experiment.sampling) {
-      reply.measurement = measure_launch(replay, experiment);
+      const std::unique_ptr<LaunchReplay> rival = experiment.rival ? replay_of(*experiment.rival) : nullptr;
+      reply.measurement = measure_launch(replay, experiment, rival.get());
     } else {
       reply.outcome = verify_launch(replay, experiment);
     }
+  }
+
+  std::unique_ptr<LaunchReplay> replay_of(const Rival& rival) {
+    cl_device_id device = session_.value().device.id;
+    if (!rival_session_ || rival_session_->capture.folder() != rival.capture.folder ||
+        rival_session_->device.id != device) {
+      rival_session_.reset();
+      rival_session_.emplace(device, rival_capture_.emplace(rival.capture), activity_);
+    }
+    static const Experiment as_captured;
+    return std::make_unique<LaunchReplay>(
+        *rival_session_, launch_in(rival_session_->capture, {rival.process, rival.launch}), as_captured);
   }
 
   void run_chain(const ChainSpan& span, const Experiment& experiment, Reply& reply) {
@@ -77,6 +95,8 @@ class Server {
   const std::vector<cl_device_id> devices_ = find_devices();
   std::optional<format::Capture> capture_;
   std::optional<Session> session_;
+  std::optional<format::Capture> rival_capture_;
+  std::optional<Session> rival_session_;
 };
 
 }  // namespace

@@ -17,7 +17,10 @@ std::string try_to_measure_rounding(std::span<JudgedRange> ranges, const Experim
   std::vector<Variant> witnesses{experiment.result_to_expect.empty() ? Variant() : tried};
   // The captured work-group may be too large for this device.
   if (!tried.local.empty() || tried.driver_picks_local)
-    witnesses.push_back({.local = tried.local, .driver_picks_local = tried.driver_picks_local});
+    witnesses.push_back({.local = tried.local,
+                         .driver_picks_local = tried.driver_picks_local,
+                         .global = tried.global,
+                         .arguments = tried.arguments});
   std::string obstacle;
   for (const Variant& witness : witnesses) {
     try {

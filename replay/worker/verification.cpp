@@ -49,6 +49,11 @@ Outcome save_as_standard(const LaunchReplay& replay, const Fingerprint& result, 
   } catch (const Error& error) {
     throw DumpError(error.what());
   }
+  if (replay.scrambling != Scramble::kNothing) {
+    replay.upload_inputs();
+    if (replay.session.memory.read_back() == result)
+      return {.status = Status::kUnverified, .reason = "it changes no memory", .ran = true};
+  }
   if (result == fingerprint_of(replay.session.reader_of(captured.process),
                                captured.launch.snapshot->inputs.regions) &&
       changes_memory({&captured.process, &captured.launch})) {
@@ -75,7 +80,7 @@ bool disagrees_with_itself(const LaunchReplay& replay, const Variant& variant, c
   // A race may need several tries to show, which only a quick kernel is given.
   for (int tries = run_ns < 1e9 ? 4 : 1; tries > 0; --tries) {
     ReadyKernel kernel = replay.prepare(variant, true);
-    replay.session.memory.upload_inputs();
+    replay.upload_inputs();
     replay.run(kernel);
     if (replay.session.memory.read_back() != first) return true;
   }
@@ -88,7 +93,7 @@ Outcome verify_launch(const LaunchReplay& replay, const Experiment& experiment) 
   const Variant& variant = experiment.variants.at(0);
   LaunchMemory& memory = replay.session.memory;
   ReadyKernel kernel = replay.prepare(variant, true);
-  memory.upload_inputs();
+  replay.upload_inputs();
   const double run_ns = replay.run(kernel).host_ns;
   const Fingerprint result = memory.read_back();
   if (!experiment.dump_folder.empty()) dump_arguments(memory, experiment.dump_folder);

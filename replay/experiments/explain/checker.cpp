@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "replay/engine/build_options.hpp"
+#include "launch/change/build_options.hpp"
 #include "replay/experiments/explain/suspects.hpp"
 
 namespace clc::replay {

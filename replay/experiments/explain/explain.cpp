@@ -74,7 +74,8 @@ void explain_failures(Replayer& replayer, std::span<Result> results) {
     if (!fails(result)) continue;
     const Group& group = *result.task.group;
     replayer.listener.progress(
-        done++, total, fmt::format("explaining {} on {}", demangle(group.kernel), replayer.target.info.name));
+        done++, total,
+        fmt::format("explaining {} on {}", display_name(group.kernel), replayer.target.info.name));
     KernelHistory& history = histories[{group.kernel, group.program}];
     if (history.seconds_spent > kSecondsForKernel) {
       result.explanation = {

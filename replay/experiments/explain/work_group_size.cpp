@@ -45,7 +45,8 @@ Finding suspect_work_group_size(Inquiry& inquiry) {
     if (can_rebuild) variant.options += " -cl-opt-disable";
     return experiment;
   };
-  const std::vector<Size> sizes = sizes_to_try(site.global, inquiry.replayer.target.info);
+  const std::vector<Size> sizes =
+      sizes_to_try(tried.global.empty() ? site.global : tried.global, inquiry.replayer.target.info);
   const SavedRun singly = inquiry.save(in_groups_of(sizes.at(0)));
   // Each size may take a build, so a small one and the largest stand for all until one differs.
   std::vector<Size> probes{sizes[std::min<size_t>(2, sizes.size() - 1)], sizes[sizes.size() * 2 / 3],

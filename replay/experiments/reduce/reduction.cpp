@@ -65,8 +65,8 @@ std::string device_text(const Target& device) {
 std::string report_for_maintainers(const Reduction& reduction, const Terms& terms) {
   std::string text = fmt::format(
       "Kernel {}, reduced from launch {} of a capture.\n\nright on  {}\nwrong on  {}\n          {}\n\n",
-      demangle(reduction.kernel), reduction.launch, device_text(terms.reference), device_text(terms.suspect),
-      reduction.failure);
+      display_name(reduction.kernel), reduction.launch, device_text(terms.reference),
+      device_text(terms.suspect), reduction.failure);
   if (reduction.explanation) {
     text += fmt::format("Experiments: {}.\n", reduction.explanation->evidence);
   } else if (terms.is_checked_whole()) {
@@ -113,7 +113,7 @@ Reduction reduce_launch(Engine& engine, const ReductionOrder& order, Listener& l
                       start.terms.reference.info.name,
                       SpecimenSize(start.witness.specimen)};
   listener.note(fmt::format("reducing launch {}, {}, against {}: {}", reduction.launch,
-                            demangle(reduction.kernel), device_text(start.terms.reference),
+                            display_name(reduction.kernel), device_text(start.terms.reference),
                             reduction.before.text()));
   Shrinker shrinker(engine, start.terms, std::move(start.witness), started, settings.time_limit, listener);
   shrinker.remarks = std::move(start.remarks);

@@ -2,7 +2,7 @@
 #include <numeric>
 
 #include "common/base/text.hpp"
-#include "replay/engine/build_options.hpp"
+#include "launch/change/build_options.hpp"
 #include "replay/experiments/minimize.hpp"
 #include "replay/experiments/reduce/source_candidates.hpp"
 #include "replay/experiments/reduce/source_text.hpp"

@@ -16,7 +16,7 @@ void naming_launch(const CapturedLaunch& launch, Activity& activity, Work work) 
     work();
   } catch (Refusal& refusal) {
     refusal.outcome.reason = fmt::format("launch {}, {}: {}", launch.launch.number,
-                                         demangle(launch.kernel.name), refusal.outcome.reason);
+                                         display_name(launch.kernel.name), refusal.outcome.reason);
     throw;
   }
   activity.launch = UINT64_MAX;
@@ -50,7 +50,7 @@ ChainReplay::Kernels ChainReplay::prepare(const Variant& variant) const {
   for (const CapturedLaunch& launch : chain.launches) {
     const bool is_changed =
         launch.launch.number >= span_.first &&
-        std::ranges::count(experiment_.chain.value().changed_kernels, launch.kernel.name) > 0;
+        experiment_.chain.value().changed_kernels.contains(kernel_id(launch.process, launch.kernel));
     const bool is_rebuilt = is_changed && variant.changes_program();
     const KernelSetup& setup = setups_[kernels.size()];
     naming_launch(launch, session.activity, [&] {

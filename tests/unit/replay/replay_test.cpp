@@ -3,7 +3,7 @@
 #include <array>
 #include <random>
 
-#include "replay/engine/build_options.hpp"
+#include "launch/change/build_options.hpp"
 #include "replay/experiments/search_space.hpp"
 #include "replay/experiments/speed.hpp"
 #include "replay/worker/relocation.hpp"

@@ -6,7 +6,7 @@
 #include "common/base/source_tree.hpp"
 #include "common/opencl/quirks.hpp"
 
-namespace clc::replay {
+namespace clc {
 
 struct BuildOptions {
   std::string text;
@@ -25,4 +25,4 @@ void yield_to_options(SourceFile& file, std::string_view options);
 // Whether `text` holds `name` as a whole identifier.
 bool mentions(std::string_view text, std::string_view name);
 
-}  // namespace clc::replay
+}  // namespace clc

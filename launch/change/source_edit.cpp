@@ -1,4 +1,4 @@
-#include "replay/worker/source_edit.hpp"
+#include "launch/change/source_edit.hpp"
 
 #include <algorithm>
 
@@ -7,7 +7,7 @@
 #include "frontend/text/options.hpp"
 #include "frontend/text/source_files.hpp"
 
-namespace clc::replay {
+namespace clc {
 namespace {
 
 // Each captured header, under the name it was found by and under each name that an #include gave it.
@@ -71,6 +71,30 @@ std::string declaration_of(const Parameter& parameter, const Parameter& other) {
 
 }  // namespace
 
+SourceEdit read_source_edit(const fs::path& path) {
+  SourceEdit edit{path, read_file(path)};
+  if (frontend::is_spirv(edit.text)) return edit;
+  if (edit.text.starts_with("\xEF\xBB\xBF")) edit.text.erase(0, 3);
+  // A source has NULs where the application counted its terminator, but not among its first letters.
+  if (edit.text.find('\0') < 8 || edit.text.starts_with("\xFF\xFE") || edit.text.starts_with("\xFE\xFF")) {
+    fail("{} is neither SPIR-V nor text; if it is UTF-16, save it as UTF-8", path.string());
+  }
+  if (trim(edit.text).empty()) fail("{} is empty", path.string());
+  return edit;
+}
+
+std::string module_in(const SourceEdit& edit) {
+  if (frontend::is_spirv_assembly(edit.text)) return frontend::assemble_spirv(edit.text);
+  return frontend::is_spirv(edit.text) ? edit.text : "";
+}
+
+std::string first_error_in(const std::string& log) {
+  for (const std::string& line : split(log, '\n')) {
+    if (lowercase(line).find("error") != std::string::npos) return std::string(trim(line));
+  }
+  return "";
+}
+
 SourceTree tree_of_edit(const SourceEdit& edit, const SourceTree& original, const std::string& options,
                         const frontend::Macros& macros) {
   if (!frontend::may_include(edit.text, options)) return {{edit.path.string(), edit.text}};
@@ -108,4 +132,4 @@ std::string signature_change(const Signature& captured, const Signature& edited)
   return "";
 }
 
-}  // namespace clc::replay
+}  // namespace clc

@@ -1,4 +1,4 @@
-#include "replay/engine/build_options.hpp"
+#include "launch/change/build_options.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 #include "common/base/text.hpp"
 #include "frontend/text/options.hpp"
 
-namespace clc::replay {
+namespace clc {
 namespace {
 
 using frontend::BuildOption;
@@ -113,4 +113,4 @@ bool mentions(std::string_view text, std::string_view name) {
   return find_identifier(text, name, 0) != std::string_view::npos;
 }
 
-}  // namespace clc::replay
+}  // namespace clc

@@ -1,0 +1,59 @@
+#include "icd_layer/options/changes.hpp"
+
+#include "common/base/error.hpp"
+#include "common/base/file.hpp"
+#include "common/base/text.hpp"
+#include "format/schema/manifest.hpp"
+
+namespace clc {
+namespace {
+
+constexpr size_t kIdDigits = 12;
+constexpr std::array kChangeForms{"KERNEL=FILE", "build options, or KERNEL=OPTIONS", "KERNEL=X[,Y[,Z]]",
+                                  "KERNEL=X[,Y[,Z]]"};
+
+bool is_hexadecimal(std::string_view text) {
+  return text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
+}  // namespace
+
+ChangeTarget ChangeTarget::parse(std::string_view text) {
+  const size_t at = text.rfind('@');
+  const std::string id = lowercase(trim(at == std::string_view::npos ? text : text.substr(at + 1)));
+  if (at == std::string_view::npos)
+    return id.size() >= kIdDigits && is_hexadecimal(id) ? ChangeTarget{"", id}
+                                                        : ChangeTarget{std::string(text)};
+  if (id.empty() || !is_hexadecimal(id)) fail("'{}' is not a program's id", text.substr(at + 1));
+  return {std::string(trim(text.substr(0, at))), id};
+}
+
+Change Change::parse(Kind kind, std::string_view given) {
+  given = trim(given);
+  Change change{kind, std::string(given)};
+  if (kind == Kind::kOptions && given.starts_with('-')) {
+    change.text = given;
+    return change;
+  }
+  const size_t equals = std::min(given.find('='), given.size());
+  const std::string_view target = trim(given.substr(0, equals));
+  change.text = trim(given.substr(std::min(equals + 1, given.size())));
+  if (target.empty() || change.text.empty() || (kind == Kind::kOptions && !change.text.starts_with('-'))) {
+    fail("--{} takes {}, not '{}'", format::kChangeFlags.at(static_cast<size_t>(kind)),
+         kChangeForms.at(static_cast<size_t>(kind)), given);
+  }
+  change.target = ChangeTarget::parse(target);
+  if (kind == Kind::kLocal) change.size = parse_local_size(change.text);
+  if (kind == Kind::kGlobal) change.size = parse_global_size(change.text);
+  if (kind == Kind::kReplace) {
+    change.text = fs::absolute(change.text);
+    change.line = fmt::format("{}={}", target, change.text);
+  }
+  return change;
+}
+
+std::string Change::subject() const {
+  return format::change_subject(format::kChangeFlags.at(static_cast<size_t>(kind)), line);
+}
+
+}  // namespace clc

@@ -1,0 +1,1 @@
+clcapture_library(clc_change clc_frontend)
