@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "common/base/selection.hpp"
+#include "common/base/text.hpp"
 #include "common/values/scalar_walk.hpp"
 #include "common/values/values.hpp"
 
@@ -102,7 +103,7 @@ bool is_reordered(const Standard& standard, const RangePair& pair) {
 
 std::optional<Rule> settling_rule(const std::string& kernel, const MemoryRange& range,
                                   const Standard& standard, const RangePair& pair, const Comparison& found) {
-  Rule rule{.kernel = as_glob(kernel), .argument = as_glob(range.name)};
+  Rule rule{.kernel = as_glob(display_name(kernel)), .argument = as_glob(range.name)};
   const auto judged = [&](const Rule& candidate) {
     Standard changed = standard;
     candidate.apply_to(changed);

@@ -54,7 +54,7 @@ cl_int KernelChange::launch(cl_kernel handle, cl_command_queue queue, cl_uint di
   const WorkSize own_group = local != nullptr ? WorkSize(local, local + dimensions) : WorkSize();
   const WorkSize items = global_ != nullptr ? global_->size : WorkSize(global, global + dimensions);
   WorkSize group = local_ != nullptr ? local_->size
-                   : has_stand_in_   ? required_group(api_, handle, queue, dimensions)
+                   : has_substitute_ ? required_group(api_, handle, queue, dimensions)
                                      : own_group;
   if (local_ == nullptr && group.empty()) group = own_group;
   if (local_ == nullptr && global_ == nullptr && group == own_group) return enqueue(global, local);

@@ -37,7 +37,7 @@ KernelChange::KernelChange(const Api& api, cl_kernel original, std::shared_ptr<P
 }
 
 KernelChange::~KernelChange() {
-  if (has_stand_in_) api_.clReleaseKernel(original_);
+  if (has_substitute_) api_.clReleaseKernel(original_);
 }
 
 std::shared_ptr<KernelChange> KernelChange::apply(const Api& api, cl_kernel& handle) {
@@ -49,9 +49,9 @@ std::shared_ptr<KernelChange> KernelChange::apply(const Api& api, cl_kernel& han
   if (!change->build_) return nullptr;
   for (const Change* each : change->changes_of(ChangeKind::kLocal)) change->local_ = each;
   for (const Change* each : change->changes_of(ChangeKind::kGlobal)) change->global_ = each;
-  if (cl_kernel stand_in = change->make_stand_in()) {
-    change->has_stand_in_ = true;
-    handle = stand_in;
+  if (cl_kernel substitute = change->make_substitute()) {
+    change->has_substitute_ = true;
+    handle = substitute;
   }
   return change->notices_.empty() && change->local_ == nullptr && change->global_ == nullptr ? nullptr
                                                                                              : change;
@@ -82,13 +82,13 @@ const Change* KernelChange::replacement() const {
   return nullptr;
 }
 
-cl_kernel KernelChange::make_stand_in() {
+cl_kernel KernelChange::make_substitute() {
   std::vector<const Change*> changes = changes_of(ChangeKind::kOptions);
   ProgramChange wanted{replacement()};
   for (const Change* each : changes) wanted.options += (wanted.options.empty() ? "" : " ") + each->text;
   auto* const context = query<cl_context>(api_.clGetKernelInfo, original_, CL_KERNEL_CONTEXT);
   const auto create = [&](const Change& change) {
-    return create_from(*stand_in_for(api_, context, *program_, *build_, wanted), change);
+    return create_from(*substitute_for(api_, context, *program_, *build_, wanted), change);
   };
   try {
     cl_kernel kernel = wanted.replacement != nullptr ? create(*wanted.replacement) : nullptr;
@@ -120,13 +120,13 @@ cl_kernel KernelChange::make_stand_in() {
 }
 
 // Null if it has no such kernel. Throws Error if that cannot stand in.
-cl_kernel KernelChange::create_from(const StandInProgram& stand_in, const Change& change) {
-  if (!stand_in.handle) throw Error(stand_in.problem);
+cl_kernel KernelChange::create_from(const SubstituteProgram& substitute, const Change& change) {
+  if (!substitute.handle) throw Error(substitute.problem);
   if (const std::lock_guard lock(program_->mutex); program_->builds.size() > 1)
     fail("its program was built for several devices, one at a time");
   cl_int status = CL_SUCCESS;
   std::unique_ptr<_cl_kernel, decltype(Api::clReleaseKernel)> kernel(
-      api_.clCreateKernel(stand_in.handle.get(), name_.c_str(), &status), api_.clReleaseKernel);
+      api_.clCreateKernel(substitute.handle.get(), name_.c_str(), &status), api_.clReleaseKernel);
   if (status == CL_INVALID_KERNEL_NAME) return nullptr;
   check(status, "creating the changed kernel");
 
@@ -135,13 +135,14 @@ cl_kernel KernelChange::create_from(const StandInProgram& stand_in, const Change
   };
   const cl_uint count = count_of_arguments(original_);
   Signature was;
-  if (stand_in.original_types.kernels.contains(name_)) {
-    was = stand_in.original_types.kernels.at(name_);
+  if (substitute.original_types.kernels.contains(name_)) {
+    was = substitute.original_types.kernels.at(name_);
   } else if (device_of(api_, build_->devices.front()).version >= 120) {
     was = signature_from_driver(ask_for_parameters(api_, original_, count));
   }
-  const bool has_types = was.parameters.size() == count && stand_in.types.kernels.contains(name_);
-  if (const std::string difference = has_types ? signature_change(was, stand_in.types.kernels.at(name_)) : "";
+  const bool has_types = was.parameters.size() == count && substitute.types.kernels.contains(name_);
+  if (const std::string difference =
+          has_types ? signature_change(was, substitute.types.kernels.at(name_)) : "";
       !difference.empty())
     fail("the kernel's signature has changed: {}", difference);
   if (count_of_arguments(kernel.get()) != count)

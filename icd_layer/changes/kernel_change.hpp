@@ -1,6 +1,6 @@
 #pragma once
 
-#include "icd_layer/changes/stand_in_program.hpp"
+#include "icd_layer/changes/substitute_program.hpp"
 #include "icd_layer/objects/kernel.hpp"
 
 namespace clc::layer {
@@ -12,7 +12,7 @@ inline bool has_changes = false;
 class KernelChange {
  public:
   // Null if none of them is about this new kernel. If its program is changed, `handle` becomes that of a
-  // stand-in, and the application's own kernel stays behind it.
+  // substitute, and the application's own kernel stays behind it.
   static std::shared_ptr<KernelChange> apply(const Api& api, cl_kernel& handle);
   // Null for a kernel with none.
   static KernelChange* of(cl_kernel handle) {
@@ -24,8 +24,8 @@ class KernelChange {
   KernelChange(const KernelChange&) = delete;
   ~KernelChange();
 
-  // Null unless it has a stand-in.
-  cl_kernel original() const { return has_stand_in_ ? original_ : nullptr; }
+  // Null unless it has a substitute.
+  cl_kernel original() const { return has_substitute_ ? original_ : nullptr; }
 
   // Makes a launch of it with the changed sizes, or if the driver refuses those, with the application's.
   using Enqueue = std::function<cl_int(const size_t* global, const size_t* local)>;
@@ -37,8 +37,8 @@ class KernelChange {
  private:
   std::vector<const Change*> changes_of(Change::Kind kind) const;
   const Change* replacement() const;
-  cl_kernel make_stand_in();
-  cl_kernel create_from(const StandInProgram& stand_in, const Change& change);
+  cl_kernel make_substitute();
+  cl_kernel create_from(const SubstituteProgram& substitute, const Change& change);
   void note_replaced_program(const Change& replacement);
   std::string not_applied(const Change& change, const std::string& why) const;
   // A kernel that is never launched is not worth a word.
@@ -50,7 +50,7 @@ class KernelChange {
   const std::shared_ptr<Program> program_;
   const std::string name_;
   std::shared_ptr<Build> build_;
-  bool has_stand_in_ = false;
+  bool has_substitute_ = false;
   const Change* local_ = nullptr;
   const Change* global_ = nullptr;
   std::vector<std::string> notices_;

@@ -25,7 +25,7 @@ cl_kernel add_new_kernel(const Api& api, cl_kernel handle, uint64_t began_ns) {
   return handle;
 }
 
-// A stand-in's program would lead the application to the changed source and its binary.
+// A substitute's program would lead the application to the changed source and its binary.
 constexpr auto kGetKernelInfo = [](auto& next, cl_kernel handle, cl_kernel_info name, auto...) {
   const KernelChange* const change = name == CL_KERNEL_PROGRAM ? KernelChange::of(handle) : nullptr;
   return change != nullptr && change->original() != nullptr ? next.with_changed(change->original()) : next();

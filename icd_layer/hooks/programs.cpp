@@ -1,4 +1,4 @@
-#include "icd_layer/changes/stand_in_program.hpp"
+#include "icd_layer/changes/substitute_program.hpp"
 #include "icd_layer/core/gate.hpp"
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/hooks/references.hpp"
@@ -274,7 +274,7 @@ void hook_programs() {
   hook<&Api::clGetProgramInfo>(kGetProgramInfo);
   hook_references<Program, ObjectKind::kProgram, &Api::clRetainProgram, &Api::clReleaseProgram>(
       [](const Api&, Program& program) {
-        release_stand_ins(program);
+        release_substitutes(program);
         program.destructor_callbacks.fall_due();
       });
 }

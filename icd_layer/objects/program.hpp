@@ -7,7 +7,7 @@
 namespace clc::layer {
 
 struct Recipe;
-struct StandInProgram;
+struct SubstituteProgram;
 
 // One build of a program, as recorded.
 struct Build {
@@ -47,8 +47,8 @@ struct Program : Object {
   Builds builds;
   std::vector<size_t> binary_sizes;  // as last told to the application
 
-  std::mutex stand_ins_mutex;  // held while one is built
-  std::map<std::string, std::shared_ptr<const StandInProgram>> stand_ins;
+  std::mutex substitutes_mutex;  // held while one is built
+  std::map<std::string, std::shared_ptr<const SubstituteProgram>> substitutes;
 };
 
 struct BuildRequest {

@@ -15,12 +15,22 @@ constexpr size_t kMostRows = 1000;
 constexpr size_t kMostDiffRows = 100;
 constexpr size_t kMostDiffBytes = 1'000'000;
 
+// The summary and the diff name a kernel as its program does, and the page is for people.
+void shorten_kernel_names(Json& value, bool is_name = false) {
+  if (is_name && value.is_string()) value = display_name(value.get<std::string>());
+  if (!value.is_structured()) return;
+  for (const auto& [key, member] : value.items())
+    shorten_kernel_names(member, value.is_array() ? is_name : key == "kernel" || key == "kernels");
+}
+
 Json capture_json(const Capture& capture, size_t captures) {
   const Profile profile = make_profile(capture, {});
+  Json summary = profile_json(capture, profile, std::max<size_t>(kMostRows / captures, 20));
+  shorten_kernel_names(summary);
   return {{"name", capture.folder().string()},
           {"command", command_of(capture)},
           {"kernel_count", profile.kernels.size()},
-          {"summary", profile_json(capture, profile, std::max<size_t>(kMostRows / captures, 20))},
+          {"summary", std::move(summary)},
           {"details", kernel_details_json(capture, profile, kMostDetailBytes / captures)},
           {"timeline", timeline_json(capture, kMostSpans / captures)}};
 }
@@ -46,6 +56,7 @@ Json comparison_json(const Capture& a, const Capture& b, const Rules& rules) {
     const std::optional<HeatMap>& map = diff.divergence->differences[i].heat_map;
     if (map) entry["first_divergence"]["differences"][i]["heat_map"] = heat_map_json(*map);
   }
+  shorten_kernel_names(entry);
   return entry;
 }
 

@@ -152,14 +152,14 @@ std::optional<Step> find_step(const Process& process, const Clocks& clocks) {
   const Launch& launch = process.launches[example];
   const uint64_t step = std::ranges::lower_bound(places, example) - places.begin();
   const std::string& name = process.kernel_of(launch).name;
-  return Step{
-      &process,
-      name,
-      pattern.size(),
-      repeats.size(),
-      median_time(process, clocks, numbers, repeats),
-      launch.number,
-      fmt::format("--step {} --steps {}-{}", shell_quote(as_glob(name)), step, step + cycle->starts - 1)};
+  return Step{&process,
+              name,
+              pattern.size(),
+              repeats.size(),
+              median_time(process, clocks, numbers, repeats),
+              launch.number,
+              fmt::format("--step {} --steps {}-{}", shell_quote(as_glob(display_name(name))), step,
+                          step + cycle->starts - 1)};
 }
 
 }  // namespace clc::inspect

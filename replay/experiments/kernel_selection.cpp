@@ -80,10 +80,15 @@ class KernelSelection {
       if (!is_kept(each)) left_out.insert(display_name(each.first.first));
       return !is_kept(each);
     });
+    constexpr size_t kMostNamed = 6;
+    std::vector<std::string> named(left_out.begin(), left_out.end());
+    if (named.size() > kMostNamed) {
+      named.resize(kMostNamed);
+      named.emplace_back("...");
+    }
     if (!left_out.empty()) {
       listener_.note(fmt::format("leaving {} {} {}: {}", settings_.chain ? "unchanged" : "out",
-                                 count_of(left_out.size(), "kernel"), why_not,
-                                 join(std::vector(left_out.begin(), left_out.end()), ", ")));
+                                 count_of(left_out.size(), "kernel"), why_not, join(named, ", ")));
     }
     return true;
   }

@@ -97,6 +97,11 @@ Outcome unverified(Outcome outcome, std::string reason) {
 
 }  // namespace
 
+std::optional<Outcome> new_bad_access(Replayer& replayer, LaunchRef launch, const Variant& variant) {
+  const Outcome bounds = Safeguards(replayer, launch, variant).check_bounds();
+  return bounds.fault == Fault::kBadAccess ? std::optional(bounds) : std::nullopt;
+}
+
 Outcome with_safeguards(Replayer& replayer, LaunchRef launch, const Variant& variant,
                         const std::function<Outcome()>& verify) {
   const WorkSize& captured_global = launch.launch->site->global;

@@ -10,4 +10,7 @@ namespace clc::replay {
 Outcome with_safeguards(Replayer& replayer, LaunchRef launch, const Variant& variant,
                         const std::function<Outcome()>& verify);
 
+// What Oclgrind says if the variant reaches out of bounds, and the original does not.
+std::optional<Outcome> new_bad_access(Replayer& replayer, LaunchRef launch, const Variant& variant);
+
 }  // namespace clc::replay

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <cmath>
 
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
@@ -95,11 +96,11 @@ Variant SearchSpace::with_sizes(const WorkSize& global, const WorkSize& local) c
   return variant;
 }
 
-std::optional<Variant> SearchSpace::halved(const Variant& variant, size_t axis) const {
+std::optional<Variant> SearchSpace::shortened(const Variant& variant, size_t axis, double share) const {
   const WorkSize& before = variant.global.empty() ? group_.global : variant.global;
   WorkSize global = before;
   WorkSize local = variant.local.empty() ? group_.local : variant.local;
-  global[axis] = (global[axis] + 1) / 2;
+  global[axis] = std::ceil(global[axis] * share);
   if (!local.empty()) local[axis] = std::min(local[axis], global[axis]);
   global = rounded_up(global, local);
   if (items_in(global) >= items_in(before)) return std::nullopt;

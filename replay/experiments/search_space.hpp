@@ -14,8 +14,9 @@ class SearchSpace {
   SearchSpace(const Group& group, std::vector<TypedArgument> arguments, const DeviceInfo& device,
               const Settings& settings);
 
-  // With half the work-items along an axis, and a work-group that is no longer than that. None at the end.
-  std::optional<Variant> halved(const Variant& variant, size_t axis) const;
+  // With that share of the work-items along an axis, and a work-group that is no longer than that. None if
+  // whole work-groups cannot make it smaller.
+  std::optional<Variant> shortened(const Variant& variant, size_t axis, double share) const;
   // Every combination that the tuning flags name, at the global size of `start` or rounded up from it.
   std::vector<Variant> around(const Variant& start) const;
   // For a variant that failed: with its local arguments as large as they were; and since a macro is often the

@@ -8,6 +8,7 @@
 #include "common/base/text.hpp"
 #include "launch/change/build_options.hpp"
 #include "replay/experiments/benchmark.hpp"
+#include "replay/experiments/safeguards.hpp"
 #include "replay/experiments/search_space.hpp"
 
 namespace clc::replay {
@@ -39,7 +40,8 @@ class Tuner {
     try_all();
     for (std::vector<Trial*> field; !(field = contenders()).empty();) {
       Trial* best = race(field);
-      if (best != nullptr && passes_everywhere(*best) && confirm(*best, findings)) break;
+      if (best != nullptr && stays_in_bounds(*best) && passes_everywhere(*best) && confirm(*best, findings))
+        break;
     }
     if (tuning_.conclusion.empty()) {
       tuning_.conclusion = "no configuration gives the right result";
@@ -66,6 +68,17 @@ class Tuner {
     return outcome;
   }
 
+  // Returns whether it passes so, and else leaves it as it is.
+  bool shorten(Variant& variant, size_t axis, double share) {
+    std::optional<Variant> shorter = space_.shortened(variant, axis, share);
+    if (!shorter) return false;
+    replayer_.listener.progress(0, 1, fmt::format("trying {} {}", name_, flags_of(*shorter, settings_)));
+    if (!try_once(*shorter).passed()) shorter->arguments = settings_.change.arguments;
+    if (!try_once(*shorter).passed()) return false;
+    variant = *shorter;
+    return true;
+  }
+
   // Applications round a size up generously, and some launch far more work-items than have work. Returns the
   // fastest of the smaller sizes that pass, if it is clearly faster.
   Variant shrink_global() {
@@ -73,12 +86,9 @@ class Tuner {
     Variant smallest = settings_.change;
     if (!try_once(smallest).passed()) return settings_.change;
     for (size_t axis = 0; axis < subject_.task.group->global.size(); ++axis) {
-      while (std::optional<Variant> half = space_.halved(smallest, axis)) {
-        replayer_.listener.progress(0, 1, fmt::format("trying {} {}", name_, flags_of(*half, settings_)));
-        if (!try_once(*half).passed()) half->arguments = settings_.change.arguments;
-        if (!try_once(*half).passed()) break;
-        smallest = *half;
-      }
+      const Variant whole = smallest;
+      while (shorten(smallest, axis, 0.5)) continue;
+      if (smallest != whole && !shorten(smallest, axis, 0.75)) shorten(smallest, axis, 0.875);
     }
     const std::vector<Trial*> field = contenders();
     if (field.size() == 1 || !time_together(field, 3)) return settings_.change;
@@ -147,6 +157,14 @@ class Tuner {
       std::erase_if(field, [](const Trial* trial) { return trial->dropped; });
     }
     return field[0];
+  }
+
+  bool stays_in_bounds(Trial& trial) {
+    const std::optional<Outcome> fault = trial.variant != Variant()
+                                             ? new_bad_access(replayer_, subject_.task.ref, trial.variant)
+                                             : std::nullopt;
+    if (fault) trial.outcome = *fault;
+    return !fault;
   }
 
   // On every snapshot of the kernel, but those whose sizes its work-group does not fit, or its global size

@@ -1,6 +1,7 @@
 """Twenty steps of a small box of water in OpenMM, with a neighbour list and particle-mesh Ewald sums.
 
-With the argument "unstable", the molecules are flexible and the steps too long, so it blows up.
+With the argument "unstable", the molecules are flexible and the steps too long, so it blows up. With "long", it
+takes 300 steps.
 """
 
 import sys
@@ -19,6 +20,6 @@ context = openmm.Context(system, integrator, openmm.Platform.getPlatformByName("
                          {"Precision": "single", "OpenCLPlatformIndex": "0", "DeviceIndex": "0"})
 context.setPositions(box.positions)
 context.setVelocitiesToTemperature(300, 1)
-for steps in 1, 59 if is_unstable else 19:
+for steps in 1, 59 if is_unstable else 299 if sys.argv[1:] == ["long"] else 19:
     integrator.step(steps)
     print(context.getState(getEnergy=True).getPotentialEnergy())

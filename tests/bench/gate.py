@@ -39,24 +39,28 @@ def main():
 
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
-        for name, steps in [("usual", 400), ("heavier", 500)]:
+        for name, steps in [("usual", 400), ("again", 400), ("heavier", 500)]:
             subprocess.run([tools / "clcapture", "run", "-o", name, "--", sys.executable, "-c", APPLICATION,
                             str(steps)], check=True, capture_output=True)
         gate = ["--baseline", "baseline.json", "--max-slowdown", "10"]
-        false_alarms = caught = false_edits = caught_edits = 0
+        false_alarms = caught = false_edits = caught_edits = false_races = caught_races = 0
         latest = replay("usual")[0]
         for _ in range(COMPARISONS):
             pathlib.Path("baseline.json").write_text(latest.stdout)
             latest, benchmark = replay("usual", *gate)
             false_alarms += benchmark["baseline"]["verdict"] != "no measurable difference"
             caught += replay("heavier", *gate)[0].returncode == 1
+            race = ["--baseline", "usual", "--max-slowdown", "10"]
+            false_races += replay("again", *race)[1]["baseline"]["verdict"] != "no measurable difference"
+            caught_races += replay("heavier", *race)[0].returncode == 1
             change = replay("usual", "--options=-DUNUSED")[1]["change"]
             false_edits += change["verdict"] != "no measurable difference"
             caught_edits += replay("usual", "--options=-DSTEPS=500")[1]["change"]["verdict"] == "slower"
 
     print("| comparison | a kernel differs from itself | 25% more work is caught |\n| --- | --- | --- |")
     print(f"| target, of {COMPARISONS} | at most {MOST_FALSE_ALARMS} | at least {FEWEST_CAUGHT} |")
-    print(f"| `--baseline`, `--max-slowdown 10` | {false_alarms} | {caught} |")
+    print(f"| `--baseline CAPTURE`, `--max-slowdown 10` | {false_races} | {caught_races} |")
+    print(f"| `--baseline FILE.json`, `--max-slowdown 10` | {false_alarms} | {caught} |")
     print(f"| `--options`, interleaved | {false_edits} | {caught_edits} |")
 
 

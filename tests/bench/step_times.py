@@ -1,4 +1,4 @@
-"""How close the time of a replayed chain comes to the application's own."""
+"""The time of an application's step: as a replayed chain, and with a changed kernel."""
 
 import pathlib
 import shlex
@@ -6,7 +6,7 @@ import statistics
 import tempfile
 
 import harness
-from large_applications import SLOWEST_SECONDS, capture_openmm
+from large_applications import SLOWEST_SECONDS, capture_openmm, spread_without_atomics
 from measure import print_table
 
 
@@ -37,3 +37,27 @@ def steps(options):
                 ["application", "launches", "a step, only timed", "captured, less the host", "replayed", "ratio"],
                 (step_row(name, capture, options.rounds)
                  for name, capture in [("OpenMM", capture_openmm), ("CLBlast", capture_clblast)]))
+
+
+def change(options):
+    with tempfile.TemporaryDirectory() as scratch:
+        folders = (pathlib.Path(scratch) / str(number) for number in range(1000))
+        capture_openmm(first := next(folders))
+        edit = spread_without_atomics(first, pathlib.Path(scratch) / "spread.cl")
+        flags = {"before": [], "after": ["--replace", f"gridSpreadCharge={edit}", "--global", "gridSpreadCharge=1",
+                                         "--local", "gridSpreadCharge=1"]}
+        times = {(what, side): [] for what in ("`gridSpreadCharge`", "a step") for side in flags}
+        for turn in range(options.rounds):
+            for side in list(flags)[::-1 if turn % 2 else 1]:
+                capture_openmm(folder := next(folders), "--snapshot", "none", *flags[side], arguments=["long"])
+                summary = harness.inspect("summary", folder)
+                times["a step", side].append(summary["step"]["median_ns"])
+                times["`gridSpreadCharge`", side] += [kernel["median_ns"] for kernel in summary["kernels"]
+                                                      if kernel["name"] == "gridSpreadCharge"]
+
+    def row(what):
+        ratios = [after / before for before, after in zip(times[what, "before"], times[what, "after"])]
+        return [what, *(f"{statistics.median(times[what, side]) / 1e6:.2f} ms" for side in flags),
+                f"{statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"]
+    print_table("An edit inside OpenMM, on PoCL 3.1", ["", "before", "after", "ratio"],
+                map(row, ["`gridSpreadCharge`", "a step"]))

@@ -20,6 +20,15 @@ def capture_openmm(folder, *flags, driver="pocl", arguments=()):
                            flags=flags, env=harness.on(driver), timeout=SLOWEST_SECONDS)
 
 
+def spread_without_atomics(capture, file):
+    """Writes an edit of OpenMM's gridSpreadCharge that is right for a single work-item."""
+    source = harness.run(harness.tool("clinspect"), "source", capture, "gridSpreadCharge").stdout
+    edit, count = re.subn(r"ATOMIC_ADD\(&pmeGrid\[index\], (.*)\);", r"pmeGrid[index] += \1;", source)
+    assert count > 0
+    file.write_text(edit)
+    return file
+
+
 def capture_sycl(folder, *flags, arguments=()):
     program = folder.parent / "diffusion"
     if not program.exists():

@@ -153,3 +153,10 @@ def test_a_saved_binary_is_written_out(app, tmp_path):
     assert (tmp_path / "out.bin").read_bytes() == (tmp_path / "cache.bin").read_bytes()
     app.run("--reject-binaries", arguments=["without a cache"])
     assert "--binaries" in harness.run(inspect, "source", app.capture, "scale", "--binary", status=2).stderr
+
+
+def test_a_binary_that_is_text_is_printed(tmp_path):
+    text = ".version 8.0\n.visible .entry vector_add(\n\t.param .u64 a)\n"
+    harness.capture(tmp_path / "c", harness.tool("vector_add"), flags=["--binaries"],
+                    env={**harness.on("faulty"), "FAULTY_BINARY": text})
+    assert harness.run(harness.tool("clinspect"), "source", tmp_path / "c", "vector_add", "--binary").stdout == text

@@ -3,6 +3,7 @@
 //   FAULTY_PATTERN, FAULTY_BECOMES   a regular expression, and what replaces each match in a source
 //   FAULTY_CRASHES                   a regular expression that makes the compiler abort
 //   FAULTY_OPCODES                   "131 129": each SPIR-V instruction of the first opcode gets the second
+// With FAULTY_BINARY, every program's binary is that text and a NUL, as NVIDIA's PTX is.
 
 #include <cstdlib>
 #include <cstring>
@@ -80,6 +81,17 @@ cl_int device_info(cl_device_id device, cl_device_info name, size_t room, void* 
   return CL_SUCCESS;
 }
 
+cl_int program_info(cl_program program, cl_program_info name, size_t room, void* value, size_t* size) {
+  const cl_int status =
+      real.clGetProgramInfo(program, name, room, name == CL_PROGRAM_BINARIES ? nullptr : value, size);
+  if (status != CL_SUCCESS || value == nullptr) return status;
+  const std::string binary = variable("FAULTY_BINARY");
+  if (name == CL_PROGRAM_BINARY_SIZES) *static_cast<size_t*>(value) = binary.size() + 1;
+  if (name == CL_PROGRAM_BINARIES)
+    std::memcpy(*static_cast<char**>(value), binary.c_str(), binary.size() + 1);
+  return status;
+}
+
 }  // namespace
 
 const char* const kVariableOfDriver = "FAULTY_OVER";
@@ -89,6 +101,7 @@ void change_table() {
   table->clCreateProgramWithSource = with_source;
   table->clCreateProgramWithIL = with_il;
   table->clBuildProgram = build;
+  if (!variable("FAULTY_BINARY").empty()) table->clGetProgramInfo = program_info;
   table->clGetProgramBuildInfo = [](cl_program program, auto... rest) {
     return real.clGetProgramBuildInfo(chosen(program), rest...);
   };

@@ -7,7 +7,7 @@
 // it reads from its program, and keeps in its cache, is free of the change.
 namespace clc::layer {
 
-struct StandInProgram {
+struct SubstituteProgram {
   std::shared_ptr<_cl_program> handle;  // null if it could not be built
   std::string problem;                  // then
   // As far as the front end can tell.
@@ -21,11 +21,11 @@ struct ProgramChange {
 };
 
 // Built once for each change, and recorded like a build of the application's.
-std::shared_ptr<const StandInProgram> stand_in_for(const Api& api, cl_context context, Program& program,
-                                                   const Build& build, const ProgramChange& change);
+std::shared_ptr<const SubstituteProgram> substitute_for(const Api& api, cl_context context, Program& program,
+                                                        const Build& build, const ProgramChange& change);
 
 // Their kernels keep them alive in the driver.
-void release_stand_ins(Program& program);
+void release_substitutes(Program& program);
 
 // Whether it is that program, or has it linked in.
 bool is_named_by(const ChangeTarget& target, const Build& build);

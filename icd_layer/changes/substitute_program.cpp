@@ -1,4 +1,4 @@
-#include "icd_layer/changes/stand_in_program.hpp"
+#include "icd_layer/changes/substitute_program.hpp"
 
 #include "format/schema/program_key.hpp"
 #include "frontend/text/listing.hpp"
@@ -28,14 +28,14 @@ frontend::ProgramTypes types_of_build(const Api& api, const Build& build) try {
   return {};
 }
 
-class StandInBuilder {
+class SubstituteBuilder {
  public:
   struct Made {
     std::shared_ptr<_cl_program> handle;
     std::shared_ptr<Build> build;
   };
 
-  StandInBuilder(const Api& api, cl_context context, const ProgramChange& change)
+  SubstituteBuilder(const Api& api, cl_context context, const ProgramChange& change)
       : api_(api), context_(context), change_(change) {}
 
   Made make(const Build& original, const SourceEdit* edit, bool is_executable) {
@@ -191,8 +191,8 @@ class StandInBuilder {
   const ProgramChange& change_;
 };
 
-StandInProgram build_stand_in(const Api& api, cl_context context, const Build& build,
-                              const ProgramChange& change) try {
+SubstituteProgram build_substitute(const Api& api, cl_context context, const Build& build,
+                                   const ProgramChange& change) try {
   const OwnTime own_time;
   const std::optional<SourceEdit> edit = change.replacement != nullptr
                                              ? std::optional(read_source_edit(change.replacement->text))
@@ -200,8 +200,8 @@ StandInProgram build_stand_in(const Api& api, cl_context context, const Build& b
   frontend::ProgramTypes original_types = types_of_build(api, build);
   if (!original_types.program_variables.empty())
     fail("its program has program-scope variables, which a second build of it would not share");
-  const StandInBuilder::Made made =
-      StandInBuilder(api, context, change).make(build, edit ? &*edit : nullptr, true);
+  const SubstituteBuilder::Made made =
+      SubstituteBuilder(api, context, change).make(build, edit ? &*edit : nullptr, true);
   return {made.handle, "", types_of_build(api, *made.build), std::move(original_types)};
 } catch (const Error& error) {
   return {.problem = error.what()};
@@ -209,18 +209,18 @@ StandInProgram build_stand_in(const Api& api, cl_context context, const Build& b
 
 }  // namespace
 
-std::shared_ptr<const StandInProgram> stand_in_for(const Api& api, cl_context context, Program& program,
-                                                   const Build& build, const ProgramChange& change) {
-  const std::lock_guard lock(program.stand_ins_mutex);
-  auto& known = program.stand_ins[fmt::format(
+std::shared_ptr<const SubstituteProgram> substitute_for(const Api& api, cl_context context, Program& program,
+                                                        const Build& build, const ProgramChange& change) {
+  const std::lock_guard lock(program.substitutes_mutex);
+  auto& known = program.substitutes[fmt::format(
       "{}\n{}\n{}", build.id, change.replacement != nullptr ? change.replacement->text : "", change.options)];
-  if (!known) known = std::make_shared<StandInProgram>(build_stand_in(api, context, build, change));
+  if (!known) known = std::make_shared<SubstituteProgram>(build_substitute(api, context, build, change));
   return known;
 }
 
-void release_stand_ins(Program& program) {
-  const std::lock_guard lock(program.stand_ins_mutex);
-  program.stand_ins.clear();
+void release_substitutes(Program& program) {
+  const std::lock_guard lock(program.substitutes_mutex);
+  program.substitutes.clear();
 }
 
 bool is_named_by(const ChangeTarget& target, const Build& build) {
