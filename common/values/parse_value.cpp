@@ -1,8 +1,5 @@
 #include "common/values/parse_value.hpp"
 
-#include <CL/cl_half.h>
-
-#include <bit>
 #include <charconv>
 #include <cmath>
 
@@ -20,9 +17,7 @@ uint64_t float_bits(Scalar scalar, const std::string& word) {
   const std::string_view suffix = end;
   if (end == word.c_str() || (!suffix.empty() && suffix != "f")) fail("'{}' is not a number", word);
   const bool is_past_double = errno == ERANGE && (value == 0 || std::isinf(value));
-  const uint64_t bits = scalar == Scalar::kF16   ? cl_half_from_double(value, CL_HALF_RTE)
-                        : scalar == Scalar::kF32 ? std::bit_cast<uint32_t>(std::strtof(word.c_str(), nullptr))
-                                                 : std::bit_cast<uint64_t>(value);
+  const uint64_t bits = bits_of_float(scalar, value);
   const double stored = scalar_as_double(scalar, reinterpret_cast<const std::byte*>(&bits));
   if (is_past_double || std::isinf(stored) != std::isinf(value) || (stored == 0) != (value == 0))
     fail("{} is out of the range of {}", word, name_of(scalar));

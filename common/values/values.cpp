@@ -3,6 +3,8 @@
 #include <CL/cl_half.h>
 #include <fmt/core.h>
 
+#include <bit>
+
 #include "common/base/text.hpp"
 
 namespace clc {
@@ -40,6 +42,12 @@ double scalar_as_double(Scalar scalar, const std::byte* from) {
   if (scalar == Scalar::kF16) return cl_half_to_float(load<cl_half>(from));
   const uint64_t bits = scalar_bits(scalar, from);
   return is_signed(scalar) ? static_cast<double>(static_cast<int64_t>(bits)) : static_cast<double>(bits);
+}
+
+uint64_t bits_of_float(Scalar scalar, double value) {
+  return scalar == Scalar::kF16   ? cl_half_from_double(value, CL_HALF_RTE)
+         : scalar == Scalar::kF32 ? std::bit_cast<uint32_t>(static_cast<float>(value))
+                                  : std::bit_cast<uint64_t>(value);
 }
 
 std::string format_scalar(Scalar scalar, const std::byte* from) {

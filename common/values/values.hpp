@@ -18,6 +18,9 @@ uint64_t scalar_bits(Scalar scalar, const std::byte* from);
 // The scalar at `from`.
 double scalar_as_double(Scalar scalar, const std::byte* from);
 
+// The nearest half, float or double.
+uint64_t bits_of_float(Scalar scalar, double value);
+
 // Adds to `path` where the scalar at `offset` is in a value, as ".position.s2", and returns the innermost
 // type that holds it.
 const Type& path_to(const Type& type, uint64_t offset, std::string& path);

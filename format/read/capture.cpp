@@ -135,8 +135,10 @@ std::vector<std::string> Capture::unmatched_changes() const {
     for (const std::string& given : split(manifest_.options.at(flag), '\n')) {
       const std::string subject = change_subject(flag, given);
       const auto tells_of_it = [&](const auto& process) {
-        return std::ranges::any_of(process->notices,
-                                   [&](const Notice& notice) { return notice.text.starts_with(subject); });
+        return std::ranges::any_of(process->notices, [&](const Notice& notice) {
+          return notice.text.starts_with(subject + kChangeInEffect) ||
+                 notice.text.starts_with(subject + kChangeNotApplied);
+        });
       };
       if (std::ranges::none_of(processes_, tells_of_it))
         lines.push_back(printable(

@@ -22,7 +22,8 @@ constexpr std::array<std::string_view, 3> kKnownNeeds{kNeedsTriggers, kNeedsChai
 // The options that change the application. Each has a line for each time that it was given. A notice about
 // one begins with the flag and that line.
 inline constexpr std::array kChangeFlags{"replace", "options", "local", "global"};
-constexpr std::string_view kChangeNotApplied = "not applied";
+constexpr const char* kChangeInEffect = "in effect";
+constexpr const char* kChangeNotApplied = "not applied";
 inline std::string change_subject(const std::string& flag, const std::string& line) {
   return "--" + flag + " " + line + ": ";
 }

@@ -50,17 +50,25 @@ WorkSize required_group(const Api& api, cl_kernel handle, cl_command_queue queue
 cl_int KernelChange::launch(cl_kernel handle, cl_command_queue queue, cl_uint dimensions,
                             const size_t* global, const size_t* local, const Enqueue& enqueue) {
   announce();
-  if (global == nullptr || dimensions < 1 || dimensions > 3) return enqueue(global, local);
+  // The arguments were set on the substitute alone, so the original cannot take its place any more.
+  const auto as_asked = [&] {
+    const cl_int status = enqueue(global, local);
+    if (status != CL_SUCCESS && code_change_ != nullptr)
+      recorder().notice(not_applied(
+          *code_change_, "the driver refused to launch the changed kernel: " + error_name(status)));
+    return status;
+  };
+  if (global == nullptr || dimensions < 1 || dimensions > 3) return as_asked();
   const WorkSize own_group = local != nullptr ? WorkSize(local, local + dimensions) : WorkSize();
   const WorkSize items = global_ != nullptr ? global_->size : WorkSize(global, global + dimensions);
-  WorkSize group = local_ != nullptr ? local_->size
-                   : has_substitute_ ? required_group(api_, handle, queue, dimensions)
-                                     : own_group;
+  WorkSize group = local_ != nullptr         ? local_->size
+                   : code_change_ != nullptr ? required_group(api_, handle, queue, dimensions)
+                                             : own_group;
   if (local_ == nullptr && group.empty()) group = own_group;
-  if (local_ == nullptr && global_ == nullptr && group == own_group) return enqueue(global, local);
+  if (local_ == nullptr && global_ == nullptr && group == own_group) return as_asked();
   if (items.size() != dimensions || (!group.empty() && group.size() != dimensions)) {
     report_sizes(fmt::format("a launch has {}", count_of(dimensions, "dimension")));
-    return enqueue(global, local);
+    return as_asked();
   }
 
   cl_int status = CL_SUCCESS;
@@ -76,7 +84,7 @@ cl_int KernelChange::launch(cl_kernel handle, cl_command_queue queue, cl_uint di
   }
   report_sizes(fmt::format("the driver refused {} work-items in groups of {}: {}", format_work_size(items),
                            format_work_size(group), error_name(status)));
-  return enqueue(global, local);
+  return as_asked();
 }
 
 void KernelChange::note_fixed_launch(const std::string& why) {
@@ -87,7 +95,7 @@ void KernelChange::note_fixed_launch(const std::string& why) {
 void KernelChange::report_sizes(const std::string& obstacle) {
   for (const Change* change : {local_, global_}) {
     if (change != nullptr)
-      recorder().notice(obstacle.empty() ? change->subject() + "in effect"
+      recorder().notice(obstacle.empty() ? change->subject() + format::kChangeInEffect
                                          : not_applied(*change, obstacle + ", so it kept its own sizes"));
   }
 }

@@ -2,6 +2,7 @@
 
 #include "common/base/text.hpp"
 #include "format/schema/program_key.hpp"
+#include "frontend/text/options.hpp"
 #include "launch/change/source_edit.hpp"
 
 namespace clc::layer {
@@ -37,7 +38,7 @@ KernelChange::KernelChange(const Api& api, cl_kernel original, std::shared_ptr<P
 }
 
 KernelChange::~KernelChange() {
-  if (has_substitute_) api_.clReleaseKernel(original_);
+  if (code_change_ != nullptr) api_.clReleaseKernel(original_);
 }
 
 std::shared_ptr<KernelChange> KernelChange::apply(const Api& api, cl_kernel& handle) {
@@ -47,10 +48,9 @@ std::shared_ptr<KernelChange> KernelChange::apply(const Api& api, cl_kernel& han
   if (!program) return nullptr;
   auto change = std::make_shared<KernelChange>(api, handle, std::move(program));
   if (!change->build_) return nullptr;
-  for (const Change* each : change->changes_of(ChangeKind::kLocal)) change->local_ = each;
-  for (const Change* each : change->changes_of(ChangeKind::kGlobal)) change->global_ = each;
+  change->local_ = change->last_of(ChangeKind::kLocal);
+  change->global_ = change->last_of(ChangeKind::kGlobal);
   if (cl_kernel substitute = change->make_substitute()) {
-    change->has_substitute_ = true;
     handle = substitute;
   }
   return change->notices_.empty() && change->local_ == nullptr && change->global_ == nullptr ? nullptr
@@ -66,9 +66,18 @@ std::vector<const Change*> KernelChange::changes_of(ChangeKind kind) const {
   return found;
 }
 
+const Change* KernelChange::last_of(ChangeKind kind) {
+  const std::vector<const Change*> found = changes_of(kind);
+  for (const Change* each : found) {
+    if (each->line != found.back()->line)
+      notices_.push_back(not_applied(*each, "a later flag takes its place"));
+  }
+  return found.empty() ? nullptr : found.back();
+}
+
 // One that names this kernel, or else another of its program.
-const Change* KernelChange::replacement() const {
-  if (const auto own = changes_of(ChangeKind::kReplace); !own.empty()) return own.back();
+const Change* KernelChange::replacement() {
+  if (const Change* own = last_of(ChangeKind::kReplace)) return own;
   if (device_of(api_, build_->devices.front()).version < 120) return nullptr;
   auto* const program = query<cl_program>(api_.clGetKernelInfo, original_, CL_KERNEL_PROGRAM);
   const std::vector<std::string> names =
@@ -104,7 +113,8 @@ cl_kernel KernelChange::make_substitute() {
     }
     if (kernel == nullptr && !changes.empty()) kernel = create(*changes[0]);
     if (kernel == nullptr && !changes.empty()) fail("the changed program has no such kernel");
-    for (const Change* each : changes) notices_.push_back(each->subject() + "in effect");
+    for (const Change* each : changes) notices_.push_back(each->subject() + format::kChangeInEffect);
+    if (kernel != nullptr) code_change_ = wanted.replacement != nullptr ? wanted.replacement : changes[0];
     return kernel;
   } catch (const Error& error) {
     // Sizes that were meant for other code could make the original wrong.
@@ -160,14 +170,15 @@ void KernelChange::note_replaced_program(const Change& replacement) {
   auto& replaced = per_process<ReplacedPrograms>();
   const std::lock_guard lock(replaced.mutex);
   const Recipe& first = *replaced.first.try_emplace(&replacement, build_->recipe).first->second;
-  const std::string id = format::program_id(build_->recipe->key);
-  notices_.push_back(
-      replacement.subject() +
-      (is_other_code(first, *build_->recipe)
-           ? fmt::format(
-                 "it replaces program {} too, whose code is another than that of {}; name one as KERNEL@ID",
-                 id, format::program_id(first.key))
-           : "in effect, in place of program " + id));
+  std::string text = fmt::format("{}{}, in place of program {}", replacement.subject(),
+                                 format::kChangeInEffect, format::program_id(build_->recipe->key));
+  if (build_->origin == format::Origin::Binary &&
+      !frontend::has_option(build_->recipe->request.options, "-D"))
+    text += "; that is a binary, built with no -D, so if its source had any, add --reject-binaries";
+  if (is_other_code(first, *build_->recipe))
+    text += fmt::format("; it also replaces {}, whose code is another, so name one as KERNEL@ID",
+                        format::program_id(first.key));
+  notices_.push_back(std::move(text));
 }
 
 std::string KernelChange::not_applied(const Change& change, const std::string& why) const {

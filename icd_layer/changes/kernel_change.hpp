@@ -25,7 +25,7 @@ class KernelChange {
   ~KernelChange();
 
   // Null unless it has a substitute.
-  cl_kernel original() const { return has_substitute_ ? original_ : nullptr; }
+  cl_kernel original() const { return code_change_ != nullptr ? original_ : nullptr; }
 
   // Makes a launch of it with the changed sizes, or if the driver refuses those, with the application's.
   using Enqueue = std::function<cl_int(const size_t* global, const size_t* local)>;
@@ -36,7 +36,8 @@ class KernelChange {
 
  private:
   std::vector<const Change*> changes_of(Change::Kind kind) const;
-  const Change* replacement() const;
+  const Change* last_of(Change::Kind kind);
+  const Change* replacement();
   cl_kernel make_substitute();
   cl_kernel create_from(const SubstituteProgram& substitute, const Change& change);
   void note_replaced_program(const Change& replacement);
@@ -50,7 +51,7 @@ class KernelChange {
   const std::shared_ptr<Program> program_;
   const std::string name_;
   std::shared_ptr<Build> build_;
-  bool has_substitute_ = false;
+  const Change* code_change_ = nullptr;  // that gave it a substitute
   const Change* local_ = nullptr;
   const Change* global_ = nullptr;
   std::vector<std::string> notices_;

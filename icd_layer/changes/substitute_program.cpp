@@ -1,5 +1,6 @@
 #include "icd_layer/changes/substitute_program.hpp"
 
+#include "common/base/text.hpp"
 #include "format/schema/program_key.hpp"
 #include "frontend/text/listing.hpp"
 #include "frontend/text/options.hpp"
@@ -71,7 +72,9 @@ class SubstituteBuilder {
       return;
     }
     const Device& device = device_of(api_, request.devices.front());
-    request.options = replay_options(request.options, change_.options, false, device.quirks).text;
+    request.options = replay_options(request.options, frontend::without_include_options(change_.options),
+                                     false, device.quirks)
+                          .text;
     if (program.origin == Origin::Il) {
       program.text = module.empty() ? recipe.files.at(0).text : module;
       program.specializations = recipe.specializations;
@@ -182,8 +185,9 @@ class SubstituteBuilder {
         !made.handle ? ""
                      : first_error_in(query_text(api_.clGetProgramBuildInfo, made.handle.get(),
                                                  made.build->devices.front(), CL_PROGRAM_BUILD_LOG));
-    fail("it does not build: {} (for the log: clinspect source DIR {} --log)",
-         error.empty() ? error_name(status) : error, format::program_id(made.build->recipe->key));
+    fail("it does not build: {} (for the log: clinspect source {} {} --log)",
+         error.empty() ? error_name(status) : error, shell_quote(options().output.string()),
+         format::program_id(made.build->recipe->key));
   }
 
   const Api& api_;

@@ -78,7 +78,7 @@ void repeat_failed_changes(const Run& run, const format::Capture& capture) {
     std::set<std::string> failures;
     for (const auto& process : capture.processes()) {
       for (const format::Notice& notice : process->notices) {
-        if (notice.text.starts_with(change.subject() + std::string(format::kChangeNotApplied)))
+        if (notice.text.starts_with(change.subject() + format::kChangeNotApplied))
           failures.insert(notice.text);
       }
     }

@@ -4,6 +4,7 @@
 #include "common/base/file.hpp"
 #include "common/base/text.hpp"
 #include "format/schema/manifest.hpp"
+#include "frontend/text/options.hpp"
 
 namespace clc {
 namespace {
@@ -14,6 +15,17 @@ constexpr std::array kChangeForms{"KERNEL=FILE", "build options, or KERNEL=OPTIO
 
 bool is_hexadecimal(std::string_view text) {
   return text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
+std::string with_absolute_folders(std::string_view options) {
+  std::vector<std::string> words;
+  for (const frontend::BuildOption& option : frontend::parse_options(options)) {
+    const bool is_relative =
+        option.flag == "-I" && !option.value.empty() && fs::path(option.value).is_relative();
+    words.push_back(is_relative ? "-I " + frontend::option_word(fs::absolute(option.value).string())
+                                : option.typed);
+  }
+  return join(words, " ");
 }
 
 }  // namespace
@@ -32,7 +44,7 @@ Change Change::parse(Kind kind, std::string_view given) {
   given = trim(given);
   Change change{kind, std::string(given)};
   if (kind == Kind::kOptions && given.starts_with('-')) {
-    change.text = given;
+    change.line = change.text = with_absolute_folders(given);
     return change;
   }
   const size_t equals = std::min(given.find('='), given.size());
@@ -45,8 +57,9 @@ Change Change::parse(Kind kind, std::string_view given) {
   change.target = ChangeTarget::parse(target);
   if (kind == Kind::kLocal) change.size = parse_local_size(change.text);
   if (kind == Kind::kGlobal) change.size = parse_global_size(change.text);
-  if (kind == Kind::kReplace) {
-    change.text = fs::absolute(change.text);
+  if (kind == Kind::kReplace || kind == Kind::kOptions) {
+    change.text =
+        kind == Kind::kReplace ? fs::absolute(change.text).string() : with_absolute_folders(change.text);
     change.line = fmt::format("{}={}", target, change.text);
   }
   return change;

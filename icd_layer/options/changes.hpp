@@ -20,7 +20,7 @@ struct ChangeTarget {
 struct Change {
   enum class Kind : uint8_t { kReplace, kOptions, kLocal, kGlobal };  // as in kChangeFlags
 
-  // Throws Error. A file's path becomes absolute, since the application may leave the folder.
+  // Throws Error. Paths become absolute, since the application may leave the folder.
   static Change parse(Kind kind, std::string_view given);
 
   Kind kind = Kind::kReplace;

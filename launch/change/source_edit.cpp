@@ -118,7 +118,7 @@ std::string signature_change(const Signature& captured, const Signature& edited)
   };
   for (size_t i = 0; i < std::max(was.size(), now.size()); ++i) {
     if (now.size() > was.size() && (i == was.size() || !has(was, now[i].name))) {
-      return fmt::format("parameter {} '{}' is new, and the capture has no value for it", i, now[i].name);
+      return fmt::format("parameter {} '{}' is new, and the application gives it no value", i, now[i].name);
     }
     if (now.size() < was.size() && (i == now.size() || !has(now, was[i].name))) {
       return fmt::format("parameter {} '{}' is gone", i, was[i].name);

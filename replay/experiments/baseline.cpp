@@ -51,9 +51,9 @@ std::optional<LaunchRef> Baseline::counterpart_of(const Task& task) const {
   const uint64_t values = format::hash_of_values(task.ref.launch->arguments());
   const auto likeness = [&](const Entry& entry) {
     return std::tuple(entry.global == group.global, entry.program == group.program,
-                      entry.place_in_kernel == place,
                       format::hash_of_values(entry.snapshot.launch->arguments()) == values,
-                      entry.local == group.local, entry.snapshot.process->number == task.ref.process->number);
+                      entry.place_in_kernel == place, entry.local == group.local,
+                      entry.snapshot.process->number == task.ref.process->number);
   };
   const Entry* best = nullptr;
   for (const Entry& entry : entries) {

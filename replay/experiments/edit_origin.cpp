@@ -11,22 +11,31 @@ namespace {
 using Lines = std::multiset<std::string>;
 
 // Without white space, which a formatter or another system's line ends would change.
-void add_lines(const std::string& code, Lines& lines) {
-  for (std::string line : split(frontend::is_spirv(code) ? frontend::disassemble_spirv(code) : code, '\n')) {
-    std::erase_if(line, [](unsigned char letter) { return letter <= ' '; });
-    if (!line.empty()) lines.insert(std::move(line));
+struct Text {
+  void add(const std::string& code) {
+    std::string previous;
+    for (std::string line :
+         split(frontend::is_spirv(code) ? frontend::disassemble_spirv(code) : code, '\n')) {
+      std::erase_if(line, [](unsigned char letter) { return letter <= ' '; });
+      if (line.empty()) continue;
+      lines.insert(line);
+      neighbours.insert(std::exchange(previous, line) + " " + line);
+    }
   }
-}
 
-// A binary has its key for a text, so that no edit is like it, and no other program.
-void add_lines(const format::Capture& capture, const format::Program& program, Lines& lines) {
-  for (const format::Program* input : program.inputs) add_lines(capture, input->portable(), lines);
-  if (is_one_of(program.build.origin, {format::Origin::Source, format::Origin::Il})) {
-    add_lines(capture.read_program_file(program.build.files.at(0)->file), lines);
-  } else if (program.inputs.empty()) {
-    lines.insert(program.key);
+  // A binary has its key for a text, so that no edit is like it, and no other program.
+  void add(const format::Capture& capture, const format::Program& program) {
+    for (const format::Program* input : program.inputs) add(capture, input->portable());
+    if (is_one_of(program.build.origin, {format::Origin::Source, format::Origin::Il})) {
+      add(capture.read_program_file(program.build.files.at(0)->file));
+    } else if (program.inputs.empty()) {
+      add(program.key);
+    }
   }
-}
+
+  Lines lines;
+  Lines neighbours;  // each two lines in a row, for texts that differ only in their order
+};
 
 Lines only_in(const Lines& lines, const Lines& other) {
   Lines rest;
@@ -51,15 +60,17 @@ bool sides_with(const Lines& edit, const Lines& own, const Lines& other) {
 
 std::vector<const format::Program*> origins_of(const SourceEdit& edit, const format::Capture& capture,
                                                std::span<const format::Program* const> candidates) {
-  Lines edited;
-  add_lines(edit.text, edited);
-  std::vector<Lines> texts(candidates.size());
-  for (size_t index = 0; index < texts.size(); ++index) add_lines(capture, *candidates[index], texts[index]);
+  Text edited;
+  edited.add(edit.text);
+  std::vector<Text> texts(candidates.size());
+  for (size_t index = 0; index < texts.size(); ++index) texts[index].add(capture, *candidates[index]);
   std::vector<const format::Program*> origins;
   for (size_t index = 0; index < texts.size(); ++index) {
-    if (std::ranges::all_of(texts,
-                            [&](const Lines& other) { return sides_with(edited, texts[index], other); }))
-      origins.push_back(candidates[index]);
+    const auto beats = [&, &own = texts[index]](const Text& other) {
+      return own.lines != other.lines ? sides_with(edited.lines, own.lines, other.lines)
+                                      : sides_with(edited.neighbours, own.neighbours, other.neighbours);
+    };
+    if (std::ranges::all_of(texts, beats)) origins.push_back(candidates[index]);
   }
   return origins;
 }

@@ -36,7 +36,13 @@ class Replayer {
   Listener& listener;
   // If there is one, verification expects what the variant computes there.
   const Target* reference = nullptr;
-  std::set<KernelId> too_slow_for_checker;
+  // What the safeguards have learnt of each kernel, so that no timeout or crash is waited for twice.
+  struct Lessons {
+    bool is_too_slow_whole = false;  // for Oclgrind
+    bool is_too_slow_in_part = false;
+    std::set<Scramble> fatal;
+  };
+  std::map<KernelId, Lessons> lessons;
 
  private:
   std::map<const format::Process*, Definitions> definitions_;

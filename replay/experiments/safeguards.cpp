@@ -11,24 +11,32 @@ constexpr double kSecondsForChecker = 10;
 class Safeguards {
  public:
   Safeguards(Replayer& replayer, LaunchRef launch, const Variant& variant)
-      : replayer_(replayer), launch_(launch), variant_(variant) {}
+      : replayer_(replayer),
+        launch_(launch),
+        variant_(variant),
+        lessons_(replayer.lessons[kernel_id(*launch.process, launch.process->kernel_of(*launch.launch))]) {}
 
   // A pass if they stay in bounds, a bad access if not, and else why that is not known.
   Outcome check_bounds() const {
     if (replayer_.target.info.quirks().prints_faults) return {};
     if (replayer_.engine.checker() == nullptr) return {Status::kSkipped, "Oclgrind is not installed"};
-    Outcome changed = on_checker(variant_);
-    if (changed.fault == Fault::kBadAccess && on_checker({}).fault == Fault::kBadAccess)
+    // With one axis, what is added lies in the last work-group. With more, a guard on one may idle that
+    // group.
+    const WorkSize& captured_global = launch_.launch->site->global;
+    const bool needs_whole = captured_global.size() > 1 && exceeds(variant_.global, captured_global);
+    Outcome changed = on_checker(variant_, needs_whole);
+    if (changed.fault == Fault::kBadAccess && on_checker({}, needs_whole).fault == Fault::kBadAccess)
       return {Status::kSkipped, "the original has a bad access too; " + changed.reason};
     return changed.ran ? Outcome() : changed;
   }
 
-  // Empty if the dropped work-items have nothing to do, whatever the memory holds.
+  // Empty if the dropped work-items are seen to have nothing to do, on other data too.
   std::string doubt_of_dropped_work(double run_ns) const {
     Variant with_all_work = variant_;
     with_all_work.global.clear();
     bool is_shown = false;
-    for (const Scramble how : {Scramble::kFloatsAndResults, Scramble::kEverything}) {
+    for (const Scramble how : kScrambles) {
+      if (lessons_.fatal.contains(how)) continue;
       const ScratchFolder full_result;
       const auto run = [&](const Variant& variant, bool saves) {
         Experiment experiment{.variants = {variant},
@@ -41,6 +49,7 @@ class Safeguards {
       Outcome saved = run(full, true);
       // The captured work-group may be too large for this device.
       if (saved.status == Status::kSkipped) saved = run(full = with_all_work, true);
+      if (is_failure(saved.status)) lessons_.fatal.insert(how);
       if (!saved.passed()) continue;
       const Outcome less = run(variant_, false);
       if (!less.passed() && run(full, false).passed())
@@ -48,8 +57,6 @@ class Safeguards {
                ")";
       is_shown |= less.passed();
     }
-    // Other data may have led it anywhere in its worker.
-    if (!is_shown) replayer_.reset_worker();
     return is_shown ? "" : "no other data could be found on which the dropped work would show";
   }
 
@@ -65,28 +72,25 @@ class Safeguards {
   }
 
  private:
-  // What is added lies in the last work-group, and every group has the same local memory.
-  Outcome on_checker(const Variant& variant) const {
-    const KernelId kernel = kernel_id(*launch_.process, launch_.process->kernel_of(*launch_.launch));
-    if (replayer_.too_slow_for_checker.contains(kernel))
-      return {Status::kTimeout, "it is too slow for Oclgrind"};
-    const ScratchFolder unjudged;
-    const Outcome outcome = replayer_
-                                .run(launch_,
-                                     {.variants = {variant},
-                                      .timeout = kSecondsForChecker,
-                                      .checks = Checks{.only_outer_groups = true},
-                                      .result_to_save = unjudged.path()},
-                                     *replayer_.engine.checker())
-                                .outcome;
-    if (outcome.status != Status::kTimeout) return outcome;
-    replayer_.too_slow_for_checker.insert(kernel);
-    return on_checker(variant);
+  Outcome on_checker(const Variant& variant, bool whole) const {
+    bool& is_too_slow = whole ? lessons_.is_too_slow_whole : lessons_.is_too_slow_in_part;
+    if (!is_too_slow) {
+      const ScratchFolder unjudged;
+      const Experiment check{.variants = {variant},
+                             .timeout = kSecondsForChecker,
+                             .checks = Checks{.only_outer_groups = !whole},
+                             .result_to_save = unjudged.path()};
+      Outcome outcome = replayer_.run(launch_, check, *replayer_.engine.checker()).outcome;
+      is_too_slow = outcome.status == Status::kTimeout;
+      if (!is_too_slow) return outcome;
+    }
+    return {Status::kTimeout, "it is too slow for Oclgrind"};
   }
 
   Replayer& replayer_;
   const LaunchRef launch_;
   const Variant& variant_;
+  Replayer::Lessons& lessons_;
 };
 
 Outcome unverified(Outcome outcome, std::string reason) {
@@ -124,8 +128,7 @@ Outcome with_safeguards(Replayer& replayer, LaunchRef launch, const Variant& var
   if (adds_work && !bounds.passed())
     return unverified(outcome,
                       "it passes, but the added work-items may reach out of bounds: " + bounds.reason);
-  // A reference drops the same work.
-  if (exceeds(captured_global, variant.global) && replayer.reference == nullptr) {
+  if (exceeds(captured_global, variant.global)) {
     if (const std::string doubt = safeguards.doubt_of_dropped_work(outcome.run_ns); !doubt.empty())
       return unverified(outcome, "it passes with the smaller global size, but " + doubt);
   }

@@ -74,7 +74,10 @@ class Tuner {
     if (!shorter) return false;
     replayer_.listener.progress(0, 1, fmt::format("trying {} {}", name_, flags_of(*shorter, settings_)));
     if (!try_once(*shorter).passed()) shorter->arguments = settings_.change.arguments;
-    if (!try_once(*shorter).passed()) return false;
+    // The application can only be given one global size for all launches.
+    if (!try_once(*shorter).passed() ||
+        !passes_everywhere(*std::ranges::find(tuning_.trials, *shorter, &Trial::variant)))
+      return false;
     variant = *shorter;
     return true;
   }
@@ -100,7 +103,10 @@ class Tuner {
   void try_all() {
     std::vector<Variant> variants = space_.around(
         settings_.tune_local && settings_.change.global.empty() ? shrink_global() : settings_.change);
-    bool takes_more_work = true;
+    const auto has_other_size = [&](const Result* each) {
+      return each->task.group->global != subject_.task.group->global;
+    };
+    bool takes_more_work = std::ranges::none_of(verified_, has_other_size);
     for (size_t i = 0; i < variants.size(); ++i) {
       const bool adds_work = variants[i].global != settings_.change.global &&
                              exceeds(variants[i].global, subject_.task.group->global);
@@ -167,13 +173,9 @@ class Tuner {
     return !fault;
   }
 
-  // On every snapshot of the kernel, but those whose sizes its work-group does not fit, or its global size
-  // was not found for.
+  // On every snapshot of the kernel, but those whose sizes its work-group does not fit.
   bool passes_everywhere(Trial& trial) {
     const auto passes_on = [&](const LaunchRef& ref, const Outcome& original, bool may_not_fit) {
-      if (trial.variant.global != settings_.change.global &&
-          ref.launch->site->global != subject_.task.group->global)
-        return true;
       Outcome outcome = try_on(ref, original, trial.variant);
       if (outcome.passed() || (outcome.status == Status::kSkipped && may_not_fit)) return true;
       outcome.reason = fmt::format("on launch {}: {}", ref.launch->number, outcome.reason);

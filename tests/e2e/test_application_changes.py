@@ -139,6 +139,28 @@ def test_a_change_that_meets_nothing_or_is_refused_is_reported(app, flag, value,
     assert says in summary.stdout + summary.stderr
 
 
+def test_a_changed_kernel_that_the_driver_refuses_is_reported(app):
+    edit = app.edit("kernel void scale", "__attribute__((reqd_work_group_size(128, 1, 1))) kernel void scale")
+    app.run("--replace", "scale=" + edit, status=1)
+    assert "not applied to scale: the driver refused to launch the changed kernel" in app.said
+
+
+def test_a_file_with_none_of_its_programs_kernels_is_reported(app):
+    app.run()
+    program = harness.inspect("source", app.capture, "mark")["programs"][0]["id"]
+    assert app.run("--replace", f"{program}={app.edit('void ', 'void other_')}") == UNCHANGED
+    assert "not applied" in app.said.split("2 launches")[1]
+
+
+def test_the_later_of_two_flags_wins_and_a_folder_counts_from_where_it_was_typed(app):
+    (app.folder / "my headers").mkdir()
+    (app.folder / "my headers/own.h").write_text("#define FACTOR 3\n")
+    edit = app.edit("#ifndef", '#include "own.h"\n#ifndef')
+    assert app.run("--replace", "scale=" + edit, "--options", '-I "my headers"', "--global", "scale=8", "--global",
+                   "sc*=64") == "3 7 190"
+    assert "--global scale=8: not applied to scale: a later flag takes its place" in app.said
+
+
 @pytest.mark.parametrize("flag, value, says", [
     ("--replace", "scale=missing.cl", "missing.cl"), ("--replace", "edit.cl", "KERNEL=FILE"),
     ("--local", "16", "KERNEL=X"), ("--global", "scale=0", "one to three"), ("--options", "DX=1", "build options")])

@@ -8,7 +8,7 @@ import pytest
 
 import harness
 from judges import capture_script
-from replay_support import clreplay, edited, only_result
+from replay_support import capture_kernels, clreplay, edited, only_result
 
 VALUES = """kernel void k(global float* out, float scale, int2 pair, uchar small, int n, local int* tile) {
   tile[get_local_id(0)] = n;
@@ -206,3 +206,77 @@ def test_a_capture_is_a_baseline(tmp_path):
     assert harness.replay(light, "--baseline", heavy, *gate)["benchmarks"][0]["baseline"]["verdict"] == "faster"
     other = capture_script(tmp_path / "other", source.replace("void k", "void other"), script, 10)
     assert "not compared" in harness.replay(light, "--baseline", other, *gate, status=3)["unchecked"][0]
+
+
+def test_a_reference_does_not_excuse_dropped_work(tmp_path):
+    capture = capture_guarded(tmp_path, 100)
+    assert harness.statuses(capture, "--global", "52", "--reference", "oclgrind", env=harness.on("pocl", "oclgrind"),
+                            status=3) == ["unverified"] * 2
+
+
+@pytest.mark.parametrize("body", [
+    "if (x[i] > 500) x[i] = 500;", "if (y[i] > 1) y[i] = 1;", "if (y[i] < 0) y[i] = 0;", "atomic_max(most, x[i]);",
+    "atomic_min(least, x[i]);"])
+def test_dropped_work_that_depends_on_its_data_is_not_trusted(tmp_path, body):
+    source = f"""kernel void k(global int* x, global float* y, global int* most, global int* least) {{
+  int i = get_global_id(0); {body}
+}}"""
+    script = """
+x, y = numpy.full(1024, 7, "int32"), numpy.full(1024, 0.5, "float32")
+x[:2], y[:2] = (999, 2), (5, -5)
+kernel(queue, (1024,), (16,), upload(x), upload(y), upload(x[1:2] * 0), upload(x[:1] * 2))
+"""
+    capture = capture_script(tmp_path / "capture", source, script)
+    assert harness.statuses(capture, "--global", "512", status=3) == ["unverified"]
+
+
+def test_added_work_is_checked_along_every_axis(tmp_path):
+    source = """kernel void k(global int* out, global const int* in) {
+  int at = get_global_id(1) * 60 + get_global_id(0);
+  if (get_global_id(1) < 30) out[at] = 2 * in[at];
+}"""
+    script = 'x = numpy.arange(1800, dtype="int32")\nkernel(queue, (60, 30), (1, 1), upload(0 * x), upload(x))'
+    capture = capture_script(tmp_path / "capture", source, script)
+    assert "Invalid" in only_result(capture, "--global", "64,36", "--local", "4,4", status=1)["reason"]
+    assert only_result(capture, "--global", "60,36", "--local", "4,4")["status"] == "exact"
+
+
+def test_a_tuned_global_size_serves_every_launch_or_is_not_carried_over(tmp_path):
+    script = """
+buffers = upload(numpy.zeros(1024, "int32")), upload(numpy.ones(1024, "int32"))
+for items, n in [(1 << 22, 100)] * 2 + [(1024, 1024)]:
+    kernel(queue, (items,), (64,), *buffers, numpy.int32(n))
+"""
+    source = GUARDED.replace("TYPE", "int").replace("OPERATOR", "=")
+    report = harness.replay(capture_script(tmp_path / "all", source, script), "--tune-local")
+    assert 1024 <= report["tuning"][0]["winner"]["global"][0] < 1 << 20 and report["carry_over"][0]["command"]
+    partly = capture_script(tmp_path / "partly", source, script, flags=("--launches", "0-1"))
+    (carry_over,) = harness.replay(partly, "--global", "128")["carry_over"]
+    assert carry_over["command"] == "" and "not verified" in carry_over["remarks"][0]
+
+
+def test_an_edit_that_breaks_another_kernel_of_its_program_is_not_carried_over(tmp_path):
+    source = """kernel void a(global int* x) { for (volatile int n = 0; n < 99999; ++n); x[get_global_id(0)] += 1; }
+kernel void b(global int* x) { x[0] = 7; }"""
+    capture = capture_kernels(tmp_path, source, "a", "b")
+    edit = edited(tmp_path, "99999", "0", source.replace("= 7", "= 8"))
+    assert "carry_over" not in harness.replay(capture, *edit, "--repeat", "8", status=1)
+    (carry_over,) = harness.replay(capture, *edit, "--repeat", "8", "--kernel", "a")["carry_over"]
+    assert "--replace" in carry_over["command"] and carry_over["remarks"][0].endswith("not verified: b")
+
+
+def test_programs_that_differ_only_in_the_order_of_their_lines_are_told_apart(tmp_path):
+    source = "kernel void k(global int* x) {\n  int i = get_global_id(0);\n  /* body */\n}"
+    script = TWINS_SCRIPT.replace("-= 5", "*= 3").replace("^= 9", "+= 1")
+    capture = capture_script(tmp_path / "capture", source, script)
+    harness.run(harness.tool("clinspect"), "source", capture, "k", "--launch", "1", "-o", tmp_path / "edit.cl")
+    assert only_result(capture, "--source", tmp_path / "edit.cl")["launch"] == 1
+
+
+def test_a_baseline_launch_is_found_by_its_arguments_before_its_place(tmp_path):
+    source = "kernel void k(global int* x, int steps) { for (volatile int n = 0; n < steps; ++n); x[0] = steps; }"
+    script = 'for steps in sys.argv[2:]:\n    kernel(queue, (1,), None, upload(numpy.zeros(1, "int32")), numpy.int32(steps))'
+    before = capture_script(tmp_path / "before", source, script, 1, 9999999)
+    after = capture_script(tmp_path / "after", source, script, 9999999, 1)
+    (benchmark,) = harness.replay(after, "--launches", "0", "--baseline", before, "--repeat", "6")["benchmarks"]
+    assert benchmark["baseline"]["ratio"] < 10  # against the other launch it would be hundreds
