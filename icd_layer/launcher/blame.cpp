@@ -18,6 +18,10 @@ std::string rerun_command(const Run& run, const format::Process& process, const 
   }
   if (run.options.poison) command.emplace_back("--poison");
   if (run.options.reject_binaries) command.emplace_back("--reject-binaries");
+  for (const Change& change : run.options.changes)
+    command.insert(
+        command.end(),
+        {std::string("--") + format::kChangeFlags.at(static_cast<size_t>(change.kind)), change.line});
   command.emplace_back("--");
   command.insert(command.end(), run.command.begin(), run.command.end());
   return shell_command(command);

@@ -145,6 +145,12 @@ def test_a_changed_kernel_that_the_driver_refuses_is_reported(app):
     assert "not applied to scale: the driver refused to launch the changed kernel" in app.said
 
 
+def test_the_command_that_snapshots_a_crash_keeps_the_change(app):
+    edit = app.edit("x[get_global_id(0)] = ", "x[1L << 40] = ")
+    app.run("--snapshot", "none", "--replace", "scale=" + edit, status=139)
+    assert "--replace" in app.said.split("clcapture run -o")[1]
+
+
 def test_a_file_with_none_of_its_programs_kernels_is_reported(app):
     app.run()
     program = harness.inspect("source", app.capture, "mark")["programs"][0]["id"]
