@@ -1,5 +1,6 @@
 #include "common/values/parse_value.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 

@@ -169,6 +169,8 @@ def test_the_work_group_follows_a_tuned_tile(matrix_multiply):
 def test_tune_local_tries_the_sizes_that_divide_the_launch(tmp_path):
     capture = capture_kernels(tmp_path, SPIN, "spin", items=48)
     (tuning,) = harness.replay(capture, "--tune-local", "--repeat", 6)["tuning"]
+    halved = tuning["trials"].pop(1)
+    assert (halved["global"], halved["status"]) == ([24], "mismatch")
     assert [each["local"] for each in tuning["trials"]] == [None, [8], [12], [16], [24], [48]]
     assert {each["status"] for each in tuning["trials"]} == {"exact"}
 
