@@ -1,27 +1,12 @@
 #include "frontend/frontend.hpp"
 
 #include "common/base/error.hpp"
-#include "common/base/installation.hpp"
-#include "frontend/hidden_process.hpp"
+#include "frontend/helper_process.hpp"
 #include "frontend/text/directives.hpp"
 #include "frontend/text/messages.hpp"
 #include "frontend/text/options.hpp"
-#include "frontend/text/source_files.hpp"
 
 namespace clc::frontend {
-namespace {
-
-// The largest real programs take about a second.
-constexpr std::chrono::seconds kHelperTimeLimit{30};
-
-Reply ask_helper(Request request) {
-  const fs::path helper = installation_root() / "libexec/clcapture/clcapture-frontend";
-  Reply reply = decode_reply(run_hidden(helper, encode(std::move(request)), kHelperTimeLimit));
-  if (!reply.failure.empty()) throw Error(reply.failure);
-  return reply;
-}
-
-}  // namespace
 
 bool is_spirv(std::string_view bytes) {
   return bytes.starts_with("\x03\x02\x23\x07") || bytes.starts_with("\x07\x23\x02\x03");
@@ -36,10 +21,7 @@ SourceTree resolve_includes(std::string source, const std::string& options, cons
 }
 
 ProgramTypes types_of_tree(const SourceTree& tree, const std::string& options, const Macros& macros) {
-  SourceFiles files = lay_out_files(tree, {.keeps_names = false});
-  Request request{Question::kTypes, std::move(files.source), options, macros};
-  for (auto& [name, text] : files.headers) request.embedded.push_back({name, std::move(text)});
-  return ask_helper(std::move(request)).types;
+  return ask_helper(types_request(tree, options, macros)).types;
 }
 
 std::string active_text(std::string source, const std::string& options, const Macros& macros) {

@@ -3,6 +3,7 @@
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
 #include "frontend/text/options.hpp"
+#include "frontend/types_batch.hpp"
 
 namespace clc {
 namespace {
@@ -75,13 +76,53 @@ std::string CaptureTypes::problem(const format::Program& program) {
   return problems_[cache_key(program.portable())];
 }
 
+// Whoever has asked for many programs will ask for more, so as many again are parsed along with this one.
+ProgramTypes CaptureTypes::parse(const format::Program& program) {
+  constexpr size_t kLargestBatch = 64;
+  frontend::TypesBatch batch;
+  std::vector<std::string> keys;
+  const auto add = [&](const format::Program& each) {
+    batch.add(capture_.source_tree(each), frontend::in_common_spelling(each.build.options, quirks_of(each)),
+              macros_of(each));
+    keys.push_back(cache_key(each));
+  };
+  add(program);
+  const size_t wanted = std::min(types_.size(), kLargestBatch);
+  while (keys.size() < wanted) {
+    const format::Program* next = next_launched_source();
+    if (next == nullptr) break;
+    try {
+      if (!types_.contains(cache_key(*next)) && std::ranges::count(keys, cache_key(*next)) == 0) add(*next);
+    } catch (const Error&) {
+      continue;  // it is reported if it is asked for
+    }
+  }
+  std::vector<frontend::Reply> replies = batch.answer();
+  for (size_t index = 1; index < replies.size(); ++index) {
+    if (replies[index].failure.empty()) types_[keys[index]] = std::move(replies[index].types);
+  }
+  if (!replies[0].failure.empty()) throw Error(replies[0].failure);
+  return std::move(replies[0].types);
+}
+
+const format::Program* CaptureTypes::next_launched_source() {
+  for (; sources_ahead_.empty() && processes_listed_ < capture_.processes().size(); ++processes_listed_) {
+    const format::Process& process = *capture_.processes()[processes_listed_];
+    for (const auto& [id, site] : process.sites) {
+      const format::Program* program = process.program_of(process.kernels.at(site.kernel));
+      if (program != nullptr && program->portable().build.origin == format::Origin::Source)
+        sources_ahead_.push_back(&program->portable());
+    }
+  }
+  if (sources_ahead_.empty()) return nullptr;
+  const format::Program* next = sources_ahead_.front();
+  sources_ahead_.pop_front();
+  return next;
+}
+
 ProgramTypes CaptureTypes::analyse(const format::Program& program) {
   const format::Build& build = program.build;
-  if (build.origin == format::Origin::Source) {
-    return frontend::types_of_tree(capture_.source_tree(program),
-                                   frontend::in_common_spelling(build.options, quirks_of(program)),
-                                   macros_of(program));
-  }
+  if (build.origin == format::Origin::Source) return parse(program);
   if (build.origin == format::Origin::Il && !build.files.empty()) {
     return frontend::types_of_spirv(capture_.read_program_file(build.files[0]->file));
   }

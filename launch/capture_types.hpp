@@ -34,12 +34,16 @@ class CaptureTypes {
 
  private:
   frontend::ProgramTypes analyse(const format::Program& program);
+  frontend::ProgramTypes parse(const format::Program& program);
+  const format::Program* next_launched_source();
   std::string why_no_types(const format::Program* program);
   bool is_first_of_build(const format::Process& process, const format::Launch& launch);
 
   const format::Capture& capture_;
   std::map<std::string, frontend::ProgramTypes> types_;
   std::map<std::string, std::string> problems_;
+  std::deque<const format::Program*> sources_ahead_;
+  size_t processes_listed_ = 0;
   std::map<const format::Process*, std::map<format::Id, uint64_t>> first_launches_;  // by build
 };
 

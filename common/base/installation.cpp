@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include "common/base/job.hpp"
+
 namespace clc {
 
 const char* version() { return CLCAPTURE_VERSION; }
@@ -19,6 +21,12 @@ fs::path installation_root() {
     return new fs::path(folder.parent_path());
   }();
   return *root;
+}
+
+fs::path user_cache_folder() {
+  if (const std::string named = environment("XDG_CACHE_HOME"); !named.empty()) return named;
+  const fs::path home = environment("HOME");
+  return home.empty() ? home : home / ".cache";
 }
 
 }  // namespace clc

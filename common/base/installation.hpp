@@ -12,4 +12,7 @@ fs::path installation_root();
 
 inline fs::path layer_path() { return installation_root() / "lib/libclcapture.so"; }
 
+// XDG_CACHE_HOME, or else .cache in HOME. Empty if neither is set.
+fs::path user_cache_folder();
+
 }  // namespace clc

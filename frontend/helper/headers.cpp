@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <set>
 
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
@@ -190,6 +191,45 @@ class TreeBuilder {
   SourceTree tree_;
 };
 
+// The names that the tree's directives may have looked for, in any branch.
+std::set<std::string> included_names(const SourceTree& tree, std::span<const std::string> header_paths,
+                                     const Request& request) {
+  std::set<std::string> names;
+  bool are_all_literal = !has_option(request.options, "-include");
+  for (const SourceFile& file : tree) {
+    for (const Directive& directive : outline_of(file.text).directives) {
+      if (!directive.name.starts_with("include")) continue;
+      const std::string& operand = directive.operand;
+      const bool is_literal = operand.starts_with('"') || operand.starts_with('<');
+      if (is_literal) names.insert(operand.substr(1, operand.find(operand[0] == '<' ? '>' : '"', 1) - 1));
+      are_all_literal &= is_literal;
+    }
+  }
+  // Any other name is some end of a header's path.
+  for (const std::string& path : header_paths.first(are_all_literal ? 0 : header_paths.size())) {
+    for (size_t start = 0; start < path.size(); start = std::min(path.find('/', start), path.size()) + 1)
+      names.insert(path.substr(start));
+  }
+  return names;
+}
+
+std::vector<std::string> deciding_paths(const SourceTree& tree, const std::vector<std::string>& paths,
+                                        const Request& request) {
+  const auto tests_for_files = [](std::string_view text) {
+    return text.find(kHasInclude) != std::string::npos;
+  };
+  if (tests_for_files(request.options) || std::ranges::any_of(tree, tests_for_files, &SourceFile::text))
+    return {};
+  const HeaderSearch search(request);
+  std::set<fs::path> folders(search.folders().begin(), search.folders().end());
+  for (const std::string& path : paths) folders.insert(fs::path(path).parent_path());
+  std::set<std::string> deciding(paths.begin(), paths.end());
+  for (const std::string& name : included_names(tree, std::span(paths).subspan(1), request)) {
+    for (const fs::path& folder : folders) deciding.insert(folder / name);
+  }
+  return {deciding.begin(), deciding.end()};
+}
+
 // Parses the source with each -include as a directive in front of it.
 Reply parse_for_headers(const Request& request, std::vector<std::string> arguments) {
   std::string prefix;
@@ -220,6 +260,8 @@ Reply parse_for_headers(const Request& request, std::vector<std::string> argumen
     if (reply.missing_header.empty() && tests_through_macros(reply.tree, request.options))
       reply.missing_header =
           add_findable_names(reply.tree, builder.paths, search, files_found(arguments, files));
+    reply.deciding_paths = reply.missing_header.empty() ? deciding_paths(reply.tree, builder.paths, request)
+                                                        : std::vector<std::string>();
     respelled = 0;
     for (const std::string& path : builder.overlooked) respelled += search.add_spelling(path) ? 1 : 0;
   }

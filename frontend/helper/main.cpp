@@ -55,8 +55,14 @@ int main() {
 #endif
   std::ios::sync_with_stdio(false);
   std::FILE* const output = fdopen(0, "w");
-  const std::string request(std::istreambuf_iterator<char>(std::cin), {});
-  const std::string reply = encode(answer(decode_request(request)));
+  const Request request = decode_request(std::string(std::istreambuf_iterator<char>(std::cin), {}));
+  Reply answers = answer(request);
+  for (const Request& further : request.further) {
+    // After a crash that it has recovered from, libclang is not to be trusted.
+    const std::string failure = (answers.further.empty() ? answers : answers.further.back()).failure;
+    answers.further.push_back(failure == kLibclangCrashed ? Reply{.failure = failure} : answer(further));
+  }
+  const std::string reply = encode(std::move(answers));
   const bool sent =
       std::fwrite(reply.data(), 1, reply.size(), output) == reply.size() && std::fflush(output) == 0;
   // Someone is waiting, and LLVM's destructors are slow.

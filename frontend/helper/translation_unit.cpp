@@ -63,7 +63,7 @@ TranslationUnit::TranslationUnit(const std::vector<std::string>& arguments,
       clang_parseTranslationUnit2(index_.get(), kSourcePath, words.data(), words.size(), unsaved.data(),
                                   unsaved.size(), flags | CXTranslationUnit_KeepGoing, &unit);
   unit_.reset(unit);
-  if (status == CXError_Crashed) fail("libclang crashed or ran out of memory on the source");
+  if (status == CXError_Crashed) throw Error(kLibclangCrashed);
   if (status != CXError_Success) fail("libclang cannot parse the source with these options");
 }
 

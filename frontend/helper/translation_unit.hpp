@@ -8,6 +8,8 @@
 
 namespace clc::frontend {
 
+constexpr const char* kLibclangCrashed = "libclang crashed or ran out of memory on the source";
+
 // Where the source is taken to be. No such folder exists.
 constexpr const char* kSourcePath = "/.clcapture/source/source.cl";
 

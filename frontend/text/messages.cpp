@@ -10,10 +10,11 @@ namespace {
 template <typename Archive, typename T>
 void transfer_fields(Archive& archive, T& value) {
   if constexpr (std::is_same_v<T, Request>) {
-    archive(value.question, value.source, value.options, value.macros, value.embedded, value.kernel);
+    archive(value.question, value.source, value.options, value.macros, value.embedded, value.kernel,
+            value.further);
   } else if constexpr (std::is_same_v<T, Reply>) {
     archive(value.failure, value.missing_header, value.tree, value.types.kernels,
-            value.types.program_variables, value.types.enqueues_kernels);
+            value.types.program_variables, value.types.enqueues_kernels, value.deciding_paths, value.further);
   } else if constexpr (std::is_same_v<T, SourceFile>) {
     archive(value.name, value.text, value.includes, value.file_macro, value.findable);
   } else if constexpr (std::is_same_v<T, Signature>) {

@@ -14,6 +14,7 @@ struct Request {
   Macros macros;
   std::vector<SourceFile> embedded;
   std::string kernel;
+  std::vector<Request> further;  // for types, which the same process then works out
 };
 
 struct Reply {
@@ -21,6 +22,10 @@ struct Reply {
   std::string missing_header;
   SourceTree tree;
   ProgramTypes types;
+  // The tree stays right while each of these files stays as it is, or stays absent. None if that cannot be
+  // said.
+  std::vector<std::string> deciding_paths;
+  std::vector<Reply> further;
 };
 
 std::string encode(Request request);

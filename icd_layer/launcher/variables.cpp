@@ -77,10 +77,9 @@ Variables capture_variables(const Options& options, const fs::path& loader) {
 }
 
 std::unique_ptr<ScratchFolder> hide_binary_caches(const Options& options, Variables& variables) {
-  if (!options.reject_binaries) return nullptr;
+  if (!options.reject_binaries || user_cache_folder().empty()) return nullptr;
   constexpr std::array kCachesOfBinaries{"hashcat", "opencv", "pyopencl"};
-  const std::string named = environment("XDG_CACHE_HOME");
-  const fs::path real = fs::absolute(named.empty() ? environment("HOME") + "/.cache" : named);
+  const fs::path real = fs::absolute(user_cache_folder());
   if (std::ranges::none_of(kCachesOfBinaries, [&](const char* name) { return fs::exists(real / name); }))
     return nullptr;
 

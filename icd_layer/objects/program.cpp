@@ -1,7 +1,7 @@
 #include "icd_layer/objects/program.hpp"
 
 #include "format/schema/program_key.hpp"
-#include "frontend/frontend.hpp"
+#include "frontend/include_cache.hpp"
 #include "frontend/text/options.hpp"
 
 namespace clc::layer {
@@ -23,9 +23,9 @@ SourceTree add_source(format::Build& record, const Program& program, const Build
   SourceTree tree{{.text = program.text}};
   try {
     if (frontend::may_include(program.text, request.options)) {
-      tree = frontend::resolve_includes(
+      tree = per_process<frontend::IncludeCache>().resolve(
           program.text, frontend::in_common_spelling(request.options, device.quirks), device.record.macros,
-          request.embedded_headers, &record.header_problem);
+          request.embedded_headers, record.header_problem);
     }
   } catch (const Error& error) {
     record.header_problem = error.what();
