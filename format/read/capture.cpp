@@ -63,8 +63,10 @@ void add_warnings(const Process& process, std::vector<std::string>& lines) {
 
 }  // namespace
 
-Capture::Capture(fs::path folder) : folder_(std::move(folder)), manifest_(read_manifest(folder_)) {
-  for (const fs::path& entry : list_processes(folder_)) processes_.push_back(load_process(entry));
+Capture::Capture(fs::path folder, Extent extent)
+    : folder_(std::move(folder)), manifest_(read_manifest(folder_)) {
+  for (const fs::path& entry : list_processes(folder_))
+    processes_.push_back(extent == Extent::kOutline ? load_outline(entry) : load_process(entry));
   std::ranges::stable_sort(processes_, {}, [](const auto& process) {
     // What may be no process at all goes last, where it changes no other's number.
     const bool is_unknown = process->info.pid == 0 && !process->damage.empty();

@@ -19,7 +19,10 @@ struct LaunchRef {
 class Capture {
  public:
   // Throws Error if the folder is no capture or is of a newer major version. Damage does not throw.
-  explicit Capture(fs::path folder);
+  // An outline is like an excerpt, with the other launches counted, for each process whose journal has an
+  // Index.
+  enum class Extent : uint8_t { kWhole, kOutline };
+  explicit Capture(fs::path folder, Extent extent = Extent::kWhole);
   // Holds the definitions, the launches that have snapshots and the first of each site. Timings, transfers
   // and the account of damage are not to be relied on.
   explicit Capture(const Excerpt& excerpt);

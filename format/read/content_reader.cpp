@@ -28,6 +28,15 @@ std::vector<ChunkRef> ContentReader::chunks(Id content) const try {
   const uint64_t offset = process_.contents.at(content).journal_offset;
   const std::string payload = read_record_again(journal_, offset);
   const TableRecord record(payload);
+  if (const auto* stored = record->body_as_Patch();
+      stored != nullptr && process_.contents.at(content).base != 0) {
+    Patch patch;
+    stored->UnPackTo(&patch);
+    std::vector<ChunkRef> list = chunks(process_.contents.at(content).base);
+    for (size_t index = 0; index < patch.places.size(); ++index)
+      list.at(patch.places[index]) = patch.chunks.at(index);
+    return list;
+  }
   Content unpacked;
   if (const auto* stored = record->body_as_Content()) stored->UnPackTo(&unpacked);
   if (unpacked.size != process_.contents.at(content).size)

@@ -1,11 +1,10 @@
 #include "format/read/definitions.hpp"
 
-#include "format/schema/program_key.hpp"
-
 #include <algorithm>
 
 #include "common/values/image_format.hpp"
 #include "format/schema/layout.hpp"
+#include "format/schema/program_key.hpp"
 
 namespace clc::format {
 namespace {
@@ -132,6 +131,16 @@ void define(Process& process, const schema::Content& content, uint64_t journal_o
          "a snapshot's memory");
   ContentPlace place{journal_offset, content.size()};
   add_new(process.contents, content.id(), place);
+}
+
+void define(Process& process, const Patch& patch, uint64_t journal_offset) {
+  const ContentPlace& base = referent(process.contents, patch.base);
+  const auto is_inside = [&](uint32_t place) { return uint64_t{place} * kChunkSize < base.size; };
+  expect(base.base == 0 && patch.places.size() == patch.chunks.size() &&
+             std::ranges::all_of(patch.places, is_inside),
+         "a snapshot's memory");
+  ContentPlace place{journal_offset, base.size, patch.base};
+  add_new(process.contents, patch.id, place);
 }
 
 void check_arguments(const Process& process, const std::vector<Argument>& arguments) {

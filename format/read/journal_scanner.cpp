@@ -4,6 +4,7 @@
 #include <sys/file.h>
 
 #include "common/base/error.hpp"
+#include "format/schema/packed.hpp"
 
 namespace clc::format {
 namespace {
@@ -136,6 +137,23 @@ std::string read_record_again(const File& journal, uint64_t offset) {
   return payload;
 }
 
+std::optional<Index> read_index(const File& journal) try {
+  constexpr uint64_t kPlaceSize = sizeof(RecordHeader) + 1 + sizeof(uint64_t);
+  if (is_locked_by_writer(journal) || journal.size() < kPlaceSize) return std::nullopt;
+  RecordHeader header;
+  journal.read_at(journal.size() - kPlaceSize, std::as_writable_bytes(std::span(&header, 1)));
+  if (sizeof header + header.size != kPlaceSize) return std::nullopt;
+  const std::string place = read_record_again(journal, journal.size() - kPlaceSize);
+  if (static_cast<RecordType>(place[0]) != RecordType::kIndexPlace) return std::nullopt;
+  const TableRecord record(read_record_again(journal, load<uint64_t>(&place[1])));
+  if (record->body_as_Index() == nullptr) return std::nullopt;
+  Index index;
+  record->body_as_Index()->UnPackTo(&index);
+  return index;
+} catch (const Error&) {
+  return std::nullopt;  // reading all of it will say what is wrong
+}
+
 TableRecord::TableRecord(std::string_view payload) : aligned_(payload.size() / sizeof(uint64_t) + 1) {
   payload.remove_prefix(1);
   auto* const bytes = reinterpret_cast<uint8_t*>(aligned_.data());
@@ -145,6 +163,8 @@ TableRecord::TableRecord(std::string_view payload) : aligned_(payload.size() / s
   if (const auto* content = (*this)->body_as_Content(); content != nullptr && content->chunks() != nullptr) {
     check_aligned(content->chunks()->Data(), alignof(ChunkRef));
   }
+  if (const auto* patch = (*this)->body_as_Patch(); patch != nullptr && patch->chunks() != nullptr)
+    check_aligned(patch->chunks()->Data(), alignof(ChunkRef));
   // A content has only that one list, and bodies from a later version are not read at all.
   const schema::Body type = (*this)->body_type();
   if (type == schema::Body::NONE || type == schema::Body::Content || type > schema::Body::MAX) return;

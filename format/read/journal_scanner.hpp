@@ -59,4 +59,7 @@ class TableRecord {
 // The payload of a record that a scan has found. Throws Error if it is there no more.
 std::string read_record_again(const File& journal, uint64_t offset);
 
+// None unless the journal ends with one.
+std::optional<Index> read_index(const File& journal);
+
 }  // namespace clc::format

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "common/base/text.hpp"
 
@@ -58,14 +59,23 @@ const Program* Process::program_of(const Kernel& kernel) const {
 
 std::optional<std::pair<size_t, uint64_t>> Process::locate(const Snapshot& snapshot,
                                                            const Memory& view) const {
-  for (size_t index = 0; index < snapshot.inputs.regions.size(); ++index) {
-    const Memory& region = memory.at(snapshot.inputs.regions[index].memory());
-    if (region.allocation == view.allocation && region.offset <= view.offset &&
-        view.offset + view.size <= region.offset + region.size) {
-      return std::pair(index, view.offset - region.offset);
-    }
+  const std::vector<Region>& regions = snapshot.inputs.regions;
+  const auto holds_it = [&](const Region& each) {
+    const Memory& region = memory.at(each.memory());
+    return region.allocation == view.allocation && region.offset <= view.offset &&
+           view.offset + view.size <= region.offset + region.size;
+  };
+  // The layer sorts them by allocation, though the format does not promise it.
+  auto found = regions.begin();
+  for (size_t step = std::bit_floor(regions.size()); step > 0; step /= 2) {
+    if (step <= static_cast<size_t>(regions.end() - found) &&
+        memory.at(found[step - 1].memory()).allocation < view.allocation)
+      found += step;
   }
-  return std::nullopt;
+  found = std::find_if(found, regions.end(), holds_it);
+  if (found == regions.end()) found = std::ranges::find_if(regions, holds_it);
+  if (found == regions.end()) return std::nullopt;
+  return std::pair(found - regions.begin(), view.offset - memory.at(found->memory()).offset);
 }
 
 std::string Process::why_no_snapshot(const Launch& launch) const {
@@ -86,28 +96,42 @@ std::vector<std::string> Process::unrecorded_launches() const {
   return lines;
 }
 
+const std::vector<Process::TimedCommand>& Process::timeline() const {
+  std::call_once(has_timeline_, [this] {
+    for (const Launch& launch : launches) timeline_.push_back({launch.timing.started_ns, 0, &launch});
+    for (const Transfer& transfer : transfers)
+      timeline_.push_back({transfer.timing.started_ns, 0, nullptr, &transfer});
+    std::erase_if(timeline_, [](const TimedCommand& command) { return !command.timing().timed; });
+    std::ranges::stable_sort(timeline_, {}, &TimedCommand::started_ns);
+    uint64_t latest = 0;
+    for (TimedCommand& command : timeline_)
+      command.latest_end_ns = latest = std::max(latest, command.timing().ended_ns);
+  });
+  return timeline_;
+}
+
 std::optional<std::string> Process::concurrent_writer(const Launch& launch) const {
   if (launch.snapshot == nullptr || !launch.snapshot->outputs) return std::nullopt;
   const Outputs& outputs = *launch.snapshot->outputs;
-  const auto ran_meanwhile = [&](const Timing& timing) {
-    return timing.timed && timing.started_ns < outputs.window_end_ns &&
-           timing.ended_ns > outputs.window_begin_ns;
-  };
+  if (outputs.window_end_ns == 0) return std::nullopt;
   const auto is_shared = [&](Id id) {
     return id != 0 && std::ranges::any_of(outputs.regions, [&](const Region& region) {
              return overlap(memory.at(region.memory()), memory.at(id));
            });
   };
-  for (const Transfer& transfer : transfers) {
-    if (ran_meanwhile(transfer.timing) && is_shared(transfer.target)) {
-      return "a transfer wrote the same memory while the snapshot was being taken";
+  for (auto other =
+           std::ranges::upper_bound(timeline(), outputs.window_begin_ns, {}, &TimedCommand::latest_end_ns);
+       other != timeline_.end() && other->started_ns < outputs.window_end_ns; ++other) {
+    if (other->launch == &launch || other->timing().ended_ns <= outputs.window_begin_ns) continue;
+    if (other->transfer != nullptr) {
+      if (is_shared(other->transfer->target))
+        return "a transfer wrote the same memory while the snapshot was being taken";
+      continue;
     }
-  }
-  for (const Launch& other : launches) {
-    if (&other == &launch || !ran_meanwhile(other.timing)) continue;
-    for (const Argument& argument : other.arguments()) {
+    for (const Argument& argument : other->launch->arguments()) {
       if (!argument.names_memory() || !is_shared(argument.id)) continue;
-      return fmt::format("launch {} ran on the same memory while the snapshot was being taken", other.number);
+      return fmt::format("launch {} ran on the same memory while the snapshot was being taken",
+                         other->launch->number);
     }
   }
   return std::nullopt;

@@ -3,6 +3,7 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <mutex>
 #include <optional>
 
 #include "common/base/error.hpp"
@@ -116,6 +117,7 @@ struct Program {
 struct ContentPlace {
   uint64_t journal_offset = 0;
   uint64_t size = 0;
+  Id base = 0;  // of a patch
 };
 
 // The first and last number of each run of launches.
@@ -179,7 +181,9 @@ struct Process {
   std::vector<CallTotals> call_totals;
   std::deque<Phase> phases;
   std::optional<std::vector<uint64_t>> excerpt;  // as in Excerpt::Journal
-  std::deque<std::string> argument_blocks;       // what launches' packed_arguments point into
+  // By choice, where only an Index was followed: the launches that `launches` then lacks.
+  std::map<Choice, uint64_t> launches_not_loaded;
+  std::deque<std::string> argument_blocks;  // what launches' packed_arguments point into
 
   const Launch* find_launch(uint64_t launch_number) const;
   // The place of the first launch after that one; the largest number if there is none.
@@ -208,6 +212,21 @@ struct Process {
   // Describes another command that may have written this launch's memory while its snapshot was being
   // taken. If there is one, a difference on replay proves nothing.
   std::optional<std::string> concurrent_writer(const Launch& launch) const;
+
+ private:
+  // A launch or a transfer that has a time, among all of them by their start.
+  struct TimedCommand {
+    uint64_t started_ns = 0;
+    uint64_t latest_end_ns = 0;  // of this one and all before it
+    const Launch* launch = nullptr;
+    const Transfer* transfer = nullptr;
+
+    const Timing& timing() const { return launch != nullptr ? launch->timing : transfer->timing; }
+  };
+  const std::vector<TimedCommand>& timeline() const;
+
+  mutable std::once_flag has_timeline_;
+  mutable std::vector<TimedCommand> timeline_;
 };
 
 }  // namespace clc::format

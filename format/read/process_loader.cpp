@@ -5,11 +5,11 @@
 
 #include "common/base/text.hpp"
 #include "format/read/definitions.hpp"
-#include "format/read/excerpt_builder.hpp"
 #include "format/read/journal_scanner.hpp"
 #include "format/read/later_kinds.hpp"
 #include "format/read/links.hpp"
 #include "format/schema/encoding.hpp"
+#include "format/schema/excerpt_builder.hpp"
 
 namespace clc::format {
 namespace {
@@ -96,11 +96,13 @@ class ProcessLoader {
         return add_call(decoder.fields<CallRecord>());
       case RecordType::kPhase:
         return add_phase(decoder.fields<PhaseRecord>());
+      case RecordType::kIndexPlace:
+        return;
     }
   }
 
   void add_table(const TableRecord& record, uint64_t offset) {
-    if (add_if_link(record, offset)) return;
+    if (record->body_type() == schema::Body::Index || add_if_link(record, offset)) return;
     excerpt_.add(offset);
     if (const auto* cut = record->body_as_Cut()) add_cut(unpack(cut));
     const auto define_any = [&](const auto*... stored) {
@@ -111,6 +113,7 @@ class ProcessLoader {
                record->body_as_Binary(), record->body_as_Kernel(), record->body_as_Stack(),
                record->body_as_Site(), record->body_as_Name(), record->body_as_CallTotals());
     if (const auto* content = record->body_as_Content()) define(process_, *content, offset);
+    if (const auto* patch = record->body_as_Patch()) define(process_, unpack(patch), offset);
     if (const auto* inputs = record->body_as_Inputs()) add_inputs(unpack(inputs));
     if (const auto* outputs = record->body_as_Outputs()) add_outputs(unpack(outputs));
     if (const auto* omission = record->body_as_Omission()) {
@@ -436,6 +439,22 @@ std::unique_ptr<Process> load_process(const fs::path& folder,
   } catch (const Error& error) {
     process->damage.push_back({error.what(), {}});
   }
+  return process;
+}
+
+std::unique_ptr<Process> load_outline(const fs::path& folder) {
+  std::optional<Index> index;
+  try {
+    index = read_index(open_stored(folder / kJournalFile));
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): load_process reports it
+  }
+  if (!index) return load_process(folder);
+  std::unique_ptr<Process> process = load_process(folder, index->excerpt);
+  process->damage.clear();  // the gaps between its launches
+  for (size_t choice = 0; choice < index->launches.size(); ++choice)
+    process->launches_not_loaded[static_cast<Choice>(choice)] = index->launches[choice];
+  for (const Launch& launch : process->launches) --process->launches_not_loaded[launch.choice];
+  std::erase_if(process->launches_not_loaded, [](const auto& entry) { return entry.second == 0; });
   return process;
 }
 

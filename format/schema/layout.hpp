@@ -14,6 +14,7 @@ constexpr const char* kProgramsFolder = "programs";
 constexpr const char* kProcessesFolder = "processes";
 constexpr const char* kJournalFile = "journal";
 constexpr const char* kChunksFile = "chunks";
+constexpr const char* kListedFile = "listed";      // bytes of its journal that count towards --max-size
 constexpr const char* kTriggersFile = "triggers";  // a byte for each call of clcapture trigger
 
 constexpr std::string_view kJournalMagic = "CLCJRNL1";

@@ -24,6 +24,7 @@ enum class RecordType : uint8_t {
   kOverhead = 7,
   kCall = 8,
   kPhase = 9,
+  kIndexPlace = 10,  // the offset of an Index in eight bytes, so that it can be found from the journal's end
 };
 
 // Whether a launch was chosen for a snapshot, or what ruled it out.

@@ -42,6 +42,8 @@ using ChainEnd = schema::ChainEndT;
 using Reach = schema::ReachT;
 using Holding = schema::HoldingT;
 using Cut = schema::CutT;
+using Patch = schema::PatchT;
+using Index = schema::IndexT;
 
 using schema::ChunkRef;
 using schema::Effect;

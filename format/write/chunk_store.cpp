@@ -1,5 +1,6 @@
 #include "format/write/chunk_store.hpp"
 
+#include <fcntl.h>
 #include <zstd.h>
 
 #include <array>
@@ -16,6 +17,7 @@ namespace {
 constexpr size_t kBlockChunks = 8;
 constexpr size_t kBlockSize = kBlockChunks * kChunkSize;
 constexpr size_t kProbeSize = 2048;
+constexpr uint64_t kSurveys = 256;  // of the other processes, on the way to the limit
 
 // Empty unless compressing saves a quarter.
 std::string compressed(ByteView bytes) {
@@ -55,16 +57,19 @@ void write_runs(const File& file, uint64_t offset, const std::vector<NewChunk>& 
 }  // namespace
 
 ChunkStore::ChunkStore(const fs::path& path, fs::path processes_folder, uint64_t max_size)
-    : file_(path), processes_folder_(std::move(processes_folder)), max_size_(max_size) {}
+    : file_(path),
+      folder_(path.parent_path()),
+      processes_folder_(std::move(processes_folder)),
+      max_size_(max_size) {}
 
-void ChunkStore::store(ByteView bytes, std::vector<ChunkRef>& chunks) {
-  const File& file = file_.get();
+void ChunkStore::store(ByteView bytes, std::vector<ChunkRef>& chunks, bool may_write) {
   const size_t first = chunks.size();
   chunks.resize(first + (bytes.size() + kChunkSize - 1) / kChunkSize);
   parallel_for((bytes.size() + kBlockSize - 1) / kBlockSize, [&](size_t block) {
     const ByteView rest = bytes.subspan(block * kBlockSize);
     try {
-      store_block(file, rest.first(std::min(rest.size(), kBlockSize)), &chunks[first + block * kBlockChunks]);
+      store_block(rest.first(std::min(rest.size(), kBlockSize)), &chunks[first + block * kBlockChunks],
+                  may_write);
     } catch (...) {
       // The index may now name bytes that were never written.
       const std::lock_guard lock(mutex_);
@@ -74,7 +79,7 @@ void ChunkStore::store(ByteView bytes, std::vector<ChunkRef>& chunks) {
   });
 }
 
-void ChunkStore::store_block(const File& file, ByteView block, ChunkRef* chunks) {
+void ChunkStore::store_block(ByteView block, ChunkRef* chunks, bool may_write) {
   std::vector<NewChunk> fresh;
   for (size_t offset = 0; offset < block.size(); offset += kChunkSize) {
     const ByteView bytes = block.subspan(offset, std::min(kChunkSize, block.size() - offset));
@@ -91,6 +96,13 @@ void ChunkStore::store_block(const File& file, ByteView block, ChunkRef* chunks)
   std::erase_if(fresh, is_known);
   lock.unlock();
   if (fresh.empty()) return;
+  const File& file = file_.get();
+  const auto copy = may_write ? std::make_unique_for_overwrite<std::byte[]>(block.size()) : nullptr;
+  for (NewChunk& chunk : std::span(fresh).first(may_write ? fresh.size() : 0)) {
+    std::byte* const place = &copy[chunk.index * kChunkSize];
+    chunk.stored = {place, std::ranges::copy(chunk.stored, place).out};
+    chunk.hash = hash128(chunk.stored);
+  }
 
   if (is_worth_compressing(fresh[fresh.size() / 2].stored)) {
     for (size_t i = 0; i < fresh.size(); ++i) {
@@ -113,31 +125,48 @@ void ChunkStore::store_block(const File& file, ByteView block, ChunkRef* chunks)
     index_.emplace(chunk.hash, chunks[chunk.index]);
     end_ += chunk.stored.size();
   }
-  check_room(file, end_);
+  check_room();
+  file.check_size_limit(end_);
   lock.unlock();
   write_runs(file, begin, fresh);
 }
 
 bool ChunkStore::is_half_full() {
   const std::lock_guard lock(mutex_);
-  return others_size_ + end_ > max_size_ / 2;
+  return others_size_ + end_ + listed_ > max_size_ / 2;
 }
 
-void ChunkStore::check_room(const File& file, uint64_t new_end) {
-  if (new_end >= next_survey_) {
-    uint64_t total = 0;
-    for (const fs::path& process : fs::directory_iterator(processes_folder_)) {
-      std::error_code missing;
-      const uint64_t size = fs::file_size(process / kChunksFile, missing);
-      if (!missing) total += size;
-    }
-    others_size_ = total - std::min(total, file.size());
-    next_survey_ = new_end + max_size_ / 256;
+void ChunkStore::count_listed(uint64_t bytes) {
+  const std::lock_guard lock(mutex_);
+  listed_ += bytes;
+  check_room();
+}
+
+// The other processes' sizes, after telling them what ours holds beside its chunks.
+void ChunkStore::survey() {
+  others_size_ = 0;
+  for (const fs::path& process : fs::directory_iterator(processes_folder_)) {
+    if (process.filename() == folder_.filename()) continue;
+    std::error_code missing;
+    const uint64_t chunks = fs::file_size(process / kChunksFile, missing);
+    if (!missing) others_size_ += chunks;
+    uint64_t listed = 0;
+    if (fs::exists(process / kListedFile, missing))
+      File(process / kListedFile, O_RDONLY).read_at(0, std::as_writable_bytes(std::span(&listed, 1)));
+    others_size_ += listed;
   }
-  if (others_size_ + new_end > max_size_) {
+  if (listed_ > max_size_ / kSurveys)
+    File(folder_ / kListedFile, O_WRONLY | O_CREAT | O_NOFOLLOW)
+        .write_at(0, std::as_bytes(std::span(&listed_, 1)));
+}
+
+void ChunkStore::check_room() {
+  if (end_ + listed_ >= next_survey_) {
+    survey();
+    next_survey_ = end_ + listed_ + max_size_ / kSurveys;
+  }
+  if (others_size_ + end_ + listed_ > max_size_)
     throw SizeLimitReached(fmt::format("the snapshots reached --max-size {}", format_bytes(max_size_)));
-  }
-  file.check_size_limit(new_end);
 }
 
 }  // namespace clc::format

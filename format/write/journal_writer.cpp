@@ -42,6 +42,7 @@ JournalWriter::JournalWriter(const fs::path& path) : file_(path), spare_(kLastNo
 JournalWriter::~JournalWriter() { unmap(); }
 
 void JournalWriter::append(const flatbuffers::DetachedBuffer& table) {
+  index_.see_table(schema::GetRecord(table.data())->body_type(), end_);
   write(RecordType::kTable, {reinterpret_cast<const char*>(table.data()), table.size()}, {});
 }
 
@@ -53,7 +54,19 @@ void JournalWriter::append(const TimingBatch& timings) {
 void JournalWriter::append(const LaunchRecord& launch, std::string_view packed_arguments) {
   std::array<char, kMaxNumberSize*(kFieldCount<LaunchRecord> + 1)> head;
   const char* end = put_number(put_fields(head.data(), launch), packed_arguments.size());
+  index_.see_launch(launch, end_);
   write(RecordType::kLaunch, {head.data(), end}, packed_arguments);
+}
+
+void JournalWriter::append_index() try {
+  constexpr uint64_t kQuickToRead = 256 << 10;
+  const std::optional<Index> index = end_ > kQuickToRead ? index_.finish() : std::nullopt;
+  if (!index) return;
+  const uint64_t place = end_;
+  append(serialize(*index));
+  write(RecordType::kIndexPlace, text_of(std::as_bytes(std::span(&place, 1))), {});
+} catch (const Error&) {
+  return;  // with no room for it, the journal is whole all the same
 }
 
 void JournalWriter::append_last(std::string reason) {

@@ -6,6 +6,7 @@
 #include "format/schema/packed.hpp"
 #include "format/schema/records.hpp"
 #include "format/write/guest_file.hpp"
+#include "format/write/index_builder.hpp"
 
 namespace clc::format {
 
@@ -53,11 +54,16 @@ class JournalWriter {
   template <typename Record>
   void append(const Record& record) {
     std::array<char, kMaxNumberSize * kFieldCount<Record>> fields;
+    // It shifts the numbers of all later launches.
+    if constexpr (Record::kType == RecordType::kRefusal) index_.give_up();
     write(Record::kType, {fields.data(), put_fields(fields.data(), record)}, {});
   }
 
   // Says why nothing follows, in space kept for it, so it works on a full disk.
   void append_last(std::string reason);
+
+  // Where that spares a reader much. Whatever is appended later voids it.
+  void append_index();
 
   // Gives back the reserved space. Appending stays possible.
   void trim();
@@ -74,6 +80,7 @@ class JournalWriter {
   uint64_t window_end_ = 0;
   uint64_t end_ = 0;
   uint64_t spare_;
+  IndexBuilder index_;
 };
 
 }  // namespace clc::format

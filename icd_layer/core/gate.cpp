@@ -17,17 +17,6 @@ uint64_t Gate::write_epoch() {
   return write_epoch_;
 }
 
-Gate::Pass::Pass(std::atomic<uint32_t>& counter) : counter_(counter) {
-  Gate& the_gate = gate();
-  ++counter_;
-  if (const uint32_t holder = the_gate.holder_; holder == 0 || holder == this_thread_id()) [[likely]]
-    return;
-  --counter_;
-  std::unique_lock lock(the_gate.mutex_);
-  if (!the_gate.wait_until_open(lock)) the_gate.note_unseen_writes();
-  ++counter_;
-}
-
 Gate::Closure::Closure() {
   Gate& the_gate = gate();
   std::unique_lock lock(the_gate.mutex_);

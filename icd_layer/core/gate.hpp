@@ -19,7 +19,10 @@ class Gate {
   // and then reads the counter as 0 knows that it stays 0.
   class Pass {
    public:
-    explicit Pass(std::atomic<uint32_t>& counter);
+    explicit Pass(std::atomic<uint32_t>& counter) : Pass(counter, [] {}) {}
+    // What `announce` does, once the counter is raised, is seen by whoever closes the gate next.
+    template <typename Announce>
+    Pass(std::atomic<uint32_t>& counter, Announce announce);
     Pass(const Pass&) = delete;
     Pass& operator=(const Pass&) = delete;
     ~Pass() { counter_.fetch_sub(1, std::memory_order_release); }
@@ -61,6 +64,20 @@ class Gate {
 };
 
 inline Gate& gate() { return per_process<Gate>(); }
+
+template <typename Announce>
+Gate::Pass::Pass(std::atomic<uint32_t>& counter, Announce announce) : counter_(counter) {
+  Gate& the_gate = gate();
+  ++counter_;
+  announce();
+  if (const uint32_t holder = the_gate.holder_; holder == 0 || holder == this_thread_id()) [[likely]]
+    return;
+  --counter_;
+  std::unique_lock lock(the_gate.mutex_);
+  if (!the_gate.wait_until_open(lock)) the_gate.note_unseen_writes();
+  ++counter_;
+  announce();
+}
 
 // Polls, for what should be over in moments but may never be. Returns whether it came to hold.
 template <typename Condition>

@@ -151,7 +151,10 @@ void Recorder::stop(std::string_view reason) {
 
 void Recorder::close() {
   append(format::Exit{{}, now()});
-  with_journal([](format::JournalWriter& journal) { journal.trim(); });
+  with_journal([](format::JournalWriter& journal) {
+    journal.append_index();
+    journal.trim();
+  });
 }
 
 Id Recorder::name_id(const std::string& text) {

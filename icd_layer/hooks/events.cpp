@@ -60,7 +60,7 @@ constexpr auto kGetEventInfo = [](auto& next, cl_event event, cl_event_info name
     auto& status = *static_cast<cl_int*>(value);
     if (stand_in.kernel) status = status_of_stand_in(status, *stand_in.kernel);
     // The application knows now, so the capture should, even if the process is killed next.
-    if (status <= CL_COMPLETE) Queue::harvest_all();
+    if (status <= CL_COMPLETE) Queue::harvest_all_in_turn();
   }
   return next.status();
 };
@@ -78,7 +78,7 @@ constexpr auto kWaitForEvents = [](auto& next, cl_uint count, const cl_event* ev
   for (cl_uint i = 0; status == CL_SUCCESS && has_cancelled_commands && i < count; ++i) {
     if (const auto kernel = stand_ins().find(events[i]).kernel) status = kernel->wait();
   }
-  Queue::harvest_all();
+  Queue::harvest_all_in_turn();
   chain().note_wait();
   return status;
 };

@@ -4,7 +4,8 @@
 #include "icd_layer/hooks/loaders.hpp"
 #include "icd_layer/hooks/profiling.hpp"
 #include "icd_layer/hooks/references.hpp"
-#include "icd_layer/objects/queue.hpp"
+#include "icd_layer/objects/queue_lists.hpp"
+#include "icd_layer/snapshot/device_hasher.hpp"
 
 // Contexts, devices and command queues.
 namespace clc::layer {
@@ -139,17 +140,21 @@ void hook_queues() {
   hook_references<Context, ObjectKind::kContext, &Api::clRetainContext, &Api::clReleaseContext>(
       [](const Api&, Context& context) {
         const bool is_idle = Queue::harvest_all();
+        release_hashers(context.handle);
         chain().keep_for_members(context.handle);
         if (context.destructor_callbacks.fall_due() && !is_idle) harvest_in_background();
         if (is_idle && !Queue::is_any_held_in(context.handle)) std::exchange(context.unpin_loader, [] {})();
       });
   hook_references<Queue, ObjectKind::kQueue, &Api::clRetainCommandQueue, &Api::clReleaseCommandQueue>(
       [](const Api&, Queue& queue) {
+        queue_lists().keep_released(queue);
         queue.await_flush();
         queue.harvest();
       });
-  hook<&Api::clGetContextInfo>([](auto& next, cl_context, cl_context_info name, auto...) {
-    if (name == CL_CONTEXT_REFERENCE_COUNT) Queue::harvest_all();
+  hook<&Api::clGetContextInfo>([](auto& next, cl_context handle, cl_context_info name, auto...) {
+    if (name != CL_CONTEXT_REFERENCE_COUNT) return next();
+    Queue::harvest_all();
+    release_hashers(handle);
     return next();
   });
   hook<&Api::clCreateSubDevices>(

@@ -191,7 +191,8 @@ void run_transfer(const Api& api, cl_command_queue handle, const Transfer& trans
         });
     if (followed && status == CL_SUCCESS) followed->finish(command, event);
   }
-  transfer.is_blocking != CL_FALSE ? queue->harvest() : queue->harvest_when_due();
+  if (transfer.is_blocking == CL_FALSE) return queue->harvest_when_due();
+  queue->harvest();
 }
 
 void hook_transfers() {

@@ -93,7 +93,8 @@ struct Tally {
     launches += process.launches.size();
     snapshots += process.snapshots.size();
     for (std::string& line : process.unrecorded_launches()) unrecorded.insert(std::move(line));
-    std::map<format::Choice, uint64_t> passed_over;
+    std::map<format::Choice, uint64_t> passed_over = process.launches_not_loaded;
+    for (const auto& [choice, count] : passed_over) launches += count;
     for (const format::Launch& launch : process.launches) {
       const bool is_chained = process.links.reaches.contains(launch.place);
       chained += is_chained ? 1 : 0;
@@ -153,7 +154,10 @@ void print_closing_lines(const Run& run) {
   }
   // Some launchers do not tell how many ranks there are.
   if (!run.place.size && run.place.rank > 0 && !run.place.job.empty() && run.ending.signal == 0) return;
-  const format::Capture capture(run.options.output);
+  // What is said of triggers and chains takes every launch.
+  const bool needs_whole = run.options.has_trigger || run.options.snapshots == Options::Snapshots::kChain;
+  const format::Capture capture(
+      run.options.output, needs_whole ? format::Capture::Extent::kWhole : format::Capture::Extent::kOutline);
   if (capture.processes().empty()) {
     if (const std::string left = process_left_running(run); !left.empty()) {
       return say(

@@ -122,7 +122,7 @@ std::optional<cl_int> run_without_snapshot(const Launch& launch, const Site& sit
 
 std::optional<cl_int> run_if_still_chosen(const Launch& launch, Site site, uint64_t host_ns) {
   const NoCancellation no_cancellation;
-  Queue::harvest_all();
+  Queue::harvest_all_in_turn();
   if (!InCallback::now() && !chain().is_open()) let_callbacks_return();
   const Gate::Closure closure;
   if (choose(site, launch.kernel) != Choice::kChosen) return std::nullopt;

@@ -20,7 +20,7 @@ class Command {
   Command(Queue& queue, Writes writes)
       : queue_(queue),
         hazard_(writes == Writes::kAsHostCode ? Hazard::host_code() : Hazard()),
-        pass_(queue.calls_) {
+        pass_(queue.calls_, [&queue] { queue.note_use(); }) {
     if (writes != Writes::kNamedMemory) gate().note_unseen_writes();
   }
 

@@ -2,11 +2,14 @@
 
 #include <optional>
 
+#include "format/write/content_history.hpp"
 #include "icd_layer/core/driver.hpp"
 #include "icd_layer/core/hazard.hpp"
 #include "icd_layer/objects/handle_table.hpp"
 
 namespace clc::layer {
+
+struct DeviceFingerprints;
 
 // A buffer, an image, a pipe, or an allocation that has an address.
 struct Memory : Object, std::enable_shared_from_this<Memory> {
@@ -34,6 +37,10 @@ struct Memory : Object, std::enable_shared_from_this<Memory> {
     uint64_t writes = 0;
     uint64_t epoch = 0;
   } known;
+
+  std::mutex history_mutex;
+  format::ContentHistory history;
+  std::shared_ptr<DeviceFingerprints> fingerprints;  // only the holder of the gate uses this
 
   DestructorCallbacks destructor_callbacks;
 

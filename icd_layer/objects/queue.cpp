@@ -2,34 +2,10 @@
 
 #include <thread>
 
-#include "icd_layer/core/gate.hpp"
+#include "icd_layer/objects/queue_lists.hpp"
 
 namespace clc::layer {
 namespace {
-
-// Every queue that the application holds, or that has commands in flight.
-class LiveQueues {
- public:
-  using List = std::vector<std::shared_ptr<Queue>>;
-
-  std::shared_ptr<const List> list() {
-    const std::lock_guard lock(mutex_);
-    return list_;
-  }
-
-  template <typename IsDead>
-  void add(const std::shared_ptr<Queue>& queue, IsDead is_dead) {
-    const std::lock_guard lock(mutex_);
-    auto changed = std::make_shared<List>(*list_);
-    std::erase_if(*changed, is_dead);
-    changed->push_back(queue);
-    list_ = std::move(changed);
-  }
-
- private:
-  BriefMutex mutex_;
-  std::shared_ptr<const List> list_ = std::make_shared<List>();
-};
 
 template <typename T>
 T queue_info(const Api& api, cl_command_queue handle, cl_command_queue_info name) {
@@ -66,10 +42,9 @@ std::shared_ptr<Queue> Queue::adopt(const Api& api, cl_command_queue handle) {
 
 void Queue::enrol(const std::shared_ptr<Queue>& queue, cl_command_queue_properties application_properties) {
   recorder().append(format::Queue{{}, queue->id, queue->device.record.id, application_properties});
-  // A command buffer may still hold a released queue, and enqueue on it.
-  per_process<LiveQueues>().add(queue, [](const std::shared_ptr<Queue>& other) {
-    return other->is_released && other->in_flight_ == 0 && other.use_count() <= 2;
-  });
+  queue_lists().add(queue);
+  // Nothing else may ever ask for the commands of queues that were released before they ended.
+  harvest_all_in_turn();
   handles<Queue>().add(queue->handle, queue);
 }
 
@@ -81,39 +56,52 @@ void Watch::hold(Hazard hazard) {
 
 void Queue::watch(Event event, Watch watch) {
   const std::lock_guard lock(mutex_);
+  if (watch.sequel) {
+    ++sequels_;
+    ++queue_lists().sequels;
+  }
   arrivals_.push_back({std::move(event), std::move(watch)});
   in_flight_.store(in_flight_.load(std::memory_order_relaxed) + 1, std::memory_order_release);
 }
 
-void Queue::collect(bool wait) {
+size_t Queue::collect(Search search) {
   if (in_flight_.load(std::memory_order_acquire) == 0 ||
       is_collecting_.exchange(true, std::memory_order_acquire))
-    return;
+    return 0;
   const NoCancellation no_cancellation;
   {
     const std::lock_guard lock(mutex_);
-    std::ranges::move(arrivals_, std::back_inserter(pending_));
+    for (Pending& arrival : arrivals_) {
+      const bool is_apart = arrival.watch.sequel && !is_in_order();
+      if (is_apart && !out_of_order_sequels_) out_of_order_sequels_.emplace();
+      (is_apart ? *out_of_order_sequels_ : pending_).push_back(std::move(arrival));
+    }
     arrivals_.clear();
   }
-  const size_t count = pending_.size();
-  const size_t searched_in_vain = record_ended(wait);
+  const auto count_pending = [&] {
+    return pending_.size() + (out_of_order_sequels_ ? out_of_order_sequels_->size() : 0);
+  };
+  const size_t count = count_pending();
+  size_t searched_in_vain = record_ended(pending_, search);
+  if (out_of_order_sequels_)
+    searched_in_vain += record_ended(*out_of_order_sequels_, std::max(search, Search::kFull));
   const std::lock_guard lock(mutex_);
-  const size_t left = in_flight_.load(std::memory_order_relaxed) - (count - pending_.size());
+  const size_t left = in_flight_.load(std::memory_order_relaxed) - (count - count_pending());
   in_flight_.store(left, std::memory_order_release);
   // An out-of-order queue is searched whole, so the searches must thin out as it grows.
-  due_at_.store(left + kBatch + searched_in_vain, std::memory_order_relaxed);
+  if (search != Search::kBrief) due_at_.store(left + kBatch + searched_in_vain, std::memory_order_relaxed);
   is_collecting_.store(false, std::memory_order_release);
+  return searched_in_vain;
 }
 
 // Returns how many unfinished commands it had to step over.
-size_t Queue::record_ended(bool wait) {
-  const bool is_in_order = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
+size_t Queue::record_ended(std::deque<Pending>& commands, Search search) {
   size_t stepped_over = 0;
   TimingLog timings;
-  for (size_t left = pending_.size(); left > 0; --left, pending_.pop_front()) {
-    Pending& pending = pending_.front();
+  for (size_t left = commands.size(); left > 0; --left, commands.pop_front()) {
+    Pending& pending = commands.front();
     cl_int status = InCallback::is_for(pending.event.get()) ? CL_RUNNING : pending.event.status();
-    if (status > CL_COMPLETE && wait) {
+    if (status > CL_COMPLETE && search == Search::kWaiting) {
       timings.write();  // it may never end
       pending.event.wait();
       status = std::min(pending.event.status(), CL_COMPLETE);
@@ -121,32 +109,60 @@ size_t Queue::record_ended(bool wait) {
     // Intel's driver reports a command that it cancelled as complete, and owns up only when it is waited for.
     if (status == CL_COMPLETE && has_cancelled_commands) status = pending.event.wait();
     if (status > CL_COMPLETE) {
-      if (is_in_order) break;
-      pending_.push_back(std::move(pending));
+      if (is_in_order() || search == Search::kBrief) break;
+      commands.push_back(std::move(pending));
       ++stepped_over;
       continue;
     }
     const Watch& watch = pending.watch;
     if (watch.command != Watch::kNotTimed) timings.add(timing_of(pending.event, status, watch.command));
-    if (watch.sequel && watch.sequel->ending)
-      contain_failure([&] { watch.sequel->ending(pending.event, status); });
+    if (!watch.sequel) continue;
+    if (watch.sequel->ending) contain_failure([&] { watch.sequel->ending(pending.event, status); });
+    --sequels_;
+    --queue_lists().sequels;
   }
   timings.write();
   return stepped_over;
 }
 
+void Queue::enlist() { queue_lists().enlist(*this); }
+
 bool Queue::harvest_all() {
-  const auto queues = per_process<LiveQueues>().list();
-  for (const auto& queue : *queues) queue->harvest();
-  return std::ranges::all_of(*queues, [](const auto& queue) { return queue->in_flight_ == 0; });
+  // A few idle queues cost less to visit than to list again.
+  constexpr size_t kMostIdleListed = 4;
+  const auto queues = queue_lists().busy();
+  size_t in_vain = 0;
+  size_t idle = 0;
+  for (const auto& queue : *queues) {
+    in_vain += queue->harvest();
+    const bool is_idle = queue->in_flight_ == 0;
+    ++(is_idle ? idle : in_vain);
+  }
+  queue_lists().debt.store(static_cast<int64_t>(in_vain), std::memory_order_relaxed);
+  if (idle > kMostIdleListed) queue_lists().drop_idle();
+  return idle == queues->size();
+}
+
+void Queue::harvest_all_in_turn() {
+  constexpr int64_t kAlwaysAffordable = 64;
+  constexpr int64_t kEarnedByCall = 4;
+  std::atomic<int64_t>& debt = queue_lists().debt;
+  if (debt.load(std::memory_order_relaxed) <= kAlwaysAffordable) return void(harvest_all());
+  debt.fetch_sub(kEarnedByCall, std::memory_order_relaxed);
+  const auto queues = queue_lists().busy();
+  const bool are_few = queues->size() <= kAlwaysAffordable;
+  if (InCallback::now() || (!are_few && queue_lists().sequels == 0)) return;
+  for (const auto& queue : *queues) {
+    if (are_few || queue->sequels_ > 0) queue->collect(Search::kBrief);
+  }
 }
 
 bool Queue::is_any_being_called() {
-  return std::ranges::any_of(*per_process<LiveQueues>().list(), &Queue::is_being_called);
+  return std::ranges::any_of(*queue_lists().busy(), &Queue::is_being_called);
 }
 
 bool Queue::is_any_held_in(cl_context context) {
-  return std::ranges::any_of(*per_process<LiveQueues>().list(), [&](const auto& queue) {
+  return std::ranges::any_of(queue_lists().all(), [&](const auto& queue) {
     return queue->context == context && !queue->is_released;
   });
 }
@@ -163,29 +179,31 @@ void Queue::await_flush() const {
 }
 
 void Queue::drain_all() {
-  const auto queues = per_process<LiveQueues>().list();
   // A command may depend on one that nobody has flushed yet.
-  if (queues->size() > 1) {
-    for (const auto& queue : *queues) queue->flush_unless_released();
-  }
+  for (const auto& queue : queue_lists().take_unflushed()) queue->flush_unless_released();
+  const auto queues = queue_lists().busy();
   for (const auto& queue : *queues) {
     while (true) {
       const bool is_called = queue->is_being_called();
-      queue->collect(true);
+      queue->collect(Search::kWaiting);
       if (!is_called && queue->in_flight_ == 0) break;
       std::this_thread::sleep_for(std::chrono::microseconds(50));
     }
   }
+  harvest_all();
 }
 
 cl_uint Queue::references_to(cl_event event) {
   const auto handle_of = [](const Pending& each) { return each.event.get(); };
   cl_uint count = 0;
-  const auto queues = per_process<LiveQueues>().list();
+  const auto queues = queue_lists().busy();
   for (const auto& queue : *queues) {
     const std::lock_guard lock(queue->mutex_);
     count += std::ranges::count(queue->arrivals_, event, handle_of);
-    if (!queue->is_collecting_) count += std::ranges::count(queue->pending_, event, handle_of);
+    if (queue->is_collecting_) continue;
+    count += std::ranges::count(queue->pending_, event, handle_of);
+    if (queue->out_of_order_sequels_)
+      count += std::ranges::count(*queue->out_of_order_sequels_, event, handle_of);
   }
   return count;
 }

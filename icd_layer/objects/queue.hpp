@@ -35,7 +35,7 @@ inline uint64_t transfer_command(uint64_t serial) { return 2 * serial + 1; }
 
 // A command queue, and its commands in flight. Their events are polled in batches, which costs less than a
 // callback on each.
-class Queue : public Object {
+class Queue : public Object, public std::enable_shared_from_this<Queue> {
  public:
   Queue(const Api& api, cl_command_queue handle);
 
@@ -47,19 +47,21 @@ class Queue : public Object {
     if (queue == nullptr) queue = adopt(api, handle).get();
     return recorder().is_recording() ? queue : nullptr;
   }
-  // Records a new queue, and has harvest_all and drain_all visit it.
+  // Records a new queue.
   static void enrol(const std::shared_ptr<Queue>& queue, cl_command_queue_properties application_properties);
 
-  // Records the commands that have ended. Never waits. A driver may hold locks while it calls back, so a
-  // callback harvests only when that is due.
-  void harvest() {
-    if (!InCallback::now()) collect(false);
-  }
+  // Records the commands that have ended, and returns how many others it looked at. Never waits. A driver may
+  // hold locks while it calls back, so a callback harvests only when that is due.
+  size_t harvest() { return InCallback::now() ? 0 : collect(Search::kFull); }
   void harvest_when_due() {
-    if (in_flight_.load(std::memory_order_relaxed) >= due_at_.load(std::memory_order_relaxed)) collect(false);
+    if (in_flight_.load(std::memory_order_relaxed) >= due_at_.load(std::memory_order_relaxed))
+      collect(Search::kFull);
   }
   // Returns whether nothing is left in flight.
   static bool harvest_all();
+  // The same, for calls that may come once for each command. While many commands stay unfinished, most of
+  // these harvests are brief, so that their cost for a call stays constant. A brief one misses no snapshot.
+  static void harvest_all_in_turn();
   // Waits until every queue is idle. Only for the holder of the gate, and with no hazard.
   static void drain_all();
   // Before the last release: another thread's drain_all may be using the handle.
@@ -85,6 +87,7 @@ class Queue : public Object {
 
  private:
   friend class Command;
+  friend class QueueLists;
 
   // A command that the driver has accepted, and that has not been seen to end.
   struct Pending {
@@ -96,10 +99,19 @@ class Queue : public Object {
   static constexpr size_t kBatch = 16;
 
   void watch(Event event, Watch watch);
-  void collect(bool wait);
+  // A brief search leaves off at the first unfinished command that has no sequel.
+  enum class Search : uint8_t { kBrief, kFull, kWaiting };
+
+  size_t collect(Search search);
+  void note_use() {
+    if (!is_listed_ || !is_unflushed_) [[unlikely]]
+      enlist();
+  }
+  void enlist();
+  bool is_in_order() const { return (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0; }
   void flush_unless_released();
 
-  size_t record_ended(bool wait);
+  size_t record_ended(std::deque<Pending>& commands, Search search);
 
   std::atomic<uint32_t> calls_ = 0;  // Commands under way
   BriefMutex mutex_;
@@ -107,9 +119,14 @@ class Queue : public Object {
   // Whoever sets the flag owns these, so that no lock is held across the driver's calls.
   std::atomic<bool> is_collecting_ = false;
   std::deque<Pending> pending_;
-  std::atomic<size_t> in_flight_ = 0;  // in both
+  std::optional<std::deque<Pending>> out_of_order_sequels_;
+  std::atomic<size_t> in_flight_ = 0;  // in all three
+  std::atomic<size_t> sequels_ = 0;    // of those
   std::atomic<size_t> due_at_ = kBatch;
   std::atomic<bool> is_flushing_ = false;
+  // Whether it is among the busy and the unflushed queues.
+  std::atomic<bool> is_listed_ = false;
+  std::atomic<bool> is_unflushed_ = false;
 };
 
 // The application has set a user event to an error.

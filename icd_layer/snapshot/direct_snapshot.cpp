@@ -18,7 +18,7 @@ class RegionReader {
       const Memory::Known& known = region->known;
       const bool is_unchanged =
           known.epoch == epoch_ && known.writes == region->allocation().writes && !host_may_write(*region);
-      contents.push_back(is_unchanged ? known.content : reader_.store(*region));
+      contents.push_back(is_unchanged ? known.content : reader_.store_changes(*region));
     }
     return contents;
   }
@@ -27,7 +27,7 @@ class RegionReader {
     std::vector<Id> contents;
     for (const auto& region : plan_.regions) {
       const uint64_t writes = region->allocation().writes;
-      contents.push_back(reader_.store(*region));
+      contents.push_back(reader_.store_changes(*region));
       region->known = {contents.back(), writes, epoch_};
     }
     return contents;

@@ -1,12 +1,25 @@
 #include "icd_layer/snapshot/memory_reader.hpp"
 
+#include "icd_layer/snapshot/change_search.hpp"
 #include "icd_layer/snapshot/read_back.hpp"
-#include "icd_layer/snapshot/snapshot.hpp"
 
 namespace clc::layer {
 namespace {
 
 constexpr size_t kPieceSize = 128 * format::kChunkSize;
+
+// Whether the host can read it where it is, without moving it. Coarse-grained SVM may be on another device.
+bool is_in_hosts_reach(const Queue& queue, const Memory& memory) {
+  const Device& device = queue.device;
+  using enum format::MemoryKind;
+  const format::Memory& record = memory.record;
+  if (memory.handle != nullptr || !record.variable.empty()) return false;
+  if (record.kind == UsmHost) return true;
+  if (!device.shares_host_memory || is_another_devices(queue, memory)) return false;
+  return record.kind == UsmShared ||
+         (record.kind == Svm && (record.flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0) ||
+         (record.kind == UsmDevice && device.record.type == CL_DEVICE_TYPE_CPU);
+}
 
 }  // namespace
 
@@ -73,20 +86,52 @@ MemoryReader::MemoryReader(const Queue& queue) : queue_(queue), staging_(std::ma
 MemoryReader::~MemoryReader() = default;
 
 void MemoryReader::read_piece(const Memory& memory, uint64_t offset, std::span<std::byte> into) {
+  if (is_in_hosts_reach(queue_, memory))
+    return void(
+        std::memcpy(into.data(), static_cast<const std::byte*>(memory.pointer()) + offset, into.size()));
   cl_command_queue through = is_another_devices(queue_, memory) ? queue_on(memory.owner) : queue_.handle;
   check(enqueue_read_back(queue_, through, memory, offset, into, {}).wait(), "reading the memory back");
 }
 
 Id MemoryReader::store(Memory& memory) {
   ContentBuilder content;
+  add_all(memory, content);
+  return content.finish(memory);
+}
+
+Id MemoryReader::store_changes(Memory& memory) {
+  ChangeSearch search(queue_, memory);
+  ContentBuilder content;
   const uint64_t size = memory.record.size;
+  for (uint64_t offset = 0; search.has_fingerprints() && offset < size;) {
+    uint64_t end = offset;
+    while (end < size && end - offset < kPieceSize && search.unchanged_chunk(end) == nullptr)
+      end = std::min(end + format::kChunkSize, size);
+    if (end == offset) {
+      content.add(*search.unchanged_chunk(offset));
+      end += format::kChunkSize;
+    } else {
+      const std::span<std::byte> piece = staging_->space(end - offset);
+      read_piece(memory, offset, piece);
+      search.check(offset, piece);
+      content.add(piece);
+    }
+    offset = end;
+  }
+  if (!search.has_fingerprints()) add_all(memory, content = {});
+  search.remember(content.chunks());
+  return content.finish(memory);
+}
+
+void MemoryReader::add_all(Memory& memory, ContentBuilder& content) {
+  const uint64_t size = memory.record.size;
+  if (is_in_hosts_reach(queue_, memory))
+    return content.add({static_cast<const std::byte*>(memory.pointer()), size}, true);
   // Mapping a buffer that lives in the application's memory could write to that memory.
   if (queue_.device.shares_host_memory && memory.record.kind == format::MemoryKind::Buffer &&
       size > format::kChunkSize && host_may_read(memory) && !host_may_write(memory)) {
-    if (const Mapping mapping(queue_, memory.handle, CL_MAP_READ, size); mapping.data() != nullptr) {
-      content.add({mapping.data(), size});
-      return content.finish();
-    }
+    if (const Mapping mapping(queue_, memory.handle, CL_MAP_READ, size); mapping.data() != nullptr)
+      return content.add({mapping.data(), size});
   }
   const uint64_t step = memory.record.kind == format::MemoryKind::Image ? size : kPieceSize;
   for (uint64_t offset = 0; offset < size; offset += step) {
@@ -94,7 +139,6 @@ Id MemoryReader::store(Memory& memory) {
     read_piece(memory, offset, piece);
     content.add(piece);
   }
-  return content.finish();
 }
 
 cl_command_queue MemoryReader::queue_on(cl_device_id device) {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "icd_layer/objects/memory.hpp"
-#include "icd_layer/objects/queue.hpp"
+#include "icd_layer/snapshot/snapshot.hpp"
 
 namespace clc::layer {
 
@@ -18,12 +17,16 @@ class MemoryReader {
 
   // Into the capture. Returns its content.
   Id store(Memory& memory);
+  // The same, reading back only what changed since the last such call, where that pays. Only for the holder
+  // of the gate, and with the device idle.
+  Id store_changes(Memory& memory);
   void read_piece(const Memory& memory, uint64_t offset, std::span<std::byte> into);
 
  private:
   class Mapping;
   class Staging;
 
+  void add_all(Memory& memory, ContentBuilder& content);
   cl_command_queue queue_on(cl_device_id device);
 
   const Queue& queue_;

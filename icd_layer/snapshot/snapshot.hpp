@@ -43,8 +43,15 @@ using RegionCopies = std::vector<std::unique_ptr<std::byte[]>>;
 // Stores one region, piece by piece.
 class ContentBuilder {
  public:
-  void add(ByteView piece);
+  // `may_write` is as ChunkStore::store has it.
+  void add(ByteView piece, bool may_write = false);
+  // A whole chunk that is stored already.
+  void add(const format::ChunkRef& chunk);
+  const std::vector<format::ChunkRef>& chunks() const { return content_.chunks; }
+
   Id finish();
+  // Records no more than has changed since the last content of `region`.
+  Id finish(Memory& region);
 
  private:
   format::Content content_;

@@ -16,23 +16,55 @@ format::Choice reason_for(const std::exception& error) {
   return format::Choice::kNoRoom;
 }
 
-}  // namespace
-
-void ContentBuilder::add(ByteView piece) {
+// A failure to store is the end of all snapshots.
+template <typename Work>
+void store_or_stop(Work work) {
   try {
-    recorder().chunks().store(piece, content_.chunks);
+    work();
   } catch (const std::exception& error) {
     const format::Choice reason = reason_for(error);
     stop_snapshots(reason, error.what());
     throw Error(format::describe(reason));
   }
+}
+
+template <typename Record>
+void append_within_limit(const Record& record) {
+  const flatbuffers::DetachedBuffer bytes = format::serialize(record);
+  store_or_stop([&] { recorder().chunks().count_listed(bytes.size()); });
+  recorder().append(bytes);
+}
+
+}  // namespace
+
+void ContentBuilder::add(ByteView piece, bool may_write) {
+  store_or_stop([&] { recorder().chunks().store(piece, content_.chunks, may_write); });
   content_.size += piece.size();
+}
+
+void ContentBuilder::add(const format::ChunkRef& chunk) {
+  content_.chunks.push_back(chunk);
+  content_.size += format::kChunkSize;
 }
 
 Id ContentBuilder::finish() {
   content_.id = recorder().new_id();
-  recorder().append(content_);
+  append_within_limit(content_);
   return content_.id;
+}
+
+Id ContentBuilder::finish(Memory& region) {
+  const std::lock_guard lock(region.history_mutex);
+  if (const Id same = region.history.find(content_.chunks)) return same;
+  const Id id = content_.id = recorder().new_id();
+  try {
+    std::visit([](const auto& record) { append_within_limit(record); },
+               region.history.add(std::move(content_)));
+  } catch (...) {
+    region.history.forget();
+    throw;
+  }
+  return id;
 }
 
 std::vector<Id> store_copies(const SnapshotPlan& plan, RegionCopies copies) {
@@ -40,7 +72,7 @@ std::vector<Id> store_copies(const SnapshotPlan& plan, RegionCopies copies) {
   for (size_t i = 0; i < plan.regions.size(); ++i) {
     ContentBuilder content;
     content.add({copies[i].get(), plan.regions[i]->record.size});
-    contents.push_back(content.finish());
+    contents.push_back(content.finish(*plan.regions[i]));
     copies[i].reset();
   }
   return contents;
@@ -53,12 +85,13 @@ void record_inputs(const SnapshotPlan& plan, uint64_t serial, const std::vector<
   inputs.indirect = plan.indirect;
   for (const format::Caveat& caveat : plan.caveats)
     inputs.caveats.push_back(std::make_unique<format::Caveat>(caveat));
-  recorder().append(inputs);
+  // A launch that is skipped has only its reasons.
+  contents.empty() ? recorder().append(inputs) : append_within_limit(inputs);
 }
 
 void record_outputs(const SnapshotPlan& plan, uint64_t serial, const std::vector<Id>& contents,
                     uint64_t window_begin_ns, uint64_t window_end_ns) {
-  recorder().append(
+  append_within_limit(
       format::Outputs{{}, serial, regions_with(plan, contents), window_begin_ns, window_end_ns});
 }
 

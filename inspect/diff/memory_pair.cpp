@@ -225,7 +225,7 @@ void MemoryComparer::compare_results(const Counterparts& pair, std::vector<Diffe
   };
   const RangePair both{pair.a.after->hashed(), pair.b.after->hashed(), edit};
   const Comparison comparison = judge(pair.standard, both);
-  if (pair.a.after->content != pair.a.before.content) mark(written_, pair);
+  mark(written_, pair);
   if (comparison.reordered && comparison.verdict <= Verdict::kClose) mark(scheduled_, pair);
   // A store that one run left out looks the same, where the other wrote what was there already.
   result_->poison_would_tell |= has_carried || (has_hidden && pair.may_be_undefined);

@@ -10,8 +10,9 @@ import tempfile
 sys.path.insert(0, str(pathlib.Path(__file__).resolve().parents[1] / "e2e"))
 
 from harness import BUILD, ICD_FILES, PYTHON, app, on, tool  # noqa: E402
+from growth import GROWTH  # noqa: E402
 from judge import judge  # noqa: E402
-from measure import MIB, in_turns, measure, median, print_table, ratio  # noqa: E402
+from measure import MIB, captured, everything, in_turns, measure, median, print_table, ratio  # noqa: E402
 from step_times import change, steps  # noqa: E402
 
 WORKLOADS = app("workloads")
@@ -22,14 +23,6 @@ REACHED_MIB = {"stencil": 32, "weights": 64, "sparse": 64}
 XDOT = ["clblast_test_xdot", "-q"]
 PEER_CAPTURE = {"CLI_CaptureReplay": "1", "CLI_InitializeBuffers": "1",
                 "CLI_AppendBuildOptions": "-cl-kernel-arg-info"}
-
-
-def captured(*command, flags=(), folder="{}/capture"):
-    return [tool("clcapture"), "run", "-o", folder, *flags, "--", *command]
-
-
-def everything(*command, folder="{}/capture"):
-    return captured(*command, flags=["--snapshot", "all", "--max-size", "64G"], folder=folder)
 
 
 def peer_cell(samples, describe):
@@ -193,7 +186,7 @@ def gate(_):
 
 def main():
     parts = {part.__name__: part for part in (tiny, own_time, snapshots, chain, replay, summary, scaling, large,
-                                              gate)}
+                                              gate, *GROWTH)}
     usual = list(parts)
     parts.update(judge=judge, steps=steps, change=change)
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)

@@ -10,6 +10,8 @@ import subprocess
 import tempfile
 import time
 
+from harness import tool
+
 MIB = 1 << 20
 
 
@@ -19,6 +21,10 @@ class Sample:
     peak: float  # MiB resident, of the largest process
     size: int  # bytes written to the scratch folder
     output: str
+
+    @property
+    def processor(self):
+        return sum(map(float, re.search(r"processor_s=([\d.]+)\+([\d.]+)", self.output).groups()))
 
     @property
     def loop(self):
@@ -34,8 +40,8 @@ def measure(command, env, must_succeed=True):
         with tempfile.TemporaryFile("w+") as output:
             start = time.perf_counter()
             # GNU time, because a child of this process would start with Python's own peak.
-            done = subprocess.run(["/usr/bin/time", "-f", "peak_kib=%M", *words], stdout=output, stderr=output,
-                                  env={**os.environ, **variables}, cwd=scratch)
+            done = subprocess.run(["/usr/bin/time", "-f", "peak_kib=%M processor_s=%U+%S", *words], stdout=output,
+                                  stderr=output, env={**os.environ, **variables}, cwd=scratch)
             wall = time.perf_counter() - start
             output.seek(0)
             text = output.read()
@@ -45,6 +51,14 @@ def measure(command, env, must_succeed=True):
         return Sample(wall, int(re.search(r"peak_kib=(\d+)", text).group(1)) / 1024, size, text)
     finally:
         shutil.rmtree(scratch)
+
+
+def captured(*command, flags=(), folder="{}/capture"):
+    return [tool("clcapture"), "run", "-o", folder, *flags, "--", *command]
+
+
+def everything(*command, folder="{}/capture"):
+    return captured(*command, flags=["--snapshot", "all", "--max-size", "64G"], folder=folder)
 
 
 def in_turns(contenders, rounds):

@@ -3,7 +3,7 @@
 usage: sudo python3 make_captures.py NEW_FOLDER [NAME...]
 
 Each capture gets <name>.json, which holds what the application's host code expects of each launch. The scenes
-of steps.py have none: they check their own reads, which a chain is held to.
+of steps.py and growth have none: they check their own reads.
 """
 
 import ctypes
@@ -50,6 +50,8 @@ CAPTURES = {
     "chain_held": ("pocl", ["--snapshot", "chain"], [*STEPS, "held"]),
     "chain_shared": ("pocl", ["--snapshot", "chain"], [*STEPS, "shared"]),
     "moves": ("pocl", [], [*STEPS, "simulate", "steps=2"]),
+    "patches": ("pocl", [], ["./growth", "pool", "9", "4"]),
+    "index": ("pocl", ["--kernel", "rare"], ["./growth", "among", "7000", "2"]),
     "trimmed": ("pocl", [], [*STEPS, "simulate", "steps=4"]),
 }
 
@@ -66,7 +68,7 @@ def expectations(folder):
 def make(target, driver, flags, command):
     WORK.mkdir()
     try:
-        for name in "fidelity", "ordeal":
+        for name in "fidelity", "ordeal", "growth":
             harness.run("strip", "--strip-debug", "-o", WORK / name, harness.app(name))
         for script in HERE / "application.py", HERE.parent / "apps/steps.py":
             shutil.copy(script, WORK)
@@ -79,7 +81,7 @@ def make(target, driver, flags, command):
             harness.run(harness.tool("clinspect"), "trim", WORK / "capture", "--launches", "5-7,11-13", "-o", target)
         else:
             shutil.move(WORK / "capture", target)
-        if "steps.py" not in command:
+        if not {"steps.py", "./growth"} & set(command):
             target.with_suffix(".json").write_text(json.dumps(expectations(WORK / "expected"), indent=1) + "\n")
     finally:
         shutil.rmtree(WORK)

@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 import harness
+from pools import assert_pool_is_whole
 
 KEPT = harness.ROOT / "tests/captures"
 NAMES = [f"v1/{name}" for name in ["buffers", "structs", "refusals", "image", "svm", "link", "headers", "spirv",
@@ -52,6 +53,16 @@ def test_sequences_replay_to_what_the_host_read(name, chains):
     results = harness.replay(KEPT / "v1.2" / name, "--chain", "--no-bench")["results"]
     assert {each["status"] for each in results} == {"exact"}
     assert [(each["launch"], each["chain"]["last_launch"], each["chain"]["read_backs"]) for each in results] == chains
+
+
+def test_patched_memory_is_what_the_host_computed(tmp_path):
+    assert_pool_is_whole(KEPT / "v1.3/patches", 9, 4, tmp_path)
+
+
+def test_a_journal_with_an_index_opens_whole():
+    assert harness.inspect("check", KEPT / "v1.3/index") == {"intact": True, "complete": True, "findings": []}
+    assert len(harness.inspect("launches", KEPT / "v1.3/index")["launches"]) == 7002
+    assert harness.statuses(KEPT / "v1.3/index") == ["exact"] * 2
 
 
 def test_unrecorded_launches_are_still_counted():

@@ -8,7 +8,7 @@
 
 namespace clc::format {
 
-// Collects the offsets of an Excerpt while a journal is read.
+// Collects the offsets of an excerpt while a journal is read or written.
 class ExcerptBuilder {
  public:
   void add(uint64_t offset) { offsets_.push_back(offset); }
@@ -25,6 +25,8 @@ class ExcerptBuilder {
     if (record.arguments_back == 0)
       with_arguments_[record.serial % with_arguments_.size()] = {record.serial, offset};
   }
+
+  size_t size() const { return offsets_.size(); }
 
   std::optional<std::vector<uint64_t>> offsets() && {
     if (!is_complete_) return std::nullopt;

@@ -1,0 +1,1 @@
+kernel void rare(global uint* a) { a[get_global_id(0)] += 1; }

@@ -1,0 +1,1 @@
+kernel void count(global uint* a, uint at) { a[at + get_global_id(0)] += 1; }
