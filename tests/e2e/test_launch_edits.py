@@ -92,7 +92,8 @@ def test_dropped_work_that_only_added_zeros_is_not_trusted(tmp_path, kind):
 
 def test_an_edit_may_do_the_work_of_several_items(tmp_path):
     capture = capture_guarded(tmp_path, 100)
-    edit = edited(tmp_path, "if (i < n)", "for (; i < n; i += get_global_size(0))", (tmp_path / "capture.cl").read_text())
+    edit = edited(tmp_path, "if (i < n)", "for (; i < n; i += get_global_size(0))",
+                  (tmp_path / "capture.cl").read_text())
     assert harness.statuses(capture, *edit, "--global", "8") == ["exact"] * 2
 
 
@@ -275,7 +276,8 @@ def test_programs_that_differ_only_in_the_order_of_their_lines_are_told_apart(tm
 
 def test_a_baseline_launch_is_found_by_its_arguments_before_its_place(tmp_path):
     source = "kernel void k(global int* x, int steps) { for (volatile int n = 0; n < steps; ++n); x[0] = steps; }"
-    script = 'for steps in sys.argv[2:]:\n    kernel(queue, (1,), None, upload(numpy.zeros(1, "int32")), numpy.int32(steps))'
+    script = ('for steps in sys.argv[2:]:\n'
+              '    kernel(queue, (1,), None, upload(numpy.zeros(1, "int32")), numpy.int32(steps))')
     before = capture_script(tmp_path / "before", source, script, 1, 9999999)
     after = capture_script(tmp_path / "after", source, script, 9999999, 1)
     (benchmark,) = harness.replay(after, "--launches", "0", "--baseline", before, "--repeat", "6")["benchmarks"]
