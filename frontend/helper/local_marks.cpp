@@ -1,5 +1,7 @@
 #include "frontend/helper/local_marks.hpp"
 
+#include <algorithm>
+
 #include "common/base/error.hpp"
 #include "frontend/helper/translation_unit.hpp"
 
@@ -29,13 +31,14 @@ std::string with_local_marks(const Request& request) {
   };
   // OpenCL allows local variables in a kernel's outermost scope only. From the end, so that offsets hold.
   const CXCursor body = body_of(unit, request.kernel);
-  const std::vector<CXCursor> statements = children_of(body);
-  for (auto statement = statements.rbegin(); statement != statements.rend(); ++statement) {
-    for (const CXCursor& variable : children_of(*statement)) {
+  std::vector<CXCursor> statements = children_of(body);
+  std::ranges::reverse(statements);
+  for (const CXCursor& statement : statements) {
+    for (const CXCursor& variable : children_of(statement)) {
       if (variable.kind != CXCursor_VarDecl ||
           clang_getAddressSpace(clang_getCanonicalType(clang_getCursorType(variable))) != kLocalSpace)
         continue;
-      insert_behind(';', place_of(clang_getRangeEnd(clang_getCursorExtent(*statement))).offset,
+      insert_behind(';', place_of(clang_getRangeEnd(clang_getCursorExtent(statement))).offset,
                     fmt::format("{}({})", kLocalVariableMark, string_of(clang_getCursorSpelling(variable))));
     }
   }

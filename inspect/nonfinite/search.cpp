@@ -77,8 +77,9 @@ class ProcessSearch {
     findings_.has_snapshot = true;
     // Where arguments share memory, it was written through one that allows it.
     std::vector<MemoryRange> ranges = captured.ranges;
-    std::ranges::stable_partition(
-        ranges, [&](const MemoryRange& range) { return captured.access_to(range) != Access::kReadOnly; });
+    std::stable_partition(ranges.begin(), ranges.end(), [&](const MemoryRange& range) {
+      return captured.access_to(range) != Access::kReadOnly;
+    });
     for (const MemoryRange& range : ranges) {
       const Standard standard = rules_.standard_for(captured.kernel.name, captured.arguments, range);
       const Type& type = *standard.type;

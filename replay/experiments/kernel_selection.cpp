@@ -58,7 +58,7 @@ class KernelSelection {
                              settings_.launches.contains(launch.number);
       if (!seen.emplace(launch.site->kernel, is_chosen).second) continue;
       const KernelId id = kernel_id(process, process.kernel_of(launch));
-      kernels_.try_emplace(id, &process, &launch);
+      kernels_.try_emplace(id, format::LaunchRef{&process, &launch});
       if (is_chosen) chosen_.insert(id);
     }
   }

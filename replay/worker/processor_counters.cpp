@@ -13,7 +13,7 @@ namespace clc::replay {
 namespace {
 
 constexpr const char* kLinux = "linux";
-constexpr size_t kMostRuns = 15;
+constexpr size_t kMostCountedRuns = 15;
 constexpr double kSecondsForEach = 0.2;
 
 struct ProcessorEvent {
@@ -59,7 +59,7 @@ Counter count(const ProcessorEvent& event, const std::function<void()>& prepare,
   };
   std::vector<double> counts;
   for (const double start = seconds_now();
-       counts.empty() || (counts.size() < kMostRuns && seconds_now() - start < kSecondsForEach);) {
+       counts.empty() || (counts.size() < kMostCountedRuns && seconds_now() - start < kSecondsForEach);) {
     prepare();
     const double before = total();
     run();

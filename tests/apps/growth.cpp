@@ -152,9 +152,8 @@ void reach_usm(Work& work, size_t allocations, size_t words, size_t launches) {
 // COUNT programs, which differ in their parameter's name.
 void programs(Work& work) {
   for (size_t index = 0; index < work.count; ++index) {
-    const std::string name = "p" + std::to_string(index);
-    work.counter = work.kernel(
-        "kernel void count(global uint* " + name + ") { " + name + "[get_global_id(0)] += 1; }", "count");
+    work.counter = work.kernel("kernel void count(global uint* P) { P[get_global_id(0)] += 1; }", "count",
+                               "-DP=p" + std::to_string(index));
     set_arguments(work.counter, work.counts);
     work.count_once();
   }
