@@ -8,7 +8,7 @@ add_library(clc_icd_layer OBJECT ${sources})
 target_link_libraries(clc_icd_layer PUBLIC clc_options clc_launch)
 # A launch passes through many small functions in many files, which one batch lets the compiler inline.
 set_target_properties(clc_icd_layer PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
-target_compile_options(clc_icd_layer PRIVATE -fno-plt)
+target_compile_options(clc_icd_layer PRIVATE -fno-plt $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-mprfchw>)
 
 add_executable(clcapture-signature signature/main.cpp)
 target_link_libraries(clcapture-signature PRIVATE clc_launch)

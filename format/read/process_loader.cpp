@@ -6,6 +6,7 @@
 #include "common/base/text.hpp"
 #include "format/read/definitions.hpp"
 #include "format/read/journal_scanner.hpp"
+#include "format/read/lane_reader.hpp"
 #include "format/read/later_kinds.hpp"
 #include "format/read/links.hpp"
 #include "format/schema/encoding.hpp"
@@ -45,13 +46,10 @@ class ProcessLoader {
   void read_journal() {
     const File file = open_stored(process_.folder / kJournalFile);
     JournalScanner scanner(file);
-    while (const auto record = scanner.next()) {
-      try {
-        add_record(*record);
-      } catch (const Error& error) {
-        problems_.insert(error.what());
-      }
-    }
+    // First, since a running writer moves records from there to the journal.
+    const LeftInLanes lanes = read_lanes(process_.folder);
+    while (const auto record = scanner.next()) add_if_sound(*record);
+    add_from_lanes(lanes, file.size(), scanner.is_being_written());
     process_.torn_tail = scanner.torn_tail();
     if (scanner.is_being_written() && process_.ending != Ending::kStopped) process_.ending = Ending::kRunning;
     problems_.insert(scanner.damage().begin(), scanner.damage().end());
@@ -73,6 +71,41 @@ class ProcessLoader {
   }
 
  private:
+  void add_if_sound(const ScannedRecord& record) {
+    try {
+      add_record(record);
+    } catch (const Error& error) {
+      problems_.insert(error.what());
+    }
+  }
+
+  // They count as standing behind the journal's end. Those of a running process change as they are read.
+  void add_from_lanes(const LeftInLanes& lanes, uint64_t place, bool is_running) {
+    if (!is_running && !lanes.damage.empty()) problems_.insert(lanes.damage);
+    size_t unused_serials = lanes.unused_serials;
+    uint64_t serial = lanes.records.first_serial;
+    for (const std::string_view payload : lanes.records.launches) {
+      const uint64_t own = serial++;
+      if (payload.empty() || own < next_serial()) continue;
+      const uint64_t missing = own - next_serial();
+      if (missing > 0 && is_running) break;
+      // Those launches never reached the driver.
+      if (missing <= unused_serials && lanes.damage.empty()) {
+        unused_serials -= missing;
+        for (uint64_t each = own - missing; each < own; ++each) refused_.insert(each);
+      }
+      excerpt_.give_up();
+      add_if_sound({.offset = place++, .payload = payload});
+    }
+    const std::set<uint64_t> lost_before = lost_;
+    for (const std::string_view payload : lanes.records.others) {
+      if (static_cast<RecordType>(payload.front()) != RecordType::kTimings) continue;
+      excerpt_.give_up();
+      add_if_sound({.offset = place++, .payload = payload});
+    }
+    if (is_running) lost_ = lost_before;
+  }
+
   void add_record(const ScannedRecord& record) {
     Decoder decoder(record.payload.substr(1));
     switch (static_cast<RecordType>(record.payload.front())) {
@@ -192,7 +225,7 @@ class ProcessLoader {
         record.arguments_back > record.serial) {
       fail("launches are out of order");
     }
-    if (record.serial > expected) lost_.insert(expected);
+    if (record.serial > expected && !refused_.contains(expected)) lost_.insert(expected);
     Launch launch{
         .number = record.serial, .host_ns = record.host_ns, .place = offset, .choice = record.choice};
     try {

@@ -14,7 +14,7 @@ namespace clc::format {
 constexpr size_t kMaxNumberSize = 10;
 
 template <typename T>
-char* put_number(char* at, T number) {
+inline char* put_number(char* at, T number) {
   auto value = static_cast<uint64_t>(number);
   if constexpr (std::is_signed_v<T>) value = (value << 1) ^ (number < 0 ? UINT64_MAX : 0);
   for (; value >= 0x80; value >>= 7) *at++ = static_cast<char>(value | 0x80);
@@ -26,7 +26,7 @@ template <typename Record>
 constexpr size_t kFieldCount = std::tuple_size_v<decltype(std::declval<Record>().fields())>;
 
 template <typename Record>
-char* put_fields(char* at, Record record) {
+[[gnu::flatten]] inline char* put_fields(char* at, Record record) {
   std::apply([&](const auto&... fields) { ((at = put_number(at, fields)), ...); }, record.fields());
   return at;
 }

@@ -26,6 +26,7 @@ class ExcerptBuilder {
       with_arguments_[record.serial % with_arguments_.size()] = {record.serial, offset};
   }
 
+  void give_up() { is_complete_ = false; }
   size_t size() const { return offsets_.size(); }
 
   std::optional<std::vector<uint64_t>> offsets() && {
@@ -40,8 +41,6 @@ class ExcerptBuilder {
     uint64_t serial = UINT64_MAX;
     uint64_t offset = 0;
   };
-
-  void give_up() { is_complete_ = false; }
 
   std::vector<uint64_t> offsets_;
   std::unordered_set<uint32_t> sites_;

@@ -13,6 +13,7 @@ constexpr const char* kManifestFile = "capture.json";
 constexpr const char* kProgramsFolder = "programs";
 constexpr const char* kProcessesFolder = "processes";
 constexpr const char* kJournalFile = "journal";
+constexpr const char* kLanesFile = "lanes";
 constexpr const char* kChunksFile = "chunks";
 constexpr const char* kListedFile = "listed";      // bytes of its journal that count towards --max-size
 constexpr const char* kTriggersFile = "triggers";  // a byte for each call of clcapture trigger

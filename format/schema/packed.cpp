@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "common/base/one_of.hpp"
-#include "format/schema/encoding.hpp"
 
 namespace clc::format {
 namespace {
@@ -91,26 +90,6 @@ bool is_known(TransferKind kind) {
 bool is_known(ObjectKind kind) {
   using enum ObjectKind;
   return is_one_of(kind, {kContext, kQueue, kMemory, kSampler, kProgram, kKernel});
-}
-
-char* pack_argument(const Argument& argument, char* at) {
-  using enum Argument::Kind;
-  at = put_number(at, argument.kind);
-  switch (argument.kind) {
-    case kValue:
-      return std::ranges::copy(argument.bytes, put_number(at, argument.bytes.size())).out;
-    case kEmpty:
-      return put_number(at, argument.size);
-    case kMemory:
-    case kSampler:
-      return put_number(at, argument.id);
-    case kPointer:
-      return put_number(put_number(at, argument.id), argument.offset);
-    case kUnset:
-    case kUnknown:
-      break;
-  }
-  return at;
 }
 
 void unpack_arguments(std::string_view packed, std::vector<Argument>& into) {

@@ -8,6 +8,7 @@
 
 #include "common/base/bytes.hpp"
 #include "common/base/hash.hpp"
+#include "format/schema/encoding.hpp"
 
 // The journal's frequent records: a type byte, then each field as a LEB128 number, in the order of
 // fields(). Fields are only ever added, at the end. An enum gains values below 255; their order means
@@ -89,7 +90,26 @@ constexpr size_t kMaxArguments = 1 << 16;
 
 inline size_t packed_size_bound(const Argument& argument) { return 16 + argument.bytes.size(); }
 // Returns the end of what it wrote.
-char* pack_argument(const Argument& argument, char* at);
+inline char* pack_argument(const Argument& argument, char* at) {
+  using enum Argument::Kind;
+  at = put_number(at, argument.kind);
+  switch (argument.kind) {
+    case kValue:
+      return std::ranges::copy(argument.bytes, put_number(at, argument.bytes.size())).out;
+    case kEmpty:
+      return put_number(at, argument.size);
+    case kMemory:
+    case kSampler:
+      return put_number(at, argument.id);
+    case kPointer:
+      return put_number(put_number(at, argument.id), argument.offset);
+    case kUnset:
+    case kUnknown:
+      break;
+  }
+  return at;
+}
+
 std::string packed_arguments(const std::vector<Argument>& arguments);
 std::vector<Argument> unpack_arguments(std::string_view packed);
 // Reuses the vector's storage, for passes over many launches.

@@ -21,17 +21,6 @@ constexpr uint64_t kLargestGrowth = 1 << 20;
 
 }  // namespace
 
-void TimingBatch::add(TimingEntry entry) {
-  const auto step = [](int64_t to, uint64_t from) { return static_cast<int64_t>(to - from); };
-  if (entry.status == 0) {
-    entry.ended = step(entry.ended, entry.started);
-    entry.started = step(entry.started, entry.submitted);
-    entry.submitted = step(entry.submitted, entry.queued);
-    entry.queued = step(entry.queued, std::exchange(last_queued_, entry.queued));
-  }
-  size_ = put_fields(&bytes_.at(size_), entry) - bytes_.data();
-}
-
 JournalWriter::JournalWriter(const fs::path& path) : file_(path), spare_(kLastNoticeSpace) {
   // Tells readers that the process is alive. A file system without locks only loses that.
   flock(file_.get().descriptor(), LOCK_EX | LOCK_NB);
@@ -43,19 +32,16 @@ JournalWriter::~JournalWriter() { unmap(); }
 
 void JournalWriter::append(const flatbuffers::DetachedBuffer& table) {
   index_.see_table(schema::GetRecord(table.data())->body_type(), end_);
-  write(RecordType::kTable, {reinterpret_cast<const char*>(table.data()), table.size()}, {});
+  write(Payload(RecordType::kTable, {reinterpret_cast<const char*>(table.data()), table.size()}));
 }
 
-void JournalWriter::append(const TimingBatch& timings) {
-  const char field_count = kFieldCount<TimingEntry>;
-  write(RecordType::kTimings, {&field_count, 1}, timings.bytes());
-}
-
-void JournalWriter::append(const LaunchRecord& launch, std::string_view packed_arguments) {
-  std::array<char, kMaxNumberSize*(kFieldCount<LaunchRecord> + 1)> head;
-  const char* end = put_number(put_fields(head.data(), launch), packed_arguments.size());
-  index_.see_launch(launch, end_);
-  write(RecordType::kLaunch, {head.data(), end}, packed_arguments);
+void JournalWriter::append(const LaneRecords& records) {
+  for (const std::string_view launch : records.launches) {
+    if (launch.empty()) fail("a lane has lost a launch");
+    index_.see_launch(Decoder(launch.substr(1)).fields<LaunchRecord>(), end_);
+    write(launch, {});
+  }
+  for (const std::string_view other : records.others) write(other, {});
 }
 
 void JournalWriter::append_index() try {
@@ -64,7 +50,7 @@ void JournalWriter::append_index() try {
   if (!index) return;
   const uint64_t place = end_;
   append(serialize(*index));
-  write(RecordType::kIndexPlace, text_of(std::as_bytes(std::span(&place, 1))), {});
+  write(Payload(RecordType::kIndexPlace, text_of(std::as_bytes(std::span(&place, 1)))));
 } catch (const Error&) {
   return;  // with no room for it, the journal is whole all the same
 }
@@ -75,26 +61,21 @@ void JournalWriter::append_last(std::string reason) {
   append(serialize(Notice{{}, std::move(reason), true}));
 }
 
-void JournalWriter::write(RecordType type, std::string_view head, std::string_view tail) {
-  const uint64_t size = 1 + head.size() + tail.size();
+void JournalWriter::write(std::string_view head, std::string_view tail) {
+  const uint64_t size = head.size() + tail.size();
   if (size > kMaxRecordSize) fail("a record of {} bytes is over the format's limit", size);
   const uint64_t next = end_ + sizeof(RecordHeader) + size;
   if (next + spare_ > window_end_) map_more(next + spare_);
 
-  // A small record is put together on the stack: reading it back from the mapping to checksum it would wait
-  // for a cache line that another thread has just written.
-  std::array<char, 256> small;
-  char* const at = window_ + (end_ - window_begin_);
-  char* const payload = size <= small.size() ? small.data() : at + sizeof(RecordHeader);
-
   // The header goes first, in one store, and the checksum last: a kill between them leaves a torn tail.
+  char* const at = window_ + (end_ - window_begin_);
+  char* const payload = at + sizeof(RecordHeader);
   const RecordHeader pending{static_cast<uint32_t>(size), kPendingChecksum};
   std::memcpy(at, &pending, sizeof pending);
   std::atomic_signal_fence(std::memory_order_seq_cst);
-  *payload = static_cast<char>(type);
-  std::copy(tail.begin(), tail.end(), std::copy(head.begin(), head.end(), payload + 1));
-  const uint32_t checksum = record_checksum(bytes_of({payload, size}), end_);
-  if (payload == small.data()) std::memcpy(at + sizeof pending, payload, size);
+  std::copy(tail.begin(), tail.end(), std::copy(head.begin(), head.end(), payload));
+  const uint32_t checksum =
+      record_checksum(bytes_of(tail.empty() ? head : std::string_view(payload, size)), end_);
   std::atomic_signal_fence(std::memory_order_seq_cst);
   std::memcpy(at + offsetof(RecordHeader, checksum), &checksum, sizeof checksum);
   end_ = next;

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <array>
-
-#include "format/schema/encoding.hpp"
-#include "format/schema/packed.hpp"
+#include "format/schema/lane_block.hpp"
 #include "format/schema/records.hpp"
 #include "format/write/guest_file.hpp"
 #include "format/write/index_builder.hpp"
+#include "format/write/payload.hpp"
 
 namespace clc::format {
 
@@ -20,23 +18,6 @@ flatbuffers::DetachedBuffer serialize(const Table& table) {
   return builder.Release();
 }
 
-// Collects timings into one record. It allocates nothing: a large block would make malloc consolidate, which
-// slows the driver's own allocations.
-class TimingBatch {
- public:
-  // `entry` holds plain timestamps, not steps. The batch must not be full.
-  void add(TimingEntry entry);
-  void clear() { size_ = last_queued_ = 0; }
-  bool is_empty() const { return size_ == 0; }
-  bool is_full() const { return size_ + kMaxNumberSize * kFieldCount<TimingEntry> > bytes_.size(); }
-  std::string_view bytes() const { return {bytes_.data(), size_}; }
-
- private:
-  std::array<char, 4096> bytes_;
-  size_t size_ = 0;
-  uint64_t last_queued_ = 0;
-};
-
 // Appends to a journal through a shared mapping, so a record outlives the process once the call returns.
 // Space is reserved before it is mapped: a full disk throws Error, and never raises SIGBUS.
 // Not thread-safe.
@@ -48,15 +29,18 @@ class JournalWriter {
   ~JournalWriter();
 
   void append(const flatbuffers::DetachedBuffer& table);
-  void append(const TimingBatch& timings);
-  void append(const LaunchRecord& launch, std::string_view packed_arguments);
+  void append(const TimingBatch& timings) { write(Payload(timings)); }
+  void append(const LaunchRecord& launch, std::string_view packed_arguments) {
+    index_.see_launch(launch, end_);
+    write(Payload(launch, packed_arguments));
+  }
+  void append(const LaneRecords& records);
 
   template <typename Record>
   void append(const Record& record) {
-    std::array<char, kMaxNumberSize * kFieldCount<Record>> fields;
     // It shifts the numbers of all later launches.
     if constexpr (Record::kType == RecordType::kRefusal) index_.give_up();
-    write(Record::kType, {fields.data(), put_fields(fields.data(), record)}, {});
+    write(Payload(record));
   }
 
   // Says why nothing follows, in space kept for it, so it works on a full disk.
@@ -70,7 +54,8 @@ class JournalWriter {
   void close_in_fork_child() { file_.close(); }
 
  private:
-  void write(RecordType type, std::string_view head, std::string_view tail);
+  void write(const Payload& payload) { write(payload.head(), payload.tail()); }
+  void write(std::string_view head, std::string_view tail);
   void map_more(uint64_t needed_end);
   void unmap();
 

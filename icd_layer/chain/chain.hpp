@@ -36,7 +36,7 @@ class Chain {
   // Waits for the device. Throws Error if it must not.
   void begin(const Gate::Closure& closure);
   // Stores the final memory, if it may wait for the device.
-  void end(const Gate::Closure& closure);
+  [[gnu::noinline]] void end(const Gate::Closure& closure);
   // Likewise, from outside the gate, before a command that will be in no chain.
   void end() {
     if (is_open_) end(Gate::Closure());

@@ -12,6 +12,12 @@ bool Gate::wait_until_open(std::unique_lock<std::mutex>& lock) {
   return true;
 }
 
+std::unique_lock<std::mutex> Gate::await_turn() {
+  std::unique_lock lock(mutex_);
+  if (!wait_until_open(lock)) note_unseen_writes();
+  return lock;
+}
+
 uint64_t Gate::write_epoch() {
   if (has_unseen_writes_.exchange(false) || always_has_unseen_writes_) ++write_epoch_;
   return write_epoch_;

@@ -54,6 +54,7 @@ class Gate {
 
  private:
   bool wait_until_open(std::unique_lock<std::mutex>& lock);
+  [[gnu::noinline]] std::unique_lock<std::mutex> await_turn();
 
   std::atomic<uint32_t> holder_ = 0;
   std::atomic<bool> has_unseen_writes_ = false;
@@ -73,8 +74,7 @@ Gate::Pass::Pass(std::atomic<uint32_t>& counter, Announce announce) : counter_(c
   if (const uint32_t holder = the_gate.holder_; holder == 0 || holder == this_thread_id()) [[likely]]
     return;
   --counter_;
-  std::unique_lock lock(the_gate.mutex_);
-  if (!the_gate.wait_until_open(lock)) the_gate.note_unseen_writes();
+  const std::unique_lock lock = the_gate.await_turn();
   ++counter_;
   announce();
 }

@@ -19,6 +19,10 @@ constexpr size_t kMostHeldBack = 100'000;
 // Further back, one damaged record would take too many launches with it.
 constexpr uint64_t kFurthestArguments = 4096;
 constexpr size_t kShortArguments = 16;
+constexpr size_t kLongestArgumentsInLane = 4096;
+static_assert(kLongestArgumentsInLane +
+                  format::kMaxNumberSize * (format::kFieldCount<format::LaunchRecord> + 2) <=
+              format::LaneBlock::kLargestPayload);
 
 // Argument sets that this thread wrote lately, so that a repeat can point back to them.
 struct WrittenArguments {
@@ -60,17 +64,19 @@ struct ReadOptions {
   std::string problem;
 };
 
+[[gnu::noinline]] ReadOptions* parse_options() {
+  auto* const result = new ReadOptions;
+  try {
+    result->options = Options::parse(options_in_environment());
+    result->options.output = fs::absolute(result->options.output);
+  } catch (const std::exception& error) {
+    result->problem = fmt::format("a CLCAPTURE_ variable is wrong: {}", error.what());
+  }
+  return result;
+}
+
 const ReadOptions& read_options() {
-  static const ReadOptions* const read = [] {
-    auto* const result = new ReadOptions;
-    try {
-      result->options = Options::parse(options_in_environment());
-      result->options.output = fs::absolute(result->options.output);
-    } catch (const std::exception& error) {
-      result->problem = fmt::format("a CLCAPTURE_ variable is wrong: {}", error.what());
-    }
-    return result;
-  }();
+  static const ReadOptions* const read = parse_options();
   return *read;
 }
 
@@ -151,7 +157,8 @@ void Recorder::stop(std::string_view reason) {
 
 void Recorder::close() {
   append(format::Exit{{}, now()});
-  with_journal([](format::JournalWriter& journal) {
+  with_journal([this](format::JournalWriter& journal) {
+    lanes_.close_for_good(journal);
     journal.append_index();
     journal.trim();
   });
@@ -164,26 +171,69 @@ Id Recorder::name_id(const std::string& text) {
   return entry->second;
 }
 
+template <typename InLane, typename InJournal>
+void Recorder::with_lane_or_journal(InLane in_lane, InJournal in_journal) {
+  for (bool is_written = false; !is_written && is_recording();) {
+    const Lanes::Outcome outcome = lanes_.are_open() ? lanes_.try_writing(in_lane) : Lanes::Outcome::kClosed;
+    if (outcome == Lanes::Outcome::kWritten) return;
+    holding_journal([&](format::JournalWriter& journal) {
+      is_written = !lanes_.are_open();
+      is_written ? in_journal(journal) : lanes_.make_room(journal);
+    });
+  }
+}
+
+void Recorder::append(const format::TimingBatch& timings) {
+  static_assert(sizeof timings <= format::LaneBlock::kLargestPayload);
+  with_lane_or_journal(
+      [&](format::LaneBlock& block) {
+        const format::Payload payload(timings);
+        block.append(payload.head(), payload.tail());
+      },
+      [&](format::JournalWriter& journal) { journal.append(timings); });
+}
+
 std::optional<uint64_t> Recorder::append_launch(format::LaunchRecord record, std::string_view arguments) {
   const uint64_t hash =
       arguments.size() > kShortArguments ? hash64(bytes_of(arguments), process_generation) : 0;
-  WrittenArguments& written = written_arguments[hash % written_arguments.size()];
-  bool is_declined = false;
-  with_journal([&](format::JournalWriter& journal) {
-    is_declined =
-        record.choice == format::Choice::kLaunches && options().launches.contains(next_launch_number());
-    if (is_declined) return;
-    record.serial = launches_.load(std::memory_order_relaxed);
-    if (hash != 0 && hash == written.hash && record.serial - written.serial <= kFurthestArguments) {
-      record.arguments_back = record.serial - written.serial;
+  const auto take_serial = [&](uint64_t serial) {
+    record.serial = serial;
+    if (hash == 0) return;
+    WrittenArguments& written = written_arguments[hash % written_arguments.size()];
+    if (hash == written.hash && serial - written.serial <= kFurthestArguments) {
+      record.arguments_back = serial - written.serial;
       arguments = {};
     } else {
-      written = {hash, record.serial};
+      written = {hash, serial};
     }
+  };
+  const auto in_journal = [&](format::JournalWriter& journal) {
+    take_serial(launches_.load(std::memory_order_relaxed));
     journal.append(record, arguments);
     launches_.store(record.serial + 1, std::memory_order_relaxed);
-  });
-  return is_declined ? std::nullopt : std::optional(record.serial);
+  };
+
+  const bool is_left_out = record.choice == format::Choice::kLaunches;
+  if (is_left_out || format::may_have_snapshot(record.choice) || arguments.size() > kLongestArgumentsInLane) {
+    bool is_declined = false;
+    with_journal([&](format::JournalWriter& journal) {
+      is_declined = is_left_out && options().launches.contains(next_launch_number());
+      if (!is_declined) in_journal(journal);
+    });
+    return is_declined ? std::nullopt : std::optional(record.serial);
+  }
+  with_lane_or_journal(
+      [&](format::LaneBlock& block) {
+        block.announce_launch();
+        take_serial(launches_++);
+        const format::Payload payload(record, arguments);
+        block.append(payload.head(), payload.tail());
+      },
+      [&](format::JournalWriter& journal) {
+        in_journal(journal);
+        lanes_.note_launch(this_thread_id(), writer_->folder());
+      });
+  return record.serial;
 }
 
 uint64_t Recorder::append_transfer(format::TransferRecord record) {

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "format/write/process_writer.hpp"
-#include "icd_layer/core/brief_mutex.hpp"
+#include "icd_layer/core/lanes.hpp"
 #include "icd_layer/core/per_process.hpp"
 #include "icd_layer/options/options.hpp"
 
@@ -25,7 +25,7 @@ class Recorder {
   // Joins the capture, at the first object: a process that only lists devices is not part of it.
   void open();
   bool is_recording() const { return state_.load(std::memory_order_acquire) == State::kRecording; }
-  void stop(std::string_view reason);
+  [[gnu::noinline]] void stop(std::string_view reason);
   // The process is exiting.
   void close();
 
@@ -44,6 +44,8 @@ class Recorder {
     }
   }
 
+  void append(const format::TimingBatch& timings);
+
   // For what happens before the first context too: it is held back until then.
   template <typename Record>
   void append_when_open(const Record& record) {
@@ -54,8 +56,10 @@ class Recorder {
   // have meanwhile moved it into that range.
   std::optional<uint64_t> append_launch(format::LaunchRecord record, std::string_view arguments);
   uint64_t append_transfer(format::TransferRecord record);
-  void append_refusal(uint64_t serial, int status);
+  [[gnu::noinline]] void append_refusal(uint64_t serial, int status);
   uint64_t next_launch_number() const;
+  // Has the count of launches sent over from another core while a launch is being prepared.
+  void expect_launch() const { __builtin_prefetch(&launches_, 1); }
 
   // Tells the user, now and in the capture, of something that it will lack. Each text is given once.
   void notice(const std::string& text);
@@ -75,7 +79,7 @@ class Recorder {
   enum class State : uint8_t { kWaiting, kRecording, kStopped };
 
   template <typename Work>
-  void with_journal(Work work) {
+  void holding_journal(Work work) {
     try {
       const std::lock_guard lock(journal_mutex_);
       if (is_recording()) work(writer_->journal());
@@ -83,6 +87,16 @@ class Recorder {
       stop(error.what());
     }
   }
+  // For a record that must follow all that any thread has written.
+  template <typename Work>
+  void with_journal(Work work) {
+    holding_journal([&](format::JournalWriter& journal) {
+      lanes_.close(journal);
+      work(journal);
+    });
+  }
+  template <typename InLane, typename InJournal>
+  void with_lane_or_journal(InLane in_lane, InJournal in_journal);
   bool hold_back(std::function<void()> append);
   format::ProcessInfo describe_process() const;
 
@@ -91,9 +105,10 @@ class Recorder {
   uint64_t start_ns_ = 0;
   uint64_t start_unix_ns_;
 
+  Lanes lanes_;
   // What every launch writes has a cache line to itself.
+  alignas(64) std::atomic<uint64_t> launches_ = 0;
   alignas(64) BriefMutex journal_mutex_;
-  std::atomic<uint64_t> launches_ = 0;
   std::atomic<uint64_t> refusals_ = 0;
   uint64_t transfers_ = 0;
 

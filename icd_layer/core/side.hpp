@@ -26,6 +26,7 @@ struct ThreadState {
 
   Side side = Side::kApplication;
   int hook_depth = 0;
+  uint32_t lane_number = 0;  // 0 until it needs one
 };
 
 // Puts this thread on a side for its lifetime.

@@ -64,8 +64,9 @@ constexpr auto kMirror = [](auto& next, cl_kernel handle, auto... rest) {
 
 // `submit` is the driver's call, less its wait list and event.
 template <typename Next, typename Submit>
-cl_int launch_kernel(Next& next, const std::optional<Range>& range, LaunchCall call, WaitList wait_list,
-                     const Submit& submit) {
+[[gnu::always_inline]] inline cl_int launch_kernel(Next& next, const std::optional<Range>& range,
+                                                   LaunchCall call, WaitList wait_list,
+                                                   const Submit& submit) {
   if (!range) return next();
   Queue* const queue = Queue::to_record(next.api, next.template argument<cl_command_queue>());
   const Kernel* const kernel = Kernel::find_or_adopt(next.api, next.template argument<cl_kernel>());

@@ -34,6 +34,7 @@ std::optional<uint64_t> record_launch(const Launch& launch, const Site& site, Ch
 }
 
 uint64_t begin_launch() {
+  recorder().expect_launch();
   const uint64_t host_ns = recorder().now();
   if (options().has_trigger) watch_triggers(host_ns);
   return host_ns;
@@ -120,7 +121,8 @@ std::optional<cl_int> run_without_snapshot(const Launch& launch, const Site& sit
   return serial ? std::optional(submit_launch(command, launch, *serial)) : std::nullopt;
 }
 
-std::optional<cl_int> run_if_still_chosen(const Launch& launch, Site site, uint64_t host_ns) {
+[[gnu::noinline]] std::optional<cl_int> run_if_still_chosen(const Launch& launch, Site site,
+                                                            uint64_t host_ns) {
   const NoCancellation no_cancellation;
   Queue::harvest_all_in_turn();
   if (!InCallback::now() && !chain().is_open()) let_callbacks_return();
@@ -135,7 +137,8 @@ std::optional<cl_int> run_if_still_chosen(const Launch& launch, Site site, uint6
 
 }  // namespace
 
-cl_int run_launch(const Launch& launch) {
+// Flattened, since calls between small functions were a quarter of its time. What is rare stays out of line.
+[[gnu::flatten]] cl_int run_launch(const Launch& launch) {
   const uint64_t host_ns = begin_launch();
   std::optional<cl_int> status;
   // Other threads' launches can overturn a choice before it is on record.

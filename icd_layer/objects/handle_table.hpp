@@ -57,12 +57,9 @@ class HandleTable {
   T* find(const void* handle) {
     Cached& cached = cache_[reinterpret_cast<uintptr_t>(handle) * 0x9e3779b97f4a7c15 >> 59];
     const uint64_t version = version_.load(std::memory_order_acquire);
-    if (cached.handle == handle && cached.version == version) return cached.object;
-    const std::lock_guard lock(mutex_);
-    const auto entry = entries_.find(handle);
-    if (entry == entries_.end() || !entry->second.held) return nullptr;
-    cached = {handle, entry->second.held.get(), version};
-    return cached.object;
+    if (cached.handle == handle && cached.version == version) [[likely]]
+      return cached.object;
+    return look_up(handle, version, cached);
   }
 
   std::shared_ptr<T> share(const void* handle) {
@@ -102,6 +99,14 @@ class HandleTable {
     uint64_t version;
   };
   static inline thread_local std::array<Cached, 32> cache_;
+
+  [[gnu::noinline]] T* look_up(const void* handle, uint64_t version, Cached& cached) {
+    const std::lock_guard lock(mutex_);
+    const auto entry = entries_.find(handle);
+    if (entry == entries_.end() || !entry->second.held) return nullptr;
+    cached = {handle, entry->second.held.get(), version};
+    return cached.object;
+  }
 
   alignas(64) std::atomic<uint64_t> version_ = uint64_t{process_generation} << 48;
   alignas(64) std::mutex mutex_;

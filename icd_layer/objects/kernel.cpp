@@ -32,12 +32,8 @@ bool changes_only_speed(cl_kernel_exec_info info) {
 }
 
 // Only a parameter's type can tell a handle from a scalar that equals one, so the reader has the last word.
-bool set_if_handle(Slot& slot, const void* handle) {
-  if (Memory* const held = handles<Memory>().find(handle)) {
-    if (slot.memory.get() != held) slot.memory = held->shared_from_this();
-  } else {
-    slot.memory = handles<Memory>().share(handle);
-  }
+[[gnu::noinline]] bool set_if_handle(Slot& slot, const void* handle, Memory* held) {
+  slot.memory = held != nullptr ? held->shared_from_this() : handles<Memory>().share(handle);
   if (slot.memory) {
     slot.argument.kind = Kind::kMemory;
     slot.argument.id = slot.memory->id;
@@ -100,11 +96,14 @@ void KernelState::set_argument(cl_uint index, size_t size, const void* value) {
   Slot& slot = slots[index];
   slot.is_device_queue = false;
   slot.unknown_function = nullptr;
-  if (value != nullptr && size == sizeof(void*) && could_be_handle(load<uintptr_t>(value)) &&
-      set_if_handle(slot, load<const void*>(value))) {
-    return;
+  if (value != nullptr && size == sizeof(void*) && could_be_handle(load<uintptr_t>(value))) {
+    const auto* const handle = load<const void*>(value);
+    Memory* const held = handles<Memory>().find(handle);
+    const bool is_unchanged =
+        held != nullptr && held == slot.memory.get() && slot.argument.kind == Kind::kMemory;
+    if (is_unchanged || set_if_handle(slot, handle, held)) return;
   }
-  slot.memory = nullptr;
+  if (slot.memory) slot.memory = nullptr;
   slot.argument.kind = value != nullptr ? Kind::kValue : Kind::kEmpty;
   slot.argument.size = size;
   if (value == nullptr) return;

@@ -33,11 +33,11 @@ Queue::Queue(const Api& api, cl_command_queue handle)
       device(device_of(api, device_handle)),
       properties(queue_info<cl_command_queue_properties>(api, handle, CL_QUEUE_PROPERTIES)) {}
 
-std::shared_ptr<Queue> Queue::adopt(const Api& api, cl_command_queue handle) {
+Queue* Queue::adopt(const Api& api, cl_command_queue handle) {
   if (handle == nullptr || queue_info<cl_device_id>(api, handle, CL_QUEUE_DEVICE) == nullptr) return nullptr;
   auto queue = std::make_shared<Queue>(api, handle);
   enrol(queue, queue->properties);
-  return queue;
+  return queue.get();
 }
 
 void Queue::enrol(const std::shared_ptr<Queue>& queue, cl_command_queue_properties application_properties) {
@@ -54,7 +54,7 @@ void Watch::hold(Hazard hazard) {
   sequel->hazards.push_back(std::move(hazard));
 }
 
-void Queue::watch(Event event, Watch watch) {
+void Queue::watch(Event&& event, Watch&& watch) {
   const std::lock_guard lock(mutex_);
   if (watch.sequel) {
     ++sequels_;
@@ -98,9 +98,11 @@ size_t Queue::collect(Search search) {
 size_t Queue::record_ended(std::deque<Pending>& commands, Search search) {
   size_t stepped_over = 0;
   TimingLog timings;
+  const bool is_in_callback = InCallback::now();
   for (size_t left = commands.size(); left > 0; --left, commands.pop_front()) {
     Pending& pending = commands.front();
-    cl_int status = InCallback::is_for(pending.event.get()) ? CL_RUNNING : pending.event.status();
+    cl_int status =
+        is_in_callback && InCallback::is_for(pending.event.get()) ? CL_RUNNING : pending.event.status();
     if (status > CL_COMPLETE && search == Search::kWaiting) {
       timings.write();  // it may never end
       pending.event.wait();

@@ -40,11 +40,11 @@ class Queue : public Object, public std::enable_shared_from_this<Queue> {
   Queue(const Api& api, cl_command_queue handle);
 
   // Describes a queue that the layer did not see being made. Null if the handle is not one.
-  static std::shared_ptr<Queue> adopt(const Api& api, cl_command_queue handle);
+  static Queue* adopt(const Api& api, cl_command_queue handle);
   // Also null where nothing is being recorded.
   static Queue* to_record(const Api& api, cl_command_queue handle) {
     Queue* queue = handles<Queue>().find(handle);
-    if (queue == nullptr) queue = adopt(api, handle).get();
+    if (queue == nullptr) queue = adopt(api, handle);
     return recorder().is_recording() ? queue : nullptr;
   }
   // Records a new queue.
@@ -98,16 +98,16 @@ class Queue : public Object, public std::enable_shared_from_this<Queue> {
   // Intel's driver slows down as we hold more of its events, and fewer would mean more polls in vain.
   static constexpr size_t kBatch = 16;
 
-  void watch(Event event, Watch watch);
+  void watch(Event&& event, Watch&& watch);
   // A brief search leaves off at the first unfinished command that has no sequel.
   enum class Search : uint8_t { kBrief, kFull, kWaiting };
 
-  size_t collect(Search search);
+  [[gnu::noinline]] size_t collect(Search search);
   void note_use() {
     if (!is_listed_ || !is_unflushed_) [[unlikely]]
       enlist();
   }
-  void enlist();
+  [[gnu::noinline]] void enlist();
   bool is_in_order() const { return (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0; }
   void flush_unless_released();
 

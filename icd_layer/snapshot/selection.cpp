@@ -86,7 +86,10 @@ bool chooses_every_launch() {
 
 Choice choose(Site& site, const KernelState& kernel, uint64_t ahead) {
   if (site.standing_choice != Choice::kChosen) return site.standing_choice;
-  if (!options().launches.contains(recorder().next_launch_number() + ahead)) return Choice::kLaunches;
+  // The number is in a cache line that every thread writes.
+  if (!options().launches.is_everything() &&
+      !options().launches.contains(recorder().next_launch_number() + ahead))
+    return Choice::kLaunches;
   if (!options().task.empty() && !is_inside_chosen_task()) return Choice::kTask;
   // What a trigger makes of a later launch depends on those before it.
   if (options().has_trigger && ahead == 0) {

@@ -1,14 +1,12 @@
 #include "icd_layer/snapshot/site.hpp"
 
-#include <cstring>
-
 #include "icd_layer/snapshot/selection.hpp"
 #include "icd_layer/tracing/callstacks.hpp"
 
 namespace clc::layer {
 namespace {
 
-// No padding, so its bytes can be hashed and compared.
+// No padding, so its bytes can be hashed.
 struct SiteKey {
   Range range;
   Id kernel;  // a kernel object's origin in a thread's cache; its record in the process's table
@@ -18,7 +16,19 @@ struct SiteKey {
   uint32_t call;
   uint32_t generation;
 
-  bool operator==(const SiteKey& other) const { return std::memcmp(this, &other, sizeof other) == 0; }
+  // Word by word: wide loads of what has just been stored would stall.
+  bool operator==(const SiteKey& other) const {
+    uint64_t difference = (range.dimensions ^ other.range.dimensions) | (kernel ^ other.kernel) |
+                          (queue ^ other.queue) | (stack ^ other.stack) | (thread ^ other.thread) |
+                          (call ^ other.call) | (generation ^ other.generation);
+#pragma GCC unroll 3
+    for (size_t axis = 0; axis < 3; ++axis) {
+      difference |= (range.global[axis] ^ other.range.global[axis]) |
+                    (range.local[axis] ^ other.range.local[axis]) |
+                    (range.offset[axis] ^ other.range.offset[axis]);
+    }
+    return difference == 0;
+  }
 };
 static_assert(std::has_unique_object_representations_v<SiteKey>);
 
@@ -62,7 +72,7 @@ class SiteTable {
   std::unordered_map<Hash, Id, HashHasher> ids_;
 };
 
-Site describe_site(const Launch& launch, SiteKey key) {
+[[gnu::noinline]] Site describe_site(const Launch& launch, SiteKey key) {
   const std::shared_ptr<Build> build = build_for(launch.kernel.builds, launch.queue.device_handle);
   key.kernel = kernel_record_id(launch.kernel.name, build.get());
   const std::array work_size{key.range.global, key.range.local};

@@ -6,7 +6,7 @@
 namespace clc::layer {
 
 // Looks at the clock and at the capture's folder, before a launch is chosen.
-void watch_triggers(uint64_t host_ns);
+[[gnu::noinline]] void watch_triggers(uint64_t host_ns);
 
 // For a launch that the filters let through.
 format::Choice triggers_choice(const Site& site);

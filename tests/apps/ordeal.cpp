@@ -213,6 +213,34 @@ void launch_from_threads(unsigned launches) {
   for (Counter& counter : counters) threads.emplace_back([&] { counter.launch_and_finish(launches); });
 }
 
+// Three threads take turns, and each launch carries its number. A transfer follows every thousandth.
+void relay(unsigned launches) {
+  constexpr unsigned kThreads = 3;
+  Session cl;
+  const View data = cl.buffer();
+  std::atomic<unsigned> turn = 0;
+  const auto take_turns = [&](unsigned first) {
+    for (unsigned own = first; own < launches; own += kThreads) {
+      for (unsigned now = turn; now != own; now = turn) turn.wait(now);
+      cl.enqueue_stir(data, data, {.step = own});
+      stir_on_host(data.model, data.model, own);
+      if (own % 1000 == 999) cl.verify(data);
+      ++turn;
+      turn.notify_all();
+    }
+  };
+  std::array<std::jthread, kThreads> threads;
+  for (unsigned i = 0; i < kThreads; ++i) threads.at(i) = std::jthread(take_turns, i);
+  threads = {};
+  check(clFinish(cl.queue));
+}
+
+template <int Signal>
+void relay_and_raise(unsigned launches) {
+  relay(launches);
+  raise(Signal);
+}
+
 template <auto End>
 void stall_and(unsigned launches) {
   Counter().stall_after(launches);
@@ -226,6 +254,9 @@ int main(int argc, char** argv) try {
       {"finish", [](unsigned launches) { Counter().launch_and_finish(launches); }},
       {"churn", churn},
       {"threads", launch_from_threads},
+      {"relay", relay},
+      {"relay_and_die", relay_and_raise<SIGKILL>},
+      {"relay_and_stop", relay_and_raise<SIGSTOP>},
       {"context_destructor", await_context_destructor},
       {"segfault", crash_in_kernel},
       {"abort", stall_and<std::abort>},

@@ -5,6 +5,7 @@ import pathlib
 import tempfile
 
 from harness import app, miscompiling, on, tool
+from large_applications import sycl_command
 from measure import MIB, captured, everything, in_turns, measure, median, print_table, ratio
 
 PROGRAM = app("growth")
@@ -55,6 +56,24 @@ def unrelated(options):
 
     print_table("`--snapshot all` beside 128 MiB of shared USM",
                 ["launches", "added", "one hashing pass a launch", "ratio"], map(row, (50, 500)))
+
+
+def sycl(options):
+    def row(command, mebibytes):
+        launches = 23
+        samples = against_native([*command, 0.2, mebibytes], on("intel"), options, everything,
+                                 limit=([app("hash_pass"), mebibytes, launches], {}),
+                                 without=(everything(*command), on("intel")), bare=(command, on("intel")))
+        native, ours, without, bare = (median(samples[name], "wall") for name in ("native", "ours", "without", "bare"))
+        added, limit = (ours - native) - (without - bare), median(samples["limit"], "loop")
+        return [f"{mebibytes:,} MiB", f"{native:.2f} s", f"{ours:.2f} s", f"{added:.2f} s", f"{limit:.2f} s",
+                f"{added / limit:.1f}x"]
+
+    with tempfile.TemporaryDirectory() as scratch:
+        command = sycl_command(pathlib.Path(scratch))
+        print_table("`--snapshot all` of a SYCL program, beside device USM that no kernel touches",
+                    ["memory", "native", "clcapture", "added by that memory", "one hashing pass a launch", "ratio"],
+                    (row(command, mebibytes) for mebibytes in (128, 1280)))
 
 
 def pool(_):

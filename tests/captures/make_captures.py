@@ -3,7 +3,7 @@
 usage: sudo python3 make_captures.py NEW_FOLDER [NAME...]
 
 Each capture gets <name>.json, which holds what the application's host code expects of each launch. The scenes
-of steps.py and growth have none: they check their own reads.
+of steps.py and growth, and the relay, have none: they check their own reads.
 """
 
 import ctypes
@@ -52,6 +52,7 @@ CAPTURES = {
     "moves": ("pocl", [], [*STEPS, "simulate", "steps=2"]),
     "patches": ("pocl", [], ["./growth", "pool", "9", "4"]),
     "index": ("pocl", ["--kernel", "rare"], ["./growth", "among", "7000", "2"]),
+    "lanes": ("pocl", ["--snapshot", "auto"], ["./ordeal", "relay_and_die", "300"]),
     "trimmed": ("pocl", [], [*STEPS, "simulate", "steps=4"]),
 }
 
@@ -76,12 +77,13 @@ def make(target, driver, flags, command):
                "XDG_CACHE_HOME": str(WORK / "cache"),
                "PYTHONPATH": str(harness.DRIVERS_FOLDER / "python")}
         flags = flags if "--snapshot" in flags else ["--snapshot", "all", *flags]
-        harness.capture("capture", *command, flags=flags, env=env, cwd=WORK, status=139 if "crash" in command else 0)
+        status = 139 if "crash" in command else 137 if "relay_and_die" in command else 0
+        harness.capture("capture", *command, flags=flags, env=env, cwd=WORK, status=status)
         if target.name == "trimmed":
             harness.run(harness.tool("clinspect"), "trim", WORK / "capture", "--launches", "5-7,11-13", "-o", target)
         else:
             shutil.move(WORK / "capture", target)
-        if not {"steps.py", "./growth"} & set(command):
+        if not {"steps.py", "./growth", "relay_and_die"} & set(command):
             target.with_suffix(".json").write_text(json.dumps(expectations(WORK / "expected"), indent=1) + "\n")
     finally:
         shutil.rmtree(WORK)

@@ -29,13 +29,17 @@ def spread_without_atomics(capture, file):
     return file
 
 
-def capture_sycl(folder, *flags, arguments=()):
-    program = folder.parent / "diffusion"
+def sycl_command(folder):
+    """Builds the program in that folder, unless it is there."""
+    program = folder / "diffusion"
     if not program.exists():
         harness.run("micromamba", "run", "--prefix", harness.require(SYCL), "icpx", "-fsycl", "-x", "c++",
                     APPS / "sycl_diffusion.cpp.in", "-o", program, timeout=SLOWEST_SECONDS)
-    return harness.capture(folder, "env", f"LD_LIBRARY_PATH={SYCL / 'lib'}", program, *arguments, flags=flags,
-                           env=harness.on("intel"))
+    return ["env", f"LD_LIBRARY_PATH={SYCL / 'lib'}", program]
+
+
+def capture_sycl(folder, *flags, arguments=()):
+    return harness.capture(folder, *sycl_command(folder.parent), *arguments, flags=flags, env=harness.on("intel"))
 
 
 def darktable_history():

@@ -65,6 +65,13 @@ def test_a_journal_with_an_index_opens_whole():
     assert harness.statuses(KEPT / "v1.3/index") == ["exact"] * 2
 
 
+def test_launches_that_a_kill_left_in_lanes_are_read():
+    assert harness.inspect("check", KEPT / "v1.4/lanes") == {"intact": True, "complete": False, "findings": []}
+    launches = harness.inspect("launches", KEPT / "v1.4/lanes")["launches"]
+    assert [(each["args"][-1]["value"], each["state"]) for each in launches] == [(n, "complete") for n in range(300)]
+    assert set(harness.statuses(KEPT / "v1.4/lanes")) == {"exact"}
+
+
 def test_unrecorded_launches_are_still_counted():
     assert harness.inspect("check", KEPT / "v1.1/unrecorded") == {"intact": True, "complete": False, "findings": []}
     assert "3 launches not recorded" in harness.run(harness.tool("clinspect"), KEPT / "v1.1/unrecorded").stderr

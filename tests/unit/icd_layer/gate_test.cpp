@@ -27,7 +27,7 @@ class GateTest : public testing::Test {
   GateTest() {
     static const ScratchFolder capture;
     setenv("CLCAPTURE_OUTPUT", capture.path().c_str(), 1);
-    queue = Queue::adopt(driver.api, driver.new_queue());
+    queue = Queue::adopt(driver.api, driver.new_queue())->shared_from_this();
   }
 
   cl_event submit(Command& command, cl_event* applications = nullptr, Watch watch = {}) {
