@@ -2,6 +2,9 @@
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
+#ifdef __AVX__
+#include <immintrin.h>
+#endif
 
 #include "common/base/hash.hpp"
 

@@ -187,6 +187,7 @@ uint64_t Capture::size_on_disk() const {
     if (fs::is_symlink(process->folder)) continue;
     add(process->folder / kJournalFile);
     add(process->folder / kChunksFile);
+    add(process->folder / kLanesFile);
   }
   return total;
 }

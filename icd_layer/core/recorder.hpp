@@ -82,7 +82,10 @@ class Recorder {
   void holding_journal(Work work) {
     try {
       const std::lock_guard lock(journal_mutex_);
-      if (is_recording()) work(writer_->journal());
+      // Set meanwhile, so that after a failure no other thread's record gets in before stop() does.
+      if (!is_recording() || std::exchange(has_failed_write_, true)) return;
+      work(writer_->journal());
+      has_failed_write_ = false;
     } catch (const Error& error) {
       stop(error.what());
     }
@@ -111,6 +114,7 @@ class Recorder {
   alignas(64) BriefMutex journal_mutex_;
   std::atomic<uint64_t> refusals_ = 0;
   uint64_t transfers_ = 0;
+  bool has_failed_write_ = false;
 
   alignas(64) std::atomic<Id> last_id_ = 0;
   std::recursive_mutex mutex_;  // for all below

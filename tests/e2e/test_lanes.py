@@ -1,5 +1,6 @@
 """Threads that launch at once write to lanes of their own. No launch is lost, and none changes its place."""
 
+import functools
 import os
 import random
 import resource
@@ -24,10 +25,16 @@ def lanes_of(folder):
     return next(folder.glob("processes/*/lanes"), None)
 
 
-def start(folder, *command, env):
+def start(folder, *command, env, **options):
     layer = {"OPENCL_LAYERS": str(BUILD / "lib/libclcapture.so"), "CLCAPTURE_OUTPUT": str(folder),
              "CLCAPTURE_SNAPSHOT": "none"}
-    return subprocess.Popen(list(map(str, command)), env=environment({**env, **layer}))
+    return subprocess.Popen(list(map(str, command)), env=environment({**env, **layer}), **options)
+
+
+def on_idle_driver(folder):
+    """There, nearly all of the time is spent in the layer."""
+    (folder / "idle.icd").write_text(f"{app('libidle_driver.so')}\n")
+    return {"OCL_ICD_VENDORS": f"{folder}/"}
 
 
 @pytest.mark.parametrize("driver", ["pocl", "intel"])
@@ -81,11 +88,9 @@ def test_without_room_for_lanes_the_journal_does_alone(tmp_path):
 
 @pytest.mark.parametrize("threads", [2, 20])
 def test_a_kill_at_any_moment_leaves_each_threads_launches_whole(tmp_path, threads):
-    """On the driver that does nothing, nearly all of the time is spent in the layer."""
-    (tmp_path / "idle.icd").write_text(f"{app('libidle_driver.so')}\n")
     for attempt in range(12):
         folder = tmp_path / str(attempt)
-        with start(folder, app("launch_loop"), threads, 10**9, env={"OCL_ICD_VENDORS": f"{tmp_path}/"}) as application:
+        with start(folder, app("launch_loop"), threads, 10**9, env=on_idle_driver(tmp_path)) as application:
             while lanes_of(folder) is None:
                 assert application.poll() is None
                 time.sleep(0.001)
@@ -97,3 +102,11 @@ def test_a_kill_at_any_moment_leaves_each_threads_launches_whole(tmp_path, threa
             assert (launch["launch"], launch["args"][1]["value"]) == (number, next_step.get(launch["queue"], 0))
             next_step[launch["queue"]] = launch["args"][1]["value"] + 1
         assert len(next_step) > 1
+
+
+def test_a_journal_that_fills_up_leaves_no_gap(tmp_path):
+    for room in range(540_000, 1_200_000, 11_000):
+        folder = tmp_path / str(room)
+        limit = functools.partial(resource.setrlimit, resource.RLIMIT_FSIZE, (room, room))
+        assert start(folder, app("launch_loop"), 4, 40_000, env=on_idle_driver(tmp_path), preexec_fn=limit).wait() == 0
+        assert inspect("check", folder) == {"intact": True, "complete": False, "findings": []}
