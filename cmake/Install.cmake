@@ -1,22 +1,20 @@
 # The installed tree, and the Debian package of it. The tools find each other from their own place
 # (common/base/installation.hpp), so the folders' names are fixed, and the tree can be moved.
-set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
-    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
-
 set(tools clcapture clreplay clinspect)
 install(TARGETS ${tools} DESTINATION bin)
 install(TARGETS clcapture_layer DESTINATION lib)
-install(TARGETS clcapture-frontend clcapture-signature clreplay-worker signal-witness DESTINATION libexec/clcapture)
-# libclang need not be on the system's search path.
-set_target_properties(clcapture-frontend PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS clcapture_preload DESTINATION lib/clcapture)
 
-find_program(MANUALS_PYTHON python3 HINTS /usr/bin REQUIRED)
 set(manuals ${PROJECT_BINARY_DIR}/manuals)
 file(GLOB generator CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scripts/manuals/*.py)
 foreach(tool IN LISTS tools)
+  # They are made from --help, which takes running the tool.
+  if(CMAKE_CROSSCOMPILING)
+    break()
+  endif()
   add_custom_command(
     OUTPUT ${manuals}/${tool}.1 ${manuals}/${tool}.bash ${manuals}/_${tool}
-    COMMAND ${MANUALS_PYTHON} -B ${PROJECT_SOURCE_DIR}/scripts/manuals/generate.py $<TARGET_FILE:${tool}>
+    COMMAND ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/scripts/manuals/generate.py $<TARGET_FILE:${tool}>
             ${manuals}
     DEPENDS ${tool} ${generator}
     VERBATIM)
@@ -37,18 +35,7 @@ install(FILES README.md DESTINATION share/doc/clcapture)
 install(DIRECTORY docs DESTINATION share/doc/clcapture)
 install(FILES format/schema/journal.fbs DESTINATION share/doc/clcapture/format/schema)
 
-# Code from these Debian packages ends up inside the tools, so its notices go with them.
-file(GLOB d3_parts LIST_DIRECTORIES true RELATIVE /usr/share/doc /usr/share/doc/node-d3-*)
-foreach(package IN ITEMS node-d3 ${d3_parts} libjs-highlight.js libcli11-dev libclang-common-15-dev libdtl-dev
-                         libflatbuffers-dev libfmt-dev libtomlplusplus-dev libxxhash-dev libzstd-dev
-                         nlohmann-json3-dev spirv-tools)
-  file(REAL_PATH /usr/share/doc/${package}/copyright notice)
-  if(EXISTS ${notice})
-    install(FILES ${notice} DESTINATION share/doc/clcapture/third-party RENAME ${package}.txt)
-  else()
-    message(WARNING "${notice} is missing, so an installation will lack that notice")
-  endif()
-endforeach()
+include(${CMAKE_CURRENT_LIST_DIR}/Notices.cmake)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
@@ -61,8 +48,8 @@ summarises, compares and exports captures.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# --callstacks opens libdw at run time, where dpkg-shlibdeps cannot see it.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS libdw1)
+# These are opened at run time, where dpkg-shlibdeps cannot see them.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libdw1, ocl-icd-libopencl1 | libopencl1")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "oclgrind, cvise")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "oclgrind, cvise, python3-numpy")
 include(CPack)

@@ -2,7 +2,7 @@ include_directories(${PROJECT_SOURCE_DIR})
 include_directories(SYSTEM ${PROJECT_BINARY_DIR}/generated)
 add_compile_definitions(CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_0_APIS
                         CL_USE_DEPRECATED_OPENCL_1_1_APIS CL_USE_DEPRECATED_OPENCL_1_2_APIS
-                        CL_USE_DEPRECATED_OPENCL_2_2_APIS)
+                        CL_USE_DEPRECATED_OPENCL_2_2_APIS CL_ENABLE_BETA_EXTENSIONS)
 # Designated initializers leave fields out on purpose; OpenCL's scalar typedefs carry alignment attributes;
 # GCC 12 reports false overlaps inside std::string (GCC bug 105329).
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-ignored-attributes
@@ -13,8 +13,10 @@ if(CLCAPTURE_SANITIZE)
   add_compile_options(-fsanitize=${CLCAPTURE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${CLCAPTURE_SANITIZE})
 else()
-  # A driver that brings a newer libstdc++ cannot load into a process that already has the system's.
-  add_link_options(-static-libstdc++ -static-libgcc)
+  # A driver that brings a newer libstdc++ cannot load into a process that already has the system's. Only
+  # a helper whose libraries bring the shared one anyway asks for that.
+  add_link_options(
+    "$<$<NOT:$<BOOL:$<TARGET_PROPERTY:CLCAPTURE_SHARED_RUNTIME>>>:-static-libstdc++;-static-libgcc>")
 endif()
 
 # A static library of the sources in the calling folder and in its FOLDERS, but for main.cpp.
@@ -25,4 +27,11 @@ function(clcapture_library name)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${given_UNPARSED_ARGUMENTS})
+endfunction()
+
+# A program that the tools start, and no user does.
+function(clcapture_helper name)
+  add_executable(${name} ${ARGN})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/clcapture)
+  install(TARGETS ${name} DESTINATION libexec/clcapture)
 endfunction()

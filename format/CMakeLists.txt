@@ -6,5 +6,5 @@ add_custom_command(
   DEPENDS schema/journal.fbs)
 add_custom_target(clc_schema DEPENDS ${schema_header})
 
-clcapture_library(clc_format clc_common zstd::libzstd_static FOLDERS schema write read)
+clcapture_library(clc_format clc_common ${ZSTD_STATIC_LIBRARY} FOLDERS schema write read)
 add_dependencies(clc_format clc_schema)

@@ -1,16 +1,13 @@
 #include "frontend/frontend.hpp"
 
 #include "common/base/error.hpp"
+#include "common/base/text.hpp"
 #include "frontend/helper_process.hpp"
 #include "frontend/text/directives.hpp"
 #include "frontend/text/messages.hpp"
 #include "frontend/text/options.hpp"
 
 namespace clc::frontend {
-
-bool is_spirv(std::string_view bytes) {
-  return bytes.starts_with("\x03\x02\x23\x07") || bytes.starts_with("\x07\x23\x02\x03");
-}
 
 SourceTree resolve_includes(std::string source, const std::string& options, const Macros& macros,
                             std::span<const SourceFile> embedded, std::string* problem) {
@@ -38,6 +35,32 @@ bool compiles(std::string source, const std::string& options, const Macros& macr
   return true;
 } catch (const Error&) {
   return false;
+}
+
+bool is_spirv_assembly(std::string_view text) {
+  text = trim(text);
+  while (text.starts_with(';')) text = trim(text.substr(std::min(text.find('\n'), text.size())));
+  return text.starts_with("OpCapability");
+}
+
+ProgramTypes types_of_spirv(std::string_view module) {
+  return ask_helper({Question::kSpirvTypes, std::string(module)}).types;
+}
+
+std::string disassemble_spirv(std::string_view module) {
+  return ask_helper({Question::kSpirvText, std::string(module)}).tree.at(0).text;
+}
+
+std::string assemble_spirv(std::string_view text) {
+  return ask_helper({Question::kSpirvModule, std::string(text)}).tree.at(0).text;
+}
+
+std::string marked_spirv_diff(std::string_view a, std::string_view b) {
+  return ask_helper({.question = Question::kSpirvDiff,
+                     .source = std::string(a),
+                     .embedded = {{.text = std::string(b)}}})
+      .tree.at(0)
+      .text;
 }
 
 bool may_include(std::string_view source, std::string_view options) {

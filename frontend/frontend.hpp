@@ -67,10 +67,14 @@ std::string with_local_marks(std::string source, const std::string& kernel, cons
 // Whether it has no error, which is quicker to ask here than of a driver. No file is read.
 bool compiles(std::string source, const std::string& options, const Macros& macros);
 
-bool is_spirv(std::string_view bytes);
+inline bool is_spirv(std::string_view bytes) {
+  return bytes.starts_with("\x03\x02\x23\x07") || bytes.starts_with("\x07\x23\x02\x03");
+}
 ProgramTypes types_of_spirv(std::string_view module);
 std::string disassemble_spirv(std::string_view module);
 bool is_spirv_assembly(std::string_view text);
 std::string assemble_spirv(std::string_view text);
+// The lines of both modules, each behind ' ', '-' or '+'. Ids are matched by what they mean.
+std::string marked_spirv_diff(std::string_view a, std::string_view b);
 
 }  // namespace clc::frontend

@@ -2,6 +2,7 @@
 
 #include "common/base/error.hpp"
 #include "common/base/installation.hpp"
+#include "common/base/one_of.hpp"
 #include "frontend/hidden_process.hpp"
 #include "frontend/text/source_files.hpp"
 
@@ -10,6 +11,7 @@ namespace {
 
 // The largest real programs take about a second.
 constexpr std::chrono::seconds kHelperTimeLimit{30};
+constexpr std::chrono::seconds kSpirvTimeLimit{300};
 
 }  // namespace
 
@@ -23,7 +25,12 @@ Request types_request(const SourceTree& tree, const std::string& options, const 
 }
 
 Reply run_helper(Request request) {
-  return decode_reply(run_hidden(helper_path(), encode(std::move(request)), kHelperTimeLimit));
+  using enum Question;
+  const bool is_of_spirv = is_one_of(request.question, {kSpirvTypes, kSpirvText, kSpirvModule, kSpirvDiff});
+  const std::string message = encode(std::move(request));
+  return decode_reply(
+      is_of_spirv ? run_hidden(helper_path().replace_filename("clcapture-spirv"), message, kSpirvTimeLimit)
+                  : run_hidden(helper_path(), message, kHelperTimeLimit));
 }
 
 Reply ask_helper(Request request) {

@@ -30,12 +30,14 @@ namespace clc::frontend {
 namespace {
 
 constexpr int kCannotStart = 127;
+constexpr int kDiedOfSignal = 128;  // plus its number, as the keeper's exit status
+constexpr long kCloseRange = 436;   // on every architecture; older headers lack its name
 
 struct Spawn {
   const char* program = nullptr;
   int socket = -1;
+  long descriptors = std::min(sysconf(_SC_OPEN_MAX), 1L << 16);
   itimerval limit{};
-  int status = W_EXITCODE(kCannotStart, 0);
   alignas(64) char keeper_stack[32 << 10];
   alignas(64) char program_stack[32 << 10];
 };
@@ -63,7 +65,10 @@ CLC_SHARES_MEMORY int keep_program(void* argument) {
 
   if (spawn->socket != 0) syscall(SYS_dup3, spawn->socket, 0, 0);
   syscall(SYS_fcntl, 0, F_SETFD, 0);
-  syscall(SYS_close_range, 1, ~0U, 0);
+  // Linux has had it since 5.9.
+  if (syscall(kCloseRange, 1, ~0U, 0) != 0) {
+    for (long descriptor = 1; descriptor < spawn->descriptors; ++descriptor) syscall(SYS_close, descriptor);
+  }
   const long nowhere = syscall(SYS_openat, AT_FDCWD, "/dev/null", O_WRONLY);
   for (int output = 1; output <= 2; ++output) {
     if (output != nowhere) syscall(SYS_dup3, nowhere, output, 0);
@@ -71,10 +76,11 @@ CLC_SHARES_MEMORY int keep_program(void* argument) {
 
   const int child = __clone(become_program, spawn->program_stack + sizeof spawn->program_stack,
                             CLONE_VM | CLONE_VFORK | SIGCHLD, spawn);
-  if (child > 0) syscall(SYS_wait4, child, &spawn->status, 0, nullptr);
+  int status = W_EXITCODE(kCannotStart, 0);
+  if (child > 0) syscall(SYS_wait4, child, &status, 0, nullptr);
   // Unlike closing, this reaches the copies that a fork by another thread may have made.
   syscall(SYS_shutdown, 0, SHUT_RDWR);
-  return 0;
+  return WIFSIGNALED(status) ? kDiedOfSignal + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 class HiddenProcess {
@@ -93,6 +99,8 @@ class HiddenProcess {
     uint64_t before = 0;
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all_signals, &before, sizeof before);
     keeper_ = __clone(keep_program, std::end(spawn_->keeper_stack), CLONE_VM, spawn_.get());
+    // qemu-user has only threads and plain children. The application may see one of those, and reap it.
+    if (keeper_ < 0) keeper_ = __clone(keep_program, std::end(spawn_->keeper_stack), SIGCHLD, spawn_.get());
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &before, nullptr, sizeof before);
     close(ends[1]);
   }
@@ -121,13 +129,14 @@ class HiddenProcess {
     }
   }
 
-  // Returns the program's wait status.
+  // Returns the keeper's exit status.
   int finish() {
     if (socket_ >= 0) close(std::exchange(socket_, -1));
-    while (keeper_ > 0 && waitpid(keeper_, nullptr, __WCLONE) < 0 && errno == EINTR) {
-    }
+    if (keeper_ < 0) return kCannotStart;
+    int status = 0;
+    TEMP_FAILURE_RETRY(waitpid(keeper_, &status, __WALL));
     keeper_ = -1;
-    return spawn_->status;
+    return WIFSIGNALED(status) ? kDiedOfSignal + WTERMSIG(status) : WEXITSTATUS(status);
   }
 
  private:
@@ -145,12 +154,12 @@ std::string run_hidden(const fs::path& program, std::string_view input, std::chr
   std::string output = process.exchange(input);
   const int status = process.finish();
   if (status == 0) return output;
-  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM) {
+  if (status == kDiedOfSignal + SIGALRM) {
     fail("{} took more than {}", name, format_duration(1e6 * limit.count()));
   }
-  if (WIFSIGNALED(status)) fail("{} died of signal {}", name, WTERMSIG(status));
-  if (WEXITSTATUS(status) == kCannotStart) fail("cannot start {}; run it to see if it lacks a library", name);
-  fail("{} failed with status {}", name, WEXITSTATUS(status));
+  if (status > kDiedOfSignal) fail("{} died of signal {}", name, status - kDiedOfSignal);
+  if (status == kCannotStart) fail("cannot start {}; run it to see if it lacks a library", name);
+  fail("{} failed with status {}", name, status);
 }
 
 }  // namespace clc::frontend

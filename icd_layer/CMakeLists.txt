@@ -1,5 +1,6 @@
 add_subdirectory(options)
 add_subdirectory(launcher)
+add_subdirectory(preload)
 
 file(GLOB sources CONFIGURE_DEPENDS core/*.cpp objects/*.cpp tracing/*.cpp snapshot/*.cpp chain/*.cpp
      launches/*.cpp changes/*.cpp hooks/*.cpp doors/*.cpp)
@@ -10,10 +11,8 @@ target_link_libraries(clc_icd_layer PUBLIC clc_options clc_launch)
 set_target_properties(clc_icd_layer PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(clc_icd_layer PRIVATE -fno-plt $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-mprfchw>)
 
-add_executable(clcapture-signature signature/main.cpp)
+clcapture_helper(clcapture-signature signature/main.cpp)
 target_link_libraries(clcapture-signature PRIVATE clc_launch)
-set_target_properties(clcapture-signature PROPERTIES
-                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/clcapture)
 
 add_library(clcapture_layer MODULE)
 set_target_properties(clcapture_layer PROPERTIES OUTPUT_NAME clcapture

@@ -15,6 +15,10 @@ void apply(const ArgumentEdit& edit, TypedArgument& argument) {
     if (argument.size == 0) fail("local memory takes at least one byte");
   } else if (argument.kind != TypedArgument::Kind::kValue) {
     fail("{} is neither passed by value nor in local memory", argument.name);
+  } else if (!edit.bytes.empty()) {
+    if (edit.bytes.size() != argument.bytes.size())
+      fail("{} takes {}", argument.name, count_of(argument.bytes.size(), "byte"));
+    argument.bytes = edit.bytes;
   } else if (argument.type_name.empty()) {
     fail("the type of {} is not known; capture with --reject-binaries", argument.name);
   } else {

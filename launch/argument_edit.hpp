@@ -9,6 +9,7 @@ namespace clc {
 struct ArgumentEdit {
   std::string name;  // or its index
   std::string value;
+  std::string bytes;  // in place of the text, for a value of any type
 
   // From NAME=VALUE. Throws Error.
   static ArgumentEdit parse(std::string_view text);

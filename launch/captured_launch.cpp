@@ -1,9 +1,8 @@
 #include "launch/captured_launch.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
+#include "common/base/fmt.hpp"
 #include "common/opencl/cl_names.hpp"
 
 namespace clc {

@@ -1,10 +1,9 @@
 #include "launch/memory_ranges.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <set>
 
+#include "common/base/fmt.hpp"
 #include "common/values/nonfinite.hpp"
 
 namespace clc {

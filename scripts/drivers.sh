@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the drivers and the loader that Debian lacks into .drivers, where the tests look for them.
+# Installs the drivers and the loaders that Debian lacks into .drivers, where the tests look for them.
 # Arguments name further packages of conda-forge.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -16,7 +16,7 @@ if ! command -v micromamba >/dev/null; then
   exit 1
 fi
 # One environment each, since they bring LLVMs and loaders that conflict.
-for package in pocl-cpu=7.1 intel-opencl-rt=2026 cuda-opencl=13 ittapi=3 "$@"; do
+for package in pocl-cpu=7.1 intel-opencl-rt=2026 cuda-opencl=13 ocl-icd=2.2.13 ittapi=3 "$@"; do
   prefix=$folder/${package%=*}
   [[ -e $prefix/.installed ]] && continue
   echo "dev: installing $package into $prefix" >&2

@@ -11,7 +11,7 @@ files '\.(cpp|hpp)$' | xargs -0 -r clang-format --dry-run --Werror
 files '(\.sh|\.bash|^dev|^\.ci/run)$' | xargs -0 -r shellcheck --external-sources
 files '\.py$' | xargs -0 -r /usr/bin/python3 -m flake8
 files '\.py$' | { grep -zv '^tests/' || true; } |
-  xargs -0 -r /usr/bin/python3 -m mypy --strict --ignore-missing-imports --cache-dir build/mypy
+  xargs -0 -r /usr/bin/python3 -m mypy --strict --ignore-missing-imports --cache-dir build/mypy python/clcapture.pyi
 
 echo "lint: clang-tidy"
 cmake --preset default -B build/lint -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 >/dev/null

@@ -1,20 +1,26 @@
 # shellcheck shell=bash disable=SC2034
 # The Debian packages behind each ./dev command.
 
+# Debian 12 needs a later LLVM than its usual one, 14.
+if grep -qs 'VERSION_ID="12"' /etc/os-release; then LLVM=15 FUZZ_LLVM=14; else LLVM=19 FUZZ_LLVM=19; fi
+
+LIBRARY_PACKAGES=(
+  opencl-headers ocl-icd-opencl-dev spirv-tools spirv-headers
+  libcli11-dev libgtest-dev libgmock-dev libflatbuffers-dev libzstd-dev libxxhash-dev
+  nlohmann-json3-dev libfmt-dev "libclang-$LLVM-dev" libdw-dev node-d3 libtomlplusplus-dev
+)
 BUILD_PACKAGES=(
-  g++ cmake ninja-build pkg-config python3 opencl-headers ocl-icd-opencl-dev spirv-tools spirv-headers
-  libcli11-dev libgtest-dev libgmock-dev libflatbuffers-dev flatbuffers-compiler libzstd-dev libxxhash-dev
-  nlohmann-json3-dev libfmt-dev libdtl-dev libclang-15-dev libdw-dev node-d3 libjs-highlight.js
-  libtomlplusplus-dev
+  g++ cmake ninja-build pkg-config flatbuffers-compiler python3 python3-dev pybind11-dev "${LIBRARY_PACKAGES[@]}"
 )
 PACKAGING_PACKAGES=(dpkg-dev file)
-FUZZ_PACKAGES=(clang-14 libclang-rt-14-dev llvm-14)
+FUZZ_PACKAGES=("clang-$FUZZ_LLVM" "libclang-rt-$FUZZ_LLVM-dev" "llvm-$FUZZ_LLVM")
 TEST_PACKAGES=(
-  pocl-opencl-icd oclgrind mesa-opencl-icd clang-15 llvm-spirv-15 clpeak clblast-tests python3-pytest
-  python3-numpy python3-pyopencl python3-opencv git openmpi-bin chromium zsh groff-base cvise procps
+  pocl-opencl-icd oclgrind mesa-opencl-icd "clang-$LLVM" "llvm-spirv-$LLVM" clpeak clblast-tests python3-pytest
+  python3-numpy python3-pyopencl python3-opencv git openmpi-bin chromium zsh groff-base cvise procps mypy
   "${PACKAGING_PACKAGES[@]}" "${FUZZ_PACKAGES[@]}"
 )
 FULL_TEST_PACKAGES=(piglit ffmpeg hashcat darktable)
+PORTABILITY_PACKAGES=(mmdebstrap debian-archive-keyring g++-aarch64-linux-gnu qemu-user-static rsync)
 LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy git)
 
 # Installs those of the named packages that are missing.

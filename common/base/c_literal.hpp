@@ -1,8 +1,8 @@
 #pragma once
 
-#include <fmt/core.h>
-
 #include <string>
+
+#include "common/base/fmt.hpp"
 
 namespace clc {
 

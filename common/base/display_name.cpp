@@ -1,8 +1,7 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <charconv>
 
+#include "common/base/fmt.hpp"
 #include "common/base/hash.hpp"
 #include "common/base/one_of.hpp"
 #include "common/base/text.hpp"

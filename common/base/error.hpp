@@ -1,10 +1,10 @@
 #pragma once
 
-#include <fmt/core.h>
-
 #include <cerrno>
 #include <stdexcept>
 #include <system_error>
+
+#include "common/base/fmt.hpp"
 
 namespace clc {
 

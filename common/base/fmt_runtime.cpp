@@ -1,5 +1,5 @@
 // Debian has no static fmt, and header-only fmt costs every source file three seconds. So its run-time half
-// is compiled once, here, and the rest of the project includes <fmt/core.h>.
+// is compiled once, here, and the rest of the project includes fmt.hpp.
 #include <fmt/format-inl.h>
 
 template fmt::detail::thousands_sep_result<char> fmt::detail::thousands_sep_impl<char>(locale_ref);

@@ -1,7 +1,6 @@
 #include "common/base/hash.hpp"
 
-#include <fmt/core.h>
-
+#include "common/base/fmt.hpp"
 #include "common/base/hash_variant.hpp"
 
 namespace clc {

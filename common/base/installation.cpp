@@ -18,6 +18,11 @@ fs::path installation_root() {
     const bool is_library = module != nullptr && *module->l_name != '\0';
     fs::path folder = fs::weakly_canonical(is_library ? module->l_name : "/proc/self/exe").parent_path();
     if (folder.native().ends_with("/libexec/clcapture")) folder = folder.parent_path();
+    // The Python package lies as deep as its Python wants it.
+    for (fs::path above = folder; is_library && folder.filename() == "clcapture" && above.has_relative_path();
+         above = above.parent_path()) {
+      if (fs::exists(above / "libexec/clcapture")) return new fs::path(above);
+    }
     return new fs::path(folder.parent_path());
   }();
   return *root;

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <fmt/core.h>
-
 #include <nlohmann/json.hpp>
 #include <optional>
+
+#include "common/base/fmt.hpp"
 
 // Null stands for none.
 template <typename T>

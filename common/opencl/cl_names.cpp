@@ -2,8 +2,8 @@
 
 #include <CL/cl_ext.h>
 #include <CL/cl_gl.h>
-#include <fmt/core.h>
 
+#include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
 
 namespace clc {

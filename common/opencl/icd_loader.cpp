@@ -17,7 +17,13 @@ bool reads_variable(const fs::path& loader, std::string_view variable) {
 
 }  // namespace
 
-bool loader_has_layers(const fs::path& loader) { return reads_variable(loader, "OPENCL_LAYERS"); }
+const char* layer_variable_of(const fs::path& loader) {
+  for (const char* variable : kLayerVariables) {
+    if (reads_variable(loader, variable)) return variable;
+  }
+  return nullptr;
+}
+
 bool loader_takes_filenames(const fs::path& loader) { return reads_variable(loader, "OCL_ICD_FILENAMES"); }
 
 std::vector<std::string> driver_libraries() {
@@ -42,7 +48,9 @@ std::vector<std::string> driver_libraries() {
 
 std::vector<std::string> entries_but_our_layer(const char* variable) {
   std::vector<std::string> entries = split(environment(variable), ':');
-  std::erase_if(entries, [](const fs::path& entry) { return entry.filename() == layer_path().filename(); });
+  std::erase_if(entries, [](const fs::path& entry) {
+    return entry.filename() == layer_path().filename() || entry.filename() == preload_path().filename();
+  });
   return entries;
 }
 

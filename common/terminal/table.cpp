@@ -1,11 +1,11 @@
 #include "common/terminal/table.hpp"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 
+#include "common/base/fmt.hpp"
 #include "common/base/job.hpp"
 #include "common/base/text.hpp"
 

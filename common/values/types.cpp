@@ -1,9 +1,9 @@
 #include "common/values/types.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
+
+#include "common/base/fmt.hpp"
 
 namespace clc {
 namespace {

@@ -1,10 +1,10 @@
 #include "common/values/values.hpp"
 
 #include <CL/cl_half.h>
-#include <fmt/core.h>
 
 #include <bit>
 
+#include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
 
 namespace clc {

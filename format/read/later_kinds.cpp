@@ -1,8 +1,8 @@
 #include "format/read/later_kinds.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+
+#include "common/base/fmt.hpp"
 
 namespace clc::format {
 namespace {

@@ -1,10 +1,9 @@
 #include "format/read/process.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <bit>
 
+#include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
 
 namespace clc::format {

@@ -1,7 +1,6 @@
 #include "format/schema/program_key.hpp"
 
-#include <fmt/core.h>
-
+#include "common/base/fmt.hpp"
 #include "common/base/hash.hpp"
 
 namespace clc::format {

@@ -15,6 +15,7 @@
 namespace clc::format {
 namespace {
 
+constexpr int kPopulateForWriting = 23;  // MADV_POPULATE_WRITE, which older systems lack and ignore
 constexpr uint64_t kLastNoticeSpace = 1024;
 constexpr uint64_t kSmallestGrowth = 16 << 10;
 constexpr uint64_t kLargestGrowth = 1 << 20;
@@ -92,7 +93,7 @@ void JournalWriter::map_more(uint64_t needed_end) {
                       static_cast<off_t>(begin));
   if (window == MAP_FAILED) fail_errno("cannot map the journal");
   madvise(window, end - begin, MADV_DONTFORK);
-  madvise(window, end - begin, MADV_POPULATE_WRITE);
+  madvise(window, end - begin, kPopulateForWriting);
   unmap();
   window_ = static_cast<char*>(window);
   window_begin_ = begin;

@@ -2,6 +2,7 @@
 
 #include "common/base/error.hpp"
 #include "frontend/helper/translation_unit.hpp"
+#include "frontend/text/directives.hpp"
 #include "frontend/text/options.hpp"
 
 namespace clc::frontend {
@@ -60,10 +61,19 @@ std::optional<std::string> HeaderSearch::read(const std::string& path) const {
 
 bool HeaderSearch::add_spelling(const std::string& path) {
   const std::string* text = embedded_text(path);
-  return text != nullptr && embedded_.try_emplace(path, *text).second;
+  if (text == nullptr || embedded_.contains(path)) return false;
+  // Clang would take a copy for another file, and read it again.
+  const bool is_read_once = std::ranges::any_of(outline_of(*text).directives, [](const Directive& each) {
+    return each.name == "pragma" && each.operand.starts_with("once");
+  });
+  if (is_read_once) forwarders_.insert(path);
+  embedded_[path] =
+      is_read_once ? fmt::format("#include \"{}\"\n", fs::path(path).lexically_normal().string()) : *text;
+  return true;
 }
 
 std::string HeaderSearch::identity(const std::string& path) const {
+  if (forwarders_.contains(path)) return path;
   std::error_code not_on_disk;
   const fs::path real = embedded_text(path) != nullptr ? "" : fs::canonical(path, not_on_disk);
   return real.empty() ? fs::path(path).lexically_normal() : real;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "common/base/file.hpp"
 #include "frontend/text/messages.hpp"
@@ -39,6 +40,7 @@ class HeaderSearch {
   std::vector<std::string> folders_;
   std::map<std::string, std::string> embedded_;
   std::map<std::string, std::string> embedded_file_macros_;
+  std::set<std::string> forwarders_;  // spellings that only include the usual one
 };
 
 }  // namespace clc::frontend

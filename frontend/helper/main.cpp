@@ -1,18 +1,11 @@
-// Answers one request of frontend/frontend.cpp, on descriptor 0.
-
 #include <sys/resource.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <cstdio>
-#include <iostream>
-#include <iterator>
 
 #include "frontend/helper/active_text.hpp"
 #include "frontend/helper/headers.hpp"
 #include "frontend/helper/local_marks.hpp"
 #include "frontend/helper/signatures.hpp"
 #include "frontend/helper/translation_unit.hpp"
+#include "frontend/text/serving.hpp"
 
 namespace {
 
@@ -41,30 +34,21 @@ Reply answer(const Request& request) {
   }
 }
 
-}  // namespace
-
-int main() {
-  struct stat input {};
-  if (fstat(0, &input) != 0 || !S_ISSOCK(input.st_mode)) {
-    std::cerr << "clcapture-frontend parses OpenCL C for clcapture, clreplay and clinspect, which start it\n";
-    return 2;
-  }
-  limit(RLIMIT_CORE, 0);
-#ifndef CLCAPTURE_SANITIZED
-  limit(RLIMIT_DATA, rlim_t{2} << 30);
-#endif
-  std::ios::sync_with_stdio(false);
-  std::FILE* const output = fdopen(0, "w");
-  const Request request = decode_request(std::string(std::istreambuf_iterator<char>(std::cin), {}));
+Reply answer_all(const Request& request) {
   Reply answers = answer(request);
   for (const Request& further : request.further) {
     // After a crash that it has recovered from, libclang is not to be trusted.
     const std::string failure = (answers.further.empty() ? answers : answers.further.back()).failure;
     answers.further.push_back(failure == kLibclangCrashed ? Reply{.failure = failure} : answer(further));
   }
-  const std::string reply = encode(std::move(answers));
-  const bool sent =
-      std::fwrite(reply.data(), 1, reply.size(), output) == reply.size() && std::fflush(output) == 0;
-  // Someone is waiting, and LLVM's destructors are slow.
-  _exit(sent ? 0 : 1);
+  return answers;
+}
+
+}  // namespace
+
+int main() {
+#ifndef CLCAPTURE_SANITIZED
+  limit(RLIMIT_DATA, rlim_t{2} << 30);
+#endif
+  return serve_request("clcapture-frontend parses OpenCL C", answer_all);
 }

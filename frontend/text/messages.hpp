@@ -2,10 +2,20 @@
 
 #include "frontend/frontend.hpp"
 
-// What passes between the library and its helper. Both come from one build, so there are no versions.
+// What passes between the library and its helpers. All come from one build, so there are no versions.
 namespace clc::frontend {
 
-enum class Question : uint8_t { kIncludes, kTypes, kActiveText, kLocalMarks, kErrors };
+enum class Question : uint8_t {
+  kIncludes,
+  kTypes,
+  kActiveText,
+  kLocalMarks,
+  kErrors,
+  kSpirvTypes,
+  kSpirvText,
+  kSpirvModule,
+  kSpirvDiff
+};
 
 struct Request {
   Question question = Question::kTypes;

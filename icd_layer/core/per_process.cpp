@@ -1,6 +1,7 @@
 #include "icd_layer/core/per_process.hpp"
 
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 namespace clc::layer {
@@ -34,7 +35,7 @@ void forget_at_fork(std::atomic<void*>& instance) {
 }
 
 uint32_t this_thread_id() {
-  if (cached_thread_id == 0) cached_thread_id = gettid();
+  if (cached_thread_id == 0) cached_thread_id = syscall(SYS_gettid);
   return cached_thread_id;
 }
 

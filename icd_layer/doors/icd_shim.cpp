@@ -26,8 +26,8 @@ std::vector<cl_platform_id> platforms_of(const std::string& library) {
 void open_icd_door(const void* caller) {
   const std::string loader = library_at(caller);
   // Such a loader may keep dispatch tables of its own, and it reads its layers after its drivers.
-  if (!loader.empty() && loader_has_layers(loader)) {
-    setenv("OPENCL_LAYERS", list_with_our_layer("OPENCL_LAYERS").c_str(), 1);
+  if (const char* const variable = loader.empty() ? nullptr : layer_variable_of(loader)) {
+    setenv(variable, list_with_our_layer(variable).c_str(), 1);
     return;
   }
   note_door(loader, "icd");

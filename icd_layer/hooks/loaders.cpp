@@ -62,8 +62,9 @@ bool names_our_layer(const char* variable) {
 
 // Empty for one that will open a door when it is first used.
 std::string why_no_door(const fs::path& loader) {
+  if (environment("LD_PRELOAD").find(preload_path().filename()) != std::string::npos) return "";
   const bool is_readable = access(loader.c_str(), R_OK) == 0;
-  const char* variable = is_readable && loader_has_layers(loader) ? "OPENCL_LAYERS" : nullptr;
+  const char* variable = is_readable ? layer_variable_of(loader) : nullptr;
   if (variable != nullptr && names_our_layer(variable)) return "";
   if (is_readable && loader_takes_filenames(loader)) {
     if (names_our_layer("OCL_ICD_FILENAMES")) return "";
@@ -72,7 +73,7 @@ std::string why_no_door(const fs::path& loader) {
   return fmt::format(
       "the process holds another OpenCL loader, {}, which does not open the layer{}", loader.string(),
       variable != nullptr ? fmt::format("; set {}={} too", variable, shell_quote(layer_path().string()))
-                          : "");
+                          : "; capture with --via preload");
 }
 
 }  // namespace

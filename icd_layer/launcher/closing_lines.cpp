@@ -1,12 +1,11 @@
 #include "icd_layer/launcher/closing_lines.hpp"
 
-#include <fmt/core.h>
-
 #include <unistd.h>
 
 #include <cstring>
 #include <fstream>
 
+#include "common/base/fmt.hpp"
 #include "common/base/installation.hpp"
 #include "common/base/text.hpp"
 #include "common/opencl/icd_loader.hpp"
@@ -39,7 +38,8 @@ std::string process_left_running(const Run& run) {
     bool has_layer = false;
     for (std::string variable; std::getline(variables, variable, '\0');) {
       has_folder |= variable == ours;
-      has_layer |= variable.find(layer) != std::string::npos;
+      has_layer |= variable.find(layer) != std::string::npos ||
+                   variable.find(preload_path().filename()) != std::string::npos;
     }
     if (has_folder && has_layer) return id;
   }
@@ -49,16 +49,15 @@ std::string process_left_running(const Run& run) {
 void explain_empty_capture(const Run& run) {
   say("nothing was captured: no process created an OpenCL context through the layer");
   const std::string loader = run.loader.string();
-  if (run.loader.empty()) return say("no OpenCL loader (libOpenCL.so.1) was found");
+  if (run.loader.empty()) return say("no OpenCL loader (libOpenCL.so.1 or libOpenCL.so) was found");
   if (run.options.door == Options::Door::kLayer && !loader_has_layers(run.loader)) {
     return say(fmt::format("{} has no layers: leave out --via layer", loader));
   }
   if (run.options.door == Options::Door::kIcd && !loader_takes_filenames(run.loader)) {
     return say(fmt::format("{} ignores OCL_ICD_FILENAMES: leave out --via icd", loader));
   }
-  say("the application may not have used OpenCL, found no device, cleared its environment, or brought a "
-      "loader "
-      "of its own (try --via icd); clcapture doctor checks this machine");
+  say("the application may not have used OpenCL, found no device, cleared its environment, or opened a "
+      "loader or a driver of its own (try --via preload); clcapture doctor checks this machine");
 }
 
 // Parsing a program takes a while, and only these can hold state or enqueue kernels of their own.

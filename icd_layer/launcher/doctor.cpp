@@ -1,6 +1,5 @@
-#include <fmt/core.h>
-
 #include "common/base/error.hpp"
+#include "common/base/fmt.hpp"
 #include "common/base/installation.hpp"
 #include "common/base/scratch_folder.hpp"
 #include "common/base/text.hpp"
@@ -60,7 +59,7 @@ Cell try_front_end() {
 int doctor_command() {
   for (const OptionSpec& spec : kOptionSpecs) unsetenv(variable_of(spec.name).c_str());
   const auto report = [](const char* what, const Cell& finding) {
-    fmt::print("{:<12}{}\n", what, styled(printable(finding.text), finding.style));
+    fmt::print("{:<15}{}\n", what, styled(printable(finding.text), finding.style));
     return finding.style == Style::kGood;
   };
   report("layer", layer_path().string());
@@ -82,12 +81,17 @@ int doctor_command() {
   if (devices == 0)
     return report("device", {"none works: install a driver, such as pocl-opencl-icd", Style::kBad}) ? 0 : 1;
 
-  const bool has_layers = loader_has_layers(loader);
-  const bool layer_works =
-      report("--via layer", has_layers ? try_door("layer", loader, devices) : "not in this loader");
+  const bool layer_works = report(
+      "--via layer", loader_has_layers(loader) ? try_door("layer", loader, devices) : "not in this loader");
   const bool icd_works = report(
       "--via icd", loader_takes_filenames(loader) ? try_door("icd", loader, devices) : "not in this loader");
-  return has_front_end && (has_layers ? layer_works : icd_works) ? 0 : 1;
+  const bool preload_works = report("--via preload", try_door("preload", loader, devices));
+  const Options::Door door = door_of(loader);
+  const auto [name, works] = door == Options::Door::kLayer ? std::pair("layer", layer_works)
+                             : door == Options::Door::kIcd ? std::pair("icd", icd_works)
+                                                           : std::pair("preload", preload_works);
+  report("default", fmt::format("--via {}", name));
+  return has_front_end && works ? 0 : 1;
 }
 
 }  // namespace clc::launcher

@@ -1,5 +1,4 @@
-#include <fmt/core.h>
-
+#include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
 #include "icd_layer/launcher/commands.hpp"
 #include "icd_layer/launcher/variables.hpp"

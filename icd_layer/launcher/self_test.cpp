@@ -5,6 +5,7 @@
 #include "common/base/text.hpp"
 #include "icd_layer/core/driver.hpp"
 #include "icd_layer/launcher/commands.hpp"
+#include "icd_layer/launcher/find_loader.hpp"
 
 namespace clc::launcher {
 namespace {
@@ -40,7 +41,7 @@ void square_on(cl_device_id device) {
 }  // namespace
 
 int self_test_command() {
-  if (dlopen("libOpenCL.so.1", RTLD_LAZY | RTLD_GLOBAL) == nullptr) fail("{}", dlerror());
+  if (dlopen(find_loader({}).c_str(), RTLD_LAZY | RTLD_GLOBAL) == nullptr) fail("{}", dlerror());
   constexpr cl_uint kMost = 64;
   std::array<cl_platform_id, kMost> platforms{};
   cl_uint platform_count = 0;

@@ -1,9 +1,5 @@
 #include "icd_layer/launcher/variables.hpp"
 
-#include <dlfcn.h>
-#include <link.h>
-#include <sys/auxv.h>
-
 #include <algorithm>
 
 #include "common/base/error.hpp"
@@ -16,32 +12,37 @@
 namespace clc::launcher {
 namespace {
 
-// Our own dynamic linker resolves the program's libraries, run paths included, without running it.
-fs::path linked_loader(const fs::path& program) {
-  Dl_info linker{};
-  if (program.empty() || dladdr(reinterpret_cast<void*>(getauxval(AT_BASE)), &linker) == 0) return {};
-  const Output listing = run_for_output({linker.dli_fname, "--list", fs::absolute(program)}, {});
-  for (const std::string& line : split(listing.text, '\n')) {
-    const size_t arrow = line.find(" => /");
-    if (!trim(line).starts_with("libOpenCL.so") || arrow == std::string::npos) continue;
-    const std::string rest = line.substr(arrow + 4);
-    return rest.substr(0, rest.rfind(" ("));
-  }
-  return {};
+void put_in_front(Variables& variables, const char* variable, const std::string& entry,
+                  std::vector<std::string> others) {
+  others.insert(others.begin(), entry);
+  variables[variable] = join(others, ":");
 }
 
-fs::path default_loader() {
-  void* const library = dlopen("libOpenCL.so.1", RTLD_LAZY | RTLD_LOCAL);
-  link_map* map = nullptr;
-  return library != nullptr && dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : "";
+void open_preload_door(Variables& variables) {
+  fs::path library = preload_path();
+  if (!fs::exists(library)) fail("{} is missing: the installation is incomplete", library.string());
+  // A space ends an entry of LD_PRELOAD, and none of LD_LIBRARY_PATH.
+  if (library.native().find(' ') != std::string::npos) {
+    const std::string searched = environment("LD_LIBRARY_PATH");
+    put_in_front(variables, "LD_LIBRARY_PATH", library.parent_path(),
+                 searched.empty() ? std::vector<std::string>() : std::vector{searched});
+    library = library.filename();
+  }
+  put_in_front(variables, "LD_PRELOAD", library, entries_but_our_layer("LD_PRELOAD"));
+}
+
+void open_doors(Options::Door asked, const fs::path& loader, Variables& variables) {
+  using enum Options::Door;
+  // Ours goes first: ocl-icd cuts this list after its first entry, for child processes.
+  if (asked == kAuto || asked == kLayer) {
+    for (const char* variable : kLayerVariables) variables[variable] = list_with_our_layer(variable);
+  }
+  const Options::Door door = asked == kAuto ? door_of(loader) : asked;
+  if (door == kIcd) variables["OCL_ICD_FILENAMES"] = list_with_our_layer("OCL_ICD_FILENAMES");
+  if (door == kPreload) open_preload_door(variables);
 }
 
 }  // namespace
-
-fs::path find_loader(const fs::path& program) {
-  const fs::path linked = linked_loader(program);
-  return linked.empty() ? default_loader() : linked;
-}
 
 Variables capture_variables(const Options& options, const fs::path& loader) {
   const fs::path layer = layer_path();
@@ -57,12 +58,7 @@ Variables capture_variables(const Options& options, const fs::path& loader) {
   for (const auto& [name, text] : options.texts) variables[variable_of(name)] = text;
   variables[variable_of("output")] = fs::absolute(options.output).lexically_normal();
 
-  // Ours goes first: ocl-icd cuts this list after its first entry, for child processes.
-  if (options.door != Options::Door::kIcd) variables["OPENCL_LAYERS"] = list_with_our_layer("OPENCL_LAYERS");
-  const bool lacks_layers = !loader.empty() && !loader_has_layers(loader);
-  if (options.door == Options::Door::kIcd || (options.door == Options::Door::kAuto && lacks_layers)) {
-    variables["OCL_ICD_FILENAMES"] = list_with_our_layer("OCL_ICD_FILENAMES");
-  }
+  open_doors(options.door, loader, variables);
 
   // The host's leftovers reach kernels too, as the padding of what it uploads. glibc fills new blocks with
   // the complement of this byte, which is the layer's pattern.

@@ -2,12 +2,9 @@
 
 #include "common/base/scratch_folder.hpp"
 #include "icd_layer/launcher/child.hpp"
-#include "icd_layer/options/options.hpp"
+#include "icd_layer/launcher/find_loader.hpp"
 
 namespace clc::launcher {
-
-// The libOpenCL that `program` links, or else the one that it would get from dlopen. Empty if there is none.
-fs::path find_loader(const fs::path& program);
 
 // All that a capture needs in the application's environment.
 Variables capture_variables(const Options& options, const fs::path& loader);

@@ -86,7 +86,8 @@ Options Options::parse(const OptionTexts& texts) {
     if (name == "ranks") options.ranks = NumberSet::parse(text, "--ranks");
     if (name == "task") options.task = text;
     if (name == "max-size") options.max_size = parse_size(text);
-    if (name == "via") options.door = static_cast<Door>(choose_word(name, text, {"auto", "layer", "icd"}));
+    if (name == "via")
+      options.door = static_cast<Door>(choose_word(name, text, {"auto", "layer", "icd", "preload"}));
     if (name == "reject-binaries") options.reject_binaries = is_switched_on(name, text);
     if (name == "poison") options.poison = is_switched_on(name, text);
     if (name == "binaries") options.binaries = is_switched_on(name, text);

@@ -59,8 +59,8 @@ inline constexpr std::array<OptionSpec, 23> kOptionSpecs{{
     {kChangeGroup, "global", "KERNEL=X[,Y[,Z]]", "Launch it with this global size", true},
     {kHowGroup, "poison", nullptr,
      "Fill new memory with a fixed pattern, so that undefined bytes are the same in every run"},
-    {kHowGroup, "via", "auto|layer|icd",
-     "Get in as a loader layer, or as a driver for loaders without layers"},
+    {kHowGroup, "via", "auto|layer|icd|preload",
+     "Get in as a loader's layer, as one of its drivers, or in front of any libOpenCL"},
     {kHowGroup, "reject-binaries", nullptr,
      "Refuse cached program binaries, so that the application builds from source"},
 }};
@@ -78,7 +78,7 @@ OptionTexts options_in_environment();
 
 struct Options {
   enum class Snapshots : uint8_t { kAuto, kDistinct, kNonfinite, kChain, kAll, kNone };
-  enum class Door : uint8_t { kAuto, kLayer, kIcd };
+  enum class Door : uint8_t { kAuto, kLayer, kIcd, kPreload };  // the least intrusive first
 
   // Throws Error for a bad value.
   static Options parse(const OptionTexts& texts);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <dtl/dtl.hpp>
 #include <optional>
 #include <unordered_map>
 #include <unordered_set>
@@ -136,18 +135,13 @@ class Aligner {
     for (uint32_t a = rest.a; a < rest.a_end; ++a) a_keys.push_back(key_of(a_[a], level));
     for (uint32_t b = rest.b; b < rest.b_end; ++b) b_keys.push_back(key_of(b_[b], level));
     if (std::ranges::find_first_of(a_keys, b_keys) == a_keys.end()) return pair_up(rest, level + 1);
-    dtl::Diff<uint64_t> script(a_keys, b_keys);
-    script.compose();
-    IndexPair next{rest.a, rest.b};
-    for (const auto& [key, edit] : script.getSes().getSequence()) {
-      if (edit.type == dtl::SES_COMMON) {
-        pair_up({rest.a, next.first, rest.b, next.second}, level + 1);
-        pairs_.push_back(next);
-        rest.a = next.first + 1;
-        rest.b = next.second + 1;
-      }
-      if (edit.type != dtl::SES_ADD) ++next.first;
-      if (edit.type != dtl::SES_DELETE) ++next.second;
+    const IndexPair first{rest.a, rest.b};
+    for (const auto& [in_a, in_b] : common_subsequence(a_keys, b_keys)) {
+      const IndexPair next{first.first + in_a, first.second + in_b};
+      pair_up({rest.a, next.first, rest.b, next.second}, level + 1);
+      pairs_.push_back(next);
+      rest.a = next.first + 1;
+      rest.b = next.second + 1;
     }
     pair_up(rest, level + 1);
   }

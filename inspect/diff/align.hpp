@@ -1,16 +1,13 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
-#include <utility>
-#include <vector>
+
+#include "inspect/diff/common_subsequence.hpp"
 
 namespace clc::inspect {
 
 // Hashes of a launch, from the most particular to its kernel's name alone.
 using AlignmentKeys = std::array<uint32_t, 4>;
-
-using IndexPair = std::pair<uint32_t, uint32_t>;
 
 // Pairs items in order: first those that agree most closely, then what lies between them by ever looser
 // keys. Items whose last keys differ are never paired. Takes near-linear time.

@@ -6,18 +6,6 @@
 namespace clc::inspect {
 namespace {
 
-bool lacks_records(const Capture& capture) {
-  return std::ranges::any_of(capture.processes(), [](const auto& process) {
-    const auto lost_its_snapshot = [](const Launch& launch) {
-      return launch.choice == format::Choice::kChosen && launch.snapshot == nullptr &&
-             launch.timing.state == format::State::kComplete;
-    };
-    return process->ending == format::Ending::kStopped || !process->damage.empty() ||
-           process->launches_needing_newer_version > 0 || !process->unrecorded.empty() ||
-           std::ranges::any_of(process->launches, lost_its_snapshot);
-  });
-}
-
 Diff diff_named_launches(const Capture& a, const Capture& b, const DiffOptions& options) {
   if (!options.range.is_everything()) fail("--launches and --launch both choose launches; give one of them");
   if (!options.kernel.empty()) fail("--kernel and --launch both choose launches; give one of them");
@@ -32,13 +20,7 @@ Diff diff_runs(const Capture& a, const Capture& b, const DiffOptions& options) {
   if (options.processes.size() > 1) fail("two --process need a --launch to compare");
   Filter filter{.kernel = options.kernel, .launches = options.range};
   if (!options.processes.empty()) filter.process = options.processes.front();
-  Diff diff = diff_captures(a, b, filter, options.rules);
-  if (diff.launches.first + diff.launches.second == 0 && !options.kernel.empty()) {
-    fail("neither capture launched a kernel that matches '{}'", options.kernel);
-  }
-  if (diff.launches.first + diff.launches.second == 0 && filter.narrows_launches())
-    fail("neither capture has a launch in the range of --launches");
-  return diff;
+  return diff_selected(a, b, filter, options.rules);
 }
 
 }  // namespace
@@ -65,11 +47,7 @@ int run_diff(const DiffOptions& options) {
   }
   for (const std::string& warning : a.warnings()) note("A: " + warning);
   for (const std::string& warning : second ? b.warnings() : std::vector<std::string>()) note("B: " + warning);
-  if (diff.same() && options.launches.empty() && (lacks_records(a) || lacks_records(b))) {
-    fail(
-        "what is on record is the same, but a capture is damaged, stopped early, lost a snapshot, missed "
-        "launches or needs a newer version, so the runs may not be");
-  }
+  if (options.launches.empty()) require_whole_records(diff);
   if (diff.same() && options.strict && !diff.is_conclusive())
     fail("--strict: no difference was found, but some memory went uncompared or undecided");
   return diff.same() ? 0 : 1;

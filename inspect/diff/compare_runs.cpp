@@ -1,7 +1,6 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 
+#include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
 #include "inspect/diff/deciding_command.hpp"
 #include "inspect/diff/diff.hpp"

@@ -116,6 +116,10 @@ struct Diff {
 
 // Pairs processes by number, and aligns their launches.
 Diff diff_captures(const Capture& a, const Capture& b, const Filter& filter, const Rules& rules);
+// The same, but it throws Error if the filter leaves no launch.
+Diff diff_selected(const Capture& a, const Capture& b, const Filter& filter, const Rules& rules);
+// Throws Error if two runs seem the same, and a capture lacks some of its run.
+void require_whole_records(const Diff& diff);
 Diff diff_launches(const Capture& a, format::LaunchRef a_launch, const Capture& b, format::LaunchRef b_launch,
                    const Rules& rules);
 

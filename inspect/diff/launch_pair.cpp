@@ -1,9 +1,8 @@
 #include "inspect/diff/launch_pair.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
+#include "common/base/fmt.hpp"
 #include "common/opencl/cl_names.hpp"
 #include "inspect/diff/fingerprints.hpp"
 #include "inspect/model/names.hpp"

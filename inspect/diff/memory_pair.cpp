@@ -1,10 +1,9 @@
 #include "inspect/diff/memory_pair.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
+#include "common/base/fmt.hpp"
 #include "common/values/scalar_walk.hpp"
 
 namespace clc::inspect {

@@ -1,9 +1,11 @@
 #include "inspect/diff/text_diff.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <dtl/dtl.hpp>
+
+#include "common/base/fmt.hpp"
+#include "common/base/hash.hpp"
+#include "frontend/frontend.hpp"
+#include "inspect/diff/common_subsequence.hpp"
 
 namespace clc::inspect {
 namespace {
@@ -26,8 +28,7 @@ std::string hunk_range(size_t lines_before, size_t count) {
   return fmt::format("{},{}", lines_before + (count > 0 ? 1 : 0), count);
 }
 
-}  // namespace
-
+// Cuts lines that each begin with ' ', '-' or '+' down to hunks.
 std::string hunks_of(std::string_view marked_lines) {
   const std::vector<std::string_view> lines = lines_of(marked_lines);
   std::vector<bool> kept(lines.size());
@@ -52,15 +53,37 @@ std::string hunks_of(std::string_view marked_lines) {
   return hunks;
 }
 
+std::vector<uint64_t> hashes_of(const std::vector<std::string_view>& lines) {
+  std::vector<uint64_t> hashes(lines.size());
+  std::ranges::transform(lines, hashes.begin(), [](std::string_view line) { return hash64(bytes_of(line)); });
+  return hashes;
+}
+
+}  // namespace
+
 std::string unified_diff(std::string_view a, std::string_view b) {
-  dtl::Diff<std::string_view> script(lines_of(a), lines_of(b), /*deleteFirst=*/true);
-  script.compose();
+  const std::vector<std::string_view> a_lines = lines_of(a);
+  const std::vector<std::string_view> b_lines = lines_of(b);
   std::string marked;
-  for (const auto& [line, edit] : script.getSes().getSequence()) {
-    marked += edit.type == dtl::SES_ADD ? '+' : edit.type == dtl::SES_DELETE ? '-' : ' ';
-    marked.append(line).push_back('\n');
+  const auto add = [&](char mark, std::string_view line) {
+    marked.append(1, mark).append(line).push_back('\n');
+  };
+  IndexPair next;
+  const auto add_changes_up_to = [&](size_t in_a, size_t in_b) {
+    while (next.first < in_a) add('-', a_lines[next.first++]);
+    while (next.second < in_b) add('+', b_lines[next.second++]);
+  };
+  for (const auto& [in_a, in_b] : common_subsequence(hashes_of(a_lines), hashes_of(b_lines))) {
+    add_changes_up_to(in_a, in_b);
+    add(' ', a_lines[in_a]);
+    next = {in_a + 1, in_b + 1};
   }
+  add_changes_up_to(a_lines.size(), b_lines.size());
   return hunks_of(marked);
+}
+
+std::string spirv_diff(std::string_view a, std::string_view b) {
+  return hunks_of(frontend::marked_spirv_diff(a, b));
 }
 
 }  // namespace clc::inspect

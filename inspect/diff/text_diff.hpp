@@ -10,7 +10,4 @@ std::string unified_diff(std::string_view a, std::string_view b);
 // The hunks of SPIRV-Tools' diff, which matches ids by what they mean. Throws Error for an invalid module.
 std::string spirv_diff(std::string_view a, std::string_view b);
 
-// For spirv_diff: cuts lines that each begin with ' ', '-' or '+' down to hunks.
-std::string hunks_of(std::string_view marked_lines);
-
 }  // namespace clc::inspect

@@ -1,5 +1,4 @@
-#include <fmt/core.h>
-
+#include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
 #include "inspect/export/exports.hpp"
 #include "inspect/model/arguments.hpp"

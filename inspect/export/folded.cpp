@@ -1,7 +1,6 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 
+#include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
 #include "inspect/export/exports.hpp"
 #include "inspect/model/clocks.hpp"

@@ -1,7 +1,6 @@
-#include <fmt/core.h>
-
 #include <unordered_set>
 
+#include "common/base/fmt.hpp"
 #include "common/base/json.hpp"
 #include "common/base/text.hpp"
 #include "common/opencl/cl_names.hpp"

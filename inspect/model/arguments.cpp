@@ -1,9 +1,8 @@
 #include "inspect/model/arguments.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
 
+#include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
 #include "common/opencl/cl_names.hpp"
 #include "common/values/values.hpp"

@@ -1,8 +1,8 @@
 #include "inspect/model/clocks.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+
+#include "common/base/fmt.hpp"
 
 namespace clc::inspect {
 namespace {

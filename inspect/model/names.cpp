@@ -1,9 +1,8 @@
 #include "inspect/model/names.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
+#include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
 
 namespace clc::inspect {

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "frontend/frontend.hpp"
+#include "frontend/text/listing.hpp"
 
 namespace clc::inspect {
 
@@ -27,6 +28,19 @@ SourceTree text_of_unit(const Capture& capture, const format::Program& unit) {
   const std::string module = capture.read_program_file(unit.build.files.front()->file);
   if (!frontend::is_spirv(module)) return {};
   return {{.name = "module.spvasm", .text = frontend::disassemble_spirv(module)}};
+}
+
+Listing listing_of(const Capture& capture, const format::Program& program, bool with_headers) {
+  Listing listing;
+  const std::vector<const format::Program*> units = units_of(program);
+  for (const format::Program* unit : units) {
+    const SourceTree tree = text_of_unit(capture, *unit);
+    if (tree.empty()) continue;
+    if (units.size() > 1) listing.text += frontend::part_heading(unit->id());
+    listing.text += with_headers && tree.size() > 1 ? frontend::flatten(tree) : tree.front().text;
+    if (!with_headers) listing.headers_left_out += tree.size() - 1;
+  }
+  return listing;
 }
 
 std::string why_no_text(const format::Program& program) {

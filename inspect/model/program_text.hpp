@@ -10,6 +10,14 @@ std::vector<const format::Program*> units_of(const format::Program& program);
 // A unit's source and headers, or its SPIR-V disassembled. Empty for a binary or a built-in kernel.
 SourceTree text_of_unit(const Capture& capture, const format::Program& unit);
 
+struct Listing {
+  std::string text;
+  size_t headers_left_out = 0;
+};
+
+// A program as one text, which replay takes back as an edit. Empty if it has none.
+Listing listing_of(const Capture& capture, const format::Program& program, bool with_headers);
+
 // Why there is no text, and how to get it.
 std::string why_no_text(const format::Program& program);
 

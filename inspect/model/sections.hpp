@@ -1,7 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
-
+#include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
 #include "common/terminal/table.hpp"
 

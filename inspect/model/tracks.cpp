@@ -1,10 +1,9 @@
 #include "inspect/model/tracks.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <set>
 
+#include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
 
 namespace clc::inspect {

@@ -1,5 +1,4 @@
-#include <fmt/core.h>
-
+#include "common/base/fmt.hpp"
 #include "common/base/json.hpp"
 #include "common/base/text.hpp"
 #include "common/terminal/table.hpp"

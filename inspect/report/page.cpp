@@ -1,13 +1,7 @@
-#include "embedded/report_charts.hpp"
-#include "embedded/report_compare.hpp"
 #include "embedded/report_d3.hpp"
-#include "embedded/report_highlight.hpp"
 #include "embedded/report_html.hpp"
-#include "embedded/report_kernel.hpp"
-#include "embedded/report_main.hpp"
+#include "embedded/report_scripts.hpp"
 #include "embedded/report_style.hpp"
-#include "embedded/report_timeline.hpp"
-#include "embedded/report_widgets.hpp"
 #include "inspect/report/report.hpp"
 
 namespace clc::inspect {
@@ -24,8 +18,7 @@ std::string report_page(std::string_view data) {
   }
   scripts += "</script>\n";
   using namespace embedded;
-  for (const std::string_view code : {report_d3, report_highlight, report_widgets, report_charts,
-                                      report_timeline, report_kernel, report_compare, report_main}) {
+  for (const std::string_view code : {report_d3, report_scripts}) {
     scripts.append("<script>\n").append(code).append("\n</script>\n");
   }
   std::string page(report_html);

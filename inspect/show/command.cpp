@@ -1,5 +1,4 @@
-#include <fmt/core.h>
-
+#include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
 #include "common/opencl/cl_names.hpp"
 #include "common/terminal/table.hpp"

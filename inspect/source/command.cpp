@@ -7,7 +7,6 @@
 #include "common/base/text.hpp"
 #include "format/write/capture_folder.hpp"
 #include "frontend/frontend.hpp"
-#include "frontend/text/listing.hpp"
 #include "inspect/commands.hpp"
 #include "inspect/model/names.hpp"
 #include "inspect/model/program_text.hpp"
@@ -78,24 +77,6 @@ Json program_json(const Capture& capture, const format::Program& program) {
           {"source", files.empty() ? Json() : files.front()["text"]},
           {"files", files},
           {"log", build_log(capture, program)}};
-}
-
-struct Listing {
-  std::string text;
-  size_t headers_left_out = 0;
-};
-
-Listing listing_of(const Capture& capture, const format::Program& program, bool with_headers) {
-  Listing listing;
-  const std::vector<const format::Program*> units = units_of(program);
-  for (const format::Program* unit : units) {
-    const SourceTree tree = text_of_unit(capture, *unit);
-    if (tree.empty()) continue;
-    if (units.size() > 1) listing.text += frontend::part_heading(unit->id());
-    listing.text += with_headers && tree.size() > 1 ? frontend::flatten(tree) : tree.front().text;
-    if (!with_headers) listing.headers_left_out += tree.size() - 1;
-  }
-  return listing;
 }
 
 // What the application loaded, or else what the driver made of it; empty if neither was saved.

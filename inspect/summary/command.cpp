@@ -1,5 +1,4 @@
-#include <fmt/core.h>
-
+#include "common/base/fmt.hpp"
 #include "inspect/commands.hpp"
 #include "inspect/summary/profile.hpp"
 

@@ -10,17 +10,42 @@
 namespace clc {
 namespace {
 
-// Each captured header, under the name it was found by and under each name that an #include gave it.
+using HeadersByName = std::map<std::string, const SourceFile*>;
+
+// Empty where a macro gives it.
+std::string name_in(const SourceFile& file, const Include& include) {
+  const std::string directive = file.text.substr(include.offset, include.length);
+  const size_t open = directive.find_first_of("\"<");
+  return open != std::string::npos ? directive.substr(open + 1, directive.size() - open - 2) : "";
+}
+
+// Puts each header where its #include will find it again: two may have one name, in different folders.
+HeadersByName where_included(const SourceTree& tree) {
+  HeadersByName placed;
+  std::vector<std::pair<fs::path, const SourceFile*>> pending{{"", tree.data()}};
+  for (size_t next = 0; next < pending.size() && next < 16 * tree.size(); ++next) {
+    const auto [place, file] = pending[next];
+    for (const Include& include : file->includes) {
+      const SourceFile& header = tree.at(include.file);
+      const std::string name = name_in(*file, include);
+      const bool lay_beside = (fs::path(file->name).parent_path() / name).lexically_normal() == header.name;
+      const fs::path own = name.empty() ? header.name
+                           : lay_beside ? (place.parent_path() / name).lexically_normal().string()
+                                        : name;
+      if (placed.emplace(own, &header).second) pending.emplace_back(own, &header);
+    }
+  }
+  return placed;
+}
+
+// An edit may also name a header as it was found, or as any #include did.
 std::vector<SourceFile> captured_headers(const SourceTree& tree) {
-  std::map<std::string, const SourceFile*> by_name;
+  HeadersByName by_name = where_included(tree);
   for (const SourceFile& file : tree) {
     for (const Include& include : file.includes) {
       const SourceFile& header = tree.at(include.file);
       by_name.emplace(header.name, &header);
-      const std::string directive = file.text.substr(include.offset, include.length);
-      if (const size_t open = directive.find_first_of("\"<"); open != std::string::npos) {
-        by_name.emplace(directive.substr(open + 1, directive.size() - open - 2), &header);
-      }
+      if (const std::string name = name_in(file, include); !name.empty()) by_name.emplace(name, &header);
     }
   }
   std::vector<SourceFile> headers;
@@ -71,8 +96,8 @@ std::string declaration_of(const Parameter& parameter, const Parameter& other) {
 
 }  // namespace
 
-SourceEdit read_source_edit(const fs::path& path) {
-  SourceEdit edit{path, read_file(path)};
+SourceEdit source_edit(const fs::path& path, std::string text) {
+  SourceEdit edit{path, std::move(text)};
   if (frontend::is_spirv(edit.text)) return edit;
   if (edit.text.starts_with("\xEF\xBB\xBF")) edit.text.erase(0, 3);
   // A source has NULs where the application counted its terminator, but not among its first letters.

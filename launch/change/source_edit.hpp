@@ -11,8 +11,9 @@ struct SourceEdit {
   std::string text;
 };
 
-// Throws Error for a file that cannot be one.
-SourceEdit read_source_edit(const fs::path& path);
+// Throws Error for a text that cannot be one.
+SourceEdit source_edit(const fs::path& path, std::string text);
+inline SourceEdit read_source_edit(const fs::path& path) { return source_edit(path, read_file(path)); }
 
 // Empty unless the edit is SPIR-V, or its assembly. Throws Error if that is malformed.
 std::string module_in(const SourceEdit& edit);

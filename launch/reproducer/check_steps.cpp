@@ -2,6 +2,7 @@
 
 #include "common/base/c_literal.hpp"
 #include "common/base/text.hpp"
+#include "launch/array_layout.hpp"
 #include "launch/reproducer/field_table.hpp"
 #include "launch/reproducer/script.hpp"
 

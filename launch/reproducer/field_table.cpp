@@ -1,6 +1,6 @@
 #include "launch/reproducer/field_table.hpp"
 
-#include <fmt/core.h>
+#include "common/base/fmt.hpp"
 
 namespace clc::reproducer {
 namespace {

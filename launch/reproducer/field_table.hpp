@@ -16,7 +16,4 @@ struct FieldRun {
 // Every scalar of a type, with no padding. A type too intricate to list comes out as plain bytes.
 std::vector<FieldRun> field_runs(const Type& type);
 
-// NumPy's letter for a kind of number: 'i', 'u' or 'f'.
-inline char kind_letter(Scalar scalar) { return is_floating(scalar) ? 'f' : is_signed(scalar) ? 'i' : 'u'; }
-
 }  // namespace clc::reproducer

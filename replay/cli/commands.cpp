@@ -7,6 +7,7 @@
 #include "format/write/capture_folder.hpp"
 #include "replay/cli/console.hpp"
 #include "replay/cli/reduce.hpp"
+#include "replay/experiments/device_choice.hpp"
 #include "replay/experiments/survey.hpp"
 #include "replay/experiments/tuning.hpp"
 #include "replay/report/report_json.hpp"
@@ -15,31 +16,6 @@
 
 namespace clc::replay {
 namespace {
-
-std::span<const Target> usable_devices(const Engine& engine, Console& console) {
-  for (const std::string& warning : engine.warnings()) console.note(warning);
-  if (engine.devices().empty())
-    fail("there is no OpenCL device; install a driver, such as Debian's pocl-opencl-icd");
-  return engine.devices();
-}
-
-// For one --device.
-std::vector<const Target*> chosen_devices(std::span<const Target> devices, const std::string& given,
-                                          Console& console) {
-  const std::string spec = lowercase(trim(given));
-  std::vector<const Target*> chosen;
-  if (spec == "all") {
-    for (const Target& device : devices) chosen.push_back(&device);
-    return chosen;
-  }
-  chosen = devices_named(devices, spec);
-  if (chosen.empty()) fail("no device matches '{}'; clreplay --list-devices shows them", spec);
-  if (chosen.size() > 1) {
-    console.note(fmt::format("several devices match '{}'; using device {}, {}", spec, chosen[0]->index,
-                             chosen[0]->info.name));
-  }
-  return {chosen[0]};
-}
 
 // For all of --device.
 std::vector<const Target*> named_devices(std::span<const Target> devices, const Options& options,
@@ -51,16 +27,6 @@ std::vector<const Target*> named_devices(std::span<const Target> devices, const 
     }
   }
   return named;
-}
-
-const Target& default_device(std::span<const Target> devices, LaunchRef launch, Console& console) {
-  const format::Device& captured = launch.process->device_of(*launch.launch);
-  const Target& target = nearest_device(devices, captured);
-  if (target.info.name != captured.name) {
-    console.note(
-        fmt::format("the captured device, {}, is not here; using {}", captured.name, target.info.name));
-  }
-  return target;
 }
 
 std::vector<Assignment> assign_devices(const Plan& plan, std::span<const Target> devices,

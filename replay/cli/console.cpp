@@ -1,9 +1,9 @@
 #include "replay/cli/console.hpp"
 
-#include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
 
 namespace clc::replay {

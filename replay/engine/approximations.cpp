@@ -1,10 +1,9 @@
 #include "replay/engine/approximations.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 
+#include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
 #include "frontend/text/options.hpp"
 #include "launch/change/build_options.hpp"

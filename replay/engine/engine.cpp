@@ -162,11 +162,11 @@ double default_timeout(format::LaunchRef launch, const Target& device) {
                   20e-9 * launch.launch->timing.device_ns());
 }
 
-Engine::Engine() {
+Engine::Engine(WhileWaiting while_waiting) : while_waiting_(std::move(while_waiting)) {
   // With no driver named, the loader finds its own.
   std::vector<std::string> libraries = driver_libraries();
   if (libraries.empty()) libraries.emplace_back();
-  for (std::string& library : libraries) workers_.emplace_back(std::move(library)).send({});
+  for (std::string& library : libraries) workers_.emplace_back(std::move(library), while_waiting_).send({});
   for (size_t driver = 0; driver < workers_.size(); ++driver) {
     const Answer answer = workers_[driver].await(0);
     if (!answer.reply) {
@@ -193,7 +193,7 @@ const Target* Engine::checker() {
   if (!unlisted_checker_) {
     unlisted_checker_.emplace();
     if (const fs::path library = find_oclgrind(); !library.empty()) {
-      workers_.emplace_back(library).send({});
+      workers_.emplace_back(library, while_waiting_).send({});
       const Answer answer = workers_.back().await(0);
       if (answer.reply && !answer.reply->devices.empty())
         unlisted_checker_->push_back({targets_.size(), answer.reply->devices[0], workers_.size() - 1, 0});

@@ -12,7 +12,7 @@ namespace clc::replay {
 class Engine {
  public:
   // Lists the devices: GPUs first and simulators last.
-  Engine();
+  explicit Engine(WhileWaiting while_waiting = {});
 
   std::span<const Target> devices() const { return targets_; }
   // A line for each driver that is left out.
@@ -30,6 +30,7 @@ class Engine {
   void reset(const Target& device) { workers_.at(device.driver).stop(); }
 
  private:
+  WhileWaiting while_waiting_;
   std::deque<WorkerProcess> workers_;
   std::vector<Target> targets_;
   std::optional<std::vector<Target>> unlisted_checker_;

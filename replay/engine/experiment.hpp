@@ -33,6 +33,7 @@ struct MemoryChanges {
   std::optional<uint8_t> refill;
   uint32_t move = 0;  // each value but 0 puts all memory in another place
   Scramble scramble = Scramble::kNothing;
+  fs::path inputs;  // a folder like a saved result's: each region in it replaces the captured one
 
   bool is_none() const { return unwritten.empty() && move == 0; }
 };
@@ -86,10 +87,11 @@ struct Experiment {
   std::optional<Checks> checks;
 
   Rules rules;
-  bool measures_rounding = true;  // else what only a measurement could excuse is a mismatch
-  fs::path result_to_save;        // a folder that gets the result, which is then not judged
-  fs::path result_to_expect;      // one that was filled so, in place of the captured outputs
-  fs::path dump_folder;           // gets each memory argument after the run
+  bool measures_rounding = true;        // else what only a measurement could excuse is a mismatch
+  fs::path result_to_save;              // a folder that gets the result, which is then not judged
+  fs::path result_to_expect;            // one that was filled so, in place of the captured outputs
+  std::set<size_t> expected_arguments;  // if there are any, only these are judged: the user gave their values
+  fs::path dump_folder;                 // gets each memory argument after the run
 
   std::optional<Sampling> sampling;  // times the variants, and verifies nothing
   bool cold = false;                 // flushes the device's cache before each sample

@@ -1,9 +1,8 @@
 #include "replay/engine/oclgrind.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
+#include "common/base/fmt.hpp"
 #include "common/base/job.hpp"
 #include "common/base/text.hpp"
 

@@ -25,7 +25,7 @@ auto fields(DeviceInfo& of) {
                   of.max_item_sizes);
 }
 auto fields(SourceEdit& of) { return std::tie(of.path, of.text); }
-auto fields(ArgumentEdit& of) { return std::tie(of.name, of.value); }
+auto fields(ArgumentEdit& of) { return std::tie(of.name, of.value, of.bytes); }
 auto fields(format::Excerpt::Journal& of) { return std::tie(of.folder, of.offsets); }
 auto fields(format::Excerpt& of) { return std::tie(of.folder, of.journals); }
 auto fields(Rival& of) { return std::tie(of.capture, of.process, of.launch); }
@@ -34,7 +34,7 @@ auto fields(Variant& of) {
                   of.global, of.arguments);
 }
 auto fields(RegionSpan& of) { return std::tie(of.region, of.offset, of.size); }
-auto fields(MemoryChanges& of) { return std::tie(of.unwritten, of.refill, of.move, of.scramble); }
+auto fields(MemoryChanges& of) { return std::tie(of.unwritten, of.refill, of.move, of.scramble, of.inputs); }
 auto fields(Sampling& of) { return std::tie(of.min_rounds, of.max_rounds, of.min_seconds, of.max_seconds); }
 auto fields(Chaining& of) { return std::tie(of.last, of.changed_kernels, of.traces); }
 auto fields(ChainPoint& of) { return std::tie(of.launch, of.kernel, of.argument, of.state); }
@@ -44,8 +44,8 @@ auto fields(ChainFacts& of) {
 }
 auto fields(Experiment& of) {
   return std::tie(of.variants, of.source, of.timeout, of.chain, of.memory, of.rules, of.measures_rounding,
-                  of.result_to_save, of.result_to_expect, of.dump_folder, of.sampling, of.cold, of.counters,
-                  of.rival);
+                  of.result_to_save, of.result_to_expect, of.expected_arguments, of.dump_folder, of.sampling,
+                  of.cold, of.counters, of.rival);
 }
 auto fields(Outcome& of) {
   return std::tie(of.status, of.reason, of.log, of.ran, of.disagrees_with_itself, of.run_ns, of.differences,

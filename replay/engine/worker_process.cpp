@@ -13,6 +13,7 @@
 
 #include "common/base/error.hpp"
 #include "common/base/installation.hpp"
+#include "common/base/signal_name.hpp"
 #include "common/base/text.hpp"
 #include "common/opencl/icd_loader.hpp"
 
@@ -26,7 +27,7 @@ constexpr size_t kOutputLimit = 1 << 20;
 std::vector<std::string> worker_environment(const std::string& driver,
                                             std::map<std::string, std::string> changed) {
   // After `clcapture env`, the replay would otherwise be recorded into the user's capture.
-  for (const char* list : {"OPENCL_LAYERS", "OCL_ICD_FILENAMES"})
+  for (const char* list : {kLayerVariables[0], kLayerVariables[1], "OCL_ICD_FILENAMES", "LD_PRELOAD"})
     changed[list] = join(entries_but_our_layer(list), ":");
   // ocl-icd takes a library in the first. Other loaders find no folder there, and read the second.
   if (!driver.empty()) changed["OCL_ICD_VENDORS"] = changed["OCL_ICD_FILENAMES"] = driver;
@@ -39,7 +40,7 @@ std::vector<std::string> worker_environment(const std::string& driver,
 }
 
 // `descriptors` are ours, each with the number that it has in the worker.
-pid_t spawn_worker(std::vector<std::string> variables,
+pid_t spawn_worker(std::vector<std::string> variables, bool hears_interrupts,
                    std::initializer_list<std::pair<int, int>> descriptors) {
   std::string program = installation_root() / "libexec/clcapture/clreplay-worker";
   const std::array<char*, 2> arguments{program.data(), nullptr};
@@ -49,8 +50,17 @@ pid_t spawn_worker(std::vector<std::string> variables,
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   for (const auto& [ours, theirs] : descriptors) posix_spawn_file_actions_adddup2(&actions, ours, theirs);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t blocked;
+  sigemptyset(&blocked);
+  sigaddset(&blocked, SIGINT);
+  posix_spawnattr_setsigmask(&attributes, &blocked);
+  posix_spawnattr_setflags(&attributes, hears_interrupts ? 0 : POSIX_SPAWN_SETSIGMASK);
   pid_t child = 0;
-  const int error = posix_spawn(&child, program.c_str(), &actions, nullptr, arguments.data(), entries.data());
+  const int error =
+      posix_spawn(&child, program.c_str(), &actions, &attributes, arguments.data(), entries.data());
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) fail("cannot start {}: {}", program, std::generic_category().message(error));
   return child;
@@ -68,8 +78,10 @@ Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
 }
 
-WorkerProcess::WorkerProcess(std::string driver)
-    : driver_(std::move(driver)), activity_file_(memfd_create("activity", MFD_CLOEXEC)) {
+WorkerProcess::WorkerProcess(std::string driver, WhileWaiting while_waiting)
+    : driver_(std::move(driver)),
+      while_waiting_(std::move(while_waiting)),
+      activity_file_(memfd_create("activity", MFD_CLOEXEC)) {
   if (ftruncate(activity_file_.get(), sizeof(Activity)) != 0) fail_errno("cannot start a worker");
   activity_ = new (map_activity(activity_file_.get())) Activity;
 }
@@ -90,10 +102,12 @@ void WorkerProcess::start() {
   output_ = Descriptor(ends[0]);
   const Descriptor their_output(ends[1]);
   fcntl(output_.get(), F_SETFL, O_NONBLOCK);
-  pid_ = spawn_worker(worker_environment(driver_, variables_), {{their_output.get(), STDOUT_FILENO},
-                                                                {their_output.get(), STDERR_FILENO},
-                                                                {their_socket.get(), kSocketDescriptor},
-                                                                {activity_file_.get(), kActivityDescriptor}});
+  // A caller that can end it by itself may outlive a Ctrl-C, and must not take that for a crash.
+  pid_ = spawn_worker(worker_environment(driver_, variables_), !while_waiting_,
+                      {{their_output.get(), STDOUT_FILENO},
+                       {their_output.get(), STDERR_FILENO},
+                       {their_socket.get(), kSocketDescriptor},
+                       {activity_file_.get(), kActivityDescriptor}});
 }
 
 void WorkerProcess::send(Request request, const format::Capture* capture) {
@@ -128,6 +142,12 @@ Answer WorkerProcess::await(double timeout) {
   std::array<pollfd, 2> watched{{{socket_.get(), POLLIN}, {output_.get(), POLLIN}}};
   while (watched[0].revents == 0 && !answer.timed_out) {
     poll(watched.data(), watched.size(), 50);
+    try {
+      if (while_waiting_) while_waiting_();
+    } catch (...) {
+      stop();
+      throw;
+    }
     collect_output(answer.output);
     answer.stage = activity_->stage;
     const double limit = answer.stage == Stage::kRunning ? timeout : std::max(timeout, kDriverPatience);
@@ -155,8 +175,7 @@ std::string WorkerProcess::stop() {
   output_ = {};
   capture_ = 0;
   if (!WIFSIGNALED(status)) return fmt::format("exit status {}", WEXITSTATUS(status));
-  const char* name = sigabbrev_np(WTERMSIG(status));
-  return name != nullptr ? fmt::format("SIG{}", name) : fmt::format("signal {}", WTERMSIG(status));
+  return signal_name(WTERMSIG(status));
 }
 
 }  // namespace clc::replay

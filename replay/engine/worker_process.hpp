@@ -39,12 +39,16 @@ struct Answer {
   std::string output;  // what kernels and the driver printed
 };
 
+// Called often while a worker is waited for. What it throws ends that worker, and reaches the engine's
+// caller.
+using WhileWaiting = std::function<void()>;
+
 // A child process that loads one driver. It starts when first needed, and ends when its socket
 // closes. It is a program of its own, since a mere fork of a process with threads can do next to nothing.
 class WorkerProcess {
  public:
   // With no `driver` library, it gets whatever the loader finds.
-  explicit WorkerProcess(std::string driver);
+  WorkerProcess(std::string driver, WhileWaiting while_waiting);
   WorkerProcess(const WorkerProcess&) = delete;
   WorkerProcess& operator=(const WorkerProcess&) = delete;
   ~WorkerProcess();
@@ -70,6 +74,7 @@ class WorkerProcess {
   void collect_output(std::string& into) const;
 
   std::string driver_;
+  WhileWaiting while_waiting_;
   std::map<std::string, std::string> variables_;
   Descriptor activity_file_;
   Activity* activity_;

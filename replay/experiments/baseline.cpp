@@ -1,8 +1,8 @@
 #include "replay/experiments/baseline.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+
+#include "common/base/fmt.hpp"
 
 namespace clc::replay {
 

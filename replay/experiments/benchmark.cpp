@@ -1,11 +1,10 @@
 #include "replay/experiments/benchmark.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <set>
 #include <thread>
 
+#include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
 #include "replay/experiments/typical_launch.hpp"
 

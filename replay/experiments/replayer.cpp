@@ -16,6 +16,7 @@ Observation Replayer::run(LaunchRef launch, Experiment experiment, const Target&
   experiment.rules.rules.insert(experiment.rules.rules.begin(), settings.rules.rules.begin(),
                                 settings.rules.rules.end());
   experiment.cold = settings.cold;
+  experiment.memory.inputs = settings.inputs;
   if (device.info.quirks().prints_faults && !experiment.checks && !experiment.chain &&
       environment("OCLGRIND_UNINITIALIZED") == "1")
     experiment.memory.unwritten = unwritten_inputs(launch);
@@ -51,6 +52,20 @@ Observation Replayer::judge(LaunchRef launch, Experiment experiment, const Targe
   return here;
 }
 
+Observation Replayer::judge_as_set(LaunchRef launch, Experiment experiment) {
+  if (reference != nullptr || judges_by_capture()) return judge(launch, std::move(experiment), reference);
+  const ScratchFolder unjudged;
+  if (settings.expected.empty()) experiment.result_to_save = unjudged.path();
+  experiment.result_to_expect = settings.expected;
+  experiment.expected_arguments = settings.expected_arguments;
+  Observation seen = run(launch, std::move(experiment), target);
+  if (settings.expected.empty() && seen.outcome.ran && !is_failure(seen.outcome.status)) {
+    seen.outcome.status = Status::kUnverified;
+    seen.outcome.reason = "it ran with other inputs, and nothing says what to expect of them";
+  }
+  return seen;
+}
+
 std::vector<RegionSpan> Replayer::unwritten_inputs(LaunchRef launch) try {
   const format::Process& process = *launch.process;
   const format::ContentReader reader(process);
@@ -61,7 +76,7 @@ std::vector<RegionSpan> Replayer::unwritten_inputs(LaunchRef launch) try {
 
 Outcome Replayer::verify(LaunchRef launch, const Variant& variant, const fs::path& dump_folder) {
   return with_safeguards(*this, launch, variant, [&] {
-    Observation seen = judge(launch, {.variants = {variant}, .dump_folder = dump_folder}, reference);
+    Observation seen = judge_as_set(launch, {.variants = {variant}, .dump_folder = dump_folder});
     // A failed build's output would only repeat its log.
     if (seen.outcome.status != Status::kBuildFailed) listener.output(seen.output);
     return std::move(seen.outcome);

@@ -25,6 +25,10 @@ class Replayer {
   Observation run(LaunchRef launch, Experiment experiment, const Target& device);
   // Judges the result on the target by what `standard` computes, or with none, by the capture.
   Observation judge(LaunchRef launch, Experiment experiment, const Target* standard);
+  // Whether a result is held against the captured one.
+  bool judges_by_capture() const {
+    return reference == nullptr && settings.expected.empty() && !settings.has_other_inputs;
+  }
   // As Definitions has it. None if the snapshot is damaged.
   std::vector<RegionSpan> unwritten_inputs(LaunchRef launch);
 
@@ -45,6 +49,8 @@ class Replayer {
   std::map<KernelId, Lessons> lessons;
 
  private:
+  Observation judge_as_set(LaunchRef launch, Experiment experiment);
+
   std::map<const format::Process*, Definitions> definitions_;
 };
 

@@ -116,7 +116,7 @@ Outcome with_safeguards(Replayer& replayer, LaunchRef launch, const Variant& var
   if (bounds.fault == Fault::kBadAccess) return bounds;
 
   Outcome outcome = verify();
-  if (outcome.status == Status::kMismatch && replayer.reference == nullptr && !variant.arguments.empty()) {
+  if (outcome.status == Status::kMismatch && replayer.judges_by_capture() && !variant.arguments.empty()) {
     if (const auto edits = safeguards.edits_of_values(); !edits.empty()) {
       return unverified(
           outcome,

@@ -40,6 +40,11 @@ struct Settings {
 
   Variant change;
   SourceEdit source;
+  // Other memory for a single launch, as in Experiment.
+  fs::path inputs;
+  fs::path expected;
+  std::set<size_t> expected_arguments;
+  bool has_other_inputs = false;  // in memory or by value: the captured outputs then say nothing
   bool tune_local = false;
   std::vector<TunedMacro> tuned_macros;
 

@@ -30,10 +30,11 @@ class Verifier {
         !program->portable().build.header_problem.empty())
       outcome.reason += "; headers may be missing: " + program->portable().build.header_problem;
     if (!settings_.changes_launches()) return outcome;
-    if (outcome.status == Status::kMismatch && replayer_.verify(task.ref, {}).status == Status::kMismatch) {
+    if (outcome.status == Status::kMismatch && !settings_.has_other_inputs &&
+        replayer_.verify(task.ref, {}).status == Status::kMismatch) {
       outcome.reason += "; the original mismatches on this device too";
     }
-    if (outcome.passed() && replayer_.reference == nullptr && !shows_effect(*task.group)) {
+    if (outcome.passed() && replayer_.judges_by_capture() && !shows_effect(*task.group)) {
       outcome.status = Status::kUnverified;
       outcome.reason =
           "no selected snapshot of this kernel changes memory, so an empty kernel would pass too";
@@ -102,7 +103,7 @@ Findings Survey::run(Engine& engine, Listener& listener) const {
     } else if (!settings.no_bench) {
       run_benchmarks(replayer, results, settings, baseline, findings);
     }
-    replayer.reset_worker();
+    if (!keeps_workers) replayer.reset_worker();
   }
   for (Benchmark& benchmark : findings.benchmarks) {
     const std::optional<Ratio>& gated = baseline ? benchmark.to_baseline : benchmark.to_original;

@@ -22,6 +22,7 @@ struct Survey {
   std::optional<Baseline> baseline;
   const Target* reference = nullptr;
   bool repeats_launches = false;  // on several devices, whose dumps must then stay apart
+  bool keeps_workers = false;     // with their programs and memory, for the next survey
 };
 
 }  // namespace clc::replay

@@ -1,7 +1,6 @@
-#include <fmt/core.h>
-
 #include <set>
 
+#include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
 #include "replay/report/report_text.hpp"
 

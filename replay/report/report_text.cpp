@@ -1,9 +1,8 @@
 #include "replay/report/report_text.hpp"
 
-#include <fmt/core.h>
-
 #include <set>
 
+#include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
 #include "launch/rules_file.hpp"
 

@@ -1,8 +1,7 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
+#include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
 #include "replay/report/report_text.hpp"
 

@@ -1,9 +1,8 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <set>
 
+#include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
 #include "replay/report/report_text.hpp"
 

@@ -1,6 +1,7 @@
 # Nothing else in replay calls OpenCL.
-clcapture_library(clc_replay_worker clc_replay_engine OpenCL::OpenCL FOLDERS chain)
+clcapture_library(clc_replay_worker clc_replay_engine FOLDERS chain)
+# It defines OpenCL's functions with other parameters than the headers declare.
+set_source_files_properties(opencl_library.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-add_executable(clreplay-worker main.cpp)
+clcapture_helper(clreplay-worker main.cpp)
 target_link_libraries(clreplay-worker PRIVATE clc_replay_worker)
-set_target_properties(clreplay-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/clcapture)

@@ -4,6 +4,8 @@
 
 #include "common/opencl/extensions.hpp"
 
+#include "replay/engine/result_files.hpp"
+
 namespace clc::replay {
 namespace {
 
@@ -48,7 +50,13 @@ void LaunchMemory::load(const CapturedLaunch& launch, const format::ContentReade
   hold_blocks();
   map_addresses();
   for (size_t i = 0; i < mirrors_.size(); ++i) {
-    mirrors_[i].inputs = reader_->chunks(snapshot.inputs.regions[i].content());
+    Mirror& mirror = mirrors_[i];
+    if (has_region(changes_.inputs, i)) {
+      mirror.inputs = saved_hashes(changes_.inputs, i);
+      continue;
+    }
+    mirror.stored = reader_->chunks(snapshot.inputs.regions[i].content());
+    std::ranges::transform(mirror.stored, std::back_inserter(mirror.inputs), format::hash_of);
   }
 }
 
@@ -138,9 +146,10 @@ void LaunchMemory::copy_variables(const Variables& variables, Way way) {
 void LaunchMemory::read_inputs(const Mirror& mirror, size_t first, size_t count,
                                std::vector<std::byte>& into) const {
   into.resize(bytes_in_chunks(mirror.extent, first, count));
-  for (size_t i = 0; i < count; ++i) {
+  if (mirror.stored.empty()) read_saved(changes_.inputs, mirror.extent.region, first * kChunkSize, into);
+  for (size_t i = 0; i < count && !mirror.stored.empty(); ++i) {
     reader_->read_chunk(
-        mirror.inputs.at(first + i),
+        mirror.stored.at(first + i),
         std::span(into).subspan(i * kChunkSize, bytes_in_chunks(mirror.extent, first + i, 1)));
   }
   relocate(into);
@@ -174,8 +183,7 @@ void LaunchMemory::upload_inputs() {
   for (const Mirror& mirror : mirrors_) {
     const std::vector<Hash>& resident = known[mirror.extent.region];
     const auto stale = [&](size_t chunk) {
-      return chunk < mirror.inputs.size() &&
-             (resident.empty() || resident.at(chunk) != format::hash_of(mirror.inputs[chunk]));
+      return chunk < mirror.inputs.size() && (resident.empty() || resident.at(chunk) != mirror.inputs[chunk]);
     };
     for (size_t first = 0; first < mirror.inputs.size();) {
       size_t count = 0;
@@ -236,7 +244,7 @@ void LaunchMemory::keep_inputs_changed_in(const Fingerprint& result) {
     Mirror& mirror = mirrors_[region];
     std::set<size_t> changed;
     for (size_t i = 0; i < mirror.inputs.size(); ++i) {
-      if (result.at(region).at(i) != format::hash_of(mirror.inputs[i])) changed.insert(i / kBatchChunks);
+      if (result.at(region).at(i) != mirror.inputs[i]) changed.insert(i / kBatchChunks);
     }
     const bool whole = !changed.empty() && mirror.extent.end - mirror.extent.begin <= kRestoredWhole;
     for (size_t first = 0; first < mirror.inputs.size(); first += kBatchChunks) {

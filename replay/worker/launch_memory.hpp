@@ -54,7 +54,8 @@ class LaunchMemory {
     Held* held = nullptr;
     size_t place = 0;
     Extent extent;
-    std::vector<format::ChunkRef> inputs;
+    std::vector<Hash> inputs;
+    std::vector<format::ChunkRef> stored;           // none where the experiment brings the inputs
     std::map<size_t, std::vector<std::byte>> kept;  // by first chunk: batches for restore()
   };
 

@@ -1,5 +1,8 @@
 #include "replay/worker/launch_replay.hpp"
 
+#include "replay/engine/result_files.hpp"
+#include "replay/worker/saved_result.hpp"
+
 namespace clc::replay {
 namespace {
 
@@ -16,7 +19,8 @@ LaunchReplay::LaunchReplay(Session& session, format::LaunchRef launch, const Exp
       captured(session.types, session.reader_of(*launch.process), launch),
       setup(session, runnable(captured), experiment.source,
             std::bind_front(&LaunchMemory::relocate, &session.memory)),
-      scrambling(experiment.memory.scramble) {
+      scrambling(experiment.memory.scramble),
+      given_inputs(experiment.memory.inputs) {
   session.memory.load(captured, session.reader_of(captured.process), experiment.memory);
 }
 
@@ -38,8 +42,10 @@ void LaunchReplay::upload_inputs() const {
 
 void LaunchReplay::rewrite_input(const MemoryRange& range, uint64_t element_size,
                                  const std::function<void(std::span<std::byte>)>& change) const {
+  const HashedBytes input =
+      has_region(given_inputs, range.region) ? saved_range(range, given_inputs) : range.before.hashed();
   for (uint64_t at = 0; at < range.size(); at += piece_size(element_size)) {
-    std::vector<std::byte> bytes = range.before.read(at, piece_size(element_size));
+    std::vector<std::byte> bytes = input.read(at, std::min(piece_size(element_size), range.size() - at));
     if (is_scrambled(range, scrambling)) scramble(range, scrambling, at, bytes);
     change(bytes);
     session.memory.overwrite(range.region, range.before.offset + at, bytes);

@@ -16,7 +16,7 @@ class LaunchReplay {
 
   // `as_first_launch` starts from the initial values of program-scope variables.
   ReadyKernel prepare(const Variant& variant, bool as_first_launch) const;
-  // The captured ones, or as the experiment scrambles them.
+  // The captured ones, or as the experiment gives or scrambles them.
   void upload_inputs() const;
   // Overwrites a range with those, after `change` has had each piece. memory.end_overwriting() must follow.
   void rewrite_input(const MemoryRange& range, uint64_t element_size,
@@ -27,6 +27,7 @@ class LaunchReplay {
   const CapturedLaunch captured;
   const KernelSetup setup;
   const Scramble scrambling;
+  const fs::path given_inputs;
 };
 
 }  // namespace clc::replay

@@ -33,6 +33,11 @@ int main() {  // NOLINT(bugprone-exception-escape): the engine reports the abort
   const rlimit no_core{};
   setrlimit(RLIMIT_CORE, &no_core);
   std::thread(exit_with_engine).detach();
-  serve_requests(kSocketDescriptor, *map_activity(kActivityDescriptor));
+  try {
+    serve_requests(kSocketDescriptor, *map_activity(kActivityDescriptor));
+  } catch (const clc::Error& error) {
+    fmt::print(stderr, "{}\n", error.what());
+    _exit(EXIT_FAILURE);
+  }
   _exit(EXIT_SUCCESS);  // a driver's exit handlers may crash or hang
 }

@@ -3,12 +3,11 @@
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
 
-#include <fmt/core.h>
-
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "common/base/fmt.hpp"
 #include "common/opencl/cl_names.hpp"
 #include "common/opencl/cl_query.hpp"
 #include "replay/engine/protocol.hpp"

@@ -23,16 +23,13 @@ void save_result(const LaunchReplay& replay, const Fingerprint& result, const fs
 }
 
 HashedBytes saved_range(const MemoryRange& range, const fs::path& folder) {
-  const File listed(hashes_file(folder, range.region), O_RDONLY);
-  std::vector<Hash> hashes(listed.size() / sizeof(Hash));
-  listed.read_at(0, std::as_writable_bytes(std::span(hashes)));
   const uint64_t offset = range.before.offset;
-  const auto read = [path = region_file(folder, range.region), offset](uint64_t from, uint64_t count) {
+  const auto read = [folder, region = range.region, offset](uint64_t from, uint64_t count) {
     std::vector<std::byte> bytes(count);
-    if (File(path, O_RDONLY).read_at(offset + from, bytes) != count) fail("{} was cut short", path.string());
+    read_saved(folder, region, offset + from, bytes);
     return bytes;
   };
-  return {std::move(hashes), offset, range.size(), read};
+  return {saved_hashes(folder, range.region), offset, range.size(), read};
 }
 
 }  // namespace clc::replay

@@ -15,6 +15,7 @@ std::string try_to_measure_rounding(std::span<JudgedRange> ranges, const Experim
   // What made the expected result says how much of it is rounding. An edit must not excuse itself.
   const Variant& tried = experiment.variants.at(0);
   std::vector<Variant> witnesses{experiment.result_to_expect.empty() ? Variant() : tried};
+  if (!experiment.expected_arguments.empty()) witnesses = {{.arguments = tried.arguments}};
   // The captured work-group may be too large for this device.
   if (!tried.local.empty() || tried.driver_picks_local)
     witnesses.push_back({.local = tried.local,
@@ -69,7 +70,8 @@ Outcome conclude(std::span<JudgedRange> ranges, const Experiment& experiment, Ac
   }
   if (!beyond.empty() && !obstacle.empty())
     beyond.push_back("its rounding could not be measured: " + obstacle);
-  if (!outcome.ignored.empty()) within.push_back("a rule ignores " + join(outcome.ignored, ", "));
+  if (!outcome.ignored.empty() && experiment.expected_arguments.empty())
+    within.push_back("a rule ignores " + join(outcome.ignored, ", "));
   outcome.status = !beyond.empty() ? Status::kMismatch : within.empty() ? Status::kExact : Status::kClose;
   if (outcome.ignored.size() == ranges.size()) outcome.status = Status::kUnverified;
   outcome.reason = join(beyond.empty() ? within : beyond, "; ");

@@ -54,7 +54,8 @@ Outcome save_as_standard(const LaunchReplay& replay, const Fingerprint& result, 
     if (replay.session.memory.read_back() == result)
       return {.status = Status::kUnverified, .reason = "it changes no memory", .ran = true};
   }
-  if (result == fingerprint_of(replay.session.reader_of(captured.process),
+  if (replay.given_inputs.empty() &&
+      result == fingerprint_of(replay.session.reader_of(captured.process),
                                captured.launch.snapshot->inputs.regions) &&
       changes_memory({&captured.process, &captured.launch})) {
     return {.status = Status::kUnverified,

@@ -7,7 +7,7 @@ target_link_libraries(app_support PUBLIC OpenCL::OpenCL Threads::Threads)
 
 file(GLOB topics CONFIGURE_DEPENDS fidelity/*.cpp)
 add_executable(fidelity ${topics})
-target_link_libraries(fidelity PRIVATE app_support SPIRV-Tools-static)
+target_link_libraries(fidelity PRIVATE app_support $<IF:$<TARGET_EXISTS:SPIRV-Tools-static>,SPIRV-Tools-static,SPIRV-Tools>)
 
 add_executable(random_program random_program.cpp)
 target_link_libraries(random_program PRIVATE app_support)

@@ -3,6 +3,7 @@
 import json
 import os
 import pathlib
+import shutil
 import subprocess
 
 import pytest
@@ -12,6 +13,8 @@ BUILD = pathlib.Path(os.environ.get("CLCAPTURE_BUILD", ROOT / "build"))
 DRIVERS_FOLDER = pathlib.Path(os.environ.get("CLCAPTURE_DRIVERS", ROOT / ".drivers"))
 FULL = os.environ.get("CLCAPTURE_FULL_TESTS") == "1"
 PYTHON = "/usr/bin/python3"
+LLVM = next((version for version in (15, 19) if shutil.which(f"llvm-spirv-{version}")), 15)
+CLANG, LLVM_SPIRV = f"clang-{LLVM}", f"llvm-spirv-{LLVM}"
 
 ICD_FILES = {
     "pocl": pathlib.Path("/etc/OpenCL/vendors/pocl.icd"),
@@ -54,6 +57,8 @@ def on(*drivers, door="layer"):
             variables[variable] = require(ICD_FILES[wrappers[driver]]).read_text().strip()
     if door == "icd":
         variables["LD_LIBRARY_PATH"] = str(require(NVIDIA_LOADER))
+    if door == "preload":
+        variables["CLCAPTURE_VIA"] = door
     return variables
 
 

@@ -103,8 +103,8 @@ def test_spirv(tmp_path):
     for factor in "23":
         source, code, module = (tmp_path / f"{factor}.{kind}" for kind in ("cl", "bc", "spv"))
         source.write_text(f"kernel void scale(global int* a) {{ a[get_global_id(0)] *= {factor}1; }}")
-        harness.run("clang-15", "-target", "spir64", "-emit-llvm", "-c", source, "-o", code)
-        harness.run("llvm-spirv-15", code, "-o", module)
+        harness.run(harness.CLANG, "-target", "spir64", "-emit-llvm", "-c", source, "-o", code)
+        harness.run(harness.LLVM_SPIRV, code, "-o", module)
         capture_scene(tmp_path / factor, "module", env=python_on("intel"), path=module)
     assert "OpEntryPoint Kernel" in clinspect("source", tmp_path / "2", "scale").stdout
     result = diff(tmp_path / "2", tmp_path / "3")

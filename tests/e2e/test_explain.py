@@ -97,7 +97,8 @@ cl.Program(context, open(sys.argv[1], "rb").read()).build().k(cl.CommandQueue(co
 @pytest.mark.parametrize("function", ["native_rsqrt", pytest.param("native_recip", marks=harness.full_only)])
 def test_names_an_approximate_function_of_spirv(tmp_path, function):
     (tmp_path / "k.cl").write_text(f"kernel void k(global float* x) {{ x += get_global_id(0); *x = {function}(*x); }}")
-    harness.run("sh", "-c", "clang-15 -target spir64 -O1 -emit-llvm -c k.cl && llvm-spirv-15 k.bc", cwd=tmp_path)
+    harness.run(harness.CLANG, "-target", "spir64", "-O1", "-emit-llvm", "-c", "k.cl", cwd=tmp_path)
+    harness.run(harness.LLVM_SPIRV, "k.bc", cwd=tmp_path)
     harness.capture(tmp_path / "capture", harness.PYTHON, "-c", SPIRV_APPLICATION, tmp_path / "k.spv",
                     env=python_on("pocl7"))
     (result,) = harness.replay(tmp_path / "capture", "--explain", env=harness.on("intel"), status=1)["results"]

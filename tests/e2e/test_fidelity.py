@@ -31,6 +31,7 @@ USUAL_THROUGH_ICD = {
     "rusticl": ["invisible.queues"],
     "gpu_like": ["unknown.setter", "callback.due*"],
 }
+USUAL_PRELOADED = {driver: USUAL_THROUGH_ICD[driver] for driver in ("pocl", "intel")}
 USUAL_ELSEWHERE = {
     ("pocl", "intel"): ["memory.overlapping*", "image.3d", "image.samplers", "svm.list*", "*search_path",
                         "program.link*", "binary.built_here", "argument.values*", "command_buffer.kernels*",
@@ -85,6 +86,11 @@ def test_case(recorded, case, driver):
 @pytest.mark.parametrize("case, driver", matrix(USUAL_THROUGH_ICD))
 def test_case_through_the_icd_door(tmp_path, case, driver):
     fidelity.verify(fidelity.record_case(tmp_path, case, driver, door="icd"), driver)
+
+
+@pytest.mark.parametrize("case, driver", matrix(USUAL_PRELOADED))
+def test_case_through_the_preload_door(tmp_path, case, driver):
+    fidelity.verify(fidelity.record_case(tmp_path, case, driver, door="preload"), driver)
 
 
 @pytest.mark.parametrize("case, source, target", [

@@ -87,6 +87,10 @@ def capture_replay_and_diff(user, installed):
     assert {result["status"] for result in results} == {"exact"}
     assert json.loads(run("clinspect", "diff", "a", "b", "--json"))["same"]
     run("clinspect", "diff", "a", "other", status=1)
+    (modules,) = moved.glob("lib/python3*/*-packages")
+    assert (modules / "clcapture/__init__.pyi").exists() and (modules / "clcapture/py.typed").exists()
+    script = "import clcapture; print(clcapture.open('a').launches[0].replay().status)"
+    assert run("env", f"PYTHONPATH={modules}", "python3", "-c", script) == "exact\n"
     assert str(moved / "lib/libclcapture.so") in run("clcapture", "env")
 
 
@@ -118,12 +122,12 @@ def test_from_a_clone(user):
 def test_the_package_names_what_it_needs_and_holds(package):
     field = harness.run("dpkg-deb", "--field", package, "Depends").stdout
     depends = set(re.findall(r"(?:^|[,|] )([^\s,]+)", field))
-    assert {"libc6", "libclang1-15", "libdw1", "ocl-icd-libopencl1"} <= depends
+    assert {"libc6", "libdw1", "ocl-icd-libopencl1"} <= depends and "libclang1-" in field
     assert not [name for name in depends if name.endswith("-dev")]
     listing = harness.run("dpkg-deb", "--contents", package).stdout
     assert all(line.split()[1] == "root/root" and line[7:9] == "r-" for line in listing.splitlines())
     for file in ["zsh/vendor-completions/_clreplay", "doc/clcapture/docs/install.md",
-                 "doc/clcapture/third-party/node-d3.txt", "doc/clcapture/third-party/libjs-highlight.js.txt"]:
+                 "doc/clcapture/third-party/node-d3.txt", "doc/clcapture/third-party/pybind11-dev.txt"]:
         assert f"./usr/share/{file}\n" in listing
 
 

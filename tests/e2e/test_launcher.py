@@ -249,7 +249,8 @@ def test_a_bad_variable_costs_only_the_capture(tmp_path):
 @pytest.mark.parametrize("door", ["layer", "icd"])
 def test_doctor_captures_through_the_loaders_door(door):
     lines = run(CLCAPTURE, "doctor", env=on("pocl", door=door)).stdout.splitlines()
-    assert [line.split()[1] for line in lines if line.startswith("--via") and "works" in line] == [door]
+    assert [line.split()[1] for line in lines if line.startswith("--via") and "works" in line] == [door, "preload"]
+    assert lines[-1].split() == ["default", "--via", door]
     assert any("Portable Computing Language" in line for line in lines)
 
 

@@ -8,8 +8,8 @@ import harness
 
 # A folder may include itself and the rows below it. Folders in one row do not include each other.
 LAYOUT = {
-    "": ["icd_layer replay inspect", "launch", "frontend", "format", "common"],
-    "icd_layer": ["doors launcher signature", "hooks", "changes", "launches", "chain", "snapshot", "objects tracing",
+    "": ["python", "icd_layer replay inspect", "launch", "frontend", "format", "common"],
+    "icd_layer": ["doors launcher preload signature", "hooks", "changes", "launches", "chain", "snapshot", "objects tracing",
                   "core", "options"],
     "replay": ["cli", "report", "experiments worker", "engine"],
     "inspect": ["report", "summary launches show source diff nonfinite export trim check", "model"],
@@ -72,6 +72,6 @@ def test_only_the_table_of_quirks_knows_drivers_by_name():
 
 def test_only_the_worker_loads_opencl():
     def loads_it(program):
-        return "libOpenCL" in harness.run("readelf", "-d", program).stdout
+        return b"clEnqueueNDRangeKernel\0" in program.read_bytes()
     assert loads_it(harness.BUILD / "libexec/clcapture/clreplay-worker")
     assert not loads_it(harness.tool("clreplay"))

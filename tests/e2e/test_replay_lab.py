@@ -94,8 +94,8 @@ def test_a_source_as_editors_save_it(vector_add, tmp_path):
 
 def test_an_edit_in_spirv(vector_add, tmp_path):
     (tmp_path / "k.cl").write_text(VECTOR_ADD)
-    harness.run("clang-15", "-target", "spir64", "-emit-llvm", "-O0", "-c", "k.cl", cwd=tmp_path)
-    harness.run("llvm-spirv-15", "--spirv-max-version=1.0", "k.bc", cwd=tmp_path)
+    harness.run(harness.CLANG, "-target", "spir64", "-emit-llvm", "-O0", "-c", "k.cl", cwd=tmp_path)
+    harness.run(harness.LLVM_SPIRV, "--spirv-max-version=1.0", "k.bc", cwd=tmp_path)
     flags = ["--source", tmp_path / "k.spv"]
     assert only_result(vector_add, *flags, env=harness.on("intel"))["status"] == "exact"
     assert "SPIR-V" in only_result(vector_add, *flags, status=3)["reason"]

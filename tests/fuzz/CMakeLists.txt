@@ -1,6 +1,6 @@
 # libFuzzer needs clang, whatever builds the rest, so the reader is compiled again here: as one translation
 # unit and unoptimised, which is quickest. Only `./dev fuzz` and tests/e2e/test_fuzz.py build it.
-set(CLCAPTURE_FUZZ_COMPILER clang++-14 CACHE STRING "A clang++ that has libFuzzer")
+find_program(CLCAPTURE_FUZZ_COMPILER NAMES clang++-14 clang++-19 clang++ DOC "A clang++ that has libFuzzer")
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/format/read/*.cpp)
 list(TRANSFORM sources REPLACE "\\.cpp$" "")

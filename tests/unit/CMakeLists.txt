@@ -16,3 +16,7 @@ endforeach()
 
 target_link_libraries(replay_test PRIVATE clc_replay_worker)
 add_dependencies(replay_test clcapture clreplay-worker vector_add)
+foreach(program frontend_test inspect_test)
+  target_link_libraries(${program} PRIVATE clc_spirv)
+  set_target_properties(${program} PROPERTIES CLCAPTURE_SHARED_RUNTIME ON)
+endforeach()

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "common/base/one_of.hpp"
 #include "common/base/text.hpp"

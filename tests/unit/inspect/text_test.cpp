@@ -2,8 +2,9 @@
 
 #include <array>
 
+#include "common/base/bytes.hpp"
 #include "common/base/error.hpp"
-#include "inspect/diff/spirv_tools_private.hpp"
+#include "frontend/spirv/spirv_tools_private.hpp"
 #include "inspect/diff/text_diff.hpp"
 #include "inspect/export/exports.hpp"
 #include "inspect/model/intervals.hpp"
@@ -39,7 +40,7 @@ TEST(SpirvDiff, EachOptionIsWhereTheLibraryReadsIt) {
   const std::string a = module_with("%i = OpTypeInt 32 0 %c = OpConstant %i 5");
   const std::string b = module_with("%i = OpTypeInt 32 0 %c = OpConstant %i 6");
   const auto effects = [&](const spvtools::diff::Options& options) {
-    const std::string text = marked_spirv(a, b, options);
+    const std::string text = frontend::spirv::marked_diff(a, b, options);
     const auto has = [&](const char* part) { return text.find(part) != std::string::npos; };
     return std::array{has("        OpCapability"), !has("; SPIR-V"), has("\x1b["), has("Src ->")};
   };

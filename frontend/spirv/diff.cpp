@@ -2,21 +2,12 @@
 #include <sstream>
 
 #include "common/base/error.hpp"
-#include "inspect/diff/spirv_tools_private.hpp"
-#include "inspect/diff/text_diff.hpp"
+#include "frontend/spirv/spirv_tools_private.hpp"
 
-namespace clc::inspect {
+namespace clc::frontend::spirv {
 namespace {
 
-// The class's size is not known here, so a plain delete would state a wrong one.
-struct ModuleDeleter {
-  void operator()(spvtools::opt::IRContext* module) const {
-    module->~IRContext();
-    ::operator delete(module);
-  }
-};
-
-std::unique_ptr<spvtools::opt::IRContext, ModuleDeleter> load_spirv(std::string_view bytes) {
+spvtools::opt::IRContext* load_spirv(std::string_view bytes) {
   std::vector<uint32_t> words(bytes.size() / sizeof(uint32_t));
   std::memcpy(words.data(), bytes.data(), words.size() * sizeof(uint32_t));
   std::string complaint;
@@ -30,21 +21,19 @@ std::unique_ptr<spvtools::opt::IRContext, ModuleDeleter> load_spirv(std::string_
   const auto ignore = [](spv_message_level_t, const char*, const spv_position_t&, const char*) {};
   auto module = spvtools::BuildModule(SPV_ENV_UNIVERSAL_1_6, ignore, words.data(), words.size());
   if (!module) fail("SPIRV-Tools cannot load the module");
-  return {module.release(), {}};
+  // Never freed, since a shared SPIRV-Tools hides the destructor. The helper ends after one answer.
+  static auto* const loaded = new std::vector<spvtools::opt::IRContext*>;
+  return loaded->emplace_back(module.release());
 }
 
 }  // namespace
 
-std::string marked_spirv(std::string_view a, std::string_view b, spvtools::diff::Options options) {
+std::string marked_diff(std::string_view a, std::string_view b, spvtools::diff::Options options) {
   std::ostringstream marked;
-  if (spvtools::diff::Diff(load_spirv(a).get(), load_spirv(b).get(), marked, options) != SPV_SUCCESS) {
+  if (spvtools::diff::Diff(load_spirv(a), load_spirv(b), marked, options) != SPV_SUCCESS) {
     fail("SPIRV-Tools cannot compare the modules");
   }
   return marked.str();
 }
 
-std::string spirv_diff(std::string_view a, std::string_view b) {
-  return hunks_of(marked_spirv(a, b, {.no_header = true}));
-}
-
-}  // namespace clc::inspect
+}  // namespace clc::frontend::spirv

@@ -4,15 +4,12 @@
 #include <spirv-tools/libspirv.hpp>
 #include <string>
 
-// SPIRV-Tools installs its diff library without the headers, so this declares what is called. The library is
-// static: a version that changes these functions fails to link. A symbol does not show the layout of Options,
-// so a test tries each field.
+// SPIRV-Tools installs its diff library without the headers, so this declares what is called. A version that
+// changes these functions fails to link. A symbol does not show the layout of Options, so a test tries each
+// field.
 namespace spvtools {
 namespace opt {
-class IRContext {
- public:
-  ~IRContext();
-};
+class IRContext {};
 }  // namespace opt
 
 namespace diff {
@@ -32,9 +29,8 @@ spv_result_t Diff(opt::IRContext* from, opt::IRContext* to, std::ostream& out, O
 std::unique_ptr<opt::IRContext> BuildModule(spv_target_env, MessageConsumer, const uint32_t*, size_t);
 }  // namespace spvtools
 
-namespace clc::inspect {
+namespace clc::frontend::spirv {
 
-// The whole of B, with a mark on each line that differs from A. Throws Error for invalid SPIR-V.
-std::string marked_spirv(std::string_view a, std::string_view b, spvtools::diff::Options options);
+std::string marked_diff(std::string_view a, std::string_view b, spvtools::diff::Options options);
 
-}  // namespace clc::inspect
+}  // namespace clc::frontend::spirv

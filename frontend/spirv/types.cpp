@@ -1,5 +1,3 @@
-#include <spirv-tools/libspirv.h>
-
 #include <algorithm>
 #include <set>
 #include <spirv/unified1/spirv.hpp>
@@ -7,28 +5,14 @@
 #include "common/base/bytes.hpp"
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
-#include "frontend/frontend.hpp"
+#include "frontend/spirv/spirv.hpp"
+#include "frontend/spirv/with_spirv_tools.hpp"
 
-namespace clc::frontend {
+namespace clc::frontend::spirv {
 namespace {
 
 constexpr int kMaxSpirvTypeDepth = 64;
 constexpr uint64_t kMaxSpirvTypeSize = uint64_t{1} << 40;
-
-// Calls a SPIRV-Tools function on a module, and turns its diagnostic into an Error.
-template <typename Call>
-void with_spirv_tools(std::string_view module, Call call) {
-  if (!is_spirv(module) || module.size() % 4 != 0) fail("the program is not a SPIR-V module");
-  std::vector<uint32_t> words(module.size() / 4);
-  std::memcpy(words.data(), module.data(), module.size());
-  const std::unique_ptr<spv_context_t, decltype(&spvContextDestroy)> context(
-      spvContextCreate(SPV_ENV_UNIVERSAL_1_6), spvContextDestroy);
-  spv_diagnostic diagnostic = nullptr;
-  const spv_result_t result = call(context.get(), words, &diagnostic);
-  const std::string cause = diagnostic != nullptr ? printable(diagnostic->error) : "it is malformed";
-  spvDiagnosticDestroy(diagnostic);
-  if (result != SPV_SUCCESS) fail("cannot read the SPIR-V module: {}", cause);
-}
 
 // The parser has checked each instruction's operand count, but not what its ids refer to.
 using Instruction = std::vector<uint32_t>;
@@ -222,7 +206,7 @@ class SpirvModule {
 
 }  // namespace
 
-ProgramTypes types_of_spirv(std::string_view module) {
+ProgramTypes types_of(std::string_view module) {
   SpirvModule parsed;
   const auto add = [](void* into, const spv_parsed_instruction_t* instruction) {
     static_cast<SpirvModule*>(into)->add(*instruction);
@@ -235,44 +219,4 @@ ProgramTypes types_of_spirv(std::string_view module) {
   return parsed.types();
 }
 
-std::string disassemble_spirv(std::string_view module) {
-  spv_text text = nullptr;
-  with_spirv_tools(
-      module, [&](spv_context context, std::span<const uint32_t> words, spv_diagnostic* problem) {
-        const uint32_t options = SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES | SPV_BINARY_TO_TEXT_OPTION_INDENT;
-        return spvBinaryToText(context, words.data(), words.size(), options, &text, problem);
-      });
-  const std::unique_ptr<spv_text_t, decltype(&spvTextDestroy)> owner(text, spvTextDestroy);
-  return {text->str, text->length};
-}
-
-bool is_spirv_assembly(std::string_view text) {
-  text = trim(text);
-  while (text.starts_with(';')) text = trim(text.substr(std::min(text.find('\n'), text.size())));
-  return text.starts_with("OpCapability");
-}
-
-std::string assemble_spirv(std::string_view text) {
-  // The module keeps the version that its heading states, since a driver may take no later one.
-  constexpr std::string_view kVersion = "; Version: ";
-  const size_t stated = text.find(kVersion);
-  spv_target_env version = SPV_ENV_UNIVERSAL_1_0;
-  if (stated != std::string_view::npos)
-    spvParseTargetEnv(("spv" + std::string(text.substr(stated + kVersion.size(), 3))).c_str(), &version);
-  const std::unique_ptr<spv_context_t, decltype(&spvContextDestroy)> context(spvContextCreate(version),
-                                                                             spvContextDestroy);
-  spv_binary binary = nullptr;
-  spv_diagnostic diagnostic = nullptr;
-  const spv_result_t result = spvTextToBinary(context.get(), text.data(), text.size(), &binary, &diagnostic);
-  const std::unique_ptr<spv_binary_t, decltype(&spvBinaryDestroy)> owner(binary, spvBinaryDestroy);
-  const std::unique_ptr<spv_diagnostic_t, decltype(&spvDiagnosticDestroy)> problem(diagnostic,
-                                                                                   spvDiagnosticDestroy);
-  if (result != SPV_SUCCESS) {
-    fail("cannot assemble the SPIR-V: {}",
-         problem ? fmt::format("line {}: {}", problem->position.line + 1, printable(problem->error))
-                 : "it is malformed");
-  }
-  return std::string(text_of(std::as_bytes(std::span(binary->code, binary->wordCount))));
-}
-
-}  // namespace clc::frontend
+}  // namespace clc::frontend::spirv

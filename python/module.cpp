@@ -1,0 +1,30 @@
+#include "common/base/installation.hpp"
+#include "common/base/text.hpp"
+#include "python/model.hpp"
+#include "python/waiting.hpp"
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param, bugprone-exception-escape)
+PYBIND11_MODULE(clcapture, module) {
+  using namespace clc::python;
+  module.doc() =
+      "Reads captures of OpenCL kernels into NumPy arrays, and replays, times and compares their launches.";
+  module.attr("__version__") = clc::version();
+  static PyObject* const error_type = PyErr_NewExceptionWithDoc(
+      "clcapture.Error", "A capture, a file or a device is not there, or not whole.", PyExc_RuntimeError,
+      nullptr);
+  module.attr("Error") = py::handle(error_type);
+  py::register_local_exception_translator(
+      [](std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param)
+        try {
+          std::rethrow_exception(thrown);
+        } catch (const Interrupted&) {
+          return;
+        } catch (const clc::Error& error) {
+          PyErr_SetObject(error_type, text_object(clc::printable_lines(error.what())).ptr());
+        }
+      });
+  bind_arguments(module);
+  py::class_<Launch> launch = bind_captures(module);
+  bind_replay(module, launch);
+  bind_diff(module, launch);
+}

@@ -1,0 +1,37 @@
+#include "replay/engine/result_files.hpp"
+
+#include <fcntl.h>
+
+namespace clc::replay {
+
+fs::path region_file(const fs::path& folder, size_t region) { return folder / std::to_string(region); }
+
+fs::path hashes_file(const fs::path& folder, size_t region) {
+  return folder / fmt::format("{}.hashes", region);
+}
+
+void save_region(const fs::path& folder, size_t region, ByteView bytes) {
+  std::vector<Hash> hashes;
+  for (size_t at = 0; at < bytes.size(); at += format::kChunkSize)
+    hashes.push_back(hash128(bytes.subspan(at, std::min(format::kChunkSize, bytes.size() - at))));
+  write_file(region_file(folder, region), text_of(bytes));
+  write_file(hashes_file(folder, region), text_of(std::as_bytes(std::span(hashes))));
+}
+
+bool has_region(const fs::path& folder, size_t region) {
+  return !folder.empty() && fs::exists(region_file(folder, region));
+}
+
+std::vector<Hash> saved_hashes(const fs::path& folder, size_t region) {
+  const File listed(hashes_file(folder, region), O_RDONLY);
+  std::vector<Hash> hashes(listed.size() / sizeof(Hash));
+  listed.read_at(0, std::as_writable_bytes(std::span(hashes)));
+  return hashes;
+}
+
+void read_saved(const fs::path& folder, size_t region, uint64_t offset, std::span<std::byte> into) {
+  const File file(region_file(folder, region), O_RDONLY);
+  if (file.read_at(offset, into) != into.size()) fail("{} was cut short", file.path().string());
+}
+
+}  // namespace clc::replay

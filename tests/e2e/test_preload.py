@@ -1,0 +1,108 @@
+"""Where there is no loader, or one with no other door, --via preload is chosen and works."""
+
+import os
+import shutil
+
+import pytest
+
+from harness import BUILD, DRIVERS_FOLDER, ICD_FILES, PYTHON, ROOT, app, capture, inspect, on, require, run, statuses, tool
+from replay_support import launcher
+
+OLD_LOADER = DRIVERS_FOLDER / "ocl-icd/lib/libOpenCL.so.1"
+# A whole OpenCL of its own, whose objects have no dispatch table.
+BARE_DRIVER = "/usr/lib/oclgrind/liboclgrind-rt.so"
+LOADERS = app("loaders")
+
+
+def providing(folder, library, name="libOpenCL.so.1"):
+    folder.mkdir()
+    shutil.copy(require(library), folder / name)
+    return {**on("pocl"), "LD_LIBRARY_PATH": str(folder)}
+
+
+def assert_captured(folder, launches, door="preload"):
+    assert statuses(folder) == ["exact"] * launches
+    summary = inspect("summary", folder)
+    assert summary["complete"] and [process["door"] for process in summary["processes"]] == [door]
+
+
+@pytest.mark.parametrize("library", [OLD_LOADER, BARE_DRIVER], ids=["old loader", "driver"])
+def test_an_application_that_links_it(tmp_path, library):
+    env = providing(tmp_path / "lib", library)
+    capture(tmp_path / "c", tool("vector_add"), env=env)
+    assert_captured(tmp_path / "c", 1)
+    assert statuses(tmp_path / "c", env=env) == ["exact"]
+
+
+@pytest.mark.parametrize("name", ["libOpenCL.so.1", "libOpenCL.so"])
+@pytest.mark.parametrize("library", [OLD_LOADER, BARE_DRIVER], ids=["old loader", "driver"])
+def test_an_application_that_opens_it(tmp_path, library, name):
+    capture(tmp_path / "c", LOADERS, name, "close", name, env=providing(tmp_path / "lib", library, name))
+    assert_captured(tmp_path / "c", 2)
+
+
+def test_one_that_finds_it_on_its_own_run_path(tmp_path):
+    providing(tmp_path / "beside", BARE_DRIVER, "libOpenCL.so")
+    run("g++", "-std=c++20", "-DCL_TARGET_OPENCL_VERSION=120", "-w", ROOT / "tests/apps/loaders.cpp",
+        "-Wl,-rpath,$ORIGIN/beside", "-o", tmp_path / "app")
+    capture(tmp_path / "c", tmp_path / "app", "libOpenCL.so")
+    assert_captured(tmp_path / "c", 1)
+
+
+def test_one_that_links_a_driver_by_its_own_name(tmp_path):
+    driver = require(ICD_FILES["intel"]).read_text().strip()
+    run("g++", "-std=c++20", "-DCL_TARGET_OPENCL_VERSION=120", "-w", "-I", ROOT, ROOT / "samples/vector_add.cpp", driver,
+        "-static-libstdc++", "-static-libgcc", f"-Wl,-rpath,{os.path.dirname(driver)}", "-Wl,--allow-shlib-undefined", "-o", tmp_path / "app")
+    capture(tmp_path / "c", tmp_path / "app")
+    assert_captured(tmp_path / "c", 1)
+
+
+def test_a_library_by_a_private_path_gets_advice_that_works(tmp_path):
+    assert "try --via preload" in capture(tmp_path / "c", LOADERS, BARE_DRIVER).stderr
+    capture(tmp_path / "c", LOADERS, BARE_DRIVER, require(OLD_LOADER), "libOpenCL.so.1", flags=["--via", "preload"])
+    assert_captured(tmp_path / "c", 3)
+
+
+def test_a_plug_in_that_brings_the_loader(tmp_path):
+    capture(tmp_path / "c", *launcher("kernel void k(global int* a) { a[get_global_id(0)] *= 3; }", "k", "k"),
+            flags=["--via", "preload"], env={**on("pocl"), "PYOPENCL_NO_CACHE": "1"})
+    assert_captured(tmp_path / "c", 2)
+
+
+def test_two_doors_on_one_way_record_each_call_once(tmp_path):
+    capture(tmp_path / "c", app("ordeal"), "finish", 3, flags=["--via", "preload", "--trace-api"],
+            env={**on("pocl"), "OPENCL_LAYERS": str(BUILD / "lib/libclcapture.so")})
+    assert_captured(tmp_path / "c", 3)
+    calls = {call["name"]: call["calls"] for call in inspect("summary", tmp_path / "c")["api_calls"]}
+    assert calls["clEnqueueNDRangeKernel"] == 3
+
+
+def test_other_look_ups_give_what_they_gave(tmp_path):
+    (tmp_path / "probe.c").write_text("""
+        #define _GNU_SOURCE
+        #include <dlfcn.h>
+        #include <stdio.h>
+        int marker;
+        void probe(void) {
+          printf("%d %d %d %d", dlsym(RTLD_DEFAULT, "marker") == &marker, dlsym(RTLD_NEXT, "marker") == 0,
+                 dlsym(RTLD_DEFAULT, "clGetPlatformIDs") == 0 && dlerror() != 0,
+                 dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), "clFinish") != 0 && dlerror() == 0);
+        }""")
+    run("gcc", "-shared", "-fPIC", "probe.c", "-o", "probe.so", cwd=tmp_path)
+    command = [PYTHON, "-c", "import ctypes; ctypes.CDLL('./probe.so').probe()"]
+    assert run(*command, cwd=tmp_path).stdout == "1 1 1 1"
+    assert capture("c", *command, flags=["--via", "preload"], cwd=tmp_path).stdout == "1 1 1 1"
+
+
+def test_from_an_installation_with_a_space_in_its_path(tmp_path):
+    run("cmake", "--install", BUILD, "--prefix", tmp_path / "my tools")
+    run(tmp_path / "my tools/bin/clcapture", "run", "-o", tmp_path / "c", "sh", "-c", f'"{tool("vector_add")}"',
+        env=providing(tmp_path / "lib", OLD_LOADER))
+    assert_captured(tmp_path / "c", 1)
+
+
+@pytest.mark.parametrize("library", [OLD_LOADER, BARE_DRIVER], ids=["old loader", "driver"])
+def test_doctor_says_which_door_works(tmp_path, library):
+    lines = run(tool("clcapture"), "doctor", env=providing(tmp_path / "lib", library)).stdout.splitlines()
+    assert [line.split()[1] for line in lines if line.startswith("--via") and "works" in line] == ["preload"]
+    assert lines[-1].split() == ["default", "--via", "preload"]
