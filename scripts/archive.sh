@@ -20,7 +20,7 @@ if [[ ${1:-} != --in-environment ]]; then
 fi
 
 cmake --preset conda --log-level=WARNING >/dev/null
-cmake --build "$build" --parallel "$(nproc)" -- -k 0
+cmake --build "$build" --parallel "$(nproc)"
 name=$("$build/bin/clcapture" --version | tr ' ' -)-linux-$(uname -m)
 tree=$build/$name
 rm -rf "$tree"
@@ -28,11 +28,13 @@ cmake --install "$build" --prefix "$tree" --strip >/dev/null
 
 # A library of the environment's, with the notice of the package that it is from.
 bundle() {
-  local record package
+  local record package notices
   cp "$1" "$tree/libexec/clcapture/lib/"
   record=$(grep -lF "\"lib/$(basename "$(readlink -f "$1")")\"" "$environment"/conda-meta/*.json | head -n 1)
   package=$(python -c 'import json, sys; print(json.load(open(sys.argv[1]))["extracted_package_dir"])' "$record")
-  cp -rT "$package/info/licenses" "$tree/share/doc/clcapture/third-party/$(basename "$package")"
+  notices=$package/info/licenses
+  [[ -d $notices ]] || notices=$package/share/licenses
+  cp -rT "$notices" "$tree/share/doc/clcapture/third-party/$(basename "$package")"
 }
 
 # Only these two need more than the C library. No application and no driver meets what they load.

@@ -18,7 +18,6 @@ SignalWitness::SignalWitness() {
   if (process_ == 0) {
     // Through a copy, which is not closed at exec even where it is the same number.
     dup2(dup(ends[1]), STDIN_FILENO);
-    closefrom(STDOUT_FILENO);
     execl((installation_root() / "libexec/clcapture/signal-witness").c_str(), "signal-witness", nullptr);
     _exit(1);
   }

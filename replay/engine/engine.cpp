@@ -113,7 +113,7 @@ class Run {
   std::string what_the_replay_lacked() const {
     const bool was_running = is_one_of(answer_.stage, {Stage::kRunning, Stage::kSpecializing});
     if (!was_running || launch_.launch->timing.state != format::State::kComplete ||
-        experiment_.variants != std::vector{Variant()})
+        experiment_.variants.size() > 1 || experiment_.variants.front() != Variant())
       return "";
     const std::vector<format::Caveat> caveats =
         CaptureTypes(capture_).caveats(*launch_.process, *launch_.launch);

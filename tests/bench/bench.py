@@ -21,6 +21,7 @@ SNAPSHOT_LAUNCHES = 50
 # The memory that one launch of each workload can reach.
 REACHED_MIB = {"stencil": 32, "weights": 64, "sparse": 64}
 XDOT = ["clblast_test_xdot", "-q"]
+OPEN_IN_PYTHON = "import clcapture, sys; print(clcapture.open(sys.argv[1]).launches[-1].kernel)"
 PEER_CAPTURE = {"CLI_CaptureReplay": "1", "CLI_InitializeBuffers": "1",
                 "CLI_AppendBuildOptions": "-cl-kernel-arg-info"}
 
@@ -163,11 +164,15 @@ def summary(options):
     with tempfile.TemporaryDirectory() as scratch:
         measure(captured(*million, folder=f"{scratch}/capture"), on("pocl"))
         samples = in_turns({"native": (million, on("pocl")),
-                            "ours": ([tool("clinspect"), "summary", f"{scratch}/capture"], {})}, 3)
+                            "ours": ([tool("clinspect"), "summary", f"{scratch}/capture"], {}),
+                            "python": ([PYTHON, "-c", OPEN_IN_PYTHON, f"{scratch}/capture"],
+                                       {"PYTHONPATH": str(BUILD / "python")})}, 3)
     launching, ours = median(samples["native"], "loop"), median(samples["ours"], "wall")
-    print_table("`clinspect summary` of a million launches", ["launching them", "summary", "share", "peak memory"],
+    print_table("`clinspect summary` of a million launches",
+                ["launching them", "summary", "share", "peak memory", "opening it in Python, against the summary"],
                 [[f"{launching:.2f} s", f"{ours:.2f} s", f"{ours / launching:.1%}",
-                  f"{median(samples['ours'], 'peak'):.0f} MiB"]])
+                  f"{median(samples['ours'], 'peak'):.0f} MiB",
+                  f"{ratio(samples['python'], samples['ours'], 'wall'):.2f}x"]])
 
 
 def large(_):

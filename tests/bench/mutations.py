@@ -6,7 +6,7 @@ import re
 import shlex
 import subprocess
 
-CLANG = ["clang-15", "-x", "cl", "-target", "spir64", "-w"]
+CLANG = [harness.CLANG, "-x", "cl", "-target", "spir64", "-w"]
 TRANSPARENT = ("ImplicitCastExpr", "ParenExpr")
 
 

@@ -37,8 +37,8 @@ def test_an_applications_text_stays_text(browser, showcase, tmp_path):
     assert browser.evaluate("document.title").startswith("<b>&showcase")
     assert browser.texts("#tabs button") == ["<b>&showcase"]
     assert browser.texts("pre.source") == [clinspect("source", showcase, "weigh").stdout]
-    assert "</script><script>" in browser.texts("pre.source .hljs-comment")[0]
-    assert "kernel" in browser.texts("pre.source .hljs-keyword") and browser.texts("img") == []
+    assert "</script><script>" in browser.texts("pre.source .token-comment")[0]
+    assert "kernel" in browser.texts("pre.source .token-keyword") and browser.texts("img") == []
 
 
 def test_hotspots_sort_and_open_their_kernel(browser, showcase, tmp_path):

@@ -46,7 +46,7 @@ def test_doctor(arm):
 
 @pytest.mark.parametrize("case", CASES)
 def test_its_capture_replays_there_and_on_x86_64(arm, case):
-    here, there = work_folder(arm, f"from {case}")
+    here, there = work_folder(arm, f"from-{case}")
     arm.run("env", "-C", there, CLCAPTURE, "run", "--snapshot", "all", "/shared/build/tests/fidelity", case)
     assert statuses_in(arm.json(CLREPLAY, f"{there}/capture", "--no-bench")) == {"exact"}
     fidelity.verify(fidelity.Recording(here / "capture", here / "expected", ""), "pocl")
@@ -54,7 +54,7 @@ def test_its_capture_replays_there_and_on_x86_64(arm, case):
 
 @pytest.mark.parametrize("case", CASES)
 def test_a_capture_from_x86_64_replays_there(arm, case):
-    here, there = work_folder(arm, f"to {case}")
+    here, there = work_folder(arm, f"to-{case}")
     recording = fidelity.record_case(here, case, "pocl")
     folder = f"{there}/{recording.capture.name}"
     assert statuses_in(arm.json(CLREPLAY, folder, "--no-bench", "--dump", f"{there}/dump")) == {"exact"}

@@ -1,5 +1,6 @@
 // Answers the questions of a SignalWitness, on descriptor 0, about the signals that were blocked at its
 // start.
+#include <dirent.h>
 #include <poll.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
@@ -7,6 +8,7 @@
 #include <array>
 #include <chrono>
 #include <csignal>
+#include <cstdlib>
 
 #include "icd_layer/launcher/signal_witness.hpp"
 
@@ -44,9 +46,21 @@ bool has_had(Question question, int signals) {
   }
 }
 
+// The launcher's pipes must end with the application.
+void close_all_but_input() {
+  DIR* const listing = opendir("/proc/self/fd");
+  if (listing == nullptr) return;
+  while (const dirent* const entry = readdir(listing)) {
+    const int descriptor = std::atoi(entry->d_name);
+    if (descriptor != STDIN_FILENO && descriptor != dirfd(listing)) close(descriptor);
+  }
+  closedir(listing);
+}
+
 }  // namespace
 
 int main() {
+  close_all_but_input();
   sigset_t blocked;
   sigprocmask(SIG_BLOCK, nullptr, &blocked);
   const int signals = signalfd(-1, &blocked, SFD_NONBLOCK);

@@ -130,7 +130,7 @@ function start(data) {
   buttons.on("click", open);
   addEventListener("resize", () => current.width !== innerWidth && open(current.tab));
   document.title = `${data.captures.map((capture) => capture.label).join(", ")} · clcapture`;
-  d3.select("#credits").text(`clinspect ${data.version}, with D3 and highlight.js (both BSD 3-Clause)`);
+  d3.select("#credits").text(`clinspect ${data.version}, with D3 (BSD 3-Clause)`);
   open(tabs[0]);
 }
 

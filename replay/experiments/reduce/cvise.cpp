@@ -53,17 +53,19 @@ Json pass_group(Cvise::Job job) {
           {"last", Json::array()}};
 }
 
-// With its own children, which a group of its own lets us end.
+// With its own children, which a group of its own lets us end. The command may begin with NAME=VALUE.
 class ProcessGroup {
  public:
   ProcessGroup(std::vector<std::string> command, const fs::path& folder) {
+    // posix_spawn itself can change the folder only from glibc 2.29 on.
+    command.insert(command.begin(), {"/usr/bin/env", "-C", fs::absolute(folder)});
     std::vector<char*> words(command.size() + 1);
     std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "log", O_WRONLY | O_CREAT, 0600);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, (folder / "log").c_str(), O_WRONLY | O_CREAT,
+                                     0600);
     posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
@@ -146,7 +148,7 @@ std::string Cvise::run(Job job, const std::string& text, const TextTest& test,
   const File short_way(folder, O_PATH | O_DIRECTORY);
 
   const ProcessGroup cvise(
-      {"/usr/bin/env", fmt::format("TMPDIR=/proc/{}/fd/{}", getpid(), short_way.descriptor()),
+      {fmt::format("TMPDIR=/proc/{}/fd/{}", getpid(), short_way.descriptor()),
        "CLREPLAY_REQUESTS=" + (folder / "requests").string(), "CVISE_LIBCLC_INCLUDE_PATH=" + folder.string(),
        "CVISE_TARGET_TRIPLE=spir64", fs::absolute(program), "--n", std::to_string(testers), "--tidy",
        "--shaddap", "--skip-key-off", "--skip-interestingness-test-check", "--pass-group-file", "passes.json",
