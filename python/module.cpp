@@ -23,6 +23,7 @@ PYBIND11_MODULE(clcapture, module) {
           PyErr_SetObject(error_type, text_object(clc::printable_lines(error.what())).ptr());
         }
       });
+  py::module_::import("atexit").attr("register")(py::cpp_function(Unlocked::stop_other_threads));
   bind_arguments(module);
   py::class_<Launch> launch = bind_captures(module);
   bind_replay(module, launch);

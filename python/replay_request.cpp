@@ -95,6 +95,11 @@ void ReplayRequest::take_program(const Keywords& given) {
     change.new_source = true;
   }
   if (given["options"]) change.options = trim(text_in(given["options"], "options"));
+  // Workers outlive a call, and a header may be edited before the next.
+  static uint64_t editions = 0;
+  if ((settings.source.text + change.options).find("include") != std::string::npos ||
+      change.options.find("-I") != std::string::npos || change.options.find("-imacros") != std::string::npos)
+    change.edition = ++editions;
   if (given["global_size"])
     change.global = parse_global_size(numbers_in(given["global_size"], "global_size"));
   if (given["local_size"]) {

@@ -35,12 +35,12 @@ auto with_engine(Work work) {
   static SharedEngine* shared = nullptr;
   if (shared == nullptr || shared->process != getpid()) shared = new SharedEngine;
   SharedEngine* const own = shared;
-  const py::gil_scoped_release released;
-  for (; own->is_busy.exchange(true); check_signals())
+  const Unlocked unlocked;
+  for (; own->is_busy.exchange(true); Unlocked::check_signals())
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   const std::unique_ptr<SharedEngine, void (*)(SharedEngine*)> turn(
       own, [](SharedEngine* each) { each->is_busy = false; });
-  if (!own->engine) own->engine.emplace(check_signals);
+  if (!own->engine) own->engine.emplace(Unlocked::check_signals);
   return work(*own->engine);
 }
 

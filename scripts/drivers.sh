@@ -8,8 +8,9 @@ source scripts/packages.sh
 
 folder=${CLCAPTURE_DRIVERS:-$PWD/.drivers}
 mkdir -p "$folder"
-need oclgrind mesa-opencl-icd
-echo /usr/lib/oclgrind/liboclgrind-rt-icd.so >"$folder/oclgrind.icd"
+need "${DRIVER_PACKAGES[@]}"
+oclgrind=/usr/lib/oclgrind/liboclgrind-rt-icd.so
+[[ ! -e $oclgrind ]] || echo $oclgrind >"$folder/oclgrind.icd"
 
 if ! command -v micromamba >/dev/null; then
   echo "dev: the further drivers come from conda-forge; install micromamba first" >&2

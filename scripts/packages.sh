@@ -1,8 +1,12 @@
 # shellcheck shell=bash disable=SC2034
 # The Debian packages behind each ./dev command.
 
-# Debian 12 needs a later LLVM than its usual one, 14.
-if grep -qs 'VERSION_ID="12"' /etc/os-release; then LLVM=15 FUZZ_LLVM=14; else LLVM=19 FUZZ_LLVM=19; fi
+# Debian 12 needs a later LLVM than its usual one, 14. Debian 13 has no Oclgrind.
+if grep -qs 'VERSION_ID="12"' /etc/os-release; then
+  LLVM=15 FUZZ_LLVM=14 DRIVER_PACKAGES=(mesa-opencl-icd oclgrind)
+else
+  LLVM=19 FUZZ_LLVM=19 DRIVER_PACKAGES=(mesa-opencl-icd)
+fi
 
 LIBRARY_PACKAGES=(
   opencl-headers ocl-icd-opencl-dev spirv-tools spirv-headers
@@ -15,7 +19,7 @@ BUILD_PACKAGES=(
 PACKAGING_PACKAGES=(dpkg-dev file)
 FUZZ_PACKAGES=("clang-$FUZZ_LLVM" "libclang-rt-$FUZZ_LLVM-dev" "llvm-$FUZZ_LLVM")
 TEST_PACKAGES=(
-  pocl-opencl-icd oclgrind mesa-opencl-icd "clang-$LLVM" "llvm-spirv-$LLVM" clpeak clblast-tests python3-pytest
+  pocl-opencl-icd "${DRIVER_PACKAGES[@]}" "clang-$LLVM" "llvm-spirv-$LLVM" clpeak clblast-tests python3-pytest
   python3-numpy python3-pyopencl python3-opencv git openmpi-bin chromium zsh groff-base cvise procps mypy
   "${PACKAGING_PACKAGES[@]}" "${FUZZ_PACKAGES[@]}"
 )

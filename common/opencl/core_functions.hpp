@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 // The functions of the dispatch table.
@@ -53,5 +54,12 @@
 namespace clc {
 
 using WordFunction = uintptr_t (*)(CLC_WORD_PARAMETERS);
+
+// Every loader and driver has these, and the layer calls them. A library that lacks one is an application's
+// own set of stubs, which lead on to the real library.
+inline constexpr std::array kSignsOfWholeLibrary{
+    "clEnqueueNDRangeKernel", "clRetainContext", "clGetContextInfo",   "clGetPlatformInfo", "clGetCommandQueueInfo",
+    "clGetKernelInfo",        "clGetEventInfo",  "clGetMemObjectInfo", "clGetProgramInfo",  "clGetEventProfilingInfo",
+    "clRetainEvent",          "clRetainMemObject", "clEnqueueMapBuffer"};
 
 }  // namespace clc

@@ -25,6 +25,8 @@ ContentReader::ContentReader(const Process& process)
       chunks_(open_if_there(process.folder / kChunksFile)) {}
 
 std::vector<ChunkRef> ContentReader::chunks(Id content) const try {
+  if (journal_.descriptor() < 0)
+    fail("{} was removed after the capture was opened; open it again", process_.folder.string());
   const uint64_t offset = process_.contents.at(content).journal_offset;
   const std::string payload = read_record_again(journal_, offset);
   const TableRecord record(payload);

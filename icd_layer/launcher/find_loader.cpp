@@ -9,6 +9,7 @@
 
 #include "common/base/installation.hpp"
 #include "common/base/text.hpp"
+#include "common/opencl/core_functions.hpp"
 #include "common/opencl/icd_loader.hpp"
 #include "icd_layer/launcher/child.hpp"
 #include "icd_layer/launcher/elf_file.hpp"
@@ -52,7 +53,8 @@ std::vector<fs::path> openable_libraries(const fs::path& program) {
 
 fs::path find_loader(const fs::path& program) {
   for (const fs::path& library : linked_libraries(program)) {
-    if (ElfFile(library).defines("clEnqueueNDRangeKernel") ||
+    const ElfFile file(library);
+    if (std::ranges::all_of(kSignsOfWholeLibrary, [&](const char* name) { return file.defines(name); }) ||
         library.filename().native().starts_with("libOpenCL.so"))
       return library;
   }

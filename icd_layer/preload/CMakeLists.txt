@@ -1,5 +1,5 @@
 # Every child of the application loads it, so it is small, and opens the layer only when OpenCL is called.
-add_library(clcapture_preload MODULE entry_points.cpp libraries.cpp)
+add_library(clcapture_preload MODULE bindings.cpp entry_points.cpp libraries.cpp)
 # In a folder of its own, which can go on LD_LIBRARY_PATH.
 set_target_properties(clcapture_preload PROPERTIES OUTPUT_NAME clcapture-preload UNITY_BUILD OFF
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/clcapture)

@@ -1,26 +1,14 @@
 #include <dlfcn.h>
-#include <unistd.h>
 
-#include <cstdio>
 #include <cstring>
 #include <utility>
 
-#include "icd_layer/preload/libraries.hpp"
+#include "icd_layer/preload/bindings.hpp"
 
 // What LD_PRELOAD puts in front of the application: OpenCL's functions, for one that links them, and dlsym,
 // for one that looks them up.
 namespace clc::preload {
 namespace {
-
-constexpr int kSymbolLookupError = 127;
-
-WordFunction linked_function(Function function, const void* caller) {
-  Library* const library = linked_library();
-  if (library != nullptr && library->own[function] != nullptr) return library->function_for(function, caller);
-  // As the dynamic linker would have.
-  dprintf(STDERR_FILENO, "symbol lookup error: undefined symbol: %s\n", kNames[function]);
-  _exit(kSymbolLookupError);
-}
 
 // A function pointer cannot carry its library, so each gets entry points of its own.
 template <size_t Entry>
@@ -36,18 +24,10 @@ constexpr auto kLookedUp = []<size_t... Entry>(std::index_sequence<Entry...>) {
 
 // Our definitions must not make OpenCL seem to be there. A plug-in sees its own libraries too.
 void* without_our_own(const char* name, const void* plug_in) {
-  Dl_info info{};
-  void* const own_scope = plug_in != nullptr && dladdr(plug_in, &info) != 0
-                              ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD)
-                              : nullptr;
-  void* local = nullptr;
-  if (own_scope != nullptr) {
-    local = real_dlsym()(own_scope, name);
-    dlclose(own_scope);
-  }
+  void* const local = plug_in != nullptr ? own_scope_definition(name, plug_in) : nullptr;
   // Last, so that dlerror tells of it; and as a call, so that "next" is counted from here.
   void* const volatile global = real_dlsym()(RTLD_NEXT, name);
-  return global != nullptr || local == nullptr || is_our_own(local) ? global : local;
+  return global != nullptr ? global : local;
 }
 
 [[gnu::noinline]] void* look_up(void* handle, Function function, const void* caller) {
@@ -56,8 +36,11 @@ void* without_our_own(const char* name, const void* plug_in) {
   if (found != nullptr && is_our_own(found))
     found = without_our_own(name, handle == RTLD_DEFAULT ? caller : nullptr);
   if (found == nullptr) return nullptr;
+  // These are what a loader asks of its drivers. Stubs, which ask for all the others, need the hooks.
   bool is_for_loader = false;
-  for (const Library& library : libraries) is_for_loader |= library.holds(caller);
+  if (function == k_clGetExtensionFunctionAddress || function == k_clGetPlatformInfo) {
+    for (const Library& library : libraries) is_for_loader |= library.holds(caller);
+  }
   const Library* const library = is_for_loader ? nullptr : library_with(found);
   dlerror();  // of what was tried on the way
   if (library == nullptr) return found;

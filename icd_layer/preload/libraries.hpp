@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include "common/opencl/core_functions.hpp"
+#include "icd_layer/preload/loaded_objects.hpp"
 
 // The libraries that the application calls OpenCL in: loaders, or drivers that it reaches without one.
 namespace clc::preload {
@@ -17,12 +18,12 @@ enum Function : uint8_t {
 inline constexpr std::array<const char*, kFunctions> kNames{CLC_ALL_FUNCTIONS(CLC_QUOTED)};
 
 struct Library {
-  bool holds(const void* address) const { return reinterpret_cast<uintptr_t>(address) - begin < size; }
+  bool holds(const void* address) const { return is_there && code.holds(address); }
   // The layer's hook, or for a call that the library makes itself, its own function.
   WordFunction function_for(Function function, const void* caller);
 
-  uintptr_t begin = 0;
-  size_t size = 0;
+  std::atomic<bool> is_there = false;
+  Extent code;
   const char* path = nullptr;
   std::array<WordFunction, kFunctions> own{};  // null where it lacks one
   std::array<WordFunction, kFunctions> hooked{};
@@ -34,8 +35,6 @@ inline std::array<Library, kMostLibraries> libraries;
 
 // The one that has this function, which stays loaded from now on. Null if that is no whole OpenCL library.
 Library* library_with(const void* function);
-// The one that a linked call would have reached; null while there is none.
-Library* linked_library();
 
 bool is_our_own(const void* function);
 

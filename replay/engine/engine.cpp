@@ -45,10 +45,10 @@ class Run {
   std::string build_key() const {
     const Variant& variant = experiment_.variants.front();
     return fmt::format(
-        "{} {} {} {} {} {} {}", device_.index, program_ != nullptr ? program_->portable().key : "",
+        "{} {} {} {} {} {} {} {}", device_.index, program_ != nullptr ? program_->portable().key : "",
         variant.new_source ? hash128(bytes_of(experiment_.source.text)).hex() : "", variant.options,
         join(variant.without, " "), experiment_.checks.value_or(Checks()).compiler_options,
-        variant.local_fill.has_value());
+        variant.local_fill.has_value(), variant.edition);
   }
 
   // A kernel that writes out of bounds can leave the worker to die under a later one, so a crash in a used

@@ -22,7 +22,8 @@ struct Variant {
   WorkSize global;
   std::vector<ArgumentEdit> arguments;
 
-  bool operator==(const Variant&) const = default;
+  bool operator==(const Variant&) const = default;  uint64_t edition = 0;  // of the files that its build reads, where they may change between experiments
+
   bool changes_program() const { return new_source || !options.empty() || !without.empty() || local_fill; }
 };
 
@@ -97,6 +98,10 @@ struct Experiment {
   bool cold = false;                 // flushes the device's cache before each sample
   bool counters = false;             // of the processor, for each variant
   std::optional<Rival> rival;
+
+  bool judges(std::optional<size_t> argument) const {
+    return expected_arguments.empty() || (argument && expected_arguments.contains(*argument));
+  }
 };
 
 // From best to worst.

@@ -31,7 +31,7 @@ auto fields(format::Excerpt& of) { return std::tie(of.folder, of.journals); }
 auto fields(Rival& of) { return std::tie(of.capture, of.process, of.launch); }
 auto fields(Variant& of) {
   return std::tie(of.new_source, of.options, of.local, of.driver_picks_local, of.without, of.local_fill,
-                  of.global, of.arguments);
+                  of.global, of.arguments, of.edition);
 }
 auto fields(RegionSpan& of) { return std::tie(of.region, of.offset, of.size); }
 auto fields(MemoryChanges& of) { return std::tie(of.unwritten, of.refill, of.move, of.scramble, of.inputs); }

@@ -54,8 +54,7 @@ Outcome compare_outputs(const LaunchReplay& replay, const Fingerprint& actual, c
     JudgedRange& judged = ranges.emplace_back(
         JudgedRange{label_of(range), range,
                     experiment.rules.standard_for(captured.kernel.name, captured.arguments, range), read});
-    const std::set<size_t>& expected = experiment.expected_arguments;
-    judged.standard.ignored |= !expected.empty() && !(range.argument && expected.contains(*range.argument));
+    judged.standard.ignored |= !experiment.judges(range.argument);
     if (!judged.standard.ignored)
       judge_range(judged, pair_of(judged, memory, actual, experiment), captured.kernel.name, range.name);
   }

@@ -61,6 +61,7 @@ class Programs {
   const format::Capture& capture_;
   CaptureTypes& types_;
   std::map<std::string, std::variant<BuiltProgram, Outcome>> cache_;
+  uint64_t edition_ = 0;  // the latest, and the only one in the cache
   std::vector<std::string> notes_;
 };
 

@@ -59,8 +59,10 @@ Outcome conclude(std::span<JudgedRange> ranges, const Experiment& experiment, Ac
   Outcome outcome;
   std::vector<std::string> beyond;
   std::vector<std::string> within;
+  std::vector<std::string> ruled_out;
   for (auto& [label, range, standard, read, found, doubts, is_fixed_point, rule] : ranges) {
     if (standard.ignored) outcome.ignored.push_back(label);
+    if (standard.ignored && experiment.judges(range.argument)) ruled_out.push_back(label);
     if (found.verdict == Verdict::kExact) continue;
     settle(found, *standard.type, range.size(), doubts, is_fixed_point);
     const bool is_wrong = found.verdict == Verdict::kMismatch;
@@ -70,8 +72,7 @@ Outcome conclude(std::span<JudgedRange> ranges, const Experiment& experiment, Ac
   }
   if (!beyond.empty() && !obstacle.empty())
     beyond.push_back("its rounding could not be measured: " + obstacle);
-  if (!outcome.ignored.empty() && experiment.expected_arguments.empty())
-    within.push_back("a rule ignores " + join(outcome.ignored, ", "));
+  if (!ruled_out.empty()) within.push_back("a rule ignores " + join(ruled_out, ", "));
   outcome.status = !beyond.empty() ? Status::kMismatch : within.empty() ? Status::kExact : Status::kClose;
   if (outcome.ignored.size() == ranges.size()) outcome.status = Status::kUnverified;
   outcome.reason = join(beyond.empty() ? within : beyond, "; ");

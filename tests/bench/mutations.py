@@ -6,6 +6,8 @@ import re
 import shlex
 import subprocess
 
+import harness
+
 CLANG = [harness.CLANG, "-x", "cl", "-target", "spir64", "-w"]
 TRANSPARENT = ("ImplicitCastExpr", "ParenExpr")
 

@@ -33,6 +33,8 @@ ICD_FILES.update(dict.fromkeys(FAULTY, BUILD / "tests/faulty.icd"))
 NVIDIA_LOADER = DRIVERS_FOLDER / "cuda-opencl/targets/x86_64-linux/lib"
 
 full_only = pytest.mark.skipif(not FULL, reason="slow: runs under ./dev test --full")
+HAS_OCLGRIND = bool(shutil.which("oclgrind") or os.environ.get("CI"))
+needs_oclgrind = pytest.mark.skipif(not HAS_OCLGRIND, reason="Oclgrind is not installed")
 
 
 def require(path):

@@ -177,6 +177,7 @@ def test_an_edit_hits_the_program_that_it_was_made_from(tmp_path):
     assert "no selected kernel" in clreplay(capture, "--program", "0000000000", status=2).stderr
 
 
+@harness.needs_oclgrind
 def test_resources_and_counters_stand_beside_a_benchmark(values, tmp_path):
     edit = edited(tmp_path, "tile[0];", "tile[0] + tile[1] - tile[2];", VALUES)
     (benchmark,) = harness.replay(values, *edit, "--arg", "tile=64", "--counters", "--repeat", "6")["benchmarks"]

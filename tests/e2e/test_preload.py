@@ -1,6 +1,7 @@
 """Where there is no loader, or one with no other door, --via preload is chosen and works."""
 
 import os
+import re
 import shutil
 
 import pytest
@@ -58,7 +59,7 @@ def test_one_that_links_a_driver_by_its_own_name(tmp_path):
 
 
 def test_a_library_by_a_private_path_gets_advice_that_works(tmp_path):
-    assert "try --via preload" in capture(tmp_path / "c", LOADERS, BARE_DRIVER).stderr
+    assert "try --via preload" in capture(tmp_path / "c", LOADERS, require(BARE_DRIVER)).stderr
     capture(tmp_path / "c", LOADERS, BARE_DRIVER, require(OLD_LOADER), "libOpenCL.so.1", flags=["--via", "preload"])
     assert_captured(tmp_path / "c", 3)
 
@@ -106,3 +107,43 @@ def test_doctor_says_which_door_works(tmp_path, library):
     lines = run(tool("clcapture"), "doctor", env=providing(tmp_path / "lib", library)).stdout.splitlines()
     assert [line.split()[1] for line in lines if line.startswith("--via") and "works" in line] == ["preload"]
     assert lines[-1].split() == ["default", "--via", "preload"]
+
+
+def build_engine(folder, *sources, name="libengine.so", flags=()):
+    """A library whose run() prints its device's name and launches one kernel."""
+    run("gcc", "-shared", "-fPIC", ROOT / "tests/apps/engine.c", *sources, *flags, "-o", folder / name)
+    return folder / name
+
+
+@pytest.mark.parametrize("library, door", [(None, "layer"), (OLD_LOADER, "preload"), (BARE_DRIVER, "preload")])
+@pytest.mark.parametrize("is_whole", [False, True])
+def test_an_engine_with_stubs_of_its_own(tmp_path, library, door, is_whole):
+    listed = ROOT / ("common/opencl/core_functions.hpp" if is_whole else "tests/apps/engine.c")
+    words = ", ".join(f"w{i}" for i in range(14))
+    parameters = words.replace("w", "long w")
+    (tmp_path / "stubs.c").write_text("#include <dlfcn.h>\n" + "".join(
+        f'long {name}({parameters}) {{ return ((long (*)({parameters}))'
+        f'dlsym(dlopen("libOpenCL.so.1", RTLD_LAZY), "{name}"))({words}); }}\n'
+        for name in set(re.findall(r"\bcl[A-Z]\w+", listed.read_text()))))
+    (tmp_path / "main.c").write_text("int run(void);\nint main() { return run(); }")
+    run("gcc", tmp_path / "main.c", build_engine(tmp_path, tmp_path / "stubs.c"), "-o", tmp_path / "app")
+    capture(tmp_path / "c", tmp_path / "app", env=providing(tmp_path / "lib", library) if library else None)
+    assert_captured(tmp_path / "c", 1, "preload" if is_whole else door)
+
+
+def test_each_plug_in_keeps_the_library_that_it_brings(tmp_path):
+    build_engine(tmp_path, name="own.so", flags=[require(BARE_DRIVER), f"-Wl,-rpath,{os.path.dirname(BARE_DRIVER)}"])
+    build_engine(tmp_path, name="system.so", flags=["-lOpenCL"])
+    command = [PYTHON, "-c", "import ctypes; [ctypes.CDLL(name).run() for name in ['./own.so', './system.so'] * 2]"]
+    devices = run(*command, cwd=tmp_path).stdout
+    assert len(set(devices.splitlines())) == 2
+    assert capture("c", *command, flags=["--via", "preload"], cwd=tmp_path).stdout == devices
+    assert_captured(tmp_path / "c", 4)
+
+
+def test_an_application_with_the_address_sanitizer(tmp_path):
+    (tmp_path / "main.c").write_text("int run(void);\nint main() { return run(); }")
+    run("gcc", "-fsanitize=address", tmp_path / "main.c", ROOT / "tests/apps/engine.c", "-lOpenCL", "-o", tmp_path / "app")
+    capture(tmp_path / "c", tmp_path / "app", flags=["--via", "preload"],
+            env={**on("pocl"), "ASAN_OPTIONS": "detect_leaks=0"})
+    assert_captured(tmp_path / "c", 1)

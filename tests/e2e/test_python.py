@@ -5,6 +5,7 @@ import inspect
 import multiprocessing
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -20,7 +21,8 @@ from replay_support import VECTOR_ADD, capture_kernels, sample_fixture
 
 MODULES = harness.BUILD / "python"
 sys.path.insert(0, str(MODULES))
-os.environ.update(harness.on("pocl", "oclgrind"))
+SECOND_DRIVER = ["oclgrind"] if harness.ICD_FILES["oclgrind"].exists() else []
+os.environ.update(harness.on("pocl", *SECOND_DRIVER))
 import clcapture  # noqa: E402
 
 vector_add = sample_fixture("vector_add")
@@ -115,7 +117,7 @@ def test_other_inputs_are_unverified_unless_something_is_expected(add):
     assert wrong.status == "mismatch" and wrong.details["differences"][0]["first_index"] == 5
     assert add.replay(args={"a": a}, expected={"sum": np.nextafter(a + B, 0)}).status == "close"
     assert add.replay(args={"a": a}, expected={"sum": a + B + 0.25}, atol=0.5).status == "close"
-    assert add.replay(args={"a": a[::-1]}, reference="oclgrind").status == "exact"
+    assert add.replay(args={"a": a[::-1]}, reference=[*SECOND_DRIVER, "pocl"][0]).status == "exact"
     assert add.replay().status == "exact" and np.array_equal(add.args["a"].before, A)
 
 
@@ -141,6 +143,39 @@ def test_an_edit_is_judged_as_clreplay_judges_it(add, vector_add, tmp_path):
     assert broken.status == "build_failed" and "missing" in broken.log and broken.outputs == {}
     assert add.replay(source=VECTOR_ADD.replace("b[i]", "TERM"), options="-DTERM=b[i]").passed
     assert add.replay(source=VECTOR_ADD.replace("if (", 'if (i == 9) printf("%d", 42); if (')).output == "42"
+
+
+def test_a_header_is_read_anew_for_each_call(add, tmp_path):
+    edit = tmp_path / "edit.cl"
+    edit.write_text('#include "gain.h"\n' + VECTOR_ADD.replace("a[i] + b[i]", "a[i] + GAIN * b[i]"))
+    assert add.replay(source=edit).status == "build_failed"
+    for gain, status in (1, "exact"), (2, "mismatch"), (1, "exact"):
+        (tmp_path / "gain.h").write_text(f"#define GAIN {gain}\n")
+        assert add.replay(source=edit).status == status
+
+
+def test_an_expected_array_that_a_rule_ignores_is_named(add, tmp_path):
+    (tmp_path / "rules.toml").write_text('[[rule]]\nkernel = "*"\nargument = "sum"\nignore = true\n')
+    result = add.replay(expected={"a": A, "sum": A}, rules=tmp_path / "rules.toml")
+    assert (result.status, result.reason) == ("close", "a rule ignores sum")
+
+
+def test_a_capture_that_was_removed_says_so(tmp_path):
+    launch = clcapture.open(capture_kernels(tmp_path, "kernel void k(global int* a) { *a = 1; }", "k")).launches[0]
+    shutil.rmtree(tmp_path / "capture")
+    with pytest.raises(clcapture.Error, match="was removed"):
+        launch.args[0].after
+
+
+def test_python_may_end_while_a_daemon_thread_replays(vector_add):
+    text = """import clcapture, sys, threading, time
+launch = clcapture.open(sys.argv[1]).launches[0]
+launch.replay()
+threading.Thread(target=lambda: [launch.replay() for _ in iter(int, 1)], daemon=True).start()
+time.sleep(0.1)"""
+    for _ in range(4):
+        assert harness.run(harness.PYTHON, "-c", text, vector_add,
+                           env={**harness.on("pocl"), "PYTHONPATH": str(MODULES)}).stderr == ""
 
 
 def test_a_crash_and_a_hang_are_results(add):

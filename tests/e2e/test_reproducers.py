@@ -58,7 +58,7 @@ def check_exports(recording, case, driver, launch, expectation, flagged):
             assert done.returncode == 2 and not folder.exists()
             assert not replays or any(why in done.stderr for why in allowed), done.stderr
         elif kind == "oclgrind":
-            if replays:
+            if replays and harness.HAS_OCLGRIND:
                 check_simulation(folder)
         else:
             status = 0 if replays else 1 if "mismatch" in expectation.statuses else 3
