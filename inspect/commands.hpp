@@ -93,7 +93,7 @@ struct TrimOptions {
 int run_trim(const TrimOptions& options);
 
 struct ReportOptions {
-  std::vector<fs::path> folders;
+  std::vector<fs::path> inputs;  // captures, each followed by any results of clreplay
   Rules rules;
   fs::path output = "report.html";
 };

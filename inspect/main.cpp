@@ -170,7 +170,10 @@ void declare(CLI::App& command, TrimOptions& options) {
 }
 
 void declare(CLI::App& command, ReportOptions& options) {
-  command.add_option("DIR", options.folders, "Captures: two are compared, and more show how kernels scale")
+  command
+      .add_option("DIR", options.inputs,
+                  "Captures: two are compared, and more show how kernels scale. Behind each, any files that "
+                  "clreplay --json wrote of it")
       ->type_name("")
       ->required();
   command.add_option("-o,--output", options.output, "The file to write (default: report.html)")

@@ -48,8 +48,14 @@ void name_first(Comparison& comparison, const Type& type, uint64_t size, const D
 
 class Comparer {
  public:
-  Comparer(const Standard& standard, uint64_t size, const Pieces& pieces, std::vector<Doubt>* doubts)
-      : standard_(standard), type_(*standard.type), size_(size), pieces_(pieces), doubts_(doubts) {}
+  Comparer(const Standard& standard, uint64_t size, const Pieces& pieces, std::vector<Doubt>* doubts,
+           const ElementVisitor& visit)
+      : standard_(standard),
+        type_(*standard.type),
+        size_(size),
+        pieces_(pieces),
+        doubts_(doubts),
+        visit_(visit) {}
 
   Comparison run() {
     result_.elements = element_at(type_, size_, size_);
@@ -119,6 +125,7 @@ class Comparer {
   }
 
   void end_element() {
+    if (visit_ && element_.verdict != Verdict::kExact) visit_(element_.index, element_.verdict);
     result_.undecided += element_.verdict == Verdict::kUndecided ? 1 : 0;
     result_.far_off += element_.is_far_off ? 1 : 0;
     if (element_.verdict != Verdict::kMismatch) return;
@@ -161,6 +168,7 @@ class Comparer {
   const uint64_t size_;
   const Pieces& pieces_;
   std::vector<Doubt>* const doubts_;
+  const ElementVisitor& visit_;
   Comparison result_;
   std::array<Sums, kScalarKinds> sums_;
   Verdict named_ = Verdict::kExact;  // that of the first element, as the result has it
@@ -195,8 +203,8 @@ bool Doubt::is_rounding(bool is_fixed_point) const {
 }
 
 Comparison compare_pieces(const Standard& standard, uint64_t size, const Pieces& pieces,
-                          std::vector<Doubt>* doubts) {
-  return Comparer(standard, size, pieces, doubts).run();
+                          std::vector<Doubt>* doubts, const ElementVisitor& visit) {
+  return Comparer(standard, size, pieces, doubts, visit).run();
 }
 
 Comparison compare(const Standard& standard, ByteView expected, ByteView actual, std::vector<Doubt>* doubts) {

@@ -50,10 +50,13 @@ using PieceVisitor = std::function<void(uint64_t offset, ByteView expected, Byte
 // within a visit.
 using Pieces = std::function<void(bool all, const PieceVisitor&)>;
 
+// Is told of each element whose numbers differ, in order.
+using ElementVisitor = std::function<void(uint64_t index, Comparison::Verdict)>;
+
 // Compares two arrays of `size` bytes, in order. How they are cut does not change the result. Bytes after the
 // last whole element are untyped. If only padding differs, the verdict is kClose and `differing` is 0.
 Comparison compare_pieces(const Standard& standard, uint64_t size, const Pieces& pieces,
-                          std::vector<Doubt>* doubts = nullptr);
+                          std::vector<Doubt>* doubts = nullptr, const ElementVisitor& visit = {});
 Comparison compare(const Standard& standard, ByteView expected, ByteView actual,
                    std::vector<Doubt>* doubts = nullptr);
 

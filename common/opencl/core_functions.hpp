@@ -58,8 +58,9 @@ using WordFunction = uintptr_t (*)(CLC_WORD_PARAMETERS);
 // Every loader and driver has these, and the layer calls them. A library that lacks one is an application's
 // own set of stubs, which lead on to the real library.
 inline constexpr std::array kSignsOfWholeLibrary{
-    "clEnqueueNDRangeKernel", "clRetainContext", "clGetContextInfo",   "clGetPlatformInfo", "clGetCommandQueueInfo",
-    "clGetKernelInfo",        "clGetEventInfo",  "clGetMemObjectInfo", "clGetProgramInfo",  "clGetEventProfilingInfo",
-    "clRetainEvent",          "clRetainMemObject", "clEnqueueMapBuffer"};
+    "clEnqueueNDRangeKernel", "clRetainContext",         "clGetContextInfo", "clGetPlatformInfo",
+    "clGetCommandQueueInfo",  "clGetKernelInfo",         "clGetEventInfo",   "clGetMemObjectInfo",
+    "clGetProgramInfo",       "clGetEventProfilingInfo", "clRetainEvent",    "clRetainMemObject",
+    "clEnqueueMapBuffer"};
 
 }  // namespace clc

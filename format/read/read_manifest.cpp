@@ -61,4 +61,12 @@ Manifest read_manifest(const fs::path& folder) {
   }
 }
 
+std::optional<Failure> read_failure(const fs::path& folder) try {
+  if (!fs::exists(folder / kFailureFile)) return std::nullopt;
+  const Json json = parse_within_limits(folder / kFailureFile);
+  return Failure{json.at("status"), json.at("signal"), json.at("rank")};
+} catch (const Json::exception& error) {
+  fail("{} is unreadable: {}", (folder / kFailureFile).string(), error.what());
+}
+
 }  // namespace clc::format

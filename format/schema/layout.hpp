@@ -10,6 +10,7 @@
 namespace clc::format {
 
 constexpr const char* kManifestFile = "capture.json";
+constexpr const char* kFailureFile = "failure.json";
 constexpr const char* kProgramsFolder = "programs";
 constexpr const char* kProcessesFolder = "processes";
 constexpr const char* kJournalFile = "journal";

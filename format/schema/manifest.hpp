@@ -38,4 +38,11 @@ struct Manifest {
   std::map<std::string, std::string> options;  // by flag name, without dashes; only those given
 };
 
+// failure.json: how the application ended, if its launcher saw it fail. Of several ranks, the first to tell.
+struct Failure {
+  int status = 0;  // as a shell reports it
+  int signal = 0;
+  int rank = -1;
+};
+
 }  // namespace clc::format

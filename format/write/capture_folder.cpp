@@ -33,12 +33,20 @@ bool create_capture(const fs::path& folder, const Manifest& manifest) {
   return publish_file(folder / kManifestFile, json_text(json) + "\n");
 }
 
+void record_failure(const fs::path& folder, const Failure& failure) {
+  if (!fs::exists(folder / kProcessesFolder)) return;
+  publish_file(
+      folder / kFailureFile,
+      json_text({{"status", failure.status}, {"signal", failure.signal}, {"rank", failure.rank}}) + "\n");
+}
+
 void require_outside(const fs::path& output, const fs::path& folder) {
   if (output.empty() || folder.empty()) return;
   const auto resolved = [](const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)); };
   const fs::path within = resolved(output).lexically_relative(resolved(folder));
   const fs::path top = within.empty() ? fs::path() : *within.begin();
-  if (top == "." || top == kManifestFile || top == kProgramsFolder || top == kProcessesFolder) {
+  if (top == "." || top == kManifestFile || top == kFailureFile || top == kProgramsFolder ||
+      top == kProcessesFolder) {
     fail("{} is part of the capture; write the output somewhere else", output.string());
   }
 }

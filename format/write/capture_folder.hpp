@@ -9,6 +9,9 @@ namespace clc::format {
 // Throws if it holds anything else.
 bool create_capture(const fs::path& folder, const Manifest& manifest);
 
+// Does nothing where no process has joined.
+void record_failure(const fs::path& folder, const Failure& failure);
+
 // Throws if writing to `output` would change the capture in `folder`.
 void require_outside(const fs::path& output, const fs::path& folder);
 

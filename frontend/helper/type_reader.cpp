@@ -188,7 +188,10 @@ TypeRef TypeReader::read_record(CXType type) {
     const long long bits = clang_Cursor_getOffsetOfField(field);
     if (!member || bits < 0) return nullptr;
     if (clang_Cursor_isBitField(field) != 0) readable = false;
-    const std::string name = string_of(clang_getCursorSpelling(field));
+    // Later versions of Clang describe a member that has no name.
+    const bool is_anonymous =
+        clang_Cursor_isAnonymousRecordDecl(clang_getTypeDeclaration(clang_getCursorType(field))) != 0;
+    const std::string name = is_anonymous ? "" : string_of(clang_getCursorSpelling(field));
     if (!name.empty() || member->kind != Type::Kind::kStruct) {
       record.fields.push_back({name.empty() ? "(anonymous)" : name, uint64_t(bits / 8), member});
       continue;

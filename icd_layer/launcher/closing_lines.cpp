@@ -13,14 +13,15 @@
 #include "format/read/capture.hpp"
 #include "format/write/capture_folder.hpp"
 #include "frontend/text/options.hpp"
-#include "icd_layer/launcher/blame.hpp"
 #include "icd_layer/launcher/triggers.hpp"
+#include "launch/blame.hpp"
 #include "launch/capture_types.hpp"
 
 namespace clc::launcher {
 namespace {
 
 constexpr size_t kMostReasonsShown = 6;
+constexpr size_t kMostProcessesNamed = 4;
 
 void say(const std::string& line) { fmt::print(stderr, "clcapture: {}\n", printable(line)); }
 
@@ -84,6 +85,18 @@ void repeat_failed_changes(const Run& run, const format::Capture& capture) {
     if (failures.empty()) continue;
     say(*failures.begin() +
         (failures.size() > 1 ? fmt::format(" (and {} more, above)", failures.size() - 1) : ""));
+  }
+}
+
+void name_unfinished_launches(const format::Capture& capture) {
+  const std::vector<Blame> blames = blame_unfinished_launches(capture);
+  for (const Blame& blame : std::span(blames).first(std::min(blames.size(), kMostProcessesNamed))) {
+    say((capture.processes().size() > 1 ? fmt::format("process {}: ", blame.first.process->number) : "") +
+        blame.what + (blame.command.empty() ? "" : fmt::format("; {}: {}", blame.aim, blame.command)));
+  }
+  if (blames.size() > kMostProcessesNamed) {
+    say(fmt::format("and {} more died with launches in flight, which clinspect lists",
+                    blames.size() - kMostProcessesNamed));
   }
 }
 
@@ -192,7 +205,7 @@ void print_closing_lines(const Run& run) {
   if (run.ending.signal != 0)
     say(fmt::format("the application ended by signal {} ({})", run.ending.signal,
                     strsignal(run.ending.signal)));
-  for (const std::string& line : lines_on_unfinished_launches(run, capture)) say(line);
+  name_unfinished_launches(capture);
   if (std::ranges::count(capture.processes(), format::Ending::kRunning, &format::Process::ending) > 0)
     say("a process is still running, and goes on adding to the capture");
   if (run.options.snapshots == Options::Snapshots::kNonfinite) {

@@ -52,6 +52,9 @@ int run_command(const Options& options, const std::vector<std::string>& command)
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     print_closing_lines(run);
+    if (run.ending.status != 0)
+      format::record_failure(options.output,
+                             {run.ending.status, run.ending.signal, run.place.rank.value_or(-1)});
   } catch (const std::exception& error) {
     std::fputs(fmt::format("clcapture: {}\n", printable(error.what())).c_str(), stderr);
   }

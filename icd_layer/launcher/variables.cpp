@@ -30,7 +30,8 @@ void open_preload_door(Variables& variables) {
   }
   put_in_front(variables, "LD_PRELOAD", library, entries_but_our_layer("LD_PRELOAD"));
   // The address sanitizer would refuse to start behind another library. Ours replaces none of its functions.
-  put_in_front(variables, "ASAN_OPTIONS", "verify_asan_link_order=0", split(environment("ASAN_OPTIONS"), ':'));
+  put_in_front(variables, "ASAN_OPTIONS", "verify_asan_link_order=0",
+               split(environment("ASAN_OPTIONS"), ':'));
 }
 
 void open_doors(Options::Door asked, const fs::path& loader, Variables& variables) {

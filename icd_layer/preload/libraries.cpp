@@ -70,7 +70,8 @@ Library* library_with(const void* function) {
     }
     if (library.code.begin == code.begin) return &library;
   }
-  dprintf(STDERR_FILENO, "clcapture: %s is not captured: only %zu OpenCL libraries are\n", path, kMostLibraries);
+  dprintf(STDERR_FILENO, "clcapture: %s is not captured: only %zu OpenCL libraries are\n", path,
+          kMostLibraries);
   return nullptr;
 }
 

@@ -200,7 +200,7 @@ void MemoryComparer::compare_inputs(const Counterparts& pair, std::vector<Differ
   }
   result_->input_error.add(comparison);
   if (comparison.verdict == Verdict::kMismatch) {
-    found.push_back(difference_in(Difference::Cause::kInputs, pair, comparison, edit));
+    found.push_back(difference_in(Difference::Cause::kInputs, pair, comparison, both));
     // The launch that reordered it need not have a snapshot.
     if (with_details_ && has_mark(written_, pair) && is_reordered(pair.standard, both))
       mark(scheduled_, pair);
@@ -208,7 +208,7 @@ void MemoryComparer::compare_inputs(const Counterparts& pair, std::vector<Differ
     result_->inputs_only_close = true;
     // Small against a mask beside it is not small.
     if (comparison.verdict == Verdict::kUndecided && comparison.far_off > 0)
-      suspects_.push_back(difference_in(Difference::Cause::kInputs, pair, comparison, edit));
+      suspects_.push_back(difference_in(Difference::Cause::kInputs, pair, comparison, both));
   }
 }
 
@@ -232,7 +232,7 @@ void MemoryComparer::compare_results(const Counterparts& pair, std::vector<Diffe
     result_->outputs_only_close |= comparison.differing > 0 || comparison.reordered;
     return;
   }
-  Difference difference = difference_in(Difference::Cause::kOutputs, pair, comparison, both.edit);
+  Difference difference = difference_in(Difference::Cause::kOutputs, pair, comparison, both);
   if (with_details_)
     difference.rule =
         settling_rule(a_.process.kernel_of(*a_launch_).name, pair.a, pair.standard, both, comparison);
@@ -240,13 +240,12 @@ void MemoryComparer::compare_results(const Counterparts& pair, std::vector<Diffe
 }
 
 Difference MemoryComparer::difference_in(Difference::Cause cause, const Counterparts& pair,
-                                         const Comparison& found, const PieceEditor& edit) const {
+                                         const Comparison& found, const RangePair& both) const {
   Difference difference{cause, pair.a.name, pair.a.argument, found.expected, found.actual, found};
   if (pair.standard.type == pair.a.type) difference.why_untyped = pair.a.why_untyped;
-  if (!with_details_ || found.verdict != Verdict::kMismatch) return difference;
-  const bool is_input = cause == Difference::Cause::kInputs;
-  difference.heat_map = heat_map_of(pair.a, *a_launch_->site, is_input ? pair.a.before : *pair.a.after,
-                                    is_input ? pair.b.before : *pair.b.after, edit);
+  // Sorted elements have no place.
+  if (with_details_ && found.verdict == Verdict::kMismatch && !found.reordered)
+    difference.heat_map = heat_map_of(pair.a, *a_launch_->site, pair.standard, both, found);
   return difference;
 }
 

@@ -51,7 +51,7 @@ class MemoryComparer {
   PieceEditor hiding(const Counterparts& pair, const StoredBytes& a_earlier, const StoredBytes& b_earlier,
                      bool& has_hidden) const;
   Difference difference_in(Difference::Cause cause, const Counterparts& pair, const Comparison& found,
-                           const PieceEditor& edit) const;
+                           const RangePair& both) const;
   bool runs_alike() const;
 
   const Side& a_;

@@ -55,6 +55,12 @@ std::string label_of(const Process& process) {
   return fmt::format("process {}{}", process.number, rank < 0 ? "" : fmt::format(" (rank {})", rank));
 }
 
+std::string show_command(const Capture& capture, format::LaunchRef launch) {
+  return fmt::format(
+      "clinspect show {} {}{}", shell_quote(capture.folder().string()), launch.launch->number,
+      capture.processes().size() > 1 ? fmt::format(" --process {}", launch.process->number) : "");
+}
+
 std::string command_of(const Capture& capture) {
   const bool is_known = !capture.manifest().command.empty() || capture.processes().empty();
   return shell_command(is_known ? capture.manifest().command : capture.processes().front()->info.command);

@@ -15,6 +15,9 @@ const char* name_of(format::Effect effect);
 // "process 2", or "process 2 (rank 1)".
 std::string label_of(const Process& process);
 
+// The command that shows this launch.
+std::string show_command(const Capture& capture, format::LaunchRef launch);
+
 // The launcher's command, or else the first process's.
 std::string command_of(const Capture& capture);
 

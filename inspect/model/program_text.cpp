@@ -43,6 +43,15 @@ Listing listing_of(const Capture& capture, const format::Program& program, bool 
   return listing;
 }
 
+std::string build_log(const Capture& capture, const format::Program& program) {
+  std::string log;
+  if (!program.result) return log;
+  for (const std::string& file : program.result->logs) {
+    if (!file.empty()) log += capture.read_program_file(file);
+  }
+  return log;
+}
+
 std::string why_no_text(const format::Program& program) {
   if (program.build.origin == format::Origin::BuiltIn) return "it is built into the device";
   if (program.build.origin == format::Origin::Il) return "its intermediate language is not SPIR-V";

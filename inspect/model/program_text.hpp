@@ -18,6 +18,8 @@ struct Listing {
 // A program as one text, which replay takes back as an edit. Empty if it has none.
 Listing listing_of(const Capture& capture, const format::Program& program, bool with_headers);
 
+std::string build_log(const Capture& capture, const format::Program& program);
+
 // Why there is no text, and how to get it.
 std::string why_no_text(const format::Program& program);
 

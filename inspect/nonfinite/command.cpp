@@ -4,7 +4,7 @@
 #include "common/terminal/table.hpp"
 #include "inspect/commands.hpp"
 #include "inspect/model/names.hpp"
-#include "inspect/nonfinite/search.hpp"
+#include "inspect/nonfinite/writer_text.hpp"
 
 namespace clc::inspect {
 namespace {
@@ -60,41 +60,11 @@ Json findings_json(const NonfiniteFindings& findings) {
           {"unseen", unseen}};
 }
 
-std::string number_text(const NumberPlace& place) {
-  return printable(
-      fmt::format("{}[{}]{} = {}{}{}", place.argument, place.index, place.path, place.value,
-                  place.count > 1 ? fmt::format(" and {} more", format_count(place.count - 1)) : "",
-                  place.is_leftover ? " (left over in memory that nothing had written)" : ""));
-}
-
-std::string given_text(const NonfiniteWriter& writer) {
-  std::vector<std::string> places;
-  for (const auto* given : {&writer.nans_given, &writer.infinities_given})
-    std::ranges::transform(*given, std::back_inserter(places), number_text);
-  const std::string unread =
-      writer.unread.empty() ? "" : printable(fmt::format(" (not read: {})", join(writer.unread, ", ")));
-  if (places.empty())
-    return "held no NaN and no infinity" + (unread.empty() ? ", so it arose in this kernel" : unread);
-  return fmt::format("held {}{}{}", writer.nans_given.empty() ? "no NaN, but " : "", join(places, "; "),
-                     unread);
-}
-
 void print_writer(const Capture& capture, std::string_view what, const NonfiniteWriter& writer) {
-  const auto& [process, launch] = writer.launch;
-  const bool with_process = capture.processes().size() > 1;
-  const std::string title =
-      fmt::format("first {}: launch {}{}, {}", what, launch->number,
-                  with_process ? " of " + label_of(*process) : "", display_name(kernel_name(writer)));
-  fmt::print("{}\n  writes  {}\n  inputs  {}\n", styled(printable(title), Style::kBad),
-             number_text(writer.written), given_text(writer));
-  if (writer.unseen_before > 0) {
-    fmt::print("  {}\n", styled(fmt::format("but {} before it could not be seen",
-                                            count_of(writer.unseen_before, "launch")),
-                                Style::kWarning));
-  }
-  fmt::print("  next    clinspect show {} {}{} --from {}\n\n", shell_quote(capture.folder().string()),
-             launch->number, with_process ? fmt::format(" --process {}", process->number) : "",
-             writer.written.index);
+  const WriterText text = writer_text(capture, what, writer);
+  fmt::print("{}\n  writes  {}\n  inputs  {}\n", styled(text.title, Style::kBad), text.writes, text.inputs);
+  if (!text.doubt.empty()) fmt::print("  {}\n", styled(text.doubt, Style::kWarning));
+  fmt::print("  next    {}\n\n", text.command);
 }
 
 void print_findings(const Capture& capture, const NonfiniteFindings& findings) {

@@ -5,18 +5,36 @@
 #include "inspect/report/report.hpp"
 
 namespace clc::inspect {
+namespace {
+
+std::deque<ReportedRun> open_runs(const ReportOptions& options) {
+  std::deque<ReportedRun> runs;
+  for (const fs::path& input : options.inputs) {
+    if (fs::is_directory(input) || !fs::exists(input)) {
+      format::require_outside(options.output, runs.emplace_back(input).capture.folder());
+      continue;
+    }
+    if (runs.empty())
+      fail("{} is not a capture; clreplay's JSON goes behind the capture that it is of", input.string());
+    if (std::error_code is_new; fs::equivalent(input, options.output, is_new))
+      fail("{} is an input; write the report somewhere else", input.string());
+    runs.back().replays.push_back(input);
+  }
+  return runs;
+}
+
+}  // namespace
 
 int run_report(const ReportOptions& options) {
-  if (!options.rules.rules.empty() && options.folders.size() != 2)
-    note("--rules has no effect: only a report of two captures compares them");
-  std::deque<Capture> captures;
-  for (const fs::path& folder : options.folders)
-    format::require_outside(options.output, captures.emplace_back(folder).folder());
-  const std::string data = json_text(report_data(captures, options.rules), -1);
+  const std::deque<ReportedRun> runs = open_runs(options);
+  std::vector<const Capture*> captures;
+  for (const ReportedRun& run : runs) captures.push_back(&run.capture);
+  for (const std::string& warning : check_rules(options.rules, captures)) note(warning);
+  const std::string data = json_text(report_data(runs, options.rules), -1);
   write_output(options.output, [&](std::FILE* stream) { fmt::print(stream, "{}", report_page(data)); });
-  for (const Capture& capture : captures) {
-    const std::string which = captures.size() > 1 ? capture.folder().string() + ": " : "";
-    for (const std::string& warning : capture.warnings()) note(which + warning);
+  for (const Capture* capture : captures) {
+    const std::string which = captures.size() > 1 ? capture->folder().string() + ": " : "";
+    for (const std::string& warning : capture->warnings()) note(which + warning);
   }
   if (options.output != "-") note("wrote " + options.output.string());
   return 0;

@@ -1,19 +1,27 @@
 #include "common/base/installation.hpp"
 #include "common/base/text.hpp"
 #include "inspect/diff/diff.hpp"
+#include "inspect/model/json_rows.hpp"
 #include "inspect/model/names.hpp"
-#include "inspect/report/report.hpp"
+#include "inspect/report/kernel_details.hpp"
+#include "inspect/report/snapshots.hpp"
+#include "inspect/report/timeline.hpp"
+#include "inspect/report/verdicts.hpp"
 
 namespace clc::inspect {
 namespace {
 
-// Shared among the captures.
-constexpr size_t kMostSpans = 250'000;
-constexpr size_t kMostDetailBytes = 5'000'000;
+// Shared among the captures. The timeline gets what the rest leaves.
+constexpr size_t kMostBytes = 19'000'000;
+constexpr size_t kMostKernelBytes = 3'000'000;
+constexpr size_t kMostSnapshotBytes = 5'000'000;
+constexpr size_t kMostVerdictBytes = 1'000'000;
 constexpr size_t kMostRows = 1000;
+constexpr size_t kMostFindings = 40;
 
 constexpr size_t kMostDiffRows = 100;
 constexpr size_t kMostDiffBytes = 1'000'000;
+constexpr size_t kMostHeatMaps = 16;
 
 // The summary and the diff name a kernel as its program does, and the page is for people.
 void shorten_kernel_names(Json& value, bool is_name = false) {
@@ -23,26 +31,64 @@ void shorten_kernel_names(Json& value, bool is_name = false) {
     shorten_kernel_names(member, value.is_array() ? is_name : key == "kernel" || key == "kernels");
 }
 
-Json capture_json(const Capture& capture, size_t captures) {
+// `pointed_to` are launches that the diff names.
+Json capture_json(const ReportedRun& run, const Rules& rules, std::vector<format::LaunchRef> pointed_to,
+                  size_t captures, size_t most_bytes) {
+  const Capture& capture = run.capture;
   const Profile profile = make_profile(capture, {});
-  Json summary = profile_json(capture, profile, std::max<size_t>(kMostRows / captures, 20));
+  const size_t rows = std::max<size_t>(kMostRows / captures, 20);
+  const size_t findings_shown = std::max<size_t>(kMostFindings / captures, 3);
+  Json summary = profile_json(capture, profile, rows);
   shorten_kernel_names(summary);
-  return {{"name", capture.folder().string()},
-          {"command", command_of(capture)},
-          {"kernel_count", profile.kernels.size()},
-          {"summary", std::move(summary)},
-          {"details", kernel_details_json(capture, profile, kMostDetailBytes / captures)},
-          {"timeline", timeline_json(capture, kMostSpans / captures)}};
+  std::vector<Finding> findings = findings_in(capture, profile, rules);
+  Json verdicts = verdicts_json(run, kMostVerdictBytes / captures, findings);
+  std::stable_partition(findings.begin(), findings.end(),
+                        [](const Finding& each) { return each.is_certain; });
+  for (size_t i = std::min(findings.size(), findings_shown); i-- > 0;) {
+    if (findings[i].launch.launch != nullptr) pointed_to.insert(pointed_to.begin(), findings[i].launch);
+  }
+  LaunchList::Wanted wanted;
+  for (const format::LaunchRef& each : pointed_to) wanted.insert(each.launch);
+
+  CaptureTypes types(capture);
+  Json entry{{"name", capture.folder().string()},
+             {"quoted_name", shell_quote(capture.folder().string())},
+             {"command", command_of(capture)},
+             {"trimmed", capture.manifest().needs.contains(format::kNeedsCuts)},
+             {"counts",
+              {{"findings", findings.size()},
+               {"kernels", profile.kernels.size()},
+               {"programs", profile.programs.size()},
+               {"phases", profile.phases.size()},
+               {"api_calls", profile.calls.size()},
+               {"call_paths", profile.call_paths.size()}}},
+             {"summary", std::move(summary)},
+             {"findings", rows_json(findings, findings_shown, finding_json)},
+             {"verdicts", std::move(verdicts)}};
+  entry["details"] = kernel_details_json(capture, profile, rows, kMostKernelBytes / captures, wanted);
+  entry["snapshots"] = snapshots_json(capture, types, pointed_to, kMostSnapshotBytes / captures, wanted);
+  entry["timeline"] =
+      timeline_json(capture, types, most_bytes - std::min(Budget::size_of(entry), most_bytes), wanted);
+  return entry;
 }
 
 Json heat_map_json(const HeatMap& map) {
-  return {{"row_length", map.row_length}, {"cell_width", map.cell_width}, {"cell_height", map.cell_height},
-          {"elements", map.elements},     {"columns", map.columns},       {"differing", map.differing}};
+  const auto packed = [](const std::vector<uint64_t>& counts) {
+    std::string text;
+    for (const uint64_t count : counts) pack(text, count);
+    return text;
+  };
+  return {{"row_length", map.row_length},
+          {"cell_width", map.cell_width},
+          {"cell_height", map.cell_height},
+          {"elements", map.elements},
+          {"columns", map.columns},
+          {"close", packed(map.close)},
+          {"undecided", packed(map.undecided)},
+          {"mismatching", packed(map.mismatching)}};
 }
 
-Json comparison_json(const Capture& a, const Capture& b, const Rules& rules) {
-  for (const std::string& warning : check_rules(rules, std::array{&a, &b})) note(warning);
-  Diff diff = diff_captures(a, b, {}, rules);
+Json comparison_json(Diff& diff) {
   size_t bytes_left = kMostDiffBytes;
   for (BuildChange& build : diff.builds) {
     for (FileChange& file : build.files) {
@@ -52,20 +98,48 @@ Json comparison_json(const Capture& a, const Capture& b, const Rules& rules) {
     }
   }
   Json entry = diff_json(diff, kMostDiffRows);
-  for (size_t i = 0; diff.divergence && i < std::min<size_t>(diff.divergence->differences.size(), 16); ++i) {
-    const std::optional<HeatMap>& map = diff.divergence->differences[i].heat_map;
-    if (map) entry["first_divergence"]["differences"][i]["heat_map"] = heat_map_json(*map);
+  entry["counts"] = {{"culprits", diff.culprits.size()},
+                     {"undecided", diff.undecided.size()},
+                     {"not_compared", diff.blind_spots.size()},
+                     {"only_in_a", diff.only_in_a.size()},
+                     {"only_in_b", diff.only_in_b.size()},
+                     {"changes", diff.settings.size()},
+                     {"builds", diff.builds.size()},
+                     {"kernels", diff.kernels.size()}};
+  for (size_t i = 0, maps = 0; diff.divergence && i < diff.divergence->differences.size(); ++i) {
+    if (const std::optional<HeatMap>& map = diff.divergence->differences[i].heat_map)
+      entry["first_divergence"]["differences"][i]["heat_map"] =
+          ++maps <= kMostHeatMaps ? heat_map_json(*map) : Json();
   }
   shorten_kernel_names(entry);
   return entry;
 }
 
+std::vector<format::LaunchRef> launches_named_by(const Diff& diff, bool in_a) {
+  std::vector<format::LaunchRef> launches;
+  const auto add = [&](const auto& pair) { launches.push_back(in_a ? pair.a : pair.b); };
+  if (diff.divergence) add(*diff.divergence);
+  std::for_each_n(diff.culprits.begin(), std::min(diff.culprits.size(), kMostDiffRows), add);
+  std::for_each_n(diff.undecided.begin(), std::min(diff.undecided.size(), kMostDiffRows), add);
+  return launches;
+}
+
 }  // namespace
 
-Json report_data(const std::deque<Capture>& captures, const Rules& rules) {
-  Json data{{"version", version()}, {"captures", Json::array()}};
-  for (const Capture& capture : captures) data["captures"].push_back(capture_json(capture, captures.size()));
-  if (captures.size() == 2) data["diff"] = comparison_json(captures[0], captures[1], rules);
+Json report_data(const std::deque<ReportedRun>& runs, const Rules& rules) {
+  Json data{{"version", version()}, {"digits", kPackedDigits}, {"captures", Json::array()}};
+  Diff diff;
+  if (runs.size() == 2) {
+    diff = diff_captures(runs[0].capture, runs[1].capture, {}, rules);
+    data["diff"] = comparison_json(diff);
+  }
+  size_t bytes_left = kMostBytes - std::min(Budget::size_of(data), kMostBytes);
+  for (size_t i = 0; i < runs.size(); ++i) {
+    Json entry = capture_json(runs[i], rules, launches_named_by(diff, i == 0), runs.size(),
+                              bytes_left / (runs.size() - i));
+    bytes_left -= std::min(Budget::size_of(entry), bytes_left);
+    data["captures"].push_back(std::move(entry));
+  }
   return data;
 }
 

@@ -1,18 +1,19 @@
+#include "inspect/report/kernel_details.hpp"
+
 #include <algorithm>
 #include <cmath>
 
 #include "common/base/error.hpp"
-#include "inspect/model/change.hpp"
-#include "inspect/model/launch_json.hpp"
+#include "inspect/model/json_rows.hpp"
 #include "inspect/model/names.hpp"
 #include "inspect/model/program_text.hpp"
 #include "inspect/model/sections.hpp"
-#include "inspect/report/report.hpp"
 
 namespace clc::inspect {
 namespace {
 
-constexpr size_t kMostDetailedKernels = 100;  // each may take a run of the front end
+constexpr size_t kMostBuilds = 50;  // of one kernel, as are the callers
+constexpr size_t kMostCallers = 10;
 constexpr size_t kMostProgramBytes = 400'000;
 constexpr size_t kBins = 40;
 
@@ -28,14 +29,29 @@ struct Histogram {
   }
 };
 
-struct KernelFacts {
-  Histogram histogram;
-  format::LaunchRef example;  // the first with the most of a snapshot
-};
-
 int snapshot_halves(const Launch& launch) {
   return launch.snapshot == nullptr ? 0 : launch.snapshot->outputs ? 2 : 1;
 }
+
+// A kernel's launches of one program.
+struct BuildFacts {
+  void add(format::LaunchRef launch) {
+    if (launches++ == 0 || snapshot_halves(*launch.launch) > snapshot_halves(*example.launch))
+      example = launch;
+  }
+
+  const format::Program* program = nullptr;  // null for a native kernel
+  uint64_t launches = 0;
+  uint64_t device_ns = 0;
+  format::LaunchRef example;  // the first with the most of a snapshot
+};
+
+struct KernelFacts {
+  Histogram histogram;
+  std::vector<BuildFacts> builds;  // by their first launch
+  std::map<std::string_view, size_t> build_by_key;
+  std::vector<const CallPathRow*> callers;
+};
 
 std::map<std::string, KernelFacts> gather_facts(const Capture& capture, const Profile& profile) {
   std::map<std::string, KernelFacts> facts;
@@ -47,18 +63,24 @@ std::map<std::string, KernelFacts> gather_facts(const Capture& capture, const Pr
     const Clocks clocks(*process);
     for (const Launch& launch : process->launches) {
       KernelFacts& kernel = facts.at(process->kernel_of(launch).name);
-      if (const auto device_ns = clocks.device_ns(launch)) kernel.histogram.add(*device_ns);
-      if (kernel.example.launch == nullptr ||
-          snapshot_halves(launch) > snapshot_halves(*kernel.example.launch)) {
-        kernel.example = {process.get(), &launch};
+      const format::Program* const program = process->program_of(process->kernel_of(launch));
+      const auto [place, is_new] = kernel.build_by_key.try_emplace(
+          program != nullptr ? std::string_view(program->key) : "", kernel.builds.size());
+      BuildFacts& build =
+          is_new ? kernel.builds.emplace_back(BuildFacts{program}) : kernel.builds[place->second];
+      build.add({process.get(), &launch});
+      if (const auto device_ns = clocks.device_ns(launch)) {
+        kernel.histogram.add(*device_ns);
+        build.device_ns += *device_ns;
       }
     }
   }
+  for (const CallPathRow& row : profile.call_paths) facts[row.kernel].callers.push_back(&row);
   return facts;
 }
 
 Json program_text_json(const Capture& capture, const format::Program& program) {
-  Json entry{{"options", program.portable().build.options}, {"files", Json::array()}};
+  Json entry{{"files", Json::array()}};
   size_t bytes_left = kMostProgramBytes;
   try {
     for (const format::Program* unit : units_of(program)) {
@@ -79,68 +101,53 @@ Json program_text_json(const Capture& capture, const format::Program& program) {
   return entry;
 }
 
-Json example_json(CaptureTypes& types, format::LaunchRef example) {
-  const auto [process, launch] = example;
-  const format::ContentReader reader(*process);
-  const CapturedLaunch captured(types, reader, example);
-  Json rows = Json::array();
-  for (const TypedArgument& argument : captured.arguments) {
-    rows.push_back({{"name", argument.name},
-                    {"type", argument.type_name},
-                    {"kind", kind_of(argument)},
-                    {"value", shortened(value_text(argument), 400)}});
-  }
-  for (const Change& change : changes_of(captured, {.elements = 4})) {
-    const MemoryRange& range = change.range;
-    if (!range.argument) continue;
-    Json& row = rows[*range.argument];
-    row["change"] = change.summary();
-    if (!change.damage.empty()) continue;
-    row["before"] = shortened(change.quote(change.before), 400);
-    if (change.changed()) row["after"] = shortened(change.quote(change.after), 400);
-    if (range.memory->kind == format::MemoryKind::Image) row["pictures"] = pictures_json(range);
-  }
-  std::vector<std::string> notes;
-  if (const std::string gap = snapshot_gap(*process, *launch); !gap.empty())
-    notes.push_back("No whole snapshot: " + gap);
-  for (const format::Caveat& caveat : captured.caveats) notes.push_back("Flagged: " + caveat.reason);
-  return {{"process", process->number},
-          {"launch", launch->number},
-          {"work", work_size_of(*launch->site)},
-          {"args", rows},
-          {"notes", notes}};
+Json kernel_facts_json(const KernelFacts& facts) {
+  const auto build_json = [](const BuildFacts& build) -> Json {
+    return {
+        {"program", build.program != nullptr ? Json(build.program->id()) : Json()},
+        {"options", build.program != nullptr ? shortened(build.program->portable().build.options, 2000) : ""},
+        {"launches", build.launches},
+        {"device_ns", build.device_ns},
+        {"example", place_json(build.example)}};
+  };
+  const auto caller_json = [](const CallPathRow* row) -> Json {
+    return {{"path", row->path}, {"launches", row->launches}, {"device_ns", row->device_ns}};
+  };
+  const auto& [low, high, counts] = facts.histogram;
+  return {{"histogram", {{"low", low}, {"high", high}, {"counts", counts}}},
+          {"builds", rows_json(facts.builds, kMostBuilds, build_json)},
+          {"build_count", facts.builds.size()},
+          {"callers", rows_json(facts.callers, kMostCallers, caller_json)},
+          {"caller_count", facts.callers.size()}};
 }
 
 }  // namespace
 
-Json kernel_details_json(const Capture& capture, const Profile& profile, size_t most_bytes) {
+Json kernel_details_json(const Capture& capture, const Profile& profile, size_t most_kernels,
+                         size_t most_bytes, LaunchList::Wanted& wanted) {
   const std::map<std::string, KernelFacts> facts = gather_facts(capture, profile);
-  CaptureTypes types(capture);
+  Budget room(most_bytes);
   Json kernels = Json::array();
-  Json programs = Json::object();
-  size_t bytes = 0;
-  const auto fits = [&](const Json& part) {
-    const size_t size = json_text(part, -1).size();
-    return bytes + size <= most_bytes && (bytes += size) > 0;
-  };
-  for (size_t i = 0; i < std::min(profile.kernels.size(), kMostDetailedKernels); ++i) {
-    const auto& [histogram, example] = facts.at(profile.kernels[i].name);
-    Json entry{
-        {"histogram", {{"low", histogram.low}, {"high", histogram.high}, {"counts", histogram.counts}}}};
-    if (!fits(entry)) break;
-    if (Json launch = example_json(types, example); fits(launch)) entry["example"] = std::move(launch);
-    if (const format::Program* program =
-            example.process->program_of(example.process->kernel_of(*example.launch))) {
-      const std::string id = program->id();
-      entry["program"] = id;
-      if (!programs.contains(id)) {
-        Json text = program_text_json(capture, *program);
-        programs[id] = fits(text) ? std::move(text) : Json();
-      }
-    }
+  std::vector<std::pair<size_t, const format::Program*>>
+      shown;  // with their place among their kernel's builds
+  for (size_t i = 0; i < std::min(profile.kernels.size(), most_kernels); ++i) {
+    const KernelFacts& kernel = facts.at(profile.kernels[i].name);
+    Json entry = kernel_facts_json(kernel);
+    if (room.left() < most_bytes / 2 || !room.take(entry)) break;
     kernels.push_back(std::move(entry));
+    for (size_t place = 0; place < std::min(kernel.builds.size(), kMostBuilds); ++place) {
+      wanted.insert(kernel.builds[place].example.launch);
+      if (kernel.builds[place].program != nullptr) shown.emplace_back(place, kernel.builds[place].program);
+    }
   }
-  return {{"kernels", std::move(kernels)}, {"programs", std::move(programs)}};
+  std::ranges::stable_sort(shown, {}, [](const auto& each) { return each.first; });
+  std::map<std::string, Json> programs;
+  for (const auto& [place, program] : shown) {
+    if (programs.contains(program->id())) continue;
+    Json text = program_text_json(capture, *program);
+    programs[program->id()] = room.take(text) ? std::move(text) : Json();
+  }
+  return {{"kernels", std::move(kernels)}, {"programs", programs}};
 }
 
 }  // namespace clc::inspect

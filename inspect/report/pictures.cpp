@@ -1,3 +1,5 @@
+#include "inspect/report/pictures.hpp"
+
 #include <CL/cl.h>
 
 #include <algorithm>
@@ -6,12 +8,14 @@
 #include "common/base/error.hpp"
 #include "common/values/image_format.hpp"
 #include "common/values/values.hpp"
-#include "inspect/report/report.hpp"
+#include "inspect/report/packing.hpp"
+#include "inspect/show/value_range.hpp"
 
 namespace clc::inspect {
 namespace {
 
 constexpr uint64_t kLongestSide = 160;
+constexpr uint64_t kMostStretches = 100;
 
 // Which of a pixel's channels are red, green and blue; one alone is grey. Alpha is not shown.
 std::vector<size_t> shown_channels(uint32_t order, size_t channels) {
@@ -83,17 +87,58 @@ Json pictures_json(const MemoryRange& image) {
   }
   double low = 0;
   double high = image.memory->channel_type == CL_UNORM_INT8 ? 255 : 0;
-  // What an output held before is often garbage, so the result sets the scale.
-  for (const double value : after.empty() ? before : after) {
-    if (std::isfinite(value)) std::tie(low, high) = std::pair(std::min(low, value), std::max(high, value));
+  for (const auto* values : {&before, &after}) {
+    for (const double value : *values) {
+      if (std::isfinite(value)) std::tie(low, high) = std::pair(std::min(low, value), std::max(high, value));
+    }
   }
   return {{"width", thumbnail.width},
           {"height", thumbnail.height},
+          {"step", thumbnail.step},
           {"channels", thumbnail.channels.size()},
           {"low", low},
           {"high", high},
           {"before", levels_text(before, low, high)},
           {"after", after.empty() ? Json() : Json(levels_text(after, low, high))}};
+}
+
+Json plot_json(const Type& type, const StoredBytes& bytes) {
+  const uint64_t elements = bytes.size / type.size;
+  const uint64_t stretch = std::max<uint64_t>((elements + kMostStretches - 1) / kMostStretches, 1);
+  std::vector<ValueRange> parts((elements + stretch - 1) / stretch);
+  ValueRange whole{holds_floats(type)};
+  for (uint64_t at = 0; at < elements * type.size; at += piece_size(type.size)) {
+    const std::vector<std::byte> piece =
+        bytes.read(at, std::min(piece_size(type.size), elements * type.size - at));
+    for (uint64_t from = 0, count = 0; from < piece.size(); from += count) {
+      const uint64_t element = (at + from) / type.size;
+      count = std::min((stretch - element % stretch) * type.size, piece.size() - from);
+      parts[element / stretch].add(type, ByteView(piece).subspan(from, count));
+    }
+  }
+  for (const ValueRange& part : parts) whole.add(part);
+
+  const long double low = whole.extremes.least ? whole.extremes.least->value : 0;
+  const long double high = whole.extremes.least ? whole.extremes.greatest->value : 0;
+  const auto level = [&](const std::optional<Extremes::Number>& number) {
+    const long double share = number && high > low ? (number->value - low) / (high - low) : 0;
+    return kPackedDigits[std::lround(share * (kPackedDigits.size() - 1))];
+  };
+  // Two digits a stretch. One with no finite number has its least above its greatest.
+  std::string levels;
+  std::vector<size_t> nonfinite;
+  for (size_t i = 0; i < parts.size(); ++i) {
+    const auto& [least, greatest] = parts[i].extremes;
+    levels += {least ? level(least) : kPackedDigits.back(), level(greatest)};
+    if (parts[i].nonfinite.count() > 0) nonfinite.push_back(i);
+  }
+  return {{"range", whole.text() + (holds_untyped_bytes(type) && !whole.has_floats ? " (as bytes)" : "")},
+          {"low", static_cast<double>(low)},
+          {"high", static_cast<double>(high)},
+          {"elements", elements},
+          {"stretch", stretch},
+          {"levels", levels},
+          {"nonfinite", nonfinite}};
 }
 
 }  // namespace clc::inspect

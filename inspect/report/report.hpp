@@ -3,25 +3,23 @@
 #include <deque>
 
 #include "common/base/json.hpp"
-#include "inspect/summary/profile.hpp"
-#include "launch/compare.hpp"
-#include "launch/memory_ranges.hpp"
+#include "inspect/model/selection.hpp"
+#include "launch/rules.hpp"
 
 namespace clc::inspect {
 
-// All that the page shows. The budgets below keep it under 20 MB.
-Json report_data(const std::deque<Capture>& captures, const Rules& rules);
+// A capture, with the files that clreplay --json wrote of it.
+struct ReportedRun {
+  explicit ReportedRun(const fs::path& folder) : capture(folder) {}
+
+  Capture capture;
+  std::vector<fs::path> replays;
+};
+
+// All that the page shows, in under 20 MB.
+Json report_data(const std::deque<ReportedRun>& runs, const Rules& rules);
 
 // The HTML file, with its styles, scripts and `data` inside.
 std::string report_page(std::string_view data);
-
-// Tracks and memory levels. Past `most_spans`, neighbours that are too short to see are merged.
-Json timeline_json(const Capture& capture, size_t most_spans);
-
-// For each kernel, the costliest first while `most_bytes` last: its durations, text and a launch in detail.
-Json kernel_details_json(const Capture& capture, const Profile& profile, size_t most_bytes);
-
-// Thumbnails of an image before and after the launch, on one scale.
-Json pictures_json(const MemoryRange& image);
 
 }  // namespace clc::inspect

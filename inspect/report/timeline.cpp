@@ -1,16 +1,19 @@
+#include "inspect/report/timeline.hpp"
+
 #include <algorithm>
 
 #include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
+#include "inspect/model/activity.hpp"
 #include "inspect/model/names.hpp"
 #include "inspect/model/tracks.hpp"
-#include "inspect/report/report.hpp"
 
 namespace clc::inspect {
 namespace {
 
 constexpr size_t kMostTracks = 256;
 constexpr size_t kMostLevels = 4000;
+constexpr size_t kMostBytesOfAGroup = 16;
 
 struct ProcessTrack {
   const Process* process = nullptr;
@@ -26,7 +29,13 @@ std::vector<Track> tracks_of(const Process& process) {
   }
   for (auto& [thread, spans] : phases)
     add_tracks(fmt::format("phases of thread {}", thread), std::move(spans), tracks);
-  std::ranges::move(queue_tracks(process, Clocks(process)), std::back_inserter(tracks));
+  const Clocks clocks(process);
+  std::ranges::move(queue_tracks(process, clocks), std::back_inserter(tracks));
+  std::vector<Span> untimed;
+  for (const Launch& launch : process.launches) {
+    if (!clocks.execution(launch)) untimed.push_back({{launch.host_ns, launch.host_ns}, &launch});
+  }
+  add_tracks("not timed, as enqueued", std::move(untimed), tracks);
   std::ranges::move(build_tracks(process), std::back_inserter(tracks));
   std::vector<Span> pauses;
   for (const auto& [thread, overhead] : overhead_by_thread(process)) {
@@ -66,28 +75,25 @@ size_t group_end(const std::vector<Span>& spans, size_t first, uint64_t grain_ns
   return end;
 }
 
-// Six numbers a group: the gap before it, its length, its idle part, its longest span's legend entry, its
-// count, and its first launch's number or -1.
-Json spans_json(const ProcessTrack& row, uint64_t origin_ns, uint64_t grain_ns, Legend& legend) {
-  Json numbers = Json::array();
+// Five numbers a group: the gap before it, its length, its idle part, its longest span's legend entry, its
+// count.
+std::string packed_spans(const ProcessTrack& row, uint64_t origin_ns, uint64_t grain_ns, Legend& legend) {
+  std::string numbers;
   const std::vector<Span>& spans = row.track.spans;
   uint64_t previous_end = 0;
   for (size_t first = 0, end = 0; first < spans.size(); first = end) {
     const Span* longest = &spans[first];
-    const Launch* launch = nullptr;
     uint64_t busy_ns = 0;
     end = group_end(spans, first, grain_ns);
     for (const Span& span : std::span(spans).subspan(first, end - first)) {
       if (span.time.length() > longest->time.length()) longest = &span;
-      if (launch == nullptr) launch = span.launch;
       busy_ns += span.time.length();
     }
     const Interval time{origin_ns + spans[first].time.begin, origin_ns + spans[end - 1].time.end};
     for (const uint64_t number : {time.begin - previous_end, time.length(), time.length() - busy_ns,
                                   uint64_t{legend.index_of(*row.process, *longest)}, uint64_t{end - first}}) {
-      numbers.push_back(number);
+      pack(numbers, number);
     }
-    numbers.push_back(launch != nullptr ? static_cast<int64_t>(launch->number) : -1);
     previous_end = time.end;
   }
   return numbers;
@@ -131,15 +137,52 @@ Json levels_json(const Capture& capture) {
   return levels;
 }
 
+// Takes the launches that it lists out of `tracks`, the first of which is the page's row `first_row`.
+Json list_launches(const Capture& capture, const Process& process, CaptureTypes& types,
+                   std::vector<Track>& tracks, size_t first_row, size_t most_bytes,
+                   const LaunchList::Wanted& wanted) {
+  const Clocks clocks(process);
+  const uint64_t origin_ns = start_offset_ns(capture, process);
+  std::vector<PlacedLaunch> placed;
+  for (size_t i = 0; i < tracks.size(); ++i) {
+    const auto row = first_row + i < kMostTracks ? std::optional(first_row + i) : std::nullopt;
+    for (const Span& span : tracks[i].spans) {
+      if (span.launch != nullptr)
+        placed.push_back({span.launch, origin_ns + span.time.begin, clocks.device_ns(*span.launch), row});
+    }
+  }
+  const LaunchList list(types, process, std::move(placed), most_bytes, wanted);
+  for (Track& track : tracks)
+    std::erase_if(track.spans,
+                  [&](const Span& span) { return span.launch != nullptr && list.has(*span.launch); });
+  return list.json();
+}
+
 }  // namespace
 
-Json timeline_json(const Capture& capture, size_t most_spans) {
+Json timeline_json(const Capture& capture, CaptureTypes& types, size_t most_bytes,
+                   const LaunchList::Wanted& wanted) {
+  Json memory = levels_json(capture);
+  most_bytes -= std::min(most_bytes / 2, Budget::size_of(memory));
+  const size_t bytes_for_groups = most_bytes / 6;
+  size_t bytes_for_launches = most_bytes - bytes_for_groups;
+  size_t launches_left = 0;
+  for (const auto& process : capture.processes()) launches_left += process->launches.size() + 1;
+
   std::vector<ProcessTrack> rows;
+  Json lists = Json::array();
   size_t left_out = 0;
   uint64_t end_ns = 0;
   for (const auto& process : capture.processes()) {
     end_ns = std::max(end_ns, start_offset_ns(capture, *process) + process->end_ns);
-    for (Track& track : tracks_of(*process)) {
+    std::vector<Track> tracks = tracks_of(*process);
+    // By its launches, but with enough for a small process beside a large one.
+    const size_t share = std::max(bytes_for_launches * (process->launches.size() + 1) / launches_left,
+                                  bytes_for_launches / capture.processes().size() / 4);
+    lists.push_back(list_launches(capture, *process, types, tracks, rows.size(), share, wanted));
+    bytes_for_launches -= std::min(bytes_for_launches, Budget::size_of(lists.back()));
+    launches_left -= process->launches.size() + 1;
+    for (Track& track : tracks) {
       if (rows.size() < kMostTracks) {
         rows.push_back({process.get(), std::move(track)});
       } else {
@@ -147,20 +190,22 @@ Json timeline_json(const Capture& capture, size_t most_spans) {
       }
     }
   }
-  const uint64_t grain_ns = grain_for(rows, most_spans);
+  const uint64_t grain_ns = grain_for(rows, (bytes_for_groups + bytes_for_launches / 4) / kMostBytesOfAGroup);
   Legend legend;
   Json tracks = Json::array();
   for (const ProcessTrack& row : rows) {
-    const std::string owner = capture.processes().size() > 1 ? fmt::format("p{} ", row.process->number) : "";
-    tracks.push_back({{"name", owner + row.track.name},
-                      {"spans", spans_json(row, start_offset_ns(capture, *row.process), grain_ns, legend)}});
+    tracks.push_back(
+        {{"process", row.process->number},
+         {"name", row.track.name},
+         {"spans", packed_spans(row, start_offset_ns(capture, *row.process), grain_ns, legend)}});
   }
   return {{"end_ns", end_ns},
           {"grain_ns", grain_ns},
           {"tracks_left_out", left_out},
           {"legend", std::move(legend.entries)},
           {"tracks", std::move(tracks)},
-          {"memory", levels_json(capture)}};
+          {"launches", std::move(lists)},
+          {"memory", std::move(memory)}};
 }
 
 }  // namespace clc::inspect

@@ -33,6 +33,19 @@ std::optional<ValueRange> ValueRange::of(const Type& type, const StoredBytes& by
   return range.extremes.least || range.nonfinite.count() > 0 ? std::optional(range) : std::nullopt;
 }
 
+void ValueRange::add(const Type& type, ByteView values) {
+  extremes.add(type, values);
+  nonfinite.add(type, values);
+}
+
+void ValueRange::add(const ValueRange& other) {
+  for (const auto& number : {other.extremes.least, other.extremes.greatest}) {
+    if (number) extremes.add(*vector_type(number->scalar), bytes_of(number->bytes));
+  }
+  nonfinite.nans.count += other.nonfinite.nans.count;
+  nonfinite.infinities.count += other.nonfinite.infinities.count;
+}
+
 std::string ValueRange::text() const {
   const auto digits = [](const Extremes::Number& number) {
     return format_scalar(number.scalar, bytes_of(number.bytes).data());

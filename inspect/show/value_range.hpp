@@ -11,6 +11,9 @@ struct ValueRange {
   // None for untyped bytes. Damage throws format::Unreadable.
   static std::optional<ValueRange> of(const Type& type, const StoredBytes& bytes);
 
+  void add(const Type& type, ByteView values);
+  void add(const ValueRange& other);
+
   // "min -1.5, max 3, 2 NaN"
   std::string text() const;
   Json json() const;

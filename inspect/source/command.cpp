@@ -55,15 +55,6 @@ ProgramsById programs_named(const Capture& capture, const SourceOptions& options
        names.empty() ? "none" : join(names, ", "));
 }
 
-std::string build_log(const Capture& capture, const format::Program& program) {
-  std::string log;
-  if (!program.result) return log;
-  for (const std::string& file : program.result->logs) {
-    if (!file.empty()) log += capture.read_program_file(file);
-  }
-  return log;
-}
-
 Json program_json(const Capture& capture, const format::Program& program) {
   Json files = Json::array();
   for (const format::Program* unit : units_of(program)) {

@@ -22,7 +22,8 @@ struct Variant {
   WorkSize global;
   std::vector<ArgumentEdit> arguments;
 
-  bool operator==(const Variant&) const = default;  uint64_t edition = 0;  // of the files that its build reads, where they may change between experiments
+  bool operator==(const Variant&) const = default;
+  uint64_t edition = 0;  // of the files that its build reads, where they may change between experiments
 
   bool changes_program() const { return new_source || !options.empty() || !without.empty() || local_fill; }
 };

@@ -47,6 +47,12 @@ Device::Device(cl_device_id device)
     features.insert(name);
   }
   if (version < 300) return;
+  for (const auto& each :
+       query_list<cl_name_version>(clGetDeviceInfo, id, CL_DEVICE_EXTENSIONS_WITH_VERSION)) {
+    // Its drafts have other constants.
+    if (std::string_view(each.name) == "cl_ext_buffer_device_address" && CL_VERSION_MAJOR(each.version) == 0)
+      features.erase(each.name);
+  }
   for (const auto& feature : query_list<cl_name_version>(clGetDeviceInfo, id, CL_DEVICE_OPENCL_C_FEATURES)) {
     features.insert(feature.name);
   }

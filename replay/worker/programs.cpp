@@ -54,8 +54,9 @@ const BuiltProgram& Programs::get(const BuildOrder& order, bool anew) {
   const std::string replaced = !order.variant.new_source ? "" : program.inputs.empty() ? "*" : order.kernel;
   const std::string edit =
       order.variant.new_source ? hash128(bytes_of(order.source.text)).hex() + order.source.path.string() : "";
-  const std::string key = fmt::format("{} {} {} {} {} {} {}", order.variant.edition, program.key, replaced, edit, order.variant.options,
-                                      join(order.variant.without, " "), order.variant.local_fill.has_value());
+  const std::string key = fmt::format("{} {} {} {} {} {} {}", order.variant.edition, program.key, replaced,
+                                      edit, order.variant.options, join(order.variant.without, " "),
+                                      order.variant.local_fill.has_value());
   if (order.variant.edition != 0 && std::exchange(edition_, order.variant.edition) != order.variant.edition)
     std::erase_if(cache_, [](const auto& entry) { return !entry.first.starts_with("0 "); });
   if (anew || order.variant.local_fill) cache_.erase(key);

@@ -96,7 +96,7 @@ def half_written(headers):
 
 def linked_list(padding=0, second=1):
     """Nodes in SVM that point at each other. `padding` moves them to other addresses."""
-    program = cl.Program(context, LIST).build(["-cl-std=CL2.0"])
+    program = cl.Program(context, LIST).build(["-cl-std=CL3.0"])
     kept.append([bytearray(4096) for _ in range(padding)])
     nodes = cl.fsvm_empty(context, (3, 2), np.uint64)
     start = nodes.ctypes.data

@@ -23,6 +23,7 @@ def explained(fault, folder, *flags, env=None):
 
 
 @pytest.mark.parametrize("name", [pytest.param(name, marks=() if name in QUICK else harness.full_only) for name in ZOO])
+@harness.needs_oclgrind
 def test_names_the_planted_fault(name, tmp_path):
     result = explained(ZOO[name], tmp_path)
     assert result["cause"] == ZOO[name].cause, result
@@ -47,6 +48,7 @@ def test_a_mismatch_points_to_the_flag_and_launches_with_one_cause_are_grouped(t
     assert merged["benchmarks"] == []
 
 
+@harness.needs_oclgrind
 def test_a_local_argument_that_nothing_wrote_is_found_behind_an_early_return(tmp_path):
     source = """kernel void k(global int* out, local int* tile) {
   int l = get_local_id(0);
@@ -70,10 +72,11 @@ def test_the_optimizer_is_not_blamed_without_the_checker(tmp_path):
     assert "passes with -cl-opt-disable" in result["evidence"] and "install Oclgrind" in result["next_step"]
 
 
+@harness.needs_oclgrind
 def test_a_capture_made_on_the_faulty_driver_blames_that_one(tmp_path):
     fault = Fault("optimizer", "out[i] = in[i] - i;")
     env = harness.miscompiling(r"\] - i", "] + i", "pocl")
-    (result,) = harness.replay(fault.capture(tmp_path), "--explain", "--device", "pthread", "--reference", "faulty",
+    (result,) = harness.replay(fault.capture(tmp_path), "--explain", "--device", "pocl", "--reference", "faulty",
                                env=env, status=1)["results"]
     assert result["cause"] == "optimizer" and "the expected result is the wrong one" in result["evidence"]
 

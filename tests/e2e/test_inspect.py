@@ -166,6 +166,8 @@ def test_bad_input(showcase, tmp_path):
 def test_times_that_are_not_credible_are_left_out(tmp_path):
     harness.capture(tmp_path / "c", harness.tool("vector_add"), env=harness.on("rusticl"))
     summary = inspect("summary", tmp_path / "c")
+    if summary["processes"][0]["devices"][0]["driver"] >= "23":
+        pytest.skip("only the first versions of rusticl make up their times")
     assert summary["untimed"] == summary["launches"] == 1 and summary["kernels"][0]["median_ns"] is None
     assert "not credible" in clinspect(tmp_path / "c").stderr
 

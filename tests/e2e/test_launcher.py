@@ -113,7 +113,7 @@ def test_the_layer_brings_nothing_into_the_process():
     exported = {line.split()[-1] for line in run("nm", "-D", "--defined-only", LAYER).stdout.splitlines()}
     assert {name for name in exported if not name.startswith("__itt_")} == {
         "clGetLayerInfo", "clInitLayer", "clInitLayerWithProperties", "clDeinitLayer",
-        "clGetExtensionFunctionAddress", "clIcdGetPlatformIDsKHR"}
+        "clGetExtensionFunctionAddress", "clIcdGetPlatformIDsKHR", "clcapture_hook_library"}
     dynamic = run("readelf", "-d", LAYER).stdout
     assert "NODELETE" in dynamic
     assert not any(name in dynamic for name in ("libstdc++", "libgcc_s", "libOpenCL", "LLVM", "clang", "zstd"))

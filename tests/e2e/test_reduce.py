@@ -42,6 +42,9 @@ program.k(queue, (1024,), (16,), upload(0 * numbers), upload(numbers), upload(nu
 FAULT = r">>\s*12", ">> 13"
 
 
+pytestmark = harness.needs_oclgrind
+
+
 @pytest.fixture(scope="module", name="capture")
 def capture_fixture(tmp_path_factory):
     return capture_script(tmp_path_factory.mktemp("reduce") / "capture", SOURCE, SCRIPT)

@@ -177,6 +177,7 @@ def test_field_names_need_not_be_ascii(tmp_path):
     assert after.dtype.names == ("größe", "値") and after.tolist() == [(0, 70)]
 
 
+@harness.needs_oclgrind
 def test_the_simulator_finds_an_out_of_bounds_write(tmp_path):
     harness.capture(tmp_path / "capture", harness.tool("out_of_bounds"), status=None)
     export(tmp_path / "capture", "oclgrind", tmp_path / "sim")

@@ -3,6 +3,7 @@
 import shutil
 import socket
 
+import pyopencl
 import pytest
 
 import harness
@@ -83,6 +84,7 @@ def test_anonymous_leaves_out_names_and_paths(tmp_path):
         assert harness.statuses(tmp_path / name) == ["exact"] * 2
 
 
+@pytest.mark.skipif(pyopencl.VERSION >= (2024,), reason="this PyOpenCL leaves caching to PoCL")
 def test_a_cached_binary_keeps_its_source(tmp_path):
     env = {**harness.on("pocl"), "XDG_CACHE_HOME": str(tmp_path / "cache")}
     once = " ".join(map(str, stepping.command("simulate", "steps=1")))

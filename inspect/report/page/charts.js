@@ -1,10 +1,12 @@
 "use strict";
-// Histograms, scaling lines, heat maps and pictures.
+// Histograms, scaling lines and plots of values.
+
+const CHART_MARGIN = { top: 8, right: 30, bottom: 24, left: 70 };
 
 // A frame with two axes. Gives the scales their ranges, and returns the group to draw in.
 function chart(parent, height, x, y, xAxis, yAxis) {
   const width = parent.append("div").node().clientWidth;
-  const margin = { top: 8, right: 30, bottom: 24, left: 62 };
+  const margin = CHART_MARGIN;
   x.range([margin.left, width - margin.right]);
   y.range([height - margin.bottom, margin.top]);
   const svg = parent.append("svg").attr("width", width).attr("height", height);
@@ -39,14 +41,30 @@ function histogram(parent, { low, high, counts }, colour) {
     .call(withTooltip, (i) => `${asCount(counts[i])} from ${asDuration(edges[i])} to ${asDuration(edges[i + 1])}`);
 }
 
+// Labels of at most `room` letters. Names that do not fit lose what they all begin with, and then their middle.
+function fittedLabels(labels, room) {
+  if (labels.every((label) => label.length <= room)) return labels;
+  let common = 0;
+  while (labels.every((label) => common + 1 < label.length && label[common] === labels[0][common])) ++common;
+  return labels.map((label, i) => {
+    const rest = common > 0 ? `…${label.slice(common)}` : label;
+    const half = Math.floor((room - `${i + 1}: …`.length) / 2);
+    if (half < 2) return `${i + 1}`;
+    return `${i + 1}: ${rest.length <= 2 * half + 1 ? rest : `${rest.slice(0, half)}…${rest.slice(-half)}`}`;
+  });
+}
+
 // A line for each series: {name, values}, with a value or null for each label.
 function scalingChart(parent, labels, series) {
   const [low, high] = d3.extent(series.flatMap((line) => line.values).filter((value) => value > 0));
   if (low === undefined) return;
-  const x = d3.scalePoint().domain(d3.range(labels.length)).padding(0.3);
+  const x = d3.scalePoint().domain(d3.range(labels.length)).padding(0.5);
   const y = d3.scaleLog().domain([low / 1.3, high * 1.3]);
-  const plot = chart(parent, 300, x, y, d3.axisBottom(x).tickFormat((i) => labels[i]),
-                     durationAxis(d3.axisLeft(y)));
+  const room = (parent.append("div").node().clientWidth - CHART_MARGIN.left - CHART_MARGIN.right) / labels.length;
+  const ticks = fittedLabels(labels, Math.floor(room / 8));
+  const plot = chart(parent, 300, x, y, d3.axisBottom(x).tickFormat((i) => ticks[i]), durationAxis(d3.axisLeft(y)));
+  plot.append("text").attr("class", "axis-title").attr("transform", "translate(10,140) rotate(-90)")
+    .attr("text-anchor", "middle").text("time, on a logarithmic scale");
   const path = d3.line().defined((value) => value > 0).x((value, i) => x(i)).y(y);
   for (const { name, values } of series) {
     plot.append("path").attr("class", "scaling").attr("d", path(values))
@@ -57,46 +75,34 @@ function scalingChart(parent, labels, series) {
   }
 }
 
-// A canvas with one pixel for each colour that `colourAt(index)` gives.
-function raster(parent, width, height, shownWidth, caption, colourAt) {
-  const figure = parent.append("figure");
-  const canvas = figure.append("canvas").attr("width", width).attr("height", height)
-    .style("width", `${shownWidth}px`)
-    .style("height", `${Math.min(Math.max((shownWidth * height) / width, 24), 400)}px`);
-  figure.append("figcaption").text(caption);
-  const image = new ImageData(width, height);
-  for (let i = 0; i < width * height; ++i) {
-    const { r, g, b } = colourAt(i);
-    image.data.set([r, g, b, 255], 4 * i);
-  }
-  canvas.node().getContext("2d").putImageData(image, 0, 0);
-  return canvas;
-}
-
-function picture(parent, { width, height, channels }, digits, caption) {
-  const level = (pixel, channel) => parseInt(digits.substr(2 * (pixel * channels + channel), 2), 16);
-  const grey = channels === 1;
-  raster(parent, width, height, 240, caption, (i) => ({
-    r: level(i, 0),
-    g: level(i, grey ? 0 : 1),
-    b: channels === 2 ? 0 : level(i, grey ? 0 : 2),
-  })).attr("class", "picture");
-}
-
-function heatMap(parent, map) {
-  const rows = map.differing.length / map.columns;
-  const cellSize = map.cell_width * map.cell_height;
-  const equal = d3.rgb(themeColour("stripe"));
-  const caption = `Rows of ${asCount(map.row_length)} elements, ${map.cell_width} × ${map.cell_height} to a cell. ` +
-                  "The darker the red, the more of a cell differs.";
-  const canvas = raster(parent, map.columns, rows, 512, caption, (i) =>
-    map.differing[i] > 0 ? d3.rgb(d3.interpolateYlOrRd(0.45 + (0.5 * map.differing[i]) / cellSize)) : equal);
-  canvas.attr("class", "heat-map").call(withTooltip, () => {
-    const [x, y] = d3.mouse(canvas.node());
-    const place = (at, extent, cells) => Math.max(0, Math.min(Math.floor((at / extent) * cells), cells - 1));
-    const cellColumn = place(x, canvas.node().offsetWidth, map.columns);
-    const cellRow = place(y, canvas.node().offsetHeight, rows);
-    const index = cellRow * map.cell_height * map.row_length + cellColumn * map.cell_width;
-    return `from [${index}]: ${asCount(map.differing[cellRow * map.columns + cellColumn])} differ`;
+// The least and greatest number of each stretch of a plot; NaN where it has no finite one.
+function stretchesOf({ low, high, levels, stretch, elements }) {
+  const level = (at) => DIGIT_VALUES[levels.charCodeAt(at)];
+  const value = (at) => d3.interpolateNumber(low, high)(level(at) / (REPORT.digits.length - 1));
+  return d3.range(levels.length / 2).map((i) => {
+    const [least, greatest] = level(2 * i) <= level(2 * i + 1) ? [value(2 * i), value(2 * i + 1)] : [NaN, NaN];
+    return { from: i * stretch, to: Math.min((i + 1) * stretch, elements), least, greatest };
   });
+}
+
+// An array before and after, on one scale. `halves` are {when, plot}.
+function valuePlot(parent, halves) {
+  const { elements } = halves[0].plot;
+  const finite = halves.filter(({ plot }) => stretchesOf(plot).some(({ least }) => !Number.isNaN(least)));
+  const [low = 0, high = 0] = d3.extent(finite.flatMap(({ plot }) => [plot.low, plot.high]));
+  const x = d3.scaleLinear().domain([0, elements]);
+  const y = d3.scaleLinear().domain([low, high]);
+  const frame = chart(parent, 96, x, y, d3.axisBottom(x).tickValues(x.ticks(4).filter(Number.isInteger)).tickFormat((i) => `[${i}]`),
+                      d3.axisLeft(y).tickValues(low < high ? [low, high] : [low]).tickFormat(d3.format(".3~g")));
+  for (const { when, plot } of halves) {
+    const stretches = stretchesOf(plot);
+    const span = ({ from, to }) => (to - from > 1 ? `[${from}] to [${to - 1}]` : `[${from}]`);
+    const bars = (style, shown) => frame.append("g").attr("class", style).selectAll("rect").data(shown).join("rect")
+      .attr("x", ({ from }) => x(from)).attr("width", ({ from, to }) => x(to) - x(from));
+    bars(`values ${when}`, stretches.filter(({ least }) => !Number.isNaN(least)))
+      .attr("y", ({ greatest }) => y(greatest) - 1).attr("height", ({ least, greatest }) => y(least) - y(greatest) + 2)
+      .call(withTooltip, (each) => `${span(each)} ${when}: about ${[...new Set([each.least, each.greatest].map(d3.format(".2~g")))].join(" to ")}`);
+    bars(`nonfinite ${when}`, plot.nonfinite.map((i) => stretches[i])).attr("y", when === "before" ? 0 : 4).attr("height", 4)
+      .call(withTooltip, (each) => `${span(each)} ${when}: NaN or infinite`);
+  }
 }

@@ -1,24 +1,43 @@
 "use strict";
 // The diff of two captures, and the scaling across several.
 
-function divergenceCard(parent, divergence) {
+function openLaunch(capture, place) {
+  address.go({ ...addressOf(place), zoom: null }, capture.tab);
+  document.getElementById("timeline-card").scrollIntoView();
+}
+
+function pairButtons(parent, captures, { process, launch_a: a, launch_b: b }) {
+  const line = parent.append("p");
+  [a, b].forEach((launch, i) => button(line, `Show launch ${launch} in ${"AB"[i]}`, () => openLaunch(captures[i], { process, launch })));
+}
+
+function findingsOfEach(view, captures) {
+  for (const capture of captures) findingsCard(view, capture, `Findings in ${capture.title}`, (place) => openLaunch(capture, place));
+}
+
+function divergenceCard(parent, captures, divergence) {
   const { kernel, launch_a: a, launch_b: b, process } = divergence;
-  const section = card(parent, `First divergence: ${kernel}`, `launch ${a} in A and ${b} in B, process ${process}`);
+  const section = card(parent, `First divergence: ${kernel}`, `launch ${a} in A and ${b} in B, ${processName(captures[0], process)}`);
   paragraph(section.attr("id", "divergence"), divergence.explanation, "bad");
   for (const note of divergence.notes) paragraph(section, `Note: ${note}`, "warning");
-  for (const difference of divergence.differences) {
-    paragraph(section, difference.text, "mono");
-    if (difference.heat_map) heatMap(section, difference.heat_map);
+  pairButtons(section, captures, divergence);
+  for (const { text, heat_map: map, index } of divergence.differences) {
+    paragraph(section, text, "mono");
+    if (map) heatMap(section, map, index);
+    if (map === null) paragraph(section, "The report has no room for its heat map.", "faint left-out");
   }
 }
 
-function findingsCard(parent, title, findings) {
-  if (!findings.length) return;
-  const section = card(parent, title, "").attr("id", title.toLowerCase());
-  for (const { text, command } of findings) {
-    paragraph(section, text);
-    if (command) paragraph(section, `This decides: ${command}`, "mono faint");
+function pairsCard(parent, title, captures, pairs, { total, command }) {
+  if (pairs.length === 0) return;
+  const section = card(parent, title).attr("id", title.toLowerCase()).attr("class", "findings");
+  for (const pair of pairs) {
+    const part = section.append("article");
+    paragraph(part, pair.text);
+    if (pair.command) commandLine(part, "This decides", pair.command);
+    pairButtons(part, captures, pair);
   }
+  leftOutNote(section, pairs.length, total, command);
 }
 
 function buildCard(parent, build) {
@@ -36,60 +55,100 @@ function buildCard(parent, build) {
   }
 }
 
+// The table, and the chosen kernel as it is in each capture.
+function kernelPairs(view, captures, kernels, cut) {
+  const redIfAny = (cell, count) => cell.classed("bad", count > 0);
+  const lines = tableCard(view, "Kernels", [
+    kernelColumn("display_name"),
+    column("pairs", "pairs", asCount),
+    column("inputs differ", "inputs_differ", asCount, redIfAny),
+    column("only outputs differ", "outputs_differ", asCount, redIfAny),
+    column("median A", (row) => row.a?.median_ns, asDeviceTime),
+    column("median B", (row) => row.b?.median_ns, asDeviceTime),
+    column("change", (row) => (row.a?.median_ns && row.b ? row.b.median_ns / row.a.median_ns - 1 : null), orDash(d3.format("+.0%"))),
+    column("time", "time"),
+  ], kernels, { ...cut, hint: "click a row for the kernel in A and in B" });
+  const panel = view.append("section").attr("id", "kernel");
+  function showChoice() {
+    const [name, program] = [address.get("kernel"), address.get("program")];
+    lines.attr("aria-selected", (row) => row.display_name === name && row.program === (program ?? row.program));
+    panel.text("").attr("hidden", name === null ? "" : null);
+    if (name === null) return;
+    captures.forEach((capture, side) => {
+      const part = panel.append("article");
+      heading(part, "h2", `${name} in ${capture.title}`);
+      const builds = capture.details.kernels[kernelIndex(capture, name)]?.builds ?? [];
+      const idInB = REPORT.diff.builds.find((change) => change.program_a === program)?.program_b ?? program;
+      const build = builds.find((each) => each.program === (side === 0 ? program : idInB)) ?? builds[0];
+      if (build) button(part, `Show launch ${build.example.launch}`, () => openLaunch(capture, build.example));
+      kernelPanel(part, capture, name, build?.program, (place) => openLaunch(capture, place));
+    });
+  }
+  makeChoosable(lines, (row) => {
+    address.go({ kernel: row.display_name, program: row.program || null });
+    showChoice();
+    panel.node().scrollIntoView({ block: "nearest" });
+  });
+  showChoice();
+}
+
 function diffView(view, { diff, captures }) {
+  const cut = (list) => ({
+    total: diff.counts[list],
+    command: `clinspect diff ${captures.map((capture) => capture.quoted_name).join(" ")} --top ${diff.counts[list]}`,
+  });
+  const noteCut = (parent, list) => leftOutNote(parent, diff[list].length, cut(list).total, cut(list).command);
   const top = view.append("div");
   top.append("h1").attr("class", !diff.same ? "bad" : diff.undecided.length ? "warning" : "good").text(diff.verdict);
   captures.forEach((capture, i) => paragraph(top, `${"AB"[i]}: ${capture.name}, ${describeRun(capture)}`, "faint"));
   for (const gap of diff.not_compared) paragraph(top, gap.text, "warning");
+  noteCut(top, "not_compared");
   for (const note of diff.notes) paragraph(top, note, "faint");
   if (diff.kernels_removed.length) paragraph(top, `Kernels only in A: ${diff.kernels_removed.join(", ")}`, "bad");
   if (diff.kernels_added.length) paragraph(top, `Kernels only in B: ${diff.kernels_added.join(", ")}`, "bad");
-  findingsCard(view, "Culprits", diff.culprits);
-  if (diff.first_divergence) divergenceCard(view, diff.first_divergence);
-  findingsCard(view, "Undecided", diff.undecided);
+  pairsCard(view, "Culprits", captures, diff.culprits, cut("culprits"));
+  findingsOfEach(view, captures);
+  if (diff.first_divergence) divergenceCard(view, captures, diff.first_divergence);
+  pairsCard(view, "Undecided", captures, diff.undecided, cut("undecided"));
   if (diff.rules) {
     card(view, "Rules", "if such differences are harmless here, save this in a file and give it to --rules")
       .append("div").attr("class", "listing").append("pre").text(diff.rules);
   }
 
-  const redIfAny = (cell, count) => cell.classed("bad", count > 0);
-  tableCard(view, "Kernels", [
-    kernelColumn("display_name"),
-    column("pairs", "pairs", asCount),
-    column("inputs differ", "inputs_differ", asCount, redIfAny),
-    column("only outputs differ", "outputs_differ", asCount, redIfAny),
-    column("median A", (row) => row.a?.median_ns, asDuration),
-    column("median B", (row) => row.b?.median_ns, asDuration),
-    column("change", (row) => (row.a?.median_ns && row.b ? row.b.median_ns / row.a.median_ns - 1 : null), orDash(d3.format("+.0%"))),
-    column("time", "time"),
-  ], diff.kernels);
+  kernelPairs(view, captures, diff.kernels, cut("kernels"));
   tableCard(view, "Changed work sizes and arguments", [
     column("kernel", "kernel"), column("what", "what"), column("pairs", "launches", asCount),
     column("first", "first_launch", String), column("in A", "a"), column("in B", "b"),
-  ], diff.changes);
-  for (const [side, runs] of [["A", diff.only_in_a], ["B", diff.only_in_b]]) {
+  ], diff.changes, cut("changes"));
+  for (const [side, list] of [["A", "only_in_a"], ["B", "only_in_b"]]) {
     tableCard(view, `Launches only in ${side}`, [
       column("first kernel", "kernel"), column("process", "process", String), column("from", "first", String),
       column("to", "last", String), column("count", "launches", asCount),
-    ], runs);
+    ], diff[list], cut(list));
   }
   for (const build of diff.builds) buildCard(view, build);
+  noteCut(view, "builds");
 }
 
 function scalingView(view, { captures }) {
-  view.append("h1").text(`Scaling across ${captures.length} captures`);
+  const top = view.append("div");
+  top.append("h1").text(`Scaling across ${captures.length} captures`);
+  for (const { label, counts, summary } of captures.filter((each) => each.counts.kernels > each.summary.kernels.length)) {
+    paragraph(top, `Only the ${summary.kernels.length} costliest of ${asCount(counts.kernels)} kernels of ${label} are here.`, "faint left-out");
+  }
+  findingsOfEach(view, captures);
   const labels = captures.map((capture) => capture.label);
   const byName = captures.map(({ summary }) => new Map(summary.kernels.map((kernel) => [kernel.display_name, kernel])));
   const names = [...new Set(byName.flatMap((kernels) => [...kernels.keys()]))];
-  const seriesOf = (field) => names.map((name) => ({ name, values: byName.map((kernels) => kernels.get(name)?.[field] ?? null) }));
-  const growth = ({ values }) => (values[0] && values[values.length - 1] ? values[values.length - 1] / values[0] : null);
+  const seriesOf = (field) => names.map((name) => ({ name, values: byName.map((kernels) => (kernels.has(name) ? kernels.get(name)[field] ?? 0 : null)) }));
+  const growth = ({ values }) => (values[0] && values.at(-1) ? values.at(-1) / values[0] : null);
   for (const [title, field] of [["Total device time", "device_ns"], ["Median launch", "median_ns"]]) {
     const series = seriesOf(field);
-    const section = card(view, title, series.length > 20 ? "the chart shows the first 20 kernels" : "");
+    const section = card(view, title, series.length > 20 ? "the chart shows the first 20 kernels" : "").attr("class", "scaling-card");
     scalingChart(section, labels, series.slice(0, 20));
-    table(section, [
+    table(section, field, [
       kernelColumn("name"),
-      ...labels.map((label, i) => column(label, (row) => row.values[i], asDuration)),
+      ...labels.map((label, i) => column(`${i + 1}: ${label}`, (row) => row.values[i], orDash(asDeviceTime))),
       column("last / first", growth, orDash((ratio) => `${d3.format(".3~r")(ratio)}×`)),
     ], series);
   }

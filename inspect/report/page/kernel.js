@@ -1,37 +1,56 @@
 "use strict";
-// One kernel in detail: durations, arguments and pictures.
+// One kernel in detail: durations, ranks, callers, builds and source.
 
-function argumentsPanel(parent, example) {
-  heading(parent, "h3", "Arguments", `launch ${example.launch} of process ${example.process}, work size ${example.work}`);
-  for (const note of example.notes) paragraph(parent, note, "warning");
-  const mono = (cell) => cell.classed("mono", true);
-  const addContents = (cell, value, argument) => {
-    if (argument.change) cell.append("span").attr("class", argument.after ? "warning" : "faint").text(` · ${argument.change}`);
-    for (const when of ["before", "after"]) {
-      if (argument[when]) cell.append("div").attr("class", "mono faint").text(`${when} ${argument[when]}`);
-    }
-  };
-  table(parent, [column("name", "name", null, mono), column("type", "type", null, mono),
-                 column("value", "value", null, addContents)], example.args);
-  for (const { name, pictures } of example.args.filter((argument) => argument.pictures)) {
-    heading(parent, "h3", `Image ${name}`, `black is ${d3.format(".4~g")(pictures.low)}, white ${d3.format(".4~g")(pictures.high)}`);
-    const row = parent.append("div").attr("class", "pictures");
-    for (const when of ["before", "after"]) if (pictures[when]) picture(row, pictures, pictures[when], when);
-  }
+const callPathText = (kernel, path) => [...path, ...(kernel ? [kernel] : [])].reverse().join(" ‹ ");
+
+function slowestOf({ spread }) {
+  return spread.slowest_rank === null ? `process ${spread.slowest_process}` : `rank ${spread.slowest_rank}`;
 }
 
-function kernelPanel(section, capture, index) {
-  const kernel = capture.summary.kernels[index];
-  const details = capture.details.kernels[index];
-  heading(section.text(""), "h2", kernel.display_name);
-  if (!details) return paragraph(section, "The report has no room for this kernel's details. Try clinspect show.", "faint");
-  const columns = section.append("div").attr("class", "columns");
+function durationsPanel(parent, capture, kernel, details) {
+  if (kernel.timed === 0) return heading(parent, "h3", "Durations", "not timed");
+  const timed = kernel.timed < kernel.launches ? `${asCount(kernel.timed)} of ${asCount(kernel.launches)}` : asCount(kernel.timed);
+  heading(parent, "h3", "Durations", `${timed} timed, median ${asDuration(kernel.median_ns)}; the time axis is logarithmic`);
+  histogram(parent, details.histogram, colourOf(kernel.display_name));
+  if (!kernel.spread) return;
+  const [least, mean, greatest] = ["min_ns", "mean_ns", "max_ns"].map((field) => asDuration(kernel.spread[field]));
+  paragraph(parent, `In a process: least ${least}, mean ${mean}, greatest ${greatest}, in ${slowestOf(kernel)}.`);
+}
+
+function callersPanel(parent, capture, details) {
+  if (details.caller_count === 0) return;
+  const part = parent.append("div").attr("class", "callers");
+  heading(part, "h3", "Callers", "the nearest first");
+  table(part, "callers", [
+    column("path", (row) => callPathText(null, row.path)), column("launches", "launches", asCount), column("total", "device_ns", asDeviceTime),
+  ], details.callers);
+  leftOutNote(part, details.callers.length, details.caller_count, `clinspect ${capture.quoted_name} --json`);
+}
+
+function buildsPanel(parent, capture, details, program, goTo) {
+  const part = parent.append("div").attr("class", "builds");
+  heading(part, "h3", countOf(details.build_count, "build"), "click one for its source and a launch");
+  const lines = table(part, "kernel-builds", [
+    column("program", "program", null, inMono), column("options", "options", null, inMono),
+    column("launches", "launches", asCount), column("total", "device_ns", asDeviceTime),
+  ], details.builds);
+  makeChoosable(lines, (build) => goTo(build.example)).attr("aria-selected", (build) => build.program === program);
+  leftOutNote(part, details.builds.length, details.build_count, `clinspect ${capture.quoted_name} --by build --json`);
+}
+
+const kernelIndex = (capture, name) => capture.summary.kernels.findIndex((kernel) => kernel.display_name === name);
+
+// Shows the source of `program`, or else of the first build. `goTo` is given a launch's place.
+function kernelPanel(parent, capture, name, program, goTo) {
+  const index = kernelIndex(capture, name);
+  const [kernel, details] = [capture.summary.kernels[index], capture.details.kernels[index]];
+  if (!kernel && capture.counts.kernels === capture.summary.kernels.length) return paragraph(parent, "The capture has no such kernel.", "faint");
+  if (!details) return commandLine(parent, "The report has no room for this kernel's details. Try", `clinspect ${capture.quoted_name} --json`);
+  const shown = program ?? details.builds[0].program;
+  const columns = parent.append("div").attr("class", "columns");
   const [left, right] = [columns.append("div"), columns.append("div")];
-  if (kernel.timed > 0) {
-    heading(left, "h3", "Durations", `${asCount(kernel.timed)} timed, median ${asDuration(kernel.median_ns)}`);
-    histogram(left, details.histogram, colourOf(kernel.display_name));
-  }
-  if (details.example) argumentsPanel(left, details.example);
-  else paragraph(left, "The report has no room for its arguments. Try clinspect show.", "faint");
-  sourcePanel(right, details.program, capture.details.programs[details.program], kernel.name);
+  durationsPanel(left, capture, kernel, details);
+  if (details.build_count > 1) buildsPanel(left, capture, details, shown, goTo);
+  callersPanel(left, capture, details);
+  sourcePanel(right, capture, shown, details.builds.find((build) => build.program === shown)?.options, kernel.name);
 }

@@ -36,10 +36,12 @@ function listing(parent, file, kernelName) {
   if (title && title.offsetTop > frame.node().clientHeight / 2) frame.node().scrollTop = title.offsetTop - 44;
 }
 
-function sourcePanel(parent, id, program, kernelName) {
+function sourcePanel(parent, capture, id, options, kernelName) {
+  const program = capture.details.programs[id];
   heading(parent, "h3", "Source", id && `program ${id}`);
-  if (!program) return paragraph(parent, "It is not in the report. Try clinspect source.", "faint");
-  if (program.options.trim()) paragraph(parent, program.options, "mono faint");
+  if (!id) return paragraph(parent, "A native kernel has none.", "faint");
+  if (options?.trim()) paragraph(parent, options, "mono faint");
+  if (!program) return commandLine(parent, "The report has no room for it. Try", `clinspect source ${capture.quoted_name} ${id}`);
   if (program.problem) return paragraph(parent, `There is none: ${program.problem}.`, "faint");
   const menu = parent.append("p").attr("hidden", program.files.length > 1 ? null : "").append("select");
   menu.selectAll("option").data(program.files).join("option").text((file) => file.name || "source");

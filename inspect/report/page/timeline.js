@@ -4,17 +4,9 @@
 const LANE_HEIGHT = 24;
 const NAMES_WIDTH = 190;
 const MEMORY_HEIGHT = 64;
-
-function decodeSpans(numbers) {
-  const spans = [];
-  for (let i = 0, end = 0; i < numbers.length; i += 6) {
-    const [gap, length, idle, entry, count, launch] = numbers.slice(i, i + 6);
-    const begin = end + gap;
-    end = begin + length;
-    spans.push({ begin, end, busy: length - idle, entry, count, launch });
-  }
-  return spans;
-}
+const SHORTEST_VIEW_NS = 200;
+const MOST_KERNELS_IN_KEY = 12;
+const SPAN_MEANINGS = { transfer: "transfer", build: "build", phase: "phase", capture: "capture's own work" };
 
 const firstEndingAfter = d3.bisector((span) => span.end).left;
 
@@ -27,59 +19,93 @@ function timeTickFormat(scale, count) {
 }
 
 class Timeline {
-  constructor(parent, data, chooseKernel) {
-    this.data = data;
-    this.lanes = data.tracks.map((track) => decodeSpans(track.spans));
-    const others = { transfer: "#4b5b76", build: "#8d99ae", phase: "#bcd9d2", capture: "#c3c9d4" };
-    this.colours = data.legend.map(({ kind, name }) => others[kind] ?? colourOf(name));
+  // `choose` is given the launch that is clicked, and `step` the direction in which a key asks for another.
+  constructor(parent, capture, choose, step) {
+    this.capture = capture;
+    this.data = capture.timeline;
+    this.lanes = capture.lanes;
+    this.theme = Object.fromEntries([...Object.keys(SPAN_MEANINGS), "stripe", "bad", "ink"].map((name) => [name, themeColour(name)]));
     this.width = Math.max(parent.append("div").node().clientWidth - NAMES_WIDTH - 16, 200);
-    const end = Math.max(data.end_ns, ...this.lanes.map((spans) => spans[spans.length - 1].end), 1);
-    this.whole = d3.scaleLinear().domain([0, end]).range([0, this.width]);
+    this.end = Math.max(this.data.end_ns, ...this.lanes.flatMap(({ spans, launches }) => [spans.at(-1)?.end ?? 0, launches.at(-1)?.end ?? 0]), 1);
+    this.whole = d3.scaleLinear().domain([0, this.end]).range([0, this.width]);
 
-    const buttons = parent.append("p");
+    this.addButtons(parent.append("p"));
     this.axis = parent.append("svg").attr("width", NAMES_WIDTH + this.width + 16).attr("height", 22)
       .append("g").attr("class", "axis time-axis").attr("transform", `translate(${NAMES_WIDTH},21)`);
-    this.addLanes(parent, chooseKernel);
+    this.addLanes(parent);
     this.addMemory(parent);
-    this.zoom = d3.zoom().scaleExtent([1, Math.max(end / 200, 1)])
+    this.zoom = d3.zoom().scaleExtent([1, Math.max(this.end / SHORTEST_VIEW_NS, 1)]).clickDistance(3)
       .extent([[0, 0], [this.width, 1]]).translateExtent([[0, 0], [this.width, 1]])
       .on("zoom", () => this.draw(d3.event.transform.rescaleX(this.whole)));
-    this.canvas.call(this.zoom);
-    this.addButtons(buttons, end);
+    this.canvas.call(this.zoom).on("keydown", () => this.obey(d3.event, step)).on("click", () => {
+      const span = this.spanAtPointer();
+      if (span?.kind) choose(span);
+    });
+    const [from, to] = (address.get("zoom") ?? "").split("-").map(Number);
+    this.isPlaced = from < to;
+    this.show(...(this.isPlaced ? [from, to] : [0, this.end]));
+    this.zoom.on("zoom.address", () => address.adjust({ zoom: this.scale.domain().map((ns) => Math.max(Math.round(ns), 0)).join("-") }));
   }
 
-  addButtons(parent, end) {
-    const kernels = this.lanes.flat().filter((span) => span.launch >= 0);
-    const views = [["Whole run", 0, end]];
-    if (kernels.length > 0) {
-      views.push(["First to last kernel", d3.min(kernels, (span) => span.begin), d3.max(kernels, (span) => span.end)]);
-    }
-    parent.selectAll("button").data(views).join("button").attr("class", "plain")
-      .text(([title]) => title).on("click", ([, from, to]) => this.show(from, to));
-    this.show(0, end);
+  addButtons(parent) {
+    button(parent, "Whole run", () => this.show(0, this.end));
+    const kernels = this.lanes.flatMap(({ spans, launches }) => [launches[0], launches.at(-1), ...spans.filter((span) => span.entry.kind === "kernel")]).filter(Boolean);
+    if (kernels.length === 0) return;
+    button(parent, "First to last kernel", () => this.show(d3.min(kernels, (span) => span.begin), d3.max(kernels, (span) => span.end)));
+  }
+
+  obey(event, step) {
+    const [from, to] = this.scale.domain();
+    const around = (shift, factor) => () => {
+      const [middle, half] = [(from + to) / 2 + shift * (to - from), (factor * (to - from)) / 2];
+      this.show(middle - half, middle + half);
+    };
+    const action = {
+      ArrowLeft: around(-0.2, 1), ArrowRight: around(0.2, 1), "+": around(0, 0.5), "=": around(0, 0.5), "-": around(0, 2),
+      0: () => this.show(0, this.end), n: () => step(1), p: () => step(-1),
+    }[event.key.length === 1 ? event.key.toLowerCase() : event.key];
+    if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    action();
   }
 
   show(from, to) {
-    const factor = this.whole.domain()[1] / Math.max(to - from, 200);
-    this.canvas.call(this.zoom.transform, d3.zoomIdentity.scale(factor).translate(-this.whole(from), 0));
+    const length = Math.min(Math.max(to - from, SHORTEST_VIEW_NS), this.end);
+    const begin = Math.max(Math.min((from + to - length) / 2, this.end - length), 0);
+    this.canvas.call(this.zoom.transform, d3.zoomIdentity.scale(this.end / length).translate(-this.whole(begin), 0));
   }
 
-  addLanes(parent, chooseKernel) {
+  mark(launch) {
+    this.marked = launch;
+    this.draw(this.scale);
+  }
+
+  // Moves, and zooms in, as far as it takes to see the launch.
+  reveal({ begin, end, kind }) {
+    const [from, to] = this.scale.domain();
+    const length = end > begin ? Math.max(Math.min(to - from, 40 * (end - begin)), 1.2 * (end - begin)) : to - from;
+    if (begin < from || end > to || length < (to - from) / 2) this.show((begin + end - length) / 2, (begin + end + length) / 2);
+    const frame = this.canvas.node().parentNode;
+    if (kind.track !== null) frame.scrollTop = kind.track * LANE_HEIGHT - frame.clientHeight / 2;
+  }
+
+  addLanes(parent) {
+    const { processes } = this.capture.summary;
+    const ownerOf = ({ rank, process }) => (rank !== null ? `rank ${rank}: ` : processes.length > 1 ? `p${process}: ` : "");
+    const names = this.lanes.map((lane) => ownerOf(processes[lane.process]) + lane.name);
     const frame = parent.append("div").attr("class", "lanes");
     frame.append("div").attr("class", "lane-names").style("width", `${NAMES_WIDTH}px`)
-      .selectAll("div").data(this.data.tracks).join("div").style("line-height", `${LANE_HEIGHT}px`)
-      .attr("title", (track) => track.name).text((track) => track.name);
-    const height = Math.max(this.lanes.length, 1) * LANE_HEIGHT;
-    this.canvas = frame.append("canvas").attr("id", "timeline")
-      .attr("width", this.width * devicePixelRatio).attr("height", height * devicePixelRatio)
-      .style("width", `${this.width}px`).style("height", `${height}px`);
+      .selectAll("div").data(names).join("div").style("line-height", `${LANE_HEIGHT}px`).attr("title", String).text(String);
+    this.height = Math.max(this.lanes.length, 1) * LANE_HEIGHT;
+    this.canvas = frame.append("canvas").attr("id", "timeline").attr("tabindex", 0).attr("aria-label", "timeline")
+      .attr("width", this.width * devicePixelRatio).attr("height", this.height * devicePixelRatio)
+      .style("width", `${this.width}px`).style("height", `${this.height}px`);
     this.context = this.canvas.node().getContext("2d");
     this.context.scale(devicePixelRatio, devicePixelRatio);
     this.context.font = `11px ${themeColour("mono")}`;
-    this.canvas.call(withTooltip, () => this.describe(this.spanAtPointer())).on("click", () => {
-      const entry = this.data.legend[this.spanAtPointer()?.entry];
-      if (entry?.kind === "kernel") chooseKernel(entry.name);
-    });
+    // The zoom keeps a press from giving it the keys.
+    this.canvas.on("mousedown.focus", () => this.canvas.node().focus({ preventScroll: true }))
+      .call(withTooltip, () => this.describe(this.spanAtPointer()));
   }
 
   addMemory(parent) {
@@ -93,49 +119,66 @@ class Timeline {
     this.area = svg.append("path").attr("id", "memory").attr("transform", `translate(${NAMES_WIDTH},0)`)
       .attr("fill", "var(--accent)").attr("fill-opacity", 0.3);
     withTooltip(this.area, () => {
-      const time = this.scale.invert(d3.mouse(this.area.node())[0]);
+      const time = this.scale.invert(tooltip.pointerIn(this.canvas.node())[0]);
       return asBytes(this.levels[d3.bisector(([at]) => at).right(this.levels, time, 1) - 1][1]);
     });
   }
 
+  // The nearest within three pixels: a launch, or else another span.
   spanAtPointer() {
-    const [x, y] = d3.mouse(this.canvas.node());
-    const spans = this.lanes[Math.floor(y / LANE_HEIGHT)] ?? [];
-    const span = spans[firstEndingAfter(spans, this.scale.invert(x - 2))];
-    return span && span.begin <= this.scale.invert(x + 2) ? span : null;
+    const [x, y] = tooltip.pointerIn(this.canvas.node());
+    const lane = this.lanes[Math.floor(y / LANE_HEIGHT)];
+    if (!lane) return null;
+    const time = this.scale.invert(x);
+    const distance = ({ begin, end }) => Math.max(begin - time, time - end, 0);
+    const neighbours = [lane.launches, lane.spans].flatMap((spans) => {
+      const next = firstEndingAfter(spans, time);
+      return spans.slice(Math.max(next - 1, 0), next + 1);
+    });
+    const nearest = neighbours.sort((a, b) => distance(a) - distance(b))[0];
+    return nearest && distance(nearest) <= this.scale.invert(x + 3) - time ? nearest : null;
   }
 
   describe(span) {
     if (!span) return null;
-    const { name } = this.data.legend[span.entry];
-    const launch = span.launch < 0 ? "" : `, ${span.count > 1 ? "from " : ""}launch ${span.launch}`;
-    const what = span.count > 1 ? `${asCount(span.count)} merged, the longest ${name}` : name;
-    return `${what}${launch}\n${asDuration(span.busy)}, at ${asDuration(span.begin)}`;
+    if (span.kind) return `${span.kind.kernel}, launch ${span.number}\n${timeOfLaunch(span)}`;
+    const what = span.count > 1 ? `${asCount(span.count)} merged, the longest ${span.entry.name}` : span.entry.name;
+    return `${what}\n${asDeviceTime(span.busy)}, at ${asDuration(span.begin)}`;
+  }
+
+  colourOf({ kind, entry }) {
+    if (kind) return kind.state === "complete" ? colourOf(kind.kernel) : this.theme.bad;
+    return entry.kind === "kernel" ? colourOf(entry.name) : this.theme[entry.kind];
   }
 
   draw(scale) {
     this.scale = scale;
     const ticks = Math.max(Math.floor(this.width / 140), 2);
     this.axis.call(d3.axisTop(scale).ticks(ticks).tickFormat(timeTickFormat(scale, ticks)));
-    this.lanes.forEach((spans, row) => this.drawLane(spans, row * LANE_HEIGHT));
-    const levels = [...this.levels, [this.whole.domain()[1], this.levels[this.levels.length - 1][1]]];
+    this.context.clearRect(0, 0, this.width, this.height);
+    this.lanes.forEach(({ spans, launches }, row) => {
+      this.context.fillStyle = this.theme.stripe;
+      this.context.fillRect(0, row * LANE_HEIGHT + 2, this.width, LANE_HEIGHT - 4);
+      for (const layer of [spans, launches]) this.drawSpans(layer, row * LANE_HEIGHT);
+    });
+    if (this.marked) this.drawMark(this.marked);
+    const levels = [...this.levels, [this.end, this.levels.at(-1)[1]]];
     const x = scale.copy().clamp(true);
     const area = d3.area().curve(d3.curveStepAfter).x(([at]) => x(at)).y0(this.bytes(0));
     this.area.attr("d", area.y1(([, bytes]) => this.bytes(bytes))(levels));
+    tooltip.refresh();
   }
 
   // Draws at most one span for each pixel, so the cost does not grow with their number.
-  drawLane(spans, top) {
+  drawSpans(spans, top) {
     const { context, scale } = this;
-    context.fillStyle = themeColour("stripe");
-    context.fillRect(0, top + 2, this.width, LANE_HEIGHT - 4);
     for (let i = firstEndingAfter(spans, scale.invert(0)), drawnTo = 0; i < spans.length; ) {
       const span = spans[i];
-      const left = Math.max(Math.floor(scale(span.begin)), drawnTo);
-      if (left >= this.width) break;
+      if (scale(span.begin) > this.width) break;
+      const left = Math.min(Math.max(Math.floor(scale(span.begin)), drawnTo), this.width - 1);
       drawnTo = Math.max(Math.min(Math.round(scale(span.end)), this.width), left + 1);
       const width = drawnTo - left;
-      context.fillStyle = this.colours[span.entry];
+      context.fillStyle = this.colourOf(span);
       context.fillRect(left, top + 2, width > 6 ? width - 1 : width, LANE_HEIGHT - 4);
       if (width > 40) this.drawLabel(span, left, top, width);
       i = firstEndingAfter(spans, scale.invert(drawnTo), i + 1);
@@ -143,18 +186,43 @@ class Timeline {
   }
 
   drawLabel(span, left, top, width) {
-    const label = this.data.legend[span.entry].name + (span.count > 1 ? ` ×${span.count}` : "");
-    this.context.fillStyle = d3.lab(this.colours[span.entry]).l > 62 ? "#1c2330" : "#fff";
+    const label = span.kind ? `${span.kind.kernel} ${span.number}` : span.entry.name + (span.count > 1 ? ` ×${span.count}` : "");
+    this.context.fillStyle = d3.lab(this.colourOf(span)).l > 62 ? "#1c2330" : "#fff";
     this.context.fillText(label.slice(0, Math.floor((width - 8) / 6.7)), left + 4, top + 16);
+  }
+
+  drawMark({ begin, end, kind }) {
+    if (kind.track === null || this.scale(end) < 0 || this.scale(begin) > this.width) return;
+    const [left, right] = [Math.max(this.scale(begin) - 3, 1), Math.min(this.scale(end) + 3, this.width - 1)];
+    this.context.strokeStyle = kind.state === "complete" ? this.theme.ink : this.theme.bad;
+    this.context.lineWidth = 2;
+    this.context.strokeRect(left, kind.track * LANE_HEIGHT + 1, right - left, LANE_HEIGHT - 2);
   }
 }
 
-function timelineCard(parent, data, chooseKernel) {
-  const section = card(parent, "Timeline", "scroll to zoom, drag to pan, click a kernel");
-  new Timeline(section, data, chooseKernel);
-  if (data.grain_ns > 0) {
-    paragraph(section, `Neighbours within ${asDuration(data.grain_ns)} are merged. ` +
-                       "clinspect export --format trace keeps each one.", "faint");
+function timelineKey(parent, { summary, counts, timeline }) {
+  const kernels = summary.kernels.slice(0, MOST_KERNELS_IN_KEY).map(({ display_name: name }) => [colourOf(name), name]);
+  const others = Object.entries(SPAN_MEANINGS).filter(([kind]) => timeline.legend.some((entry) => entry.kind === kind))
+    .map(([kind, meaning]) => [`var(--${kind})`, meaning]);
+  if (summary.failed + summary.unfinished > 0) others.push(["var(--bad)", "failed or unfinished"]);
+  const row = legend(parent, [...others, ...kernels]);
+  if (counts.kernels > kernels.length) row.append("span").text(`and ${countOf(counts.kernels - kernels.length, "more kernel")}`);
+}
+
+function timelineCard(parent, capture, choose, step) {
+  const hint = "click a launch; scroll or + − to zoom, drag or ← → to pan, 0 for all, N and P for the next and previous launch";
+  const section = card(parent, "Timeline", hint).attr("id", "timeline-card");
+  const timeline = new Timeline(section, capture, choose, step);
+  timelineKey(section, capture);
+  const { grain_ns: grain, tracks_left_out: tracksLeftOut, launches } = capture.timeline;
+  const unlisted = d3.sum(launches, (list) => list.left_out);
+  const notes = [
+    unlisted > 0 && `The report has no room for ${countOf(unlisted, "launch", "launches")} of their own.`,
+    grain > 0 && `${unlisted > 0 ? "Those, and spans" : "Spans"} that are no launches are merged within ${asDuration(grain)}.`,
+    tracksLeftOut > 0 && `${countOf(tracksLeftOut, "more track")} are left out.`,
+  ].filter(Boolean);
+  if (notes.length > 0) {
+    commandLine(section.append("div").attr("class", "left-out"), `${notes.join(" ")} For all`, `clinspect export ${capture.quoted_name} --format trace`);
   }
-  if (data.tracks_left_out > 0) paragraph(section, `${asCount(data.tracks_left_out)} more tracks are left out.`, "warning");
+  return timeline;
 }

@@ -1,5 +1,5 @@
 "use strict";
-// Formats, cards, tables and the tooltip. Text from a capture enters the page only through .text().
+// Formats, cards and the tooltip. Text from a capture enters the page only through .text().
 
 function threeDigits(value, units, step) {
   let unit = 0;
@@ -12,6 +12,15 @@ const asDuration = orDash((ns) => threeDigits(ns, ["ns", "µs", "ms", "s"], 1000
 const asBytes = orDash((bytes) => threeDigits(bytes, ["B", "KiB", "MiB", "GiB", "TiB"], 1024));
 const asCount = orDash(d3.format(",d"));
 const asPercent = orDash(d3.format(".1%"));
+const asNumber = d3.format(".4~g");
+// No command takes no time at all.
+const asDeviceTime = (ns) => (ns ? asDuration(ns) : "not timed");
+const countOf = (count, noun, plural = `${noun}s`) => `${asCount(count)} ${count === 1 ? noun : plural}`;
+
+function processName({ summary }, process) {
+  const { rank } = summary.processes[process];
+  return rank === null ? `process ${process}` : `process ${process} (rank ${rank})`;
+}
 
 // A kernel keeps its colour in every chart and capture.
 const colourOf = d3.scaleOrdinal(d3.schemeTableau10.slice(0, 9));
@@ -35,54 +44,62 @@ function paragraph(parent, text, style) {
   return parent.append("p").attr("class", style).text(text);
 }
 
-// Shows `text` beside the pointer, or hides the tooltip if there is none.
-function tooltip(text) {
-  const box = d3.select("#tooltip").attr("hidden", text ? null : "").text(text);
-  if (!text) return;
-  const left = Math.min(d3.event.clientX + 14, innerWidth - box.node().offsetWidth - 20);
-  box.style("left", `${left}px`).style("top", `${d3.event.clientY + 16}px`);
+function button(parent, title, action) {
+  return parent.append("button").attr("class", "plain").attr("type", "button").text(title).on("click", action);
 }
+
+function commandLine(parent, aim, command) {
+  paragraph(parent, `${aim}: `, "faint").append("code").text(command);
+}
+
+// Says so, if there are `total` things and fewer are shown.
+function leftOutNote(parent, shown, total, command) {
+  if (total <= shown) return;
+  commandLine(parent.append("div").attr("class", "left-out"), `Only ${asCount(shown)} of ${asCount(total)} are here. For all`, command);
+}
+
+function swatch(parent, colour) {
+  return parent.append("span").attr("class", "swatch").style("background", colour);
+}
+
+// `entries` are pairs of a colour and its meaning.
+function legend(parent, entries) {
+  const row = parent.append("p").attr("class", "legend");
+  for (const [colour, meaning] of entries) swatch(row.append("span").text(meaning), colour).lower();
+  return row;
+}
+
+const tooltip = {
+  pointer: [0, 0],
+  describe: null,
+
+  pointerIn(element) {
+    const { left, top } = element.getBoundingClientRect();
+    return [this.pointer[0] - left - element.clientLeft, this.pointer[1] - top - element.clientTop];
+  },
+
+  // `describe` gives the text for what is under the pointer, or null.
+  show(describe) {
+    this.describe = describe;
+    this.refresh();
+  },
+
+  // It goes to the pointer's other side rather than leave the window.
+  refresh() {
+    const text = this.describe?.();
+    const box = d3.select("#tooltip").attr("hidden", text ? null : "").text(text).style("left", 0).style("top", 0);
+    const { clientWidth, clientHeight } = document.documentElement;
+    const place = (at, size, room) => `${Math.max(at + 14 + size <= room ? at + 14 : at - 10 - size, 0)}px`;
+    const { offsetWidth, offsetHeight } = box.node();
+    box.style("left", place(this.pointer[0], offsetWidth, clientWidth)).style("top", place(this.pointer[1], offsetHeight, clientHeight));
+  },
+};
+
+for (const type of ["mousemove", "mousedown", "wheel"]) {
+  addEventListener(type, ({ clientX, clientY }) => (tooltip.pointer = [clientX, clientY]), { capture: true, passive: true });
+}
+addEventListener("scroll", () => tooltip.show(null), true);
 
 function withTooltip(selection, describe) {
-  selection.on("mousemove", (datum) => tooltip(describe(datum))).on("mouseleave", () => tooltip(null));
-}
-
-// A column has a title and a key, which is a field's name or a function. One with a format holds numbers.
-// `decorate` may add to a cell.
-const column = (title, key, format, decorate) => ({
-  title,
-  format,
-  decorate,
-  value: typeof key === "function" ? key : (row) => row[key],
-});
-
-const kernelColumn = (key) =>
-  column("kernel", key, null, (cell, name) => {
-    cell.classed("mono", true).append("span").lower().attr("class", "swatch").style("background", colourOf(name));
-  });
-
-// A table that sorts by the heading that is clicked. Returns its rows.
-function table(parent, columns, rows) {
-  const element = parent.append("div").attr("class", "scroller").append("table");
-  const headings = element.append("thead").append("tr").selectAll("th").data(columns).join("th");
-  const lines = element.append("tbody").selectAll("tr").data(rows).join("tr");
-  for (const { value, format, decorate } of columns) {
-    lines.append("td").classed("number", Boolean(format)).each(function (row) {
-      const cell = d3.select(this).text(format ? format(value(row)) : value(row));
-      if (decorate) decorate(cell, value(row), row);
-    });
-  }
-  headings.classed("number", (c) => Boolean(c.format)).append("button").text((c) => c.title);
-  headings.on("click", function ({ value, format }) {
-    const was = this.getAttribute("aria-sort");
-    const order = was === "descending" || (!was && !format) ? "ascending" : "descending";
-    headings.attr("aria-sort", null);
-    this.setAttribute("aria-sort", order);
-    lines.sort((a, b) => d3[order](value(a) ?? -1, value(b) ?? -1));
-  });
-  return lines;
-}
-
-function tableCard(parent, title, columns, rows, hint) {
-  if (rows.length > 0) table(card(parent, title, hint), columns, rows);
+  selection.on("mousemove", (datum) => tooltip.show(() => describe(datum))).on("mouseleave", () => tooltip.show(null));
 }

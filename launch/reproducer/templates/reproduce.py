@@ -112,7 +112,9 @@ def read_file(path: str) -> bytes:
 
 
 def program_from_source(path: str) -> Any:
-    program = cl.Program(context, read_file(path))
+    # PyOpenCL takes only text. A byte that is not UTF-8 means the same as its escape, in a literal or a comment.
+    text = read_file(path).decode(errors="surrogateescape")
+    program = cl.Program(context, text.translate({0xDC00 + byte: f"\\{byte:o}" for byte in range(128, 256)}))
     # Asking this makes the program now, so that PyOpenCL cannot take a binary from its cache instead.
     program.get_info(cl.program_info.NUM_DEVICES)
     return program

@@ -1,19 +1,9 @@
 // cl_khr_command_buffer, before and after version 0.9.5 gave every command a `properties` parameter.
 #include <CL/cl_ext.h>
 
-#include <cstring>
-
 #include "tests/apps/fidelity/cases.hpp"
 
 namespace {
-
-cl_version extension_version(Session& cl, const char* name) {
-  cl.need_extension(name);
-  for (const auto& extension :
-       info_list<cl_name_version>(clGetDeviceInfo, cl.device, CL_DEVICE_EXTENSIONS_WITH_VERSION))
-    if (std::strcmp(extension.name, name) == 0) return extension.version;
-  return 0;
-}
 
 // The extension is provisional, so its functions are called by the types of their arguments, whichever
 // version the headers describe.

@@ -98,7 +98,8 @@ void launch_behind_semaphore(Session& cl) {
 
 struct Addressed {
   explicit Addressed(Session& cl) : words(fresh_words(2 * kBlock)) {
-    cl.need_extension("cl_ext_buffer_device_address");
+    need(extension_version(cl, "cl_ext_buffer_device_address") >= CL_MAKE_VERSION(1, 0, 0),
+         "cl_ext_buffer_device_address 1.0");
     const cl_mem_properties properties[] = {0x5000, CL_TRUE, 0};
     view = over(clCreateBufferWithProperties(cl.context, properties, CL_MEM_COPY_HOST_PTR, 4 * words.size(),
                                              words.data(), Checked()),

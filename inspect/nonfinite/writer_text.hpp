@@ -1,0 +1,18 @@
+#pragma once
+
+#include "inspect/nonfinite/search.hpp"
+
+namespace clc::inspect {
+
+// What the terminal and the report say of a launch that writes a NaN or an infinity.
+struct WriterText {
+  std::string title;
+  std::string writes;
+  std::string inputs;
+  std::string doubt;  // that it is the first; may be empty
+  std::string command;
+};
+
+WriterText writer_text(const Capture& capture, std::string_view what, const NonfiniteWriter& writer);
+
+}  // namespace clc::inspect

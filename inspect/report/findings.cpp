@@ -1,0 +1,134 @@
+#include "inspect/report/findings.hpp"
+
+#include <cstring>
+
+#include "common/base/signal_name.hpp"
+#include "common/opencl/cl_names.hpp"
+#include "format/read/read_manifest.hpp"
+#include "inspect/model/names.hpp"
+#include "inspect/model/program_text.hpp"
+#include "inspect/model/sections.hpp"
+#include "inspect/nonfinite/writer_text.hpp"
+#include "inspect/report/packing.hpp"
+#include "launch/blame.hpp"
+
+namespace clc::inspect {
+namespace {
+
+constexpr size_t kLongestLog = 10'000;
+constexpr size_t kLongestLine = 2000;
+
+// Empty if no launcher saw the application fail.
+std::string failure_text(const Capture& capture) try {
+  const std::optional<format::Failure> failure = format::read_failure(capture.folder());
+  if (!failure) return "";
+  const std::string who = failure->rank >= 0 ? fmt::format("rank {}", failure->rank) : "the application";
+  if (failure->signal == 0) return fmt::format("{} exited with status {}", who, failure->status);
+  return fmt::format("{} ended by signal {}, {} ({})", who, failure->signal, signal_name(failure->signal),
+                     strsignal(failure->signal));
+} catch (const Error& error) {
+  return fmt::format("the application failed, and {}", error.what());
+}
+
+void add_endings(const Capture& capture, std::vector<Finding>& findings) {
+  std::string failure = failure_text(capture);
+  const bool is_only_process = capture.processes().size() == 1;
+  if (!failure.empty() && !is_only_process) findings.push_back({std::exchange(failure, "")});
+  for (const Blame& blame : blame_unfinished_launches(capture)) {
+    const std::string who = is_only_process ? "the application" : label_of(*blame.first.process);
+    findings.push_back(
+        {failure.empty() ? who + " ended by a signal, _exit or exec" : std::exchange(failure, ""),
+         {blame.what},
+         blame.first,
+         blame.aim,
+         blame.command});
+  }
+  if (!failure.empty()) findings.push_back({failure, {"no launch was left unfinished"}});
+}
+
+void add_failed_launches(const Capture& capture, std::vector<Finding>& findings) {
+  std::map<std::pair<std::string, int32_t>, std::pair<size_t, uint64_t>> groups;  // the finding, and a count
+  for (const auto& process : capture.processes()) {
+    for (const Launch& launch : process->launches) {
+      if (launch.timing.state != format::State::kFailed) continue;
+      const std::string& kernel = process->kernel_of(launch).name;
+      const auto [group, is_new] = groups.try_emplace({kernel, launch.timing.error}, findings.size(), 0);
+      ++group->second.second;
+      if (!is_new) continue;
+      findings.push_back({fmt::format("launch {} ({}) failed with {}", launch.number, display_name(kernel),
+                                      error_name(launch.timing.error)),
+                          {},
+                          {process.get(), &launch},
+                          "to look at it",
+                          show_command(capture, {process.get(), &launch})});
+    }
+  }
+  for (const auto& [key, group] : groups) {
+    if (group.second > 1)
+      findings[group.first].lines = {
+          fmt::format("so did {} more of this kernel", format_count(group.second - 1))};
+  }
+}
+
+void add_failed_builds(const Capture& capture, const Profile& profile, std::vector<Finding>& findings) {
+  for (const ProgramRow& row : profile.programs) {
+    const format::Program& program = *row.program;
+    if (build_status(program) == "ok") continue;
+    Finding& finding = findings.emplace_back();
+    finding.title = fmt::format("the build of program {} {}", program.id(),
+                                program.result ? "failed with " + build_status(program) : "never finished");
+    if (!trim(program.build.options).empty()) finding.lines = {"options: " + program.build.options};
+    finding.aim = "to see its source";
+    finding.command =
+        shell_command(std::vector<std::string>{"clinspect", "source", capture.folder(), program.id()});
+    try {
+      finding.log = build_log(capture, program);
+    } catch (const Error& damage) {
+      finding.lines.emplace_back(damage.what());
+    }
+    if (finding.log.size() > kLongestLog)
+      finding.lines.emplace_back("the log is cut short; --log prints all of it");
+  }
+}
+
+void add_nonfinite(const Capture& capture, const Rules& rules, std::vector<Finding>& findings) {
+  const NonfiniteFindings found = find_nonfinite(capture, {}, rules);
+  for (const auto& [what, writer] : {std::pair("NaN", &found.nan), std::pair("infinity", &found.infinity)}) {
+    if (!*writer) continue;
+    const WriterText text = writer_text(capture, what, **writer);
+    Finding& finding =
+        findings.emplace_back(Finding{text.title,
+                                      {"it writes " + text.writes, "its inputs " + text.inputs},
+                                      (*writer)->launch,
+                                      "to look at it",
+                                      text.command});
+    if (!text.doubt.empty())
+      finding.lines.push_back(text.doubt + "; capture with --snapshot nonfinite to check each");
+    finding.is_certain = writer == &found.nan;
+  }
+}
+
+}  // namespace
+
+std::vector<Finding> findings_in(const Capture& capture, const Profile& profile, const Rules& rules) {
+  std::vector<Finding> findings;
+  add_endings(capture, findings);
+  add_failed_launches(capture, findings);
+  add_failed_builds(capture, profile, findings);
+  add_nonfinite(capture, rules, findings);
+  return findings;
+}
+
+Json finding_json(const Finding& finding) {
+  Json lines = Json::array();
+  for (const std::string& line : finding.lines) lines.push_back(shortened(line, kLongestLine));
+  return {{"title", finding.title},
+          {"lines", std::move(lines)},
+          {"place", finding.launch.launch != nullptr ? place_json(finding.launch) : Json()},
+          {"aim", finding.aim},
+          {"command", finding.command},
+          {"log", shortened(finding.log, kLongestLog)},
+          {"certain", finding.is_certain}};
+}
+
+}  // namespace clc::inspect

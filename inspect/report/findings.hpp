@@ -1,0 +1,24 @@
+#pragma once
+
+#include "inspect/summary/profile.hpp"
+#include "launch/rules.hpp"
+
+namespace clc::inspect {
+
+// Something that went wrong, with which the page begins.
+struct Finding {
+  std::string title;
+  std::vector<std::string> lines;
+  format::LaunchRef launch;  // if it is about one
+  std::string aim;           // of the command
+  std::string command;
+  std::string log;
+  bool is_certain = true;  // else it may be what the application means to do
+};
+
+// Its end, failed launches and builds, and the first NaN and infinity.
+std::vector<Finding> findings_in(const Capture& capture, const Profile& profile, const Rules& rules);
+
+Json finding_json(const Finding& finding);
+
+}  // namespace clc::inspect

@@ -1,0 +1,91 @@
+#include "launch/blame.hpp"
+
+#include "common/base/one_of.hpp"
+#include "common/base/text.hpp"
+
+namespace clc {
+namespace {
+
+// Launches with a snapshot run one at a time, so only the one at fault stays unfinished.
+std::string rerun_command(const format::Capture& capture, const format::Process& process,
+                          const std::string& launches) {
+  const format::Manifest& manifest = capture.manifest();
+  const auto given = [&](const char* name) {
+    return manifest.options.contains(name) ? manifest.options.at(name) : "";
+  };
+  const std::string folder = (capture.folder() / "").parent_path().string() + "-crash";
+  std::vector<std::string> command{"clcapture", "run", "-o", folder, "--launches", launches};
+  if (process.info.rank >= 0) command.insert(command.end(), {"--ranks", std::to_string(process.info.rank)});
+  for (const char* name : {"via", "max-size"}) {
+    if (!given(name).empty()) command.insert(command.end(), {std::string("--") + name, given(name)});
+  }
+  if (process.info.poisoned) command.emplace_back("--poison");
+  if (is_one_of<std::string>(lowercase(trim(given("reject-binaries"))), {"1", "yes", "on", "true"}))
+    command.emplace_back("--reject-binaries");
+  for (const char* flag : format::kChangeFlags) {
+    for (const std::string& line : split(given(flag), '\n'))
+      command.insert(command.end(), {std::string("--") + flag, line});
+  }
+  command.emplace_back("--");
+  const auto& application = manifest.command.empty() ? process.info.command : manifest.command;
+  command.insert(command.end(), application.begin(), application.end());
+  return shell_command(command);
+}
+
+std::string replay_command(const format::Capture& capture, const format::Process& process,
+                           const std::string& launches) {
+  std::vector<std::string> command{"clreplay", capture.folder(), "--launches", launches};
+  if (capture.processes().size() > 1)
+    command.insert(command.end(), {"--process", std::to_string(process.number)});
+  return shell_command(command);
+}
+
+// Ends are collected in batches, so a launch that is not known to have ended may well have.
+Blame blame_of(const format::Capture& capture, const format::Process& process,
+               const std::vector<const format::Launch*>& unfinished) {
+  const format::Launch& first = *unfinished.front();
+  const bool is_known = unfinished.size() == 1;
+  const std::string range = format::describe_runs({{first.number, unfinished.back()->number}});
+  // The layer waits for a launch whose inputs it has stored. Any other may have ended unseen.
+  const char* const condition = is_known && first.snapshot != nullptr ? "" : "if a kernel crashed or hung, ";
+  Blame blame{{&process, &first}};
+  blame.what =
+      condition +
+      (is_known ? fmt::format("{}launch {} ({}) never finished", first.snapshot != nullptr ? "" : "then ",
+                              range, display_name(process.kernel_of(first).name))
+                : fmt::format("it is one of launches {}, whose ends were not seen", range));
+  const auto was_chosen = [](const format::Launch* launch) {
+    return launch->choice == format::Choice::kChosen;
+  };
+  if (!std::ranges::all_of(unfinished, was_chosen)) {
+    blame.aim = is_known ? "to snapshot it" : "to find out which";
+    blame.command = rerun_command(capture, process, range);
+  } else if (first.snapshot != nullptr) {
+    blame.aim = is_known ? "to replay it" : "to replay them";
+    blame.command = replay_command(capture, process, range);
+  } else {
+    blame.what += fmt::format(
+        ", and {0} inputs were not stored yet: {1} still waiting for {0} turn, or a user event or callback "
+        "kept "
+        "the layer from waiting for them",
+        is_known ? "its" : "their", is_known ? "it was" : "they were");
+  }
+  return blame;
+}
+
+}  // namespace
+
+std::vector<Blame> blame_unfinished_launches(const format::Capture& capture) {
+  std::vector<Blame> blames;
+  for (const auto& process : capture.processes()) {
+    if (process->ending != format::Ending::kDied) continue;
+    std::vector<const format::Launch*> unfinished;
+    for (const format::Launch& launch : process->launches) {
+      if (launch.timing.state == format::State::kUnfinished) unfinished.push_back(&launch);
+    }
+    if (!unfinished.empty()) blames.push_back(blame_of(capture, *process, unfinished));
+  }
+  return blames;
+}
+
+}  // namespace clc

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "format/read/capture.hpp"
+
+namespace clc {
+
+// What a process that died was running, and how to go on from there.
+struct Blame {
+  format::LaunchRef first;  // of its unfinished launches
+  std::string what;
+  std::string aim;      // "to replay it"
+  std::string command;  // empty if none would help
+};
+
+// For each process that died with launches in flight.
+std::vector<Blame> blame_unfinished_launches(const format::Capture& capture);
+
+}  // namespace clc
