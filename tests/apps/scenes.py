@@ -86,6 +86,44 @@ def showcase():
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(cl.Buffer(context, 0, 1000)))
 
 
+def many(launches=1, kernels=1, builds=1, invalid=-1):
+    """Launch n passes n. It is of kernel k{n % kernels}, in build n % builds, and makes a NaN if n is `invalid`."""
+    source = "".join(f"kernel void k{i}(global float* values, int n, float by) {{ values[get_global_id(0)] *= by; }}\n"
+                     for i in range(kernels))
+    programs = [cl.Program(context, f"// build {i}\n{source}").build([f"-DBUILD={i}"]) for i in range(builds)]
+    made = [[cl.Kernel(program, f"k{i}") for i in range(kernels)] for program in programs]
+    values = upload(np.arange(200, dtype=np.float32))
+    for n in range(launches):
+        made[n % builds][n % kernels](queue, (200,), None, values, np.int32(n), np.float32("nan" if n == invalid else -1))
+
+
+def broken_build():
+    try:
+        cl.Program(context, "kernel void k(global int* a) { a[0] = undeclared; }").build()
+    except cl.Error:
+        pass
+
+
+def field(wrong=-1, factor=1):
+    """Copies 256 x 256 floats, each off by `factor` millionths. The one at `wrong` is far off."""
+    kernel = cl.Program(context, """kernel void copy(global float* out, global const float* in) {
+      int i = get_global_id(1) * 256 + get_global_id(0);
+      out[i] = i == %d ? 7 : in[i] * (1 + %d * 1e-6f);
+    }""" % (wrong, factor)).build().copy
+    kernel(queue, (256, 256), None, upload(np.zeros(65536, np.float32)), upload(np.ones(65536, np.float32)))
+
+
+def dim_strip():
+    """Halves an image of 400 x 10 floats, all 8, in place of another that holds 16."""
+    kernel = cl.Program(context, """kernel void dim(read_only image2d_t from, write_only image2d_t to) {
+      int2 at = (int2)(get_global_id(0), get_global_id(1));
+      write_imagef(to, at, read_imagef(from, at) / 2);
+    }""").build().dim
+    floats = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.FLOAT)
+    kernel(queue, (400, 10), None, *[cl.Image(context, cl.mem_flags.COPY_HOST_PTR, floats, (400, 10),
+                                              hostbuf=np.full((10, 400, 4), value, np.float32)) for value in (8, 16)]).wait()
+
+
 def half_written(headers):
     """A kernel fills half of a new buffer; the rest holds what the allocator left there."""
     program = cl.Program(context, CHAIN).build(["-I", headers, "-DFAULT=-1"])

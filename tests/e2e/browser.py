@@ -28,6 +28,7 @@ class Browser:
             os.close(end)
         self.unread = b""
         self.events = []
+        self.pointer = {}
         self.session = {}
         target = self.call("Target.createTarget", url="about:blank")
         self.session = self.call("Target.attachToTarget", flatten=True, **target)
@@ -63,11 +64,15 @@ class Browser:
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=scale,
                   mobile=False)
 
-    def open(self, path):
+    def navigate(self, url):
         self.events.clear()
-        self.call("Page.navigate", url=path.as_uri())
+        self.call("Page.navigate", url=url)
         while not self.seen("Page.loadEventFired"):
             self.events.append(self.receive())
+
+    def open(self, path, fragment=""):
+        self.navigate("about:blank")
+        self.navigate(path.as_uri() + fragment)
         assert [each["request"]["url"] for each in self.seen("Network.requestWillBeSent")] == [path.as_uri()]
         self.evaluate("0")
 
@@ -87,14 +92,50 @@ class Browser:
     def element(self, selector, index=0):
         return f"document.querySelectorAll({json.dumps(selector)})[{index}]"
 
-    def click(self, selector, index=0):
-        self.evaluate(f"{self.element(selector, index)}.click()")
+    def settle(self):
+        """Waits for a redraw, and for the address to be written."""
+        self.evaluate("new Promise(done => setTimeout(() => requestAnimationFrame(done), 130))")
 
-    def wheel(self, selector, distance):
-        box = self.evaluate(f"{self.element(selector)}.getBoundingClientRect().toJSON()")
-        self.call("Input.dispatchMouseEvent", type="mouseWheel", x=box["x"] + box["width"] / 2,
-                  y=box["y"] + 10, deltaX=0, deltaY=distance)
+    def box(self, selector, index=0):
+        return self.evaluate(f"{self.element(selector, index)}.getBoundingClientRect().toJSON()")
+
+    def point_at(self, selector, index=0, x=None, y=None):
+        """Moves the mouse to the element's middle, or that far from its corner."""
+        self.evaluate(f"{self.element(selector, index)}.scrollIntoView({{block: 'nearest'}})")
         self.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        box = self.box(selector, index)
+        self.pointer = {"x": box["x"] + (box["width"] / 2 if x is None else x),
+                        "y": box["y"] + (box["height"] / 2 if y is None else y)}
+        self.call("Input.dispatchMouseEvent", type="mouseMoved", **self.pointer)
+
+    def click(self, selector, index=0, **where):
+        self.point_at(selector, index, **where)
+        for kind in "mousePressed", "mouseReleased":
+            self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **self.pointer)
+        self.settle()
+
+    def click_text(self, selector, text):
+        self.click(selector, self.texts(selector).index(text))
+
+    def wheel(self, distance):
+        self.call("Input.dispatchMouseEvent", type="mouseWheel", deltaX=0, deltaY=distance, **self.pointer)
+        self.settle()
+
+    def press(self, *keys):
+        for key in keys:
+            text = {"text": key.replace("Enter", "\r")} if len(key) == 1 or key == "Enter" else {}
+            self.call("Input.dispatchKeyEvent", type="keyDown", key=key, **text)
+            self.call("Input.dispatchKeyEvent", type="keyUp", key=key)
+        self.settle()
+
+    def fill(self, selector, text):
+        self.click(selector)
+        self.evaluate(f"{self.element(selector)}.select()")
+        self.press(*text, "Enter")
+
+    def prefer(self, scheme):
+        self.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
+        self.settle()
 
     def pixel(self, selector, index, x, y):
         canvas = self.element(selector, index)

@@ -1,17 +1,15 @@
-"""clinspect report, in headless Chromium."""
+"""What clinspect report shows of one capture, in headless Chromium."""
+
+import shlex
 
 import pytest
 
 import harness
-from browser import Browser
-from inspecting import Chains, capture_scene, clinspect, refusal
+from inspecting import capture_distances, capture_scene, clinspect, refusal
+from replay_support import clreplay
+from reporting import browser_fixture, choose, open_report
 
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    browser = Browser(tmp_path_factory.mktemp("profile"))
-    yield browser
-    browser.close()
+browser = browser_fixture()
 
 
 @pytest.fixture(scope="module")
@@ -19,17 +17,6 @@ def showcase(tmp_path_factory):
     folder = tmp_path_factory.mktemp("report") / "<b>&showcase"
     capture_scene(folder, "showcase")
     return folder
-
-
-def open_report(browser, tmp_path, *captures):
-    page = tmp_path / "report.html"
-    clinspect("report", *captures, "-o", page)
-    browser.open(page)
-    return page
-
-
-def choose(browser, kernel):
-    browser.click("#hotspots tbody tr", browser.texts("#hotspots td:first-child").index(kernel))
 
 
 def test_an_applications_text_stays_text(browser, showcase, tmp_path):
@@ -47,7 +34,7 @@ def test_hotspots_sort_and_open_their_kernel(browser, showcase, tmp_path):
         browser.click("#hotspots th", 1)
         assert browser.texts("#hotspots td:first-child") == order
     choose(browser, "weigh")
-    assert "{mass: 1.5, id: -7}" in browser.texts("#kernel td")
+    assert "{mass: 1.5, id: -7}" in browser.texts("#launch td")
     assert 1 <= len(browser.texts(".histogram rect")) <= 3
     choose(browser, "invert")
     assert [browser.pixel(".picture", i, 10, 20) for i in range(4)] == [
@@ -61,32 +48,155 @@ def test_timeline_zooms_with_memory(browser, showcase, tmp_path):
         return browser.texts(".time-axis text"), browser.evaluate(
             "[document.getElementById('timeline').toDataURL(), d3.select('#memory').attr('d')]")
     ticks, drawings = state()
-    browser.wheel("#timeline", -1000)
+    browser.point_at("#timeline")
+    browser.wheel(-1000)
     zoomed_ticks, zoomed_drawings = state()
     assert ticks != zoomed_ticks and all(old != new for old, new in zip(drawings, zoomed_drawings))
-    browser.click("button.plain", 0)
+    browser.click_text("button", "Whole run")
     assert state()[0] == ticks and "24.0 KiB" in browser.texts(".axis text")
 
 
-def test_two_captures_show_their_diff(browser, tmp_path):
-    chains = Chains(tmp_path)
-    open_report(browser, tmp_path, chains("good"), chains("bad", poke=7))
-    assert browser.texts("#tabs button") == ["Diff", "A: good", "B: bad"]
-    assert "launch 7 in A and 7 in B" in browser.texts("#divergence h2")[0]
-    # 1,024 elements lie in rows of 64, and element 200 differs.
-    hot, cold, other = (browser.pixel(".heat-map", 0, x, y) for x, y in ((8, 3), (9, 3), (8, 4)))
-    assert hot != cold == other
-    browser.click("#tabs button", 2)
-    assert browser.texts("#hotspots td:first-child") == ["advance"]
+def test_a_crash_leads_the_page(browser, tmp_path):
+    harness.capture(tmp_path / "my run", harness.app("ordeal"), "crash", 3, status=None)
+    open_report(browser, tmp_path, tmp_path / "my run")
+    assert browser.texts(".findings h3") == ["The application ended by signal 11, SIGSEGV (Segmentation fault)"]
+    assert browser.box(".findings")["top"] < browser.box(".figures")["top"]
+    assert "Launch 2 (count) never finished" in browser.texts(".findings p")
+    stray = browser.texts(".findings td")[-1]
+    assert int(stray) > 1 and browser.texts("#launch td")[-1] == stray
+    command = shlex.split(browser.texts(".findings code")[0])
+    assert "crashed" in harness.run(harness.tool(command[0]), *command[1:], status=1).stdout
+    browser.click_text(".findings button", "Show launch 2")
+    assert browser.texts("#launch h2") == ["Launch 2: count"] and browser.box("#timeline")["top"] < 400
+    lane = browser.texts(".lane-names div").index("not timed, as enqueued")
+    browser.click("#timeline", x=browser.box("#timeline")["width"] - 2, y=24 * lane + 12)
+    assert "never finished" in browser.texts("#tooltip")[0]
 
 
-def test_more_captures_show_scaling(browser, tmp_path):
-    sizes = ["4096", "16384", "65536"]
-    for size in sizes:
-        harness.capture(tmp_path / size, harness.tool("reduction"), size, flags=())
-    open_report(browser, tmp_path, *(tmp_path / size for size in sizes))
-    assert browser.texts("#tabs button") == ["Scaling", *sizes]
-    assert len(browser.texts("path.scaling")) == 2 * 3 and len(browser.texts("circle")) == 2 * 3 * 3
+def test_a_failed_build_and_the_first_nan_lead_it(browser, tmp_path):
+    capture_scene(tmp_path / "build", "broken_build")
+    open_report(browser, tmp_path, tmp_path / "build")
+    assert "CL_BUILD_PROGRAM_FAILURE" in browser.texts(".findings h3")[0]
+    assert "undeclared" in browser.texts(".findings pre")[0]
+    capture_scene(tmp_path / "nan", "many", launches=9, invalid=6)
+    open_report(browser, tmp_path, tmp_path / "nan")
+    assert browser.texts(".findings h3") == ["First NaN: launch 6, k0"] and "Launch 6: k0" in browser.texts("#launch h2")
+    assert browser.texts(".range")[1].startswith("after: 200 NaN") and len(browser.texts(".nonfinite.after rect")) == 100
+
+
+def test_a_healthy_run_has_no_findings(browser, showcase, tmp_path):
+    open_report(browser, tmp_path, showcase)
+    assert browser.texts(".findings") == browser.texts(".left-out") == []
+
+
+@harness.needs_oclgrind
+def test_verdicts_stand_side_by_side(browser, tmp_path):
+    capture_scene(tmp_path / "c", "many", launches=4, kernels=2)
+    env = harness.miscompiling(r"(k1.*)\*= by", "$1+= by", "pocl")
+    for name, flags in ("good", ["--device", "pocl", "--repeat", 3]), ("bad", ["--device", "faulty", "--explain"]):
+        document = clreplay(tmp_path / "c", "--json", *flags, env=env, status=None).stdout
+        (tmp_path / f"{name}.json").write_text(document, encoding="utf-8-sig", newline="\r\n")
+    open_report(browser, tmp_path, tmp_path / "c", tmp_path / "good.json", tmp_path / "bad.json")
+    assert browser.texts(".findings h3") == ["mismatch on faulty: k1, launch 1 and 1 more"]
+    assert browser.texts("#replays td:first-child") == ["k1", "k0"]
+    assert browser.texts("#replays .status") == ["2 exact", "2 mismatch", "2 exact", "2 exact"]
+    assert "cause: optimizer" in browser.texts("#replays td")[2] and browser.texts("#replays th")[2].startswith("faulty")
+    browser.click("#replays td", 4)
+    assert browser.texts("#launch h2") == ["Launch 0: k0"] and browser.texts(".verdict b") == ["exact"] * 2
+    browser.click("#replays td", 2)
+    assert browser.texts(".verdict b") == ["exact", "mismatch"]
+
+
+def test_results_of_another_capture_and_other_files_are_refused(showcase, tmp_path):
+    capture_scene(tmp_path / "c", "many")
+    results = tmp_path / "results.json"
+    results.write_text(clreplay(tmp_path / "c", "--json", "--no-bench").stdout)
+    output = "-o", tmp_path / "report.html"
+    assert "has no launch 0 of k0" in refusal("report", showcase, results, *output)
+    assert "goes behind the capture" in refusal("report", results, tmp_path / "c", *output)
+    assert "is an input" in refusal("report", tmp_path / "c", results, "-o", results)
+    for text in "", "[1]", '{"devices": [], "results": [{"launch": "x"}]}':
+        results.write_text(text)
+        assert "neither a capture nor" in refusal("report", showcase, results, *output)
+    assert not output[1].exists()
+
+
+def test_ranks(browser, tmp_path):
+    script = 'OMPI_COMM_WORLD_RANK=1 "$0" 4000000 & OMPI_COMM_WORLD_RANK=0 "$0" 64; wait'
+    harness.capture(tmp_path / "c", "sh", "-c", script, harness.tool("reduction"), flags=())
+    open_report(browser, tmp_path, tmp_path / "c")
+    assert browser.texts("#processes td:nth-child(2)") == ["0", "1"]
+    assert browser.texts("#kernels-by-rank th")[1:5] == ["least", "mean", "greatest", "slowest"]
+    assert browser.texts("#kernels-by-rank td:nth-child(5)")[0] == "rank 1"
+    assert any(name.startswith("rank 1: queue") for name in browser.texts(".lane-names div"))
+    open_report(browser, tmp_path, tmp_path / "c", fragment="#process=1&launch=0")
+    assert browser.texts("#launch h2") == ["Launch 0 of process 1 (rank 1): square"]
+    assert "4,000,000 x" in browser.texts("#launch td")[2]
+
+
+def test_the_peak_is_that_of_the_chart(browser, tmp_path):
+    # The second process runs while the first holds its memory.
+    script = """import subprocess, sys, numpy, pyopencl as cl
+context = cl.create_some_context(False)
+held = cl.Buffer(context, 0, 100 * 1024)
+sys.argv[1:] and subprocess.run([sys.executable, "-c", sys.argv[1]])"""
+    harness.capture(tmp_path / "c", harness.PYTHON, "-c", script, script)
+    open_report(browser, tmp_path, tmp_path / "c")
+    assert "200 KiB" in browser.texts(".figure b") and "200 KiB" in browser.texts(".axis text")
+    assert browser.texts("#processes td:last-child") == ["100 KiB"] * 2
+
+
+def test_images_keep_their_proportions_and_share_a_scale(browser, tmp_path):
+    capture_scene(tmp_path / "c", "dim_strip")
+    open_report(browser, tmp_path, tmp_path / "c")
+    box = browser.box(".picture", 3)
+    assert box["width"] / box["height"] == pytest.approx(40, rel=0.2)
+    assert [browser.pixel(".picture", i, 5, 1) for i in (2, 3)] == [[255] * 3, [64] * 3]
+
+
+def test_each_build_of_a_kernel_is_shown(browser, tmp_path):
+    capture_scene(tmp_path / "c", "many", launches=5, builds=2)
+    open_report(browser, tmp_path, tmp_path / "c")
+    assert browser.texts(".builds td:nth-child(3)") == ["3", "2"] and "// build 0" in browser.texts("pre.source")[0]
+    browser.click(".builds tbody tr", 1)
+    assert "// build 1" in browser.texts("pre.source")[0] and browser.texts("#launch h2") == ["Launch 1: k0"]
+
+
+def test_an_untimed_kernel_has_no_time(browser, tmp_path):
+    harness.capture(tmp_path / "c", harness.app("ordeal"), "crash", 1, status=None)
+    open_report(browser, tmp_path, tmp_path / "c")
+    assert browser.texts("#hotspots td")[2:] == ["not timed", *"––––––"]
+    assert not any(text == "0 ns" for text in browser.texts("td, .figure b"))
+
+
+def test_a_trimmed_capture_says_so(browser, showcase, tmp_path):
+    clinspect("trim", showcase, "--launches", "1,3", "-o", tmp_path / "t")
+    open_report(browser, tmp_path, tmp_path / "t", fragment="#launch=3")
+    assert "is trimmed" in browser.texts("p.warning")[0] and browser.texts("#launch h2") == ["Launch 3: invert"]
+    browser.fill("#launch input", "2")
+    assert "There is no launch 2" in browser.texts("#launch p")[0]
+
+
+def test_callers_and_phases(browser, tmp_path):
+    capture_distances(tmp_path / "c", "--callstacks")
+    summary = harness.inspect("summary", tmp_path / "c")
+    open_report(browser, tmp_path, tmp_path / "c")
+    costliest = summary["call_paths"][0]
+    assert browser.texts("#call-paths td")[0].split(" ‹ ") == [costliest["kernel"], *costliest["path"][::-1]]
+    choose(browser, costliest["kernel"])
+    assert browser.texts(".callers td")[0].split(" ‹ ") == costliest["path"][::-1]
+
+    def tree():
+        cells = browser.evaluate("""[...document.querySelectorAll('#phases td:first-child')]
+            .map(cell => [cell.textContent, parseInt(cell.style.paddingLeft)])""")
+        return [(name, next((above for above, less in cells[:i][::-1] if less < indent), ""))
+                for i, (name, indent) in enumerate(cells)]
+    orders = [tree()]
+    for _ in range(2):
+        browser.click("#phases th", 0)
+        orders.append(tree())
+    assert orders[1] != orders[2] and sorted(orders[0]) == sorted(orders[1]) == sorted(orders[2])
+    assert any(parent for _, parent in orders[0])
 
 
 def test_bad_input(showcase, tmp_path):
