@@ -7,7 +7,7 @@ folders=("${@:-.}")
 files() { git ls-files -z --cached --others --exclude-standard -- "${folders[@]}" | { grep -zE "$1" || true; }; }
 
 echo "lint: clang-format, shellcheck, flake8, mypy"
-files '\.(cpp|hpp)$' | xargs -0 -r clang-format --dry-run --Werror
+files '\.(cpp|hpp|js)$' | xargs -0 -r clang-format --dry-run --Werror
 files '(\.sh|\.bash|^dev|^\.ci/run)$' | xargs -0 -r shellcheck --external-sources
 files '\.py$' | xargs -0 -r /usr/bin/python3 -m flake8
 files '\.py$' | { grep -zv '^tests/' || true; } |

@@ -57,7 +57,7 @@ def test_timeline_zooms_with_memory(browser, showcase, tmp_path):
 
 
 def test_a_crash_leads_the_page(browser, tmp_path):
-    harness.capture(tmp_path / "my run", harness.app("ordeal"), "crash", 3, status=None)
+    harness.capture(tmp_path / "my run", harness.app("ordeal"), "segfault", 2, status=None)
     open_report(browser, tmp_path, tmp_path / "my run")
     assert browser.texts(".findings h3") == ["The application ended by signal 11, SIGSEGV (Segmentation fault)"]
     assert browser.box(".findings")["top"] < browser.box(".figures")["top"]
@@ -92,8 +92,8 @@ def test_a_healthy_run_has_no_findings(browser, showcase, tmp_path):
 @harness.needs_oclgrind
 def test_verdicts_stand_side_by_side(browser, tmp_path):
     capture_scene(tmp_path / "c", "many", launches=4, kernels=2)
-    env = harness.miscompiling(r"(k1.*)\*= by", "$1+= by", "pocl")
-    for name, flags in ("good", ["--device", "pocl", "--repeat", 3]), ("bad", ["--device", "faulty", "--explain"]):
+    faulty = harness.miscompiling(r"(k1.*)\*= by", "$1+= by", "pocl")
+    for name, env, flags in ("good", None, ["--repeat", 3]), ("bad", faulty, ["--device", "faulty", "--explain"]):
         document = clreplay(tmp_path / "c", "--json", *flags, env=env, status=None).stdout
         (tmp_path / f"{name}.json").write_text(document, encoding="utf-8-sig", newline="\r\n")
     open_report(browser, tmp_path, tmp_path / "c", tmp_path / "good.json", tmp_path / "bad.json")
@@ -163,7 +163,7 @@ def test_each_build_of_a_kernel_is_shown(browser, tmp_path):
 
 
 def test_an_untimed_kernel_has_no_time(browser, tmp_path):
-    harness.capture(tmp_path / "c", harness.app("ordeal"), "crash", 1, status=None)
+    harness.capture(tmp_path / "c", harness.app("ordeal"), "segfault", 0, status=None)
     open_report(browser, tmp_path, tmp_path / "c")
     assert browser.texts("#hotspots td")[2:] == ["not timed", *"––––––"]
     assert not any(text == "0 ns" for text in browser.texts("td, .figure b"))

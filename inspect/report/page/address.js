@@ -34,8 +34,10 @@ const address = {
   // Null removes a value.
   assign(changes) {
     for (const [name, value] of Object.entries(changes)) {
-      if (value === null) this.values.delete(this.fullName(name));
-      else this.values.set(this.fullName(name), value);
+      if (value === null)
+        this.values.delete(this.fullName(name));
+      else
+        this.values.set(this.fullName(name), value);
     }
   },
 

@@ -1,7 +1,7 @@
 "use strict";
 // A capture's own view.
 
-function describeRun({ summary }) {
+function describeRun({summary}) {
   const devices = new Set(summary.processes.flatMap((process) => process.devices.map((device) => device.name.trim())));
   const processes = summary.processes.length > 1 ? `${summary.processes.length} processes on ` : "";
   return processes + ([...devices].join(", ") || "no device");
@@ -11,11 +11,12 @@ function runHeading(view, capture) {
   const top = view.append("div");
   top.append("h1").text(capture.command || capture.name);
   paragraph(top, describeRun(capture), "faint");
-  if (capture.trimmed) paragraph(top, "This capture is trimmed: its figures are of the launches that were kept.", "warning");
+  if (capture.trimmed)
+    paragraph(top, "This capture is trimmed: its figures are of the launches that were kept.", "warning");
   for (const warning of capture.summary.warnings) paragraph(top, warning, "warning");
 }
 
-function figureTiles(view, { summary, timeline }) {
+function figureTiles(view, {summary, timeline}) {
   const devices = summary.processes.flatMap((process) => process.devices);
   const [busy, idle] = ["busy_ns", "idle_ns"].map((field) => d3.sum(devices, (device) => device[field]));
   const isShared = summary.processes.length > 1;
@@ -25,95 +26,153 @@ function figureTiles(view, { summary, timeline }) {
     [asDuration(summary.wall_ns), isShared ? "wall time, summed" : "wall time"],
     [summary.launches > 0 ? asDeviceTime(summary.device_ns) : "–", "in kernels"],
     [asPercent(busy > 0 ? idle / (busy + idle) : null), "device idle"],
-    [asBytes(d3.max(timeline.memory, ([, bytes]) => bytes) ?? 0), isShared ? "peak device memory, of all processes" : "peak device memory"],
+    [
+      asBytes(d3.max(timeline.memory, ([, bytes]) => bytes) ?? 0),
+      isShared ? "peak device memory, of all processes" : "peak device memory"
+    ],
     [asDuration(summary.capture_ns), "capture (left out)"],
   ];
-  view.append("div").attr("class", "figures").selectAll("div").data(figures).join("div").attr("class", "figure")
-    .text(([, label]) => label).append("b").lower().text(([value]) => value);
+  view.append("div")
+    .attr("class", "figures")
+    .selectAll("div")
+    .data(figures)
+    .join("div")
+    .attr("class", "figure")
+    .text(([, label]) => label)
+    .append("b")
+    .lower()
+    .text(([value]) => value);
 }
 
 // What a table of the summary lacks, and where to get it.
-const cutOf = (capture, list) => ({ total: capture.counts[list], command: `clinspect ${capture.quoted_name} --top ${capture.counts[list]}` });
+const cutOf = (capture, list) =>
+  ({total: capture.counts[list], command: `clinspect ${capture.quoted_name} --top ${capture.counts[list]}`});
 
 function hotspots(view, capture) {
   const ifTimed = (field) => (kernel) => (kernel.timed > 0 ? kernel[field] : null);
   const addBar = (cell, share, kernel) => {
-    cell.append("span").attr("class", "share").append("span")
-      .style("width", `${100 * share}%`).style("background", colourOf(kernel.display_name));
+    cell.append("span")
+      .attr("class", "share")
+      .append("span")
+      .style("width", `${100 * share}%`)
+      .style("background", colourOf(kernel.display_name));
   };
-  const addUntimed = (cell, total, { timed, launches }) => {
-    if (timed > 0 && timed < launches) cell.append("div").attr("class", "faint").text(`${asCount(launches - timed)} not timed`);
+  const addUntimed = (cell, total, {timed, launches}) => {
+    if (timed > 0 && timed < launches)
+      cell.append("div").attr("class", "faint").text(`${asCount(launches - timed)} not timed`);
   };
-  return tableCard(view, "Hotspots", [
-    kernelColumn("display_name"),
-    column("launches", "launches", asCount),
-    column("total", ifTimed("device_ns"), asDeviceTime, addUntimed),
-    column("of kernel time", ifTimed("device_share"), asPercent, addBar),
-    column("of wall", ifTimed("wall_share"), asPercent),
-    column("median", "median_ns", asDuration),
-    column("min", "min_ns", asDuration),
-    column("max", "max_ns", asDuration),
-    column("queue wait", "queue_wait_ns", asDuration),
-  ], capture.summary.kernels, { ...cutOf(capture, "kernels"), hint: "click a heading to sort, a row for its details" });
+  return tableCard(view, "Hotspots",
+    [
+      kernelColumn("display_name"),
+      column("launches", "launches", asCount),
+      column("total", ifTimed("device_ns"), asDeviceTime, addUntimed),
+      column("of kernel time", ifTimed("device_share"), asPercent, addBar),
+      column("of wall", ifTimed("wall_share"), asPercent),
+      column("median", "median_ns", asDuration),
+      column("min", "min_ns", asDuration),
+      column("max", "max_ns", asDuration),
+      column("queue wait", "queue_wait_ns", asDuration),
+    ],
+    capture.summary.kernels, {...cutOf(capture, "kernels"), hint: "click a heading to sort, a row for its details"});
 }
 
 // Returns the rows of the kernels' spread over them.
 function processTables(view, capture) {
-  const { processes, kernels } = capture.summary;
-  const hasRanks = processes.some(({ rank }) => rank !== null);
+  const {processes, kernels} = capture.summary;
+  const hasRanks = processes.some(({rank}) => rank !== null);
   if (processes.length < 2 && !hasRanks) return d3.select(null);
   const grid = view.append("div").attr("class", "columns");
-  tableCard(grid, "Processes", [
-    column("process", "process", String), ...(hasRanks ? [column("rank", "rank", orDash(String))] : []), column("host", "host"),
-    column("end", "ending", null, (cell, ending) => cell.classed("bad", ending === "died")),
-    column("launches", "launches", asCount), column("wall", "wall_ns", asDuration),
-    column("device busy", (process) => d3.sum(process.devices, (device) => device.busy_ns) || null, asDuration),
-    column("peak memory", "peak_memory_bytes", asBytes),
-  ], processes);
+  tableCard(grid, "Processes",
+    [
+      column("process", "process", String),
+      ...(hasRanks ? [column("rank", "rank", orDash(String))] : []),
+      column("host", "host"),
+      column("end", "ending", null, (cell, ending) => cell.classed("bad", ending === "died")),
+      column("launches", "launches", asCount),
+      column("wall", "wall_ns", asDuration),
+      column("device busy", (process) => d3.sum(process.devices, (device) => device.busy_ns) || null, asDuration),
+      column("peak memory", "peak_memory_bytes", asBytes),
+    ],
+    processes);
   const ofSpread = (field) => (kernel) => (kernel.timed > 0 ? kernel.spread[field] : null);
-  return tableCard(grid, hasRanks ? "Kernels by rank" : "Kernels by process", [
-    kernelColumn("display_name"), column("least", ofSpread("min_ns"), asDuration), column("mean", ofSpread("mean_ns"), asDuration),
-    column("greatest", ofSpread("max_ns"), asDeviceTime), column("slowest", (kernel) => (kernel.timed > 0 ? slowestOf(kernel) : "–")),
-    column("greatest / mean", ({ spread }) => (spread.mean_ns > 0 ? spread.max_ns / spread.mean_ns : null), orDash(d3.format(".2f"))),
-  ], kernels.filter((kernel) => kernel.spread), { ...cutOf(capture, "kernels"), hint: "total time; one that never ran it counts as 0" });
+  return tableCard(grid, hasRanks ? "Kernels by rank" : "Kernels by process",
+    [
+      kernelColumn("display_name"),
+      column("least", ofSpread("min_ns"), asDuration),
+      column("mean", ofSpread("mean_ns"), asDuration),
+      column("greatest", ofSpread("max_ns"), asDeviceTime),
+      column("slowest", (kernel) => (kernel.timed > 0 ? slowestOf(kernel) : "–")),
+      column("greatest / mean", ({spread}) => (spread.mean_ns > 0 ? spread.max_ns / spread.mean_ns : null),
+        orDash(d3.format(".2f"))),
+    ],
+    kernels.filter((kernel) => kernel.spread),
+    {...cutOf(capture, "kernels"), hint: "total time; one that never ran it counts as 0"});
 }
 
 function furtherTables(view, capture) {
-  const { summary } = capture;
+  const {summary} = capture;
   const grid = view.append("div").attr("class", "columns");
   const indent = (cell, name, phase) => cell.style("padding-left", `${10 + 16 * phase.depth}px`);
-  tableCard(grid, "Phases", [
-    column("phase", "name", null, indent), column("calls", "calls", asCount),
-    column("inclusive", "inclusive_ns", asDuration), column("exclusive", "exclusive_ns", asDuration),
-    column("device time", (phase) => (phase.launches > 0 ? phase.device_ns : null), orDash(asDeviceTime)),
-  ], summary.phases, { ...cutOf(capture, "phases"), sort: sortTree });
-  tableCard(grid, "Transfers", [
-    column("kind", "kind"), column("count", "count", asCount), column("bytes", "bytes", asBytes),
-    column("total", "device_ns", asDeviceTime),
-    column("bandwidth", "bytes_per_second", orDash((rate) => `${asBytes(rate)}/s`)),
-  ], summary.transfers);
-  tableCard(grid, "Builds", [
-    column("program", "id"), column("from", "kind"), column("status", "status", null, (cell, status) => cell.classed("bad", status !== "ok")),
-    column("kernels", (program) => program.kernels.join(", ")), column("total", "build_ns", asDeviceTime),
-  ], summary.programs, cutOf(capture, "programs"));
-  tableCard(grid, "API calls", [
-    column("function", "name"), column("calls", "calls", asCount), column("errors", "errors", asCount),
-    column("total", "total_ns", asDuration),
-  ], summary.api_calls, cutOf(capture, "api_calls"));
-  tableCard(grid, "Call paths", [
-    column("kernel and its callers", (row) => callPathText(row.kernel, row.path)), column("launches", "launches", asCount),
-    column("total", "device_ns", asDeviceTime),
-  ], summary.call_paths, cutOf(capture, "call_paths"));
-  tableCard(grid, "Never released", [
-    column("kind", "kind"), column("count", "count", asCount), column("bytes", (row) => row.bytes || null, asBytes),
-  ], summary.unreleased);
-  tableCard(grid, "Missing or flagged snapshots", [
-    column("launches", "launches", asCount), column("first", "first_launch", String), column("why", "reason"),
-  ], summary.gaps);
+  tableCard(grid, "Phases",
+    [
+      column("phase", "name", null, indent),
+      column("calls", "calls", asCount),
+      column("inclusive", "inclusive_ns", asDuration),
+      column("exclusive", "exclusive_ns", asDuration),
+      column("device time", (phase) => (phase.launches > 0 ? phase.device_ns : null), orDash(asDeviceTime)),
+    ],
+    summary.phases, {...cutOf(capture, "phases"), sort: sortTree});
+  tableCard(grid, "Transfers",
+    [
+      column("kind", "kind"),
+      column("count", "count", asCount),
+      column("bytes", "bytes", asBytes),
+      column("total", "device_ns", asDeviceTime),
+      column("bandwidth", "bytes_per_second", orDash((rate) => `${asBytes(rate)}/s`)),
+    ],
+    summary.transfers);
+  tableCard(grid, "Builds",
+    [
+      column("program", "id"),
+      column("from", "kind"),
+      column("status", "status", null, (cell, status) => cell.classed("bad", status !== "ok")),
+      column("kernels", (program) => program.kernels.join(", ")),
+      column("total", "build_ns", asDeviceTime),
+    ],
+    summary.programs, cutOf(capture, "programs"));
+  tableCard(grid, "API calls",
+    [
+      column("function", "name"),
+      column("calls", "calls", asCount),
+      column("errors", "errors", asCount),
+      column("total", "total_ns", asDuration),
+    ],
+    summary.api_calls, cutOf(capture, "api_calls"));
+  tableCard(grid, "Call paths",
+    [
+      column("kernel and its callers", (row) => callPathText(row.kernel, row.path)),
+      column("launches", "launches", asCount),
+      column("total", "device_ns", asDeviceTime),
+    ],
+    summary.call_paths, cutOf(capture, "call_paths"));
+  tableCard(grid, "Never released",
+    [
+      column("kind", "kind"),
+      column("count", "count", asCount),
+      column("bytes", (row) => row.bytes || null, asBytes),
+    ],
+    summary.unreleased);
+  tableCard(grid, "Missing or flagged snapshots",
+    [
+      column("launches", "launches", asCount),
+      column("first", "first_launch", String),
+      column("why", "reason"),
+    ],
+    summary.gaps);
 }
 
 // The address's values for a launch's place.
-const addressOf = ({ process, launch }) => ({ kernel: null, process: process || null, launch });
+const addressOf = ({process, launch}) => ({kernel: null, process: process || null, launch});
 
 // The chosen launch and its kernel are what the address says: a launch, else a kernel, else the first finding.
 class CaptureView {
@@ -127,10 +186,11 @@ class CaptureView {
     figureTiles(view, capture);
     this.kernelRows = [hotspots(view, capture), processTables(view, capture)];
     for (const rows of this.kernelRows) makeChoosable(rows, (kernel) => this.chooseKernel(kernel.display_name));
-    this.timeline = timelineCard(view, capture, ({ process, number }) => this.choose(addressOf({ process, launch: number })), step);
+    this.timeline =
+      timelineCard(view, capture, ({process, number}) => this.choose(addressOf({process, launch: number})), step);
     if (capture.summary.launches > 0) {
       const section = view.append("section").attr("id", "launch");
-      this.fillForm = launchForm(section, capture, (process, launch) => this.reach({ process, launch }), step);
+      this.fillForm = launchForm(section, capture, (process, launch) => this.reach({process, launch}), step);
       this.launchPanel = section.append("div");
       this.kernelPanel = view.append("section").attr("id", "kernel");
       this.showChoice();
@@ -145,8 +205,8 @@ class CaptureView {
   }
 
   chooseKernel(kernel) {
-    this.choose({ kernel, process: null, launch: null });
-    this.kernelPanel.node().scrollIntoView({ block: "nearest" });
+    this.choose({kernel, process: null, launch: null});
+    this.kernelPanel.node().scrollIntoView({block: "nearest"});
   }
 
   reach(place, scrollTo) {
@@ -158,19 +218,21 @@ class CaptureView {
   step(direction) {
     const list = this.capture.lists[this.launch?.process];
     const next = list?.launches[list.indexFrom(this.launch.number) + direction];
-    if (next) this.reach({ process: next.process, launch: next.number });
+    if (next) this.reach({process: next.process, launch: next.number});
   }
 
   chosenPlace() {
-    const { findings, details } = this.capture;
+    const {findings, details} = this.capture;
     const [kernel, launch] = [address.get("kernel"), address.get("launch")];
-    if (launch !== null) return { process: Number(address.get("process")), launch: /^\d+$/.test(launch) ? Number(launch) : launch };
+    if (launch !== null)
+      return {process: Number(address.get("process")), launch: /^\d+$/.test(launch) ? Number(launch) : launch};
     const exampleOf = (index) => details.kernels[index]?.builds[0].example;
-    return kernel !== null ? exampleOf(kernelIndex(this.capture, kernel)) : findings.find((finding) => finding.place)?.place ?? exampleOf(0);
+    return kernel !== null ? exampleOf(kernelIndex(this.capture, kernel))
+                           : findings.find((finding) => finding.place)?.place ?? exampleOf(0);
   }
 
   showChoice() {
-    const { capture } = this;
+    const {capture} = this;
     const place = this.chosenPlace();
     const launch = (this.launch = launchAt(capture, place));
     const name = launch?.kind.kernel ?? address.get("kernel");
@@ -178,10 +240,13 @@ class CaptureView {
     this.timeline.mark(launch);
     this.fillForm(place?.process || 0, place?.launch ?? "");
     this.launchPanel.text("");
-    if (launch) launchDetails(this.launchPanel, capture, launch);
-    else if (place) missingLaunch(this.launchPanel, capture, place.process, `${place.launch}`);
+    if (launch)
+      launchDetails(this.launchPanel, capture, launch);
+    else if (place)
+      missingLaunch(this.launchPanel, capture, place.process, `${place.launch}`);
     for (const rows of this.kernelRows) rows.attr("aria-selected", (kernel) => kernel.display_name === name);
     heading(this.kernelPanel.text("").attr("hidden", name === null ? "" : null), "h2", name);
-    if (name !== null) kernelPanel(this.kernelPanel, capture, name, launch?.kind.program, (example) => this.reach(example));
+    if (name !== null)
+      kernelPanel(this.kernelPanel, capture, name, launch?.kind.program, (example) => this.reach(example));
   }
 }

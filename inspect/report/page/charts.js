@@ -1,7 +1,12 @@
 "use strict";
 // Histograms, scaling lines and plots of values.
 
-const CHART_MARGIN = { top: 8, right: 30, bottom: 24, left: 70 };
+const CHART_MARGIN = {
+  top: 8,
+  right: 30,
+  bottom: 24,
+  left: 70
+};
 
 // A frame with two axes. Gives the scales their ranges, and returns the group to draw in.
 function chart(parent, height, x, y, xAxis, yAxis) {
@@ -11,7 +16,9 @@ function chart(parent, height, x, y, xAxis, yAxis) {
   y.range([height - margin.bottom, margin.top]);
   const svg = parent.append("svg").attr("width", width).attr("height", height);
   svg.append("g").attr("class", "axis").attr("transform", `translate(0,${height - margin.bottom})`).call(xAxis);
-  svg.append("g").attr("class", "axis").attr("transform", `translate(${margin.left},0)`)
+  svg.append("g")
+    .attr("class", "axis")
+    .attr("transform", `translate(${margin.left},0)`)
     .call(yAxis.tickSize(margin.left + margin.right - width));
   return svg.append("g");
 }
@@ -24,15 +31,16 @@ function durationAxis(axis) {
   return axis.tickValues(ticks).tickFormat(asDuration);
 }
 
-function histogram(parent, { low, high, counts }, colour) {
+function histogram(parent, {low, high, counts}, colour) {
   const edges = d3.range(counts.length + 1).map((i) => low * (high / low) ** (i / counts.length));
   const x = d3.scaleLog().domain([low, high]);
   const y = d3.scaleSqrt().domain([0, d3.max(counts)]);
-  chart(parent, 150, x, y,
-        durationAxis(d3.axisBottom(x)),
-        d3.axisLeft(y).tickValues(y.ticks(3).filter(Number.isInteger)).tickFormat(asCount))
+  chart(parent, 150, x, y, durationAxis(d3.axisBottom(x)),
+    d3.axisLeft(y).tickValues(y.ticks(3).filter(Number.isInteger)).tickFormat(asCount))
     .attr("class", "histogram")
-    .selectAll("rect").data(d3.range(counts.length).filter((i) => counts[i] > 0)).join("rect")
+    .selectAll("rect")
+    .data(d3.range(counts.length).filter((i) => counts[i] > 0))
+    .join("rect")
     .attr("x", (i) => x(edges[i]))
     .attr("width", (i) => Math.max(x(edges[i + 1]) - x(edges[i]) - 1, 1))
     .attr("y", (i) => Math.min(y(counts[i]), y(0) - 2))
@@ -63,46 +71,69 @@ function scalingChart(parent, labels, series) {
   const room = (parent.append("div").node().clientWidth - CHART_MARGIN.left - CHART_MARGIN.right) / labels.length;
   const ticks = fittedLabels(labels, Math.floor(room / 8));
   const plot = chart(parent, 300, x, y, d3.axisBottom(x).tickFormat((i) => ticks[i]), durationAxis(d3.axisLeft(y)));
-  plot.append("text").attr("class", "axis-title").attr("transform", "translate(10,140) rotate(-90)")
-    .attr("text-anchor", "middle").text("time, on a logarithmic scale");
+  plot.append("text")
+    .attr("class", "axis-title")
+    .attr("transform", "translate(10,140) rotate(-90)")
+    .attr("text-anchor", "middle")
+    .text("time, on a logarithmic scale");
   const path = d3.line().defined((value) => value > 0).x((value, i) => x(i)).y(y);
-  for (const { name, values } of series) {
-    plot.append("path").attr("class", "scaling").attr("d", path(values))
-      .attr("fill", "none").attr("stroke", colourOf(name)).attr("stroke-width", 2);
-    plot.append("g").selectAll("circle").data(d3.range(values.length).filter((i) => values[i] > 0)).join("circle")
-      .attr("cx", x).attr("cy", (i) => y(values[i])).attr("r", 4).attr("fill", colourOf(name))
+  for (const {name, values} of series) {
+    plot.append("path")
+      .attr("class", "scaling")
+      .attr("d", path(values))
+      .attr("fill", "none")
+      .attr("stroke", colourOf(name))
+      .attr("stroke-width", 2);
+    plot.append("g")
+      .selectAll("circle")
+      .data(d3.range(values.length).filter((i) => values[i] > 0))
+      .join("circle")
+      .attr("cx", x)
+      .attr("cy", (i) => y(values[i]))
+      .attr("r", 4)
+      .attr("fill", colourOf(name))
       .call(withTooltip, (i) => `${name}\n${labels[i]}: ${asDuration(values[i])}`);
   }
 }
 
 // The least and greatest number of each stretch of a plot; NaN where it has no finite one.
-function stretchesOf({ low, high, levels, stretch, elements }) {
+function stretchesOf({low, high, levels, stretch, elements}) {
   const level = (at) => DIGIT_VALUES[levels.charCodeAt(at)];
   const value = (at) => d3.interpolateNumber(low, high)(level(at) / (REPORT.digits.length - 1));
   return d3.range(levels.length / 2).map((i) => {
     const [least, greatest] = level(2 * i) <= level(2 * i + 1) ? [value(2 * i), value(2 * i + 1)] : [NaN, NaN];
-    return { from: i * stretch, to: Math.min((i + 1) * stretch, elements), least, greatest };
+    return {from: i * stretch, to: Math.min((i + 1) * stretch, elements), least, greatest};
   });
 }
 
 // An array before and after, on one scale. `halves` are {when, plot}.
 function valuePlot(parent, halves) {
-  const { elements } = halves[0].plot;
-  const finite = halves.filter(({ plot }) => stretchesOf(plot).some(({ least }) => !Number.isNaN(least)));
-  const [low = 0, high = 0] = d3.extent(finite.flatMap(({ plot }) => [plot.low, plot.high]));
+  const {elements} = halves[0].plot;
+  const finite = halves.filter(({plot}) => stretchesOf(plot).some(({least}) => !Number.isNaN(least)));
+  const [low = 0, high = 0] = d3.extent(finite.flatMap(({plot}) => [plot.low, plot.high]));
   const x = d3.scaleLinear().domain([0, elements]);
   const y = d3.scaleLinear().domain([low, high]);
-  const frame = chart(parent, 96, x, y, d3.axisBottom(x).tickValues(x.ticks(4).filter(Number.isInteger)).tickFormat((i) => `[${i}]`),
-                      d3.axisLeft(y).tickValues(low < high ? [low, high] : [low]).tickFormat(d3.format(".3~g")));
-  for (const { when, plot } of halves) {
+  const frame = chart(parent, 96, x, y,
+    d3.axisBottom(x).tickValues(x.ticks(4).filter(Number.isInteger)).tickFormat((i) => `[${i}]`),
+    d3.axisLeft(y).tickValues(low < high ? [low, high] : [low]).tickFormat(d3.format(".3~g")));
+  for (const {when, plot} of halves) {
     const stretches = stretchesOf(plot);
-    const span = ({ from, to }) => (to - from > 1 ? `[${from}] to [${to - 1}]` : `[${from}]`);
-    const bars = (style, shown) => frame.append("g").attr("class", style).selectAll("rect").data(shown).join("rect")
-      .attr("x", ({ from }) => x(from)).attr("width", ({ from, to }) => x(to) - x(from));
-    bars(`values ${when}`, stretches.filter(({ least }) => !Number.isNaN(least)))
-      .attr("y", ({ greatest }) => y(greatest) - 1).attr("height", ({ least, greatest }) => y(least) - y(greatest) + 2)
-      .call(withTooltip, (each) => `${span(each)} ${when}: about ${[...new Set([each.least, each.greatest].map(d3.format(".2~g")))].join(" to ")}`);
-    bars(`nonfinite ${when}`, plot.nonfinite.map((i) => stretches[i])).attr("y", when === "before" ? 0 : 4).attr("height", 4)
+    const span = ({from, to}) => (to - from > 1 ? `[${from}] to [${to - 1}]` : `[${from}]`);
+    const extent = ({least, greatest}) => [...new Set([least, greatest].map(d3.format(".2~g")))].join(" to ");
+    const bars = (style, shown) => frame.append("g")
+                                     .attr("class", style)
+                                     .selectAll("rect")
+                                     .data(shown)
+                                     .join("rect")
+                                     .attr("x", ({from}) => x(from))
+                                     .attr("width", ({from, to}) => x(to) - x(from));
+    bars(`values ${when}`, stretches.filter(({least}) => !Number.isNaN(least)))
+      .attr("y", ({greatest}) => y(greatest) - 1)
+      .attr("height", ({least, greatest}) => y(least) - y(greatest) + 2)
+      .call(withTooltip, (each) => `${span(each)} ${when}: about ${extent(each)}`);
+    bars(`nonfinite ${when}`, plot.nonfinite.map((i) => stretches[i]))
+      .attr("y", when === "before" ? 0 : 4)
+      .attr("height", 4)
       .call(withTooltip, (each) => `${span(each)} ${when}: NaN or infinite`);
   }
 }

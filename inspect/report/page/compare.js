@@ -2,33 +2,36 @@
 // The diff of two captures, and the scaling across several.
 
 function openLaunch(capture, place) {
-  address.go({ ...addressOf(place), zoom: null }, capture.tab);
+  address.go({...addressOf(place), zoom: null}, capture.tab);
   document.getElementById("timeline-card").scrollIntoView();
 }
 
-function pairButtons(parent, captures, { process, launch_a: a, launch_b: b }) {
+function pairButtons(parent, captures, {process, launch_a: a, launch_b: b}) {
   const line = parent.append("p");
-  [a, b].forEach((launch, i) => button(line, `Show launch ${launch} in ${"AB"[i]}`, () => openLaunch(captures[i], { process, launch })));
+  [a, b].forEach((launch, i) => button(
+                   line, `Show launch ${launch} in ${"AB"[i]}`, () => openLaunch(captures[i], {process, launch})));
 }
 
 function findingsOfEach(view, captures) {
-  for (const capture of captures) findingsCard(view, capture, `Findings in ${capture.title}`, (place) => openLaunch(capture, place));
+  for (const capture of captures)
+    findingsCard(view, capture, `Findings in ${capture.title}`, (place) => openLaunch(capture, place));
 }
 
 function divergenceCard(parent, captures, divergence) {
-  const { kernel, launch_a: a, launch_b: b, process } = divergence;
-  const section = card(parent, `First divergence: ${kernel}`, `launch ${a} in A and ${b} in B, ${processName(captures[0], process)}`);
+  const {kernel, launch_a: a, launch_b: b, process} = divergence;
+  const section =
+    card(parent, `First divergence: ${kernel}`, `launch ${a} in A and ${b} in B, ${processName(captures[0], process)}`);
   paragraph(section.attr("id", "divergence"), divergence.explanation, "bad");
   for (const note of divergence.notes) paragraph(section, `Note: ${note}`, "warning");
   pairButtons(section, captures, divergence);
-  for (const { text, heat_map: map, index } of divergence.differences) {
+  for (const {text, heat_map: map, index} of divergence.differences) {
     paragraph(section, text, "mono");
     if (map) heatMap(section, map, index);
     if (map === null) paragraph(section, "The report has no room for its heat map.", "faint left-out");
   }
 }
 
-function pairsCard(parent, title, captures, pairs, { total, command }) {
+function pairsCard(parent, title, captures, pairs, {total, command}) {
   if (pairs.length === 0) return;
   const section = card(parent, title).attr("id", title.toLowerCase()).attr("class", "findings");
   for (const pair of pairs) {
@@ -41,33 +44,45 @@ function pairsCard(parent, title, captures, pairs, { total, command }) {
 }
 
 function buildCard(parent, build) {
-  const section = card(parent, `Build of ${build.kernels.join(", ")}`, `${build.program_a} in A, ${build.program_b} in B`);
-  if (build.options_removed.length) paragraph(section, `options only in A: ${build.options_removed.join(" ")}`, "mono bad");
-  if (build.options_added.length) paragraph(section, `options only in B: ${build.options_added.join(" ")}`, "mono good");
+  const section =
+    card(parent, `Build of ${build.kernels.join(", ")}`, `${build.program_a} in A, ${build.program_b} in B`);
+  if (build.options_removed.length)
+    paragraph(section, `options only in A: ${build.options_removed.join(" ")}`, "mono bad");
+  if (build.options_added.length)
+    paragraph(section, `options only in B: ${build.options_added.join(" ")}`, "mono good");
   for (const note of build.notes) paragraph(section, note);
-  const styles = { "+": "added", "-": "removed", "@": "faint" };
+  const styles = {"+": "added", "-": "removed", "@": "faint"};
   for (const file of build.files) {
     heading(section, "h3", file.name, file.note);
     if (!file.diff) continue;
-    section.append("div").attr("class", "listing").append("pre").attr("class", "hunks")
-      .selectAll("div").data(file.diff.trimEnd().split("\n")).join("div")
-      .attr("class", (line) => styles[line[0]]).text((line) => line);
+    section.append("div")
+      .attr("class", "listing")
+      .append("pre")
+      .attr("class", "hunks")
+      .selectAll("div")
+      .data(file.diff.trimEnd().split("\n"))
+      .join("div")
+      .attr("class", (line) => styles[line[0]])
+      .text((line) => line);
   }
 }
 
 // The table, and the chosen kernel as it is in each capture.
 function kernelPairs(view, captures, kernels, cut) {
   const redIfAny = (cell, count) => cell.classed("bad", count > 0);
-  const lines = tableCard(view, "Kernels", [
-    kernelColumn("display_name"),
-    column("pairs", "pairs", asCount),
-    column("inputs differ", "inputs_differ", asCount, redIfAny),
-    column("only outputs differ", "outputs_differ", asCount, redIfAny),
-    column("median A", (row) => row.a?.median_ns, asDeviceTime),
-    column("median B", (row) => row.b?.median_ns, asDeviceTime),
-    column("change", (row) => (row.a?.median_ns && row.b ? row.b.median_ns / row.a.median_ns - 1 : null), orDash(d3.format("+.0%"))),
-    column("time", "time"),
-  ], kernels, { ...cut, hint: "click a row for the kernel in A and in B" });
+  const lines = tableCard(view, "Kernels",
+    [
+      kernelColumn("display_name"),
+      column("pairs", "pairs", asCount),
+      column("inputs differ", "inputs_differ", asCount, redIfAny),
+      column("only outputs differ", "outputs_differ", asCount, redIfAny),
+      column("median A", (row) => row.a?.median_ns, asDeviceTime),
+      column("median B", (row) => row.b?.median_ns, asDeviceTime),
+      column("change", (row) => (row.a?.median_ns && row.b ? row.b.median_ns / row.a.median_ns - 1 : null),
+        orDash(d3.format("+.0%"))),
+      column("time", "time"),
+    ],
+    kernels, {...cut, hint: "click a row for the kernel in A and in B"});
   const panel = view.append("section").attr("id", "kernel");
   function showChoice() {
     const [name, program] = [address.get("kernel"), address.get("program")];
@@ -85,14 +100,14 @@ function kernelPairs(view, captures, kernels, cut) {
     });
   }
   makeChoosable(lines, (row) => {
-    address.go({ kernel: row.display_name, program: row.program || null });
+    address.go({kernel: row.display_name, program: row.program || null});
     showChoice();
-    panel.node().scrollIntoView({ block: "nearest" });
+    panel.node().scrollIntoView({block: "nearest"});
   });
   showChoice();
 }
 
-function diffView(view, { diff, captures }) {
+function diffView(view, {diff, captures}) {
   const cut = (list) => ({
     total: diff.counts[list],
     command: `clinspect diff ${captures.map((capture) => capture.quoted_name).join(" ")} --top ${diff.counts[list]}`,
@@ -112,44 +127,64 @@ function diffView(view, { diff, captures }) {
   pairsCard(view, "Undecided", captures, diff.undecided, cut("undecided"));
   if (diff.rules) {
     card(view, "Rules", "if such differences are harmless here, save this in a file and give it to --rules")
-      .append("div").attr("class", "listing").append("pre").text(diff.rules);
+      .append("div")
+      .attr("class", "listing")
+      .append("pre")
+      .text(diff.rules);
   }
 
   kernelPairs(view, captures, diff.kernels, cut("kernels"));
-  tableCard(view, "Changed work sizes and arguments", [
-    column("kernel", "kernel"), column("what", "what"), column("pairs", "launches", asCount),
-    column("first", "first_launch", String), column("in A", "a"), column("in B", "b"),
-  ], diff.changes, cut("changes"));
+  tableCard(view, "Changed work sizes and arguments",
+    [
+      column("kernel", "kernel"),
+      column("what", "what"),
+      column("pairs", "launches", asCount),
+      column("first", "first_launch", String),
+      column("in A", "a"),
+      column("in B", "b"),
+    ],
+    diff.changes, cut("changes"));
   for (const [side, list] of [["A", "only_in_a"], ["B", "only_in_b"]]) {
-    tableCard(view, `Launches only in ${side}`, [
-      column("first kernel", "kernel"), column("process", "process", String), column("from", "first", String),
-      column("to", "last", String), column("count", "launches", asCount),
-    ], diff[list], cut(list));
+    tableCard(view, `Launches only in ${side}`,
+      [
+        column("first kernel", "kernel"),
+        column("process", "process", String),
+        column("from", "first", String),
+        column("to", "last", String),
+        column("count", "launches", asCount),
+      ],
+      diff[list], cut(list));
   }
   for (const build of diff.builds) buildCard(view, build);
   noteCut(view, "builds");
 }
 
-function scalingView(view, { captures }) {
+function scalingView(view, {captures}) {
   const top = view.append("div");
   top.append("h1").text(`Scaling across ${captures.length} captures`);
-  for (const { label, counts, summary } of captures.filter((each) => each.counts.kernels > each.summary.kernels.length)) {
-    paragraph(top, `Only the ${summary.kernels.length} costliest of ${asCount(counts.kernels)} kernels of ${label} are here.`, "faint left-out");
+  for (const {label, counts, summary} of captures.filter((each) => each.counts.kernels > each.summary.kernels.length)) {
+    paragraph(top,
+      `Only the ${summary.kernels.length} costliest of ${asCount(counts.kernels)} kernels of ${label} are here.`,
+      "faint left-out");
   }
   findingsOfEach(view, captures);
   const labels = captures.map((capture) => capture.label);
-  const byName = captures.map(({ summary }) => new Map(summary.kernels.map((kernel) => [kernel.display_name, kernel])));
+  const byName = captures.map(({summary}) => new Map(summary.kernels.map((kernel) => [kernel.display_name, kernel])));
   const names = [...new Set(byName.flatMap((kernels) => [...kernels.keys()]))];
-  const seriesOf = (field) => names.map((name) => ({ name, values: byName.map((kernels) => (kernels.has(name) ? kernels.get(name)[field] ?? 0 : null)) }));
-  const growth = ({ values }) => (values[0] && values.at(-1) ? values.at(-1) / values[0] : null);
+  const seriesOf = (field) => names.map(
+    (name) => ({name, values: byName.map((kernels) => (kernels.has(name) ? kernels.get(name)[field] ?? 0 : null))}));
+  const growth = ({values}) => (values[0] && values.at(-1) ? values.at(-1) / values[0] : null);
   for (const [title, field] of [["Total device time", "device_ns"], ["Median launch", "median_ns"]]) {
     const series = seriesOf(field);
-    const section = card(view, title, series.length > 20 ? "the chart shows the first 20 kernels" : "").attr("class", "scaling-card");
+    const section =
+      card(view, title, series.length > 20 ? "the chart shows the first 20 kernels" : "").attr("class", "scaling-card");
     scalingChart(section, labels, series.slice(0, 20));
-    table(section, field, [
-      kernelColumn("name"),
-      ...labels.map((label, i) => column(`${i + 1}: ${label}`, (row) => row.values[i], orDash(asDeviceTime))),
-      column("last / first", growth, orDash((ratio) => `${d3.format(".3~r")(ratio)}×`)),
-    ], series);
+    table(section, field,
+      [
+        kernelColumn("name"),
+        ...labels.map((label, i) => column(`${i + 1}: ${label}`, (row) => row.values[i], orDash(asDeviceTime))),
+        column("last / first", growth, orDash((ratio) => `${d3.format(".3~r")(ratio)}×`)),
+      ],
+      series);
   }
 }

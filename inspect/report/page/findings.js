@@ -1,10 +1,17 @@
 "use strict";
 // What went wrong, and what clreplay said.
 
-const STATUS_STYLES = { exact: "good", close: "good", unverified: "warning", skipped: "warning" };
+const STATUS_STYLES = {
+  exact: "good",
+  close: "good",
+  unverified: "warning",
+  skipped: "warning"
+};
 const styleOfStatus = (status) => (Object.hasOwn(STATUS_STYLES, status) ? STATUS_STYLES[status] : "bad");
 
-const asSentence = (text) => text.replace(/^(the|it|its|if|first|launch|rank|process|no|so|but|to|add|from|next|options)\b/, (word) => word[0].toUpperCase() + word.slice(1));
+const asSentence = (text) =>
+  text.replace(/^(the|it|its|if|first|launch|rank|process|no|so|but|to|add|from|next|options)\b/,
+    (word) => word[0].toUpperCase() + word.slice(1));
 
 // `goTo` is given a launch's place. The first finding also shows its launch's arguments.
 function findingsCard(parent, capture, title, goTo) {
@@ -23,13 +30,15 @@ function findingsCard(parent, capture, title, goTo) {
     }
     if (finding.command) commandLine(part, asSentence(finding.aim), finding.command);
   });
-  const { length } = capture.findings;
+  const {length} = capture.findings;
   if (capture.counts.findings > length) {
-    paragraph(section, `Only ${length} of ${asCount(capture.counts.findings)} findings are here; clinspect and clreplay list all.`, "faint left-out");
+    paragraph(section,
+      `Only ${length} of ${asCount(capture.counts.findings)} findings are here; clinspect and clreplay list all.`,
+      "faint left-out");
   }
 }
 
-const deviceTitle = ({ name, driver }) => `${name.trim()}, ${driver}`;
+const deviceTitle = ({name, driver}) => `${name.trim()}, ${driver}`;
 
 function verdictCell(cell, verdicts, goTo) {
   cell.text(verdicts ? "" : "–");
@@ -38,35 +47,45 @@ function verdictCell(cell, verdicts, goTo) {
     cell.append("span").attr("class", `status ${styleOfStatus(status)}`).text(`${asCount(count)} ${status}`);
   }
   if (verdicts.causes.length > 0) cell.append("div").text(`cause: ${verdicts.causes.join(", ")}`);
-  if (verdicts.median_ns !== null) cell.append("div").attr("class", "faint").text(asDuration(verdicts.median_ns) + verdicts.change);
+  if (verdicts.median_ns !== null)
+    cell.append("div").attr("class", "faint").text(asDuration(verdicts.median_ns) + verdicts.change);
   if (verdicts.worst) makeChoosable(cell, () => goTo(verdicts.worst));
 }
 
-function verdictsCard(parent, { verdicts }, goTo) {
+function verdictsCard(parent, {verdicts}, goTo) {
   if (!verdicts) return;
-  const section = card(parent, "Replays", "each kernel on each device; click a cell for its worst launch").attr("id", "replays");
-  const failures = (cell) => cell && d3.sum(Object.entries(cell.statuses), ([status, count]) => (styleOfStatus(status) === "bad" ? -count : 0));
-  table(section, "replays", [
-    kernelColumn("kernel"),
-    ...verdicts.columns.map((device, i) => column(`${deviceTitle(device)}\n${device.platform}, in ${device.file}`, (row) => failures(row.cells[i]),
-                                                  null, (cell, value, row) => verdictCell(cell, row.cells[i], goTo))),
-  ], verdicts.rows);
+  const section =
+    card(parent, "Replays", "each kernel on each device; click a cell for its worst launch").attr("id", "replays");
+  const failures = (cell) =>
+    cell && d3.sum(Object.entries(cell.statuses), ([status, count]) => (styleOfStatus(status) === "bad" ? -count : 0));
+  table(section, "replays",
+    [
+      kernelColumn("kernel"),
+      ...verdicts.columns.map(
+        (device, i) => column(`${deviceTitle(device)}\n${device.platform}, in ${device.file}`,
+          (row) => failures(row.cells[i]), null, (cell, value, row) => verdictCell(cell, row.cells[i], goTo))),
+    ],
+    verdicts.rows);
   if (verdicts.row_count > verdicts.rows.length) {
-    paragraph(section, `Only ${asCount(verdicts.rows.length)} of ${asCount(verdicts.row_count)} kernels are here, the failing first.`, "faint left-out");
+    paragraph(section,
+      `Only ${asCount(verdicts.rows.length)} of ${asCount(verdicts.row_count)} kernels are here, the failing first.`,
+      "faint left-out");
   }
   for (const note of verdicts.notes) paragraph(section, note, "faint");
 }
 
-function launchVerdicts(parent, { verdicts }, { process, number }) {
+function launchVerdicts(parent, {verdicts}, {process, number}) {
   if (!verdicts) return;
   const results = verdicts.launches.filter((each) => each.process === process && each.launch === number);
-  for (const { column: index, status, reason, cause, evidence } of results.sort((a, b) => a.column - b.column)) {
+  for (const {column: index, status, reason, cause, evidence} of results.sort((a, b) => a.column - b.column)) {
     const device = verdicts.columns[index];
-    const line = paragraph(parent, ` on ${deviceTitle(device)} (${device.file})${reason ? `: ${reason}` : ""}`, "verdict");
+    const line =
+      paragraph(parent, ` on ${deviceTitle(device)} (${device.file})${reason ? `: ${reason}` : ""}`, "verdict");
     line.append("b").lower().attr("class", styleOfStatus(status)).text(status);
     if (cause) line.append("div").text(`The cause is ${cause}: ${evidence}`);
   }
   if (verdicts.launch_count > verdicts.launches.length && results.length < verdicts.columns.length) {
-    paragraph(parent, `The report has room for only ${asCount(verdicts.launches.length)} of ${asCount(verdicts.launch_count)} verdicts, the failures first.`, "faint left-out");
+    const [kept, all] = [verdicts.launches.length, verdicts.launch_count].map(asCount);
+    paragraph(parent, `The report has room for only ${kept} of ${all} verdicts, the failures first.`, "faint left-out");
   }
 }

@@ -3,14 +3,16 @@
 
 const callPathText = (kernel, path) => [...path, ...(kernel ? [kernel] : [])].reverse().join(" ‹ ");
 
-function slowestOf({ spread }) {
+function slowestOf({spread}) {
   return spread.slowest_rank === null ? `process ${spread.slowest_process}` : `rank ${spread.slowest_rank}`;
 }
 
 function durationsPanel(parent, capture, kernel, details) {
   if (kernel.timed === 0) return heading(parent, "h3", "Durations", "not timed");
-  const timed = kernel.timed < kernel.launches ? `${asCount(kernel.timed)} of ${asCount(kernel.launches)}` : asCount(kernel.timed);
-  heading(parent, "h3", "Durations", `${timed} timed, median ${asDuration(kernel.median_ns)}; the time axis is logarithmic`);
+  const timed =
+    kernel.timed < kernel.launches ? `${asCount(kernel.timed)} of ${asCount(kernel.launches)}` : asCount(kernel.timed);
+  heading(
+    parent, "h3", "Durations", `${timed} timed, median ${asDuration(kernel.median_ns)}; the time axis is logarithmic`);
   histogram(parent, details.histogram, colourOf(kernel.display_name));
   if (!kernel.spread) return;
   const [least, mean, greatest] = ["min_ns", "mean_ns", "max_ns"].map((field) => asDuration(kernel.spread[field]));
@@ -21,19 +23,27 @@ function callersPanel(parent, capture, details) {
   if (details.caller_count === 0) return;
   const part = parent.append("div").attr("class", "callers");
   heading(part, "h3", "Callers", "the nearest first");
-  table(part, "callers", [
-    column("path", (row) => callPathText(null, row.path)), column("launches", "launches", asCount), column("total", "device_ns", asDeviceTime),
-  ], details.callers);
+  table(part, "callers",
+    [
+      column("path", (row) => callPathText(null, row.path)),
+      column("launches", "launches", asCount),
+      column("total", "device_ns", asDeviceTime),
+    ],
+    details.callers);
   leftOutNote(part, details.callers.length, details.caller_count, `clinspect ${capture.quoted_name} --json`);
 }
 
 function buildsPanel(parent, capture, details, program, goTo) {
   const part = parent.append("div").attr("class", "builds");
   heading(part, "h3", countOf(details.build_count, "build"), "click one for its source and a launch");
-  const lines = table(part, "kernel-builds", [
-    column("program", "program", null, inMono), column("options", "options", null, inMono),
-    column("launches", "launches", asCount), column("total", "device_ns", asDeviceTime),
-  ], details.builds);
+  const lines = table(part, "kernel-builds",
+    [
+      column("program", "program", null, inMono),
+      column("options", "options", null, inMono),
+      column("launches", "launches", asCount),
+      column("total", "device_ns", asDeviceTime),
+    ],
+    details.builds);
   makeChoosable(lines, (build) => goTo(build.example)).attr("aria-selected", (build) => build.program === program);
   leftOutNote(part, details.builds.length, details.build_count, `clinspect ${capture.quoted_name} --by build --json`);
 }
@@ -44,8 +54,11 @@ const kernelIndex = (capture, name) => capture.summary.kernels.findIndex((kernel
 function kernelPanel(parent, capture, name, program, goTo) {
   const index = kernelIndex(capture, name);
   const [kernel, details] = [capture.summary.kernels[index], capture.details.kernels[index]];
-  if (!kernel && capture.counts.kernels === capture.summary.kernels.length) return paragraph(parent, "The capture has no such kernel.", "faint");
-  if (!details) return commandLine(parent, "The report has no room for this kernel's details. Try", `clinspect ${capture.quoted_name} --json`);
+  if (!kernel && capture.counts.kernels === capture.summary.kernels.length)
+    return paragraph(parent, "The capture has no such kernel.", "faint");
+  if (!details)
+    return commandLine(
+      parent, "The report has no room for this kernel's details. Try", `clinspect ${capture.quoted_name} --json`);
   const shown = program ?? details.builds[0].program;
   const columns = parent.append("div").attr("class", "columns");
   const [left, right] = [columns.append("div"), columns.append("div")];

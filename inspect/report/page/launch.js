@@ -1,9 +1,9 @@
 "use strict";
 // One launch in detail: its time, verdicts, arguments and memory.
 
-function timeOfLaunch({ begin, end, kind }) {
+function timeOfLaunch({begin, end, kind}) {
   if (kind.timed) return `${asDuration(end - begin)}, at ${asDuration(begin)}`;
-  const fate = { complete: "not timed", unfinished: "never finished", failed: `failed with ${kind.error}` }[kind.state];
+  const fate = {complete: "not timed", unfinished: "never finished", failed: `failed with ${kind.error}`}[kind.state];
   return `${fate}; enqueued at ${asDuration(begin)}`;
 }
 
@@ -14,9 +14,11 @@ function showCommand(capture, process, number) {
 // What the snapshot shows of one range of memory.
 function memoryDetails(parent, capture, memory) {
   if (memory.change) paragraph(parent, memory.change, memory.changed || !memory.before ? "warning" : "faint");
-  const halves = ["before", "after"].filter((when) => memory[when])
-    .map((when) => ({ when, quote: memory[when].quote, plot: capture.snapshots.plots[memory[when].plot] }));
-  for (const { when, quote, plot } of halves) {
+  const halves =
+    ["before", "after"]
+      .filter((when) => memory[when])
+      .map((when) => ({when, quote: memory[when].quote, plot: capture.snapshots.plots[memory[when].plot]}));
+  for (const {when, quote, plot} of halves) {
     const line = paragraph(parent, `${when}: ${plot.range} `, "range");
     swatch(line, `var(--${when})`).lower();
     line.append("span").attr("class", "mono faint").text(quote);
@@ -27,30 +29,38 @@ function memoryDetails(parent, capture, memory) {
 }
 
 function argumentsPanel(parent, capture, launch, withPlots) {
-  const { kind, process, number } = launch;
+  const {kind, process, number} = launch;
   const values = capture.lists[process].valuesOf(launch);
   const snapshot = capture.snapshotOf.get(`${process}/${number}`);
-  const lacks = (what) => commandLine(parent.append("div").attr("class", "left-out"), `The report has no room for its ${what}. Try`, showCommand(capture, process, number));
+  const lacks = (what) => commandLine(parent.append("div").attr("class", "left-out"),
+    `The report has no room for its ${what}. Try`, showCommand(capture, process, number));
   if (!values) return lacks("arguments");
-  const rows = kind.parameters.map(([name, type], index) => ({ name, type, value: values[index] }));
-  const columns = [column("name", "name", null, inMono), column("type", "type", null, inMono), column("value", "value")];
+  const rows = kind.parameters.map(([name, type], index) => ({name, type, value: values[index]}));
+  const columns =
+    [column("name", "name", null, inMono), column("type", "type", null, inMono), column("value", "value")];
   if (rows.length > 0) table(parent, "arguments", columns, rows);
   if (!withPlots) return;
   if (kind.no_snapshot) return paragraph(parent, `No snapshot: ${kind.no_snapshot}`, "faint");
   if (!snapshot) return lacks("memory");
   for (const note of snapshot.notes) paragraph(parent, note, "warning");
   // Their widths are known only once all are there.
-  parent.append("div").attr("class", "columns memory").selectAll("div").data(snapshot.memory).join("div").each(function (memory) {
-    heading(d3.select(this), "h3", memory.name, values[memory.argument]);
-    memoryDetails(d3.select(this), capture, memory);
-  });
+  parent.append("div")
+    .attr("class", "columns memory")
+    .selectAll("div")
+    .data(snapshot.memory)
+    .join("div")
+    .each(function(memory) {
+      heading(d3.select(this), "h3", memory.name, values[memory.argument]);
+      memoryDetails(d3.select(this), capture, memory);
+    });
 }
 
 function launchDetails(parent, capture, launch) {
-  const { kind, process, number } = launch;
+  const {kind, process, number} = launch;
   const owner = capture.lists.length > 1 ? ` of ${processName(capture, process)}` : "";
   heading(parent, "h2", `Launch ${number}${owner}: ${kind.kernel}`);
-  paragraph(parent, `${timeOfLaunch(launch)}; work size ${kind.work}`, kind.state === "complete" ? "facts" : "facts bad");
+  paragraph(
+    parent, `${timeOfLaunch(launch)}; work size ${kind.work}`, kind.state === "complete" ? "facts" : "facts bad");
   launchVerdicts(parent, capture, launch);
   argumentsPanel(parent, capture, launch, true);
 }
@@ -61,19 +71,23 @@ function missingLaunch(parent, capture, process, text) {
   if (!list) return paragraph(parent, `There is no process ${process}.`, "warning");
   if (!/^\d+$/.test(text)) return paragraph(parent, `"${text}" is not a launch's number.`, "warning");
   if (capture.timeline.launches[process].left_out > 0) {
-    return commandLine(parent, `Launch ${text} is not among those that the report has room for. Try`, showCommand(capture, process, text));
+    return commandLine(parent, `Launch ${text} is not among those that the report has room for. Try`,
+      showCommand(capture, process, text));
   }
-  const known = list.launches.length > 0 ? `launches ${list.launches[0].number} to ${list.launches.at(-1).number}` : "none";
+  const known =
+    list.launches.length > 0 ? `launches ${list.launches[0].number} to ${list.launches.at(-1).number}` : "none";
   const owner = capture.lists.length > 1 ? processName(capture, process) : "the capture";
-  paragraph(parent, `There is no launch ${text}: ${owner} has ${known}${capture.trimmed ? ", and is trimmed" : ""}.`, "warning");
+  paragraph(parent, `There is no launch ${text}: ${owner} has ${known}${capture.trimmed ? ", and is trimmed" : ""}.`,
+    "warning");
 }
 
 // Returns a function that makes it show a process and a number.
 function launchForm(parent, capture, goTo, step) {
   const form = parent.append("form");
-  const input = form.append("label").text("Go to launch ").append("input").attr("inputmode", "numeric").attr("size", 10);
+  const input =
+    form.append("label").text("Go to launch ").append("input").attr("inputmode", "numeric").attr("size", 10);
   const menu = form.append("select").attr("aria-label", "process").attr("hidden", capture.lists.length > 1 ? null : "");
-  menu.selectAll("option").data(capture.lists).join("option").text(({ process }) => processName(capture, process));
+  menu.selectAll("option").data(capture.lists).join("option").text(({process}) => processName(capture, process));
   const submit = () => goTo(menu.property("selectedIndex"), input.property("value").replace(/[\s,]/g, ""));
   form.on("submit", () => {
     d3.event.preventDefault();

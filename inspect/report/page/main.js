@@ -1,18 +1,18 @@
 "use strict";
 // The tabs.
 
-function makeTabs({ captures, diff }) {
+function makeTabs({captures, diff}) {
   const lastName = (capture) => capture.name.replace(/\/+$/, "").split("/").pop();
   const distinct = new Set(captures.map(lastName)).size === captures.length;
   const tabs = [];
-  if (diff) tabs.push({ title: "Diff", draw: (view) => diffView(view, REPORT) });
-  if (captures.length > 2) tabs.push({ title: "Scaling", draw: (view) => scalingView(view, REPORT) });
+  if (diff) tabs.push({title: "Diff", draw: (view) => diffView(view, REPORT)});
+  if (captures.length > 2) tabs.push({title: "Scaling", draw: (view) => scalingView(view, REPORT)});
   captures.forEach((capture, i) => {
     capture.label = distinct ? lastName(capture) : capture.name;
     capture.title = (diff ? `${"AB"[i]}: ` : "") + capture.label;
     capture.tab = tabs.length;
     for (const kernel of capture.summary.kernels) colourOf(kernel.display_name);
-    tabs.push({ title: capture.title, capture, draw: (view) => new CaptureView(view, capture) });
+    tabs.push({title: capture.title, capture, draw: (view) => new CaptureView(view, capture)});
   });
   return tabs;
 }
@@ -21,8 +21,8 @@ function makeTabs({ captures, diff }) {
 function openTab(tabs, index) {
   const hasChoice = (tab) => ["kernel", "launch"].some((name) => address.get(name, tab) !== null);
   const kernel = hasChoice(address.tab) && (tabs[address.tab]?.capture?.chosenKernel ?? address.get("kernel"));
-  const { capture } = tabs[index];
-  address.go(kernel && !hasChoice(index) && capture && kernelIndex(capture, kernel) >= 0 ? { kernel } : {}, index);
+  const {capture} = tabs[index];
+  address.go(kernel && !hasChoice(index) && capture && kernelIndex(capture, kernel) >= 0 ? {kernel} : {}, index);
 }
 
 function start() {

@@ -28,8 +28,8 @@ function table(parent, name, columns, rows, sort = sortFlat) {
   const element = parent.append("div").attr("class", "scroller").append("table");
   const headings = element.append("thead").append("tr").selectAll("th").data(columns).join("th");
   const lines = element.append("tbody").selectAll("tr").data(rows).join("tr");
-  for (const { value, format, decorate } of columns) {
-    lines.append("td").classed("number", Boolean(format)).each(function (row) {
+  for (const {value, format, decorate} of columns) {
+    lines.append("td").classed("number", Boolean(format)).each(function(row) {
       const cell = d3.select(this).text(format ? format(value(row)) : value(row));
       if (decorate) decorate(cell, value(row), row);
     });
@@ -38,7 +38,7 @@ function table(parent, name, columns, rows, sort = sortFlat) {
 
   const key = `sort.${name}`;
   function arrange() {
-    const sorted = columns.find(({ title }) => [title, `-${title}`].includes(address.get(key)));
+    const sorted = columns.find(({title}) => [title, `-${title}`].includes(address.get(key)));
     if (!sorted) return;
     const order = address.get(key) === sorted.title ? "ascending" : "descending";
     headings.attr("aria-sort", (each) => (each === sorted ? order : null));
@@ -46,9 +46,9 @@ function table(parent, name, columns, rows, sort = sortFlat) {
     const places = new Map(sort(rows, (a, b) => d3[order](valueOf(a), valueOf(b))).map((row, i) => [row, i]));
     lines.sort((a, b) => places.get(a) - places.get(b));
   }
-  headings.on("click", ({ title, format }) => {
+  headings.on("click", ({title, format}) => {
     const [first, second] = format ? [`-${title}`, title] : [title, `-${title}`];
-    address.adjust({ [key]: address.get(key) === first ? second : first });
+    address.adjust({[key]: address.get(key) === first ? second : first});
     arrange();
   });
   arrange();
@@ -62,7 +62,7 @@ function makeChoosable(lines, choose) {
 }
 
 // Nothing if there are no rows. Of `total` rows, `command` lists all.
-function tableCard(parent, title, columns, rows, { total, command, hint, sort } = {}) {
+function tableCard(parent, title, columns, rows, {total, command, hint, sort} = {}) {
   if (rows.length === 0) return d3.select(null);
   const name = title.toLowerCase().replaceAll(" ", "-");
   const section = card(parent, title, hint).attr("id", name);

@@ -6,7 +6,12 @@ const NAMES_WIDTH = 190;
 const MEMORY_HEIGHT = 64;
 const SHORTEST_VIEW_NS = 200;
 const MOST_KERNELS_IN_KEY = 12;
-const SPAN_MEANINGS = { transfer: "transfer", build: "build", phase: "phase", capture: "capture's own work" };
+const SPAN_MEANINGS = {
+  transfer: "transfer",
+  build: "build",
+  phase: "phase",
+  capture: "capture's own work"
+};
 
 const firstEndingAfter = d3.bisector((span) => span.end).left;
 
@@ -24,19 +29,28 @@ class Timeline {
     this.capture = capture;
     this.data = capture.timeline;
     this.lanes = capture.lanes;
-    this.theme = Object.fromEntries([...Object.keys(SPAN_MEANINGS), "stripe", "bad", "ink"].map((name) => [name, themeColour(name)]));
+    this.theme = Object.fromEntries(
+      [...Object.keys(SPAN_MEANINGS), "stripe", "bad", "ink"].map((name) => [name, themeColour(name)]));
     this.width = Math.max(parent.append("div").node().clientWidth - NAMES_WIDTH - 16, 200);
-    this.end = Math.max(this.data.end_ns, ...this.lanes.flatMap(({ spans, launches }) => [spans.at(-1)?.end ?? 0, launches.at(-1)?.end ?? 0]), 1);
+    this.end = Math.max(this.data.end_ns,
+      ...this.lanes.flatMap(({spans, launches}) => [spans.at(-1)?.end ?? 0, launches.at(-1)?.end ?? 0]), 1);
     this.whole = d3.scaleLinear().domain([0, this.end]).range([0, this.width]);
 
     this.addButtons(parent.append("p"));
-    this.axis = parent.append("svg").attr("width", NAMES_WIDTH + this.width + 16).attr("height", 22)
-      .append("g").attr("class", "axis time-axis").attr("transform", `translate(${NAMES_WIDTH},21)`);
+    this.axis = parent.append("svg")
+                  .attr("width", NAMES_WIDTH + this.width + 16)
+                  .attr("height", 22)
+                  .append("g")
+                  .attr("class", "axis time-axis")
+                  .attr("transform", `translate(${NAMES_WIDTH},21)`);
     this.addLanes(parent);
     this.addMemory(parent);
-    this.zoom = d3.zoom().scaleExtent([1, Math.max(this.end / SHORTEST_VIEW_NS, 1)]).clickDistance(3)
-      .extent([[0, 0], [this.width, 1]]).translateExtent([[0, 0], [this.width, 1]])
-      .on("zoom", () => this.draw(d3.event.transform.rescaleX(this.whole)));
+    this.zoom = d3.zoom()
+                  .scaleExtent([1, Math.max(this.end / SHORTEST_VIEW_NS, 1)])
+                  .clickDistance(3)
+                  .extent([[0, 0], [this.width, 1]])
+                  .translateExtent([[0, 0], [this.width, 1]])
+                  .on("zoom", () => this.draw(d3.event.transform.rescaleX(this.whole)));
     this.canvas.call(this.zoom).on("keydown", () => this.obey(d3.event, step)).on("click", () => {
       const span = this.spanAtPointer();
       if (span?.kind) choose(span);
@@ -44,14 +58,20 @@ class Timeline {
     const [from, to] = (address.get("zoom") ?? "").split("-").map(Number);
     this.isPlaced = from < to;
     this.show(...(this.isPlaced ? [from, to] : [0, this.end]));
-    this.zoom.on("zoom.address", () => address.adjust({ zoom: this.scale.domain().map((ns) => Math.max(Math.round(ns), 0)).join("-") }));
+    this.zoom.on("zoom.address",
+      () => address.adjust({zoom: this.scale.domain().map((ns) => Math.max(Math.round(ns), 0)).join("-")}));
   }
 
   addButtons(parent) {
     button(parent, "Whole run", () => this.show(0, this.end));
-    const kernels = this.lanes.flatMap(({ spans, launches }) => [launches[0], launches.at(-1), ...spans.filter((span) => span.entry.kind === "kernel")]).filter(Boolean);
+    const kernels =
+      this.lanes
+        .flatMap(({spans,
+          launches}) => [launches[0], launches.at(-1), ...spans.filter((span) => span.entry.kind === "kernel")])
+        .filter(Boolean);
     if (kernels.length === 0) return;
-    button(parent, "First to last kernel", () => this.show(d3.min(kernels, (span) => span.begin), d3.max(kernels, (span) => span.end)));
+    button(parent, "First to last kernel",
+      () => this.show(d3.min(kernels, (span) => span.begin), d3.max(kernels, (span) => span.end)));
   }
 
   obey(event, step) {
@@ -61,8 +81,14 @@ class Timeline {
       this.show(middle - half, middle + half);
     };
     const action = {
-      ArrowLeft: around(-0.2, 1), ArrowRight: around(0.2, 1), "+": around(0, 0.5), "=": around(0, 0.5), "-": around(0, 2),
-      0: () => this.show(0, this.end), n: () => step(1), p: () => step(-1),
+      ArrowLeft: around(-0.2, 1),
+      ArrowRight: around(0.2, 1),
+      "+": around(0, 0.5),
+      "=": around(0, 0.5),
+      "-": around(0, 2),
+      0: () => this.show(0, this.end),
+      n: () => step(1),
+      p: () => step(-1),
     }[event.key.length === 1 ? event.key.toLowerCase() : event.key];
     if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
@@ -81,30 +107,45 @@ class Timeline {
   }
 
   // Moves, and zooms in, as far as it takes to see the launch.
-  reveal({ begin, end, kind }) {
+  reveal({begin, end, kind}) {
     const [from, to] = this.scale.domain();
     const length = end > begin ? Math.max(Math.min(to - from, 40 * (end - begin)), 1.2 * (end - begin)) : to - from;
-    if (begin < from || end > to || length < (to - from) / 2) this.show((begin + end - length) / 2, (begin + end + length) / 2);
+    if (begin < from || end > to || length < (to - from) / 2)
+      this.show((begin + end - length) / 2, (begin + end + length) / 2);
     const frame = this.canvas.node().parentNode;
     if (kind.track !== null) frame.scrollTop = kind.track * LANE_HEIGHT - frame.clientHeight / 2;
   }
 
   addLanes(parent) {
-    const { processes } = this.capture.summary;
-    const ownerOf = ({ rank, process }) => (rank !== null ? `rank ${rank}: ` : processes.length > 1 ? `p${process}: ` : "");
+    const {processes} = this.capture.summary;
+    const ownerOf = ({rank, process}) => (rank !== null ? `rank ${rank}: `
+        : processes.length > 1 ? `p${process}: `
+                               : "");
     const names = this.lanes.map((lane) => ownerOf(processes[lane.process]) + lane.name);
     const frame = parent.append("div").attr("class", "lanes");
-    frame.append("div").attr("class", "lane-names").style("width", `${NAMES_WIDTH}px`)
-      .selectAll("div").data(names).join("div").style("line-height", `${LANE_HEIGHT}px`).attr("title", String).text(String);
+    frame.append("div")
+      .attr("class", "lane-names")
+      .style("width", `${NAMES_WIDTH}px`)
+      .selectAll("div")
+      .data(names)
+      .join("div")
+      .style("line-height", `${LANE_HEIGHT}px`)
+      .attr("title", String)
+      .text(String);
     this.height = Math.max(this.lanes.length, 1) * LANE_HEIGHT;
-    this.canvas = frame.append("canvas").attr("id", "timeline").attr("tabindex", 0).attr("aria-label", "timeline")
-      .attr("width", this.width * devicePixelRatio).attr("height", this.height * devicePixelRatio)
-      .style("width", `${this.width}px`).style("height", `${this.height}px`);
+    this.canvas = frame.append("canvas")
+                    .attr("id", "timeline")
+                    .attr("tabindex", 0)
+                    .attr("aria-label", "timeline")
+                    .attr("width", this.width * devicePixelRatio)
+                    .attr("height", this.height * devicePixelRatio)
+                    .style("width", `${this.width}px`)
+                    .style("height", `${this.height}px`);
     this.context = this.canvas.node().getContext("2d");
     this.context.scale(devicePixelRatio, devicePixelRatio);
     this.context.font = `11px ${themeColour("mono")}`;
     // The zoom keeps a press from giving it the keys.
-    this.canvas.on("mousedown.focus", () => this.canvas.node().focus({ preventScroll: true }))
+    this.canvas.on("mousedown.focus", () => this.canvas.node().focus({preventScroll: true}))
       .call(withTooltip, () => this.describe(this.spanAtPointer()));
   }
 
@@ -114,10 +155,15 @@ class Timeline {
     this.bytes = d3.scaleLinear().domain([0, Math.max(peak, 1)]).range([MEMORY_HEIGHT - 6, 10]);
     const svg = parent.append("svg").attr("width", NAMES_WIDTH + this.width).attr("height", MEMORY_HEIGHT);
     svg.append("text").attr("y", MEMORY_HEIGHT / 2 + 6).style("font-size", "12px").text("device memory");
-    svg.append("g").attr("class", "axis").attr("transform", `translate(${NAMES_WIDTH},0)`)
+    svg.append("g")
+      .attr("class", "axis")
+      .attr("transform", `translate(${NAMES_WIDTH},0)`)
       .call(d3.axisLeft(this.bytes).tickValues([0, peak]).tickFormat(asBytes).tickSize(-this.width));
-    this.area = svg.append("path").attr("id", "memory").attr("transform", `translate(${NAMES_WIDTH},0)`)
-      .attr("fill", "var(--accent)").attr("fill-opacity", 0.3);
+    this.area = svg.append("path")
+                  .attr("id", "memory")
+                  .attr("transform", `translate(${NAMES_WIDTH},0)`)
+                  .attr("fill", "var(--accent)")
+                  .attr("fill-opacity", 0.3);
     withTooltip(this.area, () => {
       const time = this.scale.invert(tooltip.pointerIn(this.canvas.node())[0]);
       return asBytes(this.levels[d3.bisector(([at]) => at).right(this.levels, time, 1) - 1][1]);
@@ -130,7 +176,7 @@ class Timeline {
     const lane = this.lanes[Math.floor(y / LANE_HEIGHT)];
     if (!lane) return null;
     const time = this.scale.invert(x);
-    const distance = ({ begin, end }) => Math.max(begin - time, time - end, 0);
+    const distance = ({begin, end}) => Math.max(begin - time, time - end, 0);
     const neighbours = [lane.launches, lane.spans].flatMap((spans) => {
       const next = firstEndingAfter(spans, time);
       return spans.slice(Math.max(next - 1, 0), next + 1);
@@ -146,7 +192,7 @@ class Timeline {
     return `${what}\n${asDeviceTime(span.busy)}, at ${asDuration(span.begin)}`;
   }
 
-  colourOf({ kind, entry }) {
+  colourOf({kind, entry}) {
     if (kind) return kind.state === "complete" ? colourOf(kind.kernel) : this.theme.bad;
     return entry.kind === "kernel" ? colourOf(entry.name) : this.theme[entry.kind];
   }
@@ -156,7 +202,7 @@ class Timeline {
     const ticks = Math.max(Math.floor(this.width / 140), 2);
     this.axis.call(d3.axisTop(scale).ticks(ticks).tickFormat(timeTickFormat(scale, ticks)));
     this.context.clearRect(0, 0, this.width, this.height);
-    this.lanes.forEach(({ spans, launches }, row) => {
+    this.lanes.forEach(({spans, launches}, row) => {
       this.context.fillStyle = this.theme.stripe;
       this.context.fillRect(0, row * LANE_HEIGHT + 2, this.width, LANE_HEIGHT - 4);
       for (const layer of [spans, launches]) this.drawSpans(layer, row * LANE_HEIGHT);
@@ -171,8 +217,8 @@ class Timeline {
 
   // Draws at most one span for each pixel, so the cost does not grow with their number.
   drawSpans(spans, top) {
-    const { context, scale } = this;
-    for (let i = firstEndingAfter(spans, scale.invert(0)), drawnTo = 0; i < spans.length; ) {
+    const {context, scale} = this;
+    for (let i = firstEndingAfter(spans, scale.invert(0)), drawnTo = 0; i < spans.length;) {
       const span = spans[i];
       if (scale(span.begin) > this.width) break;
       const left = Math.min(Math.max(Math.floor(scale(span.begin)), drawnTo), this.width - 1);
@@ -186,12 +232,13 @@ class Timeline {
   }
 
   drawLabel(span, left, top, width) {
-    const label = span.kind ? `${span.kind.kernel} ${span.number}` : span.entry.name + (span.count > 1 ? ` ×${span.count}` : "");
+    const label =
+      span.kind ? `${span.kind.kernel} ${span.number}` : span.entry.name + (span.count > 1 ? ` ×${span.count}` : "");
     this.context.fillStyle = d3.lab(this.colourOf(span)).l > 62 ? "#1c2330" : "#fff";
     this.context.fillText(label.slice(0, Math.floor((width - 8) / 6.7)), left + 4, top + 16);
   }
 
-  drawMark({ begin, end, kind }) {
+  drawMark({begin, end, kind}) {
     if (kind.track === null || this.scale(end) < 0 || this.scale(begin) > this.width) return;
     const [left, right] = [Math.max(this.scale(begin) - 3, 1), Math.min(this.scale(end) + 3, this.width - 1)];
     this.context.strokeStyle = kind.state === "complete" ? this.theme.ink : this.theme.bad;
@@ -200,29 +247,35 @@ class Timeline {
   }
 }
 
-function timelineKey(parent, { summary, counts, timeline }) {
-  const kernels = summary.kernels.slice(0, MOST_KERNELS_IN_KEY).map(({ display_name: name }) => [colourOf(name), name]);
-  const others = Object.entries(SPAN_MEANINGS).filter(([kind]) => timeline.legend.some((entry) => entry.kind === kind))
-    .map(([kind, meaning]) => [`var(--${kind})`, meaning]);
+function timelineKey(parent, {summary, counts, timeline}) {
+  const kernels = summary.kernels.slice(0, MOST_KERNELS_IN_KEY).map(({display_name: name}) => [colourOf(name), name]);
+  const others =
+    Object.entries(SPAN_MEANINGS).filter(([kind]) => timeline.legend.some((entry) => entry.kind === kind)).map(([
+      kind, meaning
+    ]) => [`var(--${kind})`, meaning]);
   if (summary.failed + summary.unfinished > 0) others.push(["var(--bad)", "failed or unfinished"]);
   const row = legend(parent, [...others, ...kernels]);
-  if (counts.kernels > kernels.length) row.append("span").text(`and ${countOf(counts.kernels - kernels.length, "more kernel")}`);
+  if (counts.kernels > kernels.length)
+    row.append("span").text(`and ${countOf(counts.kernels - kernels.length, "more kernel")}`);
 }
 
 function timelineCard(parent, capture, choose, step) {
-  const hint = "click a launch; scroll or + − to zoom, drag or ← → to pan, 0 for all, N and P for the next and previous launch";
+  const hint =
+    "click a launch; scroll or + − to zoom, drag or ← → to pan, 0 for all, N and P for the next and previous launch";
   const section = card(parent, "Timeline", hint).attr("id", "timeline-card");
   const timeline = new Timeline(section, capture, choose, step);
   timelineKey(section, capture);
-  const { grain_ns: grain, tracks_left_out: tracksLeftOut, launches } = capture.timeline;
+  const {grain_ns: grain, tracks_left_out: tracksLeftOut, launches} = capture.timeline;
   const unlisted = d3.sum(launches, (list) => list.left_out);
   const notes = [
     unlisted > 0 && `The report has no room for ${countOf(unlisted, "launch", "launches")} of their own.`,
-    grain > 0 && `${unlisted > 0 ? "Those, and spans" : "Spans"} that are no launches are merged within ${asDuration(grain)}.`,
+    grain > 0 &&
+      `${unlisted > 0 ? "Those, and spans" : "Spans"} that are no launches are merged within ${asDuration(grain)}.`,
     tracksLeftOut > 0 && `${countOf(tracksLeftOut, "more track")} are left out.`,
   ].filter(Boolean);
   if (notes.length > 0) {
-    commandLine(section.append("div").attr("class", "left-out"), `${notes.join(" ")} For all`, `clinspect export ${capture.quoted_name} --format trace`);
+    commandLine(section.append("div").attr("class", "left-out"), `${notes.join(" ")} For all`,
+      `clinspect export ${capture.quoted_name} --format trace`);
   }
   return timeline;
 }

@@ -18,7 +18,7 @@ class Numbers {
   }
 
   next() {
-    for (let number = 0, weight = 1; ; weight *= BASE) {
+    for (let number = 0, weight = 1;; weight *= BASE) {
       const digit = DIGIT_VALUES[this.text.charCodeAt(this.at++)];
       number += (digit % BASE) * weight;
       if (!(digit >= BASE)) return number;
@@ -39,19 +39,19 @@ class Numbers {
 
 function unpackSpans(text, legend) {
   const spans = [];
-  for (let numbers = new Numbers(text), end = 0; numbers.hasMore; ) {
+  for (let numbers = new Numbers(text), end = 0; numbers.hasMore;) {
     const begin = end + numbers.next();
     end = begin + numbers.next();
-    spans.push({ begin, end, busy: end - begin - numbers.next(), entry: legend[numbers.next()], count: numbers.next() });
+    spans.push({begin, end, busy: end - begin - numbers.next(), entry: legend[numbers.next()], count: numbers.next()});
   }
   return spans;
 }
 
 // One process's launches, by number. Each has its `kind`, which is what it has in common with others.
 class LaunchList {
-  constructor(process, { kinds, numbers, texts }) {
-    Object.assign(this, { process, kinds, numbers, texts, launches: [] });
-    this.walk((number, kind, begin, end) => void this.launches.push({ process, number, kind, begin, end }));
+  constructor(process, {kinds, numbers, texts}) {
+    Object.assign(this, {process, kinds, numbers, texts, launches: []});
+    this.walk((number, kind, begin, end) => void this.launches.push({process, number, kind, begin, end}));
   }
 
   // Until `visit` returns true. Before it, `change` gets each of the launch's values that changed.
@@ -67,7 +67,7 @@ class LaunchList {
         const place = numbers.next();
         if (!change) continue;
         const textEnd = this.texts.indexOf("\x7f", textAt);
-        const { length } = kind.parameters;
+        const {length} = kind.parameters;
         change(kind, place % length, Math.floor(place / length), this.texts.slice(textAt, textEnd));
         textAt = textEnd + 1;
       }
@@ -103,9 +103,10 @@ class LaunchList {
 // Gives a capture its `lists` of launches and its `lanes`, each with its launches and its other spans in order.
 function unpack(capture) {
   if (capture.lists) return capture;
-  const { timeline } = capture;
+  const {timeline} = capture;
   capture.lists = timeline.launches.map((list, process) => new LaunchList(process, list));
-  capture.lanes = timeline.tracks.map((track) => ({ ...track, spans: unpackSpans(track.spans, timeline.legend), launches: [] }));
+  capture.lanes =
+    timeline.tracks.map((track) => ({...track, spans: unpackSpans(track.spans, timeline.legend), launches: []}));
   for (const list of capture.lists) {
     for (const launch of list.launches) capture.lanes[launch.kind.track]?.launches.push(launch);
   }

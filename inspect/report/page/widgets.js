@@ -17,8 +17,8 @@ const asNumber = d3.format(".4~g");
 const asDeviceTime = (ns) => (ns ? asDuration(ns) : "not timed");
 const countOf = (count, noun, plural = `${noun}s`) => `${asCount(count)} ${count === 1 ? noun : plural}`;
 
-function processName({ summary }, process) {
-  const { rank } = summary.processes[process];
+function processName({summary}, process) {
+  const {rank} = summary.processes[process];
   return rank === null ? `process ${process}` : `process ${process} (rank ${rank})`;
 }
 
@@ -55,7 +55,8 @@ function commandLine(parent, aim, command) {
 // Says so, if there are `total` things and fewer are shown.
 function leftOutNote(parent, shown, total, command) {
   if (total <= shown) return;
-  commandLine(parent.append("div").attr("class", "left-out"), `Only ${asCount(shown)} of ${asCount(total)} are here. For all`, command);
+  commandLine(parent.append("div").attr("class", "left-out"),
+    `Only ${asCount(shown)} of ${asCount(total)} are here. For all`, command);
 }
 
 function swatch(parent, colour) {
@@ -74,7 +75,7 @@ const tooltip = {
   describe: null,
 
   pointerIn(element) {
-    const { left, top } = element.getBoundingClientRect();
+    const {left, top} = element.getBoundingClientRect();
     return [this.pointer[0] - left - element.clientLeft, this.pointer[1] - top - element.clientTop];
   },
 
@@ -88,15 +89,17 @@ const tooltip = {
   refresh() {
     const text = this.describe?.();
     const box = d3.select("#tooltip").attr("hidden", text ? null : "").text(text).style("left", 0).style("top", 0);
-    const { clientWidth, clientHeight } = document.documentElement;
+    const {clientWidth, clientHeight} = document.documentElement;
     const place = (at, size, room) => `${Math.max(at + 14 + size <= room ? at + 14 : at - 10 - size, 0)}px`;
-    const { offsetWidth, offsetHeight } = box.node();
-    box.style("left", place(this.pointer[0], offsetWidth, clientWidth)).style("top", place(this.pointer[1], offsetHeight, clientHeight));
+    const {offsetWidth, offsetHeight} = box.node();
+    box.style("left", place(this.pointer[0], offsetWidth, clientWidth))
+      .style("top", place(this.pointer[1], offsetHeight, clientHeight));
   },
 };
 
 for (const type of ["mousemove", "mousedown", "wheel"]) {
-  addEventListener(type, ({ clientX, clientY }) => (tooltip.pointer = [clientX, clientY]), { capture: true, passive: true });
+  addEventListener(
+    type, ({clientX, clientY}) => (tooltip.pointer = [clientX, clientY]), {capture: true, passive: true});
 }
 addEventListener("scroll", () => tooltip.show(null), true);
 
