@@ -94,7 +94,8 @@ def many(launches=1, kernels=1, builds=1, invalid=-1):
     made = [[cl.Kernel(program, f"k{i}") for i in range(kernels)] for program in programs]
     values = upload(np.arange(200, dtype=np.float32))
     for n in range(launches):
-        made[n % builds][n % kernels](queue, (200,), None, values, np.int32(n), np.float32("nan" if n == invalid else -1))
+        factor = np.float32("nan" if n == invalid else -1)
+        made[n % builds][n % kernels](queue, (200,), None, values, np.int32(n), factor)
 
 
 def broken_build():
@@ -120,8 +121,9 @@ def dim_strip():
       write_imagef(to, at, read_imagef(from, at) / 2);
     }""").build().dim
     floats = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.FLOAT)
-    kernel(queue, (400, 10), None, *[cl.Image(context, cl.mem_flags.COPY_HOST_PTR, floats, (400, 10),
-                                              hostbuf=np.full((10, 400, 4), value, np.float32)) for value in (8, 16)]).wait()
+    images = [cl.Image(context, cl.mem_flags.COPY_HOST_PTR, floats, (400, 10),
+                       hostbuf=np.full((10, 400, 4), value, np.float32)) for value in (8, 16)]
+    kernel(queue, (400, 10), None, *images).wait()
 
 
 def half_written(headers):

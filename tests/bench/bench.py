@@ -165,14 +165,18 @@ def summary(options):
         measure(captured(*million, folder=f"{scratch}/capture"), on("pocl"))
         samples = in_turns({"native": (million, on("pocl")),
                             "ours": ([tool("clinspect"), "summary", f"{scratch}/capture"], {}),
+                            "report": ([tool("clinspect"), "report", f"{scratch}/capture", "-o", "{}/page.html"], {}),
                             "python": ([PYTHON, "-c", OPEN_IN_PYTHON, f"{scratch}/capture"],
                                        {"PYTHONPATH": str(BUILD / "python")})}, 3)
     launching, ours = median(samples["native"], "loop"), median(samples["ours"], "wall")
     print_table("`clinspect summary` of a million launches",
-                ["launching them", "summary", "share", "peak memory", "opening it in Python, against the summary"],
+                ["launching them", "summary", "share", "peak memory", "opening it in Python, against the summary",
+                 "its report"],
                 [[f"{launching:.2f} s", f"{ours:.2f} s", f"{ours / launching:.1%}",
                   f"{median(samples['ours'], 'peak'):.0f} MiB",
-                  f"{ratio(samples['python'], samples['ours'], 'wall'):.2f}x"]])
+                  f"{ratio(samples['python'], samples['ours'], 'wall'):.2f}x",
+                  f"{ratio(samples['report'], samples['ours'], 'wall'):.1f}x the summary, "
+                  f"{median(samples['report'], 'size') / 1e6:.1f} MB"]])
 
 
 def large(_):

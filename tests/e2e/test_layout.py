@@ -9,8 +9,8 @@ import harness
 # A folder may include itself and the rows below it. Folders in one row do not include each other.
 LAYOUT = {
     "": ["python", "icd_layer replay inspect", "launch", "frontend", "format", "common"],
-    "icd_layer": ["doors launcher preload signature", "hooks", "changes", "launches", "chain", "snapshot", "objects tracing",
-                  "core", "options"],
+    "icd_layer": ["doors launcher preload signature", "hooks", "changes", "launches", "chain", "snapshot",
+                  "objects tracing", "core", "options"],
     "replay": ["cli", "report", "experiments worker", "engine"],
     "inspect": ["report", "summary launches show source diff nonfinite export trim check", "model"],
     "format": ["write read", "schema"],

@@ -6,7 +6,8 @@ import shutil
 
 import pytest
 
-from harness import BUILD, DRIVERS_FOLDER, ICD_FILES, PYTHON, ROOT, app, capture, inspect, on, require, run, statuses, tool
+from harness import (BUILD, DRIVERS_FOLDER, ICD_FILES, PYTHON, ROOT, app, capture, inspect, on, require, run, statuses,
+                     tool)
 from replay_support import launcher
 
 OLD_LOADER = DRIVERS_FOLDER / "ocl-icd/lib/libOpenCL.so.1"
@@ -52,8 +53,9 @@ def test_one_that_finds_it_on_its_own_run_path(tmp_path):
 
 def test_one_that_links_a_driver_by_its_own_name(tmp_path):
     driver = require(ICD_FILES["intel"]).read_text().strip()
-    run("g++", "-std=c++20", "-DCL_TARGET_OPENCL_VERSION=120", "-w", "-I", ROOT, ROOT / "samples/vector_add.cpp", driver,
-        "-static-libstdc++", "-static-libgcc", f"-Wl,-rpath,{os.path.dirname(driver)}", "-Wl,--allow-shlib-undefined", "-o", tmp_path / "app")
+    run("g++", "-std=c++20", "-DCL_TARGET_OPENCL_VERSION=120", "-w", "-I", ROOT, ROOT / "samples/vector_add.cpp",
+        driver, "-static-libstdc++", "-static-libgcc", f"-Wl,-rpath,{os.path.dirname(driver)}",
+        "-Wl,--allow-shlib-undefined", "-o", tmp_path / "app")
     capture(tmp_path / "c", tmp_path / "app")
     assert_captured(tmp_path / "c", 1)
 
@@ -143,7 +145,8 @@ def test_each_plug_in_keeps_the_library_that_it_brings(tmp_path):
 
 def test_an_application_with_the_address_sanitizer(tmp_path):
     (tmp_path / "main.c").write_text("int run(void);\nint main() { return run(); }")
-    run("gcc", "-fsanitize=address", tmp_path / "main.c", ROOT / "tests/apps/engine.c", "-lOpenCL", "-o", tmp_path / "app")
+    run("gcc", "-fsanitize=address", tmp_path / "main.c", ROOT / "tests/apps/engine.c", "-lOpenCL",
+        "-o", tmp_path / "app")
     capture(tmp_path / "c", tmp_path / "app", flags=["--via", "preload"],
             env={**on("pocl"), "ASAN_OPTIONS": "detect_leaks=0"})
     assert_captured(tmp_path / "c", 1)

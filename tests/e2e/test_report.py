@@ -80,8 +80,10 @@ def test_a_failed_build_and_the_first_nan_lead_it(browser, tmp_path):
     assert "undeclared" in browser.texts(".findings pre")[0]
     capture_scene(tmp_path / "nan", "many", launches=9, invalid=6)
     open_report(browser, tmp_path, tmp_path / "nan")
-    assert browser.texts(".findings h3") == ["First NaN: launch 6, k0"] and "Launch 6: k0" in browser.texts("#launch h2")
-    assert browser.texts(".range")[1].startswith("after: 200 NaN") and len(browser.texts(".nonfinite.after rect")) == 100
+    assert browser.texts(".findings h3") == ["First NaN: launch 6, k0"]
+    assert "Launch 6: k0" in browser.texts("#launch h2")
+    assert browser.texts(".range")[1].startswith("after: 200 NaN")
+    assert len(browser.texts(".nonfinite.after rect")) == 100
 
 
 def test_a_healthy_run_has_no_findings(browser, showcase, tmp_path):
@@ -100,7 +102,8 @@ def test_verdicts_stand_side_by_side(browser, tmp_path):
     assert browser.texts(".findings h3") == ["mismatch on faulty: k1, launch 1 and 1 more"]
     assert browser.texts("#replays td:first-child") == ["k1", "k0"]
     assert browser.texts("#replays .status") == ["2 exact", "2 mismatch", "2 exact", "2 exact"]
-    assert "cause: optimizer" in browser.texts("#replays td")[2] and browser.texts("#replays th")[2].startswith("faulty")
+    assert "cause: optimizer" in browser.texts("#replays td")[2]
+    assert browser.texts("#replays th")[2].startswith("faulty")
     browser.click("#replays td", 4)
     assert browser.texts("#launch h2") == ["Launch 0: k0"] and browser.texts(".verdict b") == ["exact"] * 2
     browser.click("#replays td", 2)

@@ -51,7 +51,8 @@ def test_in_the_dark_the_largest_differences_are_the_brightest(browser, tmp_path
 
 
 def test_a_table_that_is_cut_says_so(browser, tmp_path):
-    capture_scene(tmp_path / "c", "many", launches=120, kernels=120, env=python_on("rusticl"), flags=("--snapshot", "none"))
+    capture_scene(tmp_path / "c", "many", launches=120, kernels=120, env=python_on("rusticl"),
+                  flags=("--snapshot", "none"))
     open_report(browser, tmp_path, tmp_path / "c", tmp_path / "c")
     assert len(browser.texts("#kernels tbody tr")) == 100
     assert browser.texts("#kernels .left-out")[0].startswith("Only 100 of 120 are here")
@@ -59,7 +60,8 @@ def test_a_table_that_is_cut_says_so(browser, tmp_path):
 
 
 def test_more_captures_show_scaling(browser, tmp_path):
-    names = [f"a rather long name of a capture that says everything about its run, with size {4 ** i}" for i in (6, 7, 8)]
+    names = [f"a rather long name of a capture that says everything about its run, with size {4 ** i}"
+             for i in (6, 7, 8)]
     for name in names:
         harness.capture(tmp_path / name, harness.tool("reduction"), name.split()[-1], flags=())
     open_report(browser, tmp_path, *(tmp_path / name for name in names))

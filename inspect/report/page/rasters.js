@@ -74,10 +74,9 @@ function heatMap(parent, map, first) {
   const colourAt = (i) => {
     const cell = cells[i];
     if (cell.size === 0) return d3.rgb(0, 0, 0, 0);
-    return d3.rgb(cell.mismatching ? heat(cell.mismatching / cell.size)
-        : cell.undecided           ? undecided
-        : cell.close               ? close
-                                   : equal);
+    if (cell.mismatching) return d3.rgb(heat(cell.mismatching / cell.size));
+    if (cell.undecided) return d3.rgb(undecided);
+    return d3.rgb(cell.close ? close : equal);
   };
   const margin = {top: 24, left: 56, right: 24, bottom: 10};
   const width = Math.min(512, parent.append("div").node().clientWidth - margin.left - margin.right);

@@ -64,11 +64,9 @@ class Timeline {
 
   addButtons(parent) {
     button(parent, "Whole run", () => this.show(0, this.end));
-    const kernels =
-      this.lanes
-        .flatMap(({spans,
-          launches}) => [launches[0], launches.at(-1), ...spans.filter((span) => span.entry.kind === "kernel")])
-        .filter(Boolean);
+    const merged = this.lanes.flatMap((lane) => lane.spans).filter((span) => span.entry.kind === "kernel");
+    const outermost = this.lanes.flatMap(({launches}) => [launches[0], launches.at(-1)]).filter(Boolean);
+    const kernels = [...merged, ...outermost];
     if (kernels.length === 0) return;
     button(parent, "First to last kernel",
       () => this.show(d3.min(kernels, (span) => span.begin), d3.max(kernels, (span) => span.end)));
@@ -118,9 +116,10 @@ class Timeline {
 
   addLanes(parent) {
     const {processes} = this.capture.summary;
-    const ownerOf = ({rank, process}) => (rank !== null ? `rank ${rank}: `
-        : processes.length > 1 ? `p${process}: `
-                               : "");
+    const ownerOf = ({rank, process}) => {
+      if (rank !== null) return `rank ${rank}: `;
+      return processes.length > 1 ? `p${process}: ` : "";
+    };
     const names = this.lanes.map((lane) => ownerOf(processes[lane.process]) + lane.name);
     const frame = parent.append("div").attr("class", "lanes");
     frame.append("div")
@@ -249,10 +248,8 @@ class Timeline {
 
 function timelineKey(parent, {summary, counts, timeline}) {
   const kernels = summary.kernels.slice(0, MOST_KERNELS_IN_KEY).map(({display_name: name}) => [colourOf(name), name]);
-  const others =
-    Object.entries(SPAN_MEANINGS).filter(([kind]) => timeline.legend.some((entry) => entry.kind === kind)).map(([
-      kind, meaning
-    ]) => [`var(--${kind})`, meaning]);
+  const kinds = Object.keys(SPAN_MEANINGS).filter((kind) => timeline.legend.some((entry) => entry.kind === kind));
+  const others = kinds.map((kind) => [`var(--${kind})`, SPAN_MEANINGS[kind]]);
   if (summary.failed + summary.unfinished > 0) others.push(["var(--bad)", "failed or unfinished"]);
   const row = legend(parent, [...others, ...kernels]);
   if (counts.kernels > kernels.length)
@@ -267,10 +264,10 @@ function timelineCard(parent, capture, choose, step) {
   timelineKey(section, capture);
   const {grain_ns: grain, tracks_left_out: tracksLeftOut, launches} = capture.timeline;
   const unlisted = d3.sum(launches, (list) => list.left_out);
+  const merged = unlisted > 0 ? "Those launches, transfers, builds and phases" : "Transfers, builds and phases";
   const notes = [
-    unlisted > 0 && `The report has no room for ${countOf(unlisted, "launch", "launches")} of their own.`,
-    grain > 0 &&
-      `${unlisted > 0 ? "Those, and spans" : "Spans"} that are no launches are merged within ${asDuration(grain)}.`,
+    unlisted > 0 && `The report has no room for ${countOf(unlisted, "launch", "launches")} one by one.`,
+    grain > 0 && `${merged} within ${asDuration(grain)} of each other are drawn as one.`,
     tracksLeftOut > 0 && `${countOf(tracksLeftOut, "more track")} are left out.`,
   ].filter(Boolean);
   if (notes.length > 0) {
