@@ -13,16 +13,15 @@ PYBIND11_MODULE(clcapture, module) {
       "clcapture.Error", "A capture, a file or a device is not there, or not whole.", PyExc_RuntimeError,
       nullptr);
   module.attr("Error") = py::handle(error_type);
-  py::register_local_exception_translator(
-      [](std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param)
-        try {
-          std::rethrow_exception(thrown);
-        } catch (const Interrupted&) {
-          return;
-        } catch (const clc::Error& error) {
-          PyErr_SetObject(error_type, text_object(clc::printable_lines(error.what())).ptr());
-        }
-      });
+  py::register_local_exception_translator([](std::exception_ptr thrown) {
+    try {
+      std::rethrow_exception(std::move(thrown));
+    } catch (const Interrupted&) {
+      return;
+    } catch (const clc::Error& error) {
+      PyErr_SetObject(error_type, text_object(clc::printable_lines(error.what())).ptr());
+    }
+  });
   py::module_::import("atexit").attr("register")(py::cpp_function(Unlocked::stop_other_threads));
   bind_arguments(module);
   py::class_<Launch> launch = bind_captures(module);

@@ -31,7 +31,7 @@ struct Replayed {
 };
 
 // One kernel in one column.
-struct Cell {
+struct ColumnEntry {
   std::map<std::string, uint64_t> statuses;
   std::set<std::string> causes;
   const Replayed* worst = nullptr;
@@ -148,14 +148,14 @@ class Verdicts {
         results_.emplace_back(Replayed{launch, column, row.at("status"), text("reason"), text("cause"),
                                        text("evidence"), text("next_step"), text("log")});
     if (row.contains("chain")) result.last_of_chain = row.at("chain").at("last_launch").get<uint64_t>();
-    Cell& cell = rows_[row_name(result)][column];
+    ColumnEntry& cell = rows_[row_name(result)][column];
     ++cell.statuses[result.status];
     if (!result.cause.empty()) cell.causes.insert(result.cause);
     if (cell.worst == nullptr || result.rank() < cell.worst->rank()) cell.worst = &result;
   }
 
   void add_benchmark(const Json& row, format::LaunchRef launch, size_t column) {
-    Cell& cell = rows_[kernel_name_of(launch)][column];
+    ColumnEntry& cell = rows_[kernel_name_of(launch)][column];
     const double weight = row.value("weight", 0.0);
     if (weight <= cell.weight) return;
     cell.weight = weight;
@@ -186,7 +186,7 @@ class Verdicts {
     return finding;
   }
 
-  static Json cell_json(const Cell& cell) {
+  static Json cell_json(const ColumnEntry& cell) {
     return {{"statuses", cell.statuses},
             {"causes", cell.causes},
             {"median_ns", cell.median_ns},
@@ -208,7 +208,7 @@ class Verdicts {
   const Capture& capture_;
   Json columns_ = Json::array();
   std::deque<Replayed> results_;
-  std::map<std::string, std::map<size_t, Cell>> rows_;
+  std::map<std::string, std::map<size_t, ColumnEntry>> rows_;
   std::set<std::string> notes_;
 };
 

@@ -134,7 +134,8 @@ def test_an_engine_with_stubs_of_its_own(tmp_path, library, door, is_whole):
 
 
 def test_each_plug_in_keeps_the_library_that_it_brings(tmp_path):
-    build_engine(tmp_path, name="own.so", flags=[require(BARE_DRIVER), f"-Wl,-rpath,{os.path.dirname(BARE_DRIVER)}"])
+    providing(tmp_path / "beside", BARE_DRIVER, "libOpenCL.so")
+    build_engine(tmp_path, name="own.so", flags=[BARE_DRIVER, "-Wl,-rpath,$ORIGIN/beside"])
     build_engine(tmp_path, name="system.so", flags=["-lOpenCL"])
     command = [PYTHON, "-c", "import ctypes; [ctypes.CDLL(name).run() for name in ['./own.so', './system.so'] * 2]"]
     devices = run(*command, cwd=tmp_path).stdout
