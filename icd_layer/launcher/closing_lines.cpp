@@ -1,4 +1,5 @@
 #include "icd_layer/launcher/closing_lines.hpp"
+#include "icd_layer/launcher/find_loader.hpp"
 
 #include <unistd.h>
 
@@ -57,8 +58,13 @@ void explain_empty_capture(const Run& run) {
   if (run.options.door == Options::Door::kIcd && !loader_takes_filenames(run.loader)) {
     return say(fmt::format("{} ignores OCL_ICD_FILENAMES: leave out --via icd", loader));
   }
-  say("the application may not have used OpenCL, found no device, cleared its environment, or opened a "
-      "loader or a driver of its own (try --via preload); clcapture doctor checks this machine");
+  const Options::Door door =
+      run.options.door == Options::Door::kAuto ? door_of(run.loader) : run.options.door;
+  say(fmt::format(
+      "the application may not have used OpenCL, found no device, cleared its environment, or {}; "
+      "clcapture doctor checks this machine",
+      door == Options::Door::kPreload ? "set LD_PRELOAD without keeping what was in it"
+                                      : "opened a loader or a driver of its own (try --via preload)"));
 }
 
 // Parsing a program takes a while, and only these can hold state or enqueue kernels of their own.

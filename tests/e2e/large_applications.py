@@ -69,8 +69,9 @@ def capture_darktable(folder, *flags):
     # darktable leaves a CPU alone unless a setting named after it says otherwise.
     device = re.sub("[^a-z0-9]", "", harness.replay("--list-devices", env=env)["devices"][0]["name"].lower())
     runtime = harness.DRIVERS_FOLDER / "intel-opencl-rt/lib"
+    with_its_runtime = 'LD_PRELOAD=$LD_PRELOAD:$0/libstdc++.so.6:$0/libgcc_s.so.1 exec "$@"'
     return harness.capture(
-        folder, "env", f"LD_PRELOAD={runtime}/libstdc++.so.6:{runtime}/libgcc_s.so.1", "darktable-cli", "in.png",
+        folder, "sh", "-c", with_its_runtime, runtime, "darktable-cli", "in.png",
         "history.xmp", f"{folder.name}.pfm", "--core", "--configdir", "conf", "--cachedir", "cache", "--library",
         ":memory:", "--conf", "opencl=TRUE", "--conf", f"cldevice_v4_{device}=0 1000 0 16 16 128 0 0 0.010000 0.000",
         flags=flags, env=env, cwd=home, timeout=SLOWEST_SECONDS)

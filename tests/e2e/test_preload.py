@@ -66,6 +66,11 @@ def test_a_library_by_a_private_path_gets_advice_that_works(tmp_path):
     assert_captured(tmp_path / "c", 3)
 
 
+def test_a_script_that_replaces_the_preloaded_libraries_is_told_so(tmp_path):
+    said = capture(tmp_path / "c", "env", "LD_PRELOAD=", tool("vector_add"), flags=["--via", "preload"]).stderr
+    assert "set LD_PRELOAD without keeping" in said and "try --via" not in said
+
+
 def test_a_plug_in_that_brings_the_loader(tmp_path):
     capture(tmp_path / "c", *launcher("kernel void k(global int* a) { a[get_global_id(0)] *= 3; }", "k", "k"),
             flags=["--via", "preload"], env={**on("pocl"), "PYOPENCL_NO_CACHE": "1"})
