@@ -95,6 +95,7 @@ int run_trim(const TrimOptions& options);
 struct ReportOptions {
   std::vector<fs::path> inputs;  // captures, each followed by any results of clreplay
   Rules rules;
+  std::vector<std::string> equality_flags;  // those that made `rules`
   fs::path output = "report.html";
 };
 int run_report(const ReportOptions& options);

@@ -179,6 +179,12 @@ void declare(CLI::App& command, ReportOptions& options) {
   command.add_option("-o,--output", options.output, "The file to write (default: report.html)")
       ->type_name("FILE");
   add_tolerance(command, options.rules);
+  for (CLI::Option* option : command.get_options()) {
+    if (option->get_group() != kEqualityGroup) continue;
+    option->each([&flags = options.equality_flags, option](const std::string& value) {
+      flags.insert(flags.end(), {option->get_name(), value});
+    });
+  }
 }
 
 void declare(CLI::App& command, CheckOptions& options) {

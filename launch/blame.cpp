@@ -32,14 +32,6 @@ std::string rerun_command(const format::Capture& capture, const format::Process&
   return shell_command(command);
 }
 
-std::string replay_command(const format::Capture& capture, const format::Process& process,
-                           const std::string& launches) {
-  std::vector<std::string> command{"clreplay", capture.folder(), "--launches", launches};
-  if (capture.processes().size() > 1)
-    command.insert(command.end(), {"--process", std::to_string(process.number)});
-  return shell_command(command);
-}
-
 // Ends are collected in batches, so a launch that is not known to have ended may well have.
 Blame blame_of(const format::Capture& capture, const format::Process& process,
                const std::vector<const format::Launch*>& unfinished) {
@@ -74,6 +66,14 @@ Blame blame_of(const format::Capture& capture, const format::Process& process,
 }
 
 }  // namespace
+
+std::string replay_command(const format::Capture& capture, const format::Process& process,
+                           const std::string& launches) {
+  std::vector<std::string> command{"clreplay", capture.folder(), "--launches", launches};
+  if (capture.processes().size() > 1)
+    command.insert(command.end(), {"--process", std::to_string(process.number)});
+  return shell_command(command);
+}
 
 std::vector<Blame> blame_unfinished_launches(const format::Capture& capture) {
   std::vector<Blame> blames;

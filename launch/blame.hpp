@@ -12,6 +12,9 @@ struct Blame {
   std::string command;  // empty if none would help
 };
 
+std::string replay_command(const format::Capture& capture, const format::Process& process,
+                           const std::string& launches);
+
 // For each process that died with launches in flight.
 std::vector<Blame> blame_unfinished_launches(const format::Capture& capture);
 

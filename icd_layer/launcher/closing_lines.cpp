@@ -1,5 +1,4 @@
 #include "icd_layer/launcher/closing_lines.hpp"
-#include "icd_layer/launcher/find_loader.hpp"
 
 #include <unistd.h>
 
@@ -14,6 +13,7 @@
 #include "format/read/capture.hpp"
 #include "format/write/capture_folder.hpp"
 #include "frontend/text/options.hpp"
+#include "icd_layer/launcher/find_loader.hpp"
 #include "icd_layer/launcher/triggers.hpp"
 #include "launch/blame.hpp"
 #include "launch/capture_types.hpp"

@@ -1,4 +1,5 @@
 #include "common/base/error.hpp"
+#include "common/base/text.hpp"
 #include "format/write/capture_folder.hpp"
 #include "inspect/commands.hpp"
 #include "inspect/model/output.hpp"
@@ -30,8 +31,10 @@ int run_report(const ReportOptions& options) {
   std::vector<const Capture*> captures;
   for (const ReportedRun& run : runs) captures.push_back(&run.capture);
   for (const std::string& warning : check_rules(options.rules, captures)) note(warning);
-  const std::string data = json_text(report_data(runs, options.rules), -1);
-  write_output(options.output, [&](std::FILE* stream) { fmt::print(stream, "{}", report_page(data)); });
+  Json data = report_data(runs, options.rules);
+  data["equality_flags"] = shell_command(options.equality_flags);
+  const std::string page = report_page(json_text(data, -1));
+  write_output(options.output, [&](std::FILE* stream) { fmt::print(stream, "{}", page); });
   for (const Capture* capture : captures) {
     const std::string which = captures.size() > 1 ? capture->folder().string() + ": " : "";
     for (const std::string& warning : capture->warnings()) note(which + warning);

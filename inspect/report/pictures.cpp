@@ -62,12 +62,12 @@ struct Thumbnail {
   std::vector<size_t> channels;
 };
 
-// Two hexadecimal digits a value.
+// Two hexadecimal digits a value, or two dashes for one that is not finite.
 std::string levels_text(const std::vector<double>& values, double low, double high) {
   std::string text;
   for (const double value : values) {
-    const double share = (value - low) / (high - low);
-    text += fmt::format("{:02x}", std::isnan(share) ? 0 : std::lround(255 * std::clamp(share, 0.0, 1.0)));
+    const double share = high > low ? (value / 2 - low / 2) / (high / 2 - low / 2) : 0;
+    text += std::isfinite(value) ? fmt::format("{:02x}", std::lround(255 * share)) : "--";
   }
   return text;
 }

@@ -5,6 +5,7 @@
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
 #include "format/write/capture_folder.hpp"
+#include "launch/capture_id.hpp"
 #include "replay/cli/console.hpp"
 #include "replay/cli/reduce.hpp"
 #include "replay/experiments/device_choice.hpp"
@@ -89,6 +90,7 @@ int replay_chains(const format::Capture& capture, Options options, Console& cons
     }
   }
   Report report = make_report(plan, options, results);
+  report.capture_id = capture_id(capture);
   add_losses(capture, plan.gaps, options, report.unchecked);
   Console::clear_progress();
   return print_report(report, options.json);
@@ -153,6 +155,7 @@ int replay_capture(const Options& options) {
 
   const Findings findings = survey.run(engine, console);
   Report report = make_report(plan, options, findings);
+  report.capture_id = capture_id(capture);
   report.carry_overs = carry_overs(capture, options, findings);
   if (reduce) report.reduction = reduce->run(engine, capture, findings, console);
   Console::clear_progress();

@@ -114,6 +114,10 @@ ResultRow chain_result_row(const ChainResult& result, const Settings& settings) 
           chain};
 }
 
+std::string edit_flags(const Settings& settings) {
+  return settings.change == Variant() ? "" : flags_of(settings.change, settings);
+}
+
 }  // namespace
 
 const char* name_of(Speed speed) {
@@ -129,7 +133,8 @@ Report make_report(const Plan& plan, const Settings& settings, const Findings& f
                 .snapshots = plan.snapshots,
                 .totals = plan.totals,
                 .not_snapshotted = plan.gaps,
-                .unchecked = findings.unchecked};
+                .unchecked = findings.unchecked,
+                .change = edit_flags(settings)};
   if (findings.reference != nullptr) report.reference = device_row(*findings.reference);
   if (settings.shard) {
     const auto& [rtol, atol, ulp] = settings.rules.tolerance;
@@ -158,7 +163,8 @@ Report make_report(const ChainPlan& plan, const Settings& settings, std::span<co
   Report report{.launches = plan.launches,
                 .snapshots = plan.snapshots,
                 .not_snapshotted = plan.gaps,
-                .unchecked = plan.losses};
+                .unchecked = plan.losses,
+                .change = edit_flags(settings)};
   for (const ChainResult& result : results) {
     if (std::ranges::count(report.devices, result.target->index, &DeviceRow::index) == 0)
       report.devices.push_back(device_row(*result.target));

@@ -143,6 +143,8 @@ struct Report {
   std::vector<std::string> unchecked;
   std::optional<Reduction> reduction;
   std::vector<CarryOver> carry_overs;
+  std::string capture_id;
+  std::string change;  // the flags of an edit
 
   Projection projection(const DeviceRow& device) const;
   std::vector<CoverageRow> coverage() const;

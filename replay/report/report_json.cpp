@@ -265,6 +265,8 @@ void list_keys(auto& keys, BenchmarkList& of) { keys.required("benchmarks", of.b
 void list_keys(auto& keys, Report& of) {
   keys.required("launches", of.launches);
   keys.required("snapshots", of.snapshots);
+  keys.occasional("capture_id", of.capture_id);
+  keys.occasional("change", of.change);
   keys.occasional("shard", of.shard);
   keys.required("devices", of.devices);
   std::vector<ProjectedDevice> projected;

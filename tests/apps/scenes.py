@@ -98,6 +98,12 @@ def many(launches=1, kernels=1, builds=1, invalid=-1):
         made[n % builds][n % kernels](queue, (200,), None, values, np.int32(n), factor)
 
 
+def narrow():
+    """Adds 1 to 100 floats, which go from 1000 up to 1000.99."""
+    program = cl.Program(context, "kernel void add(global float* values) { values[get_global_id(0)] += 1; }").build()
+    program.add(queue, (100,), None, upload(1000 + np.arange(100, dtype=np.float32) / 100)).wait()
+
+
 def broken_build():
     try:
         cl.Program(context, "kernel void k(global int* a) { a[0] = undeclared; }").build()
@@ -114,12 +120,12 @@ def field(wrong=-1, factor=1):
     kernel(queue, (256, 256), None, upload(np.zeros(65536, np.float32)), upload(np.ones(65536, np.float32)))
 
 
-def dim_strip():
-    """Halves an image of 400 x 10 floats, all 8, in place of another that holds 16."""
+def dim_strip(invalid=-1):
+    """Halves an image of 400 x 10 floats, all 8, in place of another that holds 16. Row `invalid` becomes NaN."""
     kernel = cl.Program(context, """kernel void dim(read_only image2d_t from, write_only image2d_t to) {
       int2 at = (int2)(get_global_id(0), get_global_id(1));
-      write_imagef(to, at, read_imagef(from, at) / 2);
-    }""").build().dim
+      write_imagef(to, at, at.y == %d ? (float4)NAN : read_imagef(from, at) / 2);
+    }""" % invalid).build().dim
     floats = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.FLOAT)
     images = [cl.Image(context, cl.mem_flags.COPY_HOST_PTR, floats, (400, 10),
                        hostbuf=np.full((10, 400, 4), value, np.float32)) for value in (8, 16)]

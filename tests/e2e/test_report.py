@@ -1,12 +1,12 @@
 """What clinspect report shows of one capture, in headless Chromium."""
 
+import re
 import shlex
 
 import pytest
 
 import harness
 from inspecting import capture_distances, capture_scene, clinspect, refusal
-from replay_support import clreplay
 from reporting import browser_fixture, choose, open_report
 
 browser = browser_fixture()
@@ -73,6 +73,13 @@ def test_a_crash_leads_the_page(browser, tmp_path):
     assert "never finished" in browser.texts("#tooltip")[0]
 
 
+def test_a_crash_among_several_processes_has_its_arguments(browser, tmp_path):
+    harness.capture(tmp_path / "c", "sh", "-c", '"$0"; "$1" segfault 2; exit $?', harness.tool("vector_add"),
+                    harness.app("ordeal"), status=None)
+    open_report(browser, tmp_path, tmp_path / "c")
+    assert len(browser.texts(".findings h3")) == 2 and int(browser.texts(".findings td")[-1]) > 1
+
+
 def test_a_failed_build_and_the_first_nan_lead_it(browser, tmp_path):
     capture_scene(tmp_path / "build", "broken_build")
     open_report(browser, tmp_path, tmp_path / "build")
@@ -89,39 +96,6 @@ def test_a_failed_build_and_the_first_nan_lead_it(browser, tmp_path):
 def test_a_healthy_run_has_no_findings(browser, showcase, tmp_path):
     open_report(browser, tmp_path, showcase)
     assert browser.texts(".findings") == browser.texts(".left-out") == []
-
-
-@harness.needs_oclgrind
-def test_verdicts_stand_side_by_side(browser, tmp_path):
-    capture_scene(tmp_path / "c", "many", launches=4, kernels=2)
-    faulty = harness.miscompiling(r"(k1.*)\*= by", "$1+= by", "pocl")
-    for name, env, flags in ("good", None, ["--repeat", 3]), ("bad", faulty, ["--device", "faulty", "--explain"]):
-        document = clreplay(tmp_path / "c", "--json", *flags, env=env, status=None).stdout
-        (tmp_path / f"{name}.json").write_text(document, encoding="utf-8-sig", newline="\r\n")
-    open_report(browser, tmp_path, tmp_path / "c", tmp_path / "good.json", tmp_path / "bad.json")
-    assert browser.texts(".findings h3") == ["mismatch on faulty: k1, launch 1 and 1 more"]
-    assert browser.texts("#replays td:first-child") == ["k1", "k0"]
-    assert browser.texts("#replays .status") == ["2 exact", "2 mismatch", "2 exact", "2 exact"]
-    assert "cause: optimizer" in browser.texts("#replays td")[2]
-    assert browser.texts("#replays th")[2].startswith("faulty")
-    browser.click("#replays td", 4)
-    assert browser.texts("#launch h2") == ["Launch 0: k0"] and browser.texts(".verdict b") == ["exact"] * 2
-    browser.click("#replays td", 2)
-    assert browser.texts(".verdict b") == ["exact", "mismatch"]
-
-
-def test_results_of_another_capture_and_other_files_are_refused(showcase, tmp_path):
-    capture_scene(tmp_path / "c", "many")
-    results = tmp_path / "results.json"
-    results.write_text(clreplay(tmp_path / "c", "--json", "--no-bench").stdout)
-    output = "-o", tmp_path / "report.html"
-    assert "has no launch 0 of k0" in refusal("report", showcase, results, *output)
-    assert "goes behind the capture" in refusal("report", results, tmp_path / "c", *output)
-    assert "is an input" in refusal("report", tmp_path / "c", results, "-o", results)
-    for text in "", "[1]", '{"devices": [], "results": [{"launch": "x"}]}':
-        results.write_text(text)
-        assert "neither a capture nor" in refusal("report", showcase, results, *output)
-    assert not output[1].exists()
 
 
 def test_ranks(browser, tmp_path):
@@ -157,6 +131,22 @@ def test_images_keep_their_proportions_and_share_a_scale(browser, tmp_path):
     assert [browser.pixel(".picture", i, 5, 1) for i in (2, 3)] == [[255] * 3, [64] * 3]
 
 
+def test_a_pixel_that_is_not_finite_stands_out(browser, tmp_path):
+    capture_scene(tmp_path / "c", "dim_strip", invalid=0)
+    open_report(browser, tmp_path, tmp_path / "c")
+    assert [browser.pixel(".picture", 3, 5, y) for y in (0, 1)] == [[255, 0, 255], [64] * 3]
+    assert ["Magenta" in text for text in browser.texts(".scale")] == [False, True]
+
+
+def test_a_plots_numbers_hold_for_a_narrow_range(browser, tmp_path):
+    capture_scene(tmp_path / "c", "narrow")
+    open_report(browser, tmp_path, tmp_path / "c")
+    assert browser.texts(".memory .axis text")[-2:] == ["1000", "1001.99"]
+    browser.point_at(".values.after rect", 30)
+    low, high = map(float, re.fullmatch(r"\[30] after: between (.*) and (.*)", browser.texts("#tooltip")[0]).groups())
+    assert 1001.25 < low <= 1001.3 <= high < 1001.35
+
+
 def test_each_build_of_a_kernel_is_shown(browser, tmp_path):
     capture_scene(tmp_path / "c", "many", launches=5, builds=2)
     open_report(browser, tmp_path, tmp_path / "c")
@@ -178,6 +168,11 @@ def test_a_trimmed_capture_says_so(browser, showcase, tmp_path):
     assert "is trimmed" in browser.texts("p.warning")[0] and browser.texts("#launch h2") == ["Launch 3: invert"]
     browser.fill("#launch input", "2")
     assert "There is no launch 2" in browser.texts("#launch p")[0]
+    browser.click_text("#launch button", "Previous")
+    assert browser.texts("#launch h2") == ["Launch 1: weigh"]
+    for others in [showcase], [showcase, showcase]:
+        open_report(browser, tmp_path, *others, tmp_path / "t")
+        assert any("t is trimmed" in text for text in browser.texts("p.warning"))
 
 
 def test_callers_and_phases(browser, tmp_path):

@@ -53,10 +53,16 @@ def test_in_the_dark_the_largest_differences_are_the_brightest(browser, tmp_path
 def test_a_table_that_is_cut_says_so(browser, tmp_path):
     capture_scene(tmp_path / "c", "many", launches=120, kernels=120, env=python_on("rusticl"),
                   flags=("--snapshot", "none"))
-    open_report(browser, tmp_path, tmp_path / "c", tmp_path / "c")
+    open_report(browser, tmp_path, tmp_path / "c", tmp_path / "c", "--rtol", "1e-3")
     assert len(browser.texts("#kernels tbody tr")) == 100
     assert browser.texts("#kernels .left-out")[0].startswith("Only 100 of 120 are here")
-    assert browser.texts("#kernels code")[0].endswith("--top 120")
+    assert browser.texts("#kernels code")[0].endswith(" --rtol 1e-3 --top 120")
+
+
+def test_two_builds_of_a_kernel_are_told_apart(browser, tmp_path):
+    capture_scene(tmp_path / "c", "many", launches=4, builds=2)
+    open_report(browser, tmp_path, tmp_path / "c", tmp_path / "c")
+    assert browser.texts("#kernels th")[1] == "program" and len(set(browser.texts("#kernels td:nth-child(2)"))) == 2
 
 
 def test_more_captures_show_scaling(browser, tmp_path):

@@ -78,6 +78,8 @@ def test_keys_and_the_tooltip(browser, sixty, tmp_path):
     assert "launch 30" not in browser.texts("#tooltip")[0]
     browser.press("n", "n", "P")
     assert shown(browser) == ("Launch 31: k1", "31")
+    browser.evaluate("history.back()")
+    browser.settle()
     browser.press("0")
     assert zoom(browser)[0] == 0
 

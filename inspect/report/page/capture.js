@@ -7,12 +7,16 @@ function describeRun({summary}) {
   return processes + ([...devices].join(", ") || "no device");
 }
 
+function warnIfTrimmed(parent, capture, name) {
+  if (capture.trimmed)
+    paragraph(parent, `${name} is trimmed: its figures are of the launches that were kept.`, "warning");
+}
+
 function runHeading(view, capture) {
   const top = view.append("div");
   top.append("h1").text(capture.command || capture.name);
   paragraph(top, describeRun(capture), "faint");
-  if (capture.trimmed)
-    paragraph(top, "This capture is trimmed: its figures are of the launches that were kept.", "warning");
+  warnIfTrimmed(top, capture, "This capture");
   for (const warning of capture.summary.warnings) paragraph(top, warning, "warning");
 }
 
@@ -81,8 +85,7 @@ function processTables(view, capture) {
   const {processes, kernels} = capture.summary;
   const hasRanks = processes.some(({rank}) => rank !== null);
   if (processes.length < 2 && !hasRanks) return d3.select(null);
-  const grid = view.append("div").attr("class", "columns");
-  tableCard(grid, "Processes",
+  tableCard(view, "Processes",
     [
       column("process", "process", String),
       ...(hasRanks ? [column("rank", "rank", orDash(String))] : []),
@@ -95,7 +98,7 @@ function processTables(view, capture) {
     ],
     processes);
   const ofSpread = (field) => (kernel) => (kernel.timed > 0 ? kernel.spread[field] : null);
-  return tableCard(grid, hasRanks ? "Kernels by rank" : "Kernels by process",
+  return tableCard(view, hasRanks ? "Kernels by rank" : "Kernels by process",
     [
       kernelColumn("display_name"),
       column("least", ofSpread("min_ns"), asDuration),
@@ -216,8 +219,10 @@ class CaptureView {
   }
 
   step(direction) {
-    const list = this.capture.lists[this.launch?.process];
-    const next = list?.launches[list.indexFrom(this.launch.number) + direction];
+    const {process, launch} = this.chosenPlace() ?? {};
+    const list = this.capture.lists[process];
+    // Where that launch is missing, the index is already that of the next.
+    const next = list?.launches[list.indexFrom(launch) + (this.launch ? direction : Math.min(direction, 0))];
     if (next) this.reach({process: next.process, launch: next.number});
   }
 

@@ -106,6 +106,19 @@ function stretchesOf({low, high, levels, stretch, elements}) {
   });
 }
 
+// With enough digits to tell apart what lies between the two.
+function formatBetween(low, high) {
+  const shared = low < high ? Math.ceil(Math.log10(Math.max(-low, high) / (high - low))) : 4;
+  return d3.format(`.${Math.min(Math.max(shared, 0) + 4, 17)}~g`);
+}
+
+// A plot knows its numbers only to a level, so this gives the bounds that hold.
+function boundsText({low, high}, {least, greatest}) {
+  const level = (high - low) / (REPORT.digits.length - 1);
+  const [from, to] = [Math.max(least - level, low), Math.min(greatest + level, high)].map(formatBetween(low, high));
+  return low < high ? `between ${from} and ${to}` : from;
+}
+
 // An array before and after, on one scale. `halves` are {when, plot}.
 function valuePlot(parent, halves) {
   const {elements} = halves[0].plot;
@@ -115,11 +128,10 @@ function valuePlot(parent, halves) {
   const y = d3.scaleLinear().domain([low, high]);
   const frame = chart(parent, 96, x, y,
     d3.axisBottom(x).tickValues(x.ticks(4).filter(Number.isInteger)).tickFormat((i) => `[${i}]`),
-    d3.axisLeft(y).tickValues(low < high ? [low, high] : [low]).tickFormat(d3.format(".3~g")));
+    d3.axisLeft(y).tickValues(low < high ? [low, high] : [low]).tickFormat(formatBetween(low, high)));
   for (const {when, plot} of halves) {
     const stretches = stretchesOf(plot);
     const span = ({from, to}) => (to - from > 1 ? `[${from}] to [${to - 1}]` : `[${from}]`);
-    const extent = ({least, greatest}) => [...new Set([least, greatest].map(d3.format(".2~g")))].join(" to ");
     const bars = (style, shown) => frame.append("g")
                                      .attr("class", style)
                                      .selectAll("rect")
@@ -130,7 +142,7 @@ function valuePlot(parent, halves) {
     bars(`values ${when}`, stretches.filter(({least}) => !Number.isNaN(least)))
       .attr("y", ({greatest}) => y(greatest) - 1)
       .attr("height", ({least, greatest}) => y(least) - y(greatest) + 2)
-      .call(withTooltip, (each) => `${span(each)} ${when}: about ${extent(each)}`);
+      .call(withTooltip, (each) => `${span(each)} ${when}: ${boundsText(plot, each)}`);
     bars(`nonfinite ${when}`, plot.nonfinite.map((i) => stretches[i]))
       .attr("y", when === "before" ? 0 : 4)
       .attr("height", 4)

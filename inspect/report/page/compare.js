@@ -8,8 +8,8 @@ function openLaunch(capture, place) {
 
 function pairButtons(parent, captures, {process, launch_a: a, launch_b: b}) {
   const line = parent.append("p");
-  [a, b].forEach((launch, i) => button(
-                   line, `Show launch ${launch} in ${"AB"[i]}`, () => openLaunch(captures[i], {process, launch})));
+  for (const [i, launch] of [a, b].entries())
+    button(line, `Show launch ${launch} in ${"AB"[i]}`, () => openLaunch(captures[i], {process, launch}));
 }
 
 function findingsOfEach(view, captures) {
@@ -70,9 +70,11 @@ function buildCard(parent, build) {
 // The table, and the chosen kernel as it is in each capture.
 function kernelPairs(view, captures, kernels, cut) {
   const redIfAny = (cell, count) => cell.classed("bad", count > 0);
+  const hasNamesakes = new Set(kernels.map((row) => row.display_name)).size < kernels.length;
   const lines = tableCard(view, "Kernels",
     [
       kernelColumn("display_name"),
+      ...(hasNamesakes ? [column("program", "program", null, inMono)] : []),
       column("pairs", "pairs", asCount),
       column("inputs differ", "inputs_differ", asCount, redIfAny),
       column("only outputs differ", "outputs_differ", asCount, redIfAny),
@@ -108,14 +110,14 @@ function kernelPairs(view, captures, kernels, cut) {
 }
 
 function diffView(view, {diff, captures}) {
-  const cut = (list) => ({
-    total: diff.counts[list],
-    command: `clinspect diff ${captures.map((capture) => capture.quoted_name).join(" ")} --top ${diff.counts[list]}`,
-  });
+  const words = ["clinspect diff", ...captures.map((capture) => capture.quoted_name), REPORT.equality_flags];
+  const command = words.join(" ").trimEnd();
+  const cut = (list) => ({total: diff.counts[list], command: `${command} --top ${diff.counts[list]}`});
   const noteCut = (parent, list) => leftOutNote(parent, diff[list].length, cut(list).total, cut(list).command);
   const top = view.append("div");
   top.append("h1").attr("class", !diff.same ? "bad" : diff.undecided.length ? "warning" : "good").text(diff.verdict);
   captures.forEach((capture, i) => paragraph(top, `${"AB"[i]}: ${capture.name}, ${describeRun(capture)}`, "faint"));
+  for (const capture of captures) warnIfTrimmed(top, capture, capture.title);
   for (const gap of diff.not_compared) paragraph(top, gap.text, "warning");
   noteCut(top, "not_compared");
   for (const note of diff.notes) paragraph(top, note, "faint");
@@ -162,6 +164,7 @@ function diffView(view, {diff, captures}) {
 function scalingView(view, {captures}) {
   const top = view.append("div");
   top.append("h1").text(`Scaling across ${captures.length} captures`);
+  for (const capture of captures) warnIfTrimmed(top, capture, capture.title);
   for (const {label, counts, summary} of captures.filter((each) => each.counts.kernels > each.summary.kernels.length)) {
     paragraph(top,
       `Only the ${summary.kernels.length} costliest of ${asCount(counts.kernels)} kernels of ${label} are here.`,

@@ -10,14 +10,15 @@ const STATUS_STYLES = {
 const styleOfStatus = (status) => (Object.hasOwn(STATUS_STYLES, status) ? STATUS_STYLES[status] : "bad");
 
 const asSentence = (text) =>
-  text.replace(/^(the|it|its|if|first|launch|rank|process|no|so|but|to|add|from|next|options)\b/,
+  text.replace(/^(the|it|its|if|first|launch|rank|process|no|so|but|to|add|from|for|next|options)\b/,
     (word) => word[0].toUpperCase() + word.slice(1));
 
-// `goTo` is given a launch's place. The first finding also shows its launch's arguments.
+// `goTo` is given a launch's place. The first finding that has a launch also shows its arguments.
 function findingsCard(parent, capture, title, goTo) {
   if (capture.findings.length === 0) return;
   const section = card(parent, title).attr("class", capture.findings[0].certain ? "findings certain" : "findings");
-  capture.findings.forEach((finding, index) => {
+  const first = capture.findings.find((finding) => finding.place);
+  for (const finding of capture.findings) {
     const part = section.append("article");
     part.append("h3").attr("class", finding.certain ? "bad" : "warning").text(asSentence(finding.title));
     for (const line of finding.lines) paragraph(part, asSentence(line));
@@ -26,10 +27,10 @@ function findingsCard(parent, capture, title, goTo) {
     if (launch) {
       const line = paragraph(part, `${timeOfLaunch(launch)}; work size ${launch.kind.work}`, "faint");
       button(line, `Show launch ${launch.number}`, () => goTo(finding.place)).lower();
-      if (index === 0) argumentsPanel(part, capture, launch, false);
+      if (finding === first) argumentsPanel(part, capture, launch, false);
     }
     if (finding.command) commandLine(part, asSentence(finding.aim), finding.command);
-  });
+  }
   const {length} = capture.findings;
   if (capture.counts.findings > length) {
     paragraph(section,
@@ -38,7 +39,9 @@ function findingsCard(parent, capture, title, goTo) {
   }
 }
 
-const deviceTitle = ({name, driver}) => `${name.trim()}, ${driver}`;
+function deviceTitle({name, driver, change, reference}) {
+  return `${name.trim()}, ${driver}${change && `, with ${change}`}${reference && `, against ${reference.trim()}`}`;
+}
 
 function verdictCell(cell, verdicts, goTo) {
   cell.text(verdicts ? "" : "–");
@@ -47,8 +50,12 @@ function verdictCell(cell, verdicts, goTo) {
     cell.append("span").attr("class", `status ${styleOfStatus(status)}`).text(`${asCount(count)} ${status}`);
   }
   if (verdicts.causes.length > 0) cell.append("div").text(`cause: ${verdicts.causes.join(", ")}`);
-  if (verdicts.median_ns !== null)
-    cell.append("div").attr("class", "faint").text(asDuration(verdicts.median_ns) + verdicts.change);
+  for (const {median_ns: ns, work, ratios, too_slow: isTooSlow} of verdicts.times) {
+    const parts = [asDuration(ns) + (work && ` at ${work}`), ratios, isTooSlow && "too slow"].filter(Boolean);
+    cell.append("div").attr("class", isTooSlow ? "time bad" : "time faint").text(parts.join("; "));
+  }
+  const more = verdicts.time_count - verdicts.times.length;
+  if (more > 0) cell.append("div").attr("class", "faint left-out").text(`and ${countOf(more, "cheaper benchmark")}`);
   if (verdicts.worst) makeChoosable(cell, () => goTo(verdicts.worst));
 }
 
@@ -76,11 +83,14 @@ function verdictsCard(parent, {verdicts}, goTo) {
 
 function launchVerdicts(parent, {verdicts}, {process, number}) {
   if (!verdicts) return;
-  const results = verdicts.launches.filter((each) => each.process === process && each.launch === number);
-  for (const {column: index, status, reason, cause, evidence} of results.sort((a, b) => a.column - b.column)) {
-    const device = verdicts.columns[index];
-    const line =
-      paragraph(parent, ` on ${deviceTitle(device)} (${device.file})${reason ? `: ${reason}` : ""}`, "verdict");
+  const covers = ({launch, last_of_chain: last = launch}) => launch <= number && number <= last;
+  const results = verdicts.launches.filter((each) => each.process === process && covers(each));
+  for (const result of results.sort((a, b) => a.column - b.column)) {
+    const {status, reason, cause, evidence} = result;
+    const device = verdicts.columns[result.column];
+    const chain = "last_of_chain" in result ? `, as the chain ${result.launch}-${result.last_of_chain},` : "";
+    const text = `${chain} on ${deviceTitle(device)} (${device.file})${reason ? `: ${reason}` : ""}`;
+    const line = paragraph(parent, text, "verdict");
     line.append("b").lower().attr("class", styleOfStatus(status)).text(status);
     if (cause) line.append("div").text(`The cause is ${cause}: ${evidence}`);
   }

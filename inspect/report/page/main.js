@@ -31,11 +31,12 @@ function start() {
   let drawnWidth;
   function draw() {
     const current = tabs[address.tab] ?? tabs[0];
-    const top = scrollY;
+    const [top, focused] = [scrollY, document.activeElement.id];
     drawnWidth = innerWidth;
     tooltip.show(null);
     buttons.attr("aria-current", (tab) => tab === current);
     current.draw(d3.select("#view").text(""));
+    document.getElementById(focused || null)?.focus({preventScroll: true});
     scrollTo(0, top);
   }
   buttons.on("click", (tab, index) => openTab(tabs, index));

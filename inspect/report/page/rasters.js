@@ -18,11 +18,11 @@ function picture(parent, {width, height, channels}, digits, caption) {
   const grey = channels === 1;
   const figure = parent.append("figure");
   const zoom = 240 / Math.max(width, height);
-  raster(figure, width, height, (i) => ({
-    r: level(i, 0),
-    g: level(i, grey ? 0 : 1),
-    b: channels === 2 ? 0 : level(i, grey ? 0 : 2),
-  }))
+  const colourAt = (i) => {
+    const levels = [level(i, 0), level(i, grey ? 0 : 1), channels === 2 ? 0 : level(i, grey ? 0 : 2)];
+    return levels.some(Number.isNaN) ? d3.rgb("magenta") : d3.rgb(...levels);
+  };
+  raster(figure, width, height, colourAt)
     .attr("class", "picture")
     .style("width", `${zoom * width}px`)
     .style("height", `${zoom * height}px`);
@@ -34,7 +34,9 @@ function picturePair(parent, pictures) {
   for (const when of ["before", "after"])
     if (pictures[when]) picture(row, pictures, pictures[when], when);
   const sampling = pictures.step > 1 ? `One pixel in ${pictures.step} each way. ` : "";
-  paragraph(parent, `${sampling}Black is ${asNumber(pictures.low)}, white ${asNumber(pictures.high)}.`, "faint");
+  const nonfinite = `${pictures.before}${pictures.after}`.includes("-") ? " Magenta is NaN or infinite." : "";
+  const scale = `Black is ${asNumber(pictures.low)}, white ${asNumber(pictures.high)}.`;
+  paragraph(parent, sampling + scale + nonfinite, "faint scale");
 }
 
 // The judge's verdicts on a map's cells, each with the elements that it covers.

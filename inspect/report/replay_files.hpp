@@ -1,0 +1,61 @@
+#pragma once
+
+#include <set>
+
+#include "inspect/report/report.hpp"
+
+namespace clc::inspect {
+
+// One device of one file.
+struct ReplayColumn {
+  std::string file;
+  std::string name;
+  std::string platform;
+  std::string driver;
+  std::string change;     // the flags of an edit
+  std::string reference;  // a device's name
+};
+
+// A launch, or the chain that it begins, in one column.
+struct ReplaySubject {
+  // Its kernel, or its chain's launches.
+  std::string title() const;
+
+  format::LaunchRef launch;
+  size_t column = 0;
+  std::optional<uint64_t> last_of_chain;
+};
+
+struct ReplayResult : ReplaySubject {
+  enum class Rank { kFailure, kNoVerdict, kPass };
+  Rank rank() const;
+
+  std::string status;
+  std::string reason;
+  std::string cause;
+  std::string evidence;
+  std::string next_step;
+  std::string log;
+  std::vector<std::string> chain_lines;
+  format::LaunchRef culprit;  // none for a chain whose first wrong launch is not known
+};
+
+struct ReplayTime : ReplaySubject {
+  double median_ns = 0;
+  double weight = 1;
+  std::string ratios;  // to the original and the baseline
+  bool is_too_slow = false;
+};
+
+// What the files that clreplay --json wrote say of a capture.
+struct ReplayFiles {
+  // Throws Error for any other file.
+  explicit ReplayFiles(const ReportedRun& run);
+
+  std::vector<ReplayColumn> columns;
+  std::vector<ReplayResult> results;
+  std::vector<ReplayTime> times;
+  std::set<std::string> notes;
+};
+
+}  // namespace clc::inspect
