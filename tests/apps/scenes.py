@@ -98,9 +98,9 @@ def many(launches=1, kernels=1, builds=1, invalid=-1):
         made[n % builds][n % kernels](queue, (200,), None, values, np.int32(n), factor)
 
 
-def narrow():
-    """Adds 1 to 100 floats, which go from 1000 up to 1000.99."""
-    program = cl.Program(context, "kernel void add(global float* values) { values[get_global_id(0)] += 1; }").build()
+def narrow(add=1):
+    """Adds to 100 floats, which go from 1000 up to 1000.99."""
+    program = cl.Program(context, "kernel void add(global float* to) { to[get_global_id(0)] += %d; }" % add).build()
     program.add(queue, (100,), None, upload(1000 + np.arange(100, dtype=np.float32) / 100)).wait()
 
 

@@ -145,6 +145,9 @@ def test_a_plots_numbers_hold_for_a_narrow_range(browser, tmp_path):
     browser.point_at(".values.after rect", 30)
     low, high = map(float, re.fullmatch(r"\[30] after: between (.*) and (.*)", browser.texts("#tooltip")[0]).groups())
     assert 1001.25 < low <= 1001.3 <= high < 1001.35
+    capture_scene(tmp_path / "far", "narrow", add=-1000)
+    open_report(browser, tmp_path, tmp_path / "far")
+    assert len(browser.texts(".values.after")) == 2 and browser.texts(".memory .axis text")[-2:] == ["0", "0.99"]
 
 
 def test_each_build_of_a_kernel_is_shown(browser, tmp_path):

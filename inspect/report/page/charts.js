@@ -109,7 +109,7 @@ function stretchesOf({low, high, levels, stretch, elements}) {
 // With enough digits to tell apart what lies between the two.
 function formatBetween(low, high) {
   const shared = low < high ? Math.ceil(Math.log10(Math.max(-low, high) / (high - low))) : 4;
-  return d3.format(`.${Math.min(Math.max(shared, 0) + 4, 17)}~g`);
+  return d3.format(`.${Math.min(Math.max(shared, 0) + 3, 17)}~g`);
 }
 
 // A plot knows its numbers only to a level, so this gives the bounds that hold.
@@ -147,5 +147,11 @@ function valuePlot(parent, halves) {
       .attr("y", when === "before" ? 0 : 4)
       .attr("height", 4)
       .call(withTooltip, (each) => `${span(each)} ${when}: NaN or infinite`);
+  }
+  // What a new output buffer happens to hold would flatten the result.
+  const result = halves[1]?.plot;
+  if (result && result.low < result.high && result.high - result.low < (high / 50 - low / 50)) {
+    paragraph(parent, "After, on a scale of its own:", "faint");
+    valuePlot(parent, halves.slice(1));
   }
 }
