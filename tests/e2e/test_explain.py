@@ -31,6 +31,7 @@ def test_names_the_planted_fault(name, tmp_path):
     assert "mad" not in result["evidence"].split()
 
 
+@harness.needs_oclgrind
 def test_a_mismatch_points_to_the_flag_and_launches_with_one_cause_are_grouped(tmp_path):
     source = "kernel void a(global int* x) { x[get_global_id(0)] *= 3; }\nkernel void b(global int* x) { x[0] = 1; }"
     capture = capture_kernels(tmp_path, source, "a", "b", "a", "a")
