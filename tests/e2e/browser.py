@@ -10,6 +10,7 @@ import signal
 
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
          "--disable-component-update", "--disable-sync", "--remote-debugging-pipe", "--hide-scrollbars"]
+TWO_FRAMES = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
 class Browser:
@@ -93,8 +94,15 @@ class Browser:
         return f"document.querySelectorAll({json.dumps(selector)})[{index}]"
 
     def settle(self):
-        """Waits for a redraw, and for the address to be written."""
-        self.evaluate("new Promise(done => setTimeout(() => requestAnimationFrame(done), 130))")
+        """Waits for a redraw, and for the address to be written. One frame notices a change, and the next tells."""
+        self.evaluate(f"{TWO_FRAMES}.then(() => new Promise(done => setTimeout(done, 110)))")
+
+    def travel(self, direction):
+        """Presses "back" or "forward"."""
+        self.evaluate(f"""new Promise(done => {{
+            addEventListener("popstate", () => done(), {{once: true}});
+            history.{direction}();
+        }})""")
 
     def box(self, selector, index=0):
         return self.evaluate(f"{self.element(selector, index)}.getBoundingClientRect().toJSON()")
@@ -102,7 +110,7 @@ class Browser:
     def point_at(self, selector, index=0, x=None, y=None):
         """Moves the mouse to the element's middle, or that far from its corner."""
         self.evaluate(f"{self.element(selector, index)}.scrollIntoView({{block: 'nearest'}})")
-        self.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        self.evaluate(TWO_FRAMES)
         box = self.box(selector, index)
         self.pointer = {"x": box["x"] + (box["width"] / 2 if x is None else x),
                         "y": box["y"] + (box["height"] / 2 if y is None else y)}

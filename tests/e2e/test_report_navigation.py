@@ -78,8 +78,7 @@ def test_keys_and_the_tooltip(browser, sixty, tmp_path):
     assert "launch 30" not in browser.texts("#tooltip")[0]
     browser.press("n", "n", "P")
     assert shown(browser) == ("Launch 31: k1", "31")
-    browser.evaluate("history.back()")
-    browser.settle()
+    browser.travel("back")
     browser.press("0")
     assert zoom(browser)[0] == 0
 
@@ -120,8 +119,7 @@ def test_the_view_is_in_the_address(browser, sixty, tmp_path):
 
     choose(browser, "k0")
     for step, launch in ("back", "Launch 47: k2"), ("forward", "Launch 0: k0"):
-        browser.evaluate(f"history.{step}()")
-        browser.settle()
+        browser.travel(step)
         assert browser.texts("#launch h2") == [launch]
 
 
