@@ -29,6 +29,7 @@ std::deque<ReportedRun> open_runs(const ReportOptions& options) {
 int run_report(const ReportOptions& options) {
   const std::deque<ReportedRun> runs = open_runs(options);
   std::vector<const Capture*> captures;
+  captures.reserve(runs.size());
   for (const ReportedRun& run : runs) captures.push_back(&run.capture);
   for (const std::string& warning : check_rules(options.rules, captures)) note(warning);
   Json data = report_data(runs, options.rules);
