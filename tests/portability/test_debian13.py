@@ -10,8 +10,9 @@ from systems import System
 def debian13():
     checkout = harness.BUILD / "roots/debian13-checkout"
     checkout.mkdir(parents=True, exist_ok=True)
-    harness.run("rsync", "--archive", "--delete", "--exclude=/build", "--exclude=/.drivers", "--exclude=/.git",
-                f"{harness.ROOT}/", checkout)
+    # A changed file must be newer than whatever was built there before.
+    harness.run("rsync", "--archive", "--checksum", "--no-times", "--delete", "--exclude=/build", "--exclude=/.drivers",
+                "--exclude=/.git", f"{harness.ROOT}/", checkout)
     return System("debian13", checkout)
 
 
