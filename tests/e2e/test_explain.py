@@ -77,7 +77,10 @@ def test_the_optimizer_is_not_blamed_without_the_checker(tmp_path):
 def test_a_capture_made_on_the_faulty_driver_blames_that_one(tmp_path):
     fault = Fault("optimizer", "out[i] = in[i] - i;")
     env = harness.miscompiling(r"\] - i", "] + i", "pocl")
-    (result,) = harness.replay(fault.capture(tmp_path), "--explain", "--device", "pocl", "--reference", "faulty",
+    # Both are of one platform, and the loader lists them in any order.
+    (sound,) = [each["index"] for each in harness.replay("--list-devices", env=env)["devices"]
+                if each["name"] != "faulty"]
+    (result,) = harness.replay(fault.capture(tmp_path), "--explain", "--device", sound, "--reference", "faulty",
                                env=env, status=1)["results"]
     assert result["cause"] == "optimizer" and "the expected result is the wrong one" in result["evidence"]
 
