@@ -58,8 +58,7 @@ void explain_empty_capture(const Run& run) {
   if (run.options.door == Options::Door::kIcd && !loader_takes_filenames(run.loader)) {
     return say(fmt::format("{} ignores OCL_ICD_FILENAMES: leave out --via icd", loader));
   }
-  const Options::Door door =
-      run.options.door == Options::Door::kAuto ? door_of(run.loader) : run.options.door;
+  const Options::Door door = chosen_door(run.options.door, run.loader);
   say(fmt::format(
       "the application may not have used OpenCL, found no device, cleared its environment, or {}; "
       "clcapture doctor checks this machine",

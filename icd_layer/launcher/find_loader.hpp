@@ -11,4 +11,9 @@ fs::path find_loader(const fs::path& program);
 // The least intrusive way into it.
 Options::Door door_of(const fs::path& loader);
 
+// The one that was asked for, or else the loader's.
+inline Options::Door chosen_door(Options::Door asked, const fs::path& loader) {
+  return asked == Options::Door::kAuto ? door_of(loader) : asked;
+}
+
 }  // namespace clc::launcher

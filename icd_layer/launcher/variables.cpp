@@ -40,7 +40,7 @@ void open_doors(Options::Door asked, const fs::path& loader, Variables& variable
   if (asked == kAuto || asked == kLayer) {
     for (const char* variable : kLayerVariables) variables[variable] = list_with_our_layer(variable);
   }
-  const Options::Door door = asked == kAuto ? door_of(loader) : asked;
+  const Options::Door door = chosen_door(asked, loader);
   if (door == kIcd) variables["OCL_ICD_FILENAMES"] = list_with_our_layer("OCL_ICD_FILENAMES");
   if (door == kPreload) open_preload_door(variables);
 }

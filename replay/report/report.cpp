@@ -115,7 +115,7 @@ ResultRow chain_result_row(const ChainResult& result, const Settings& settings) 
 }
 
 std::string edit_flags(const Settings& settings) {
-  return settings.change == Variant() ? "" : flags_of(settings.change, settings);
+  return settings.changes_launches() ? flags_of(settings.change, settings) : "";
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ const STATUS_STYLES = {
 const styleOfStatus = (status) => (Object.hasOwn(STATUS_STYLES, status) ? STATUS_STYLES[status] : "bad");
 
 const asSentence = (text) =>
-  text.replace(/^(the|it|its|if|first|launch|rank|process|no|so|but|to|add|from|for|next|options)\b/,
+  text.replace(/^(the|it|its|if|first|launch|rank|process|no|so|but|to|from|for|next|options)\b/,
     (word) => word[0].toUpperCase() + word.slice(1));
 
 // `goTo` is given a launch's place. The first finding that has a launch also shows its arguments.
