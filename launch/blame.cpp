@@ -67,11 +67,16 @@ Blame blame_of(const format::Capture& capture, const format::Process& process,
 
 }  // namespace
 
+void add_process_flag(std::vector<std::string>& command, const format::Capture& capture,
+                      const format::Process& process) {
+  if (capture.processes().size() > 1)
+    command.insert(command.end(), {"--process", std::to_string(process.number)});
+}
+
 std::string replay_command(const format::Capture& capture, const format::Process& process,
                            const std::string& launches) {
   std::vector<std::string> command{"clreplay", capture.folder(), "--launches", launches};
-  if (capture.processes().size() > 1)
-    command.insert(command.end(), {"--process", std::to_string(process.number)});
+  add_process_flag(command, capture, process);
   return shell_command(command);
 }
 

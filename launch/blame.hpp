@@ -12,6 +12,10 @@ struct Blame {
   std::string command;  // empty if none would help
 };
 
+// Only where the capture has several.
+void add_process_flag(std::vector<std::string>& command, const format::Capture& capture,
+                      const format::Process& process);
+
 std::string replay_command(const format::Capture& capture, const format::Process& process,
                            const std::string& launches);
 

@@ -2,18 +2,15 @@
 
 #include "common/base/text.hpp"
 #include "frontend/frontend.hpp"
+#include "launch/blame.hpp"
 
 namespace clc::inspect {
 
 std::string deciding_command(const Capture& a, format::LaunchRef a_launch, const Capture& b,
                              format::LaunchRef b_launch, const BuildChange* change) {
   using Words = std::vector<std::string>;
-  const auto add_process = [](Words& words, const Capture& capture, format::LaunchRef launch) {
-    if (capture.processes().size() > 1)
-      words.insert(words.end(), {"--process", std::to_string(launch.process->number)});
-  };
   Words replay{"clreplay", a.folder(), "--no-bench", "--launches", std::to_string(a_launch.launch->number)};
-  add_process(replay, a, a_launch);
+  add_process_flag(replay, a, *a_launch.process);
   const format::Device& from = a_launch.process->device_of(*a_launch.launch);
   const format::Device& to = b_launch.process->device_of(*b_launch.launch);
   if (from.platform != to.platform || from.name != to.name) {
@@ -37,7 +34,7 @@ std::string deciding_command(const Capture& a, format::LaunchRef a_launch, const
                "--headers",
                "--launch",
                std::to_string(b_launch.launch->number)};
-  add_process(source, b, b_launch);
+  add_process_flag(source, b, *b_launch.process);
   replay.insert(replay.end(), {"--source", "b.cl"});
   return shell_command(source) + " > b.cl && " + shell_command(replay);
 }

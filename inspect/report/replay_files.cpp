@@ -8,8 +8,6 @@
 namespace clc::inspect {
 namespace {
 
-constexpr size_t kMostDifferencesOfAChain = 5;
-
 std::string text_at(const Json& row, const char* key) { return row.value(key, std::string()); }
 
 bool has_value_at(const Json& row, const char* key) { return row.contains(key) && !row.at(key).is_null(); }
@@ -42,6 +40,7 @@ class ReplayFileReader {
       column_of_device_[device.at("index")] = into_.columns.size();
       into_.columns.push_back(
           {file_, device.at("name"), device.at("platform"), device.at("driver"), text_at(document, "change"),
+           text_at(document, "criteria"),
            has_value_at(document, "reference") ? text_at(document.at("reference"), "name") : ""});
     }
     for (const Json& row : document.at("results")) add_result(row);
@@ -90,25 +89,10 @@ class ReplayFileReader {
                              chain.at("time").at("median_ns"), 1, ratios_text(chain)});
     }
     if (has_value_at(chain, "first_difference")) {
-      const Json& first = chain.at("first_difference");
-      const uint64_t number = first.at("launch");
+      const uint64_t number = chain.at("first_difference").at("launch");
       result.culprit = {result.launch.process, result.launch.process->find_launch(number)};
-      result.chain_lines.push_back(
-          fmt::format("first in launch {}, {} of {}: {}", number, text_at(first, "argument"),
-                      display_name(text_at(first, "kernel")), text_at(first, "how")));
     }
-    size_t wrong = 0;
-    for (const Json& each : row.value("differences", Json::array())) {
-      const uint64_t beyond = each.at("beyond_tolerance");
-      if (beyond == 0 || ++wrong > kMostDifferencesOfAChain) continue;
-      result.chain_lines.push_back(fmt::format(
-          "{}: {} of {} beyond tolerance; first at [{}]: expected {}, got {}", text_at(each, "argument"),
-          format_count(beyond), count_of(each.at("elements"), "element"),
-          each.at("first_index").get<uint64_t>(), text_at(each, "expected"), text_at(each, "actual")));
-    }
-    if (wrong > kMostDifferencesOfAChain)
-      result.chain_lines.push_back(
-          fmt::format("and {} more", format_count(wrong - kMostDifferencesOfAChain)));
+    result.chain_lines = chain.value("findings", std::vector<std::string>());
   }
 
   void add_notes(const Json& document) {

@@ -13,6 +13,7 @@ struct ReplayColumn {
   std::string platform;
   std::string driver;
   std::string change;     // the flags of an edit
+  std::string criteria;   // those that decide what passes
   std::string reference;  // a device's name
 };
 

@@ -41,7 +41,9 @@ Finding replay_finding(const Capture& capture, const ReplayColumn& column, const
       subject.last_of_chain ? fmt::format("{}-{}", first, *subject.last_of_chain) : std::to_string(first);
   finding.aim = "to replay it";
   finding.command = replay_command(capture, *subject.launch.process, launches) + " " + shell_command(flags);
-  if (!column.change.empty()) finding.command += " " + column.change;
+  for (const std::string* given : {&column.change, &column.criteria}) {
+    if (!given->empty()) finding.command += " " + *given;
+  }
   return finding;
 }
 

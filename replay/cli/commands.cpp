@@ -91,6 +91,7 @@ int replay_chains(const format::Capture& capture, Options options, Console& cons
   }
   Report report = make_report(plan, options, results);
   report.capture_id = capture_id(capture);
+  report.criteria = options.criteria;
   add_losses(capture, plan.gaps, options, report.unchecked);
   Console::clear_progress();
   return print_report(report, options.json);
@@ -156,6 +157,7 @@ int replay_capture(const Options& options) {
   const Findings findings = survey.run(engine, console);
   Report report = make_report(plan, options, findings);
   report.capture_id = capture_id(capture);
+  report.criteria = options.criteria;
   report.carry_overs = carry_overs(capture, options, findings);
   if (reduce) report.reduction = reduce->run(engine, capture, findings, console);
   Console::clear_progress();

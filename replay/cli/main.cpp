@@ -1,3 +1,4 @@
+#include "common/base/text.hpp"
 #include "common/terminal/command_line.hpp"
 #include "launch/rules_file.hpp"
 #include "replay/cli/commands.hpp"
@@ -52,6 +53,8 @@ class CommandLine {
           "--tune", "--tune-local", "--shard", "--global", "--arg", "--counters"}) {
       if (is_given(flag)) options_.single_launch_flag = flag;
     }
+    options_.criteria = as_given(
+        {"--rtol", "--atol", "--ulp", "--rules", "--timeout", "--cold", "--baseline", "--max-slowdown"});
     options_.capture = capture_;
     options_.tuned_macros = parse_tuned_macros(tuned_);
     options_.is_for_baseline = options_.json || !options_.baseline.empty();
@@ -73,6 +76,17 @@ class CommandLine {
     for (const char* other : others) {
       if (app_.count(flag) > 0 && app_.count(other) > 0) fail("{} cannot be used with {}", flag, other);
     }
+  }
+
+  std::string as_given(std::initializer_list<const char*> flags) const {
+    std::vector<std::string> words;
+    for (const char* flag : flags) {
+      const CLI::Option& option = *app_.get_option(flag);
+      if (option.count() == 0) continue;
+      words.emplace_back(flag);
+      if (option.get_expected_min() > 0) words.push_back(option.results().back());
+    }
+    return shell_command(words);
   }
 
   void add_selection() {

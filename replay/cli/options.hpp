@@ -12,6 +12,7 @@ struct Options : Settings {
   fs::path results_folder;
   fs::path baseline;
   bool json = false;
+  std::string criteria;            // the flags that decide what passes, as they were given
   std::string single_launch_flag;  // one that was given, and that a chain has no use for
 };
 

@@ -8,7 +8,6 @@ namespace clc::replay {
 namespace {
 
 constexpr size_t kChainsExplained = 5;
-constexpr size_t kDifferencesShown = 12;
 
 std::string chain_title(const Report& report, const ResultRow& result) {
   std::string title = format::describe_runs({{result.launch, result.chain.value().last_launch}});
@@ -54,17 +53,7 @@ void print_chain_problem(const Report& report, const ResultRow& result) {
   fmt::print("\n{}: launches {}\n  {}\n", styled(name_of(outcome.status), style_of(outcome.status)),
              chain_title(report, result), printable(outcome.reason));
   print_log(outcome.log);
-  if (const std::optional<ChainPoint>& first = result.chain.value().first_difference) {
-    fmt::print("  {}\n", printable(fmt::format("first in launch {}, {} of {}: {}", first->launch,
-                                               first->argument, display_name(first->kernel), first->state)));
-  }
-  size_t wrong = 0;
-  for (const RangeComparison& each : outcome.differences) {
-    if (each.comparison.verdict == Comparison::Verdict::kMismatch && ++wrong <= kDifferencesShown)
-      fmt::print("  {}\n",
-                 printable(each.name + ": " + describe(each.comparison) + untyped_remark(each.why_untyped)));
-  }
-  if (wrong > kDifferencesShown) fmt::print("  and {} more; --json lists them\n", wrong - kDifferencesShown);
+  for (const std::string& line : result.chain.value().findings) fmt::print("  {}\n", printable(line));
 }
 
 void print_remarks(const Report& report) {

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <set>
 
+#include "common/base/text.hpp"
+#include "launch/memory_ranges.hpp"
 #include "launch/rules_file.hpp"
 #include "replay/experiments/typical_launch.hpp"
 
@@ -94,10 +96,28 @@ TuningRow tuning_row(const Tuning& tuning, const Settings& settings) {
   return row;
 }
 
+std::vector<std::string> chain_findings(const Outcome& outcome) {
+  constexpr size_t kDifferencesWorded = 12;
+  std::vector<std::string> lines;
+  if (const std::optional<ChainPoint>& first = outcome.chain.first_difference) {
+    lines.push_back(fmt::format("first in launch {}, {} of {}: {}", first->launch, first->argument,
+                                display_name(first->kernel), first->state));
+  }
+  size_t wrong = 0;
+  for (const RangeComparison& each : outcome.differences) {
+    if (each.comparison.verdict == Comparison::Verdict::kMismatch && ++wrong <= kDifferencesWorded)
+      lines.push_back(each.name + ": " + describe(each.comparison) + untyped_remark(each.why_untyped));
+  }
+  if (wrong > kDifferencesWorded)
+    lines.push_back(fmt::format("and {} more; --json lists them", wrong - kDifferencesWorded));
+  return lines;
+}
+
 ResultRow chain_result_row(const ChainResult& result, const Settings& settings) {
   const ChainSpan& span = result.span;
   const format::Launch& first = span.first_launch();
   ChainRow chain{result.outcome.chain, span.last, span.first - span.first_to_run(), captured_ns(span)};
+  chain.findings = chain_findings(result.outcome);
   if (result.measurement) {
     const std::vector<Series>& series = result.measurement->series;
     chain.time = time_row(series.back());

@@ -53,6 +53,7 @@ struct ChainRow : ChainFacts {
   std::optional<TimeRow> time;
   std::optional<TimeRow> original;  // with `change`
   std::optional<ChangeRow> change;
+  std::vector<std::string> findings;  // where it went wrong, in words
 };
 
 struct ResultRow : Subject {
@@ -144,7 +145,8 @@ struct Report {
   std::optional<Reduction> reduction;
   std::vector<CarryOver> carry_overs;
   std::string capture_id;
-  std::string change;  // the flags of an edit
+  std::string change;    // the flags of an edit
+  std::string criteria;  // those that decide what passes
 
   Projection projection(const DeviceRow& device) const;
   std::vector<CoverageRow> coverage() const;

@@ -158,6 +158,7 @@ void list_keys(auto& keys, ChainRow& of) {
   keys.required("wrong_final_ranges", of.wrong_finals);
   keys.required("inferred_bytes", of.inferred_bytes);
   keys.usual("first_difference", of.first_difference);
+  keys.occasional("findings", of.findings);
   keys.usual("captured_ns", of.captured_ns);
   keys.usual("time", of.time);
   keys.occasional("original", of.original);
@@ -267,6 +268,7 @@ void list_keys(auto& keys, Report& of) {
   keys.required("snapshots", of.snapshots);
   keys.occasional("capture_id", of.capture_id);
   keys.occasional("change", of.change);
+  keys.occasional("criteria", of.criteria);
   keys.occasional("shard", of.shard);
   keys.required("devices", of.devices);
   std::vector<ProjectedDevice> projected;

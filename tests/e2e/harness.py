@@ -31,6 +31,8 @@ ICD_FILES.update(dict.fromkeys(GPU_LIKE, BUILD / "tests/gpu_like.icd"))
 FAULTY = {"faulty": "pocl", "faulty_intel": "intel"}
 ICD_FILES.update(dict.fromkeys(FAULTY, BUILD / "tests/faulty.icd"))
 NVIDIA_LOADER = DRIVERS_FOLDER / "cuda-opencl/targets/x86_64-linux/lib"
+MPI = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1", "OMPI_MCA_plm": "isolated",
+       "OMPI_MCA_oob_tcp_if_include": "lo"}
 
 full_only = pytest.mark.skipif(not FULL, reason="slow: runs under ./dev test --full")
 HAS_OCLGRIND = bool(shutil.which("oclgrind") or os.environ.get("CI"))
@@ -77,6 +79,11 @@ def tool(name):
 def app(name):
     """A program of tests/apps."""
     return BUILD / "tests" / name
+
+
+def mpirun(count):
+    """It needs the variables of MPI."""
+    return [require("/usr/bin/mpirun"), "--oversubscribe", "-np", count]
 
 
 def environment(env=None):

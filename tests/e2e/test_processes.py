@@ -4,11 +4,9 @@ import subprocess
 
 import pytest
 
-from harness import PYTHON, app, capture, environment, inspect, on, require, run, statuses, tool
+from harness import MPI, PYTHON, app, capture, environment, inspect, mpirun, on, run, statuses, tool
 
 ORDEAL = app("ordeal")
-MPI = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1", "OMPI_MCA_plm": "isolated",
-       "OMPI_MCA_oob_tcp_if_include": "lo"}
 POOL = """
 import multiprocessing, sys
 import numpy, pyopencl as cl
@@ -26,10 +24,6 @@ if __name__ == "__main__":
     for worker in workers:
         worker.join()
 """
-
-
-def mpirun(count):
-    return [require("/usr/bin/mpirun"), "--oversubscribe", "-np", count]
 
 
 def launches_by_process(folder):

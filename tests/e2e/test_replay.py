@@ -218,8 +218,8 @@ def test_a_shard_that_fails_leaves_no_stale_verdict(reduction, tmp_path):
 def test_mpi_ranks_share_the_work_and_one_verdict(reduction, tmp_path):
     (source,) = reduction.glob("programs/*.cl")
     flags = edited(tmp_path, "* values[i];", "* values[i] + 1;", source.read_text())
-    harness.run("mpirun", "--allow-run-as-root", "--oversubscribe", "-np", 3, harness.tool("clreplay"),
-                reduction, "--no-bench", "--shard", "auto", "--results", tmp_path / "shards", *flags)
+    harness.run(*harness.mpirun(3), harness.tool("clreplay"), reduction, "--no-bench", "--shard", "auto",
+                "--results", tmp_path / "shards", *flags, env={**harness.on("pocl"), **harness.MPI})
     merged = json.loads(clreplay("--merge", tmp_path / "shards", "--json", status=1).stdout)
     assert [each["launch"] for each in merged["results"]] == list(range(merged["launches"]))
     first, *rest = [each["status"] for each in merged["results"]]

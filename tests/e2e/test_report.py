@@ -99,8 +99,9 @@ def test_a_healthy_run_has_no_findings(browser, showcase, tmp_path):
 
 
 def test_ranks(browser, tmp_path):
-    script = 'OMPI_COMM_WORLD_RANK=1 "$0" 4000000 & OMPI_COMM_WORLD_RANK=0 "$0" 64; wait'
-    harness.capture(tmp_path / "c", "sh", "-c", script, harness.tool("reduction"), flags=())
+    script = 'exec "$0" $((OMPI_COMM_WORLD_RANK ? 4000000 : 64))'
+    harness.capture(tmp_path / "c", *harness.mpirun(2), "sh", "-c", script, harness.tool("reduction"), flags=(),
+                    env={**harness.on("pocl"), **harness.MPI})
     open_report(browser, tmp_path, tmp_path / "c")
     assert browser.texts("#processes td:nth-child(2)") == ["0", "1"]
     assert browser.texts("#kernels-by-rank th")[1:5] == ["least", "mean", "greatest", "slowest"]

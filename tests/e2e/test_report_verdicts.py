@@ -88,6 +88,20 @@ def test_a_slowdown_past_the_gate_is_a_finding(browser, tmp_path):
                      status=1)
     assert browser.texts(".findings h3")[0].startswith("too slow on ")
     assert browser.texts("#replays .time.bad")[0].endswith("slower; too slow")
+    assert "--max-slowdown" in run_the_advice(browser, status=1)
+
+
+def test_the_advice_keeps_the_tolerance_that_failed(browser, tmp_path):
+    capture_scene(tmp_path / "c", "many")
+    (tmp_path / "rounded.cl").write_text("""kernel void k0(global float* values, int n, float by) {
+      values[get_global_id(0)] *= nextafter(by, 0.0f);
+    }""")
+    (tmp_path / "my rules.toml").write_text("[[rule]]\nulp = 0\n")
+    edit = "--no-bench", "--source", tmp_path / "rounded.cl"
+    clreplay(tmp_path / "c", *edit, status=0)
+    for strict in ["--ulp", 0], ["--rules", tmp_path / "my rules.toml"]:
+        open_with_replay(browser, tmp_path, tmp_path / "c", *edit, *strict, status=1)
+        assert "mismatch" in run_the_advice(browser, status=1)
 
 
 def test_each_work_size_has_its_own_time(browser, tmp_path):
