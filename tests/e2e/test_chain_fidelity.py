@@ -9,6 +9,9 @@ import fidelity
 import harness
 from stepping import ALL, CHAIN
 
+# A chain shares the code for these with a single launch.
+AS_FOR_ONE_LAUNCH = ["preprocessor.*", "program.*", "binary.*", "invisible.*"]
+
 
 def chain_results(folder, driver):
     done = harness.run(harness.tool("clreplay"), folder, "--chain", "--no-bench", "--json",
@@ -21,7 +24,9 @@ def chain_results(folder, driver):
 @pytest.mark.parametrize("driver, mode", [
     ("pocl", CHAIN), *[pytest.param(*pair, marks=harness.full_only)
                        for pair in [("pocl", ALL), ("intel", CHAIN), ("gpu_like", CHAIN)]]])
-@pytest.mark.parametrize("case", fidelity.case_names())
+@pytest.mark.parametrize("case", [
+    pytest.param(case, marks=harness.full_only if fidelity.matches(case, AS_FOR_ONE_LAUNCH) else [])
+    for case in fidelity.case_names()])
 def test_case(tmp_path, case, driver, mode):
     fidelity.skip_driver_fault(case, driver)
     env = harness.on(driver)

@@ -133,6 +133,7 @@ print(numbers.sum())
 """
 
 
+@harness.full_only
 def test_tuning_shrinks_a_launch_with_its_local_memory_and_the_command_carries_it_over(tmp_path):
     capture = capture_script(tmp_path / "my capture", COLUMNS, COLUMNS_SCRIPT, 4096)
     report = harness.replay(capture, "--tune-local")

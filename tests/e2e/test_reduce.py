@@ -103,6 +103,7 @@ def test_a_compiler_crash_is_reduced(capture, tmp_path):
     harness.run(tmp_path / "bug/a.out", "faulty", env=env, status=-signal.SIGABRT)
 
 
+@harness.full_only
 def test_ctrl_c_in_cvise_leaves_the_best_so_far_and_no_process(capture, tmp_path):
     env = harness.miscompiling(*FAULT, "pocl")
     (tmp_path / "tmp").mkdir()

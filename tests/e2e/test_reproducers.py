@@ -12,8 +12,7 @@ from judges import export, run_reproducer
 from replay_support import capture_kernels
 
 USUAL = ["memory.overlapping*", "image.samplers", "svm.list_in_one*", "program.link*", "*search_path",
-         "argument.typedefs*", "spirv.specialization*", "preprocessor.[fh]*", "preprocessor.escaped_q*",
-         "svm.list_in_buffer*"]
+         "argument.typedefs*", "spirv.specialization*", "preprocessor.escaped_q*"]
 ON_INTEL = ["spirv.*", "usm.*", "svm.system*", "image.2d_over*", "image.over_image", "image.1d_over_sub*",
             "honest.pipe", "honest.device*", "honest.program*",
             "preprocessor.escaped_[qs]*", "vendor.variable*"]
