@@ -21,7 +21,12 @@ def test_two_runs_diff_as_the_same(tmp_path, capture, flags):
         capture(tmp_path / name, *flags)
     result = harness.inspect("diff", tmp_path / "a", tmp_path / "b")
     assert result["memory_compared"] >= 7 and result["culprits"] == []
-    assert all("another order" in each["text"] for each in result["undecided"])
+    for each in result["undecided"]:
+        if "another order" in each["text"]:
+            continue
+        # darktable's splat adds floats atomically, and the derivative behind it can magnify their rounding.
+        assert each["kernel"] == "blur_line_z"
+        harness.run(harness.tool("clreplay"), *shlex.split(each["command"])[1:], env=harness.on("intel"))
 
 
 def test_openmm_verifies_on_intel_only_with_precise_functions(tmp_path):
