@@ -1,8 +1,9 @@
 #include "inspect/diff/deciding_command.hpp"
 
 #include "common/base/text.hpp"
-#include "frontend/frontend.hpp"
+#include "frontend/text/options.hpp"
 #include "launch/blame.hpp"
+#include "launch/capture_types.hpp"
 
 namespace clc::inspect {
 

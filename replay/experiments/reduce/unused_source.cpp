@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "common/base/text.hpp"
 #include "frontend/text/directives.hpp"
