@@ -90,9 +90,7 @@ def test_without_room_for_lanes_the_journal_does_alone(tmp_path):
 def test_a_kill_at_any_moment_leaves_each_threads_launches_whole(tmp_path, threads):
     for attempt in range(12):
         folder = tmp_path / str(attempt)
-        # On a busy machine, it would make millions of launches before this test had its turn to kill it.
-        with start(folder, "nice", "-n", 19, app("launch_loop"), threads, 10**9,
-                   env=on_idle_driver(tmp_path)) as application:
+        with start(folder, app("launch_loop"), threads, 10**9, env=on_idle_driver(tmp_path)) as application:
             while lanes_of(folder) is None:
                 assert application.poll() is None
                 time.sleep(0.001)
