@@ -31,7 +31,7 @@ foreach(tool IN LISTS tools)
 endforeach()
 add_custom_target(clc_manuals ALL DEPENDS ${pages})
 
-install(FILES README.md DESTINATION share/doc/clcapture)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/clcapture)
 install(DIRECTORY docs DESTINATION share/doc/clcapture)
 install(FILES format/schema/journal.fbs DESTINATION share/doc/clcapture/format/schema)
 

@@ -44,6 +44,8 @@ void name_first(Comparison& comparison, const Type& type, uint64_t size, const D
   const TypeRef shown = untyped ? untyped_bytes() : vector_type(number.scalar);
   comparison.expected = format_value(*shown, ByteView(number.expected).first(shown->size));
   comparison.actual = format_value(*shown, ByteView(number.actual).first(shown->size));
+  comparison.actual_word =
+      !untyped && is_wide_integer(number.scalar) ? load<uint64_t>(number.actual.data()) : 0;
 }
 
 class Comparer {

@@ -24,6 +24,7 @@ struct Comparison {
   std::string first_path;  // inside that element: "", ".s2", ".position.x"
   std::string expected;
   std::string actual;
+  uint64_t actual_word = 0;  // that number, if it is a 64-bit integer
   double max_absolute_error = 0;
   double max_relative_error = 0;
   uint64_t max_ulp = 0;  // 0 where no two floating-point numbers differ

@@ -1,11 +1,13 @@
 #include <unistd.h>
 
 #include "common/base/text.hpp"
-#include "python/replay_request.hpp"
+#include "python/launch_request.hpp"
+#include "python/request_keywords.hpp"
 #include "python/waiting.hpp"
-#include "replay/experiments/device_choice.hpp"
-#include "replay/experiments/survey.hpp"
-#include "replay/report/report_json.hpp"
+#include "replay/api/rows.hpp"
+#include "replay/api/run.hpp"
+#include "results/report_json.hpp"
+#include "results/shards.hpp"
 
 namespace clc::python {
 namespace {
@@ -57,6 +59,30 @@ struct Benchmark : Result {
   py::dict timing;
 };
 
+// `details` is the document of clreplay --json.
+struct Report {
+  py::dict details;
+  py::list results;
+  py::str output;
+  py::list notes;
+};
+
+Report report_object(const results::Report& report, const Transcript& transcript) {
+  Report object{json_object(report_json(report)), py::list(), text_object(transcript.printed),
+                list_of_texts(transcript.notes)};
+  for (const py::handle row : object.details["results"])
+    object.results.append(Result{row.cast<py::dict>(), report.results[object.results.size()].verdict.passed(),
+                                 py::dict(), py::str(), py::list()});
+  return object;
+}
+
+Report run_request(const OpenCapture& owner, const replay::Request& request) {
+  Transcript transcript;
+  return report_object(
+      with_engine([&](replay::Engine& engine) { return run(engine, owner.capture, request, transcript); }),
+      transcript);
+}
+
 py::dict outputs_in(const fs::path& folder, const CapturedLaunch& launch) {
   py::dict outputs;
   for (MemoryRange range : launch.ranges) {
@@ -72,38 +98,65 @@ py::dict outputs_in(const fs::path& folder, const CapturedLaunch& launch) {
   return outputs;
 }
 
-Benchmark run_request(const Launch& launch, const Keywords& given, bool is_timed) {
-  ReplayRequest request(launch, given);
-  replay::Settings& settings = request.settings;
+Benchmark replay_launch(const Launch& launch, const py::kwargs& keywords, bool is_timed) {
+  std::vector<std::string> known{"device",      "source",   "options",   "args", "local_size",
+                                 "global_size", "expected", "reference", "rtol", "atol",
+                                 "ulp",         "rules",    "timeout"};
+  if (is_timed) known.insert(known.end(), {"repeat", "cold"});
+  LaunchRequest given(launch, Keywords(keywords, known));
   const ScratchFolder dump;
-  settings.dump_folder = dump.path();
-  settings.no_bench = !is_timed;
-  Transcript transcript;
-  const replay::Report report = with_engine([&](replay::Engine& engine) {
-    const format::Capture& capture = launch.owner->capture;
-    const replay::Plan plan(capture, settings, transcript);
-    for (const std::string& warning : check_rules(settings.rules, std::array{&capture}))
-      transcript.note(warning);
-    const std::span devices = usable_devices(engine, transcript);
-    const auto named = [&](const std::optional<std::string>& name) {
-      return name ? chosen_devices(devices, *name, transcript).front() : nullptr;
-    };
-    const replay::Target* const target =
-        request.device ? named(request.device) : &default_device(devices, launch.reference, transcript);
-    const replay::Survey survey{.capture = capture,
-                                .plan = plan,
-                                .settings = settings,
-                                .assignments = {{target, plan.tasks}},
-                                .reference = named(request.reference),
-                                .keeps_workers = true};
-    return make_report(plan, settings, survey.run(engine, transcript));
-  });
-  for (const std::string& text : report.unchecked) transcript.note(text);
-  const Json document = report_json(report);
-  return {{json_object(document["results"].at(0)), report.results.at(0).outcome.passed(),
-           outputs_in(dump.path(), *request.typed), text_object(transcript.printed),
-           list_of_texts(transcript.notes)},
-          json_object(document["benchmarks"].empty() ? Json::object() : document["benchmarks"].at(0))};
+  given.request.dump_folder = dump.path();
+  if (!is_timed) given.request.studies.clear();
+  Report report = run_request(*launch.owner, given.request);
+  report.notes.attr("extend")(report.details["unchecked"]);
+  const auto result = report.results[0].cast<Result>();
+  const py::list timings = report.details["benchmarks"];
+  return {{result.details, result.passed, outputs_in(dump.path(), *given.typed), report.output, report.notes},
+          timings.empty() ? py::dict() : timings[0].cast<py::dict>()};
+}
+
+void bind_report(py::module_& module) {
+  py::class_<Report> report(module, "Report", "What a replay of a capture found. It is true if it passed.");
+  const auto detail = [&](const char* key, const char* help) {
+    report.def_property_readonly(
+        key, [key](const Report& self) { return self.details.attr("get")(key); }, help);
+  };
+  const auto passed = [](const Report& self) { return self.details["exit_status"].cast<int>() == 0; };
+  detail("exit_status", "That of clreplay: 0, 1 for a failure, or 3 if something was not checked.");
+  detail("benchmarks", "A dict for each kernel and size that was timed. A chain's time is in its result.");
+  detail("tuning", "A dict for each kernel that was tuned.");
+  detail("reduction", "A dict of what reduce made, or None.");
+  detail("unchecked", "A line for each thing that was asked for and could not be judged.");
+  report.def_property_readonly("passed", passed, "Whether all that was asked for was done, and held.")
+      .def_readonly("results", &Report::results, "A Result for each launch or chain, on each device.")
+      .def_readonly("output", &Report::output, "What kernels and drivers printed.")
+      .def_readonly("notes", &Report::notes, "What clreplay would have said on stderr.")
+      .def_readonly("details", &Report::details, "The document of clreplay --json.")
+      .def("__bool__", passed)
+      .def("__repr__", [](const Report& self) {
+        return py::str("<Report: {}, exit status {}>")
+            .format(count_of(self.results.size(), "result"), self.details["exit_status"]);
+      });
+
+  const py::object capture = module.attr("Capture");
+  static const std::string help =
+      "Does what clreplay does, and takes its flags as keywords. One that repeats takes a list or a dict.\n" +
+      keyword_help();
+  capture.attr("replay") = py::cpp_function(
+      [](const OpenCapture& self, const py::kwargs& given) {
+        replay::Request request = request_in(Keywords(given, request_keywords()));
+        request.timing.is_for_baseline = true;
+        return run_request(self, request);
+      },
+      py::name("replay"), py::is_method(capture), help.c_str());
+  module.def(
+      "merge",
+      [](const py::args& places) {
+        std::vector<std::string> paths;
+        for (const py::handle place : places) paths.push_back(path_in(place));
+        return report_object(results::merge_shards(paths), {});
+      },
+      "One Report from the folder that shards were given as results, or from their JSON files.");
 }
 
 void bind_results(py::module_& module) {
@@ -116,9 +169,12 @@ void bind_results(py::module_& module) {
   detail("reason", "Why it is not exact.");
   detail("log", "A build log, or a driver's diagnosis.");
   detail("device", "The name of the device that ran it.");
+  detail("launch", "Its number; that of the first, for a chain.");
+  detail("kernel", "That launch's kernel.");
+  detail("cause", "Why it fails, under explain.");
   result.def_readonly("passed", &Result::passed, "Whether it is exact or close.")
       .def_readonly("outputs", &Result::outputs,
-                    "Each memory argument after the run, by name. Empty unless it ran.")
+                    "Each memory argument after Launch.replay, by name. Empty unless it ran.")
       .def_readonly("output", &Result::output, "What the kernel and the driver printed.")
       .def_readonly("notes", &Result::notes, "What clreplay would have said on stderr.")
       .def_readonly("details", &Result::details, "Its entry among the results of clreplay --json.")
@@ -158,15 +214,10 @@ void bind_results(py::module_& module) {
 
 void bind_replay(py::module_& module, py::class_<Launch>& launch) {
   bind_results(module);
+  bind_report(module);
   launch.def(
       "replay",
-      [](const Launch& self, const py::kwargs& given) -> Result {
-        return run_request(
-            self,
-            Keywords(given, {"device", "source", "options", "args", "local_size", "global_size", "expected",
-                             "reference", "rtol", "atol", "ulp", "rules", "timeout"}),
-            false);
-      },
+      [](const Launch& self, const py::kwargs& given) -> Result { return replay_launch(self, given, false); },
       R"(Runs it again in another process, and judges the result. A crash or a hang is a Result too.
 
 device       an index, 'cpu', 'gpu' or part of a name; by default, the captured one
@@ -180,13 +231,7 @@ rtol, atol, ulp, rules    what counts as equal, as for clreplay
 timeout      in seconds)");
   launch.def(
       "benchmark",
-      [](const Launch& self, const py::kwargs& given) {
-        return run_request(
-            self,
-            Keywords(given, {"device", "source", "options", "args", "local_size", "global_size", "expected",
-                             "reference", "rtol", "atol", "ulp", "rules", "timeout", "repeat", "cold"}),
-            true);
-      },
+      [](const Launch& self, const py::kwargs& given) { return replay_launch(self, given, true); },
       R"(Like replay, and then times it. Beside the keywords of that:
 
 repeat       takes exactly so many samples, in place of as many as make the median precise
@@ -194,7 +239,7 @@ cold         flushes the device's cache before each)");
   module.def(
       "devices",
       [] {
-        std::vector<replay::DeviceRow> rows;
+        std::vector<results::DeviceRow> rows;
         with_engine([&](replay::Engine& engine) {
           std::ranges::transform(engine.devices(), std::back_inserter(rows), replay::device_row);
         });

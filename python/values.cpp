@@ -65,6 +65,16 @@ std::string numbers_in(py::handle object, std::string_view what) {
   return join(numbers, ",");
 }
 
+std::string whole_number_in(py::handle object, std::string_view what) {
+  if (PyIndex_Check(object.ptr()) == 0) refuse_type(what, "a whole number", object);
+  return numbers_in(object, what);
+}
+
+std::string amount_in(py::handle object, std::string_view what) {
+  if (PyNumber_Check(object.ptr()) == 0) refuse_type(what, "a number", object);
+  return py::repr(py::float_(py::reinterpret_borrow<py::object>(object)));
+}
+
 py::object array_of(const ArrayLayout& layout, ByteView stored) {
   // Through bytes, since NumPy's own copy would leave a record's padding undefined.
   ArrayLayout dense = layout;
@@ -101,13 +111,11 @@ void store_array(const ArrayLayout& layout, py::handle array, std::string_view w
   std::memcpy(stored.data(), PyByteArray_AsString(buffer.ptr()), stored.size());
 }
 
-Keywords::Keywords(py::kwargs given, std::initializer_list<std::string_view> known)
-    : given_(std::move(given)) {
+Keywords::Keywords(py::kwargs given, const std::vector<std::string>& known) : given_(std::move(given)) {
   for (const auto& [name, value] : given_) {
     if (std::ranges::count(known, name.cast<std::string>()) > 0) continue;
     throw py::type_error(fmt::format("unexpected keyword argument '{}'; there are {}",
-                                     name.cast<std::string>(),
-                                     join(std::vector<std::string>(known.begin(), known.end()), ", ")));
+                                     name.cast<std::string>(), join(known, ", ")));
   }
 }
 
@@ -119,15 +127,15 @@ py::object Keywords::operator[](const char* name) const {
 std::optional<double> Keywords::amount(const char* name) const {
   const py::object given = (*this)[name];
   if (!given) return std::nullopt;
-  if (PyNumber_Check(given.ptr()) == 0) refuse_type(name, "a number", given);
-  return checking_value([&] { return parse_amount(std::string(py::repr(py::float_(given))), name); });
+
+  return checking_value([&] { return parse_amount(amount_in(given, name), name); });
 }
 
 std::optional<uint64_t> Keywords::number(const char* name) const {
   const py::object given = (*this)[name];
   if (!given) return std::nullopt;
-  if (PyIndex_Check(given.ptr()) == 0) refuse_type(name, "a whole number", given);
-  return checking_value([&] { return parse_number(numbers_in(given, name), name); });
+
+  return checking_value([&] { return parse_number(whole_number_in(given, name), name); });
 }
 
 Rules Keywords::rules() const {

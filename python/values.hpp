@@ -23,6 +23,9 @@ py::object size_object(const std::vector<uint64_t>& size);
 // "16,8" for (16, 8), as the tools' flags take it.
 std::string numbers_in(py::handle object, std::string_view what);
 
+std::string whole_number_in(py::handle object, std::string_view what);
+std::string amount_in(py::handle object, std::string_view what);
+
 py::object array_of(const ArrayLayout& layout, ByteView stored);
 // Only an array of exactly that type and shape.
 void store_array(const ArrayLayout& layout, py::handle array, std::string_view what,
@@ -32,7 +35,7 @@ void store_array(const ArrayLayout& layout, py::handle array, std::string_view w
 class Keywords {
  public:
   // Raises TypeError for any but the known.
-  Keywords(py::kwargs given, std::initializer_list<std::string_view> known);
+  Keywords(py::kwargs given, const std::vector<std::string>& known);
 
   // Null if it is not given.
   py::object operator[](const char* name) const;

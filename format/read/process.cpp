@@ -47,6 +47,18 @@ uint64_t Process::place_after(uint64_t launch_number) const {
   return next != launches.end() ? next->place : UINT64_MAX;
 }
 
+Move Route::move(uint64_t serial) const {
+  Move record;
+  record.serial = serial;
+  if (source) record.source = source->box();
+  if (target) record.target = target->box();
+  record.pattern.assign(pattern.begin(), pattern.end());
+  record.blocking = is_blocking;
+  record.held = is_held;
+  record.open = is_open;
+  return record;
+}
+
 const RecordedChain* Links::chain_at(uint64_t place) const {
   const auto later = std::ranges::upper_bound(chains, place, {}, &RecordedChain::begin);
   return later != chains.begin() && place < std::prev(later)->end ? &*std::prev(later) : nullptr;

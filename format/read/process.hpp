@@ -62,6 +62,8 @@ struct Transfer : TransferRecord {
 
 // A Move, with its Cargo.
 struct Route {
+  Move move(uint64_t serial) const;
+
   std::optional<Area> source;
   std::optional<Area> target;
   std::string pattern;

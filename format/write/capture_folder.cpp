@@ -51,6 +51,11 @@ void require_outside(const fs::path& output, const fs::path& folder) {
   }
 }
 
+void remove_capture(const fs::path& folder, bool keeps_folder) {
+  for (const char* part : {kProcessesFolder, kProgramsFolder, kManifestFile}) fs::remove_all(folder / part);
+  if (!keeps_folder) fs::remove(folder);
+}
+
 void withdraw_empty_capture(const fs::path& folder) {
   if (!fs::exists(folder / kProcessesFolder)) fs::remove(folder / kManifestFile);
 }

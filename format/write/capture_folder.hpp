@@ -15,6 +15,9 @@ void record_failure(const fs::path& folder, const Failure& failure);
 // Throws if writing to `output` would change the capture in `folder`.
 void require_outside(const fs::path& output, const fs::path& folder);
 
+// Takes back all that was written of one.
+void remove_capture(const fs::path& folder, bool keeps_folder);
+
 // Undoes create_capture where no process has joined, so that the folder can be used again.
 void withdraw_empty_capture(const fs::path& folder);
 

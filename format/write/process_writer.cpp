@@ -53,4 +53,12 @@ void ProcessWriter::close_in_fork_child() {
   chunks_.close_in_fork_child();
 }
 
+std::unique_ptr<ProgramFile> program_file(const SourceFile& file, std::string stored) {
+  auto record = std::make_unique<ProgramFile>(
+      ProgramFile{{}, file.name, std::move(stored), {}, file.file_macro, file.findable});
+  for (const Include& include : file.includes)
+    record->includes.emplace_back(include.offset, include.length, include.file);
+  return record;
+}
+
 }  // namespace clc::format

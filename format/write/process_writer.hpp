@@ -1,5 +1,6 @@
 #pragma once
 
+#include "common/base/source_tree.hpp"
 #include "format/write/chunk_store.hpp"
 #include "format/write/journal_writer.hpp"
 
@@ -27,5 +28,8 @@ class ProcessWriter {
   fs::path folder_;
   ChunkStore chunks_;
 };
+
+// `stored` is what store_program_file() has returned.
+std::unique_ptr<ProgramFile> program_file(const SourceFile& file, std::string stored);
 
 }  // namespace clc::format

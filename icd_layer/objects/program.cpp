@@ -1,6 +1,7 @@
 #include "icd_layer/objects/program.hpp"
 
 #include "format/schema/program_key.hpp"
+#include "format/write/process_writer.hpp"
 #include "frontend/include_cache.hpp"
 #include "frontend/text/options.hpp"
 
@@ -10,12 +11,7 @@ namespace {
 using format::Origin;
 
 void add_file(format::Build& record, const SourceFile& file, std::string_view extension) {
-  format::ProgramFile stored{{}, file.name, recorder().store_program_file(file.text, extension)};
-  for (const Include& include : file.includes)
-    stored.includes.emplace_back(include.offset, include.length, include.file);
-  stored.file_macro = file.file_macro;
-  stored.findable = file.findable;
-  record.files.push_back(std::make_unique<format::ProgramFile>(std::move(stored)));
+  record.files.push_back(format::program_file(file, recorder().store_program_file(file.text, extension)));
 }
 
 SourceTree add_source(format::Build& record, const Program& program, const BuildRequest& request,

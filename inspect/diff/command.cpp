@@ -2,6 +2,7 @@
 
 #include "common/base/error.hpp"
 #include "inspect/commands.hpp"
+#include "inspect/model/chain_advice.hpp"
 
 namespace clc::inspect {
 namespace {
@@ -12,14 +13,19 @@ Diff diff_named_launches(const Capture& a, const Capture& b, const DiffOptions& 
   const std::vector<uint64_t>& processes = options.processes;
   const auto a_process = processes.empty() ? std::nullopt : std::optional(processes.front());
   const auto b_process = processes.empty() ? std::nullopt : std::optional(processes.back());
-  return diff_launches(a, a.find_launch(options.launches.front(), a_process), b,
-                       b.find_launch(options.launches.back(), b_process), options.rules);
+  const format::LaunchRef first = a.find_launch(options.launches.front(), a_process);
+  const format::LaunchRef second = b.find_launch(options.launches.back(), b_process);
+  note_how_to_save(a, first);
+  note_how_to_save(b, second);
+  return diff_launches(a, first, b, second, options.rules);
 }
 
 Diff diff_runs(const Capture& a, const Capture& b, const DiffOptions& options) {
   if (options.processes.size() > 1) fail("two --process need a --launch to compare");
   Filter filter{.kernel = options.kernel, .launches = options.range};
   if (!options.processes.empty()) filter.process = options.processes.front();
+  note_how_to_save(a, filter);
+  note_how_to_save(b, filter);
   return diff_selected(a, b, filter, options.rules);
 }
 

@@ -2,6 +2,7 @@
 #include "format/write/capture_folder.hpp"
 #include "inspect/commands.hpp"
 #include "inspect/export/exports.hpp"
+#include "inspect/model/chain_advice.hpp"
 #include "inspect/model/clocks.hpp"
 #include "inspect/model/output.hpp"
 #include "launch/reproducer/reproducer.hpp"
@@ -51,8 +52,9 @@ void export_launch(const Capture& capture, const ExportOptions& options, Reprodu
       launches += process->launches.size();
     if (launches > 1) fail("--format {} takes one launch: add --launch N", options.format);
   }
-  write_reproducer(capture, capture.find_launch(number, options.filter.process), options.rules, format,
-                   options.output);
+  const format::LaunchRef launch = capture.find_launch(number, options.filter.process);
+  note_how_to_save(capture, launch);
+  write_reproducer(capture, launch, options.rules, format, options.output);
 }
 
 void export_run(const Capture& capture, const ExportOptions& options) {

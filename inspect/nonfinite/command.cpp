@@ -3,6 +3,7 @@
 #include "common/base/text.hpp"
 #include "common/terminal/table.hpp"
 #include "inspect/commands.hpp"
+#include "inspect/model/chain_advice.hpp"
 #include "inspect/model/names.hpp"
 #include "inspect/nonfinite/writer_text.hpp"
 
@@ -94,6 +95,7 @@ int run_nonfinite(const NonfiniteOptions& options) {
   const Capture capture(options.folder);
   require_selected_launch(capture, options.filter);
   note_warnings(capture);
+  note_how_to_save(capture, options.filter);
   for (const std::string& warning : check_rules(options.rules, std::array{&capture})) note(warning);
   const NonfiniteFindings findings = find_nonfinite(capture, options.filter, options.rules);
   if (options.json) {

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "inspect/report/report.hpp"
+#include "results/report.hpp"
 
 namespace clc::inspect {
 
@@ -30,13 +31,11 @@ struct ReplaySubject {
 struct ReplayResult : ReplaySubject {
   enum class Rank { kFailure, kNoVerdict, kPass };
   Rank rank() const;
+  std::string status() const { return name_of(verdict.status); }
+  std::string cause() const { return explanation ? name_of(explanation->cause) : ""; }
 
-  std::string status;
-  std::string reason;
-  std::string cause;
-  std::string evidence;
-  std::string next_step;
-  std::string log;
+  results::Verdict verdict;
+  std::optional<results::Explanation> explanation;
   std::vector<std::string> chain_lines;
   format::LaunchRef culprit;  // none for a chain whose first wrong launch is not known
 };

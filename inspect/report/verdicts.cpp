@@ -49,16 +49,16 @@ Finding replay_finding(const Capture& capture, const ReplayColumn& column, const
 
 Finding failure_finding(const Capture& capture, const ReplayColumn& column, const ReplayResult& result,
                         size_t count) {
-  Finding finding = replay_finding(capture, column, result, result.status);
+  Finding finding = replay_finding(capture, column, result, result.status());
   if (count > 1) finding.title += fmt::format(" and {} more", format_count(count - 1));
   finding.launch = result.culprit;
-  finding.log = result.log;
-  finding.lines = {result.reason};
+  finding.log = result.verdict.log;
+  finding.lines = {result.verdict.reason};
   finding.lines.insert(finding.lines.end(), result.chain_lines.begin(), result.chain_lines.end());
-  if (!result.cause.empty()) {
-    finding.lines.push_back(fmt::format("the cause is {}: {}", result.cause, result.evidence));
-    finding.lines.push_back("next: " + result.next_step);
-  } else if (!result.last_of_chain) {
+  if (result.explanation) {
+    finding.lines.push_back(fmt::format("the cause is {}: {}", result.cause(), result.explanation->evidence));
+    finding.lines.push_back("next: " + result.explanation->next_step);
+  } else {
     finding.aim = "for the cause";
     finding.command += " --explain";
   }
@@ -69,7 +69,7 @@ Finding failure_finding(const Capture& capture, const ReplayColumn& column, cons
 // One for each kernel, column, status and cause; and one for each benchmark that is too slow.
 void add_replay_findings(const Capture& capture, const ReplayFiles& files, std::vector<Finding>& findings) {
   const auto kind_of = [](const ReplayResult& each) {
-    return std::tuple(each.title(), each.column, each.status, each.cause);
+    return std::tuple(each.title(), each.column, each.status(), each.cause());
   };
   std::map<decltype(kind_of(files.results.front())), size_t> counts;
   for (const ReplayResult& each : files.results) {
@@ -94,8 +94,8 @@ std::map<std::string, ReplayRow> replay_rows(const ReplayFiles& files) {
   std::map<std::string, ReplayRow> rows;
   for (const ReplayResult& result : files.results) {
     ColumnEntry& entry = rows[result.title()][result.column];
-    ++entry.statuses[result.status];
-    if (!result.cause.empty()) entry.causes.insert(result.cause);
+    ++entry.statuses[result.status()];
+    if (!result.cause().empty()) entry.causes.insert(result.cause());
     if (entry.worst == nullptr || result.rank() < entry.worst->rank()) entry.worst = &result;
   }
   std::vector<const ReplayTime*> times;
@@ -148,12 +148,13 @@ Json replay_rows_json(const std::map<std::string, ReplayRow>& rows, size_t colum
 
 Json replay_result_json(const ReplayResult& result) {
   Json entry = place_json(result.launch);
-  entry.update({{"column", result.column}, {"status", result.status}});
+  entry.update({{"column", result.column}, {"status", result.status()}});
   std::vector<std::string> reasons = result.chain_lines;
-  if (!result.reason.empty()) reasons.insert(reasons.begin(), result.reason);
+  if (!result.verdict.reason.empty()) reasons.insert(reasons.begin(), result.verdict.reason);
   if (result.last_of_chain) entry["last_of_chain"] = *result.last_of_chain;
-  for (const auto& [key, text] :
-       {std::pair("reason", join(reasons, "; ")), {"cause", result.cause}, {"evidence", result.evidence}}) {
+  for (const auto& [key, text] : {std::pair("reason", join(reasons, "; ")),
+                                  {"cause", result.cause()},
+                                  {"evidence", result.explanation ? result.explanation->evidence : ""}}) {
     if (!text.empty()) entry[key] = shortened(text, kLongestReason);
   }
   return entry;

@@ -3,6 +3,7 @@
 #include "common/opencl/cl_names.hpp"
 #include "common/terminal/table.hpp"
 #include "inspect/commands.hpp"
+#include "inspect/model/chain_advice.hpp"
 #include "inspect/model/change.hpp"
 #include "inspect/model/launch_json.hpp"
 #include "inspect/model/names.hpp"
@@ -161,6 +162,7 @@ int run_show(const ShowOptions& options) {
   const Capture capture(options.folder);
   const auto [process, launch] = capture.find_launch(options.launch, options.process);
   note_warnings(capture);
+  note_how_to_save(capture, format::LaunchRef{process, launch});
   const Clocks clocks(*process);
   for (const std::string& doubt : clocks.doubts()) note(doubt);
 

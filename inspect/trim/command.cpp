@@ -1,5 +1,5 @@
 #include "common/base/text.hpp"
-#include "format/schema/layout.hpp"
+
 #include "format/write/capture_folder.hpp"
 #include "inspect/commands.hpp"
 #include "inspect/trim/write_extract.hpp"
@@ -24,9 +24,7 @@ void write_trimmed(const Capture& capture, const std::map<size_t, Extract>& extr
     for (const auto& [process, extract] : extracts)
       write_extract(capture, capture.process(process), extract, options.output, options.anonymous);
   } catch (const std::exception&) {
-    for (const char* part : {format::kProcessesFolder, format::kProgramsFolder, format::kManifestFile})
-      fs::remove_all(options.output / part);
-    if (!was_there) fs::remove(options.output);
+    format::remove_capture(options.output, was_there);
     throw;
   }
 }

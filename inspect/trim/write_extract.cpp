@@ -117,15 +117,7 @@ class ExtractWriter {
     const auto found = links_.routes.find(transfer.place);
     if (found == links_.routes.end()) return;
     const format::Route& route = found->second;
-    format::Move move;
-    move.serial = transfer.serial;
-    if (route.source) move.source = route.source->box();
-    if (route.target) move.target = route.target->box();
-    move.pattern.assign(route.pattern.begin(), route.pattern.end());
-    move.blocking = route.is_blocking;
-    move.held = route.is_held;
-    move.open = route.is_open;
-    out_.append(move);
+    out_.append(route.move(transfer.serial));
     out_.copy_content(route.content);
     if (route.content != 0) out_.append(format::Cargo{{}, transfer.serial, route.content});
   }

@@ -36,6 +36,10 @@ struct ChainStep {
 struct Chain {
   // `reader` must outlive it. Throws CannotChain, or format::Unreadable.
   Chain(CaptureTypes& types, const format::ContentReader& reader, const ChainSpan& span);
+  // One launch, between its snapshot's two halves. The loads are its regions, in their order, and the checks
+  // are its ranges. A result that is held against something else `needs_outputs` no more.
+  Chain(CaptureTypes& types, const format::ContentReader& reader, format::LaunchRef launch,
+        bool needs_outputs);
   Chain(const Chain&) = delete;
   Chain& operator=(const Chain&) = delete;
 

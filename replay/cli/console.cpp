@@ -3,6 +3,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <csignal>
+
 #include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
 
@@ -27,6 +29,15 @@ void Console::progress(size_t done, size_t total, std::string_view what) {
   const std::string line = fmt::format("[{:{}}] {}/{} {}", std::string(kBar * done / total, '#'), kBar,
                                        done + 1, total, printable(what));
   fmt::print(stderr, "\r\x1b[K{}", line.substr(0, (window.ws_col > 0 ? window.ws_col : 80) - 1));
+}
+
+const std::atomic<bool>& Console::defer_interrupts() {
+  static std::atomic<bool> is_interrupted = false;
+  struct sigaction stop {};
+  stop.sa_handler = [](int) { is_interrupted = true; };
+  stop.sa_flags = SA_RESTART;
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaction(signal, &stop, nullptr);
+  return is_interrupted;
 }
 
 void Console::clear_progress() {

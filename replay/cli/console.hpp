@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "replay/experiments/listener.hpp"
+#include "replay/plan/listener.hpp"
 
 namespace clc::replay {
 
@@ -14,6 +14,7 @@ class Console : public Listener {
   void output(std::string_view text) override;
   // On a terminal, a line that the next one replaces.
   void progress(size_t done, size_t total, std::string_view what) override;
+  const std::atomic<bool>& defer_interrupts() override;
   static void clear_progress();
 
  private:

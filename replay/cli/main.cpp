@@ -1,7 +1,12 @@
-#include "common/base/text.hpp"
 #include "common/terminal/command_line.hpp"
-#include "launch/rules_file.hpp"
-#include "replay/cli/commands.hpp"
+#include "replay/api/options.hpp"
+#include "replay/api/rows.hpp"
+#include "replay/api/run.hpp"
+#include "replay/cli/console.hpp"
+#include "replay/plan/device_choice.hpp"
+#include "results/report_json.hpp"
+#include "results/report_text.hpp"
+#include "results/shards.hpp"
 
 namespace clc::replay {
 namespace {
@@ -14,196 +19,73 @@ Replaying a capture runs the code in it. Replay only captures that you would run
 
 class CommandLine {
  public:
-  explicit CommandLine(CLI::App& app) : app_(app) {
+  explicit CommandLine(CLI::App& app) {
     app.footer(kFooter);
     app.add_option("DIR", capture_, "The capture")->type_name("");
-    app.add_flag("--json", options_.json, "Print one JSON document");
-    add_selection();
-    add_verification();
-    add_diagnosis();
-    add_benchmarks();
-    add_changes();
-    add_shards();
+    app.add_flag("--json", as_json_, "Print one JSON document");
+    app.add_flag("--list-devices", lists_devices_, "List the devices and exit")
+        ->group(options().front().group);
+    for (const Option& option : options()) add(app, option)->group(option.group);
+    app.add_option("--merge", merged_, "Give one verdict from a --results folder, or from shards' JSON files")
+        ->type_name("PATH")
+        ->group(options().back().group);
   }
 
   int run() {
-    refuse_together("--no-bench", {"--tune", "--tune-local", "--baseline", "--max-slowdown", "--counters"});
-    refuse_together("--tune", {"--shard", "--baseline"});
-    refuse_together("--tune-local", {"--shard", "--baseline", "--local"});
-    refuse_together("--reference", {"--tune", "--tune-local"});
-    refuse_together("--reduce", {"--source", "--options", "--local", "--global", "--arg", "--tune",
-                                 "--tune-local", "--shard", "--baseline"});
-    std::ranges::transform(arguments_, std::back_inserter(options_.change.arguments), ArgumentEdit::parse);
-    if (app_.count("--time-limit") > 0 && options_.reduce_folder.empty()) fail("--time-limit needs --reduce");
-    refuse_together("--merge", {"DIR"});
-    if (!options_.results_folder.empty() && !options_.shard) fail("--results needs --shard");
-    if (list_devices_) return list_devices(options_.json);
-    if (!merged_.empty()) return merge_results(merged_, options_.json);
+    Request request = std::move(builder_).finish();
+    if (!merged_.empty() && !capture_.empty()) fail("--merge cannot be used with DIR");
+    if (lists_devices_) return list_devices();
+    if (!merged_.empty()) return print(merge_shards(merged_));
     if (capture_.empty()) fail("name a capture to replay (see clreplay --help)");
-    if (options_.max_slowdown && options_.baseline.empty() && !options_.changes_launches()) {
-      fail("--max-slowdown needs something to compare with: --baseline, or an edit such as --source");
-    }
-    const auto is_given = [this](const char* flag) { return app_.count(flag) > 0; };
-    options_.no_bench |=
-        (options_.explain || is_given("--reduce")) &&
-        std::ranges::none_of(std::array{"--repeat", "--cold", "--counters", "--baseline", "--max-slowdown"},
-                             is_given);
-    for (const char* flag :
-         {"--reference", "--dump", "--explain", "--reduce", "--cold", "--baseline", "--max-slowdown",
-          "--tune", "--tune-local", "--shard", "--global", "--arg", "--counters"}) {
-      if (is_given(flag)) options_.single_launch_flag = flag;
-    }
-    options_.criteria = as_given(
-        {"--rtol", "--atol", "--ulp", "--rules", "--timeout", "--cold", "--baseline", "--max-slowdown"});
-    options_.capture = capture_;
-    options_.tuned_macros = parse_tuned_macros(tuned_);
-    options_.is_for_baseline = options_.json || !options_.baseline.empty();
-    return replay_capture(options_);
+    request.timing.is_for_baseline |= as_json_;
+    // A shard that cannot even open the capture must not leave an earlier run's report to stand for it.
+    if (std::error_code none; !request.results_folder.empty())
+      fs::resize_file(results_file(request), 0, none);
+    const format::Capture capture(capture_);
+    for (const std::string& warning : capture.warnings()) console_.note(warning);
+    Engine engine;
+    const Report report = replay::run(engine, capture, request, console_);
+    Console::clear_progress();
+    if (request.results_folder.empty()) return print(report);
+    console_.note(fmt::format("wrote {}; for the verdict: clreplay --merge {}",
+                              results_file(request).string(), shell_quote(request.results_folder.string())));
+    return 0;
   }
 
  private:
-  using Text = const std::string&;
-
-  void value(const char* flag, const char* name, const char* help, const std::function<void(Text)>& take) {
-    app_.add_option_function<std::string>(flag, take, help)->type_name(name);
+  CLI::Option* add(CLI::App& app, const Option& option) {
+    const auto give = [this, &option](const std::string& text) { builder_.give(option, text); };
+    if (option.kind == Option::Kind::kSwitch)
+      return app.add_flag_callback(
+          option.flag(), [give] { give(""); }, option.help);
+    if ((option.traits & Option::kRepeats) == 0)
+      return app.add_option_function<std::string>(option.flag(), give, option.help)->type_name(option.value);
+    const auto give_each = [give](const std::vector<std::string>& texts) {
+      std::ranges::for_each(texts, give);
+    };
+    return app.add_option_function<std::vector<std::string>>(option.flag(), give_each, option.help)
+        ->type_name(option.value)
+        ->allow_extra_args(false);
   }
 
-  void repeatable(const char* flag, const char* name, const char* help, std::vector<std::string>& into) {
-    app_.add_option(flag, into, help)->type_name(name)->allow_extra_args(false);
+  int list_devices() {
+    const Engine engine;
+    std::vector<DeviceRow> rows;
+    std::ranges::transform(usable_devices(engine, console_), std::back_inserter(rows), device_row);
+    as_json_ ? fmt::print("{}\n", json_text(devices_json(rows))) : print_device_table(rows);
+    return 0;
   }
 
-  void refuse_together(const char* flag, std::initializer_list<const char*> others) const {
-    for (const char* other : others) {
-      if (app_.count(flag) > 0 && app_.count(other) > 0) fail("{} cannot be used with {}", flag, other);
-    }
+  int print(const Report& report) const {
+    as_json_ ? fmt::print("{}\n", json_text(report_json(report))) : print_report_text(report);
+    return report.exit_status();
   }
 
-  std::string as_given(std::initializer_list<const char*> flags) const {
-    std::vector<std::string> words;
-    for (const char* flag : flags) {
-      const CLI::Option& option = *app_.get_option(flag);
-      if (option.count() == 0) continue;
-      words.emplace_back(flag);
-      if (option.get_expected_min() > 0) words.push_back(option.results().back());
-    }
-    return shell_command(words);
-  }
-
-  void add_selection() {
-    app_.option_defaults()->group("What to replay, and where");
-    app_.add_flag("--list-devices", list_devices_, "List the devices and exit");
-    repeatable("--device", "SPEC", "An index, cpu, gpu, part of a name, or all (default: the captured one)",
-               options_.devices);
-    value("--kernel", "GLOB", "Only these kernels", [this](Text text) { options_.kernel = text; });
-    value("--program", "ID", "Only this program's kernels, where several have one name", [this](Text text) {
-      options_.program = lowercase(trim(text));
-      if (options_.program.size() < 4)
-        fail("--program takes a program's id, or its first four digits or more");
-    });
-    value("--launches", "A-B", "Only these launches, like 7, 3-9 or 0,4-6",
-          [this](Text text) { options_.launches = NumberSet::parse(text, "--launches"); });
-    value("--process", "N", "Only this process",
-          [this](Text text) { options_.process = parse_number(text, "--process"); });
-    app_.add_flag("--chain", options_.chain,
-                  "Run consecutive launches as one sequence, with the transfers between them");
-  }
-
-  void add_verification() {
-    app_.option_defaults()->group("Verification");
-    Tolerance& tolerance = options_.rules.tolerance;
-    value("--rtol", "X", "Relative tolerance for floating-point elements",
-          [&](Text text) { tolerance.rtol = parse_amount(text, "--rtol"); });
-    value("--atol", "X", "Absolute tolerance",
-          [&](Text text) { tolerance.atol = parse_amount(text, "--atol"); });
-    value("--ulp", "N", "Tolerance in units in the last place",
-          [&](Text text) { tolerance.ulp = parse_number(text, "--ulp"); });
-    value("--rules", "FILE", "Types, tolerances and order for single arguments, in TOML",
-          [this](Text text) { options_.rules.rules = read_rules(text); });
-    value("--reference", "DEVICE", "Expect what the same program, edits included, computes on this device",
-          [this](Text text) { options_.reference = text; });
-    value("--timeout", "SECONDS", "End a kernel that runs longer (default: 60, more for slow ones)",
-          [this](Text text) {
-            options_.timeout = parse_amount(text, "--timeout");
-            if (options_.timeout == 0) fail("--timeout must be more than 0");
-          });
-    value("--dump", "DIR", "Write each memory argument, after the replay, to DIR/<launch>/arg<N>.bin",
-          [this](Text text) { options_.dump_folder = text; });
-  }
-
-  void add_diagnosis() {
-    app_.option_defaults()->group("When a launch fails");
-    app_.add_flag("--explain", options_.explain,
-                  "Find each failure's cause by experiments, in place of the benchmarks");
-    value("--reduce", "FOLDER", "Shrink the first failing launch into a reproducer for a bug report",
-          [this](Text text) {
-            if (text.empty()) fail("--reduce takes a new or empty folder");
-            options_.reduce_folder = text;
-          });
-    value("--time-limit", "SECONDS", "End --reduce with the best so far (default: 900)", [this](Text text) {
-      options_.time_limit = parse_amount(text, "--time-limit");
-      if (options_.time_limit == 0) fail("--time-limit must be more than 0");
-    });
-  }
-
-  void add_benchmarks() {
-    app_.option_defaults()->group("Benchmarks");
-    app_.add_flag("--no-bench", options_.no_bench, "Only verify");
-    value("--repeat", "N", "Take exactly N samples (default: until the median is precise)",
-          [this](Text text) {
-            options_.repeat = parse_number(text, "--repeat");
-            if (options_.repeat == 0) fail("--repeat must be at least 1; --no-bench leaves the timing out");
-          });
-    app_.add_flag("--cold", options_.cold, "Flush the device's cache before each sample");
-    app_.add_flag("--counters", options_.counters,
-                  "Add Linux's performance counters, and Oclgrind's counts of operations and bytes");
-    value("--baseline", "CAPTURE|FILE.json",
-          "Compare with another capture, in turns; or with an earlier run's --json",
-          [this](Text text) { options_.baseline = text; });
-    value("--max-slowdown", "PERCENT", "Exit 1 for a slowdown beyond both this and the noise",
-          [this](std::string_view text) {
-            options_.max_slowdown =
-                parse_amount(text.substr(0, text.size() - text.ends_with('%')), "--max-slowdown");
-          });
-  }
-
-  void add_changes() {
-    app_.option_defaults()->group("Edits and tuning");
-    value("--source", "FILE", "Replay with this OpenCL C or SPIR-V, against the original", [this](Text text) {
-      options_.source = read_source_edit(text);
-      options_.change.new_source = true;
-    });
-    value("--options", "TEXT", "Append these build options",
-          [this](Text text) { options_.change.options = trim(text); });
-    value("--local", "X[,Y[,Z]]", "Use this work-group size, or auto", [this](Text text) {
-      options_.change.local = parse_local_size(text);
-      options_.change.driver_picks_local = options_.change.local.empty();
-    });
-    value("--global", "X[,Y[,Z]]", "Use this global size",
-          [this](Text text) { options_.change.global = parse_global_size(text); });
-    repeatable("--arg", "NAME=VALUE",
-               "Give an argument, by name or index, this scalar, vector or size of local memory", arguments_);
-    app_.add_flag("--tune-local", options_.tune_local,
-                  "Search for the fastest work-group size, and a global size to go with it");
-    repeatable("--tune", "NAME=V1,V2", "Search these values of a macro", tuned_);
-  }
-
-  void add_shards() {
-    app_.option_defaults()->group("Shards");
-    value("--shard", "I/N", "Replay part I of N, from 0; auto takes them from MPI or Slurm",
-          [this](Text text) { options_.shard = parse_shard(text); });
-    value("--results", "DIR", "Save this shard's report there, and leave the verdict to --merge",
-          [this](Text text) { options_.results_folder = text; });
-    app_.add_option("--merge", merged_,
-                    "Give one verdict from a --results folder, or from shards' JSON files")
-        ->type_name("PATH");
-  }
-
-  CLI::App& app_;
-  Options options_;
+  RequestBuilder builder_;
+  Console console_;
   std::string capture_;
-  bool list_devices_ = false;
-  std::vector<std::string> tuned_;
-  std::vector<std::string> arguments_;
+  bool as_json_ = false;
+  bool lists_devices_ = false;
   std::vector<std::string> merged_;
 };
 

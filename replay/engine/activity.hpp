@@ -22,7 +22,8 @@ struct Activity {
   std::atomic<double> since = seconds_now();
   std::atomic<Stage> stage = Stage::kPreparing;
   std::atomic<uint32_t> variant = 0;
-  std::atomic<uint64_t> launch = UINT64_MAX;    // of a chain, where one launch runs alone
+  std::atomic<double> allowance = 0;          // seconds beyond the timeout, where many kernels run in one go
+  std::atomic<uint64_t> launch = UINT64_MAX;  // of a chain, where one launch runs alone
   std::atomic<bool> has_nudged_inputs = false;  // then a death is no verdict on the launch
 
   void enter(Stage next) {

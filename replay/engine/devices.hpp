@@ -9,13 +9,14 @@ namespace clc::replay {
 
 struct DeviceInfo {
   std::string name;
-  std::string vendor;
+
   std::string driver;
   std::string platform;
   std::string platform_version;
   uint64_t type = 0;
   uint64_t max_group_size = 0;
   std::vector<uint64_t> max_item_sizes;
+  format::Device record;  // as a capture would have it
 
   Quirks quirks() const { return quirks_of(platform, platform_version); }
 };

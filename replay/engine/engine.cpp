@@ -17,54 +17,40 @@ void add_sources(const format::Capture& capture, const format::Program& program,
   for (SourceFile& file : capture.source_tree(program)) files.push_back(std::move(file));
 }
 
-const char* while_in(Stage stage) {
-  switch (stage) {
-    case Stage::kBuilding:
-      return "while building the program";
-    case Stage::kPreparing:
-      return "while moving the launch's memory";
-    default:
-      return "while the kernel ran";
-  }
-}
-
-// One experiment, which may take two attempts.
+// One job, which may take two attempts.
 class Run {
  public:
-  Run(const format::Capture& capture, format::LaunchRef launch, const Experiment& experiment,
+  Run(const format::Capture& capture, const Workload& workload, const Experiment& experiment, const Job& job,
       const Target& device, WorkerProcess& worker)
       : capture_(capture),
-        launch_(launch),
+        workload_(workload),
         experiment_(experiment),
+        job_(job),
         device_(device),
         worker_(worker),
-        program_(launch.process->program_of(launch.process->kernel_of(*launch.launch))),
-        timeout_(experiment.timeout.value_or(default_timeout(launch, device))) {}
+        timeout_(experiment.timeout ? *experiment.timeout : default_timeout(workload, device)) {}
 
-  // Equal for verifications that build the same.
+  // Equal for lone launches that build the same.
   std::string build_key() const {
-    const Variant& variant = experiment_.variants.front();
-    return fmt::format(
-        "{} {} {} {} {} {} {} {}", device_.index, program_ != nullptr ? program_->portable().key : "",
-        variant.new_source ? hash128(bytes_of(experiment_.source.text)).hex() : "", variant.options,
-        join(variant.without, " "), experiment_.checks.value_or(Checks()).compiler_options,
-        variant.local_fill.has_value(), variant.edition);
+    const Variant& variant = experiment_.variant;
+    return fmt::format("{} {} {} {} {} {} {} {}", device_.index, kernel_id(workload_.front()).second,
+                       variant.new_source ? hash128(bytes_of(experiment_.source.text)).hex() : "",
+                       variant.options, join(variant.without, " "),
+                       experiment_.checks.value_or(Checks()).compiler_options, variant.local_fill.has_value(),
+                       variant.edition);
   }
 
   // A kernel that writes out of bounds can leave the worker to die under a later one, so a crash in a used
-  // worker counts only if a fresh one repeats it.
-  Observation observe() {
+  // worker counts only if a fresh one repeats it. What has been delivered cannot be taken back.
+  Observation observe(const Receiver& receive) {
+    std::map<std::string, std::string> variables = oclgrind_variables(experiment_.checks);
+    if (!experiment_.drivers_cache.empty()) variables["XDG_CACHE_HOME"] = experiment_.drivers_cache;
+    worker_.use_variables(std::move(variables));
     const bool was_fresh = worker_.is_fresh();
-    Observation first = attempt();
-    if (answer_.reply || answer_.timed_out || was_fresh || answer_.had_nudged_inputs) return first;
-    Observation alone = attempt();
-    if (alone.outcome.passed() && !experiment_.sampling) {
-      alone.outcome.status = Status::kUnverified;
-      alone.outcome.reason = fmt::format(
-          "it passes alone, but after earlier launches: {}; replay on Oclgrind to find which of them writes "
-          "out of bounds",
-          first.outcome.reason);
-    }
+    Observation first = attempt(receive);
+    if (answer_.reply || answer_.timed_out || was_fresh || answer_.had_nudged_inputs || receive) return first;
+    Observation alone = attempt(receive);
+    if (timing_ == nullptr) alone.evidence.add(PassesOnlyAlone{first.evidence.reason()});
     return alone;
   }
 
@@ -72,94 +58,83 @@ class Run {
   bool died_building() const { return !answer_.reply && answer_.stage == Stage::kBuilding; }
 
  private:
-  Observation attempt() {
+  Observation attempt(const Receiver& receive) {
     std::error_code deleted;
-    worker_.use_variables(oclgrind_variables(experiment_.checks));
-    worker_.send({LaunchAddress{launch_.process->number, launch_.launch->number}, device_.index_in_driver,
-                  experiment_, fs::current_path(deleted)},
-                 &capture_);
-    answer_ = worker_.await(timeout_);
+    worker_.send(
+        {address_of(workload_), device_.index_in_driver, experiment_, job_, fs::current_path(deleted)},
+        &capture_);
+    answer_ = worker_.await(timeout_, receive);
     if (answer_.reply && !answer_.reply->fatal.empty()) {
       worker_.stop();
       throw Error(answer_.reply->fatal);
     }
-    Observation seen{.outcome = answer_.reply ? std::move(answer_.reply->outcome) : outcome_of_death(),
-                     .culprit = std::min(answer_.variant, experiment_.variants.size() - 1)};
-    if (!answer_.reply && answer_.launch != UINT64_MAX)
-      seen.outcome.reason = fmt::format("launch {}: {}", answer_.launch, seen.outcome.reason);
-    if (const std::optional<Outcome> found = diagnosis()) {
-      seen.outcome = *found;
+    Observation seen = answer_.reply ? std::move(answer_.reply->seen) : Observation{evidence_of_death()};
+    if (!answer_.reply && answer_.launch != UINT64_MAX) seen.evidence.add(InLaunch{answer_.launch});
+    seen.culprit = std::min(answer_.variant, timing_ != nullptr ? timing_->others.size() : 0);
+    if (std::optional<Evidence> found = diagnosis()) {
+      seen.evidence = std::move(*found);
+      seen.measurement.reset();
     } else {
       seen.output = std::move(answer_.output);
     }
-    seen.outcome.ended_in_build = died_building() || seen.outcome.status == Status::kBuildFailed;
-    if (answer_.reply) seen.notes = std::move(answer_.reply->notes);
-    if (answer_.reply && experiment_.sampling && seen.outcome.passed())
-      seen.measurement = std::move(answer_.reply->measurement);
     // A device that has faulted may stay unusable, and Oclgrind falls silent after its first thousand
     // reports.
-    if (seen.outcome.status == Status::kCrashed) worker_.stop();
+    if (seen.evidence.status() == Status::kCrashed) worker_.stop();
     return seen;
   }
 
-  std::optional<Outcome> diagnosis() const {
+  std::optional<Evidence> diagnosis() const {
     if (answer_.output.empty() || !device_.info.quirks().prints_faults) return std::nullopt;
     SourceTree files{{experiment_.source.path.string(), experiment_.source.text}};
-    if (program_ != nullptr) add_sources(capture_, program_->portable(), files);
+    for (const auto& [id, launch] : workload_.kernels()) {
+      if (program_of(launch) != nullptr) add_sources(capture_, program_of(launch)->portable(), files);
+    }
     return oclgrind_diagnosis(answer_.output, files);
   }
 
-  // A kernel that ran to its end in the application may die here of state that was not captured.
-  std::string what_the_replay_lacked() const {
-    const bool was_running = is_one_of(answer_.stage, {Stage::kRunning, Stage::kSpecializing});
-    if (!was_running || launch_.launch->timing.state != format::State::kComplete ||
-        experiment_.variants.size() > 1 || experiment_.variants.front() != Variant())
-      return "";
-    const std::vector<format::Caveat> caveats =
-        CaptureTypes(capture_).caveats(*launch_.process, *launch_.launch);
-    return caveats.empty() ? "" : caveats.front().reason;
-  }
-
-  Outcome outcome_of_death() const {
-    const format::Device& captured = launch_.process->device_of(*launch_.launch);
+  Evidence evidence_of_death() const {
+    const format::Process& process = *workload_.process;
+    const format::Launch* const named = process.find_launch(answer_.launch);
+    const format::Launch& launch = named != nullptr ? *named : workload_.first_launch();
+    const format::Program* const program = program_of({&process, &launch});
+    const format::Device& captured = process.device_of(launch);
     const bool elsewhere = captured.name != device_.info.name || captured.driver != device_.info.driver;
     const bool timed_out_running = answer_.timed_out && answer_.stage == Stage::kRunning;
-    const bool is_edited = std::ranges::any_of(experiment_.variants, &Variant::new_source);
-    if (program_ != nullptr && needs_foreign_binary(*program_) && !is_edited && !timed_out_running &&
-        (answer_.stage == Stage::kBuilding || elsewhere)) {
-      return {
-          Status::kSkipped,
+    if (program != nullptr && needs_foreign_binary(*program) && !experiment_.variant.new_source &&
+        !timed_out_running && (answer_.stage == Stage::kBuilding || elsewhere)) {
+      return {Lack{
           fmt::format("the program is a binary that this driver dies of ({}); capture with --reject-binaries",
-                      answer_.death)};
+                      answer_.death)}};
     }
-    if (const std::string lack = what_the_replay_lacked(); !lack.empty()) {
-      return {Status::kUnverified,
-              fmt::format("it ended with {}, but {}", answer_.timed_out ? "a timeout" : answer_.death, lack)};
+    Evidence evidence{answer_.timed_out ? Ending(Timeout{timeout_, answer_.stage})
+                                        : Ending(Death{answer_.death, answer_.stage})};
+    if (is_one_of(answer_.stage, {Stage::kRunning, Stage::kSpecializing}) &&
+        launch.timing.state == format::State::kComplete && experiment_.variant == Variant() &&
+        (timing_ == nullptr || timing_->others.empty())) {
+      if (const auto lacks = CaptureTypes(capture_).caveats(process, launch); !lacks.empty())
+        evidence.add(LackedState{answer_.timed_out ? "a timeout" : answer_.death, lacks.front().reason});
     }
-    if (timed_out_running) {
-      return {Status::kTimeout,
-              fmt::format("the kernel was still running after {:g} s (--timeout)", timeout_)};
-    }
-    if (answer_.timed_out)
-      return {Status::kTimeout, fmt::format("the driver hung {}", while_in(answer_.stage))};
-    return {Status::kCrashed, fmt::format("{} {}", answer_.death, while_in(answer_.stage))};
+    return evidence;
   }
 
   const format::Capture& capture_;
-  const format::LaunchRef launch_;
+  const Workload& workload_;
   const Experiment& experiment_;
+  const Job& job_;
+  const Time* const timing_ = std::get_if<Time>(&job_);
   const Target& device_;
   WorkerProcess& worker_;
-  const format::Program* const program_;
   const double timeout_;
   Answer answer_;
 };
 
 }  // namespace
 
-double default_timeout(format::LaunchRef launch, const Target& device) {
-  return std::max(device.info.quirks().is_simulator ? 600.0 : 60.0,
-                  20e-9 * launch.launch->timing.device_ns());
+double default_timeout(const Workload& workload, const Target& device) {
+  double seconds = device.info.quirks().is_simulator ? 600 : 60;
+  for (const LaunchRef each : workload.launches())
+    seconds = std::max(seconds, 20e-9 * each.launch->timing.device_ns());
+  return seconds;
 }
 
 Engine::Engine(WhileWaiting while_waiting) : while_waiting_(std::move(while_waiting)) {
@@ -202,38 +177,30 @@ const Target* Engine::checker() {
   return unlisted_checker_->empty() ? nullptr : unlisted_checker_->data();
 }
 
-Observation Engine::run(const format::Capture& capture, format::LaunchRef launch,
-                        const Experiment& experiment, const Target& device) {
-  if (experiment.variants.empty() || (experiment.variants.size() > 1 && !experiment.sampling)) {
-    fail("an experiment verifies one variant, or times at least one");
-  }
-  if (launch.launch->snapshot == nullptr && !experiment.chain)
-    return {{Status::kSkipped, snapshot_gap(*launch.process, *launch.launch)}};
-  Run run(capture, launch, experiment, device, workers_.at(device.driver));
-  if (experiment.sampling) return run.observe();
-  const std::string build = run.build_key();
-  // A chain has many programs, and the key is only that of the first.
-  const bool is_one_launch = !experiment.chain;
-  if (const auto known = fatal_builds_.find(build); is_one_launch && known != fatal_builds_.end())
-    return {known->second};
-  Observation seen = run.observe();
+Observation Engine::run(const format::Capture& capture, const Workload& workload,
+                        const Experiment& experiment, const Job& job, const Target& device,
+                        const Receiver& receive) {
+  const auto [process, launch] = workload.front();
+  if (launch->snapshot == nullptr && !workload.is_chain) return {{Lack{snapshot_gap(*process, *launch)}}};
+  Run run(capture, workload, experiment, job, device, workers_.at(device.driver));
+  // Where several programs are built, nothing says which one was fatal.
+  const std::string build = workload.is_chain || std::holds_alternative<Time>(job) ? "" : run.build_key();
+  if (const auto known = fatal_builds_.find(build); known != fatal_builds_.end()) return {known->second};
+  Observation seen = run.observe(receive);
+  if (run.died_building() && !build.empty()) fatal_builds_.emplace(build, seen.evidence);
+  const auto* const verify = std::get_if<Verify>(&job);
+  if (verify == nullptr) return seen;
   if (run.died_of_nudging()) {
-    Experiment unmeasured = experiment;
+    Verify unmeasured = *verify;
     unmeasured.measures_rounding = false;
-    Observation strict = this->run(capture, launch, unmeasured, device);
-    if (!strict.outcome.passed())
-      strict.outcome.reason += "; its rounding could not be measured: " + seen.outcome.reason;
+    Observation strict = this->run(capture, workload, experiment, unmeasured, device);
+    if (!strict.evidence.passed()) strict.evidence.add(RoundingUnmeasured{seen.evidence.reason()});
     return strict;
   }
-  if (!is_one_launch) return seen;
-  if (run.died_building()) fatal_builds_.emplace(build, seen.outcome);
-  Outcome& outcome = seen.outcome;
-  if (const auto doubt = outcome.status == Status::kMismatch && experiment.result_to_expect.empty()
-                             ? launch.process->concurrent_writer(*launch.launch)
-                             : std::nullopt) {
-    outcome.status = Status::kUnverified;
-    outcome.reason =
-        fmt::format("the result differs, but the snapshot may be torn: {} ({})", *doubt, outcome.reason);
+  // A worker's excerpt lacks the other launches.
+  if (!workload.is_chain && seen.evidence.status() == Status::kMismatch && verify->expected.empty()) {
+    if (const auto doubt = process->concurrent_writer(*launch))
+      seen.evidence.add(Doubted{"the snapshot may be torn: " + *doubt});
   }
   return seen;
 }

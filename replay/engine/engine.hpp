@@ -21,10 +21,10 @@ class Engine {
   // Oclgrind's device, even where no vendors folder lists it. Null if it is not installed.
   const Target* checker();
 
-  // This launch, with these changes, on that device. A crash or a hang is an outcome. Throws Error for a
-  // failure that is none of the launch's, such as a dump that cannot be written, or a fault of our own.
-  Observation run(const format::Capture& capture, format::LaunchRef launch, const Experiment& experiment,
-                  const Target& device);
+  // This job, on that device. A crash or a hang is evidence. Throws Error for a failure that is none of the
+  // workload's, such as a dump that cannot be written, or a fault of our own.
+  Observation run(const format::Capture& capture, const Workload& workload, const Experiment& experiment,
+                  const Job& job, const Target& device, const Receiver& receive = {});
 
   // Ends the device's worker, with whatever a kernel has left in it. The next experiment gets a new one.
   void reset(const Target& device) { workers_.at(device.driver).stop(); }
@@ -35,10 +35,10 @@ class Engine {
   std::vector<Target> targets_;
   std::optional<std::vector<Target>> unlisted_checker_;
   std::vector<std::string> warnings_;
-  std::map<std::string, Outcome> fatal_builds_;  // those that took a worker with them
+  std::map<std::string, Evidence> fatal_builds_;  // those that took a worker with them
 };
 
 // In seconds.
-double default_timeout(format::LaunchRef launch, const Target& device);
+double default_timeout(const Workload& workload, const Target& device);
 
 }  // namespace clc::replay

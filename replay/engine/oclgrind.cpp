@@ -85,10 +85,10 @@ std::string oclgrind_epilogue() {
       kDivisionAddress);
 }
 
-std::optional<Outcome> oclgrind_diagnosis(std::string_view output, const SourceTree& files) {
+std::optional<Evidence> oclgrind_diagnosis(std::string_view output, const SourceTree& files) {
   if (const size_t fatal = output.find(kFatalMark); fatal != std::string_view::npos) {
     const std::vector<std::string> lines = split(output.substr(fatal, 1000), '\n');
-    return Outcome{Status::kSkipped, "Oclgrind cannot simulate it: " + lines[lines.size() > 1 ? 1 : 0]};
+    return Evidence{Lack{"Oclgrind cannot simulate it: " + lines[lines.size() > 1 ? 1 : 0]}};
   }
   const size_t mark = output.find(kReportMark);
   if (mark == std::string_view::npos || mark == 0) return std::nullopt;
@@ -96,23 +96,22 @@ std::optional<Outcome> oclgrind_diagnosis(std::string_view output, const SourceT
   const std::string_view report = output.substr(0, output.find("\n\n", output.find(kPlaceMark)));
   std::vector<std::string> lines = split(trim(report), '\n');
   const Fault fault = fault_in(lines[0]);
-  std::string reason =
-      "Oclgrind: " + (fault == Fault::kDivisionByZero ? "Integer division by zero" : lines[0]);
+  Finding finding{.fault = fault,
+                  .headline = fault == Fault::kDivisionByZero ? "Integer division by zero" : lines[0],
+                  .is_between_global_stores = lines[0].starts_with("Write-write data race at global")};
   if (trim(lines.back()).starts_with(kPlaceMark)) lines.emplace_back();
-  // A race has two places, and a divergence too.
-  std::string last_place;
+
   for (size_t line = 1; line + 1 < lines.size(); ++line) {
     const std::string_view place = trim(lines[line]);
     if (!place.starts_with(kPlaceMark)) continue;
     lines[line + 1] = "\t  " + source_at(place, lines[line + 1], files);
-    if (lines[line + 1] == last_place) continue;
-    reason +=
-        fmt::format("{} at{} {}", last_place.empty() ? "," : " and", place.substr(2), trim(lines[line + 1]));
-    last_place = lines[line + 1];
+    const std::string source(trim(lines[line + 1]));
+    if (finding.places.empty() || finding.places.back().source != source)
+      finding.places.push_back({std::string(place.substr(3, place.size() - 4)), source});
   }
   if (output.find(kReportMark, report.size()) != std::string_view::npos)
     lines.emplace_back("(further reports are left out)");
-  return Outcome{.status = Status::kCrashed, .reason = reason, .log = join(lines, "\n"), .fault = fault};
+  return Evidence{finding, join(lines, "\n")};
 }
 
 }  // namespace clc::replay

@@ -18,6 +18,6 @@ std::string oclgrind_epilogue();
 
 // What Oclgrind's output says is wrong with a launch, if anything. Of `files`, only the names and texts
 // count.
-std::optional<Outcome> oclgrind_diagnosis(std::string_view output, const SourceTree& files);
+std::optional<Evidence> oclgrind_diagnosis(std::string_view output, const SourceTree& files);
 
 }  // namespace clc::replay

@@ -3,102 +3,88 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "common/base/json.hpp"
+#include <flatbuffers/flexbuffers.h>
+
+#include "replay/engine/fields.hpp"
 
 namespace clc::replay {
 namespace {
 
-auto fields(Tolerance& of) { return std::tie(of.rtol, of.atol, of.ulp); }
-auto fields(Comparison& of) {
-  return std::tie(of.verdict, of.elements, of.differing, of.mismatching, of.undecided, of.reordered,
-                  of.first_index, of.first_path, of.expected, of.actual, of.max_absolute_error,
-                  of.max_relative_error, of.max_ulp, of.far_off, of.relative_l2);
-}
-auto fields(Rule& of) {
-  return std::tie(of.kernel, of.argument, of.index, of.as, of.tolerance, of.norm, of.unordered, of.ignore,
-                  of.place);
-}
-auto fields(Rules& of) { return std::tie(of.tolerance, of.rules); }
-auto fields(RangeComparison& of) { return std::tie(of.name, of.comparison, of.why_untyped, of.rule); }
-auto fields(DeviceInfo& of) {
-  return std::tie(of.name, of.vendor, of.driver, of.platform, of.platform_version, of.type, of.max_group_size,
-                  of.max_item_sizes);
-}
-auto fields(SourceEdit& of) { return std::tie(of.path, of.text); }
-auto fields(ArgumentEdit& of) { return std::tie(of.name, of.value, of.bytes); }
-auto fields(format::Excerpt::Journal& of) { return std::tie(of.folder, of.offsets); }
-auto fields(format::Excerpt& of) { return std::tie(of.folder, of.journals); }
-auto fields(Rival& of) { return std::tie(of.capture, of.process, of.launch); }
-auto fields(Variant& of) {
-  return std::tie(of.new_source, of.options, of.local, of.driver_picks_local, of.without, of.local_fill,
-                  of.global, of.arguments, of.edition);
-}
-auto fields(RegionSpan& of) { return std::tie(of.region, of.offset, of.size); }
-auto fields(MemoryChanges& of) { return std::tie(of.unwritten, of.refill, of.move, of.scramble, of.inputs); }
-auto fields(Sampling& of) { return std::tie(of.min_rounds, of.max_rounds, of.min_seconds, of.max_seconds); }
-auto fields(Chaining& of) { return std::tie(of.last, of.changed_kernels, of.traces); }
-auto fields(ChainPoint& of) { return std::tie(of.launch, of.kernel, of.argument, of.state); }
-auto fields(ChainFacts& of) {
-  return std::tie(of.transfers, of.waits, of.read_backs, of.wrong_read_backs, of.finals, of.wrong_finals,
-                  of.inferred_bytes, of.unchecked, of.first_difference, of.trace);
-}
-auto fields(Experiment& of) {
-  return std::tie(of.variants, of.source, of.timeout, of.chain, of.memory, of.rules, of.measures_rounding,
-                  of.result_to_save, of.result_to_expect, of.expected_arguments, of.dump_folder, of.sampling,
-                  of.cold, of.counters, of.rival);
-}
-auto fields(Outcome& of) {
-  return std::tie(of.status, of.reason, of.log, of.ran, of.disagrees_with_itself, of.run_ns, of.differences,
-                  of.ignored, of.chain);
-}
-auto fields(Resources& of) {
-  return std::tie(of.private_bytes, of.local_bytes, of.spill_bytes, of.largest_group, of.preferred_multiple);
-}
-auto fields(Counter& of) { return std::tie(of.source, of.name, of.value, of.remark); }
-auto fields(Series& of) {
-  return std::tie(of.samples_ns, of.build_ns, of.local, of.processor_ns, of.resources, of.counters);
-}
-auto fields(Measurement& of) { return std::tie(of.series, of.host_clock, of.bytes); }
-auto fields(LaunchAddress& of) { return std::tie(of.process, of.launch); }
-auto fields(Request& of) {
-  return std::tie(of.launch, of.device, of.experiment, of.working_folder, of.capture);
-}
-auto fields(Reply& of) { return std::tie(of.devices, of.outcome, of.measurement, of.notes, of.fatal); }
-
+// These travel as their bytes.
 template <typename T>
-concept Message = requires(T message) {
-  fields(message);
-};
+concept Plain = std::is_same_v<T, std::string> || std::is_same_v<T, std::vector<double>> ||
+    std::is_same_v<T, std::vector<uint64_t>> || std::is_same_v<T, std::vector<Hash>>;
 
-// By position, with no keys.
+// A message is a FlexBuffer. Each struct in it is the list of its fields.
 template <typename T>
-Json packed(const T& value) {
-  if constexpr (Message<T>) {
-    return std::apply([](const auto&... field) { return Json::array({packed(field)...}); },
-                      fields(const_cast<T&>(value)));
-  } else if constexpr (requires { value.has_value(); }) {
-    return value ? packed(*value) : Json();
-  } else if constexpr (requires { fields(const_cast<T&>(value).front()); }) {
-    Json items = Json::array();
-    for (const auto& item : value) items.push_back(packed(item));
-    return items;
+void pack(flexbuffers::Builder& out, const T& value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    out.Double(value);
+  } else if constexpr (std::is_scalar_v<T>) {
+    out.Int(static_cast<int64_t>(value));
+  } else if constexpr (Plain<T>) {
+    out.Blob(value.empty() ? "" : static_cast<const void*>(value.data()), value.size() * sizeof value[0]);
+  } else if constexpr (std::is_same_v<T, fs::path>) {
+    pack(out, value.native());
+  } else if constexpr (std::is_same_v<T, format::Device>) {
+    flatbuffers::FlatBufferBuilder table;
+    table.Finish(T::TableType::Pack(table, &value));
+    out.Blob(table.GetBufferPointer(), table.GetSize());
   } else {
-    return value;
+    const auto pack_all = [&](const auto&... items) { (pack(out, items), ...); };
+    const size_t start = out.StartVector();
+    if constexpr (requires { value.has_value(); }) {
+      if (value) pack(out, *value);
+    } else if constexpr (requires { value.valueless_by_exception(); }) {
+      std::visit([&](const auto& held) { pack_all(value.index(), held); }, value);
+    } else if constexpr (std::ranges::range<T>) {
+      for (const auto& item : value) pack(out, item);
+    } else if constexpr (std::is_aggregate_v<T>) {
+      std::apply(pack_all, fields_of(value));
+    } else {
+      std::apply(pack_all, value);
+    }
+    out.EndVector(start, false, false);
   }
 }
 
 template <typename T>
-void unpack(const Json& json, T& value) {
-  if constexpr (Message<T>) {
-    size_t index = 0;
-    std::apply([&](auto&... field) { (unpack(json.at(index++), field), ...); }, fields(value));
-  } else if constexpr (requires { value.has_value(); }) {
-    if (!json.is_null()) unpack(json, value.emplace());
-  } else if constexpr (requires { fields(value.front()); }) {
-    value.resize(json.size());
-    for (size_t i = 0; i < value.size(); ++i) unpack(json.at(i), value[i]);
+void unpack(flexbuffers::Reference in, T& value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    value = in.AsDouble();
+  } else if constexpr (std::is_scalar_v<T>) {
+    value = static_cast<T>(in.AsInt64());
+  } else if constexpr (Plain<T>) {
+    value.resize(in.AsBlob().size() / sizeof value[0]);
+    std::copy_n(in.AsBlob().data(), value.size() * sizeof value[0], reinterpret_cast<uint8_t*>(value.data()));
+  } else if constexpr (std::is_same_v<T, fs::path>) {
+    value = std::string(in.AsBlob().data(), in.AsBlob().data() + in.AsBlob().size());
+  } else if constexpr (std::is_same_v<T, format::Device>) {
+    const std::vector<uint8_t> aligned(in.AsBlob().data(), in.AsBlob().data() + in.AsBlob().size());
+    flatbuffers::GetRoot<typename T::TableType>(aligned.data())->UnPackTo(&value);
   } else {
-    json.get_to(value);
+    const flexbuffers::Vector items = in.AsVector();
+    size_t next = 0;
+    const auto unpack_all = [&](auto&... fields) { (unpack(items[next++], fields), ...); };
+    if constexpr (requires { value.has_value(); }) {
+      if (items.size() > 0) unpack_all(*(value = typename T::value_type{}));
+    } else if constexpr (requires { value.valueless_by_exception(); }) {
+      const uint64_t held = items[next++].AsUInt64();
+      [&]<size_t... Kinds>(std::index_sequence<Kinds...>) {
+        ((held == Kinds ? unpack_all(value.template emplace<Kinds>()) : void()), ...);
+      }
+      (std::make_index_sequence<std::variant_size_v<T>>());
+    } else if constexpr (std::ranges::range<T>) {
+      for (value.clear(); next < items.size();) {
+        typename T::value_type item{};
+        unpack_all(item);
+        value.insert(value.end(), std::move(item));
+      }
+    } else if constexpr (std::is_aggregate_v<T>) {
+      std::apply(unpack_all, fields_of(value));
+    } else {
+      std::apply(unpack_all, value);
+    }
   }
 }
 
@@ -114,34 +100,32 @@ bool transfer_all(Call call, int socket, Byte* bytes, size_t size) {
   return true;
 }
 
-// CBOR, because build logs and names need not be UTF-8.
-bool send_document(int socket, const Json& document) {
-  const std::vector<uint8_t> bytes = Json::to_cbor(document);
-  const uint32_t size = bytes.size();
+bool send_packed(int socket, const auto& message) {
+  flexbuffers::Builder out(1024, flexbuffers::BUILDER_FLAG_NONE);
+  pack(out, message);
+  out.Finish();
+  const uint32_t size = out.GetSize();
   return transfer_all(send, socket, reinterpret_cast<const uint8_t*>(&size), sizeof size) &&
-         transfer_all(send, socket, bytes.data(), size);
+         transfer_all(send, socket, out.GetBuffer().data(), size);
 }
 
-template <Message T>
-bool receive_into(int socket, T& message) {
+template <typename Message>
+bool receive_into(int socket, Message& message) {
   uint32_t size = 0;
   if (!transfer_all(recv, socket, reinterpret_cast<uint8_t*>(&size), sizeof size)) return false;
   std::vector<uint8_t> bytes(size);
-  if (!transfer_all(recv, socket, bytes.data(), size)) return false;
-  try {
-    message = T();
-    unpack(Json::from_cbor(bytes), message);
-    return true;
-  } catch (const Json::exception&) {
-    return false;  // a kernel has written over the worker's memory
-  }
+  // A kernel may have written over the worker's memory.
+  if (!transfer_all(recv, socket, bytes.data(), size) || !flexbuffers::VerifyBuffer(bytes.data(), size))
+    return false;
+  unpack(flexbuffers::GetRoot(bytes), message = Message());
+  return true;
 }
 
 }  // namespace
 
-bool send_message(int socket, const Request& request) { return send_document(socket, packed(request)); }
-bool send_message(int socket, const Reply& reply) { return send_document(socket, packed(reply)); }
-bool receive_message(int socket, Request& request) { return receive_into(socket, request); }
+bool send_message(int socket, const Order& order) { return send_packed(socket, order); }
+bool send_message(int socket, const Reply& reply) { return send_packed(socket, reply); }
+bool receive_message(int socket, Order& order) { return receive_into(socket, order); }
 bool receive_message(int socket, Reply& reply) { return receive_into(socket, reply); }
 
 }  // namespace clc::replay

@@ -22,16 +22,16 @@ bool has_region(const fs::path& folder, size_t region) {
   return !folder.empty() && fs::exists(region_file(folder, region));
 }
 
-std::vector<Hash> saved_hashes(const fs::path& folder, size_t region) {
+HashedBytes saved_bytes(const fs::path& folder, size_t region, uint64_t offset, uint64_t size) {
   const File listed(hashes_file(folder, region), O_RDONLY);
   std::vector<Hash> hashes(listed.size() / sizeof(Hash));
   listed.read_at(0, std::as_writable_bytes(std::span(hashes)));
-  return hashes;
-}
-
-void read_saved(const fs::path& folder, size_t region, uint64_t offset, std::span<std::byte> into) {
-  const File file(region_file(folder, region), O_RDONLY);
-  if (file.read_at(offset, into) != into.size()) fail("{} was cut short", file.path().string());
+  const auto read = [path = region_file(folder, region), offset](uint64_t from, uint64_t count) {
+    std::vector<std::byte> bytes(count);
+    if (File(path, O_RDONLY).read_at(offset + from, bytes) != count) fail("{} was cut short", path.string());
+    return bytes;
+  };
+  return {hashes, offset, size, read};
 }
 
 }  // namespace clc::replay

@@ -3,7 +3,8 @@
 #include "common/base/file.hpp"
 #include "launch/stored_bytes.hpp"
 
-// A folder of memory that passes between experiments: regions of a snapshot, each with its chunks' hashes.
+// A folder of memory that passes between experiments: a snapshot's regions or a chain's checks, each with its
+// chunks' hashes.
 namespace clc::replay {
 
 fs::path region_file(const fs::path& folder, size_t region);
@@ -12,8 +13,8 @@ fs::path hashes_file(const fs::path& folder, size_t region);
 void save_region(const fs::path& folder, size_t region, ByteView bytes);
 // False for an empty `folder`.
 bool has_region(const fs::path& folder, size_t region);
-std::vector<Hash> saved_hashes(const fs::path& folder, size_t region);
-// Throws Error if it ends before `into` is full.
-void read_saved(const fs::path& folder, size_t region, uint64_t offset, std::span<std::byte> into);
+
+// Reading throws Error if the file ends too soon.
+HashedBytes saved_bytes(const fs::path& folder, size_t region, uint64_t offset, uint64_t size);
 
 }  // namespace clc::replay

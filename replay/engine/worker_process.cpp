@@ -22,7 +22,6 @@ namespace {
 
 // For all that is not a running kernel. Large programs take minutes to build.
 constexpr double kDriverPatience = 900;
-constexpr size_t kOutputLimit = 1 << 20;
 
 std::vector<std::string> worker_environment(const std::string& driver,
                                             std::map<std::string, std::string> changed) {
@@ -110,22 +109,25 @@ void WorkerProcess::start() {
                        {activity_file_.get(), kActivityDescriptor}});
 }
 
-void WorkerProcess::send(Request request, const format::Capture* capture) {
+bool WorkerProcess::is_fresh() {
+  if (pollfd idle{socket_.get(), POLLIN}; pid_ != 0 && poll(&idle, 1, 0) > 0) stop();
+  return capture_ == 0;
+}
+
+void WorkerProcess::send(Order order, const format::Capture* capture) {
   if (pid_ == 0) start();
-  const bool needs_whole = request.experiment.chain.has_value();
-  if (capture != nullptr && (std::exchange(capture_, capture->identity()) != capture->identity() ||
-                             needs_whole > has_whole_capture_)) {
-    request.capture = capture->excerpt();
-    has_whole_capture_ = needs_whole;
-    for (auto& journal : request.capture->journals) {
-      if (needs_whole) journal.offsets.reset();
-    }
+  if (capture != nullptr && order.workload &&
+      (std::exchange(capture_, capture->identity()) != capture->identity() ||
+       order.workload->is_chain > has_whole_capture_)) {
+    has_whole_capture_ = order.workload->is_chain;
+    order.workload->capture = excerpt_of(*capture, has_whole_capture_);
   }
+  activity_->allowance = 0;
   activity_->launch = UINT64_MAX;
   activity_->enter(Stage::kPreparing);
   activity_->variant = 0;
   activity_->has_nudged_inputs = false;
-  send_message(socket_.get(), request);  // if the worker is dead, await() finds that out
+  send_message(socket_.get(), order);  // if the worker is dead, await() finds that out
 }
 
 void WorkerProcess::collect_output(std::string& into) const {
@@ -137,31 +139,33 @@ void WorkerProcess::collect_output(std::string& into) const {
   if (into.size() > kOutputLimit) into += "\n(the rest of this launch's output is left out)\n";
 }
 
-Answer WorkerProcess::await(double timeout) {
+Answer WorkerProcess::await(double timeout, const Receiver& receive) try {
   Answer answer;
   std::array<pollfd, 2> watched{{{socket_.get(), POLLIN}, {output_.get(), POLLIN}}};
-  while (watched[0].revents == 0 && !answer.timed_out) {
+  while (!answer.reply && answer.death.empty()) {
     poll(watched.data(), watched.size(), 50);
-    try {
-      if (while_waiting_) while_waiting_();
-    } catch (...) {
-      stop();
-      throw;
-    }
+    if (while_waiting_) while_waiting_();
     collect_output(answer.output);
     answer.stage = activity_->stage;
-    const double limit = answer.stage == Stage::kRunning ? timeout : std::max(timeout, kDriverPatience);
+    const double limit =
+        answer.stage == Stage::kRunning ? timeout + activity_->allowance : std::max(timeout, kDriverPatience);
     answer.timed_out = watched[0].revents == 0 && seconds_now() - activity_->since > limit;
+    if (watched[0].revents == 0 && !answer.timed_out) continue;
+    if (Reply reply; answer.timed_out || !receive_message(socket_.get(), reply)) {
+      answer.death = stop();
+    } else if (reply.delivery) {
+      receive(*reply.delivery);
+    } else {
+      answer.reply = std::move(reply);
+    }
   }
   answer.variant = activity_->variant;
   answer.launch = activity_->launch;
   answer.had_nudged_inputs = activity_->has_nudged_inputs;
-  if (Reply reply; !answer.timed_out && receive_message(socket_.get(), reply)) {
-    answer.reply = std::move(reply);
-  } else {
-    answer.death = stop();
-  }
   return answer;
+} catch (...) {
+  stop();
+  throw;
 }
 
 std::string WorkerProcess::stop() {

@@ -27,7 +27,9 @@ class Descriptor {
   int number_ = -1;
 };
 
-// What came of a request.
+constexpr size_t kOutputLimit = 1 << 20;
+
+// What came of an order.
 struct Answer {
   std::optional<Reply> reply;  // none if the worker died, or was ended for taking too long
   bool timed_out = false;
@@ -42,6 +44,8 @@ struct Answer {
 // Called often while a worker is waited for. What it throws ends that worker, and reaches the engine's
 // caller.
 using WhileWaiting = std::function<void()>;
+
+using Receiver = std::function<void(const Delivery&)>;
 
 // A child process that loads one driver. It starts when first needed, and ends when its socket
 // closes. It is a program of its own, since a mere fork of a process with threads can do next to nothing.
@@ -58,16 +62,16 @@ class WorkerProcess {
     if (variables != variables_) stop();
     variables_ = std::move(variables);
   }
-  // Adds the capture to the request, if the worker does not have it yet.
-  void send(Request request, const format::Capture* capture = nullptr);
+  // Has the order name the capture, if the worker does not have it yet.
+  void send(Order order, const format::Capture* capture = nullptr);
   // `timeout` is for each run of a kernel, in seconds.
-  Answer await(double timeout);
+  Answer await(double timeout, const Receiver& receive = {});
   // Returns how it ended.
   std::string stop();
 
   const std::string& driver() const { return driver_; }
-  // Whether it has yet to be given a launch.
-  bool is_fresh() const { return capture_ == 0; }
+  // Whether it has yet to be given a launch. One that has died while it was idle is replaced first.
+  bool is_fresh();
 
  private:
   void start();

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "common/base/text.hpp"
-#include "common/opencl/version.hpp"
+#include "format/write/device_record.hpp"
 
 namespace clc::replay {
 
@@ -22,28 +22,28 @@ std::vector<cl_device_id> find_devices() {
 }
 
 DeviceInfo describe_device(cl_device_id device) {
-  auto* platform = query<cl_platform_id>(clGetDeviceInfo, device, CL_DEVICE_PLATFORM);
+  const format::Device record = format::device_record(clGetDeviceInfo, clGetPlatformInfo, device);
   const auto item_sizes = query_list<size_t>(clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
-  return {.name = query_text(clGetDeviceInfo, device, CL_DEVICE_NAME),
-          .vendor = query_text(clGetPlatformInfo, platform, CL_PLATFORM_VENDOR),
-          .driver = query_text(clGetDeviceInfo, device, CL_DRIVER_VERSION),
-          .platform = query_text(clGetPlatformInfo, platform, CL_PLATFORM_NAME),
-          .platform_version = query_text(clGetPlatformInfo, platform, CL_PLATFORM_VERSION),
-          .type = query<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE),
-          .max_group_size = query<size_t>(clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
-          .max_item_sizes = {item_sizes.begin(), item_sizes.end()}};
+  return {record.name,
+          record.driver,
+          record.platform,
+          record.platform_version,
+          record.type,
+          query<size_t>(clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+          {item_sizes.begin(), item_sizes.end()},
+          record};
 }
 
 Device::Device(cl_device_id device)
     : id(device),
       info(describe_device(device)),
-      version(opencl_version(query_text(clGetDeviceInfo, id, CL_DEVICE_VERSION))),
+      version(opencl_version(info.record.version)),
       language_version(opencl_version(query_text(clGetDeviceInfo, id, CL_DEVICE_OPENCL_C_VERSION))),
       svm(version >= 200 ? get<cl_bitfield>(CL_DEVICE_SVM_CAPABILITIES) : 0),
       base_alignment(std::max(get<cl_uint>(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8, 1U)),
       context(create("create a context", clCreateContext, nullptr, 1, &id, nullptr, nullptr)),
       queue(create("create a queue", clCreateCommandQueue, context.get(), id, CL_QUEUE_PROFILING_ENABLE)) {
-  for (const std::string& name : split(query_text(clGetDeviceInfo, id, CL_DEVICE_EXTENSIONS), ' ')) {
+  for (const std::string& name : split(info.record.extensions, ' ')) {
     features.insert(name);
   }
   if (version < 300) return;

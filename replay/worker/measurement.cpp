@@ -46,12 +46,7 @@ class CacheFlusher {
   MemoryHandle buffer_;
 };
 
-// No kernel ends in a few nanoseconds, or takes longer than the host waited for it.
-bool is_credible(const RunTime& time) {
-  return time.device_ns >= 10 && time.device_ns <= 1.1 * time.host_ns + 1e4;
-}
-
-Resources resources_of(const ReadyKernel& kernel, const Device& device) {
+Resources resources_of(const BuiltKernel& kernel, const Device& device) {
   const auto ask = [&](cl_kernel_work_group_info name) {
     cl_ulong value = 0;
     const bool is_told = clGetKernelWorkGroupInfo(kernel.handle.get(), device.id, name, sizeof value, &value,
@@ -65,12 +60,12 @@ Resources resources_of(const ReadyKernel& kernel, const Device& device) {
 
 class Sampler {
  public:
-  Sampler(const LaunchReplay& replay, const Experiment& experiment, const LaunchReplay* rival)
-      : session_(replay.session) {
+  Sampler(Execution& execution, const Time& job, Execution* rival) : session_(execution.session) {
     if (rival != nullptr) warm_up(*rival, {});
-    for (const Variant& variant : experiment.variants) warm_up(replay, variant);
+    for (const Variant& variant : job.others) warm_up(execution, variant);
+    warm_up(execution, execution.experiment.variant);
     // A simulator has no cache, and would take minutes over the flush.
-    if (experiment.cold && !session_.device.info.quirks().is_simulator) flusher_.emplace(session_.device);
+    if (job.cold && !session_.device.info.quirks().is_simulator) flusher_.emplace(session_.device);
   }
 
   void run_round() {
@@ -80,7 +75,7 @@ class Sampler {
       Entrant& entrant = entrants_[index];
       start_afresh(entrant);
       const std::clock_t before = std::clock();
-      entrant.times.push_back(entrant.replay.run(entrant.kernel));
+      entrant.times.push_back(entrant.execution.run_timed(entrant.kernels));
       entrant.processor_ns.push_back(1e9 / CLOCKS_PER_SEC * (std::clock() - before));
     }
   }
@@ -89,7 +84,8 @@ class Sampler {
   void count_events() {
     for (Entrant& entrant : entrants_) {
       entrant.counters = processor_counters(
-          is_on_processor(), [&] { start_afresh(entrant); }, [&] { entrant.replay.run(entrant.kernel); });
+          is_on_processor(), [&] { start_afresh(entrant); },
+          [&] { entrant.execution.run_timed(entrant.kernels); });
     }
   }
 
@@ -97,25 +93,27 @@ class Sampler {
     Measurement measurement;
     for (const Entrant& entrant : entrants_) {
       measurement.host_clock |=
-          2 * static_cast<size_t>(std::ranges::count_if(entrant.times, is_credible)) <= entrant.times.size();
+          2 * static_cast<size_t>(std::ranges::count_if(entrant.times, &RunTime::is_credible)) <=
+          entrant.times.size();
     }
-    for (const auto& [replay, kernel, times, processor_ns, counters] : entrants_) {
-      Series& series = measurement.series.emplace_back(
-          Series{{}, kernel.build_ns, kernel.local, 0, resources_of(kernel, session_.device), counters});
-      if (is_on_processor()) series.processor_ns = estimate_median(processor_ns).median;
-      for (const RunTime& time : times) {
-        series.samples_ns.push_back(measurement.host_clock || !is_credible(time) ? time.host_ns
-                                                                                 : time.device_ns);
+    for (const auto& [execution, kernels, times, processor_ns, counters] : entrants_) {
+      Series& series = measurement.series.emplace_back(Series{.counters = counters});
+      if (!execution.workload.is_chain) {
+        series.build_ns = kernels.built.front().build_ns;
+        series.resources = resources_of(kernels.built.front(), session_.device);
       }
+      if (is_on_processor()) series.processor_ns = estimate_median(processor_ns).median;
+      for (const RunTime& time : times)
+        series.samples_ns.push_back(measurement.host_clock ? time.host_ns : time.best_ns());
     }
-    for (const Block& block : session_.memory.blocks()) measurement.bytes += block.size();
+    for (const Block& block : session_.memory.layout().blocks) measurement.bytes += block.size();
     return measurement;
   }
 
  private:
   struct Entrant {
-    const LaunchReplay& replay;
-    ReadyKernel kernel;
+    Execution& execution;
+    Execution::Kernels kernels;
     std::vector<RunTime> times;
     std::vector<double> processor_ns;
     std::vector<Counter> counters;
@@ -123,22 +121,24 @@ class Sampler {
 
   bool is_on_processor() const { return (session_.device.info.type & CL_DEVICE_TYPE_CPU) != 0; }
 
-  void start_afresh(const Entrant& entrant) const {
-    entrant.replay.session.memory.restore();
+  void start_afresh(Entrant& entrant) const {
+    entrant.execution.rewind(entrant.kernels);
     if (flusher_) flusher_->flush();
   }
 
   // The untimed first run also shows which memory the variant writes.
-  void warm_up(const LaunchReplay& replay, const Variant& variant) {
+  void warm_up(Execution& execution, const Variant& variant) {
     session_.activity.variant = order_.emplace_back(entrants_.size());
-    entrants_.push_back({replay, replay.prepare(variant, false)});
-    replay.upload_inputs();
-    replay.run(entrants_.back().kernel);
-    replay.session.memory.keep_inputs_changed_in(replay.session.memory.read_back());
+    entrants_.push_back({execution, execution.prepare(variant)});
+    const double run_ns = execution.run(entrants_.back().kernels, {});
+    // The timeout is for one kernel, and a chain's will run in one go.
+    if (execution.workload.is_chain)
+      session_.activity.allowance = session_.activity.allowance + 20e-9 * run_ns;
+    execution.start.keep_changed();
   }
 
   Session& session_;
-  std::vector<Entrant> entrants_;
+  std::deque<Entrant> entrants_;
   std::vector<size_t> order_;
   std::optional<CacheFlusher> flusher_;
   std::minstd_rand random_;
@@ -156,10 +156,9 @@ bool is_precise(const Measurement& measurement) {
 
 }  // namespace
 
-Measurement measure_launch(const LaunchReplay& replay, const Experiment& experiment,
-                           const LaunchReplay* rival) {
-  const Sampling& sampling = experiment.sampling.value();
-  Sampler sampler(replay, experiment, rival);
+Measurement measure(Execution& execution, const Time& job, Execution* rival) {
+  const Sampling& sampling = job.sampling;
+  Sampler sampler(execution, job, rival);
   const double start = seconds_now();
   uint64_t next_look = kRoundsToJudge;
   for (uint64_t rounds = 1;; ++rounds) {
@@ -171,7 +170,7 @@ Measurement measure_launch(const LaunchReplay& replay, const Experiment& experim
     if (is_precise(sampler.result())) break;
     next_look = rounds + rounds / 2;
   }
-  if (experiment.counters) sampler.count_events();
+  if (job.counters) sampler.count_events();
   return sampler.result();
 }
 

@@ -1,11 +1,10 @@
 #pragma once
 
-#include "replay/worker/launch_replay.hpp"
+#include "replay/worker/execution.hpp"
 
 namespace clc::replay {
 
-// Times the variants in turns, each run starting from the captured inputs. `rival` is the experiment's.
-Measurement measure_launch(const LaunchReplay& replay, const Experiment& experiment,
-                           const LaunchReplay* rival);
+// Times the variants in turns, each run from the starting memory. `rival` is the job's.
+Measurement measure(Execution& execution, const Time& job, Execution* rival);
 
 }  // namespace clc::replay

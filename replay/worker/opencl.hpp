@@ -14,16 +14,16 @@
 
 namespace clc::replay {
 
-// Ends a replay early, with this outcome.
+// Ends a job early.
 struct Refusal : std::exception {
-  explicit Refusal(Outcome outcome) : outcome(std::move(outcome)) {}
-  Outcome outcome;
+  explicit Refusal(Ending ending, std::string log = "") : evidence{std::move(ending), std::move(log)} {}
+  Evidence evidence;
 };
 
 // For what this device or this capture lacks, and never for a fault of our own.
 template <typename... Args>
 [[noreturn]] void cannot_run_here(fmt::format_string<Args...> reason, Args&&... args) {
-  throw Refusal({Status::kSkipped, fmt::format(reason, std::forward<Args>(args)...)});
+  throw Refusal(Lack{fmt::format(reason, std::forward<Args>(args)...)});
 }
 
 inline void check(cl_int status, std::string_view action) {

@@ -3,10 +3,11 @@
 #include <algorithm>
 
 #include "common/base/text.hpp"
-#include "frontend/text/listing.hpp"
+
 #include "launch/change/build_options.hpp"
 #include "launch/change/source_edit.hpp"
 #include "replay/engine/approximations.hpp"
+#include "replay/engine/linked_parts.hpp"
 #include "replay/engine/oclgrind.hpp"
 #include "replay/worker/features.hpp"
 #include "replay/worker/local_fill.hpp"
@@ -24,11 +25,11 @@ using format::Origin;
 
 // The front end refuses an edit that is malformed, and a captured source that is past a limit.
 template <typename Question>
-auto ask_front_end(Status if_refused, Question question) {
+auto ask_front_end(bool is_of_edit, Question question) {
   try {
     return question();
   } catch (const Error& error) {
-    throw Refusal({if_refused, error.what()});
+    throw is_of_edit ? Refusal(BuildFailure{error.what()}) : Refusal(Lack{error.what()});
   }
 }
 
@@ -66,10 +67,10 @@ const BuiltProgram& Programs::get(const BuildOrder& order, bool anew) {
       built.handle = build(order, {program, true, order.variant.new_source ? &order.source : nullptr}, built);
       cache_.emplace(key, std::move(built));
     } catch (const Refusal& refusal) {
-      cache_.emplace(key, refusal.outcome);
+      cache_.emplace(key, refusal);
     }
   }
-  if (const auto* failure = std::get_if<Outcome>(&cache_.at(key))) throw Refusal(*failure);
+  if (const auto* failure = std::get_if<Refusal>(&cache_.at(key))) throw Refusal(*failure);
   return std::get<BuiltProgram>(cache_.at(key));
 }
 
@@ -78,12 +79,12 @@ ProgramHandle Programs::build(const BuildOrder& order, const Unit& unit, BuiltPr
   if (origin == Origin::Linked) return link(order, unit, built);
   ProgramHandle handle;
   std::optional<HeaderFolder> headers;
-  if (const std::string module = ask_front_end(
-          Status::kBuildFailed, [&] { return unit.edit != nullptr ? module_in(*unit.edit) : ""; });
+  if (const std::string module =
+          ask_front_end(true, [&] { return unit.edit != nullptr ? module_in(*unit.edit) : ""; });
       !module.empty()) {
     handle = from_spirv(module, order, unit);
     built.changed_types.kernels.merge(
-        ask_front_end(Status::kBuildFailed, [&] { return frontend::types_of_spirv(module); }).kernels);
+        ask_front_end(true, [&] { return frontend::types_of_spirv(module); }).kernels);
   } else if (unit.edit != nullptr || origin == Origin::Source) {
     handle = from_source(order, unit, built, headers);
   } else if (origin == Origin::Il) {
@@ -117,30 +118,22 @@ ProgramHandle Programs::build(const BuildOrder& order, const Unit& unit, BuiltPr
 ProgramHandle Programs::link(const BuildOrder& order, const Unit& unit, BuiltProgram& built) {
   std::vector<ProgramHandle> parts;
   std::vector<cl_program> handles;
-  bool found = false;
+
   const auto listed = frontend::parts_of_listing(unit.edit != nullptr ? unit.edit->text : "");
   for (const auto& [id, text] : listed) {
     if (unit.executable && !is_linked_from(unit.program, id))
-      throw Refusal(
-          {Status::kBuildFailed,
-           fmt::format("the edit has a part for program {}, which is not linked into this one", id)});
+      throw Refusal(BuildFailure{
+          fmt::format("the edit has a part for program {}, which is not linked into this one", id)});
   }
-  for (const format::Program* input : unit.program.inputs) {
-    Unit part{input->portable(), false};
-    std::optional<SourceEdit> own;
-    if (const auto text = listed.find(part.program.id()); text != listed.end()) {
-      part.edit = &own.emplace(SourceEdit{unit.edit->path, text->second});
-    } else if (!listed.empty()
-                   ? !part.program.inputs.empty()
-                   : unit.program.inputs.size() == 1 || types_.of(*input).kernels.contains(order.kernel)) {
-      part.edit = unit.edit;
-    }
-    found |= part.edit != nullptr || !listed.empty();
-    parts.push_back(build(order, part, built));
+  const auto edits = edits_of_parts(types_, unit.program, unit.edit, order.kernel);
+  if (unit.edit != nullptr && listed.empty() &&
+      std::ranges::none_of(edits, &std::optional<SourceEdit>::has_value))
+    cannot_run_here("cannot tell which linked part of the program --source replaces");
+  for (const std::optional<SourceEdit>& edit : edits) {
+    parts.push_back(
+        build(order, {unit.program.inputs[parts.size()]->portable(), false, edit ? &*edit : nullptr}, built));
     handles.push_back(parts.back().get());
   }
-  if (unit.edit != nullptr && !found)
-    cannot_run_here("cannot tell which linked part of the program --source replaces");
   const std::string options = options_for(order, unit);
   cl_int status = CL_SUCCESS;
   ProgramHandle linked;
@@ -158,7 +151,7 @@ ProgramHandle Programs::from_source(const BuildOrder& order, const Unit& unit, B
   SourceTree tree = record.origin == Origin::Source ? capture_.source_tree(unit.program) : SourceTree();
   const frontend::Macros& macros = order.captured_device.macros;
   const std::string& added = order.variant.options;
-  SourceFile moved{.text = captured_options(order, unit).macros};
+  SourceFile moved{.text = captured_options(unit).macros};
   yield_to_options(moved, added);
   const std::string captured = frontend::in_common_spelling(record.options, quirks_of(unit.program));
   const std::string options = replay_options(captured, added, false).text;
@@ -167,14 +160,13 @@ ProgramHandle Programs::from_source(const BuildOrder& order, const Unit& unit, B
     if (option.flag == "-U" && !layout.macros.empty()) layout.macros += option.as_directive();
   }
   layout.macros += prelude_without(order.variant.without);
-  const frontend::SourceFiles files =
-      ask_front_end(unit.edit != nullptr ? Status::kBuildFailed : Status::kSkipped, [&] {
-        if (unit.edit != nullptr) tree = tree_of_edit(*unit.edit, tree, options, macros);
-        for (SourceFile& file : tree) yield_to_options(file, added);
-        if (order.variant.local_fill && types_.of(unit.program).kernels.contains(order.kernel))
-          tree = with_local_fill(tree, order, options);
-        return frontend::lay_out_files(tree, layout);
-      });
+  const frontend::SourceFiles files = ask_front_end(unit.edit != nullptr, [&] {
+    if (unit.edit != nullptr) tree = tree_of_edit(*unit.edit, tree, options, macros);
+    for (SourceFile& file : tree) yield_to_options(file, added);
+    if (order.variant.local_fill && types_.of(unit.program).kernels.contains(order.kernel))
+      tree = with_local_fill(tree, order, options);
+    return frontend::lay_out_files(tree, layout);
+  });
   if (unit.edit != nullptr || !added.empty()) {
     try {
       built.changed_types.kernels.merge(frontend::types_of_tree(tree, options, macros).kernels);
@@ -193,7 +185,7 @@ ProgramHandle Programs::from_source(const BuildOrder& order, const Unit& unit, B
 ProgramHandle Programs::from_spirv(const std::string& given, const BuildOrder& order,
                                    const Unit& unit) const {
   const std::string module =
-      ask_front_end(Status::kSkipped, [&] { return spirv_without(given, order.variant.without); });
+      ask_front_end(false, [&] { return spirv_without(given, order.variant.without); });
   const bool in_core = device_.version >= 210;
   if ((!in_core && !device_.has("cl_khr_il_program")) ||
       query_text(clGetDeviceInfo, device_.id, CL_DEVICE_IL_VERSION).empty()) {
@@ -227,11 +219,11 @@ ProgramHandle Programs::from_binary(const BuildOrder& order, const Unit& unit) c
   return handle;
 }
 
-frontend::PortableOptions Programs::captured_options(const BuildOrder& order, const Unit& unit) const {
+frontend::PortableOptions Programs::captured_options(const Unit& unit) const {
   const std::string& options = unit.program.build.options;
   // Versions of one driver read quotes differently too.
-  const bool is_at_home = order.captured_device.platform == device_.info.platform &&
-                          order.captured_device.driver == device_.info.driver;
+  const bool is_at_home = unit.program.device->platform == device_.info.platform &&
+                          unit.program.device->driver == device_.info.driver;
   return is_at_home ? frontend::PortableOptions{options}
                     : frontend::for_any_driver(options, quirks_of(unit.program));
 }
@@ -245,8 +237,8 @@ std::string Programs::options_for(const BuildOrder& order, const Unit& unit, boo
     cannot_run_here("build options cannot change a binary; capture with --reject-binaries");
   }
   const BuildOptions options = replay_options(
-      captured_options(order, unit).options, compiles ? order.variant.options : "",
-      only_specified || order.captured_device.platform != device_.info.platform, quirks_of(unit.program));
+      captured_options(unit).options, compiles ? order.variant.options : "",
+      only_specified || unit.program.device->platform != device_.info.platform, quirks_of(unit.program));
   if (!options.dropped.empty()) {
     notes_.push_back(fmt::format("dropped vendor build options for {}: {}", device_.info.name,
                                  join(options.dropped, " ")));
@@ -263,13 +255,12 @@ void Programs::check_build(cl_int status, cl_program program, const BuildOrder& 
       program != nullptr ? query_text(clGetProgramBuildInfo, program, device_.id, CL_PROGRAM_BUILD_LOG) : "";
   const std::string feature = feature_behind_failure(device_, order.captured_device, record.options, log);
   if (!feature.empty() && unit.edit == nullptr) {
-    throw Refusal(
-        {Status::kSkipped, fmt::format("the device lacks {}, which the program needs", feature), log});
+    throw Refusal(Lack{fmt::format("the device lacks {}, which the program needs", feature)}, log);
   }
-  std::string reason = first_error_in(log);
-  if (reason.empty()) reason = error_name(status);
-  if (!record.header_problem.empty()) reason += "; headers may be missing: " + record.header_problem;
-  throw Refusal({Status::kBuildFailed, reason, log});
+  const std::string error = first_error_in(log);
+  Refusal refusal(BuildFailure{error.empty() ? error_name(status) : error}, log);
+  if (!record.header_problem.empty()) refusal.evidence.add(HeadersMissing{record.header_problem});
+  throw Refusal(refusal);
 }
 
 }  // namespace clc::replay

@@ -51,7 +51,7 @@ class Programs {
   // `headers` gets what must be on disk during the build.
   ProgramHandle from_source(const BuildOrder& order, const Unit& unit, BuiltProgram& built,
                             std::optional<HeaderFolder>& headers);
-  frontend::PortableOptions captured_options(const BuildOrder& order, const Unit& unit) const;
+  frontend::PortableOptions captured_options(const Unit& unit) const;
   ProgramHandle from_spirv(const std::string& given, const BuildOrder& order, const Unit& unit) const;
   ProgramHandle from_binary(const BuildOrder& order, const Unit& unit) const;
   std::string options_for(const BuildOrder& order, const Unit& unit, bool only_specified = false);
@@ -60,7 +60,7 @@ class Programs {
   const Device& device_;
   const format::Capture& capture_;
   CaptureTypes& types_;
-  std::map<std::string, std::variant<BuiltProgram, Outcome>> cache_;
+  std::map<std::string, std::variant<BuiltProgram, Refusal>> cache_;
   uint64_t edition_ = 0;  // the latest, and the only one in the cache
   std::vector<std::string> notes_;
 };

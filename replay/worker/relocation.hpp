@@ -12,6 +12,8 @@ class Relocation {
  public:
   void add(uint64_t from, uint64_t size, uint64_t to) { ranges_[from] = {size, to}; }
 
+  void remove(uint64_t from) { ranges_.erase(from); }
+
   // Returns how many pointers it found.
   size_t apply(std::span<std::byte> memory) const;
 

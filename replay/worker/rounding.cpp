@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "common/values/scalar_walk.hpp"
-#include "launch/nudge.hpp"
 
 namespace clc::replay {
 namespace {
@@ -72,19 +71,6 @@ class Movement {
 };
 
 }  // namespace
-
-void nudge_arguments(const KernelSetup& setup, const CapturedLaunch& captured, const ReadyKernel& kernel,
-                     const Rules& rules, uint64_t& seed) {
-  for (size_t index = 0; index < captured.arguments.size(); ++index) {
-    const TypedArgument& argument = setup.argument_of(kernel, index);
-    if (argument.kind != TypedArgument::Kind::kValue) continue;
-    std::string bytes = argument.bytes;
-    nudge(*rules.standard_for(captured.kernel.name, captured.arguments, argument.name, index, argument.type)
-               .type,
-          std::as_writable_bytes(std::span(bytes)), ++seed);
-    setup.set_value(kernel, index, std::move(bytes));
-  }
-}
 
 void measure_rounding(std::span<JudgedRange> ranges, const NudgedRun& run_nudged) {
   std::vector<Movement> movements(ranges.begin(), ranges.end());

@@ -1,12 +1,11 @@
 #pragma once
 
-#include "replay/worker/kernel_setup.hpp"
+#include "launch/judge.hpp"
 
 namespace clc::replay {
 
 // One range of a result, as it is being judged.
 struct JudgedRange {
-  std::string label;
   const MemoryRange& range;
   Standard standard;
   // From the device, at the moment that the range is about.
@@ -23,9 +22,5 @@ using NudgedRun = std::function<void(uint64_t seed, const std::function<void(siz
 
 // Gives each doubt its spread. The memory on the device is then another. Failures throw Refusal.
 void measure_rounding(std::span<JudgedRange> ranges, const NudgedRun& run_nudged);
-
-// Those that are passed by value.
-void nudge_arguments(const KernelSetup& setup, const CapturedLaunch& captured, const ReadyKernel& kernel,
-                     const Rules& rules, uint64_t& seed);
 
 }  // namespace clc::replay

@@ -2,95 +2,88 @@
 
 #include <cstdio>
 
-#include "replay/worker/chain/chain_verification.hpp"
+#include "common/base/overloaded.hpp"
 #include "replay/worker/measurement.hpp"
+#include "replay/worker/recording.hpp"
 #include "replay/worker/verification.hpp"
 
 namespace clc::replay {
 namespace {
 
-format::LaunchRef launch_in(const format::Capture& capture, LaunchAddress address) {
+Workload workload_in(const format::Capture& capture, const WorkloadAddress& address) {
   const format::Process& process = capture.process(address.process);
-  const format::Launch* launch = process.find_launch(address.launch);
-  if (launch == nullptr) cannot_run_here("the capture has changed, and no longer holds this launch");
-  return {&process, launch};
+  if (process.find_launch(address.first) == nullptr)
+    cannot_run_here("the capture has changed, and no longer holds this launch");
+  return {{&process, address.first, address.last}, address.is_chain, address.changed};
 }
 
 class Server {
  public:
-  explicit Server(Activity& activity) : activity_(activity) {}
+  Server(int socket, Activity& activity) : socket_(socket), activity_(activity) {}
 
-  Reply answer(const Request& request) {
+  Reply answer(const Order& order) {
     Reply reply;
+    Evidence& evidence = reply.seen.evidence;
     try {
-      dispatch(request, reply);
+      if (order.workload) reply.seen = carry_out(order, *order.workload);
+      if (!order.workload)
+        std::ranges::transform(devices_, std::back_inserter(reply.devices), describe_device);
     } catch (const Refusal& refusal) {
-      reply.outcome = refusal.outcome;
+      evidence = refusal.evidence;
     } catch (const format::Unreadable& damage) {
-      reply.outcome = {Status::kSkipped, damage.what()};
+      evidence = {Lack{damage.what()}};
     } catch (const CannotChain& obstacle) {
-      reply.outcome = {Status::kSkipped, obstacle.what()};
+      evidence = {Lack{obstacle.what()}};
     } catch (const std::bad_alloc&) {
-      reply.outcome = {Status::kSkipped, "the host has too little memory for this launch"};
+      evidence = {Lack{"the host has too little memory for this launch"}};
     } catch (const DumpError& error) {
       reply.fatal = error.what();
     } catch (const std::exception& error) {
       reply.fatal = fmt::format("internal error in the replay of launch {}: {}",
-                                request.launch ? request.launch->launch : 0, error.what());
+                                order.workload ? order.workload->first : 0, error.what());
     }
-    if (session_) reply.notes = session_->programs.take_notes();
+    if (session_) reply.seen.notes = session_->programs.take_notes();
     return reply;
   }
 
  private:
-  void dispatch(const Request& request, Reply& reply) {
-    if (!request.launch) {
-      for (cl_device_id device : devices_) reply.devices.push_back(describe_device(device));
-      return;
-    }
+  Observation carry_out(const Order& order, const WorkloadAddress& address) {
     // It fails for a folder that the user may not enter, from which no path can count either.
     std::error_code ignored;
-    fs::current_path(request.working_folder, ignored);
-    if (request.capture) {
+    fs::current_path(order.working_folder, ignored);
+    if (address.capture) {
       session_.reset();
-      capture_.emplace(*request.capture);
+      capture_.emplace(*address.capture);
     }
-    const format::LaunchRef launch = launch_in(capture_.value(), *request.launch);
-    cl_device_id device = devices_.at(request.device);
+    const Workload workload = workload_in(capture_.value(), address);
+    cl_device_id device = devices_.at(order.device);
     if (!session_ || session_->device.id != device) session_.emplace(device, *capture_, activity_);
-    const Experiment& experiment = request.experiment;
-    if (experiment.chain)
-      return run_chain({launch.process, launch.launch->number, experiment.chain->last}, experiment, reply);
-    const LaunchReplay replay(*session_, launch, experiment);
-    if (experiment.sampling) {
-      const std::unique_ptr<LaunchReplay> rival = experiment.rival ? replay_of(*experiment.rival) : nullptr;
-      reply.measurement = measure_launch(replay, experiment, rival.get());
-    } else {
-      reply.outcome = verify_launch(replay, experiment);
-    }
+    const auto* const judged = std::get_if<Verify>(&order.job);
+    Execution execution(*session_, workload, order.experiment, judged != nullptr && judged->expected.empty());
+    const auto deliver = [this](const Delivery& delivery) { send_message(socket_, Reply{delivery}); };
+    return std::visit(Overloaded{[&](const Verify& job) { return Observation{verify(execution, job)}; },
+                                 [&](const Keep& job) { return Observation{keep(execution, job)}; },
+                                 [&](const Trace&) { return Observation{.trace = trace(execution)}; },
+                                 [&](const Save& job) { return Observation{save(execution, job, deliver)}; },
+                                 [&](const Time& job) {
+                                   const auto rival = job.rival ? execution_of(*job.rival, device) : nullptr;
+                                   return Observation{.measurement = measure(execution, job, rival.get())};
+                                 }},
+                      order.job);
   }
 
-  std::unique_ptr<LaunchReplay> replay_of(const Rival& rival) {
-    cl_device_id device = session_.value().device.id;
-    if (!rival_session_ || rival_session_->capture.folder() != rival.capture.folder ||
-        rival_session_->device.id != device) {
+  std::unique_ptr<Execution> execution_of(const WorkloadAddress& rival, cl_device_id device) {
+    if (!rival_session_ || rival_session_->capture.folder() != rival.capture.value().folder ||
+        rival_session_->device.id != device || rival.is_chain) {
       rival_session_.reset();
-      rival_session_.emplace(device, rival_capture_.emplace(rival.capture), activity_);
+      rival_session_.emplace(device, rival_capture_.emplace(rival.capture.value()), activity_);
     }
     static const Experiment as_captured;
-    return std::make_unique<LaunchReplay>(
-        *rival_session_, launch_in(rival_session_->capture, {rival.process, rival.launch}), as_captured);
+    return std::make_unique<Execution>(*rival_session_, workload_in(rival_session_->capture, rival),
+                                       as_captured);
   }
 
-  void run_chain(const ChainSpan& span, const Experiment& experiment, Reply& reply) {
-    ChainReplay replay(session_.value(), span, experiment);
-    if (experiment.sampling) {
-      reply.measurement = measure_chain(replay, experiment);
-    } else {
-      reply.outcome = verify_chain(replay, experiment);
-    }
-  }
-
+  const int socket_;
   Activity& activity_;
   const std::vector<cl_device_id> devices_ = find_devices();
   std::optional<format::Capture> capture_;
@@ -102,9 +95,9 @@ class Server {
 }  // namespace
 
 void serve_requests(int socket, Activity& activity) {
-  Server server(activity);
-  for (Request request; receive_message(socket, request);) {
-    const Reply reply = server.answer(request);
+  Server server(socket, activity);
+  for (Order order; receive_message(socket, order);) {
+    const Reply reply = server.answer(order);
     std::fflush(stdout);
     if (!send_message(socket, reply)) return;
   }

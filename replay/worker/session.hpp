@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/worker/launch_memory.hpp"
+#include "replay/worker/device_memory.hpp"
 #include "replay/worker/programs.hpp"
 
 namespace clc::replay {
@@ -20,7 +20,7 @@ struct Session {
   Device device;
   CaptureTypes types;
   Programs programs{device, capture, types};
-  LaunchMemory memory{device};
+  DeviceMemory memory{device};
 
  private:
   const format::Process* reading_ = nullptr;

@@ -1,131 +1,234 @@
 #include "replay/worker/verification.hpp"
 
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <charconv>
-
-#include "replay/worker/output_comparison.hpp"
-#include "replay/worker/saved_result.hpp"
+#include "launch/nudge.hpp"
+#include "replay/engine/result_files.hpp"
+#include "replay/worker/recording.hpp"
+#include "replay/worker/rounding.hpp"
 
 namespace clc::replay {
 namespace {
 
-void dump_view(const LaunchMemory& memory, const Block& block, const View& view, const fs::path& folder) {
-  constexpr uint64_t kStep = 4 << 20;
-  const uint64_t base = std::ranges::find(block.regions, view.region, &Extent::region)->begin;
-  const File file(folder / fmt::format("arg{}.bin", view.argument), O_WRONLY | O_CREAT | O_TRUNC);
-  // An image's rows are written without their padding.
-  const format::Memory& image = *view.memory;
-  const uint64_t row = image.width * image.pixel_size;
-  const bool padded = image.row_pitch > row && row > 0;
-  const uint64_t step = padded ? image.row_pitch : kStep;
-  const uint64_t piece = padded ? row : kStep;
-  uint64_t written = 0;
-  for (uint64_t at = view.begin; at < view.end; at += step) {
-    const std::vector<std::byte> bytes = memory.read(view.region, at - base, std::min(piece, view.end - at));
-    file.check_size_limit(written + bytes.size());
-    file.write_at(written, bytes);
-    written += bytes.size();
-  }
-}
-
-void dump_arguments(const LaunchMemory& memory, const fs::path& folder) {
-  try {
-    fs::create_directories(folder);
-    for (const Block& block : memory.blocks()) {
-      for (const View& view : block.views) dump_view(memory, block, view, folder);
-    }
-  } catch (const std::runtime_error& error) {
-    throw DumpError(error.what());
-  }
-}
-
-Outcome save_as_standard(const LaunchReplay& replay, const Fingerprint& result, const fs::path& folder) {
-  const CapturedLaunch& captured = replay.captured;
-  try {
-    save_result(replay, result, folder);
-  } catch (const Error& error) {
-    throw DumpError(error.what());
-  }
-  if (replay.scrambling != Scramble::kNothing) {
-    replay.upload_inputs();
-    if (replay.session.memory.read_back() == result)
-      return {.status = Status::kUnverified, .reason = "it changes no memory", .ran = true};
-  }
-  if (replay.given_inputs.empty() &&
-      result == fingerprint_of(replay.session.reader_of(captured.process),
-                               captured.launch.snapshot->inputs.regions) &&
-      changes_memory({&captured.process, &captured.launch})) {
-    return {.status = Status::kUnverified,
-            .reason = "it changes no memory there, though the captured launch did",
-            .ran = true};
-  }
-  return {.ran = true};
-}
+// Past these, read-backs that differ are only counted: a wrong result spreads.
+constexpr uint64_t kMostReadBacksShown = 3;
 
 // On a CPU, a kernel's memory is this process's.
 bool is_address_here(const RangeComparison& difference) {
-  const std::string& text = difference.comparison.actual;
-  uint64_t value = 0;
+  const uint64_t value = difference.comparison.actual_word;
   unsigned char is_resident = 0;
-  return difference.comparison.verdict == Comparison::Verdict::kMismatch &&
-         std::from_chars(text.data(), text.data() + text.size(), value).ptr == text.data() + text.size() &&
-         value >> 40 != 0 &&
+  return is_wrong(difference) && value >> 40 != 0 &&
          mincore(reinterpret_cast<void*>(value - value % sysconf(_SC_PAGESIZE)), 1, &is_resident) == 0;
 }
 
-bool disagrees_with_itself(const LaunchReplay& replay, const Variant& variant, const Fingerprint& first,
-                           double run_ns) {
-  // A race may need several tries to show, which only a quick kernel is given.
-  for (int tries = run_ns < 1e9 ? 4 : 1; tries > 0; --tries) {
-    ReadyKernel kernel = replay.prepare(variant, true);
-    replay.upload_inputs();
-    replay.run(kernel);
-    if (replay.session.memory.read_back() != first) return true;
+class Verification {
+ public:
+  Verification(Execution& execution, const Verify& job) : execution_(execution), job_(job) {}
+
+  Evidence run() && {
+    Execution::Kernels kernels = execution_.prepare(variant_);
+    evidence_.run_ns = execution_.run(
+        kernels, {.after_launch = [this](const ReadyLaunch& launch, RunTime) { look_after(launch.captured); },
+                  .after_step = [this](const ChainStep& step) { judge_step(step); }});
+    evidence_.ran = true;
+    evidence_.unchecked = chain_.unchecked;
+    const std::string obstacle = try_to_measure_rounding();
+    settle_differences();
+    if (!chain_.why_unverifiable.empty()) {
+      evidence_.add(NothingToCompare{chain_.why_unverifiable});
+    } else if (evidence_.ignored.size() == facts_.finals + facts_.read_backs) {
+      evidence_.add(AllIgnored{});
+    }
+    if (!obstacle.empty() && evidence_.status() == Status::kMismatch)
+      evidence_.add(RoundingUnmeasured{obstacle});
+    if (!chain_.doubt.empty()) evidence_.add(Doubted{chain_.doubt});
+    if (job_.looks_for_chance && evidence_.status() == Status::kMismatch) look_for_chance();
+    if (evidence_.passed()) facts_.first_difference.reset();
+    facts_.inferred_bytes = chain_.inferred_writes;
+    if (execution_.workload.is_chain) evidence_.chain = facts_;
+    return std::move(evidence_);
   }
-  return false;
-}
+
+ private:
+  std::function<std::vector<std::byte>(uint64_t, uint64_t)> reader_of(const Area& area) const {
+    return std::bind_front(&DeviceMemory::read, &memory_, area);
+  }
+
+  // A chain's own snapshots show where it begins to go wrong.
+  void look_after(const CapturedLaunch& launch) {
+    dump_arguments(memory_, launch, job_.dump_folder);
+    if (!execution_.workload.is_chain || !job_.expected.empty() || !chain_.why_unverifiable.empty()) return;
+    for (const MemoryRange& range : launch.ranges) {
+      if (!range.after || facts_.first_difference) return;
+      const Standard standard = rules_.standard_for(launch.kernel.name, launch.arguments, range);
+      if (standard.ignored) continue;
+      const Comparison found =
+          judge(standard, {range.after->hashed(), {{}, 0, range.size(), reader_of(area_of(range))}});
+      if (found.verdict == Comparison::Verdict::kMismatch)
+        facts_.first_difference = {launch.launch.number, launch.kernel.name, range.name, describe(found)};
+    }
+  }
+
+  void hash_exhibits(const ChainStep& step, Fingerprint& into) {
+    for (const Area& area : execution_.exhibits(step)) into.push_back(memory_.hash(area));
+  }
+
+  void judge_step(const ChainStep& step) {
+    using enum ChainStep::Kind;
+    facts_.transfers += is_one_of(step.kind, {kWrite, kFill, kCopy, kRead}) ? 1 : 0;
+    facts_.waits += step.kind == kWait ? 1 : 0;
+    const size_t earlier = result_.size();
+    hash_exhibits(step, result_);
+    if (!chain_.why_unverifiable.empty()) return;
+    for (const ChainCheck& check : step.checks) {
+      const auto [exhibit, offset] = execution_.place_of(step, check);
+      judge_check(check, earlier + exhibit, offset);
+    }
+  }
+
+  void judge_check(const ChainCheck& check, size_t exhibit, uint64_t offset) {
+    ++(check.is_final ? facts_.finals : facts_.read_backs);
+    JudgedRange judged{check.range, check.standard(rules_), reader_of(check.area)};
+    if (judged.standard.ignored || !job_.judges(check.range.argument)) {
+      evidence_.ignored.push_back(check.range.name);
+      if (job_.judges(check.range.argument)) evidence_.ruled_out.push_back(check.range.name);
+      return;
+    }
+    const uint64_t size = check.area.size();
+    const RangePair pair{job_.expected.empty() ? check.range.after.value().hashed()
+                                               : saved_bytes(job_.expected, exhibit, offset, size),
+                         {result_.at(exhibit), offset, size, judged.read},
+                         // The kernel may store pointers, and have none to store here.
+                         [this](uint64_t, ByteView expected, ByteView) { memory_.check_pointers(expected); }};
+    judged.comparison = judge(judged.standard, pair, &judged.doubts);
+    if (judged.comparison.verdict == Comparison::Verdict::kExact) return;
+    // A rule names a launch's argument.
+    if (judged.comparison.verdict > Comparison::Verdict::kClose && check.typed_by != nullptr) {
+      MemoryRange named = check.range;
+      named.name = check.argument;
+      judged.rule =
+          settling_rule(check.typed_by->kernel.name, named, judged.standard, pair, judged.comparison);
+    }
+    inexact_.push_back(std::move(judged));
+    checks_.push_back(&check);
+  }
+
+  // Each launch rounds anew, so each has its inputs nudged.
+  void nudge_inputs(const ReadyLaunch& ready, uint64_t& seed) {
+    const CapturedLaunch& launch = ready.captured;
+    for (size_t index = 0; index < launch.arguments.size(); ++index) {
+      const TypedArgument& argument = ready.argument(index);
+      if (argument.kind != TypedArgument::Kind::kValue) continue;
+      std::string bytes = argument.bytes;
+      nudge(*rules_.standard_for(launch.kernel.name, launch.arguments, argument.name, index, argument.type)
+                 .type,
+            std::as_writable_bytes(std::span(bytes)), ++seed);
+      ready.set_value(index, std::move(bytes));
+    }
+    std::set<std::pair<format::Id, uint64_t>> nudged;  // an alias would move it twice
+    for (const MemoryRange& range : launch.ranges) {
+      const TypeRef type = rules_.standard_for(launch.kernel.name, launch.arguments, range).type;
+      if (!holds_floats(*type) || !nudged.emplace(range.memory->allocation, range.offset).second) continue;
+      Storage& storage = memory_.begin_writing(area_of(range));
+      for (uint64_t at = 0; at < range.size(); at += piece_size(type->size)) {
+        std::vector<std::byte> bytes =
+            memory_.read(area_of(range), at, std::min(piece_size(type->size), range.size() - at));
+        nudge(*type, bytes, ++seed);
+        memory_.relocate(bytes, range.offset + at);
+        storage.write(range.offset + at, bytes);
+      }
+      storage.end_writing();
+    }
+  }
+
+  void run_nudged(const Variant& witness, uint64_t seed, const std::function<void(size_t)>& observe) {
+    size_t next = 0;
+    const auto observe_checks = [&](const ChainStep& step) {
+      for (const ChainCheck& check : step.checks) {
+        if (next < checks_.size() && checks_[next] == &check) observe(next++);
+      }
+    };
+    Execution::Kernels kernels = execution_.prepare(witness);
+    execution_.run(kernels, {.before_launch = [&](const ReadyLaunch& launch) { nudge_inputs(launch, seed); },
+                             .after_step = observe_checks});
+  }
+
+  // Returns why it could not, if so.
+  std::string try_to_measure_rounding() {
+    if (!job_.measures_rounding ||
+        std::ranges::all_of(inexact_, &std::vector<Doubt>::empty, &JudgedRange::doubts))
+      return "";
+    // What made the expected result says how much of it is rounding. An edit must not excuse itself.
+    std::vector<Variant> witnesses{job_.expected.empty() ? Variant() : variant_};
+    if (!job_.expected_arguments.empty()) witnesses = {{.arguments = variant_.arguments}};
+    // The captured work-group may be too large for this device.
+    if (!variant_.local.empty() || variant_.driver_picks_local)
+      witnesses.push_back({.local = variant_.local,
+                           .driver_picks_local = variant_.driver_picks_local,
+                           .global = variant_.global,
+                           .arguments = variant_.arguments});
+    std::string obstacle;
+    execution_.session.activity.has_nudged_inputs = true;
+    for (const Variant& witness : witnesses) {
+      try {
+        measure_rounding(inexact_, std::bind_front(&Verification::run_nudged, this, witness));
+        obstacle.clear();
+        break;
+      } catch (const Refusal& refusal) {
+        obstacle = refusal.evidence.reason();
+      }
+    }
+    execution_.session.activity.has_nudged_inputs = false;
+    return obstacle;
+  }
+
+  void settle_differences() {
+    evidence_.inexact = inexact_.size();
+    for (size_t index = 0; index < inexact_.size(); ++index) {
+      auto& [range, standard, read, found, doubts, is_fixed_point, rule] = inexact_[index];
+      settle(found, *standard.type, range.size(), doubts, is_fixed_point);
+      const bool is_wrong = found.verdict == Comparison::Verdict::kMismatch;
+      const bool is_final = checks_[index]->is_final;
+      if (is_wrong) ++(is_final ? facts_.wrong_finals : facts_.wrong_read_backs);
+      if (!is_final && (!is_wrong || facts_.wrong_read_backs > kMostReadBacksShown)) continue;
+      evidence_.differences.push_back({range.name, found,
+                                       standard.type == range.type ? range.why_untyped : "",
+                                       is_wrong ? rule : std::nullopt});
+    }
+  }
+
+  // Whether the mismatch is one that no two runs need share.
+  void look_for_chance() {
+    // A race may need several tries to show, which only a quick workload is given.
+    for (int tries = evidence_.run_ns < 1e9 ? 4 : 1; tries > 0 && !evidence_.disagrees_with_itself; --tries) {
+      Fingerprint again;
+      Execution::Kernels kernels = execution_.prepare(variant_);
+      execution_.run(kernels, {.after_step = [&](const ChainStep& step) { hash_exhibits(step, again); }});
+      evidence_.disagrees_with_itself = again != result_;
+    }
+    if (std::ranges::any_of(evidence_.differences, is_address_here)) {
+      evidence_.add(AddressInResult{});
+    } else if (evidence_.disagrees_with_itself) {
+      evidence_.add(Unsteady{execution_.workload.is_chain});
+    }
+  }
+
+  Execution& execution_;
+  const Verify& job_;
+  const Chain& chain_ = execution_.chain;
+  const Variant& variant_ = execution_.experiment.variant;
+  const Rules& rules_ = execution_.experiment.rules;
+  DeviceMemory& memory_ = execution_.session.memory;
+  Fingerprint result_;  // of the exhibits
+  std::vector<JudgedRange> inexact_;
+  std::vector<const ChainCheck*> checks_;  // one for each of those
+  ChainFacts facts_;
+  Evidence evidence_;
+};
 
 }  // namespace
 
-Outcome verify_launch(const LaunchReplay& replay, const Experiment& experiment) {
-  const Variant& variant = experiment.variants.at(0);
-  LaunchMemory& memory = replay.session.memory;
-  ReadyKernel kernel = replay.prepare(variant, true);
-  replay.upload_inputs();
-  const double run_ns = replay.run(kernel).host_ns;
-  const Fingerprint result = memory.read_back();
-  if (!experiment.dump_folder.empty()) dump_arguments(memory, experiment.dump_folder);
-
-  if (!experiment.result_to_save.empty()) {
-    Outcome saved = save_as_standard(replay, result, experiment.result_to_save);
-    saved.run_ns = run_ns;
-    return saved;
-  }
-
-  Outcome outcome{Status::kUnverified, replay.captured.why_unverifiable(experiment.result_to_expect.empty())};
-  if (outcome.reason.empty()) outcome = compare_outputs(replay, result, experiment);
-  if (const auto doubt =
-          outcome.status == Status::kMismatch ? replay.captured.doubt_of_variables() : std::nullopt) {
-    outcome.status = Status::kUnverified;
-    outcome.reason = fmt::format("the result differs, but {} ({})", *doubt, outcome.reason);
-  }
-  if (outcome.status == Status::kMismatch) {
-    outcome.disagrees_with_itself = disagrees_with_itself(replay, variant, result, run_ns);
-  }
-  if (outcome.status == Status::kMismatch && std::ranges::any_of(outcome.differences, is_address_here)) {
-    outcome.reason +=
-        "; that number is an address in this replay's memory, and addresses change from run to run";
-  } else if (outcome.disagrees_with_itself) {
-    outcome.reason +=
-        "; the kernel disagrees with itself from run to run: it has a race, depends on the order of "
-        "atomics, or reads undefined memory";
-  }
-  outcome.ran = true;
-  outcome.run_ns = run_ns;
-  return outcome;
-}
+Evidence verify(Execution& execution, const Verify& job) { return Verification(execution, job).run(); }
 
 }  // namespace clc::replay

@@ -1,14 +1,10 @@
 #pragma once
 
-#include "replay/worker/launch_replay.hpp"
+#include "replay/worker/execution.hpp"
 
 namespace clc::replay {
 
-class DumpError : public Error {
-  using Error::Error;
-};
-
-// Runs the launch and judges its result.
-Outcome verify_launch(const LaunchReplay& replay, const Experiment& experiment);
+// Runs the workload and judges its result.
+Evidence verify(Execution& execution, const Verify& job);
 
 }  // namespace clc::replay

@@ -32,6 +32,15 @@ kernel void brighten(read_only image2d_t from, write_only image2d_t to) {
   write_imagei(to, at, read_imagei(from, at) + 1);
 }
 """
+# FAST=1 is right. FAST=2 is faster still, and wrong in a launch that is neither the first, the last nor the longest.
+WORK = """
+#define FAST 0
+kernel void work(global int* state, int step) {
+  int i = get_global_id(0);
+  for (volatile int spin = i > 0 || FAST > 1 ? 0 : (FAST ? 100000 : 1000000) * (step ? 1 : 8); spin > 0;) --spin;
+  if (FAST < 2 || step != 2) state[i] += step + 1;
+}
+"""
 SIZE = 256
 WARM_UPS = 2
 
@@ -183,6 +192,18 @@ def boxes():
     mapped.base.release(queue)
     run.launch("wrap", grid)
     assert (run.read(grid, model) == np.fmod(model, 1000)).all()
+
+
+def work():
+    """Launches 0 to 4 add 1 to 5, each to a copy of the last result."""
+    run = Run(WORK)
+    model = np.arange(SIZE, dtype="int32")
+    buffers = [run.upload(model), run.upload(model)]
+    for step in range(5):
+        run.launch("work", buffers[0], np.int32(step))
+        cl.enqueue_copy(run.queue, buffers[1], buffers[0])
+        buffers.reverse()
+    assert (run.read(buffers[0], model) == model + 15).all()
 
 
 def diffuse(launches=6):

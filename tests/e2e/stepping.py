@@ -2,6 +2,8 @@
 
 import re
 
+import numpy
+
 import harness
 
 SCRIPT = harness.ROOT / "tests/apps/steps.py"
@@ -24,6 +26,15 @@ def on(driver="pocl"):
 def capture(folder, flags, scene="simulate", *words, driver="pocl"):
     """Returns the closing lines."""
     return harness.capture(folder, *command(scene, *words), flags=flags, env=on(driver)).stderr
+
+
+def model(steps):
+    """The state after each launch of wrap, as the scene "simulate" checks it."""
+    state, pushes = numpy.arange(256, dtype="int32") + 2, numpy.zeros(256, "int32")
+    for step in range(steps):
+        pushes[16:48] = step + 1
+        state[:-8] = (state + pushes + 7)[8:]
+        yield state % 1000
 
 
 def launches_of(*steps):

@@ -84,8 +84,7 @@ def test_a_miscompiling_device_is_caught_where_it_begins(steps):
 
 @pytest.mark.parametrize("flags, complaint", [
     (["--launches", "9-12"], "launch 9 has no snapshot: left out by --steps"),
-    (["--launches", "0-1"], "nothing to chain"), (["--kernel", "wrap"], "a chain runs every kernel"),
-    (["--explain"], "--explain works on single launches"), (["--tune-local"], "--tune-local works on single launches")])
+    (["--launches", "0-1"], "nothing to chain"), (["--kernel", "wrap"], "a chain runs every kernel")])
 def test_what_cannot_be_chained_is_refused(steps, flags, complaint):
     assert complaint in clreplay(steps, "--chain", *flags, status=2).stderr
 
@@ -95,7 +94,6 @@ def test_a_chain_capture_needs_no_flag_and_stops_the_device_for_no_launch(tmp_pa
     summary = harness.inspect("summary", tmp_path / "c")
     assert (summary["snapshots"], summary["chained"], summary["gaps"]) == (0, 38, [])
     assert harness.statuses(tmp_path / "c") == ["exact"]
-    assert "this capture holds chains" in clreplay(tmp_path / "c", "--explain", status=2).stderr
     late = only_chain(tmp_path / "c", "--launches", "35-37")
     assert (late["status"], late["chain"]["lead_in"]) == ("exact", 35)
     assert "nothing was compared" in only_chain(tmp_path / "c", "--launches", "0-1", status=3)["reason"]

@@ -8,10 +8,10 @@ import harness
 
 # A folder may include itself and the rows below it. Folders in one row do not include each other.
 LAYOUT = {
-    "": ["python", "icd_layer replay inspect", "launch", "frontend", "format", "common"],
+    "": ["python", "icd_layer replay inspect", "results", "launch", "frontend", "format", "common"],
     "icd_layer": ["doors launcher preload signature", "hooks", "changes", "launches", "chain", "snapshot",
                   "objects tracing", "core", "options"],
-    "replay": ["cli", "report", "experiments worker", "engine"],
+    "replay": ["cli", "api", "reduce tune", "explain bench verify", "save", "plan worker", "engine"],
     "inspect": ["report", "summary launches show source diff nonfinite export trim check", "model"],
     "format": ["write read", "schema"],
     "common": ["terminal opencl values", "base"],
@@ -61,7 +61,7 @@ def test_the_rule_refuses(source, header):
 
 
 def test_the_engine_prints_nothing_and_takes_no_flags():
-    libraries = "launch/", "replay/engine/", "replay/experiments/"
+    libraries = ["launch/", *(f"replay/{folder}/" for folder in " ".join(LAYOUT["replay"][1:]).split() if folder != "worker")]
     assert files_with(r"fmt::print|printf\(|std::c(out|err)|common/terminal|<CLI/", *libraries) == []
 
 

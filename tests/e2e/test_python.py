@@ -223,6 +223,33 @@ def test_threads_and_forks_each_get_their_own_result(add):
     assert (child.exitcode, sum_with(add, 2)) == (9, 3)
 
 
+def test_a_worker_that_died_while_it_was_idle_is_replaced(add):
+    assert add.replay().status == "exact"
+    for worker in harness.run("pgrep", "-P", os.getpid(), "clreplay").stdout.split():
+        os.kill(int(worker), signal.SIGKILL)
+        os.waitid(os.P_PID, int(worker), os.WEXITED | os.WNOWAIT)
+    assert add.replay().status == "exact"
+
+
+@pytest.mark.parametrize("keywords, error, words", [
+    ({"tune": {"N": [1]}, "no_bench": True}, ValueError, "--no-bench cannot be used with --tune"),
+    ({"time_limit": 5}, ValueError, "needs --reduce"),
+    ({"launches": 1.5}, TypeError, "whole numbers"),
+    ({"local": 8, "local_size": 8}, TypeError, "are the same"),
+    ({"explains": True}, TypeError, "unexpected keyword argument 'explains'"),
+    ({"kernel": "nothing"}, clcapture.Error, "no kernel matches")])
+def test_a_wrong_request_is_a_clear_exception(vector_add, keywords, error, words):
+    with pytest.raises(error, match=words):
+        clcapture.open(vector_add).replay(**keywords)
+
+
+def test_every_flag_is_a_keyword():
+    flags = set(re.findall(r"^  --([a-z-]+)", harness.run(harness.tool("clreplay"), "--help").stdout, re.MULTILINE))
+    keywords = set(re.findall(r"^(\w+) ", clcapture.Capture.replay.__doc__.split("\n\n")[-1], re.MULTILINE))
+    assert {name.replace("-", "_") for name in flags} ^ keywords == {
+        "version", "json", "list_devices", "merge", "arg", "args", "local", "local_size", "global", "global_size"}
+
+
 def test_a_benchmark_has_times_and_a_verdict(add):
     plain = add.benchmark(repeat=7)
     assert (plain.status, plain.samples, plain.ratio) == ("exact", 7, None)

@@ -26,7 +26,7 @@ class EngineTest : public testing::Test {
   }
 
   static Experiment with_body(const std::string& body) {
-    return {.variants = {{.new_source = true}},
+    return {.variant = {.new_source = true},
             .source = {"edit.cl",
                        "kernel void vector_add(global const float* a, global const float* b, global float* "
                        "sum, uint count) {"
@@ -34,8 +34,8 @@ class EngineTest : public testing::Test {
                            body + "}"}};
   }
 
-  Observation run(Engine& engine, const Experiment& experiment) const {
-    return engine.run(*capture, launch, experiment, engine.devices().front());
+  Observation run(Engine& engine, const Experiment& experiment, const Job& job = {}) const {
+    return engine.run(*capture, launch, experiment, job, engine.devices().front());
   }
 
   ScratchFolder scratch;
@@ -50,13 +50,13 @@ TEST_F(EngineTest, EachExperimentBringsItsOwnChangesAndNothingIsPrinted) {
   const Observation talkative =
       run(engine, with_body(R"(sum[i] = a[i] + b[i]; if (i == 0) printf("hello");)"));
   Experiment wrong = with_body("sum[i] = a[i] + b[i] + 1;");
-  const Status strict = run(engine, wrong).outcome.status;
+  const Status strict = run(engine, wrong).evidence.status();
   wrong.rules.tolerance.atol = 1;
-  const Status lenient = run(engine, wrong).outcome.status;
-  const Observation timed = run(engine, {.sampling = Sampling::exactly(3)});
+  const Status lenient = run(engine, wrong).evidence.status();
+  const Observation timed = run(engine, {}, Time{Sampling::exactly(3)});
   EXPECT_EQ(testing::internal::GetCapturedStdout() + testing::internal::GetCapturedStderr(), "");
 
-  EXPECT_EQ(talkative.outcome.status, Status::kExact);
+  EXPECT_EQ(talkative.evidence.status(), Status::kExact);
   EXPECT_THAT(talkative.output, HasSubstr("hello"));
   EXPECT_EQ(strict, Status::kMismatch);
   EXPECT_EQ(lenient, Status::kClose);
@@ -67,7 +67,7 @@ TEST_F(EngineTest, EachExperimentBringsItsOwnChangesAndNothingIsPrinted) {
 TEST_F(EngineTest, AWorkerIsAProgramOfItsOwnAndOutlivesTheThreadThatStartedIt) {
   std::optional<Engine> engine;
   std::thread([&] { engine.emplace(); }).join();
-  EXPECT_EQ(run(*engine, {}).outcome.status, Status::kExact);
+  EXPECT_EQ(run(*engine, {}).evidence.status(), Status::kExact);
   const std::string children = read_file(fmt::format("/proc/self/task/{}/children", getpid()));
   EXPECT_EQ(fs::read_symlink(fmt::format("/proc/{}/exe", trim(children))).filename(), "clreplay-worker");
 }
@@ -75,8 +75,9 @@ TEST_F(EngineTest, AWorkerIsAProgramOfItsOwnAndOutlivesTheThreadThatStartedIt) {
 TEST_F(EngineTest, ThreadsEachRunAnEngineAndACrashIsAnOutcome) {
   const auto crash_and_go_on = [&] {
     Engine engine;
-    const Status crash = run(engine, with_body("*(volatile global int*)(size_t)count = 1;")).outcome.status;
-    return std::pair(crash, run(engine, {}).outcome.status);
+    const Status crash =
+        run(engine, with_body("*(volatile global int*)(size_t)count = 1;")).evidence.status();
+    return std::pair(crash, run(engine, {}).evidence.status());
   };
   auto other = std::async(std::launch::async, crash_and_go_on);
   EXPECT_EQ(crash_and_go_on(), std::pair(Status::kCrashed, Status::kExact));
@@ -85,12 +86,12 @@ TEST_F(EngineTest, ThreadsEachRunAnEngineAndACrashIsAnOutcome) {
 
 TEST_F(EngineTest, OnlyWhatCannotRunHereIsSkipped) {
   Engine engine;
-  EXPECT_EQ(run(engine, {.variants = {{.local = {2, 2}}}}).outcome.status, Status::kSkipped);
+  EXPECT_EQ(run(engine, {{.local = {2, 2}}}).evidence.status(), Status::kSkipped);
   Target imaginary = engine.devices().front();
   imaginary.index_in_driver = 99;
-  EXPECT_THAT([&] { engine.run(*capture, launch, {}, imaginary); },
+  EXPECT_THAT([&] { engine.run(*capture, launch, {}, {}, imaginary); },
               testing::ThrowsMessage<Error>(HasSubstr("internal error")));
-  EXPECT_EQ(run(engine, {}).outcome.status, Status::kExact);
+  EXPECT_EQ(run(engine, {}).evidence.status(), Status::kExact);
 }
 
 }  // namespace

@@ -4,8 +4,8 @@
 #include <random>
 
 #include "launch/change/build_options.hpp"
-#include "replay/experiments/search_space.hpp"
-#include "replay/experiments/speed.hpp"
+#include "replay/bench/speed.hpp"
+#include "replay/tune/search_space.hpp"
 #include "replay/worker/relocation.hpp"
 
 namespace clc::replay {

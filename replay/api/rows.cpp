@@ -1,0 +1,186 @@
+#include "replay/api/rows.hpp"
+
+#include <cmath>
+
+#include "launch/capture_id.hpp"
+#include "launch/rules_file.hpp"
+#include "replay/api/carry_over.hpp"
+#include "replay/bench/speed.hpp"
+#include "replay/plan/typical_launch.hpp"
+
+namespace clc::replay {
+namespace {
+
+TimeRow time_row(const Series& series) {
+  const Pace pace = pace_of(series);
+  const MedianEstimate& time = pace.time;
+  return {.median_ns = std::llround(time.median),
+          .ci_low_ns = std::llround(time.low),
+          .ci_high_ns = std::llround(time.high),
+          .min_ns = std::llround(time.minimum),
+          .samples = time.samples,
+          .noise = time.noise,
+          .quiet_to_median = pace.quiet_ns / time.median,
+          .processor_to_median = pace.processor_ns / time.median,
+          .build_ns = std::llround(series.build_ns),
+          .resources = series.resources,
+          .counters = series.counters};
+}
+
+std::vector<std::string> chain_findings(const Evidence& evidence) {
+  constexpr size_t kDifferencesWorded = 12;
+  std::vector<std::string> lines;
+  if (const auto first = evidence.chain.value_or(ChainFacts()).first_difference) {
+    lines.push_back(fmt::format("first in launch {}, {} of {}: {}", first->launch, first->argument,
+                                display_name(first->kernel), first->state));
+  }
+  size_t wrong = 0;
+  for (const RangeComparison& each : evidence.differences) {
+    if (is_wrong(each) && ++wrong <= kDifferencesWorded) lines.push_back(describe_range(each));
+  }
+  if (wrong > kDifferencesWorded)
+    lines.push_back(fmt::format("and {} more; --json lists them", wrong - kDifferencesWorded));
+  return lines;
+}
+
+class RowMaker {
+ public:
+  explicit RowMaker(const Survey& survey) : survey_(survey) {}
+
+  // `timed` is a chain's own benchmark.
+  ResultRow row_of(const Result& result, const Benchmark* timed) const {
+    const Workload& workload = result.task.workload;
+    ResultRow row{subject_of(result.task), decide(result.evidence), "", result.explanation};
+    if (!survey_.plan.totals.empty())
+      row.argument_set = fmt::format("{:016x}", format::hash_of_values(workload.first_launch().arguments()));
+    if (!workload.is_chain) return row;
+    row.chain = {result.evidence.chain.value_or(ChainFacts()),
+                 timed != nullptr ? rivals_of(*timed) : Rivals(),
+                 workload.last,
+                 workload.first - workload.first_to_run(),
+                 captured_ns(workload),
+                 timed != nullptr ? std::optional(time_row(timed->measurement.series.back())) : std::nullopt,
+                 request_.timing.cold,
+                 chain_findings(result.evidence)};
+    return row;
+  }
+
+  BenchmarkRow row_of(const Benchmark& timed) const {
+    const Group& group = *timed.task.group;
+    const Measurement& measurement = timed.measurement;
+    BenchmarkRow row{
+        subject_of(timed.task), rivals_of(timed),     group.program,     time_row(measurement.series.back()),
+        measurement.host_clock, request_.timing.cold, measurement.bytes, group.launches};
+    // As on replay, a few nanoseconds are a driver's placeholder and no kernel's time.
+    if (const double captured = estimate_median(group.captured_ns).median; captured >= 10)
+      row.captured_ns = std::llround(captured);
+    const auto [process, launch] = timed.task.workload.front();
+    const bool is_captured_device = process->device_of(*launch).name == target_.info.name;
+    const double original_ns = pace_of(measurement.series.front()).time.median;
+    const Representation share =
+        representation_of(group, *launch, is_captured_device ? std::optional(original_ns) : std::nullopt);
+    row.weight = share.weight;
+    row.typical = share.is_typical;
+    row.mean_ns = share.mean_ns;
+    row.snapshot_ns = share.captured_ns;
+    row.correct = timed.correct;
+    return row;
+  }
+
+  TuningRow row_of(const Tuning& tuning) const {
+    const auto configuration = [&](const Variant& variant) -> Configuration {
+      const bool keeps_local = variant.local.empty() && !variant.driver_picks_local;
+      return {request_.flags_of(variant), variant.options,
+              keeps_local ? tuning.task.group->local : variant.local,
+              variant.global.empty() ? tuning.task.group->global : variant.global};
+    };
+    TuningRow row{subject_of(tuning.task)};
+    for (const Trial& trial : tuning.trials) {
+      const auto median =
+          trial.evidence.passed() ? std::optional(std::llround(trial.time.median)) : std::nullopt;
+      row.trials.push_back(
+          {configuration(trial.variant), decide(trial.evidence), median, trial.time.samples, trial.dropped});
+    }
+    if (tuning.winner) row.winner = configuration(*tuning.winner);
+    row.conclusion = tuning.conclusion;
+    if (tuning.whole_chain) row.whole_chain = row_of(tuning.whole_chain->first, &tuning.whole_chain->second);
+    return row;
+  }
+
+ private:
+  Subject subject_of(const Task& task) const {
+    const Group& group = *task.group;
+    return {task.workload.process->number,
+            task.workload.first,
+            group.kernel,
+            group.global,
+            group.local,
+            task.workload.is_chain ? 0 : group.number,
+            target_.info.name,
+            target_.index};
+  }
+
+  Rivals rivals_of(const Benchmark& timed) const {
+    Rivals rivals{.baseline = timed.to_baseline, .too_slow = timed.too_slow};
+    if (timed.baseline) rivals.baseline_time = time_row(*timed.baseline);
+    if (!timed.to_original) return rivals;
+    rivals.original = time_row(timed.measurement.series.front());
+    rivals.change = {*timed.to_original, request_.flags_of(timed.variant)};
+    return rivals;
+  }
+
+  const Survey& survey_;
+  const Request& request_ = survey_.plan.request;
+  const Target& target_ = survey_.replayer.target;
+};
+
+}  // namespace
+
+DeviceRow device_row(const Target& target) {
+  return {target.index, target.info.name, target.kind(), target.info.platform, target.info.driver};
+}
+
+Report report_of(const Plan& plan, const Target* reference) {
+  const Request& request = plan.request;
+  Report report{.launches = plan.launches,
+                .snapshots = plan.snapshots,
+                .totals = plan.totals,
+                .not_snapshotted = plan.gaps,
+                .capture_id = capture_id(plan.capture),
+                .change = request.changes_launches() ? request.flags_of(request.change) : "",
+                .criteria = request.criteria};
+  if (reference != nullptr) report.reference = device_row(*reference);
+  if (const std::optional<Shard>& shard = request.selection.shard) {
+    const auto& [rtol, atol, ulp] = request.rules.tolerance;
+    report.shard = {*shard,
+                    plan.identity,
+                    request.flags_of(request.change),
+                    hash128(bytes_of(request.source.text)).hex(),
+                    {rtol.value_or(-1), atol.value_or(-1), ulp.value_or(-1)},
+                    rules_text(request.rules.rules),
+                    reference != nullptr ? reference->info.name : ""};
+  }
+  return report;
+}
+
+void add_rows(const Survey& survey) {
+  Report& report = survey.report;
+  const RowMaker rows(survey);
+  report.devices.push_back(device_row(survey.replayer.target));
+  std::map<const format::Launch*, const Benchmark*> of_chains;
+  for (const Benchmark& timed : survey.benchmarks) {
+    if (timed.task.workload.is_chain) {
+      of_chains[&timed.task.workload.first_launch()] = &timed;
+    } else {
+      report.benchmarks.push_back(rows.row_of(timed));
+    }
+  }
+  for (const Result& result : survey.results) {
+    const auto timed = of_chains.find(&result.task.workload.first_launch());
+    report.results.push_back(rows.row_of(result, timed != of_chains.end() ? timed->second : nullptr));
+  }
+  for (const Tuning& tuning : survey.tunings) report.tunings.push_back(rows.row_of(tuning));
+  if (const std::optional<CarryOver> command = carry_over(survey)) report.carry_overs.push_back(*command);
+}
+
+}  // namespace clc::replay

@@ -1,0 +1,218 @@
+#include "replay/bench/benchmark.hpp"
+
+#include <algorithm>
+#include <set>
+#include <thread>
+
+#include "replay/bench/baseline.hpp"
+#include "replay/bench/operation_counts.hpp"
+#include "replay/plan/typical_launch.hpp"
+
+namespace clc::replay {
+namespace {
+
+// A plain run shares this among its benchmarks, so that it stays quick however many there are.
+constexpr double kSecondsInAll = 10;
+constexpr uint64_t kMostRounds = 20000;
+constexpr int kBaselineAttempts = 3;
+
+bool is_machine_crowded() {
+  double load = 0;
+  return getloadavg(&load, 1) == 1 && load > std::thread::hardware_concurrency();
+}
+
+class Benchmarker {
+ public:
+  Benchmarker(Survey& survey, size_t count)
+      : replayer_(survey.replayer), report_(survey.report), share_(kSecondsInAll / count) {}
+
+  std::optional<Benchmark> measure(Result& result) const {
+    Observation timings;
+    if (request_.changes_launches()) {
+      timings = benchmark(replayer_, result.task.workload, {Variant(), request_.change},
+                          comparison_sampling(request_, std::clamp(3 * share_, 0.2, 3.0)));
+      if (!timings.measurement && timings.culprit == 0)
+        leave_unchecked(result, "its original: " + timings.evidence.reason());
+    }
+    if (!timings.measurement && timings.culprit == 0) {
+      timings = benchmark(replayer_, result.task.workload, {request_.change}, plain_sampling(result));
+    }
+    if (!timings.measurement) {
+      record_failure(result, timings.evidence);
+      return std::nullopt;
+    }
+    Benchmark timed{result.task, request_.change, std::move(*timings.measurement)};
+    const std::vector<Series>& series = timed.measurement.series;
+    if (series.size() == 2) timed.to_original = interleaved_ratio(series[0], series[1]);
+    return timed;
+  }
+
+  // Where each side's code and data happen to lie favours one in a process, so a difference counts only if
+  // every attempt shows it, and the least is reported.
+  void race_against(const Baseline& baseline, const Result& result, Benchmark& benchmark) const {
+    const std::optional<Workload> before = baseline.counterpart_of(result.task);
+    if (!before) return lacks_counterpart(result, "snapshot of such a kernel and size");
+    Time race{.sampling = comparison_sampling(request_, std::clamp(3 * share_, 0.2, 3.0)),
+              .rival = address_of(*before)};
+    race.rival->capture = excerpt_of(*baseline.capture, before->is_chain);
+    for (int attempt = 0; attempt < kBaselineAttempts; ++attempt) {
+      if (attempt > 0) replayer_.reset_worker();
+      const Observation seen = replayer_.measure(result.task.workload, {request_.change}, race);
+      if (!seen.measurement) return leave_unchecked(result, "the baseline: " + seen.evidence.reason());
+      const std::vector<Series>& series = seen.measurement->series;
+      const Ratio ratio = interleaved_ratio(series[0], series[1]);
+      benchmark.baseline = series[0];
+      benchmark.to_baseline = benchmark.to_baseline ? least_difference(*benchmark.to_baseline, ratio) : ratio;
+      if (benchmark.to_baseline->speed() == Speed::kSame) break;
+    }
+    if (benchmark.baseline->samples_ns.size() < kFewestSamples) note_too_few_samples(result);
+  }
+
+  // Other work on the machine can only slow a run down, so a slowdown counts if every attempt shows it.
+  void compare_with(const Baseline& baseline, Result& result, Benchmark& benchmark) const {
+    const std::optional<Pace> before = baseline.find(result.task, replayer_.target, replayer_.listener);
+    if (!before) return lacks_counterpart(result, "such kernel and size");
+    const auto ratio_of = [&](const Benchmark& each) {
+      return ratio_between_runs(*before, pace_of(each.measurement.series.back()), is_machine_crowded());
+    };
+    for (int attempt = 1; attempt < kBaselineAttempts && ratio_of(benchmark).speed() == Speed::kSlower;
+         ++attempt) {
+      replayer_.reset_worker();  // another process gets other pages and cores
+      std::optional<Benchmark> again = measure(result);
+      if (!again) break;
+      if (ratio_of(*again).value < ratio_of(benchmark).value) benchmark = std::move(*again);
+    }
+    benchmark.to_baseline = ratio_of(benchmark);
+    if (std::min(before->time.samples, benchmark.measurement.series.back().samples_ns.size()) <
+        kFewestSamples)
+      note_too_few_samples(result);
+  }
+
+ private:
+  void lacks_counterpart(const Result& result, const std::string& of_launch) const {
+    leave_unchecked(
+        result,
+        "the baseline: it has no " +
+            (result.task.workload.is_chain ? "chain that begins alike and has as many launches" : of_launch));
+  }
+
+  void note_too_few_samples(const Result& result) const {
+    leave_unchecked(result,
+                    fmt::format("the baseline closely: that takes {} samples on each side", kFewestSamples));
+  }
+
+  Sampling plain_sampling(const Result& result) const {
+    if (request_.timing.repeat) return Sampling::exactly(*request_.timing.repeat);
+    const double seconds = std::clamp(share_, 0.02, 1.0);
+    const auto affordable = static_cast<uint64_t>(4e9 * seconds / result.evidence.run_ns);
+    const uint64_t fewest = request_.timing.is_for_baseline ? kFewestSamples : 3;
+    return {std::clamp<uint64_t>(affordable, fewest, kFewestSamples), kMostRounds, seconds / 4, seconds};
+  }
+
+  void leave_unchecked(const Result& result, const std::string& with) const {
+    const std::string text = fmt::format("{} was not compared with {}", result.task.title(), with);
+    if (const Gate* gate = request_.find<Gate>(); gate != nullptr && gate->max_slowdown) {
+      report_.unchecked.push_back(text);
+    } else {
+      replayer_.listener.note(text);
+    }
+  }
+
+  void record_failure(Result& result, const Evidence& failure) const {
+    if (failure.status() == Status::kSkipped) {
+      report_.unchecked.push_back(fmt::format(
+          "{} was not timed: {}",
+          result.task.workload.is_chain ? result.task.title() : display_name(result.task.group->kernel),
+          failure.reason()));
+      return;
+    }
+    result.evidence = Evidence(failure).add(OnRepeat());
+  }
+
+  Replayer& replayer_;
+  const Request& request_ = replayer_.request;
+  Report& report_;
+  double share_;
+};
+
+// Each chain that ran. Of each group, the most typical launch that ran, if this shard has the most typical of
+// all. A baseline can only be held against the launch that it timed.
+std::vector<Result*> results_to_time(std::span<Result> results, const Request& request,
+                                     const Baseline* baseline) {
+  std::vector<Result*> chosen;
+  std::map<size_t, std::map<const format::Launch*, Result*>> by_group;
+  for (Result& result : results) {
+    if (!result.task.workload.is_chain)
+      by_group[result.task.group->number][&result.task.workload.first_launch()] = &result;
+    if (result.task.workload.is_chain && result.evidence.ran) chosen.push_back(&result);
+  }
+  for (const auto& [number, members] : by_group) {
+    const Group& group = *members.begin()->second->task.group;
+    std::vector<LaunchRef> order = by_typicality(group);
+    if (baseline != nullptr)
+      std::stable_partition(order.begin(), order.end(),
+                            [&](LaunchRef each) { return baseline->has_timed(group, each.launch->number); });
+    if (request.selection.shard && !members.contains(order.front().launch)) continue;
+    for (const LaunchRef& candidate : order) {
+      const auto member = members.find(candidate.launch);
+      if (member == members.end() || !member->second->evidence.ran) continue;
+      chosen.push_back(member->second);
+      break;
+    }
+  }
+  return chosen;
+}
+
+void run_benchmarks(Survey& survey, const Baseline* baseline) {
+  std::set<KernelId> wrong_kernels;
+  for (const Result& result : survey.results) {
+    if (is_failure(result.evidence.status())) wrong_kernels.insert(result.task.group->id());
+  }
+  const std::vector<Result*> chosen = results_to_time(survey.results, survey.plan.request, baseline);
+  const Benchmarker benchmarker(survey, std::max<size_t>(chosen.size(), 1));
+  for (size_t i = 0; i < chosen.size(); ++i) {
+    survey.plan.listener.progress(i, chosen.size(), "timing " + chosen[i]->task.title());
+    std::optional<Benchmark> timed = benchmarker.measure(*chosen[i]);
+    if (!timed) continue;
+    if (baseline != nullptr && baseline->capture) benchmarker.race_against(*baseline, *chosen[i], *timed);
+    if (baseline != nullptr && !baseline->capture) benchmarker.compare_with(*baseline, *chosen[i], *timed);
+    timed->correct = !wrong_kernels.contains(chosen[i]->task.group->id());
+    survey.benchmarks.push_back(std::move(*timed));
+  }
+}
+
+}  // namespace
+
+Sampling comparison_sampling(const Request& request, double seconds) {
+  return request.timing.repeat ? Sampling::exactly(*request.timing.repeat)
+                               : Sampling{8, kMostRounds, seconds / 10, seconds};
+}
+
+Observation benchmark(Replayer& replayer, const Workload& workload, const std::vector<Variant>& variants,
+                      const Sampling& sampling) {
+  const bool counts = replayer.request.timing.counters;
+  Observation seen = replayer.measure(workload, variants, {.sampling = sampling, .counters = counts});
+  if (!seen.measurement || !counts) return seen;
+  const std::vector<std::vector<Counter>> operations = operation_counts(replayer, workload, variants);
+  for (size_t index = 0; index < variants.size(); ++index)
+    std::ranges::copy(operations[index], std::back_inserter(seen.measurement->series[index].counters));
+  return seen;
+}
+
+Conductor prepare(const Bench& /*study*/, const Plan& plan) {
+  const Gate* const gate = plan.request.find<Gate>();
+  const auto baseline =
+      gate != nullptr && !gate->baseline.empty() ? std::make_shared<Baseline>(gate->baseline, plan) : nullptr;
+  return {[baseline](Survey& survey) { run_benchmarks(survey, baseline.get()); }};
+}
+
+Conductor prepare(const Gate& study, const Plan& /*plan*/) {
+  return {[&study](Survey& survey) {
+    for (Benchmark& timed : survey.benchmarks) {
+      const std::optional<Ratio>& gated = study.baseline.empty() ? timed.to_original : timed.to_baseline;
+      if (study.max_slowdown && gated) timed.too_slow = gated->is_slower_by(*study.max_slowdown);
+    }
+  }};
+}
+
+}  // namespace clc::replay

@@ -1,0 +1,213 @@
+#pragma once
+
+#include <variant>
+
+#include "common/base/fmt.hpp"
+#include "common/base/text.hpp"
+#include "results/verdict.hpp"
+
+// What bears on a verdict beside the comparison itself. Each kind says which verdicts it touches, whether it
+// leaves them unverified, and what becomes of their reason.
+namespace clc::replay {
+
+using namespace results;
+
+struct Bearing {
+  enum class On : uint8_t { kPass, kMismatch, kAnyResult, kDeath, kAnything };
+  On on;
+  bool voids;
+};
+constexpr Bearing kVoidsPass{Bearing::On::kPass, true};
+constexpr Bearing kVoidsMismatch{Bearing::On::kMismatch, true};
+constexpr Bearing kVoidsResult{Bearing::On::kAnyResult, true};
+constexpr Bearing kVoidsDeath{Bearing::On::kDeath, true};
+constexpr Bearing kRemarkOnMismatch{Bearing::On::kMismatch, false};
+constexpr Bearing kRemark{Bearing::On::kAnything, false};
+
+using Reason = const std::string&;
+
+struct NothingToCompare {
+  static constexpr Bearing kBearing = kVoidsResult;
+  std::string why;
+  std::string text(Reason) const { return why; }
+};
+
+struct NothingExpected {
+  static constexpr Bearing kBearing = kVoidsResult;
+  std::string text(Reason) const {
+    return "it ran with other inputs, and nothing says what to expect of them";
+  }
+};
+
+struct NoReferenceResult {
+  static constexpr Bearing kBearing = kVoidsResult;
+  std::string device;
+  std::string why;
+  std::string text(Reason) const { return fmt::format("the reference, {}, gave no result: {}", device, why); }
+};
+
+struct AllIgnored {
+  static constexpr Bearing kBearing = kVoidsPass;
+  std::string text(Reason reason) const { return reason; }
+};
+
+// Such a result is no standard for others.
+struct ChangesNothing {
+  static constexpr Bearing kBearing = kVoidsPass;
+  bool unlike_capture = false;
+  std::string text(Reason) const {
+    return unlike_capture ? "it changes no memory there, though the captured launch did"
+                          : "it changes no memory";
+  }
+};
+
+// Of the kernel that an edit changes.
+struct NoEffect {
+  static constexpr Bearing kBearing = kVoidsPass;
+  std::string kernel_of_chain;
+  std::string text(Reason) const {
+    if (kernel_of_chain.empty())
+      return "no selected snapshot of this kernel changes memory, so an empty kernel would pass too";
+    return fmt::format("the chain passes without {}, so an empty kernel would pass too",
+                       display_name(kernel_of_chain));
+  }
+};
+
+struct PassesOnlyAlone {
+  static constexpr Bearing kBearing = kVoidsPass;
+  std::string earlier_death;
+  std::string text(Reason) const {
+    return fmt::format(
+        "it passes alone, but after earlier launches: {}; replay on Oclgrind to find which of them writes "
+        "out of bounds",
+        earlier_death);
+  }
+};
+
+struct BoundsUnknown {
+  static constexpr Bearing kBearing = kVoidsPass;
+  std::string why;
+  std::string text(Reason) const {
+    return "it passes, but the added work-items may reach out of bounds: " + why;
+  }
+};
+
+struct NoSamples {
+  static constexpr Bearing kBearing = kVoidsPass;
+  std::string text(Reason) const {
+    return "it passes, but the original does not run here, so nothing shows that its new sizes and arguments "
+           "are safe";
+  }
+};
+
+struct DroppedWork {
+  static constexpr Bearing kBearing = kVoidsPass;
+  std::optional<std::string> difference;  // on other data
+  std::string text(Reason) const {
+    return "it passes with the smaller global size, but " +
+           (difference ? "with other data in its memory, it differs from the launch at its full size (" +
+                             *difference + ")"
+                       : "no other data could be found on which the dropped work would show");
+  }
+};
+
+// Of what was captured.
+struct Doubted {
+  static constexpr Bearing kBearing = kVoidsMismatch;
+  std::string why;
+  std::string text(Reason reason) const {
+    return fmt::format("the result differs, but {} ({})", why, reason);
+  }
+};
+
+struct OtherArgument {
+  static constexpr Bearing kBearing = kVoidsMismatch;
+  std::string name;
+  std::string text(Reason reason) const {
+    return fmt::format("the result differs, as it may with another {}; --reference DEVICE can verify it ({})",
+                       name, reason);
+  }
+};
+
+// A kernel that ran to its end in the application may die here of state that was not captured.
+struct LackedState {
+  static constexpr Bearing kBearing = kVoidsDeath;
+  std::string death;
+  std::string lack;
+  std::string text(Reason) const { return fmt::format("it ended with {}, but {}", death, lack); }
+};
+
+struct AddressInResult {
+  static constexpr Bearing kBearing = kRemarkOnMismatch;
+  std::string text(Reason reason) const {
+    return reason +
+           "; that number is an address in this replay's memory, and addresses change from run to run";
+  }
+};
+
+struct Unsteady {
+  static constexpr Bearing kBearing = kRemarkOnMismatch;
+  bool is_chain = false;
+  std::string text(Reason reason) const {
+    return reason + (is_chain
+                         ? "; the chain disagrees with itself from run to run"
+                         : "; the kernel disagrees with itself from run to run: it has a race, depends on "
+                           "the order of atomics, or reads undefined memory");
+  }
+};
+
+struct DriverChoseGroup {
+  static constexpr Bearing kBearing = kRemarkOnMismatch;
+  std::string text(Reason reason) const {
+    return reason + "; the driver chose the work-group size, which the kernel may depend on: try --local";
+  }
+};
+
+struct OriginalMismatches {
+  static constexpr Bearing kBearing = kRemarkOnMismatch;
+  std::string text(Reason reason) const { return reason + "; the original mismatches on this device too"; }
+};
+
+struct RoundingUnmeasured {
+  static constexpr Bearing kBearing = kRemark;
+  std::string why;
+  std::string text(Reason reason) const { return reason + "; its rounding could not be measured: " + why; }
+};
+
+struct HeadersMissing {
+  static constexpr Bearing kBearing = kRemark;
+  std::string why;
+  std::string text(Reason reason) const { return reason + "; headers may be missing: " + why; }
+};
+
+struct OnRepeat {
+  static constexpr Bearing kBearing = kRemark;
+  std::string text(Reason reason) const { return reason + ", on a repeat for the benchmark"; }
+};
+
+// Where a chain ended.
+struct InLaunch {
+  static constexpr Bearing kBearing = kRemark;
+  uint64_t launch = 0;
+  std::string kernel;  // may be empty
+  std::string text(Reason reason) const {
+    return fmt::format("launch {}{}: {}", launch, kernel.empty() ? "" : ", " + display_name(kernel), reason);
+  }
+};
+
+// Where a configuration failed that had passed on the launch that is being tuned.
+struct Elsewhere {
+  static constexpr Bearing kBearing = kRemark;
+  std::optional<uint64_t> launch;  // none for the whole chain
+  std::string text(Reason reason) const {
+    return launch ? fmt::format("on launch {}: {}", *launch, reason) : "on the whole chain: " + reason;
+  }
+};
+
+using Caveat =
+    std::variant<NothingToCompare, NothingExpected, NoReferenceResult, AllIgnored, ChangesNothing, NoEffect,
+                 PassesOnlyAlone, BoundsUnknown, NoSamples, DroppedWork, Doubted, OtherArgument, LackedState,
+                 AddressInResult, Unsteady, DriverChoseGroup, OriginalMismatches, RoundingUnmeasured,
+                 HeadersMissing, OnRepeat, InLaunch, Elsewhere>;
+
+}  // namespace clc::replay

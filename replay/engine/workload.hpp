@@ -1,0 +1,44 @@
+#pragma once
+
+#include <set>
+
+#include "format/read/capture.hpp"
+#include "launch/chain/span.hpp"
+
+namespace clc::replay {
+
+using format::LaunchRef;
+
+// A kernel's name, and its program's key.
+using KernelId = std::pair<std::string, std::string>;
+KernelId kernel_id(const format::Process& process, const format::Kernel& kernel);
+inline KernelId kernel_id(LaunchRef ref) {
+  return kernel_id(*ref.process, ref.process->kernel_of(*ref.launch));
+}
+// Null for a native kernel.
+inline const format::Program* program_of(LaunchRef ref) {
+  return ref.process->program_of(ref.process->kernel_of(*ref.launch));
+}
+
+// What runs as a whole: one launch from its snapshot, or a chain with all that happens between its launches.
+struct Workload : ChainSpan {
+  Workload(LaunchRef launch) : ChainSpan{launch.process, launch.launch->number, launch.launch->number} {}
+  Workload(const ChainSpan& span, bool is_chain, std::vector<KernelId> changed = {})
+      : ChainSpan(span), is_chain(is_chain), changed(std::move(changed)) {}
+
+  LaunchRef front() const { return {process, &first_launch()}; }
+  std::vector<LaunchRef> launches() const;
+  // The first launch of each kernel.
+  std::map<KernelId, LaunchRef> kernels() const;
+  bool changes(const KernelId& kernel) const {
+    return changed.empty() || std::ranges::count(changed, kernel) > 0;
+  }
+  Workload changing(const KernelId& kernel) const { return {*this, is_chain, {kernel}}; }
+  // As --launches takes it.
+  std::string range() const { return format::describe_runs({{first, last}}); }
+
+  bool is_chain = false;
+  std::vector<KernelId> changed;  // the kernels that a variant applies to; empty for all
+};
+
+}  // namespace clc::replay

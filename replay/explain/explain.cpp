@@ -1,0 +1,134 @@
+#include "replay/explain/explain.hpp"
+
+#include <algorithm>
+
+#include "replay/explain/culprit.hpp"
+#include "replay/explain/suspects.hpp"
+
+namespace clc::replay {
+namespace {
+
+// A kernel may fail thousands of times.
+constexpr double kSecondsForKernel = 120;
+
+bool is_slightly_off(const Evidence& failure) {
+  constexpr double kSlight = 0.05;
+  return failure.status() == Status::kMismatch &&
+         std::ranges::all_of(failure.differences, [](const RangeComparison& each) {
+           return each.comparison.relative_l2 < kSlight &&
+                  (each.comparison.max_ulp > 0 || each.comparison.far_off * 10 <= each.comparison.differing);
+         });
+}
+
+std::string next_step_without_cause(Inquiry& inquiry) {
+  if (inquiry.failure.status() == Status::kBuildFailed) return "read the build log";
+  if (inquiry.replayer.request.changes_launches() && inquiry.retry({}).passed())
+    return fmt::format("the {} passes as captured, so look at what the change computes",
+                       inquiry.workload.is_chain ? "chain" : "launch");
+  if (is_only_reordered(inquiry.failure))
+    return "only the order of the elements differs; if it does not matter, say so with the rule below";
+  if (inquiry.replayer.engine.checker() == nullptr)
+    return "install Oclgrind (Debian's oclgrind), and explain again";
+  return fmt::format("shrink it: --launches {} --reduce FOLDER", inquiry.selection);
+}
+
+Explanation without_cause(Inquiry& inquiry) {
+  std::vector<std::string> parts;
+  if (!inquiry.ruled_out.empty()) parts.push_back("ruled out: " + join(inquiry.ruled_out, ", "));
+  parts.insert(parts.end(), inquiry.not_tried.begin(), inquiry.not_tried.end());
+  return {Cause::kUnknown, join(parts, "; "), next_step_without_cause(inquiry)};
+}
+
+Explanation explain(Inquiry& inquiry);
+
+Suspicion suspect_one_launch(Inquiry& of_chain) {
+  const std::unique_ptr<Culprit> culprit =
+      find_culprit(of_chain.replayer, of_chain.workload, of_chain.failure, false);
+  if (!culprit) {
+    of_chain.not_tried.emplace_back("no launch was found to fail alone");
+    return std::nullopt;
+  }
+  KernelHistory history;
+  Inquiry inquiry(culprit->replayer, culprit->launch, culprit->failure, history);
+  inquiry.selection = of_chain.selection;
+  Explanation found = explain(inquiry);
+  found.culprit = culprit->launch.launch->number;
+  found.evidence = fmt::format(
+      "launch {}, {}, fails alone too{}: {}", *found.culprit, display_name(inquiry.captured.kernel.name),
+      found.cause == Cause::kUnknown ? " (" + culprit->failure.reason() + ")" : "", found.evidence);
+  return found;
+}
+
+// A kernel's own faults come first, since they make its result follow anything: the optimiser, the addresses
+// or the work-group size. Only a slight, steady error is tried for approximations before the slow checker.
+Explanation find_cause(Inquiry& inquiry) {
+  const Suspicion varies = suspect_nondeterminism(inquiry);
+  const bool is_slight = !varies && is_slightly_off(inquiry.failure);
+  if (Suspicion found = is_slight ? suspect_approximate_math(inquiry) : std::nullopt) return *found;
+  if (Suspicion found = inquiry.workload.is_chain ? suspect_one_launch(inquiry) : std::nullopt) return *found;
+  const Inspection inspection = inspect_with_checker(inquiry);
+  if (inspection.finding) return *inspection.finding;
+  if (varies) {
+    const std::string checked =
+        inspection.all_clear.empty() ? join(inquiry.not_tried, "; ") : inspection.all_clear;
+    return {varies->cause, varies->evidence + "; " + checked, varies->next_step};
+  }
+  if (inquiry.failure.fault() == Fault::kUninitialized) {
+    const Suspicion found = suspect_unwritten_inputs(inquiry);
+    return found ? *found : without_cause(inquiry);
+  }
+  Suspicion found = is_slight ? std::nullopt : suspect_approximate_math(inquiry);
+  if (!found) found = suspect_work_group_size(inquiry);
+  if (!found) found = suspect_addresses(inquiry);
+  if (!found) found = suspect_optimizer(inquiry, inspection);
+  if (!found) found = suspect_unwritten_inputs(inquiry);
+  return found ? *found : without_cause(inquiry);
+}
+
+Explanation explain(Inquiry& inquiry) {
+  Explanation found = find_cause(inquiry);
+  for (const std::string& remark : inquiry.set_aside) found.evidence += "; " + remark;
+  return found;
+}
+
+Explanation explain_with(KernelHistory& history, Replayer& replayer, const Workload& workload,
+                         const Evidence& failure) try {
+  Inquiry inquiry(replayer, workload, failure, history);
+  return explain(inquiry);
+} catch (const format::Unreadable& damage) {
+  return {Cause::kUnknown, damage.what(), "clinspect check names what is damaged"};
+}
+
+void explain_all(Survey& survey) {
+  const auto fails = [](const Result& result) { return is_failure(result.evidence.status()); };
+  const size_t total = std::ranges::count_if(survey.results, fails);
+  size_t done = 0;
+  std::map<KernelId, KernelHistory> histories;
+  for (Result& result : survey.results) {
+    if (!fails(result)) continue;
+    survey.plan.listener.progress(
+        done++, total,
+        fmt::format("explaining {} on {}", result.task.title(), survey.replayer.target.info.name));
+    KernelHistory& history = histories[result.task.group->id()];
+    const double start = seconds_now();
+    result.explanation =
+        history.seconds_spent <= kSecondsForKernel
+            ? explain_with(history, survey.replayer, result.task.workload, result.evidence)
+            : Explanation{Cause::kUnknown,
+                          fmt::format("not examined: the kernel's earlier launches took over {} s",
+                                      kSecondsForKernel),
+                          "choose it with --launches"};
+    history.seconds_spent += seconds_now() - start;
+  }
+}
+
+}  // namespace
+
+Conductor prepare(const Explain& /*study*/, const Plan& /*plan*/) { return {explain_all}; }
+
+Explanation explain_failure(Replayer& replayer, const Workload& workload, const Evidence& failure) {
+  KernelHistory history;
+  return explain_with(history, replayer, workload, failure);
+}
+
+}  // namespace clc::replay

@@ -1,0 +1,56 @@
+#include "replay/explain/suspects.hpp"
+
+namespace clc::replay {
+namespace {
+
+// Threads may take their turns alike many times over, so a quick kernel gets many runs.
+constexpr int kFewestRuns = 3;
+constexpr int kMostRuns = 200;
+constexpr double kSecondsOfRuns = 0.5;
+
+// Runs it until it differs from a saved run.
+Suspicion differs_from_itself(Inquiry& inquiry, const SavedRun& first, std::string_view where) {
+  const double start = seconds_now();
+  for (int run = 1; run < kFewestRuns || (run < kMostRuns && seconds_now() - start < kSecondsOfRuns); ++run) {
+    const Evidence again = inquiry.hold_against(first, inquiry.as_failed());
+    if (again.status() != Status::kMismatch || !inquiry.is_all_among(again, "varies from run to run"))
+      continue;
+    const std::string runs = fmt::format("two runs {} from the same inputs", where);
+    if (is_only_reordered(again)) {
+      return Explanation{Cause::kNondeterministic,
+                         runs + " give the same elements, and only their order changes",
+                         "if the order does not matter, say so with unordered = true in --rules"};
+    }
+    return Explanation{
+        Cause::kNondeterministic, runs + " give different results",
+        "look for atomics whose order reaches the result; if that is meant, loosen or ignore those "
+        "arguments with --rules"};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Suspicion suspect_nondeterminism(Inquiry& inquiry) {
+  const Evidence& failure = inquiry.failure;
+  if (failure.ended_in_build() || failure.status() == Status::kTimeout || failure.fault() != Fault::kNone)
+    return std::nullopt;
+  Suspicion found;
+  if (inquiry.failed_run().evidence.ran)
+    found = differs_from_itself(inquiry, inquiry.failed_run(), "on this device");
+  if (!found && inquiry.set_aside.empty() && inquiry.retry(inquiry.as_failed()).passed()) {
+    found = {Cause::kNondeterministic,
+             is_only_reordered(failure)
+                 ? "it passes when run again, and only the order of the elements had changed"
+                 : "it passes when run again from the same inputs",
+             "look for atomics whose order reaches the result; if that is meant, say so with --rules"};
+  }
+  // The expected result may be the one that varies.
+  const Target* const other = inquiry.replayer.reference;
+  if (!found && other != nullptr && failure.ran)
+    found = differs_from_itself(inquiry, inquiry.save(inquiry.as_failed(), *other), "on the reference");
+  if (!found) inquiry.ruled_out.emplace_back("nondeterminism");
+  return found;
+}
+
+}  // namespace clc::replay

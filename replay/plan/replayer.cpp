@@ -1,0 +1,73 @@
+#include "replay/plan/replayer.hpp"
+
+#include "common/base/job.hpp"
+#include "common/base/scratch_folder.hpp"
+
+namespace clc::replay {
+
+Observation Replayer::run(const Workload& workload, Experiment experiment, const Job& job,
+                          const Target& device, const Receiver& receive) {
+  const auto* const timing = std::get_if<Time>(&job);
+  if (experiment.variant.new_source ||
+      (timing != nullptr && std::ranges::any_of(timing->others, &Variant::new_source)))
+    experiment.source = request.source;
+  if (!experiment.timeout) experiment.timeout = request.timeout;
+  experiment.rules.tolerance = request.rules.tolerance;
+  experiment.rules.rules.insert(experiment.rules.rules.begin(), request.rules.rules.begin(),
+                                request.rules.rules.end());
+  experiment.memory.inputs = request.given.inputs;
+  if (device.info.quirks().prints_faults && !experiment.checks && !workload.is_chain &&
+      environment("OCLGRIND_UNINITIALIZED") == "1")
+    experiment.memory.unwritten = unwritten_inputs(workload.front());
+  Observation seen = engine.run(capture, workload, experiment, job, device, receive);
+  for (const std::string& text : seen.notes) listener.note(text);
+  return seen;
+}
+
+Observation Replayer::judge(const Workload& workload, const Experiment& experiment, const Target* standard,
+                            Verify job) {
+  if (standard == nullptr) return run(workload, experiment, job, target);
+  const ScratchFolder result;
+  const Evidence there = run(workload, {experiment.variant}, Keep{result.path()}, *standard).evidence;
+  if (!there.passed()) {
+    // What it does here still counts: a crash or a failed build needs nothing to compare with.
+    Observation here = run(workload, experiment, Keep{.dump_folder = job.dump_folder}, target);
+    if (here.evidence.ran)
+      here.evidence = {.log = there.log, .caveats = {NoReferenceResult{standard->info.name, there.reason()}}};
+    return here;
+  }
+  // A race may agree once by luck.
+  constexpr int kRunsToPass = 3;
+  job.expected = result.path();
+  Observation here = run(workload, experiment, job, target);
+  for (int runs = 1; runs < kRunsToPass && here.evidence.passed(); ++runs) {
+    if (Observation again = run(workload, experiment, job, target);
+        again.evidence.status() > here.evidence.status())
+      here = std::move(again);
+  }
+  return here;
+}
+
+Observation Replayer::measure(const Workload& workload, std::vector<Variant> variants, Time job) {
+  const Experiment experiment{variants.back()};
+  variants.pop_back();
+  job.others = std::move(variants);
+  job.cold = request.timing.cold;
+  return run(workload, experiment, job, target);
+}
+
+const Target* Replayer::captured_device(const Workload& workload) const {
+  const format::Device& captured = workload.process->device_of(workload.first_launch());
+  const Target& nearest = nearest_device(engine.devices(), captured);
+  return &nearest != &target && nearest.info.name == captured.name ? &nearest : nullptr;
+}
+
+std::vector<RegionSpan> Replayer::unwritten_inputs(LaunchRef launch) try {
+  const format::Process& process = *launch.process;
+  const format::ContentReader reader(process);
+  return definitions_.try_emplace(&process, process).first->second.unwritten({types, reader, launch});
+} catch (const format::Unreadable&) {
+  return {};
+}
+
+}  // namespace clc::replay

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "replay/engine/engine.hpp"
+#include "replay/plan/listener.hpp"
+#include "replay/plan/request.hpp"
+
+namespace clc::replay {
+
+// Runs a capture's workloads under a request's terms, for one device.
+class Replayer {
+ public:
+  Replayer(Engine& engine, const format::Capture& capture, const Target& target, const Request& request,
+           Listener& listener, const Target* reference = nullptr)
+      : engine(engine),
+        capture(capture),
+        request(request),
+        target(target),
+        listener(listener),
+        reference(reference) {}
+
+  // On any device, with the request's rules, edit and timeout.
+  Observation run(const Workload& workload, Experiment experiment, const Job& job, const Target& device,
+                  const Receiver& receive = {});
+  // Judges the result on the target by what `standard` computes, or with none, by what `job` expects.
+  Observation judge(const Workload& workload, const Experiment& experiment, const Target* standard,
+                    Verify job = {});
+  // On the target, in turns.
+  Observation measure(const Workload& workload, std::vector<Variant> variants, Time job);
+  void reset_worker() { engine.reset(target); }
+
+  // Whether a result is held against the captured one.
+  bool judges_by_capture() const {
+    return reference == nullptr && request.given.expected.empty() && !request.given.has_other_inputs;
+  }
+  // The device that a workload was captured on, if that is here beside the target.
+  const Target* captured_device(const Workload& workload) const;
+  // As Definitions has it. None if the snapshot is damaged.
+  std::vector<RegionSpan> unwritten_inputs(LaunchRef launch);
+
+  Engine& engine;
+  const format::Capture& capture;
+  const Request& request;
+  CaptureTypes types{capture};
+  const Target& target;
+  Listener& listener;
+  // If there is one, verification expects what the variant computes there.
+  const Target* const reference;
+
+  // What the safeguards have learnt of each kernel, so that no timeout or crash is waited for twice.
+  struct Lessons {
+    bool is_too_slow_whole = false;  // for Oclgrind
+    bool is_too_slow_in_part = false;
+    std::set<Scramble> fatal;
+  };
+  std::map<KernelId, Lessons> lessons;
+
+ private:
+  std::map<const format::Process*, Definitions> definitions_;
+};
+
+}  // namespace clc::replay

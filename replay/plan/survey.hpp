@@ -1,0 +1,59 @@
+#pragma once
+
+#include "replay/plan/plan.hpp"
+#include "replay/plan/replayer.hpp"
+
+namespace clc::replay {
+
+struct Result {
+  Task task;
+  Evidence evidence;
+  std::optional<Explanation> explanation;
+};
+
+struct Benchmark {
+  Task task;
+  Variant variant;
+  Measurement measurement;  // of the variant last, after the original if the two are compared
+  bool correct = true;
+  std::optional<Ratio> to_original;
+  std::optional<Ratio> to_baseline;
+  std::optional<bool> too_slow;    // if there is a limit, and something to compare with
+  std::optional<Series> baseline;  // of a capture
+};
+
+// One configuration that tuning tried.
+struct Trial {
+  Variant variant;
+  Evidence evidence;
+  MedianEstimate time;  // from the last round of the race that it was in
+  bool dropped = false;
+};
+
+struct Tuning {
+  Task task;
+  std::vector<Trial> trials;
+  std::optional<Variant> winner;  // only if it beat the original when measured again
+  std::string conclusion;
+  std::optional<std::pair<Result, Benchmark>> whole_chain;  // with the best configuration
+};
+
+// One device's share of a plan, and all that is found out about it.
+struct Survey {
+  const Plan& plan;
+  Replayer replayer;
+  std::vector<Result> results;
+  Report& report;  // for what needs no row
+  bool has_neighbours = false;
+  std::vector<Benchmark> benchmarks;
+  std::vector<Tuning> tunings;
+};
+
+// A study that is ready. Each has a function prepare(study, plan) that makes this, and that throws Error for
+// whatever can be known to be wrong before anything runs.
+struct Conductor {
+  std::function<void(Survey&)> on_device;  // while its worker still has the programs
+  std::function<void(std::deque<Survey>&)> at_end;
+};
+
+}  // namespace clc::replay

@@ -1,0 +1,251 @@
+#include "replay/save/replayed_capture.hpp"
+
+#include <cmath>
+#include <unordered_map>
+
+#include "format/read/content_reader.hpp"
+#include "format/read/links.hpp"
+
+#include "format/write/capture_folder.hpp"
+#include "replay/save/launch_writer.hpp"
+
+namespace clc::replay {
+namespace {
+
+using format::Id;
+
+class ReplayedProcess {
+ public:
+  ReplayedProcess(Replayer& replayer, const format::Process& process, const format::ProcessInfo& info,
+                  const Variant& variant, const Target& device, const fs::path& folder, SaveOutcome& outcome)
+      : replayer_(replayer),
+        process_(process),
+        variant_(variant),
+        device_(device),
+        outcome_(outcome),
+        out_(replayer.capture, process, folder, info, device.info.record) {
+    for (const format::Launch& launch : process.launches)
+      first_launches_.try_emplace(process.kernel_of(launch).build, launch.number);
+    for (const format::Cut& cut : process.cuts) {
+      for (const Id build : cut.builds) first_launches_[build] = UINT64_MAX;
+    }
+    // Whatever is not here may have written any memory.
+    out_.append(format::Cut{});
+  }
+
+  void add(const Workload& workload, const Save& job) {
+    std::deque<LaunchRef> wanted;
+    std::ranges::copy_if(workload.launches(), std::back_inserter(wanted), [&](LaunchRef each) {
+      return job.launches.empty() || job.launches.contains(each.launch->number);
+    });
+    // Launches that the host held back arrive out of their order.
+    std::map<uint64_t, std::vector<Moment>> arrived;
+    const auto receive = [&](const Delivery& delivery) {
+      for (const std::string& chunk : delivery.chunks) store(chunk);
+      if (delivery.moment) arrived[delivery.moment->launch].push_back(*delivery.moment);
+      for (; !wanted.empty() && arrived[wanted.front().launch->number].size() == 2; wanted.pop_front())
+        add_launch(workload, *wanted.front().launch, arrived.extract(wanted.front().launch->number).mapped(),
+                   "");
+    };
+    const Evidence evidence = replayer_.run(workload, {variant_}, job, device_, receive).evidence;
+    const std::string why = evidence.ran ? "the chain breaks off before them" : evidence.reason();
+    uint64_t lost = 0;
+    for (const LaunchRef each : wanted) {
+      const std::vector<Moment>& moments = arrived[each.launch->number];
+      moments.empty() ? void(++lost) : add_launch(workload, *each.launch, moments, why);
+    }
+    if (lost > 0)
+      outcome_.losses.push_back(
+          fmt::format("{} of {} not saved: {}", count_of(lost, "launch"), workload.range(), why));
+  }
+
+  void finish() {
+    out_.append(format::Exit{{}, now_ns_});
+    out_.journal().trim();
+  }
+
+ private:
+  void store(const std::string& chunk) {
+    std::vector<format::ChunkRef> stored;
+    out_.chunks().store(bytes_of(chunk), stored);
+    chunks_.emplace(format::hash_of(stored.at(0)), stored[0]);
+  }
+
+  Id build_for(Id captured, const Variant& variant, const std::string& kernel) {
+    const format::Program& program = process_.programs.at(captured).portable();
+    Id& build = builds_[{captured, variant.changes_program(),
+                         variant.new_source && !program.inputs.empty() ? kernel : ""}];
+    if (build == 0) {
+      build =
+          out_.add_program(replayer_.types, program, variant.new_source ? &replayer_.request.source : nullptr,
+                           variant.options, kernel);
+    }
+    return build;
+  }
+
+  // `kernel` is the launch's, as it was captured, and `build` is its new one.
+  void add_memory(Id id, const format::Kernel* kernel = nullptr, Id build = 0) {
+    if (id == 0 || !memory_.insert(id).second) return;
+    format::Memory memory = process_.memory.at(id);
+    add_memory(memory.allocation, kernel, build);
+    if (!memory.variable.empty())
+      memory.build =
+          kernel != nullptr && memory.build == kernel->build ? build : build_for(memory.build, {}, "");
+    out_.append(memory);
+  }
+
+  std::vector<format::Argument> arguments_of(const format::Launch& launch, const Variant& variant,
+                                             const WorkSize& local) {
+    std::vector<format::Argument> arguments = launch.arguments();
+    const std::vector<TypedArgument> typed = replayer_.types.arguments(process_, launch);
+    const EditedArguments edited = edited_arguments(typed, variant.arguments);
+    for (size_t index = 0; index < typed.size(); ++index) {
+      const auto edit = edited.find(index);
+      if (typed[index].kind == TypedArgument::Kind::kLocal) {
+        arguments[index].size = edit != edited.end()
+                                    ? edit->second.size
+                                    : grown_local_bytes(typed[index].size, launch.site->local, local);
+      } else if (edit != edited.end()) {
+        arguments[index] = {.kind = format::Argument::Kind::kValue, .bytes = edit->second.bytes};
+      }
+    }
+    return arguments;
+  }
+
+  std::vector<format::Region> regions_at(const Moment& moment) {
+    std::vector<format::Region> regions;
+    for (const std::vector<Hash>& hashes : moment.regions) {
+      std::vector<format::ChunkRef> chunks(hashes.size());
+      std::ranges::transform(hashes, chunks.begin(), [this](Hash hash) { return chunks_.at(hash); });
+      const Id memory = moment.memories.at(regions.size());
+      regions.push_back(out_.add_region(memory, process_.memory.at(memory).size, std::move(chunks)));
+    }
+    return regions;
+  }
+
+  void add_launch(const Workload& workload, const format::Launch& launch, const std::vector<Moment>& moments,
+                  const std::string& why_no_outputs) {
+    const format::Kernel& captured = process_.kernel_of(launch);
+    const bool is_changed = workload.changes(kernel_id(process_, captured));
+    const Variant& variant = is_changed ? variant_ : as_captured_;
+    const Id build = build_for(captured.build, variant, captured.name);
+    format::Cut cut{{}, launch.number};
+    if (launched_.insert(build).second && first_launches_.at(captured.build) != launch.number)
+      cut.builds = {build};
+    if (std::exchange(next_number_, launch.number + 1) != launch.number || !cut.builds.empty())
+      out_.append(cut);
+    Id& kernel = kernels_[{captured.id, build}];
+    if (kernel == 0) {
+      format::Kernel copy = captured;
+      copy.build = build;
+      if (variant.new_source) copy.parameters.clear();
+      kernel = out_.add_kernel(std::move(copy));
+    }
+
+    format::Inputs inputs = launch.snapshot != nullptr
+                                ? launch.snapshot->inputs
+                                : format::outline_of(process_.links.reaches.at(launch.place)).inputs;
+    const std::vector<format::Argument> arguments = arguments_of(launch, variant, moments[0].local);
+    for (const Id region : moments[0].memories) add_memory(region, &captured, build);
+    for (const Id reached : moments[0].indirect) add_memory(reached);
+    for (const format::Argument& argument : arguments) add_memory(argument.names_memory() ? argument.id : 0);
+    out_.add_launch({.serial = launch.number, .host_ns = ++now_ns_},
+                    {.kernel = kernel,
+                     .global = variant.global.empty() ? launch.site->global : variant.global,
+                     .local = moments[0].local,
+                     .offset = launch.site->offset},
+                    arguments);
+    inputs.serial = launch.number;
+    inputs.regions = regions_at(moments[0]);
+    inputs.indirect = moments[0].indirect;
+    out_.append(inputs);
+    ++outcome_.launches;
+    if (moments.size() < 2)
+      return out_.append(format::Omission{{}, launch.number, "on replay, " + why_no_outputs});
+    out_.append(format::Outputs{.serial = launch.number, .regions = regions_at(moments[1])});
+    const auto began = static_cast<int64_t>(now_ns_);
+    now_ns_ += std::llround(moments[1].run_ns.value());
+    add_timing({2 * launch.number, 0, began, began, began, static_cast<int64_t>(now_ns_)});
+    if (workload.is_chain) add_transfers_after(launch);
+  }
+
+  // So that it can be chained again. What the host wrote shows in the next snapshot.
+  void add_transfers_after(const format::Launch& launch) {
+    const uint64_t end = process_.place_after(launch.number);
+    for (auto each = std::ranges::upper_bound(process_.transfers, launch.place, {}, &format::Transfer::place);
+         each != process_.transfers.end() && each->place < end; ++each) {
+      format::TransferRecord record = *each;
+      add_memory(record.source);
+      add_memory(record.target);
+      record.queue = out_.queue();
+      record.thread = record.host_duration_ns = 0;
+      record.host_ns = ++now_ns_;
+      out_.journal().append(record);
+      add_timing({2 * record.serial + 1, format::TimingEntry::kUntimed});
+      const auto found = process_.links.routes.find(each->place);
+      if (found == process_.links.routes.end()) continue;
+      format::Move move = found->second.move(record.serial);
+      move.held = false;
+      for (const auto* box : {move.source.get(), move.target.get()})
+        add_memory(box != nullptr ? box->memory() : 0);
+      out_.append(move);
+    }
+  }
+
+  void add_timing(const format::TimingEntry& entry) {
+    format::TimingBatch batch;
+    batch.add(entry);
+    out_.journal().append(batch);
+  }
+
+  Replayer& replayer_;
+  const format::Process& process_;
+  const Variant& variant_;
+  const Variant as_captured_;
+  const Target& device_;
+  SaveOutcome& outcome_;
+  LaunchWriter out_;
+  std::map<Id, uint64_t> first_launches_;  // by captured build
+  std::map<std::tuple<Id, bool, std::string>, Id> builds_;
+  std::map<std::pair<Id, Id>, Id> kernels_;
+  std::set<Id> launched_;  // builds
+  std::set<Id> memory_;
+  std::unordered_map<Hash, format::ChunkRef, HashHasher> chunks_;
+  uint64_t next_number_ = 0;
+  uint64_t now_ns_ = 1000;  // the launches follow each other with no gap; earlier times would not look real
+};
+
+}  // namespace
+
+SaveOutcome save_replays(Replayer& replayer, std::span<const Workload> workloads, const Variant& variant,
+                         const Save& job, const Target& device, const fs::path& folder) {
+  const format::Capture& capture = replayer.capture;
+  format::Manifest manifest{
+      .needs = {format::kNeedsCuts}, .command = capture.manifest().command, .options = {{"snapshot", "all"}}};
+
+  const bool was_there = fs::exists(folder);
+  if (!format::create_capture(folder, manifest))
+    fail("{} is in use: it holds a capture already", folder.string());
+  SaveOutcome outcome;
+  try {
+    const auto now = std::chrono::system_clock::now().time_since_epoch();
+    for (const auto& process : capture.processes()) {
+      format::ProcessInfo info = process->info;
+      info.start_unix_ns = std::chrono::nanoseconds(now).count() + process->number;
+      ReplayedProcess saved(replayer, *process, info, variant, device, folder, outcome);
+      for (const Workload& workload : workloads) {
+        if (workload.process != process.get()) continue;
+        replayer.listener.progress(&workload - workloads.data(), workloads.size(),
+                                   "saving " + workload.range());
+        saved.add(workload, job);
+      }
+      saved.finish();
+    }
+  } catch (...) {
+    format::remove_capture(folder, was_there);
+    throw;
+  }
+  return outcome;
+}
+
+}  // namespace clc::replay

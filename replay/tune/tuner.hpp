@@ -1,0 +1,17 @@
+#pragma once
+
+#include "replay/plan/survey.hpp"
+
+namespace clc::replay {
+
+// One kernel.
+struct TuningSubject {
+  Replayer& replayer;                 // of its launches
+  std::vector<Result> verified;       // the selected ones that pass as they are
+  std::vector<LaunchRef> unselected;  // its other snapshots
+  std::vector<Task> chains;           // of the survey, if those launches were taken from the first of these
+};
+
+void tune_kernel(Survey& survey, const TuningSubject& subject);
+
+}  // namespace clc::replay

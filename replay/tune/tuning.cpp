@@ -1,0 +1,81 @@
+#include "replay/tune/tuning.hpp"
+
+#include "launch/change/build_options.hpp"
+#include "replay/save/isolation.hpp"
+#include "replay/tune/tuner.hpp"
+#include "replay/verify/effects.hpp"
+#include "replay/verify/verify.hpp"
+
+namespace clc::replay {
+namespace {
+
+bool tune_on_launches(Survey& survey, const KernelId& kernel, const std::vector<const Result*>& passing) {
+  TuningSubject subject{survey.replayer};
+  for (const Result* result : passing) subject.verified.push_back(*result);
+  if (survey.plan.unselected.contains(kernel)) subject.unselected = survey.plan.unselected.at(kernel);
+  tune_kernel(survey, subject);
+  return true;
+}
+
+// Returns whether any of its samples passes.
+bool tune_on_chains(Survey& survey, const KernelId& kernel, const std::vector<const Result*>& passing) {
+  Replayer& whole = survey.replayer;
+  std::vector<Task> chains;
+  for (const Result* result : passing)
+    chains.push_back({result->task.workload.changing(kernel), result->task.group});
+  const Workload& chain = chains[0].workload;
+  const Isolation samples(whole, chain, samples_of(chain), {}, whole.target);
+  Replayer replayer(whole.engine, samples.capture(), whole.target, whole.request, whole.listener);
+  TuningSubject subject{.replayer = replayer, .chains = chains};
+  for (const LaunchRef launch : samples.launches) {
+    const Task task{launch, &survey.plan.group_of(*chain.process->find_launch(launch.launch->number))};
+    const Evidence evidence = try_out(replayer, launch, whole.request.change, INFINITY);
+    if (evidence.passed()) subject.verified.push_back({task, evidence});
+  }
+  // Others of its size may return early.
+  std::ranges::stable_sort(subject.verified, std::greater(), [](const Result& each) {
+    return each.task.workload.first_launch().timing.device_ns();
+  });
+  if (!subject.verified.empty()) tune_kernel(survey, subject);
+  return !subject.verified.empty();
+}
+
+void tune_all(Survey& survey) {
+  std::map<KernelId, std::vector<const Result*>> by_kernel;
+  for (const Result& result : survey.results) {
+    for (const auto& [kernel, launch] : result.task.workload.kernels()) {
+      if (!survey.plan.kernels.contains(kernel)) continue;
+      std::vector<const Result*>& passing = by_kernel[kernel];
+      if (result.evidence.passed()) passing.push_back(&result);
+    }
+  }
+  Effects effects(survey);
+  const bool is_of_chains = survey.plan.is_of_chains;
+  for (const auto& [kernel, passing] : by_kernel) {
+    if (!passing.empty() && effects.shows(kernel) &&
+        (is_of_chains ? tune_on_chains : tune_on_launches)(survey, kernel, passing))
+      continue;
+    survey.report.unchecked.push_back(
+        fmt::format("{} was not tuned: no {}, so a wrong configuration could not be told from a right one",
+                    display_name(kernel.first),
+                    is_of_chains ? "chain both verifies and depends on it"
+                                 : "snapshot both verifies and changes memory"));
+  }
+}
+
+}  // namespace
+
+Conductor prepare(const Tune& study, const Plan& plan) {
+  for (const Tune::Macro& macro : study.macros) {
+    const auto uses_it = [&](const Group& group) {
+      if (group.replayable.empty() || !plan.kernels.contains(group.id())) return false;
+      const format::Program* program = program_of(group.replayable[0]);
+      return program != nullptr && program_mentions(plan.capture, *program, {macro.name});
+    };
+    if (mentions(plan.request.source.text, macro.name) || std::ranges::any_of(plan.groups, uses_it)) continue;
+    fail("--tune {}: the source of the selected kernels never mentions that macro", macro.name);
+  }
+  return {tune_all};
+}
+
+}  // namespace clc::replay

@@ -1,0 +1,140 @@
+#include "replay/verify/safeguards.hpp"
+
+#include "common/base/scratch_folder.hpp"
+#include "replay/save/isolation.hpp"
+
+namespace clc::replay {
+namespace {
+
+constexpr double kSecondsForChecker = 10;
+
+class Safeguards {
+ public:
+  Safeguards(Replayer& replayer, LaunchRef launch, const Variant& variant)
+      : replayer_(replayer),
+        launch_(launch),
+        variant_(variant),
+        lessons_(replayer.lessons[kernel_id(launch)]) {}
+
+  uint64_t number() const { return launch_.launch->number; }
+  const WorkSize& captured_global() const { return launch_.launch->site->global; }
+
+  // A pass if they stay in bounds, a bad access if not, and else why that is not known.
+  Evidence check_bounds() const {
+    if (replayer_.target.info.quirks().prints_faults) return {};
+    if (replayer_.engine.checker() == nullptr) return {Lack{"Oclgrind is not installed"}};
+    // With one axis, what is added lies in the last work-group. With more, a guard on one may idle that
+    // group.
+    const bool needs_whole = captured_global().size() > 1 && exceeds(variant_.global, captured_global());
+    Evidence changed = on_checker(variant_, needs_whole);
+    if (changed.fault() == Fault::kBadAccess && on_checker({}, needs_whole).fault() == Fault::kBadAccess)
+      return {Lack{"the original has a bad access too; " + changed.reason()}};
+    return changed.ran ? Evidence() : changed;
+  }
+
+  // None if the dropped work-items are seen to have nothing to do, on other data too.
+  std::optional<DroppedWork> doubt_of_dropped_work(double run_ns) const {
+    Variant with_all_work = variant_;
+    with_all_work.global.clear();
+    bool is_shown = false;
+    for (const Scramble how : kScrambles) {
+      if (lessons_.fatal.contains(how)) continue;
+      const ScratchFolder full_result;
+      const auto run = [&](const Variant& variant, bool saves) {
+        const Experiment experiment{.variant = variant,
+                                    .timeout = 5 + 1e-7 * run_ns + 2e-8 * launch_.launch->timing.device_ns(),
+                                    .memory = {.scramble = how}};
+        const Job job = saves ? Job(Keep{full_result.path()}) : Verify{full_result.path()};
+        return replayer_.run(launch_, experiment, job, replayer_.target).evidence;
+      };
+      Variant full{.arguments = edits_of_values()};
+      Evidence saved = run(full, true);
+      // The captured work-group may be too large for this device.
+      if (saved.status() == Status::kSkipped) saved = run(full = with_all_work, true);
+      if (is_failure(saved.status())) lessons_.fatal.insert(how);
+      if (!saved.passed()) continue;
+      const Evidence less = run(variant_, false);
+      if (!less.passed() && run(full, false).passed()) return DroppedWork{less.reason()};
+      is_shown |= less.passed();
+    }
+    return is_shown ? std::nullopt : std::optional(DroppedWork());
+  }
+
+  // Those that give an argument another value than it was captured with.
+  std::vector<ArgumentEdit> edits_of_values() const {
+    const std::vector<TypedArgument> captured = replayer_.types.arguments(*launch_.process, *launch_.launch);
+    std::vector<ArgumentEdit> edits;
+    for (const ArgumentEdit& edit : variant_.arguments) {
+      const auto [index, edited] = *edited_arguments(captured, std::span(&edit, 1)).begin();
+      if (edited.bytes != captured[index].bytes) edits.push_back(edit);
+    }
+    return edits;
+  }
+
+ private:
+  Evidence on_checker(const Variant& variant, bool whole) const {
+    bool& is_too_slow = whole ? lessons_.is_too_slow_whole : lessons_.is_too_slow_in_part;
+    if (!is_too_slow) {
+      const Experiment check{
+          .variant = variant, .timeout = kSecondsForChecker, .checks = Checks{.only_outer_groups = !whole}};
+      Evidence evidence = replayer_.run(launch_, check, Keep(), *replayer_.engine.checker()).evidence;
+      is_too_slow = evidence.status() == Status::kTimeout;
+      if (!is_too_slow) return evidence;
+    }
+    return {Lack{"it is too slow for Oclgrind"}};
+  }
+
+  Replayer& replayer_;
+  const LaunchRef launch_;
+  const Variant& variant_;
+  Replayer::Lessons& lessons_;
+};
+
+}  // namespace
+
+std::optional<Evidence> new_bad_access(Replayer& replayer, LaunchRef launch, const Variant& variant) {
+  const Evidence bounds = Safeguards(replayer, launch, variant).check_bounds();
+  return bounds.fault() == Fault::kBadAccess ? std::optional(bounds) : std::nullopt;
+}
+
+Evidence with_safeguards(Replayer& replayer, const Workload& workload, const Variant& variant,
+                         const std::function<Evidence()>& verify) {
+  if (variant.global.empty() && variant.arguments.empty()) return verify();
+  std::optional<Isolation> samples;
+  std::optional<Replayer> of_samples;
+  std::vector<Safeguards> guards;
+  if (workload.is_chain) {
+    const std::set<uint64_t> wanted = samples_of(workload);
+    // The captured sizes may be too large for this device.
+    for (const Target* device : {&replayer.target, replayer.captured_device(workload)}) {
+      if (device != nullptr && (!samples || samples->launches.size() < wanted.size()))
+        samples.emplace(replayer, workload, wanted, Variant(), *device);
+    }
+    if (samples->launches.size() < wanted.size()) return verify().add(NoSamples());
+    of_samples.emplace(replayer.engine, samples->capture(), replayer.target, replayer.request,
+                       replayer.listener);
+    for (const LaunchRef launch : samples->launches) guards.emplace_back(*of_samples, launch, variant);
+  } else {
+    guards.emplace_back(replayer, workload.front(), variant);
+  }
+
+  // First, so that the device never runs what writes out of bounds.
+  std::optional<BoundsUnknown> unknown;
+  for (const Safeguards& guard : guards) {
+    const bool adds_work = exceeds(variant.global, guard.captured_global());
+    Evidence bounds = adds_work || !variant.arguments.empty() ? guard.check_bounds() : Evidence();
+    if (bounds.fault() == Fault::kBadAccess) return samples ? bounds.add(InLaunch{guard.number()}) : bounds;
+    if (adds_work && !bounds.passed()) unknown = {bounds.reason()};
+  }
+  Evidence evidence = verify();
+  if (unknown) evidence.add(*unknown);
+  for (const Safeguards& guard : guards) {
+    if (const auto edits = guard.edits_of_values(); !edits.empty() && replayer.judges_by_capture())
+      evidence.add(OtherArgument{edits[0].name});
+    if (!evidence.passed() || !exceeds(guard.captured_global(), variant.global)) continue;
+    if (const auto doubt = guard.doubt_of_dropped_work(evidence.run_ns)) evidence.add(*doubt);
+  }
+  return evidence;
+}
+
+}  // namespace clc::replay

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "replay/plan/replayer.hpp"
+
+// A change of a launch's sizes or arguments can give the captured result and still be wrong.
+namespace clc::replay {
+
+// `verify` gives the plain evidence on the variant. This adds what that cannot show: accesses out of bounds,
+// and work that is left undone. Of a chain, it looks at samples of the changed launches.
+Evidence with_safeguards(Replayer& replayer, const Workload& workload, const Variant& variant,
+                         const std::function<Evidence()>& verify);
+
+// What Oclgrind says if the variant reaches out of bounds, and the original does not.
+std::optional<Evidence> new_bad_access(Replayer& replayer, LaunchRef launch, const Variant& variant);
+
+}  // namespace clc::replay

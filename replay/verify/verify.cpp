@@ -1,0 +1,113 @@
+#include "replay/verify/verify.hpp"
+
+#include "replay/verify/effects.hpp"
+#include "replay/verify/first_difference.hpp"
+#include "replay/verify/safeguards.hpp"
+
+namespace clc::replay {
+namespace {
+
+class Verifier {
+ public:
+  explicit Verifier(Survey& survey) : survey_(survey) {}
+
+  Evidence verify(const Workload& workload) {
+    Evidence evidence = with_safeguards(replayer_, workload, request_.change, [&] {
+      return judge(workload, request_.change, dump_folder(workload));
+    });
+    if (evidence.status() == Status::kMismatch) remark_on_mismatch(workload, evidence);
+    if (!request_.changes_launches() || !evidence.passed() || !replayer_.judges_by_capture()) return evidence;
+    for (const auto& [kernel, launch] : workload.kernels()) {
+      if (workload.changes(kernel) && !effects_.shows(kernel) && !leaves_as_captured(replayer_, launch))
+        evidence.add(NoEffect{workload.is_chain ? kernel.first : ""});
+    }
+    return evidence;
+  }
+
+ private:
+  Evidence judge(const Workload& workload, const Variant& variant, const fs::path& dump_folder) {
+    const Given& given = request_.given;
+    const bool expects_nothing =
+        given.has_other_inputs && given.expected.empty() && replayer_.reference == nullptr;
+    Observation seen = expects_nothing ? replayer_.run(workload, {variant}, Keep{.dump_folder = dump_folder},
+                                                       replayer_.target)
+                                       : replayer_.judge(workload, {variant}, replayer_.reference,
+                                                         {.expected = given.expected,
+                                                          .expected_arguments = given.expected_arguments,
+                                                          .dump_folder = dump_folder});
+    if (expects_nothing) seen.evidence.add(NothingExpected());
+    // A failed build's output would only repeat its log.
+    if (seen.evidence.status() != Status::kBuildFailed) replayer_.listener.output(seen.output);
+    return std::move(seen.evidence);
+  }
+
+  void remark_on_mismatch(const Workload& workload, Evidence& evidence) {
+    if (workload.is_chain) {
+      find_first_difference(replayer_, workload, evidence);
+    } else if (may_follow_group_size(workload.front())) {
+      evidence.add(DriverChoseGroup());
+    }
+    for (const auto& [kernel, launch] : workload.kernels()) {
+      const std::string& problem = program_of(launch)->portable().build.header_problem;
+      if (!problem.empty()) evidence.add(HeadersMissing{problem});
+    }
+    if (request_.changes_launches() && !request_.given.has_other_inputs &&
+        judge(workload, {}, {}).status() == Status::kMismatch)
+      evidence.add(OriginalMismatches());
+  }
+
+  bool may_follow_group_size(LaunchRef launch) const {
+    const format::Device& captured = launch.process->device_of(*launch.launch);
+    const DeviceInfo& here = replayer_.target.info;
+    const bool may_choose_anew =
+        captured.name != here.name || captured.driver != here.driver || replayer_.reference != nullptr;
+    const bool driver_chose =
+        request_.change.driver_picks_local ||
+        (launch.launch->site->local.empty() && request_.change.local.empty() && may_choose_anew);
+    return driver_chose && (program_of(launch)->portable().build.origin == format::Origin::Il ||
+                            program_mentions(replayer_.capture, *program_of(launch),
+                                             {"get_local_size", "get_local_id", "get_group_id",
+                                              "get_num_groups", "barrier"}));
+  }
+
+  fs::path dump_folder(const Workload& workload) const {
+    fs::path folder = request_.dump_folder;
+    if (folder.empty()) return folder;
+    if (replayer_.capture.processes().size() > 1 && !request_.selection.process)
+      folder /= fmt::format("p{}", workload.process->number);
+    if (survey_.has_neighbours && !request_.devices.empty())
+      folder /= fmt::format("d{}", replayer_.target.index);
+    return folder;
+  }
+
+  Survey& survey_;
+  Replayer& replayer_ = survey_.replayer;
+  const Request& request_ = replayer_.request;
+  Effects effects_{survey_};
+};
+
+}  // namespace
+
+void verify_all(Survey& survey) {
+  Verifier verifier(survey);
+  for (Result& result : survey.results) {
+    survey.plan.listener.progress(
+        &result - survey.results.data(), survey.results.size(),
+        fmt::format("verifying {} on {}", result.task.title(), survey.replayer.target.info.name));
+    result.evidence = verifier.verify(result.task.workload);
+    std::vector<std::string>& unchecked = survey.report.unchecked;
+    if (!result.evidence.unchecked.empty() && std::ranges::count(unchecked, result.evidence.unchecked) == 0)
+      unchecked.push_back(result.evidence.unchecked);
+  }
+}
+
+Evidence try_out(Replayer& replayer, LaunchRef launch, const Variant& variant, double timeout) {
+  const double limit = replayer.request.timeout.value_or(default_timeout(launch, replayer.target));
+  return with_safeguards(replayer, launch, variant, [&] {
+    return replayer
+        .run(launch, {.variant = variant, .timeout = std::min(timeout, limit)}, Verify(), replayer.target)
+        .evidence;
+  });
+}
+
+}  // namespace clc::replay

@@ -1,0 +1,1 @@
+clcapture_library(clc_results clc_launch)

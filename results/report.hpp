@@ -1,0 +1,197 @@
+#pragma once
+
+#include "launch/change/work_size.hpp"
+#include "results/timing.hpp"
+#include "results/verdict.hpp"
+
+namespace clc::results {
+
+struct DeviceRow {
+  size_t index = 0;
+  std::string name;
+  std::string type;
+  std::string platform;
+  std::string driver;
+};
+
+// The launch and the device that a row is about.
+struct Subject {
+  size_t process = 0;
+  uint64_t launch = 0;
+  std::string kernel;
+  WorkSize global;
+  WorkSize local;
+  size_t group = 0;
+  std::string device;
+  size_t device_index = 0;
+};
+
+// Of a result that stands for a whole chain. Its subject is the first launch.
+struct ChainRow : ChainFacts, Rivals {
+  uint64_t last_launch = 0;
+  uint64_t lead_in = 0;  // earlier launches that ran first, unchanged and untimed
+  std::optional<int64_t> captured_ns;
+  std::optional<TimeRow> time;
+  bool cold = false;
+  std::vector<std::string> findings;  // where it went wrong, in words
+};
+
+struct ResultRow : Subject {
+  Verdict verdict;
+  std::string argument_set;  // equal for equal by-value arguments; only where coverage is reported
+  std::optional<Explanation> explanation;
+  std::optional<ChainRow> chain;
+};
+
+struct BenchmarkRow : Subject, Rivals {
+  std::string program;
+  TimeRow time;
+  bool host_clock = false;
+  std::optional<bool> cold;
+  uint64_t bytes = 0;
+  uint64_t launches = 0;
+  std::optional<int64_t> captured_ns;
+  std::optional<double> weight;    // how many of this launch take as long as its group did; else `launches`
+  std::optional<int64_t> mean_ns;  // of the group's captured times
+  bool typical = true;
+  std::optional<int64_t> snapshot_ns;  // this launch's own captured time
+  bool correct = true;
+
+  double bytes_per_second() const { return 1e9 * bytes / time.median_ns; }
+};
+
+struct Configuration {
+  std::string flags;
+  std::string options;
+  WorkSize local;
+  WorkSize global;
+};
+
+struct TrialRow : Configuration {
+  Verdict verdict;
+  std::optional<int64_t> median_ns;  // none if it was rejected
+  size_t samples = 0;
+  bool dropped = false;
+};
+
+struct TuningRow : Subject {
+  std::vector<TrialRow> trials;
+  std::optional<Configuration> winner;
+  std::string conclusion;
+  std::optional<ResultRow> whole_chain;  // with the best configuration, where the kernel is a chain's
+};
+
+struct Shard {
+  uint64_t index = 0;
+  uint64_t count = 1;
+};
+
+// Beside its place, what the shards of one run have in common.
+struct ShardRow : Shard {
+  std::string selection;
+  std::string change;
+  std::string source;
+  std::tuple<double, double, int64_t> tolerance;  // rtol, atol and ulp; -1 where none is given
+  std::string rules;
+  std::string reference;
+};
+
+// Selected launches that have no snapshot, for one reason.
+struct Gap {
+  std::string reason;
+  bool was_chosen = false;  // the user asked for these snapshots, and they are lost
+  uint64_t launches = 0;
+};
+
+// All launches of a selected kernel, whether they are selected or not.
+struct KernelTotals {
+  std::string kernel;
+  uint64_t launches = 0;
+  uint64_t argument_sets = 0;  // distinct ones, of what is passed by value
+  uint64_t snapshots = 0;
+};
+
+// What the verdict on one kernel rests on.
+struct CoverageRow : KernelTotals {
+  uint64_t launches_judged = 0;
+  uint64_t argument_sets_judged = 0;
+  std::string advice;  // how to cover more; empty if there is no more
+};
+
+// The time that the captured launches would take on a device, as far as its benchmarks cover them.
+struct Projection {
+  std::optional<int64_t> ns;
+  uint64_t launches = 0;
+};
+
+struct SpecimenSize {
+  // "28 lines, 4 KiB of data, 64 work-items"
+  std::string text() const;
+
+  uint64_t lines = 0;  // that are not blank, with its headers; 0 for SPIR-V and binaries
+  uint64_t code_bytes = 0;
+  uint64_t data_bytes = 0;
+  uint64_t work_items = 0;
+};
+
+// A failing launch, made into a small reproducer.
+struct Reduction {
+  std::string folder;
+  size_t process = 0;
+  uint64_t launch = 0;
+  std::string kernel;
+  std::string device;
+  std::string reference;
+  SpecimenSize before;
+  SpecimenSize after;
+  std::string failure;  // of the reproducer's launch
+  double seconds = 0;
+  uint64_t attempts = 0;
+  bool is_interrupted = false;
+  std::optional<Explanation> explanation;  // of that failure, if there was time
+  std::vector<std::string> remarks;
+};
+
+// How to run the application with a change that was verified and is faster.
+struct CarryOver {
+  std::string command;  // empty if it cannot be done
+  std::vector<std::string> remarks;
+};
+
+// A capture of what one device computed.
+struct SavedCapture {
+  std::string folder;
+  uint64_t launches = 0;
+  size_t device_index = 0;
+};
+
+// The text, the JSON and the exit status are made from this alone, so they are the same for one run and for
+// merged shards.
+struct Report {
+  uint64_t launches = 0;
+  uint64_t snapshots = 0;
+  std::optional<ShardRow> shard;
+  std::vector<DeviceRow> devices;
+  std::vector<ResultRow> results;
+  std::vector<BenchmarkRow> benchmarks;
+  std::vector<TuningRow> tunings;
+  std::vector<KernelTotals> totals;
+  std::optional<DeviceRow> reference;
+  std::vector<Gap> not_snapshotted;
+  std::vector<std::string> unchecked;
+  std::optional<Reduction> reduction;
+  std::vector<CarryOver> carry_overs;
+  std::vector<SavedCapture> saved;
+  std::string capture_id;
+  std::string change;    // the flags of an edit
+  std::string criteria;  // those that decide what passes
+
+  Projection projection(const DeviceRow& device) const;
+  std::vector<CoverageRow> coverage() const;
+  // Under which mismatches would pass.
+  std::vector<Rule> settling_rules() const;
+  size_t benchmarks_too_slow() const;
+  int exit_status() const;
+};
+
+}  // namespace clc::results

@@ -1,0 +1,318 @@
+#include "results/report_json.hpp"
+
+#include "results/json_keys.hpp"
+
+namespace clc::results {
+
+// Wrappers for the documents that are not a whole report, and for a device with its projection.
+struct DeviceList {
+  std::vector<DeviceRow> devices;
+};
+
+struct ProjectedDevice : DeviceRow {
+  Projection projection;
+};
+
+void list_keys(auto& keys, DeviceRow& of) {
+  keys.required("index", of.index);
+  keys.required("name", of.name);
+  keys.required("type", of.type);
+  keys.required("platform", of.platform);
+  keys.required("driver", of.driver);
+}
+
+void list_keys(auto& keys, ProjectedDevice& of) {
+  list_keys(keys, static_cast<DeviceRow&>(of));
+  keys.derived("projected_ns", of.projection.ns);
+  keys.derived("projected_launches", of.projection.launches);
+}
+
+void list_keys(auto& keys, Subject& of) {
+  keys.usual("process", of.process);
+  keys.required("launch", of.launch);
+  keys.required("kernel", of.kernel);
+  keys.usual("global", of.global);
+  keys.nullable("local", of.local);
+  keys.usual("group", of.group);
+  keys.required("device", of.device);
+  keys.usual("device_index", of.device_index);
+}
+
+void list_keys(auto& keys, Rule& of) {
+  keys.required("kernel", of.kernel);
+  keys.required("argument", of.argument);
+  keys.occasional("as", of.as);
+  keys.occasional("rtol", of.tolerance.rtol);
+  keys.occasional("atol", of.tolerance.atol);
+  keys.occasional("norm", of.norm);
+  keys.occasional("unordered", of.unordered);
+}
+
+void list_keys(auto& keys, KernelTotals& of) {
+  keys.required("kernel", of.kernel);
+  keys.required("launches", of.launches);
+  keys.required("argument_sets", of.argument_sets);
+  keys.required("snapshots", of.snapshots);
+}
+
+void list_keys(auto& keys, CoverageRow& of) {
+  list_keys(keys, static_cast<KernelTotals&>(of));
+  keys.derived("launches_judged", of.launches_judged);
+  keys.derived("argument_sets_judged", of.argument_sets_judged);
+  keys.derived("advice", of.advice);
+}
+
+void list_keys(auto& keys, RangeComparison& of) {
+  keys.required("argument", of.name);
+  keys.required("elements", of.comparison.elements);
+  keys.required("differing", of.comparison.differing);
+  keys.required("beyond_tolerance", of.comparison.mismatching);
+  keys.required("first_index", of.comparison.first_index);
+  keys.required("expected", of.comparison.expected);
+  keys.required("actual", of.comparison.actual);
+  keys.unbounded("max_absolute_error", of.comparison.max_absolute_error);
+  keys.required("max_ulp", of.comparison.max_ulp);
+  keys.unbounded("relative_l2", of.comparison.relative_l2);
+  keys.occasional("untyped", of.why_untyped);
+  keys.occasional("rule", of.rule);
+}
+
+void list_keys(auto& keys, Verdict& of) {
+  keys.named("status", of.status, kStatusNames);
+  keys.required("reason", of.reason);
+  keys.occasional("log", of.log);
+  keys.occasional("disagrees_with_itself", of.disagrees_with_itself);
+  keys.occasional("differences", of.differences);
+  keys.occasional("ignored", of.ignored);
+}
+
+void list_keys(auto& keys, Explanation& of) {
+  keys.named("cause", of.cause, kCauseNames);
+  keys.required("evidence", of.evidence);
+  keys.required("next_step", of.next_step);
+  keys.occasional("culprit", of.culprit);
+}
+
+void list_keys(auto& keys, Resources& of) {
+  keys.usual("private_bytes", of.private_bytes);
+  keys.usual("local_bytes", of.local_bytes);
+  keys.usual("spill_bytes", of.spill_bytes);
+  keys.usual("largest_group", of.largest_group);
+  keys.usual("preferred_multiple", of.preferred_multiple);
+}
+
+void list_keys(auto& keys, Counter& of) {
+  keys.required("source", of.source);
+  keys.required("name", of.name);
+  keys.usual("value", of.value);
+  keys.occasional("remark", of.remark);
+}
+
+void list_keys(auto& keys, CarryOver& of) {
+  keys.required("command", of.command);
+  keys.required("remarks", of.remarks);
+}
+
+void list_keys(auto& keys, TimeRow& of) {
+  keys.required("median_ns", of.median_ns);
+  keys.required("ci_low_ns", of.ci_low_ns);
+  keys.required("ci_high_ns", of.ci_high_ns);
+  keys.usual("min_ns", of.min_ns);
+  keys.required("samples", of.samples);
+  keys.usual("noise", of.noise);
+  keys.usual("quiet_to_median", of.quiet_to_median);
+  keys.usual("processor_to_median", of.processor_to_median);
+  keys.usual("build_ns", of.build_ns);
+  keys.occasional("resources", of.resources);
+  keys.occasional("counters", of.counters);
+}
+
+void list_keys(auto& keys, Ratio& of) {
+  keys.derived("verdict", name_of(of.speed()));
+  keys.required("ratio", of.value);
+  keys.required("ratio_low", of.low);
+  keys.required("ratio_high", of.high);
+}
+
+void list_keys(auto& keys, ChangeRow& of) {
+  list_keys(keys, of.ratio);
+  keys.required("flags", of.flags);
+}
+
+void list_keys(auto& keys, Rivals& of) {
+  keys.occasional("original", of.original);
+  keys.occasional("change", of.change);
+  keys.occasional("baseline", of.baseline);
+  keys.occasional("baseline_time", of.baseline_time);
+  keys.occasional("too_slow", of.too_slow);
+}
+
+void list_keys(auto& keys, ChainPoint& of) {
+  keys.required("launch", of.launch);
+  keys.required("kernel", of.kernel);
+  keys.required("argument", of.argument);
+  keys.required("how", of.state);
+}
+
+void list_keys(auto& keys, ChainRow& of) {
+  keys.required("last_launch", of.last_launch);
+  keys.required("lead_in", of.lead_in);
+  keys.required("transfers", of.transfers);
+  keys.required("waits", of.waits);
+  keys.required("read_backs", of.read_backs);
+  keys.required("wrong_read_backs", of.wrong_read_backs);
+  keys.required("final_ranges", of.finals);
+  keys.required("wrong_final_ranges", of.wrong_finals);
+  keys.required("inferred_bytes", of.inferred_bytes);
+  keys.usual("first_difference", of.first_difference);
+  keys.occasional("findings", of.findings);
+  keys.usual("captured_ns", of.captured_ns);
+  keys.usual("time", of.time);
+  keys.occasional("cold", of.cold);
+  list_keys(keys, static_cast<Rivals&>(of));
+}
+
+void list_keys(auto& keys, ResultRow& of) {
+  list_keys(keys, static_cast<Subject&>(of));
+  list_keys(keys, of.verdict);
+  keys.occasional("argument_set", of.argument_set);
+  keys.part("cause", of.explanation);
+  keys.occasional("chain", of.chain);
+}
+
+void list_keys(auto& keys, BenchmarkRow& of) {
+  list_keys(keys, static_cast<Subject&>(of));
+  keys.usual("program", of.program);
+  list_keys(keys, of.time);
+  std::string clock = of.host_clock ? "host" : "device";
+  keys.usual("clock", clock);
+  if (clock == "host") of.host_clock = true;
+  keys.usual("cold", of.cold);
+  keys.usual("bytes", of.bytes);
+  keys.derived("bytes_per_second", of.bytes_per_second());
+  keys.usual("launches", of.launches);
+  keys.usual("captured_ns", of.captured_ns);
+  keys.usual("captured_mean_ns", of.mean_ns);
+  keys.usual("snapshot_ns", of.snapshot_ns);
+  keys.usual("weight", of.weight);
+  keys.usual("typical", of.typical);
+  keys.usual("correct", of.correct);
+  list_keys(keys, static_cast<Rivals&>(of));
+}
+
+void list_keys(auto& keys, Configuration& of) {
+  keys.required("flags", of.flags);
+  keys.required("options", of.options);
+  keys.usual("global", of.global);
+  keys.nullable("local", of.local);
+}
+
+void list_keys(auto& keys, TrialRow& of) {
+  list_keys(keys, static_cast<Configuration&>(of));
+  list_keys(keys, of.verdict);
+  keys.required("median_ns", of.median_ns);
+  keys.required("samples", of.samples);
+  keys.required("dropped", of.dropped);
+}
+
+void list_keys(auto& keys, TuningRow& of) {
+  list_keys(keys, static_cast<Subject&>(of));
+  keys.required("trials", of.trials);
+  keys.required("winner", of.winner);
+  keys.required("conclusion", of.conclusion);
+  keys.occasional("whole_chain", of.whole_chain);
+}
+
+void list_keys(auto& keys, ShardRow& of) {
+  keys.required("index", of.index);
+  keys.required("count", of.count);
+  keys.required("selection", of.selection);
+  keys.required("change", of.change);
+  keys.required("source", of.source);
+  keys.required("tolerance", of.tolerance);
+  keys.occasional("rules", of.rules);
+  keys.occasional("reference", of.reference);
+}
+
+void list_keys(auto& keys, Gap& of) {
+  keys.required("launches", of.launches);
+  keys.required("reason", of.reason);
+}
+
+void list_keys(auto& keys, SpecimenSize& of) {
+  keys.required("lines", of.lines);
+  keys.required("code_bytes", of.code_bytes);
+  keys.required("data_bytes", of.data_bytes);
+  keys.required("work_items", of.work_items);
+}
+
+void list_keys(auto& keys, Reduction& of) {
+  keys.required("folder", of.folder);
+  keys.required("process", of.process);
+  keys.required("launch", of.launch);
+  keys.required("kernel", of.kernel);
+  keys.required("device", of.device);
+  keys.required("reference", of.reference);
+  keys.required("before", of.before);
+  keys.required("after", of.after);
+  keys.required("reason", of.failure);
+  keys.part("cause", of.explanation);
+  keys.required("seconds", of.seconds);
+  keys.required("attempts", of.attempts);
+  keys.required("interrupted", of.is_interrupted);
+  keys.required("remarks", of.remarks);
+}
+
+void list_keys(auto& keys, SavedCapture& of) {
+  keys.required("folder", of.folder);
+  keys.required("launches", of.launches);
+  keys.required("device_index", of.device_index);
+}
+
+void list_keys(auto& keys, DeviceList& of) { keys.required("devices", of.devices); }
+
+void list_keys(auto& keys, Report& of) {
+  keys.required("launches", of.launches);
+  keys.required("snapshots", of.snapshots);
+  keys.occasional("capture_id", of.capture_id);
+  keys.occasional("change", of.change);
+  keys.occasional("criteria", of.criteria);
+  keys.occasional("shard", of.shard);
+  keys.required("devices", of.devices);
+  std::vector<ProjectedDevice> projected;
+  for (const DeviceRow& device : of.devices) projected.push_back({device, of.projection(device)});
+  keys.derived("devices", projected);
+  keys.occasional("reference", of.reference);
+  keys.required("results", of.results);
+  keys.required("benchmarks", of.benchmarks);
+  keys.required("tuning", of.tunings);
+  keys.usual("coverage", of.totals);
+  keys.derived("coverage", of.coverage());
+  keys.required("not_snapshotted", of.not_snapshotted);
+  keys.required("unchecked", of.unchecked);
+  keys.occasional("reduction", of.reduction);
+  keys.occasional("carry_over", of.carry_overs);
+  keys.occasional("saved", of.saved);
+  keys.derived("exit_status", of.exit_status());
+}
+
+Json report_json(const Report& report) { return KeyWriter::write(report); }
+
+Json devices_json(const std::vector<DeviceRow>& devices) { return KeyWriter::write(DeviceList{devices}); }
+
+Report report_in(const Json& document) {
+  Report report;
+  KeyReader::read(document, report);
+  return report;
+}
+
+Report times_in(const Json& document) {
+  Report report;
+  KeyReader::read(document.at("benchmarks"), report.benchmarks);
+  for (const Json& row : document.value("results", Json::array())) {
+    if (row.contains("chain")) KeyReader::read(row, report.results.emplace_back());
+  }
+  return report;
+}
+
+}  // namespace clc::results

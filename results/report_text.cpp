@@ -1,0 +1,251 @@
+#include "results/report_text.hpp"
+
+#include <set>
+
+#include "common/base/fmt.hpp"
+#include "common/base/text.hpp"
+#include "launch/rules_file.hpp"
+
+namespace clc::results {
+namespace {
+
+constexpr size_t kProblemsShown = 20;
+
+using Results = std::vector<const ResultRow*>;
+
+// Gathers the results by `key`, in the order that each key first appears.
+template <typename Key>
+std::vector<Results> gathered(const std::vector<ResultRow>& results, Key key) {
+  std::map<std::invoke_result_t<Key, ResultRow>, size_t> places;
+  std::vector<Results> sets;
+  for (const ResultRow& result : results) {
+    const auto [place, is_new] = places.try_emplace(key(result), sets.size());
+    if (is_new) sets.emplace_back();
+    sets[place->second].push_back(&result);
+  }
+  return sets;
+}
+
+void print_kernel_statuses(const Report& report) {
+  Table table({"kernel", "snapshots"});
+  for (const Results& set :
+       gathered(report.results, [](const ResultRow& result) { return display_name(result.kernel); }))
+    table.add_row({display_name(set[0]->kernel), status_cell(set)});
+  fmt::print("\n");
+  table.print();
+}
+
+// "launches 3, 4, 7 and 12 more of process 1"
+std::string launches_text(const Results& set, bool with_process) {
+  constexpr size_t kListed = 4;
+  std::vector<std::string> numbers;
+  for (size_t i = 0; i < std::min(set.size(), kListed); ++i)
+    numbers.push_back(std::to_string(set[i]->launch));
+  return fmt::format("{} {}{}{}", set.size() == 1 ? "launch" : "launches", join(numbers, ", "),
+                     set.size() > kListed ? fmt::format(" and {} more", set.size() - kListed) : "",
+                     with_process ? " of process " + std::to_string(set[0]->process) : "");
+}
+
+bool names_processes(const Report& report) {
+  return std::ranges::any_of(report.results, [](const ResultRow& result) { return result.process != 0; });
+}
+
+// "scale, launches 3, 4, device 1"
+std::string subject_text(const Report& report, const Results& set) {
+  return fmt::format("{}, {}{}", printable(display_name(set[0]->kernel)),
+                     launches_text(set, names_processes(report)),
+                     report.devices.size() > 1 ? ", device " + std::to_string(set[0]->device_index) : "");
+}
+
+// The evidence of a kernel's launches, and for one that has no cause, what is wrong with the first.
+void print_evidence(const Report& report, const Results& set) {
+  constexpr size_t kMostShown = 3;
+  fmt::print("  {}\n", subject_text(report, set));
+  if (set[0]->explanation->cause == Cause::kUnknown) {
+    fmt::print("    {}: {}\n", name_of(set[0]->verdict.status), printable(set[0]->verdict.reason));
+    print_log(set[0]->verdict.log);
+  }
+  std::set<std::string> shown;
+  for (const ResultRow* result : set) {
+    if (shown.size() == kMostShown || !shown.insert(result->explanation->evidence).second) continue;
+    fmt::print("    {}{}\n", shown.size() > 1 ? fmt::format("launch {}: ", result->launch) : "",
+               printable(result->explanation->evidence));
+  }
+}
+
+void print_explanations(const Report& report) {
+  const auto cause_of = [](const ResultRow& result) {
+    return result.explanation ? std::optional(result.explanation->cause) : std::nullopt;
+  };
+  const std::vector<Results> sets = gathered(report.results, [&](const ResultRow& result) {
+    return std::tuple(cause_of(result), result.process, result.device_index, result.kernel);
+  });
+  for (const Results& all : gathered(report.results, cause_of)) {
+    const std::optional<Cause> cause = cause_of(*all[0]);
+    if (!cause) continue;
+    fmt::print("\n{}: {}\n", styled(name_of(*cause), Style::kBad), count_of(all.size(), "launch"));
+    // Kernels that share their next step have it once, behind the last of them.
+    std::string step;
+    const auto print_step = [&] { fmt::print("  next: {}\n", printable(step)); };
+    for (const Results& set : sets) {
+      if (cause_of(*set[0]) != cause) continue;
+      if (!step.empty() && step != set[0]->explanation->next_step) print_step();
+      step = set[0]->explanation->next_step;
+      print_evidence(report, set);
+    }
+    print_step();
+  }
+}
+
+void print_problems(const Report& report) {
+  std::vector<Results> sets = gathered(report.results, [](const ResultRow& result) {
+    return std::tuple(result.process, result.device_index, result.kernel, result.verdict.status,
+                      result.verdict.reason);
+  });
+  std::erase_if(sets, [](const Results& set) { return set[0]->verdict.passed() || set[0]->explanation; });
+  std::stable_partition(sets.begin(), sets.end(),
+                        [](const Results& set) { return is_failure(set[0]->verdict.status); });
+  std::set<std::string> logs_shown;
+  for (size_t i = 0; i < std::min(sets.size(), kProblemsShown); ++i) {
+    const ResultRow& first = *sets[i][0];
+    fmt::print("\n{}: {}\n  {}\n", styled(name_of(first.verdict.status), style_of(first.verdict.status)),
+               subject_text(report, sets[i]), printable(first.verdict.reason));
+    if (logs_shown.insert(first.verdict.log).second) print_log(first.verdict.log);
+  }
+  if (sets.size() > kProblemsShown)
+    fmt::print("\n{} more; --json lists them all\n", sets.size() - kProblemsShown);
+}
+
+void print_hint_to_explain(const Report& report) {
+  const auto asks_why = [](const ResultRow& each) {
+    return is_failure(each.verdict.status) && each.verdict.status != Status::kBuildFailed &&
+           !each.explanation;
+  };
+  if (!report.reduction && std::ranges::any_of(report.results, asks_why))
+    fmt::print("\nAdd --explain to find out why.\n");
+}
+
+void print_settling_rules(const Report& report) {
+  const std::vector<Rule> rules = report.settling_rules();
+  if (rules.empty()) return;
+  fmt::print("\nIf such differences are harmless here, save this in a file and give it to --rules:\n");
+  print_log(rules_text(rules));
+}
+
+void print_coverage(const Report& report) {
+  Table table({"the verdict on", ">rests on launches", ">and argument sets", "to cover more"});
+  const auto share = [](uint64_t part, uint64_t whole) {
+    return Cell(fmt::format("{} of {}", format_count(part), format_count(whole)),
+                part < whole ? Style::kWarning : Style::kPlain);
+  };
+  for (const CoverageRow& row : report.coverage()) {
+    table.add_row({display_name(row.kernel), share(row.launches_judged, row.launches),
+                   share(row.argument_sets_judged, row.argument_sets), row.advice});
+  }
+  if (table.empty()) return;
+  fmt::print("\n");
+  table.print();
+}
+
+void print_launches(const Report& report) {
+  if (report.devices.size() > 1) {
+    print_side_by_side(report);
+  } else {
+    print_kernel_statuses(report);
+  }
+  print_timings(report);
+  print_coverage(report);
+  print_problems(report);
+  print_explanations(report);
+}
+
+void print_reduction(const Reduction& reduction) {
+  fmt::print("\n{}\n  from  {}\n  to    {}\n  {}\n",
+             styled(printable(fmt::format("reduced launch {} into {}, in {:.0f} s and {}", reduction.launch,
+                                          reduction.folder, reduction.seconds,
+                                          count_of(reduction.attempts, "attempt"))),
+                    Style::kBold),
+             reduction.before.text(), reduction.after.text(), printable(reduction.failure));
+  for (const std::string& remark : reduction.remarks)
+    fmt::print("  {}\n", styled(printable(remark), Style::kWarning));
+}
+
+bool is_of_chains(const Report& report) { return !report.results.empty() && report.results.front().chain; }
+
+void print_closing_lines(const Report& report) {
+  fmt::print("\n");
+  for (const Gap& gap : report.not_snapshotted) {
+    fmt::print("{} not replayed: {}\n", count_of(gap.launches, "launch"), printable(gap.reason));
+  }
+  for (const std::string& text : report.unchecked)
+    fmt::print("{}\n", styled(printable(text), Style::kWarning));
+  Results all;
+  size_t ignored = 0;
+  for (const ResultRow& result : report.results) ignored += result.verdict.ignored.size();
+  for (const ResultRow& result : report.results) all.push_back(&result);
+  const Cell statuses = status_cell(all);
+  const size_t too_slow = report.benchmarks_too_slow();
+  fmt::print(
+      "{}{}: {}{}{}\n",
+      report.shard ? fmt::format("Shard {}/{}, ", report.shard->index, report.shard->count) : "",
+      count_of(all.size(), is_of_chains(report) ? "chain" : "replay"), styled(statuses.text, statuses.style),
+      ignored == 0 ? "" : "; " + styled(count_of(ignored, "argument") + " ignored by rules", Style::kWarning),
+      too_slow == 0 ? ""
+                    : "; " + styled(count_of(too_slow, "benchmark") + " past --max-slowdown", Style::kBad));
+}
+
+}  // namespace
+
+Style style_of(Status status) {
+  return is_pass(status) ? Style::kGood : is_failure(status) ? Style::kBad : Style::kWarning;
+}
+
+void print_log(const std::string& log) {
+  for (const std::string& line : split(printable_lines(log), '\n')) fmt::print("    {}\n", line);
+}
+
+Cell status_cell(const std::vector<const ResultRow*>& results) {
+  std::map<Status, uint64_t> counts;
+  for (const ResultRow* result : results) ++counts[result->verdict.status];
+  if (counts.empty()) return "-";
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [status, count] : counts) {
+    parts.push_back(fmt::format("{} {}", format_count(count), name_of(status)));
+  }
+  return {join(parts, ", "), style_of(counts.rbegin()->first)};
+}
+
+void print_device_table(const std::vector<DeviceRow>& devices) {
+  Table table({">device", "type", "name", "platform", "driver"});
+  for (const DeviceRow& device : devices) {
+    table.add_row({std::to_string(device.index), device.type, device.name, device.platform, device.driver});
+  }
+  table.print();
+}
+
+void print_report_text(const Report& report) {
+  if (!report.results.empty()) {
+    print_device_table(report.devices);
+    if (report.reference)
+      fmt::print(
+          "Results are held against what device {}, {}, computes from the same program, edits included, and "
+          "not against the capture.\n",
+          report.reference->index, printable(report.reference->name));
+    is_of_chains(report) ? print_chains(report) : print_launches(report);
+    print_hint_to_explain(report);
+    print_settling_rules(report);
+  }
+  print_closing_lines(report);
+  for (const SavedCapture& each : report.saved)
+    fmt::print("Saved {} with snapshots in {}\n", count_of(each.launches, "launch"), printable(each.folder));
+  if (report.reduction) print_reduction(*report.reduction);
+  for (const auto& [command, remarks] : report.carry_overs) {
+    if (!command.empty())
+      fmt::print("\nTo run the application with this change:\n  {}\n", printable(command));
+    for (const std::string& remark : remarks)
+      fmt::print("{}\n", styled(printable("Note: " + remark), Style::kWarning));
+  }
+}
+
+}  // namespace clc::results
