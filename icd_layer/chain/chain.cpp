@@ -23,7 +23,13 @@ bool is_device_at_rest() { return !Queue::is_any_being_called() && Queue::harves
 
 bool bring_device_to_rest(const Gate::Closure& closure) {
   if (!closure.holds() || InCallback::now()) return false;
-  if (Hazard::any()) return wait_briefly_until(is_device_at_rest);
+  bool is_at_rest = false;
+  const auto is_safe_or_done = [&] {
+    is_at_rest = Hazard::any() && is_device_at_rest();
+    return is_at_rest || !Hazard::any();
+  };
+  if (!wait_briefly_until(is_safe_or_done)) return false;
+  if (is_at_rest) return true;
   const OnSide side(Side::kLayerWaiting);
   Queue::drain_all();
   return true;
@@ -35,30 +41,32 @@ void store_holding(const Api& api, Memory& memory, cl_device_id device, bool is_
   recorder().append(format::Holding{{}, memory.id, MemoryReader(queue.get()).store(memory), is_result});
 }
 
-// A buffer that the application has released cannot be read, though its sub-buffers can.
+// A buffer that the application has released may go with any of its views.
 std::shared_ptr<Memory> outermost(std::shared_ptr<Memory> view) {
-  while (view->parent && (!view->parent->is_released || view->record.kind == format::MemoryKind::Image))
-    view = view->parent;
+  while (view->parent && !view->parent->is_released) view = view->parent;
   return view;
 }
 
-}  // namespace
-
-bool is_open_to_host(Memory& memory) {
-  using format::MemoryKind;
-  const Memory& allocation = memory.allocation();
-  const MemoryKind kind = allocation.record.kind;
-  if (allocation.mappings > 0 || is_one_of(kind, {MemoryKind::UsmHost, MemoryKind::UsmShared})) return true;
-  if (kind == MemoryKind::Svm) return (allocation.record.flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0;
-  return (allocation.flags & CL_MEM_USE_HOST_PTR) != 0;
+// Intel's driver refuses to read the released buffer beneath an image. Only padded rows need that buffer.
+std::shared_ptr<Memory> to_read_last(const std::shared_ptr<Memory>& member) {
+  const format::Memory& record = member->record;
+  return record.row_pitch > record.width * record.pixel_size ? readable(member) : member;
 }
+
+// Whether a destructor callback may be waiting for it to go: its own, its parent's or its context's.
+bool is_awaited(const Memory& memory) {
+  if (memory.destructor_callbacks.were_ever_added()) return true;
+  return memory.parent ? is_awaited(*memory.parent) : handles<Context>().find(memory.context) == nullptr;
+}
+
+}  // namespace
 
 SideQueue::SideQueue(const Api& api, const Memory& memory, cl_device_id device)
     : handle_(make_side_queue(api, memory, device)), queue_(api, handle_.get()) {}
 
 void Chain::open() {
-  const std::lock_guard lock(mutex_);
   members_.clear();
+  has_lost_memory_ = false;
   ++number_;
   recorder().append(format::ChainBegin{});
   is_open_ = true;
@@ -86,22 +94,26 @@ void Chain::end_at_exit() {
 }
 
 void Chain::abandon(const std::string& reason) {
-  if (is_open_.exchange(false)) recorder().append(format::ChainEnd{{}, reason});
+  if (!is_open_.exchange(false)) return;
+  recorder().append(format::ChainEnd{{}, reason});
+  members_.clear();
+}
+
+void Chain::store_kept() {
+  try {
+    for (const Members::Member& member : members_.take_kept()) {
+      if (is_open_ && !is_open_to_host(*member.memory))
+        store_holding(*member.api, *to_read_last(member.memory), member.device, true);
+    }
+  } catch (const std::exception& error) {
+    abandon(error.what());
+  }
 }
 
 void Chain::store_results() {
-  std::string problem;
-  try {
-    const std::lock_guard lock(mutex_);
-    for (const auto& [id, member] : members_) {
-      const std::shared_ptr<Memory> memory = member.memory.lock();
-      if (!is_open_ || !memory || memory->is_released || is_open_to_host(*memory)) continue;
-      store_holding(*member.api, *memory, member.device, true);
-    }
-  } catch (const std::exception& error) {
-    problem = error.what();
-  }
-  abandon(problem);
+  members_.keep_all();
+  store_kept();
+  abandon(has_lost_memory_ ? fmt::format("some was released while {}", kDeviceHeld) : "");
 }
 
 bool Chain::holds(const Memory& view) const {
@@ -109,49 +121,46 @@ bool Chain::holds(const Memory& view) const {
 }
 
 void Chain::store_first_use(const Queue& queue, const std::shared_ptr<Memory>& view, bool overwritten) {
-  if (holds(*view)) return;
   const std::shared_ptr<Memory> whole = outermost(view);
-  // Whoever has the lock may be waiting for the thread that calls back.
-  if (InCallback::now()) fail("a callback was the first to use some memory");
-  const std::lock_guard lock(mutex_);
-  if (holds(*view)) return;
-  if (!overwritten || whole != view) store_holding(queue.api, *whole, queue.device_handle, false);
-  members_[whole->id] = {whole, &queue.api, queue.device_handle};
+  if (whole->chain == number_) return;
+  if (const std::shared_ptr<Memory> stored = readable(whole); !holds(*stored)) {
+    // Whoever has the lock may be waiting for the thread that calls back.
+    if (InCallback::now()) fail("a callback was the first to use some memory");
+    const std::lock_guard lock(first_use_mutex_);
+    if (!holds(*stored) && (!overwritten || stored != view))
+      store_holding(queue.api, *stored, queue.device_handle, false);
+    stored->chain = number_.load();
+  }
+  members_.add(queue, whole);
   whole->chain = number_.load();
 }
 
-void Chain::keep_for_members(cl_context context) {
-  if (!is_open_ || InCallback::now()) return;
-  const std::lock_guard lock(mutex_);
-  for (const auto& [id, member] : members_) {
-    const std::shared_ptr<Memory> memory = member.memory.lock();
-    if (!memory || memory->context != context || memory->is_released || kept_contexts_.contains(id)) continue;
-    member.api->clRetainContext(context);
-    kept_contexts_.try_emplace(id, context, member.api->clReleaseContext);
-    has_kept_contexts_ = true;
-  }
+void Chain::before_context_goes(cl_context context) {
+  members_.keep_context(context);
+  store_released(true);
 }
 
-void Chain::store_before_release(Memory& memory) {
-  if (is_open_ && memory.chain == number_) store_if_at_rest(memory);
-  if (!has_kept_contexts_) return;
-  std::unique_lock lock(mutex_);
-  const auto released_after_unlocking = kept_contexts_.extract(memory.id);
-  lock.unlock();
+void Chain::store_before_release(Memory& memory, bool could_tell) {
+  if (memory.chain == 0) return;
+  const bool is_kept = members_.keep(memory);
+  store_released(is_kept && (could_tell || is_awaited(memory)));
 }
 
-void Chain::store_if_at_rest(Memory& memory) {
-  const Gate::Closure closure;
-  if (InCallback::now()) return;
-  const bool is_at_rest = is_device_at_rest();
-  const std::lock_guard lock(mutex_);
-  const auto member = members_.extract(memory.id);
-  if (!member || !is_open_ || !is_at_rest || is_open_to_host(memory)) return;
-  try {
-    store_holding(*member.mapped().api, memory, member.mapped().device, true);
-  } catch (const std::exception& error) {
-    abandon(error.what());
+void Chain::store_released(bool must_go) {
+  constexpr uint64_t kWorthWaiting = 64 << 20;
+  constexpr uint64_t kMostKept = 1 << 30;
+  const uint64_t kept = members_.kept_bytes();
+  if (kept == 0) return;
+  must_go |= kept > kMostKept;
+  const NoCancellation no_cancellation;
+  if (!InCallback::now()) {
+    const bool waits = must_go || (kept > kWorthWaiting && !Hazard::any());
+    Queue::harvest_all_in_turn();
+    if (!waits && !Queue::are_all_idle()) return;
+    const Gate::Closure closure;
+    if (waits ? bring_device_to_rest(closure) : is_device_at_rest()) return store_kept();
   }
+  if (must_go && !members_.take_kept().empty()) has_lost_memory_ = true;
 }
 
 void Chain::note_launch(format::Choice choice) {
@@ -162,6 +171,7 @@ void Chain::note_launch(format::Choice choice) {
 
 void Chain::note_wait() {
   if (is_followed() && has_commands_.exchange(false)) recorder().append(format::Wait{});
+  store_released();
 }
 
 }  // namespace clc::layer

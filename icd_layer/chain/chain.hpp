@@ -1,14 +1,10 @@
 #pragma once
 
-#include "icd_layer/objects/memory.hpp"
-#include "icd_layer/objects/queue.hpp"
+#include "icd_layer/chain/members.hpp"
 
 namespace clc::layer {
 
 inline bool makes_chains() { return options().snapshots == Options::Snapshots::kChain; }
-
-// Whether a correct program may write it between any two calls.
-bool is_open_to_host(Memory& memory);
 
 // A queue that only the layer uses, so that what it reads waits behind none of the application's commands.
 class SideQueue {
@@ -47,25 +43,21 @@ class Chain {
 
   // Before a command's memory is first used. Throws Error. What is `overwritten` whole need not be read.
   void store_first_use(const Queue& queue, const std::shared_ptr<Memory>& view, bool overwritten = false);
-  void store_before_release(Memory& memory);
-  // Before a context's last release. Intel's driver would make no more queues for it, though its memory lives
-  // on.
-  void keep_for_members(cl_context context);
+  // Its final memory is stored once the device is at rest, and it lives on until then. Not if the application
+  // `could_tell`: it is then waited for, or failing that, lost.
+  void store_before_release(Memory& memory, bool could_tell = false);
+  // That storing. It waits for the device only if much has been released, or if it `must_go` now.
+  void store_released(bool must_go = false);
+  void before_context_goes(cl_context context);
 
   void note_launch(format::Choice choice);
   void note_command() { has_commands_ = true; }
   void note_wait();
 
  private:
-  struct Member {
-    std::weak_ptr<Memory> memory;
-    const Api* api = nullptr;
-    cl_device_id device = nullptr;
-  };
-
   void open();
   void store_results();
-  void store_if_at_rest(Memory& memory);
+  void store_kept();
   bool holds(const Memory& view) const;
 
   std::atomic<bool> is_open_ = false;
@@ -73,10 +65,9 @@ class Chain {
   std::atomic<bool> has_commands_ = false;  // since the last wait
   std::atomic<uint64_t> number_ = 0;
   std::once_flag first_context_;
-  std::mutex mutex_;
-  std::map<Id, Member> members_;
-  std::atomic<bool> has_kept_contexts_ = false;
-  std::map<Id, std::unique_ptr<_cl_context, decltype(Api::clReleaseContext)>> kept_contexts_;  // by memory
+  std::mutex first_use_mutex_;
+  Members members_;
+  std::atomic<bool> has_lost_memory_ = false;
 };
 
 inline Chain& chain() { return per_process<Chain>(); }

@@ -26,6 +26,7 @@ bool Hazard::any_host_code() { return per_process<HazardCounts>().host_code > 0;
 void DestructorCallbacks::add(std::shared_ptr<Hazard> once_due) {
   const std::lock_guard lock(mutex_);
   callbacks_.push_back(std::move(once_due));
+  were_ever_added_ = true;
 }
 
 bool DestructorCallbacks::fall_due() {

@@ -51,8 +51,10 @@ class DestructorCallbacks {
   void add(std::shared_ptr<Hazard> once_due);
   // Returns whether there are any.
   bool fall_due();
+  bool were_ever_added() const { return were_ever_added_; }
 
  private:
+  std::atomic<bool> were_ever_added_ = false;
   std::mutex mutex_;
   std::vector<std::shared_ptr<Hazard>> callbacks_;
 };

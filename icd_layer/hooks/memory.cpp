@@ -238,10 +238,12 @@ constexpr auto kCreateFromGraphics = [](auto& next, auto...) {
 };
 
 constexpr auto kBeforeMemoryGoes = [](const Api& api, Memory& memory) {
-  // Our events must not delay its callbacks.
-  if (memory.destructor_callbacks.fall_due()) Queue::harvest_all();
   const bool has_address = memory.parent && memory.parent->handle == memory.handle;
-  chain().store_before_release(has_address ? *memory.parent : memory);
+  // First, since its callbacks are hazards once they are due.
+  chain().store_before_release(has_address ? *memory.parent : memory,
+                               memory.destructor_callbacks.were_ever_added());
+  // Our events must not delay them.
+  if (memory.destructor_callbacks.fall_due()) Queue::harvest_all();
   if (has_address) give_up_device_address(api, *memory.parent);
 };
 

@@ -74,7 +74,10 @@ constexpr auto kFree = [](auto& next, cl_context context, void* pointer) {
 
 // Applications rely on it to wait for the kernels that use the memory.
 constexpr auto kBlockingFree = [](auto& next, cl_context context, void* pointer) {
-  if (const std::shared_ptr<Lease> lease = lease_at(context, pointer)) lease->wait_for_readers();
+  if (const std::shared_ptr<Lease> lease = lease_at(context, pointer)) {
+    chain().store_before_release(*lease->memory, true);
+    lease->wait_for_readers();
+  }
   return kFree(next, context, pointer);
 };
 
@@ -110,14 +113,14 @@ constexpr auto kEnqueueSvmFree = [](auto& next, cl_command_queue handle, cl_uint
                                     cl_event* event) {
   Queue* const queue = Queue::to_record(next.api, handle);
   if (queue == nullptr) return next();
-  // The application's own function frees through clSVMFree, if at all.
-  Command command(*queue, function != nullptr ? Command::Writes::kAsHostCode : Command::Writes::kNamedMemory);
-
   // Looked up first: once the driver has the command, an address may be given out again.
   std::vector<std::shared_ptr<Lease>> leases;
   for (cl_uint i = 0; freed != nullptr && function == nullptr && i < count; ++i) {
     if (auto lease = lease_at(queue->context, freed[i])) leases.push_back(std::move(lease));
   }
+  for (const auto& lease : leases) chain().store_before_release(*lease->memory);
+  // The application's own function frees through clSVMFree, if at all.
+  Command command(*queue, function != nullptr ? Command::Writes::kAsHostCode : Command::Writes::kNamedMemory);
   std::unique_ptr<FreeCallback> applications;
   if (function != nullptr) {
     applications = std::make_unique<FreeCallback>(FreeCallback{function, data});

@@ -139,9 +139,9 @@ void hook_queues() {
   // An event that we still held would keep the context or the queue alive.
   hook_references<Context, ObjectKind::kContext, &Api::clRetainContext, &Api::clReleaseContext>(
       [](const Api&, Context& context) {
+        chain().before_context_goes(context.handle);
         const bool is_idle = Queue::harvest_all();
         release_hashers(context.handle);
-        chain().keep_for_members(context.handle);
         if (context.destructor_callbacks.fall_due() && !is_idle) harvest_in_background();
         if (is_idle && !Queue::is_any_held_in(context.handle)) std::exchange(context.unpin_loader, [] {})();
       });
@@ -155,6 +155,7 @@ void hook_queues() {
     if (name != CL_CONTEXT_REFERENCE_COUNT) return next();
     Queue::harvest_all();
     release_hashers(handle);
+    chain().store_released();
     return next();
   });
   hook<&Api::clCreateSubDevices>(

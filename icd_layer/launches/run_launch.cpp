@@ -93,6 +93,10 @@ cl_int run_in_chain(const Launch& launch, const Site& site, uint64_t host_ns, co
     } else {
       chain().begin(closure);
       for (const auto& region : plan.regions) chain().store_first_use(launch.queue, region);
+      // An image's region is the buffer beneath it, which may have been released.
+      for (const Slot& slot : launch.kernel.slots) {
+        if (slot.memory) chain().store_first_use(launch.queue, slot.memory);
+      }
       reach = reach_of(plan);
     }
   } catch (const std::exception& error) {
@@ -125,6 +129,7 @@ std::optional<cl_int> run_without_snapshot(const Launch& launch, const Site& sit
                                                             uint64_t host_ns) {
   const NoCancellation no_cancellation;
   Queue::harvest_all_in_turn();
+  chain().store_released();
   if (!InCallback::now() && !chain().is_open()) let_callbacks_return();
   const Gate::Closure closure;
   if (choose(site, launch.kernel) != Choice::kChosen) return std::nullopt;

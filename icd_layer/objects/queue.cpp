@@ -163,6 +163,12 @@ bool Queue::is_any_being_called() {
   return std::ranges::any_of(*queue_lists().busy(), &Queue::is_being_called);
 }
 
+bool Queue::are_all_idle() {
+  return std::ranges::none_of(*queue_lists().busy(), [](const auto& queue) {
+    return queue->is_being_called() || queue->in_flight_ > 0;
+  });
+}
+
 bool Queue::is_any_held_in(cl_context context) {
   return std::ranges::any_of(queue_lists().all(), [&](const auto& queue) {
     return queue->context == context && !queue->is_released;

@@ -69,6 +69,8 @@ class Queue : public Object, public std::enable_shared_from_this<Queue> {
 
   bool is_being_called() const { return calls_ > 0; }
   static bool is_any_being_called();
+  // As the last harvest left them.
+  static bool are_all_idle();
   // By the application.
   static bool is_any_held_in(cl_context context);
 

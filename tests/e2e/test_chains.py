@@ -142,13 +142,11 @@ def test_memory_that_the_host_can_reach_hides_no_fault(tmp_path, mode, scene):
     assert result["chain"]["wrong_read_backs"] >= 1 and result["chain"]["inferred_bytes"] == 0
 
 
-def test_a_launch_that_leads_to_no_check_is_no_pass(tmp_path):
+def test_memory_that_is_released_before_its_launch_runs_is_checked(tmp_path):
     stepping.capture(tmp_path / "c", CHAIN, "released")
-    assert "1 launch went unchecked, from launch 1 on" in clreplay(tmp_path / "c", "--no-bench", status=3).stdout
-    harness.run(harness.tool("clinspect"), "export", tmp_path / "c", "--format", "c", "--launches", "0-1",
-                "-o", tmp_path / "p")
-    assert "went unchecked" in harness.run("sh", "-c", "cc *.c -lOpenCL -lm && ./a.out",
-                                           cwd=tmp_path / "p", status=3).stdout
+    assert only_chain(tmp_path / "c")["status"] == "exact"
+    result = only_chain(tmp_path / "c", *edit(tmp_path, "+= 1", "+= 2"), status=1)
+    assert list(wrong(result)) == ["state of warm_up, at the end"]
 
 
 @MODES
