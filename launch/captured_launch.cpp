@@ -34,14 +34,14 @@ GapInSnapshot gap_in_snapshot(const format::Process& process, const format::Laun
 }  // namespace
 
 CapturedLaunch::CapturedLaunch(CaptureTypes& types, const format::ContentReader& reader,
-                               format::LaunchRef reference)
+                               format::LaunchRef reference, RegionChoice others)
     : process(*reference.process),
       launch(*reference.launch),
       kernel(process.kernel_of(launch)),
       program(process.program_of(kernel)),
       arguments(types.arguments(process, launch)),
       caveats(types.caveats(process, launch)),
-      ranges(memory_ranges(&reader, reference, arguments)) {}
+      ranges(memory_ranges(&reader, reference, arguments, std::move(others))) {}
 
 std::string CapturedLaunch::why_cannot_run() const {
   if (launch.snapshot == nullptr) return gap_in_snapshot(process, launch).for_verdict;

@@ -8,7 +8,8 @@ namespace clc {
 class CapturedLaunch {
  public:
   // `reader` is that of the launch's process, and must outlive this.
-  CapturedLaunch(CaptureTypes& types, const format::ContentReader& reader, format::LaunchRef reference);
+  CapturedLaunch(CaptureTypes& types, const format::ContentReader& reader, format::LaunchRef reference,
+                 RegionChoice others = std::nullopt);
 
   // Why no device can run it again; empty if one may.
   std::string why_cannot_run() const;

@@ -1,7 +1,6 @@
 #include "launch/memory_ranges.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "common/base/fmt.hpp"
 #include "common/values/nonfinite.hpp"
@@ -20,9 +19,13 @@ class RangeCutter {
         snapshot_(*launch.launch->snapshot),
         arguments_(arguments) {}
 
-  std::vector<MemoryRange> cut() && {
+  std::vector<MemoryRange> cut(RegionChoice chosen) && {
     for (size_t index = 0; index < arguments_.size(); ++index) add_argument(index);
-    for (size_t region = 0; region < snapshot_.inputs.regions.size(); ++region) add_rest_of(region);
+    if (chosen) {
+      add_rest_of(*chosen);
+    } else {
+      for (size_t region = 0; region < snapshot_.inputs.regions.size(); ++region) add_rest_of(region);
+    }
     return std::move(ranges_);
   }
 
@@ -64,6 +67,15 @@ class RangeCutter {
     add({Role::kArgument, argument.name, index, argument.type, argument.why_untyped, &view}, place->first,
         view.offset + argument.offset, view.offset + end)
         .indexable_size = end_of_type - argument.offset;
+  }
+
+  void add_rest_of(std::set<size_t>& regions) {
+    for (const MemoryRange& range : ranges_) regions.insert(range.region);
+    size_t next = 0;
+    for (const size_t region : regions) {
+      indirect_count_ += region - std::exchange(next, region + 1);  // those left out keep their numbers
+      add_rest_of(region);
+    }
   }
 
   void add_rest_of(size_t region) {
@@ -119,9 +131,9 @@ MemoryRange MemoryRange::as_indexed() const {
 }
 
 std::vector<MemoryRange> memory_ranges(const format::ContentReader* reader, format::LaunchRef launch,
-                                       std::span<const TypedArgument> arguments) {
+                                       std::span<const TypedArgument> arguments, RegionChoice others) {
   if (launch.launch->snapshot == nullptr) return {};
-  return RangeCutter(reader, launch, arguments).cut();
+  return RangeCutter(reader, launch, arguments).cut(std::move(others));
 }
 
 bool may_hide_floats(const MemoryRange& range) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "launch/capture_types.hpp"
 #include "launch/stored_bytes.hpp"
 
@@ -31,11 +33,15 @@ struct MemoryRange {
   MemoryRange as_indexed() const;
 };
 
+// Of a snapshot's regions that no argument points into, the indices of those that get a range; or else all.
+using RegionChoice = std::optional<std::set<size_t>>;
+
 // One for each memory argument that the snapshot holds, in order, so aliases overlap. Then the rest of the
 // snapshot, by its allocations' order of creation. Empty without a snapshot.
 // Without a `reader`, they only say where they are.
 std::vector<MemoryRange> memory_ranges(const format::ContentReader* reader, format::LaunchRef launch,
-                                       std::span<const TypedArgument> arguments);
+                                       std::span<const TypedArgument> arguments,
+                                       RegionChoice others = std::nullopt);
 
 // Whether it may hold floats that its type does not show. Plain bytes often do, as in OpenCV.
 bool may_hide_floats(const MemoryRange& range);

@@ -24,6 +24,15 @@ std::optional<Area> checked_area(const Process& process, const schema::Box* box)
   return area;
 }
 
+void add_pointer_set(Process& process, const schema::PointerSet& stored) {
+  PointerSet set;
+  stored.UnPackTo(&set);
+  if (set.base != 0) referent(process.links.pointer_sets, set.base);
+  for (const Id id : set.changes) require_sense(is_pointer_memory(referent(process.memory, id).kind));
+  require_sense(std::ranges::adjacent_find(set.changes, std::greater_equal()) == set.changes.end());
+  require_sense(set.id != 0 && process.links.pointer_sets.try_emplace(stored.id(), std::move(set)).second);
+}
+
 }  // namespace
 
 void add_link(Process& process, const Transfer& transfer, const Move& move) {
@@ -52,7 +61,12 @@ void add_link(Process& process, const Transfer& transfer, const Cargo& cargo) {
 
 void add_link(Process& process, const Launch& launch, Reach reach) {
   for (const Id region : reach.regions) referent(process.memory, region);
-  check_reached(process, launch, outline_of(reach));
+  // A set is worked out only for a chain that runs, which then checks the same.
+  if (reach.pointers != 0) {
+    require_sense(reach.indirect.empty() && process.links.pointer_sets.contains(reach.pointers));
+  } else {
+    check_reached(process, launch, outline_of(reach));
+  }
   require_sense(!process.links.reaches.contains(launch.place));
   process.links.reaches[launch.place] = std::move(reach);
 }
@@ -73,6 +87,8 @@ bool add_link(Process& process, uint64_t place, const schema::Record& record) {
     require_sense(referent(process.memory, holding->memory()).size ==
                   referent(process.contents, holding->content()).size);
     holding->UnPackTo(&links.holdings[place]);
+  } else if (const auto* set = record.body_as_PointerSet()) {
+    add_pointer_set(process, *set);
   } else {
     return false;
   }

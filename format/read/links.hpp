@@ -12,7 +12,7 @@ void add_link(Process& process, const Launch& launch, Reach reach);
 // For any other record. Returns whether it is a link.
 bool add_link(Process& process, uint64_t place, const schema::Record& record);
 
-// As a snapshot whose regions have no contents.
+// As a snapshot whose regions have no contents, and without its PointerSet.
 Snapshot outline_of(const Reach& reach);
 
 }  // namespace clc::format

@@ -84,6 +84,7 @@ struct Links {
   std::map<uint64_t, Route> routes;      // by the place of their transfer
   std::map<uint64_t, Holding> holdings;  // by place
   std::vector<uint64_t> waits;           // places
+  std::map<Id, PointerSet> pointer_sets;
 
   // Null if the record at `place` is in none.
   const RecordedChain* chain_at(uint64_t place) const;

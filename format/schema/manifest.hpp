@@ -9,7 +9,7 @@
 namespace clc::format {
 
 constexpr int kMajorVersion = 1;
-constexpr int kMinorVersion = 4;
+constexpr int kMinorVersion = 5;
 
 // A capture with a feature that a reader of version 1 would misread has this major version instead, so that
 // such a reader refuses it. It names its features, so that a reader can refuse one that it does not know.
@@ -17,7 +17,9 @@ constexpr int kMajorVersionWithNeeds = 2;
 constexpr const char* kNeedsTriggers = "triggers";
 constexpr const char* kNeedsChains = "chains";
 constexpr const char* kNeedsCuts = "cuts";
-constexpr std::array<std::string_view, 3> kKnownNeeds{kNeedsTriggers, kNeedsChains, kNeedsCuts};
+constexpr const char* kNeedsPointerSets = "pointer_sets";
+constexpr std::array<std::string_view, 4> kKnownNeeds{kNeedsTriggers, kNeedsChains, kNeedsCuts,
+                                                      kNeedsPointerSets};
 
 // The options that change the application. Each has a line for each time that it was given. A notice about
 // one begins with the flag and that line.

@@ -40,6 +40,7 @@ using Wait = schema::WaitT;
 using ChainBegin = schema::ChainBeginT;
 using ChainEnd = schema::ChainEndT;
 using Reach = schema::ReachT;
+using PointerSet = schema::PointerSetT;
 using Holding = schema::HoldingT;
 using Cut = schema::CutT;
 using Patch = schema::PatchT;

@@ -1,5 +1,6 @@
 #include "icd_layer/launches/run_launch.hpp"
 
+#include "format/write/pointer_set_history.hpp"
 #include "icd_layer/chain/chain.hpp"
 #include "icd_layer/core/gate.hpp"
 #include "icd_layer/snapshot/nonfinite_check.hpp"
@@ -72,13 +73,30 @@ cl_int take_snapshot(const Launch& launch, uint64_t serial, bool holds_gate) {
   return launch_with_queued_snapshot(launch, serial, std::move(plan));
 }
 
+struct PointerSets {
+  std::mutex mutex;
+  format::PointerSetHistory history;
+};
+
+Id record_pointer_set(std::vector<Id> allocations) {
+  auto& sets = per_process<PointerSets>();
+  const std::lock_guard lock(sets.mutex);
+  if (const Id known = sets.history.find(allocations)) return known;
+  const Id id = recorder().new_id();
+  recorder().append(sets.history.add(id, std::move(allocations)));
+  return id;
+}
+
 format::Reach reach_of(const SnapshotPlan& plan) {
   format::Reach reach;
+  // With those that arguments point into, so that the set stays the same when the arguments change.
+  std::vector<Id> pointers;
   for (const auto& region : plan.regions) {
-    reach.regions.push_back(region->id);
+    const bool is_in_set = !plan.indirect.empty() && format::is_pointer_memory(region->record.kind);
+    (is_in_set ? pointers : reach.regions).push_back(region->id);
     reach.open |= is_open_to_host(*region);
   }
-  reach.indirect = plan.indirect;
+  if (!pointers.empty()) reach.pointers = record_pointer_set(std::move(pointers));
   for (const format::Caveat& caveat : plan.caveats)
     reach.caveats.push_back(std::make_unique<format::Caveat>(caveat));
   reach.held = Hazard::any_lasting();

@@ -101,7 +101,7 @@ Options Options::parse(const OptionTexts& texts) {
 format::Manifest Options::manifest(std::string job, std::vector<std::string> command) const {
   format::Manifest made{.job = std::move(job), .command = std::move(command), .options = texts};
   if (has_trigger) made.needs.insert(format::kNeedsTriggers);
-  if (snapshots == Snapshots::kChain) made.needs.insert(format::kNeedsChains);
+  if (snapshots == Snapshots::kChain) made.needs.insert({format::kNeedsChains, format::kNeedsPointerSets});
   return made;
 }
 

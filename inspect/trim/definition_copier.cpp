@@ -89,6 +89,15 @@ void DefinitionCopier::copy_memory(Id id) {
   append(memory);
 }
 
+void DefinitionCopier::copy_pointer_set(Id id) {
+  std::vector<const format::PointerSet*> sets;
+  for (; is_new(id); id = sets.back()->base) sets.push_back(&process_.links.pointer_sets.at(id));
+  for (; !sets.empty(); sets.pop_back()) {
+    for (const Id allocation : sets.back()->changes) copy_memory(allocation);
+    append(*sets.back());
+  }
+}
+
 void DefinitionCopier::copy_sampler(Id id) {
   if (is_new(id)) append(process_.samplers.at(id));
 }

@@ -25,6 +25,7 @@ class DefinitionCopier {
   void copy_queue(Id id);
   void copy_site(const format::Site& site);
   void copy_memory(Id id);
+  void copy_pointer_set(Id id);
   void copy_sampler(Id id);
   void copy_content(Id id);
   void copy_name(Id id);

@@ -80,6 +80,7 @@ class ExtractWriter {
       format::Reach reach = found->second;
       reach.serial = launch.number;
       for (const Id region : reach.regions) out_.copy_memory(region);
+      out_.copy_pointer_set(reach.pointers);
       out_.append(reach);
     }
     if (launch.snapshot != nullptr) add_snapshot(launch);

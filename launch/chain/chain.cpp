@@ -4,8 +4,9 @@
 
 #include "common/base/text.hpp"
 #include "common/opencl/cl_names.hpp"
-#include "format/read/links.hpp"
 #include "launch/chain/chain_memory.hpp"
+#include "launch/chain/checks.hpp"
+#include "launch/chain/outlines.hpp"
 
 namespace clc {
 namespace {
@@ -29,22 +30,33 @@ class ChainBuilder {
   void build() {
     if (recorded_ != nullptr && !process_.damage.empty()) cannot_chain("{}", process_.damage.front().what);
     const std::vector<ChainCommand> commands = commands_in_order(span_);
+    std::vector<uint64_t> host_ns;  // of each step's command
+    uint64_t now = 0;
     for (const ChainCommand& command : commands) {
       if (command.launch != nullptr) {
+        now = command.launch->host_ns;
         add_launch(*command.launch);
       } else if (command.holding != nullptr) {
         add_holding(*command.holding);
       } else if (command.transfer == nullptr) {
         add(Step::kWait);
-      } else if (!add_transfer(*command.transfer)) {
-        chain_.why_unverifiable = fmt::format(
-            "the chain breaks off at a transfer after launch {}, whose bytes were not stored", latest_);
-        break;
+      } else {
+        now = command.transfer->host_ns;
+        if (!add_transfer(*command.transfer))
+          break_ = fmt::format(
+              "the chain breaks off at a transfer after launch {}, whose bytes were not stored", latest_);
       }
+      host_ns.resize(chain_.steps.size(), now);
+      if (!break_.empty()) break;
     }
+    if (!has_begun_) cannot_chain("{}", why_cut_short());
     memory_.add_final_checks(add(Step::kOnlyCheck).checks);
-    const bool is_whole = recorded_ == nullptr || (recorded_->problem.empty() && process_.cuts.empty() &&
-                                                   recorded_->end <= process_.place_after(span_.last));
+    host_ns.push_back(now);
+    move_checks_to_releases(chain_, host_ns);
+    const bool has_end = recorded_ != nullptr && recorded_->end <= process_.place_after(span_.last);
+    if (has_end) chain_.lacks_final_memory = recorded_->problem;
+    const bool is_whole =
+        recorded_ == nullptr || (has_end && recorded_->problem.empty() && process_.cuts.empty());
     if (!is_whole && std::ranges::any_of(commands, &ChainCommand::is_held))
       chain_.doubt =
           "the application held commands back, perhaps until later ones had run that are not in this chain";
@@ -52,8 +64,7 @@ class ChainBuilder {
       chain_.why_unverifiable =
           "nothing was compared: the application read nothing back, and the capture has no final memory for "
           "these launches";
-      if (recorded_ != nullptr && !recorded_->problem.empty())
-        chain_.why_unverifiable += ": " + recorded_->problem;
+      if (const std::string cause = why_cut_short(); !cause.empty()) chain_.why_unverifiable += ": " + cause;
     }
     if (chain_.why_unverifiable.empty()) chain_.unchecked = describe_unchecked();
   }
@@ -66,28 +77,26 @@ class ChainBuilder {
                        [](const ChainStep& step) { return !step.checks.empty(); });
   }
 
-  // Backwards from the checks: a launch may have a part in one if it reaches memory that leads there.
+  std::string why_cut_short() const {
+    const std::string problem = recorded_ != nullptr ? recorded_->problem : "";
+    return break_ + (break_.empty() || problem.empty() ? "" : ": ") + problem;
+  }
+
   std::string describe_unchecked() const {
-    std::set<Id> leading;
-    std::set<uint64_t> unchecked;
-    for (size_t index = chain_.steps.size(); index-- > chain_.lead_in;) {
-      const ChainStep& step = chain_.steps[index];
-      for (const ChainCheck& check : step.checks) leading.insert(check.area.memory);
-      if (step.kind == Step::kCopy && leading.contains(step.target.memory))
-        leading.insert(step.source.memory);
-      if (step.launch == nullptr) continue;
-      const auto leads = [&](const MemoryRange& range) { return leading.contains(range.memory->allocation); };
-      if (std::ranges::any_of(step.launch->ranges, leads)) {
-        for (const MemoryRange& range : step.launch->ranges) leading.insert(range.memory->allocation);
-      } else {
-        unchecked.insert(step.launch->launch.number);
-      }
+    std::set<uint64_t> unchecked = unchecked_launches(chain_);
+    std::vector<bool> is_run(span_.last - span_.first + 1);
+    for (const CapturedLaunch& each : chain_.launches) {
+      if (each.launch.number >= span_.first) is_run[each.launch.number - span_.first] = true;
     }
-    if (unchecked.empty()) return "";
+    bool is_cut_short = !break_.empty();
+    for (uint64_t number = span_.first; number <= span_.last; ++number) {
+      if (!is_run[number - span_.first]) is_cut_short |= unchecked.insert(number).second;
+    }
+    if (unchecked.empty()) return is_cut_short ? why_cut_short() : "";
     return fmt::format(
-        "{} went unchecked, from launch {} on: nothing of their memory was read back later, or is in the "
-        "capture at the end",
-        count_of(unchecked.size(), "launch"), *unchecked.begin());
+        "{} went unchecked, from launch {} on: {}", count_of(unchecked.size(), "launch"), *unchecked.begin(),
+        is_cut_short ? why_cut_short()
+                     : "nothing of their memory was read back later, or is in the capture at the end");
   }
 
   Area in_allocation(Area area) const {
@@ -126,19 +135,12 @@ class ChainBuilder {
   }
 
   const CapturedLaunch& keep(const format::Launch& launch, const format::Reach* reach) {
-    const format::Launch* whole_launch = &launch;
-    if (launch.snapshot == nullptr) {
-      if (reach == nullptr)
-        cannot_chain("launch {} has no snapshot: {}", launch.number, process_.why_no_snapshot(launch));
-      if (reach->open)
-        cannot_chain("launch {} lacks the snapshot that its memory needs: {}", launch.number,
-                     process_.why_no_snapshot(launch));
-      auto& [copy, outline] = chain_.outlined.emplace_back(launch, format::outline_of(*reach));
-      copy.snapshot = &outline;
-      whole_launch = &copy;
-    }
-    const CapturedLaunch& captured =
-        chain_.launches.emplace_back(types_, reader_, format::LaunchRef{&process_, whole_launch});
+    if (launch.snapshot == nullptr && reach == nullptr)
+      cannot_chain("launch {} has no snapshot: {}", launch.number, process_.why_no_snapshot(launch));
+    auto [whole_launch, others] =
+        launch.snapshot != nullptr ? Outlines::Outlined{&launch} : outlines_.add(launch, *reach);
+    const CapturedLaunch& captured = chain_.launches.emplace_back(
+        types_, reader_, format::LaunchRef{&process_, whole_launch}, std::move(others));
     if (const std::string obstacle = captured.why_cannot_run(); !obstacle.empty())
       cannot_chain("launch {} cannot run: {}", launch.number, obstacle);
     if (launch.timing.state == format::State::kFailed)
@@ -148,6 +150,10 @@ class ChainBuilder {
       if (!range.memory->variable.empty())
         cannot_chain("launch {} has a program-scope variable that the host reached, {}", launch.number,
                      range.memory->variable);
+    }
+    for (const TypedArgument& argument : captured.arguments) {
+      if (argument.memory != nullptr && !process_.locate(*whole_launch->snapshot, *argument.memory))
+        cannot_chain("the capture lacks memory of launch {}", launch.number);
     }
     return captured;
   }
@@ -166,15 +172,19 @@ class ChainBuilder {
   void add_launch(const format::Launch& launch) {
     const auto entry = process_.links.reaches.find(launch.place);
     const format::Reach* reach = entry != process_.links.reaches.end() ? &entry->second : nullptr;
+    if (launch.snapshot == nullptr && reach != nullptr && reach->open) {
+      break_ = fmt::format("launch {} lacks the snapshot that its memory needs: {}", launch.number,
+                           process_.why_no_snapshot(launch));
+      return;
+    }
     const CapturedLaunch& captured = keep(launch, reach);
     take_caveats(captured);
     const format::Snapshot& snapshot = *captured.launch.snapshot;
-    for (const format::Region& region : snapshot.inputs.regions) {
-      if (launch.snapshot != nullptr) {
+    if (launch.snapshot != nullptr) {
+      for (const format::Region& region : snapshot.inputs.regions)
         catch_up(whole(region.memory()), region.content());
-      } else if (!is_on_device(whole(region.memory()))) {
-        cannot_chain("the capture lacks memory of launch {}", launch.number);
-      }
+    } else if (!memory_.compute(snapshot)) {
+      cannot_chain("the capture lacks memory of launch {}", launch.number);
     }
     if (launch.number >= span_.first && !std::exchange(has_begun_, true))
       chain_.lead_in = chain_.steps.size();
@@ -185,19 +195,13 @@ class ChainBuilder {
       for (const format::Region& region : snapshot.outputs->regions)
         memory_.set(whole(region.memory()),
                     {.kind = Known::kStored, .content = region.content(), .is_result = true});
-    } else {
+    } else if (launch.snapshot != nullptr) {
       // Between snapshots, the next one must make up for whatever else happens meanwhile.
       for (const format::Region& region : snapshot.inputs.regions)
         memory_.set(whole(region.memory()), {recorded_ != nullptr ? Known::kComputed : Known::kStale});
     }
     if (chain_.doubt.empty() && recorded_ == nullptr)
       chain_.doubt = process_.concurrent_writer(launch).value_or("");
-  }
-
-  bool is_on_device(const Area& area) {
-    const auto patches = memory_.within(area);
-    return std::ranges::all_of(
-        patches, [](const auto& patch) { return patch.value && patch.value->kind != Known::kStale; });
   }
 
   // Brings the device to what the capture saw there, and leaves alone what the chain has computed.
@@ -290,6 +294,8 @@ class ChainBuilder {
   const format::RecordedChain* const recorded_;
   const format::Process& process_ = chain_.process;
   ChainMemory memory_{process_, reader_};
+  Outlines outlines_{chain_};
+  std::string break_;  // why the chain cannot go on
   std::set<Id> builds_;
   uint64_t latest_ = span_.first;  // launch
   bool has_begun_ = false;

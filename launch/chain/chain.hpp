@@ -45,14 +45,19 @@ struct Chain {
   size_t lead_in = 0;  // the steps before the span's first launch
 
   std::string why_unverifiable;
-  std::string unchecked;  // of launches that could be wrong though every check passes
+  std::string unchecked;  // of launches that could be wrong though every check passes, or that are cut off
   std::string doubt;      // why a difference proves nothing
   // Bytes that changed between two snapshots in an unknown way, and are written as they were captured.
   uint64_t inferred_writes = 0;
 
-  // In the order of the steps. A launch without a snapshot has ranges too, but they hold no bytes.
+  // In the order of the steps, and fewer than the span's if the chain breaks off. A launch without a snapshot
+  // has ranges too, but they hold no bytes. Of many allocations that no argument points into, each is among
+  // the ranges of only the first such launch to reach it.
   std::deque<CapturedLaunch> launches;
-  std::deque<std::pair<format::Launch, format::Snapshot>> outlined;  // what those stand on
+  // What those stand on. Launches with an equal Reach share the snapshot of the first.
+  std::deque<std::pair<format::Launch, format::Snapshot>> outlined;
+  // Why the capture lacks final memory that would be checked here.
+  std::string lacks_final_memory;
 };
 
 }  // namespace clc

@@ -16,12 +16,14 @@ StoredBytes part_of(StoredBytes bytes, uint64_t from, uint64_t size) {
 }  // namespace
 
 void ChainMemory::set(const Area& area, Bytes bytes) {
+  changed_.push_back(area.memory);
   const uint64_t step = area.run_length();
   for (uint64_t at = 0; at < area.size(); at += step, bytes.offset += step)
     bytes_[area.memory].set(area.place_of(at), area.place_of(at) + step, bytes);
 }
 
 void ChainMemory::copy(const Area& source, const Area& target) {
+  changed_.push_back(target.memory);
   const uint64_t step = std::min(source.run_length(), target.run_length());
   for (uint64_t at = 0; at < source.size(); at += step) {
     const uint64_t begin = source.place_of(at);
@@ -34,6 +36,31 @@ void ChainMemory::copy(const Area& source, const Area& target) {
       if (patch.value) types_[target.memory].set(patch.begin + shift, patch.end + shift, *patch.value);
     }
   }
+}
+
+bool ChainMemory::compute(const format::Snapshot& outline) {
+  bool is_on_device = true;
+  const auto compute_view = [&](const format::Memory& view) {
+    Patchwork<Bytes>& bytes = bytes_[view.allocation];
+    for (const Patch& patch : bytes.within(view.offset, view.offset + view.size))
+      is_on_device &= patch.value && patch.value->kind != Bytes::Kind::kStale;
+    bytes.set(view.offset, view.offset + view.size, {Bytes::Kind::kComputed});
+  };
+  const std::vector<format::Region>& regions = outline.inputs.regions;
+  const auto allocation_of = [&](const format::Region& each) {
+    return process_.memory.at(each.memory()).allocation;
+  };
+  const auto [last, is_new] = computed_at_.try_emplace(&outline);
+  const auto since = std::span(changed_).subspan(std::exchange(last->second, changed_.size()));
+  if (is_new || since.size() >= regions.size()) {
+    for (const format::Region& region : regions) compute_view(process_.memory.at(region.memory()));
+    return is_on_device;
+  }
+  for (const format::Id allocation : since) {
+    for (const format::Region& region : std::ranges::equal_range(regions, allocation, {}, allocation_of))
+      compute_view(process_.memory.at(region.memory()));
+  }
+  return is_on_device;
 }
 
 void ChainMemory::take_types(const CapturedLaunch& launch) {

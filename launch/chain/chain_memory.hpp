@@ -33,6 +33,9 @@ class ChainMemory {
   std::vector<Patch> within(const Area& area) { return bytes_[area.memory].within(area.offset, area.end()); }
   void set(const Area& area, Bytes bytes);
   void copy(const Area& source, const Area& target);
+  // A launch may have written all that it reaches. Returns false if the device lacked some of that.
+  // The regions must be in the order of their allocations.
+  bool compute(const format::Snapshot& outline);
   void take_types(const CapturedLaunch& launch);
 
   // The stretches of a stored or filled patch in which `now` differs from it, counted from its start.
@@ -59,6 +62,9 @@ class ChainMemory {
   const format::ContentReader& reader_;
   std::map<format::Id, Patchwork<Bytes>> bytes_;
   std::map<format::Id, Patchwork<Typing>> types_;
+  // The allocation of each set() and copy(), and how many there had been when an outline was last computed.
+  std::vector<format::Id> changed_;
+  std::map<const format::Snapshot*, size_t> computed_at_;
   std::set<format::Id> arguments_;  // allocations that a launch has given a type
 };
 

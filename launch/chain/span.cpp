@@ -83,6 +83,23 @@ void sort_by_start(const Process& process, std::span<ChainCommand> commands) {
                            [&](const ChainCommand& command) { return starts.at(command.place); });
 }
 
+// How many of the first commands had all ended before any later one was enqueued.
+size_t count_settled(const Process& process, std::span<const ChainCommand> commands) {
+  size_t settled = 0;
+  uint64_t ended_ns = 0;
+  for (size_t index = 0; index < commands.size(); ++index) {
+    const format::Timing* timing = commands[index].timing();
+    if (timing == nullptr) continue;
+    if (!timing->timed) return settled;
+    if (timing->queued_ns >= ended_ns) settled = index;
+    ended_ns = std::max(ended_ns, timing->ended_ns);
+  }
+  const uint64_t last = commands.back().place;
+  const bool has_later = !process.cuts.empty() || process.launches.back().place > last ||
+                         (!process.transfers.empty() && process.transfers.back().place > last);
+  return has_later ? settled : commands.size();
+}
+
 }  // namespace
 
 const format::Timing* ChainCommand::timing() const {
@@ -114,6 +131,15 @@ std::vector<ChainSpan> chain_spans(const Process& process, const NumberSet& sele
 std::vector<ChainCommand> commands_in_order(const ChainSpan& span) {
   std::vector<ChainCommand> commands =
       commands_from(span.recorded() != nullptr ? span.recorded()->begin : span.first_launch().place, span);
+  bool is_settled = false;
+  if (span.recorded() != nullptr && !span.recorded()->problem.empty() &&
+      span.recorded()->end <= span.process->place_after(span.last) &&
+      std::ranges::any_of(commands, &ChainCommand::is_held)) {
+    const size_t before_held = std::ranges::find_if(commands, &ChainCommand::is_held) - commands.begin();
+    const size_t count = std::max(before_held, count_settled(*span.process, commands));
+    is_settled = count > 0 && commands[count - 1].place >= span.first_launch().place;
+    if (is_settled) commands.resize(count);
+  }
   // No command is under way when a result is stored, so none moves past it.
   const auto is_result = [](const ChainCommand& each) {
     return each.holding != nullptr && each.holding->is_result;
@@ -123,6 +149,7 @@ std::vector<ChainCommand> commands_in_order(const ChainSpan& span) {
     sort_by_start(*span.process, {begin, end});
     begin = std::find_if_not(end, commands.end(), is_result);
   }
+  for (ChainCommand& command : commands) command.is_held &= !is_settled;
   return commands;
 }
 

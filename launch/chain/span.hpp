@@ -42,7 +42,8 @@ struct ChainCommand {
 };
 
 // All from first_to_run() up to the launch after the span, in an order that their events allow. Throws
-// CannotChain if that order is unknown.
+// CannotChain if that order is unknown. Of a chain that was cut short with commands held back, only the part
+// that nothing later can have overtaken; none of those then counts as held.
 std::vector<ChainCommand> commands_in_order(const ChainSpan& span);
 
 // For how long the application had any of the span's commands under way, which leaves out its own computing.

@@ -113,7 +113,10 @@ class SequenceWriter {
   }
 
   void add_verdict() {
-    if (!chain_.unchecked.empty()) script_.call("fall_short", {c_string_literal(chain_.unchecked)});
+    std::string shortfall = chain_.unchecked;
+    if (shortfall.empty() && !chain_.lacks_final_memory.empty())
+      shortfall = "the chain lacks final memory: " + chain_.lacks_final_memory;
+    if (!shortfall.empty()) script_.call("fall_short", {c_string_literal(printable(shortfall))});
     if (has_checks_)
       return script_.call(
           "return verdict",

@@ -18,4 +18,7 @@ target_link_libraries(ordeal PRIVATE app_support)
 add_executable(growth growth.cpp)
 target_link_libraries(growth PRIVATE app_support)
 
+add_executable(chain_costs chain_costs.cpp)
+target_link_libraries(chain_costs PRIVATE app_support)
+
 add_executable(loaders loaders.cpp)

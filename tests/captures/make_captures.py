@@ -3,7 +3,7 @@
 usage: sudo python3 make_captures.py NEW_FOLDER [NAME...]
 
 Each capture gets <name>.json, which holds what the application's host code expects of each launch. The scenes
-of steps.py and growth, and the relay, have none: they check their own reads.
+of steps.py, growth and chain_costs, and the relay, have none: they check their own reads.
 """
 
 import ctypes
@@ -49,6 +49,8 @@ CAPTURES = {
     "chain_of_boxes": ("pocl", ["--snapshot", "chain"], [*STEPS, "boxes"]),
     "chain_held": ("pocl", ["--snapshot", "chain"], [*STEPS, "held"]),
     "chain_shared": ("pocl", ["--snapshot", "chain"], [*STEPS, "shared"]),
+    "chain_of_pointers": ("pocl", ["--snapshot", "chain"], ["./chain_costs", "growing_pointers", "20", "3"]),
+    "chain_released": ("pocl", ["--snapshot", "chain"], ["./chain_costs", "release_each_kind", "1"]),
     "moves": ("pocl", [], [*STEPS, "simulate", "steps=2"]),
     "patches": ("pocl", [], ["./growth", "pool", "9", "4"]),
     "index": ("pocl", ["--kernel", "rare"], ["./growth", "among", "7000", "2"]),
@@ -69,7 +71,7 @@ def expectations(folder):
 def make(target, driver, flags, command):
     WORK.mkdir()
     try:
-        for name in "fidelity", "ordeal", "growth":
+        for name in "fidelity", "ordeal", "growth", "chain_costs":
             harness.run("strip", "--strip-debug", "-o", WORK / name, harness.app(name))
         for script in HERE / "application.py", HERE.parent / "apps/steps.py":
             shutil.copy(script, WORK)
@@ -83,7 +85,7 @@ def make(target, driver, flags, command):
             harness.run(harness.tool("clinspect"), "trim", WORK / "capture", "--launches", "5-7,11-13", "-o", target)
         else:
             shutil.move(WORK / "capture", target)
-        if not {"steps.py", "./growth", "relay_and_die"} & set(command):
+        if not {"steps.py", "./growth", "./chain_costs", "relay_and_die"} & set(command):
             target.with_suffix(".json").write_text(json.dumps(expectations(WORK / "expected"), indent=1) + "\n")
     finally:
         shutil.rmtree(WORK)

@@ -55,6 +55,14 @@ def test_sequences_replay_to_what_the_host_read(name, chains):
     assert [(each["launch"], each["chain"]["last_launch"], each["chain"]["read_backs"]) for each in results] == chains
 
 
+@pytest.mark.parametrize("name, last_launch, final_ranges", [("chain_of_pointers", 2, 24), ("chain_released", 7, 11)])
+def test_pointer_sets_and_late_results_replay(name, last_launch, final_ranges):
+    assert harness.inspect("check", KEPT / "v1.5" / name) == {"intact": True, "complete": True, "findings": []}
+    (result,) = harness.replay(KEPT / "v1.5" / name, "--no-bench")["results"]
+    assert (result["status"], result["chain"]["last_launch"]) == ("exact", last_launch)
+    assert result["chain"]["final_ranges"] >= final_ranges
+
+
 def test_patched_memory_is_what_the_host_computed(tmp_path):
     assert_pool_is_whole(KEPT / "v1.3/patches", 9, 4, tmp_path)
 

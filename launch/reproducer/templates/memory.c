@@ -16,6 +16,8 @@ struct Memory {
 };
 
 static Memory* all_svm;
+// Around all of it, so that most words need no search: [0] here, and [1] as captured.
+static cl_ulong lowest[2] = {CL_ULONG_MAX, CL_ULONG_MAX}, highest[2];
 static const size_t origin[3] = {0, 0, 0};
 
 static Memory* wrap(cl_mem handle) {
@@ -70,6 +72,11 @@ Memory* create_svm(cl_svm_mem_flags flags, size_t size, cl_uint alignment, cl_ul
   if (slack) memory->svm += -(uintptr_t)memory->svm % slack;
   memory->svm_size = size;
   memory->captured_address = captured_address;
+  for (int captured = 0; captured < 2; ++captured) {
+    const cl_ulong address = captured ? captured_address : (uintptr_t)memory->svm;
+    if (address < lowest[captured]) lowest[captured] = address;
+    if (address + size > highest[captured]) highest[captured] = address + size;
+  }
   memory->next_svm = all_svm;
   return all_svm = memory;
 }
@@ -80,6 +87,7 @@ static void translate_pointers(unsigned char* bytes, size_t offset, size_t size,
   for (size_t at = (8 - offset % 8) % 8; all_svm && at + 8 <= size; at += 8) {
     cl_ulong word;
     memcpy(&word, bytes + at, 8);
+    if (word < lowest[going_in] || word > highest[going_in]) continue;
     for (const Memory* memory = all_svm; memory; memory = memory->next_svm) {
       const cl_ulong here = (uintptr_t)memory->svm;
       const cl_ulong inside = word - (going_in ? memory->captured_address : here);
