@@ -1,4 +1,5 @@
 #include "common/base/error.hpp"
+#include "common/base/text.hpp"
 #include "format/write/capture_folder.hpp"
 #include "inspect/commands.hpp"
 #include "inspect/export/exports.hpp"
@@ -20,16 +21,25 @@ void export_sequence(const Capture& capture, const ExportOptions& options) {
       fail("several processes have these launches; choose one with --process N");
     if (!own.empty()) spans = own;
   }
+  // Past a chain that was cut short, the program itself says that it is not whole.
+  const format::RecordedChain* chain = spans.empty() ? nullptr : spans[0].recorded();
+  const bool is_cut_short = chain != nullptr && !chain->problem.empty();
+  uint64_t lost = 0;
   for (const Process* process :
        spans.empty() ? selected_processes(capture, options.filter) : std::vector{spans[0].process}) {
     for_each_selected(*process, options.filter, [&](const Launch& launch) {
-      if (!can_be_chained(*process, launch))
+      if (can_be_chained(*process, launch)) return;
+      if (!is_cut_short || launch.number < spans[0].last || process->place_after(spans[0].last) < chain->end)
         fail("launch {} has no snapshot: {}", launch.number, process->why_no_snapshot(launch));
+      ++lost;
     });
   }
   if (spans.size() > 1)
     fail("these launches are not one sequence: it breaks off after launch {}", spans[0].last);
   reproducer::write_reproducer(capture, spans.at(0), options.rules, options.output);
+  if (lost > 0)
+    note(fmt::format("the program lacks {} after launch {}: {}", count_of(lost, "launch"), spans[0].last,
+                     chain->problem));
   if (const uint64_t first = spans[0].first_to_run(); first < spans[0].first)
     note(fmt::format("a chain has memory only at its start, so the program begins with launch {}", first));
 }
