@@ -1,5 +1,6 @@
 #include "icd_layer/launches/run_launch.hpp"
 
+#include "format/write/pointer_set_history.hpp"
 #include "icd_layer/chain/chain.hpp"
 #include "icd_layer/core/gate.hpp"
 #include "icd_layer/snapshot/nonfinite_check.hpp"
@@ -72,13 +73,30 @@ cl_int take_snapshot(const Launch& launch, uint64_t serial, bool holds_gate) {
   return launch_with_queued_snapshot(launch, serial, std::move(plan));
 }
 
+struct PointerSets {
+  std::mutex mutex;
+  format::PointerSetHistory history;
+};
+
+Id record_pointer_set(std::vector<Id> allocations) {
+  auto& sets = per_process<PointerSets>();
+  const std::lock_guard lock(sets.mutex);
+  if (const Id known = sets.history.find(allocations)) return known;
+  const Id id = recorder().new_id();
+  recorder().append(sets.history.add(id, std::move(allocations)));
+  return id;
+}
+
 format::Reach reach_of(const SnapshotPlan& plan) {
   format::Reach reach;
+  // With those that arguments point into, so that the set stays the same when the arguments change.
+  std::vector<Id> pointers;
   for (const auto& region : plan.regions) {
-    reach.regions.push_back(region->id);
+    const bool is_in_set = !plan.indirect.empty() && format::is_pointer_memory(region->record.kind);
+    (is_in_set ? pointers : reach.regions).push_back(region->id);
     reach.open |= is_open_to_host(*region);
   }
-  reach.indirect = plan.indirect;
+  if (!pointers.empty()) reach.pointers = record_pointer_set(std::move(pointers));
   for (const format::Caveat& caveat : plan.caveats)
     reach.caveats.push_back(std::make_unique<format::Caveat>(caveat));
   reach.held = Hazard::any_lasting();
@@ -93,6 +111,10 @@ cl_int run_in_chain(const Launch& launch, const Site& site, uint64_t host_ns, co
     } else {
       chain().begin(closure);
       for (const auto& region : plan.regions) chain().store_first_use(launch.queue, region);
+      // An image's region is the buffer beneath it, which may have been released.
+      for (const Slot& slot : launch.kernel.slots) {
+        if (slot.memory) chain().store_first_use(launch.queue, slot.memory);
+      }
       reach = reach_of(plan);
     }
   } catch (const std::exception& error) {
@@ -125,6 +147,7 @@ std::optional<cl_int> run_without_snapshot(const Launch& launch, const Site& sit
                                                             uint64_t host_ns) {
   const NoCancellation no_cancellation;
   Queue::harvest_all_in_turn();
+  chain().store_released();
   if (!InCallback::now() && !chain().is_open()) let_callbacks_return();
   const Gate::Closure closure;
   if (choose(site, launch.kernel) != Choice::kChosen) return std::nullopt;
