@@ -3,8 +3,6 @@ find_package(OpenCL REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(SPIRV-Tools REQUIRED)
-find_package(SPIRV-Tools-opt REQUIRED)
-find_package(SPIRV-Tools-diff REQUIRED)
 find_program(FLATC flatc REQUIRED)
 
 find_library(ZSTD_STATIC_LIBRARY libzstd.a REQUIRED)

@@ -55,14 +55,6 @@ std::string assemble_spirv(std::string_view text) {
   return ask_helper({Question::kSpirvModule, std::string(text)}).tree.at(0).text;
 }
 
-std::string marked_spirv_diff(std::string_view a, std::string_view b) {
-  return ask_helper({.question = Question::kSpirvDiff,
-                     .source = std::string(a),
-                     .embedded = {{.text = std::string(b)}}})
-      .tree.at(0)
-      .text;
-}
-
 bool may_include(std::string_view source, std::string_view options) {
   if (has_option(options, "-include") || options.find(kHasInclude) != std::string_view::npos) return true;
   for (const Directive& directive : outline_of(source).directives) {

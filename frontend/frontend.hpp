@@ -74,7 +74,5 @@ ProgramTypes types_of_spirv(std::string_view module);
 std::string disassemble_spirv(std::string_view module);
 bool is_spirv_assembly(std::string_view text);
 std::string assemble_spirv(std::string_view text);
-// The lines of both modules, each behind ' ', '-' or '+'. Ids are matched by what they mean.
-std::string marked_spirv_diff(std::string_view a, std::string_view b);
 
 }  // namespace clc::frontend

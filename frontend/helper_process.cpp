@@ -26,7 +26,7 @@ Request types_request(const SourceTree& tree, const std::string& options, const 
 
 Reply run_helper(Request request) {
   using enum Question;
-  const bool is_of_spirv = is_one_of(request.question, {kSpirvTypes, kSpirvText, kSpirvModule, kSpirvDiff});
+  const bool is_of_spirv = is_one_of(request.question, {kSpirvTypes, kSpirvText, kSpirvModule});
   const std::string message = encode(std::move(request));
   return decode_reply(
       is_of_spirv ? run_hidden(helper_path().replace_filename("clcapture-spirv"), message, kSpirvTimeLimit)

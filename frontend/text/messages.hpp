@@ -13,8 +13,7 @@ enum class Question : uint8_t {
   kErrors,
   kSpirvTypes,
   kSpirvText,
-  kSpirvModule,
-  kSpirvDiff
+  kSpirvModule
 };
 
 struct Request {

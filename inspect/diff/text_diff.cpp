@@ -1,9 +1,12 @@
 #include "inspect/diff/text_diff.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "common/base/fmt.hpp"
 #include "common/base/hash.hpp"
+#include "common/base/text.hpp"
 #include "frontend/frontend.hpp"
 #include "inspect/diff/common_subsequence.hpp"
 
@@ -59,6 +62,46 @@ std::vector<uint64_t> hashes_of(const std::vector<std::string_view>& lines) {
   return hashes;
 }
 
+template <typename Rename>
+std::string with_ids(std::string_view line, Rename rename) {
+  std::string text;
+  for (size_t at = 0; (at = line.find('%')) != std::string_view::npos;) {
+    const std::string_view id = line.substr(at, line.find(' ', at) - at);
+    text.append(line.substr(0, at)).append(rename(id));
+    line.remove_prefix(at + id.size());
+  }
+  return text.append(line);
+}
+
+// What stays of an instruction when ids are numbered anew.
+std::string shape_of(std::string_view line) {
+  return with_ids(line,
+                  [](std::string_view id) { return id.substr(0, id.find_last_not_of("0123456789") + 1); });
+}
+
+std::string_view result_of(std::string_view line) {
+  return line.starts_with('%') ? line.substr(0, line.find(' ')) : "";
+}
+
+// Without the header, and with the declarations sorted, since their order means nothing.
+struct Instructions {
+  explicit Instructions(std::string_view module) {
+    const std::string text = frontend::disassemble_spirv(module);
+    for (const std::string_view line : lines_of(text)) {
+      if (!line.starts_with(';')) lines.emplace_back(trim(line));
+    }
+    const auto code = std::ranges::find_if(
+        lines, [](const std::string& line) { return line.find("= OpFunction ") != std::string::npos; });
+    std::ranges::stable_sort(lines.begin(), code, {}, [](const std::string& line) {
+      return result_of(line).empty() ? "" : shape_of(line);
+    });
+    for (const std::string& line : lines) shapes.push_back(hash64(bytes_of(shape_of(line))));
+  }
+
+  std::vector<std::string> lines;
+  std::vector<uint64_t> shapes;
+};
+
 }  // namespace
 
 std::string unified_diff(std::string_view a, std::string_view b) {
@@ -83,7 +126,21 @@ std::string unified_diff(std::string_view a, std::string_view b) {
 }
 
 std::string spirv_diff(std::string_view a, std::string_view b) {
-  return hunks_of(frontend::marked_spirv_diff(a, b));
+  const Instructions in_a(a);
+  const Instructions in_b(b);
+  std::map<std::string_view, std::string_view> names;
+  std::set<std::string_view> taken;
+  for (const auto& [i, j] : common_subsequence(in_a.shapes, in_b.shapes))
+    taken.insert(names[result_of(in_b.lines[j])] = result_of(in_a.lines[i]));
+  // No two ids get one name, so the renaming cannot hide a difference.
+  const auto rename = [&](std::string_view id) {
+    return names.contains(id) ? std::string(names.at(id)) : std::string(id) + (taken.contains(id) ? "'" : "");
+  };
+  std::string a_text;
+  std::string b_text;
+  for (const std::string& line : in_a.lines) a_text += line + '\n';
+  for (const std::string& line : in_b.lines) b_text += with_ids(line, rename) + '\n';
+  return unified_diff(a_text, b_text);
 }
 
 }  // namespace clc::inspect

@@ -1,10 +1,9 @@
 #include <gtest/gtest.h>
 
-#include <array>
+#include <sstream>
 
-#include "common/base/bytes.hpp"
 #include "common/base/error.hpp"
-#include "frontend/spirv/spirv_tools_private.hpp"
+#include "frontend/frontend.hpp"
 #include "inspect/diff/text_diff.hpp"
 #include "inspect/export/exports.hpp"
 #include "inspect/model/intervals.hpp"
@@ -20,35 +19,37 @@ TEST(UnifiedDiff, NumbersEachHunk) {
 }
 
 std::string module_with(const std::string& declarations) {
-  std::vector<uint32_t> words;
-  const std::string head =
-      "OpCapability Addresses OpCapability Kernel OpCapability Linkage OpMemoryModel Physical64 OpenCL ";
-  EXPECT_TRUE(spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_0).Assemble(head + declarations, &words));
-  return std::string(text_of(std::as_bytes(std::span(words))));
+  return frontend::assemble_spirv(
+      "OpCapability Addresses OpCapability Kernel OpCapability Linkage OpMemoryModel Physical64 OpenCL " +
+      declarations);
 }
 
 TEST(SpirvDiff, SeesThroughIdsAndOrder) {
   const std::string a = module_with("%i = OpTypeInt 32 0 %f = OpTypeFloat 32 %c = OpConstant %i 5");
   EXPECT_EQ(spirv_diff(a, module_with("%f = OpTypeFloat 32 %i = OpTypeInt 32 0 %c = OpConstant %i 5")), "");
   EXPECT_NE(spirv_diff(a, module_with("%f = OpTypeFloat 32 %i = OpTypeInt 32 0 %c = OpConstant %i 6"))
-                .find("= OpConstant %1 6"),
+                .find("= OpConstant %uint 6"),
             std::string::npos);
   EXPECT_THROW(spirv_diff(a, a.substr(0, a.size() - 4)), Error);
 }
 
-TEST(SpirvDiff, EachOptionIsWhereTheLibraryReadsIt) {
-  const std::string a = module_with("%i = OpTypeInt 32 0 %c = OpConstant %i 5");
-  const std::string b = module_with("%i = OpTypeInt 32 0 %c = OpConstant %i 6");
-  const auto effects = [&](const spvtools::diff::Options& options) {
-    const std::string text = frontend::spirv::marked_diff(a, b, options);
-    const auto has = [&](const char* part) { return text.find(part) != std::string::npos; };
-    return std::array{has("        OpCapability"), !has("; SPIR-V"), has("\x1b["), has("Src ->")};
+TEST(SpirvDiff, ShowsOnlyTheInstructionsThatChanged) {
+  const auto changes_to = [](const std::string& body) {
+    const auto function = [](const std::string& code) {
+      return module_with(
+          "%i = OpTypeInt 32 0 %t = OpTypeFunction %i %i %i %f = OpFunction %i None %t "
+          "%x = OpFunctionParameter %i %y = OpFunctionParameter %i %l = OpLabel " +
+          code + " %square = OpIMul %i %d %d OpReturnValue %square OpFunctionEnd");
+    };
+    std::istringstream hunks(spirv_diff(function("%d = OpISub %i %x %y"), function(body)));
+    std::string changes;
+    for (std::string line; std::getline(hunks, line);) {
+      if (line.starts_with('-') || line.starts_with('+')) changes += line + '\n';
+    }
+    return changes;
   };
-  EXPECT_EQ(effects({}), (std::array{false, false, false, false}));
-  EXPECT_EQ(effects({.indent = true}), (std::array{true, false, false, false}));
-  EXPECT_EQ(effects({.no_header = true}), (std::array{false, true, false, false}));
-  EXPECT_EQ(effects({.color_output = true}), (std::array{false, false, true, false}));
-  EXPECT_EQ(effects({.dump_id_map = true}), (std::array{false, false, false, true}));
+  EXPECT_EQ(changes_to("%n = OpNot %i %x %d = OpISub %i %x %y"), "+%7' = OpNot %uint %4\n");
+  EXPECT_EQ(changes_to("%d = OpISub %i %y %x"), "-%7 = OpISub %uint %4 %5\n+%7 = OpISub %uint %5 %4\n");
 }
 
 TEST(Csv, KeepsFormulasAsText) {
