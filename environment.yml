@@ -22,6 +22,7 @@ dependencies:
   - spirv-tools
   - tomlplusplus
   - xxhash
+  - zlib
   - zstd-static
   # For the Python module.
   - numpy

@@ -6,6 +6,7 @@ find_package(SPIRV-Tools REQUIRED)
 find_program(FLATC flatc REQUIRED)
 
 find_library(ZSTD_STATIC_LIBRARY libzstd.a REQUIRED)
+find_library(ZLIB_STATIC_LIBRARY libz.a REQUIRED)
 
 # Used as headers alone, so that nothing brings a shared C++ runtime into the layer.
 find_path(FMT_INCLUDE_DIR fmt/format-inl.h REQUIRED)

@@ -10,7 +10,7 @@ fi
 
 LIBRARY_PACKAGES=(
   opencl-headers ocl-icd-opencl-dev spirv-tools spirv-headers
-  libcli11-dev libgtest-dev libgmock-dev libflatbuffers-dev libzstd-dev libxxhash-dev
+  libcli11-dev libgtest-dev libgmock-dev libflatbuffers-dev libzstd-dev libxxhash-dev zlib1g-dev
   nlohmann-json3-dev libfmt-dev "libclang-$LLVM-dev" libdw-dev node-d3 libtomlplusplus-dev
 )
 BUILD_PACKAGES=(

@@ -68,24 +68,14 @@ Json capture_json(const ReportedRun& run, const Rules& rules, std::vector<format
   entry["details"] = kernel_details_json(capture, profile, rows, kMostKernelBytes / captures, wanted);
   entry["snapshots"] = snapshots_json(capture, types, pointed_to, kMostSnapshotBytes / captures, wanted);
   entry["timeline"] =
-      timeline_json(capture, types, most_bytes - std::min(Budget::size_of(entry), most_bytes), wanted);
+      timeline_json(capture, types, most_bytes - std::min(packed_size(entry), most_bytes), wanted);
   return entry;
 }
 
 Json heat_map_json(const HeatMap& map) {
-  const auto packed = [](const std::vector<uint64_t>& counts) {
-    std::string text;
-    for (const uint64_t count : counts) pack(text, count);
-    return text;
-  };
-  return {{"row_length", map.row_length},
-          {"cell_width", map.cell_width},
-          {"cell_height", map.cell_height},
-          {"elements", map.elements},
-          {"columns", map.columns},
-          {"close", packed(map.close)},
-          {"undecided", packed(map.undecided)},
-          {"mismatching", packed(map.mismatching)}};
+  return {{"row_length", map.row_length}, {"cell_width", map.cell_width},  {"cell_height", map.cell_height},
+          {"elements", map.elements},     {"columns", map.columns},        {"close", map.close},
+          {"undecided", map.undecided},   {"mismatching", map.mismatching}};
 }
 
 Json comparison_json(Diff& diff) {
@@ -127,17 +117,17 @@ std::vector<format::LaunchRef> launches_named_by(const Diff& diff, bool in_a) {
 }  // namespace
 
 Json report_data(const std::deque<ReportedRun>& runs, const Rules& rules) {
-  Json data{{"version", version()}, {"digits", kPackedDigits}, {"captures", Json::array()}};
+  Json data{{"version", version()}, {"captures", Json::array()}};
   Diff diff;
   if (runs.size() == 2) {
     diff = diff_captures(runs[0].capture, runs[1].capture, {}, rules);
     data["diff"] = comparison_json(diff);
   }
-  size_t bytes_left = kMostBytes - std::min(Budget::size_of(data), kMostBytes);
+  size_t bytes_left = kMostBytes - std::min(packed_size(data), kMostBytes);
   for (size_t i = 0; i < runs.size(); ++i) {
     Json entry = capture_json(runs[i], rules, launches_named_by(diff, i == 0), runs.size(),
                               bytes_left / (runs.size() - i));
-    bytes_left -= std::min(Budget::size_of(entry), bytes_left);
+    if (i + 1 < runs.size()) bytes_left -= std::min(packed_size(entry), bytes_left);
     data["captures"].push_back(std::move(entry));
   }
   return data;

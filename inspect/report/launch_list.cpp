@@ -11,18 +11,11 @@ namespace {
 
 constexpr size_t kUsualBytesOfATime = 7;
 constexpr size_t kLongestValue = 400;
-constexpr char kEndOfText = '\x7f';  // which printable() leaves in no value
+constexpr size_t kMostUnmeasuredRows = 2048;
 
 std::string listed_value(const TypedArgument& argument) {
   const std::string value = printable(shortened(value_text(argument), kLongestValue));
   return argument.memory != nullptr ? fmt::format("{}, #{}", value, argument.memory->id) : value;
-}
-
-// Only of ASCII, which JavaScript counts as we do.
-size_t common_start(std::string_view a, std::string_view b) {
-  size_t count = 0;
-  while (count < a.size() && count < b.size() && a[count] == b[count] && (a[count] & 0x80) == 0) ++count;
-  return count;
 }
 
 }  // namespace
@@ -42,7 +35,16 @@ LaunchList::LaunchList(CaptureTypes& types, const Process& process, std::vector<
     } else {
       ++left_out_;
     }
+    // Seldom enough for deflate to find what repeats, and often enough not to overshoot by much.
+    if (unmeasured_.size() >= std::min(kMostUnmeasuredRows, most_bytes / 1000 + 1)) measure();
   }
+  measure();
+}
+
+void LaunchList::measure() {
+  size_ += packed_size(unmeasured_);
+  for (Json& row : unmeasured_) rows_.push_back(std::move(row));
+  unmeasured_.clear();
 }
 
 size_t LaunchList::kind_of_launch(const PlacedLaunch& placed) {
@@ -73,57 +75,49 @@ size_t LaunchList::kind_of_launch(const PlacedLaunch& placed) {
   const auto [known, is_distinct] = indices_.try_emplace(json_text(entry, -1), kinds_json_.size());
   place->second = known->second;
   if (is_distinct) {
-    kinds_size_ += Budget::size_of(entry);
+    size_ += Budget::size_of(entry);
     kinds_json_.push_back(std::move(entry));
     latest_.emplace_back();
   }
   return place->second;
 }
 
-// A head; the gap in the numbering, if there is one; the step from the previous end; the duration.
+// The kind, the gap in the numbering, the step from the previous end, and the duration. If the arguments are
+// not those of the kind's previous launch, their changes follow, or null for lack of room.
 void LaunchList::add(const PlacedLaunch& placed, bool has_room_for_arguments) {
   const Launch& launch = *placed.launch;
   const size_t index = kind_of_launch(placed);
-  Latest& kind = latest_[index];
-  const Arguments arguments = kind.packed_arguments == launch.packed_arguments ? Arguments::kAsBefore
-                              : has_room_for_arguments                         ? Arguments::kChanged
-                                                                               : Arguments::kLeftOut;
-  const uint64_t skipped = launch.number - std::exchange(next_number_, launch.number + 1);
-  pack(numbers_, (3 * index + static_cast<size_t>(arguments)) * 2 + (skipped > 0 ? 1 : 0));
-  if (skipped > 0) pack(numbers_, skipped);
-  pack_step(numbers_, previous_end_ns_, placed.begin_ns);
-  pack(numbers_, placed.duration_ns.value_or(0));
-  previous_end_ns_ = placed.begin_ns + placed.duration_ns.value_or(0);
-  if (arguments == Arguments::kChanged) add_changed_arguments(kind, launch);
-  without_arguments_ += arguments == Arguments::kLeftOut ? 1 : 0;
+  const uint64_t duration_ns = placed.duration_ns.value_or(0);
+  Json row{index, launch.number - next_number_, static_cast<int64_t>(placed.begin_ns - previous_end_ns_),
+           duration_ns};
+  next_number_ = launch.number + 1;
+  previous_end_ns_ = placed.begin_ns + duration_ns;
+  if (Latest& kind = latest_[index]; kind.packed_arguments != launch.packed_arguments) {
+    row.push_back(has_room_for_arguments ? changed_arguments(kind, launch) : Json());
+    without_arguments_ += has_room_for_arguments ? 0 : 1;
+  }
+  unmeasured_.push_back(std::move(row));
 }
 
-// For each value that changed: its index, how much of its start stays, and the rest of its text.
-void LaunchList::add_changed_arguments(Latest& kind, const Launch& launch) {
+// The index and the text of each value that changed, in turn.
+Json LaunchList::changed_arguments(Latest& kind, const Launch& launch) {
   const std::vector<TypedArgument> arguments = types_.arguments(process_, launch);
   kind.packed_arguments = launch.packed_arguments;
   kind.values.resize(arguments.size());
-  std::string changes;
-  size_t count = 0;
+  Json changes = Json::array();
   for (size_t i = 0; i < arguments.size(); ++i) {
     std::string value = listed_value(arguments[i]);
     if (value == kind.values[i]) continue;
-    const size_t kept = common_start(value, kind.values[i]);
-    pack(changes, kept * arguments.size() + i);
-    const std::string_view rest = std::string_view(value).substr(kept);
-    texts_.append(rest).push_back(kEndOfText);
-    for (const char letter : rest) escapes_ += kPackedDigits.find(letter) == std::string_view::npos ? 5 : 0;
+    changes.push_back(i);
+    changes.push_back(value);
     kind.values[i] = std::move(value);
-    ++count;
   }
-  pack(numbers_, count);
-  numbers_ += changes;
+  return changes;
 }
 
-Json LaunchList::json() const {
-  return {{"kinds", kinds_json_},
-          {"numbers", numbers_},
-          {"texts", texts_},
+Json LaunchList::json() && {
+  return {{"kinds", std::move(kinds_json_)},
+          {"rows", std::move(rows_)},
           {"left_out", left_out_},
           {"without_arguments", without_arguments_}};
 }

@@ -28,7 +28,8 @@ class LaunchList {
   bool has(const Launch& launch) const {
     return launch.number < first_left_out_ || wanted_.contains(&launch);
   }
-  Json json() const;
+  size_t size() const { return size_; }
+  Json json() &&;
 
  private:
   // Launches that have all in common but their times and values are of one kind. These are its latest values.
@@ -41,13 +42,10 @@ class LaunchList {
   using KindKey = std::tuple<const format::Site*, std::optional<size_t>, bool, format::State, int32_t,
                              format::Choice, bool>;
 
-  // What follows a launch's time.
-  enum class Arguments : uint8_t { kAsBefore, kChanged, kLeftOut };
-
   size_t kind_of_launch(const PlacedLaunch& placed);
   void add(const PlacedLaunch& placed, bool has_room_for_arguments);
-  void add_changed_arguments(Latest& kind, const Launch& launch);
-  size_t size() const { return numbers_.size() + texts_.size() + escapes_ + kinds_size_; }
+  Json changed_arguments(Latest& kind, const Launch& launch);
+  void measure();
 
   CaptureTypes& types_;
   const Process& process_;
@@ -56,10 +54,9 @@ class LaunchList {
   std::map<std::string, size_t> indices_;  // of the kinds, by their description
   std::vector<Latest> latest_;
   Json kinds_json_ = Json::array();
-  size_t kinds_size_ = 0;
-  std::string numbers_;
-  std::string texts_;
-  size_t escapes_ = 0;
+  Json rows_ = Json::array();
+  Json unmeasured_ = Json::array();  // rows
+  size_t size_ = 0;
   uint64_t next_number_ = 0;
   uint64_t previous_end_ns_ = 0;
   uint64_t first_left_out_ = UINT64_MAX;

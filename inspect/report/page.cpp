@@ -2,21 +2,13 @@
 #include "embedded/report_html.hpp"
 #include "embedded/report_scripts.hpp"
 #include "embedded/report_style.hpp"
+#include "inspect/report/packing.hpp"
 #include "inspect/report/report.hpp"
 
 namespace clc::inspect {
 
 std::string report_page(std::string_view data) {
-  // JSON has '<' only inside strings. Escaped there, no text of an application can end the element.
-  std::string scripts = R"(<script id="data" type="application/json">)";
-  for (const char letter : data) {
-    if (letter == '<') {
-      scripts += "\\u003c";
-    } else {
-      scripts += letter;
-    }
-  }
-  scripts += "</script>\n";
+  std::string scripts = R"(<script id="data" type="text/plain">)" + packed(data) + "</script>\n";
   using namespace embedded;
   for (const std::string_view code : {report_d3, report_scripts}) {
     scripts.append("<script>\n").append(code).append("\n</script>\n");

@@ -8,7 +8,6 @@
 #include "common/base/error.hpp"
 #include "common/values/image_format.hpp"
 #include "common/values/values.hpp"
-#include "inspect/report/packing.hpp"
 #include "inspect/show/value_range.hpp"
 
 namespace clc::inspect {
@@ -16,6 +15,9 @@ namespace {
 
 constexpr uint64_t kLongestSide = 160;
 constexpr uint64_t kMostStretches = 100;
+// A plot's levels are the characters between these, as in page/charts.js.
+constexpr char kLowestLevel = '#';
+constexpr char kHighestLevel = '~';
 
 // Which of a pixel's channels are red, green and blue; one alone is grey. Alpha is not shown.
 std::vector<size_t> shown_channels(uint32_t order, size_t channels) {
@@ -122,14 +124,14 @@ Json plot_json(const Type& type, const StoredBytes& bytes) {
   const long double high = whole.extremes.least ? whole.extremes.greatest->value : 0;
   const auto level = [&](const std::optional<Extremes::Number>& number) {
     const long double share = number && high > low ? (number->value - low) / (high - low) : 0;
-    return kPackedDigits[std::lround(share * (kPackedDigits.size() - 1))];
+    return static_cast<char>(kLowestLevel + std::lround(share * (kHighestLevel - kLowestLevel)));
   };
-  // Two digits a stretch. One with no finite number has its least above its greatest.
+  // Two levels a stretch. One with no finite number has its least above its greatest.
   std::string levels;
   std::vector<size_t> nonfinite;
   for (size_t i = 0; i < parts.size(); ++i) {
     const auto& [least, greatest] = parts[i].extremes;
-    levels += {least ? level(least) : kPackedDigits.back(), level(greatest)};
+    levels += {least ? level(least) : kHighestLevel, level(greatest)};
     if (parts[i].nonfinite.count() > 0) nonfinite.push_back(i);
   }
   return {{"range", whole.text() + (holds_untyped_bytes(type) && !whole.has_floats ? " (as bytes)" : "")},

@@ -13,7 +13,7 @@ namespace {
 
 constexpr size_t kMostTracks = 256;
 constexpr size_t kMostLevels = 4000;
-constexpr size_t kMostBytesOfAGroup = 16;
+constexpr size_t kMostBytesOfAGroup = 20;
 
 struct ProcessTrack {
   const Process* process = nullptr;
@@ -77,8 +77,8 @@ size_t group_end(const std::vector<Span>& spans, size_t first, uint64_t grain_ns
 
 // Five numbers a group: the gap before it, its length, its idle part, its longest span's legend entry, its
 // count.
-std::string packed_spans(const ProcessTrack& row, uint64_t origin_ns, uint64_t grain_ns, Legend& legend) {
-  std::string numbers;
+Json spans_json(const ProcessTrack& row, uint64_t origin_ns, uint64_t grain_ns, Legend& legend) {
+  Json groups = Json::array();
   const std::vector<Span>& spans = row.track.spans;
   uint64_t previous_end = 0;
   for (size_t first = 0, end = 0; first < spans.size(); first = end) {
@@ -90,13 +90,11 @@ std::string packed_spans(const ProcessTrack& row, uint64_t origin_ns, uint64_t g
       busy_ns += span.time.length();
     }
     const Interval time{origin_ns + spans[first].time.begin, origin_ns + spans[end - 1].time.end};
-    for (const uint64_t number : {time.begin - previous_end, time.length(), time.length() - busy_ns,
-                                  uint64_t{legend.index_of(*row.process, *longest)}, uint64_t{end - first}}) {
-      pack(numbers, number);
-    }
+    groups.push_back({time.begin - previous_end, time.length(), time.length() - busy_ns,
+                      legend.index_of(*row.process, *longest), end - first});
     previous_end = time.end;
   }
-  return numbers;
+  return groups;
 }
 
 // The finest grain, in steps of two, that leaves few enough groups.
@@ -138,9 +136,9 @@ Json levels_json(const Capture& capture) {
 }
 
 // Takes the launches that it lists out of `tracks`, the first of which is the page's row `first_row`.
-Json list_launches(const Capture& capture, const Process& process, CaptureTypes& types,
-                   std::vector<Track>& tracks, size_t first_row, size_t most_bytes,
-                   const LaunchList::Wanted& wanted) {
+LaunchList list_launches(const Capture& capture, const Process& process, CaptureTypes& types,
+                         std::vector<Track>& tracks, size_t first_row, size_t most_bytes,
+                         const LaunchList::Wanted& wanted) {
   const Clocks clocks(process);
   const uint64_t origin_ns = start_offset_ns(capture, process);
   std::vector<PlacedLaunch> placed;
@@ -151,11 +149,11 @@ Json list_launches(const Capture& capture, const Process& process, CaptureTypes&
         placed.push_back({span.launch, origin_ns + span.time.begin, clocks.device_ns(*span.launch), row});
     }
   }
-  const LaunchList list(types, process, std::move(placed), most_bytes, wanted);
+  LaunchList list(types, process, std::move(placed), most_bytes, wanted);
   for (Track& track : tracks)
     std::erase_if(track.spans,
                   [&](const Span& span) { return span.launch != nullptr && list.has(*span.launch); });
-  return list.json();
+  return list;
 }
 
 }  // namespace
@@ -163,7 +161,7 @@ Json list_launches(const Capture& capture, const Process& process, CaptureTypes&
 Json timeline_json(const Capture& capture, CaptureTypes& types, size_t most_bytes,
                    const LaunchList::Wanted& wanted) {
   Json memory = levels_json(capture);
-  most_bytes -= std::min(most_bytes / 2, Budget::size_of(memory));
+  most_bytes -= std::min(most_bytes / 2, packed_size(memory));
   const size_t bytes_for_groups = most_bytes / 6;
   size_t bytes_for_launches = most_bytes - bytes_for_groups;
   size_t launches_left = 0;
@@ -179,8 +177,9 @@ Json timeline_json(const Capture& capture, CaptureTypes& types, size_t most_byte
     // By its launches, but with enough for a small process beside a large one.
     const size_t share = std::max(bytes_for_launches * (process->launches.size() + 1) / launches_left,
                                   bytes_for_launches / capture.processes().size() / 4);
-    lists.push_back(list_launches(capture, *process, types, tracks, rows.size(), share, wanted));
-    bytes_for_launches -= std::min(bytes_for_launches, Budget::size_of(lists.back()));
+    LaunchList list = list_launches(capture, *process, types, tracks, rows.size(), share, wanted);
+    bytes_for_launches -= std::min(bytes_for_launches, list.size());
+    lists.push_back(std::move(list).json());
     launches_left -= process->launches.size() + 1;
     for (Track& track : tracks) {
       if (rows.size() < kMostTracks) {
@@ -194,10 +193,9 @@ Json timeline_json(const Capture& capture, CaptureTypes& types, size_t most_byte
   Legend legend;
   Json tracks = Json::array();
   for (const ProcessTrack& row : rows) {
-    tracks.push_back(
-        {{"process", row.process->number},
-         {"name", row.track.name},
-         {"spans", packed_spans(row, start_offset_ns(capture, *row.process), grain_ns, legend)}});
+    tracks.push_back({{"process", row.process->number},
+                      {"name", row.track.name},
+                      {"spans", spans_json(row, start_offset_ns(capture, *row.process), grain_ns, legend)}});
   }
   return {{"end_ns", end_ns},
           {"grain_ns", grain_ns},

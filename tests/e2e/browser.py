@@ -75,7 +75,7 @@ class Browser:
         self.navigate("about:blank")
         self.navigate(path.as_uri() + fragment)
         assert [each["request"]["url"] for each in self.seen("Network.requestWillBeSent")] == [path.as_uri()]
-        self.evaluate("0")
+        self.evaluate("started")
 
     def evaluate(self, expression):
         """Also fails if the page has had any error."""

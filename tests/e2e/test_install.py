@@ -127,7 +127,8 @@ def test_the_package_names_what_it_needs_and_holds(package):
     listing = harness.run("dpkg-deb", "--contents", package).stdout
     assert all(line.split()[1] == "root/root" and line[7:9] == "r-" for line in listing.splitlines())
     for file in ["zsh/vendor-completions/_clreplay", "doc/clcapture/docs/install.md",
-                 "doc/clcapture/third-party/node-d3.txt", "doc/clcapture/third-party/pybind11-dev.txt"]:
+                 "doc/clcapture/third-party/node-d3.txt", "doc/clcapture/third-party/pybind11-dev.txt",
+                 "doc/clcapture/third-party/zlib1g-dev.txt"]:
         assert f"./usr/share/{file}\n" in listing
 
 

@@ -1,6 +1,9 @@
 """Verdicts on edits and other drivers: measured rounding, rules, a reference, coverage and projections."""
 
+import base64
 import json
+import re
+import zlib
 
 import numpy
 import pytest
@@ -143,7 +146,8 @@ def test_the_rules_that_a_mismatch_prints_settle_it_everywhere(harmless, tmp_pat
     assert [harmless.objections(judge, *flags) for judge in JUDGES] == [{}] * 4
     page = harness.run(harness.tool("clinspect"), "report", harmless.original, harmless.edited, *flags,
                        "-o", "-").stdout
-    assert '"first_divergence":null' in page
+    data = zlib.decompress(base64.b64decode(re.search('<script id="data"[^>]*>([^<]*)', page)[1]))
+    assert json.loads(data)["diff"]["first_divergence"] is None
 
 
 def test_later_rules_win_and_what_is_ignored_is_counted(harmless, tmp_path):

@@ -53,7 +53,7 @@ def test_the_conda_builds_report_draws_and_its_spirv_helper_works(tree, tmp_path
     harness.run(tree / "bin/clinspect", "report", kept / "buffers", "-o", tmp_path / "page.html")
     page = harness.run("chromium", "--headless", "--disable-gpu", "--disable-background-networking", "--dump-dom",
                        *(["--no-sandbox"] if os.geteuid() == 0 else []), f"--user-data-dir={tmp_path}/profile",
-                       tmp_path / "page.html").stdout
+                       "--virtual-time-budget=10000", tmp_path / "page.html").stdout
     assert '<g class="tick"' in page and '<span class="token-keyword">' in page
 
 

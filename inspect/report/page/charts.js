@@ -96,10 +96,12 @@ function scalingChart(parent, labels, series) {
   }
 }
 
+const [LOWEST_LEVEL, HIGHEST_LEVEL] = [..."#~"].map((letter) => letter.charCodeAt(0));
+
 // The least and greatest number of each stretch of a plot; NaN where it has no finite one.
 function stretchesOf({low, high, levels, stretch, elements}) {
-  const level = (at) => DIGIT_VALUES[levels.charCodeAt(at)];
-  const value = (at) => d3.interpolateNumber(low, high)(level(at) / (REPORT.digits.length - 1));
+  const level = (at) => levels.charCodeAt(at) - LOWEST_LEVEL;
+  const value = (at) => d3.interpolateNumber(low, high)(level(at) / (HIGHEST_LEVEL - LOWEST_LEVEL));
   return d3.range(levels.length / 2).map((i) => {
     const [least, greatest] = level(2 * i) <= level(2 * i + 1) ? [value(2 * i), value(2 * i + 1)] : [NaN, NaN];
     return {from: i * stretch, to: Math.min((i + 1) * stretch, elements), least, greatest};
@@ -114,7 +116,7 @@ function formatBetween(low, high) {
 
 // A plot knows its numbers only to a level, so this gives the bounds that hold.
 function boundsText({low, high}, {least, greatest}) {
-  const level = (high - low) / (REPORT.digits.length - 1);
+  const level = (high - low) / (HIGHEST_LEVEL - LOWEST_LEVEL);
   const [from, to] = [Math.max(least - level, low), Math.min(greatest + level, high)].map(formatBetween(low, high));
   return low < high ? `between ${from} and ${to}` : from;
 }

@@ -47,4 +47,4 @@ function start() {
   address.follow(tabs.length > 1, draw);
 }
 
-start();
+const started = readReport().then(start);

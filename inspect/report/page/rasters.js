@@ -41,8 +41,7 @@ function picturePair(parent, pictures) {
 
 // The judge's verdicts on a map's cells, each with the elements that it covers.
 function cellsOf(map) {
-  const [close, undecided, mismatching] =
-    [map.close, map.undecided, map.mismatching].map((text) => new Numbers(text).rest());
+  const {close, undecided, mismatching} = map;
   return close.map((count, i) => {
     const [x, y] = [(i % map.columns) * map.cell_width, Math.floor(i / map.columns) * map.cell_height];
     const width = Math.min(map.cell_width, map.row_length - x);
