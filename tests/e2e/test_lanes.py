@@ -4,9 +4,9 @@ import functools
 import os
 import random
 import resource
+import signal
 import struct
 import subprocess
-import time
 
 import pytest
 
@@ -90,12 +90,9 @@ def test_without_room_for_lanes_the_journal_does_alone(tmp_path):
 def test_a_kill_at_any_moment_leaves_each_threads_launches_whole(tmp_path, threads):
     for attempt in range(12):
         folder = tmp_path / str(attempt)
-        with start(folder, app("launch_loop"), threads, 10**9, env=on_idle_driver(tmp_path)) as application:
-            while lanes_of(folder) is None:
-                assert application.poll() is None
-                time.sleep(0.001)
-            time.sleep(random.Random(attempt).uniform(0, 0.003))
-            application.kill()
+        lifetime = random.Random(attempt).randint(1, 6000)
+        application = start(folder, app("launch_loop"), threads, 10**9, lifetime, env=on_idle_driver(tmp_path))
+        assert application.wait() == -signal.SIGKILL and lanes_of(folder)
         assert inspect("check", folder) == {"intact": True, "complete": False, "findings": []}
         next_step = {}
         for number, launch in enumerate(inspect("launches", folder)["launches"]):
