@@ -9,6 +9,8 @@ import time
 import numpy as np
 import pyopencl as cl
 
+cl._DEFAULT_INCLUDE_OPTIONS = []  # as in PYOPENCL of tests/e2e/harness.py
+
 SOURCE = """
 kernel void warm_up(global int* state) { state[get_global_id(0)] += 1; }
 kernel void advance(global const int* state, global const int* forcing, global int* next) {

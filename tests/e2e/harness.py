@@ -13,6 +13,8 @@ BUILD = pathlib.Path(os.environ.get("CLCAPTURE_BUILD", ROOT / "build"))
 DRIVERS_FOLDER = pathlib.Path(os.environ.get("CLCAPTURE_DRIVERS", ROOT / ".drivers"))
 FULL = os.environ.get("CLCAPTURE_FULL_TESTS") == "1"
 PYTHON = "/usr/bin/python3"
+# How a script begins. Replay drops PyOpenCL's own -I, and with it PoCL would compile each source twice, in a second.
+PYOPENCL = "import sys, numpy, pyopencl as cl; cl._DEFAULT_INCLUDE_OPTIONS = []"
 LLVM = next((version for version in (15, 19) if shutil.which(f"llvm-spirv-{version}")), 15)
 CLANG, LLVM_SPIRV = f"clang-{LLVM}", f"llvm-spirv-{LLVM}"
 

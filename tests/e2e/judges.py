@@ -28,8 +28,7 @@ def run_reproducer(kind, folder, *arguments, driver="pocl", status=0):
     return harness.run(folder / "a.out", *arguments, env=env, status=status)
 
 
-PRELUDE = """
-import sys, numpy, pyopencl as cl
+PRELUDE = harness.PYOPENCL + """
 context = cl.create_some_context(interactive=False)
 queue = cl.CommandQueue(context)
 program = cl.Program(queue.context, open(sys.argv[1]).read()).build()

@@ -12,8 +12,7 @@ VECTOR_ADD = """kernel void vector_add(global const float* a, global const float
 """
 
 # Launches each named kernel on one buffer of `items` ints, which starts as 0, 1, 2...
-LAUNCHER = """
-import sys, numpy, pyopencl as cl
+LAUNCHER = harness.PYOPENCL + """
 source, options, items, *kernels = sys.argv[1:]
 context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
 queue = cl.CommandQueue(context)

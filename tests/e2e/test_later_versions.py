@@ -11,8 +11,7 @@ from replay_support import clreplay
 LATER = 200
 
 # Launch 0 has a program, a buffer and a work size to itself.
-TWO_PROGRAMS = """
-import numpy, pyopencl as cl
+TWO_PROGRAMS = harness.PYOPENCL + """
 queue = cl.CommandQueue(cl.create_some_context(interactive=False))
 for items in 16, 32:
     program = cl.Program(queue.context, f"kernel void k(global int* x) {{ x[0] = {items}; }}").build()

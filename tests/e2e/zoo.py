@@ -9,8 +9,7 @@ import dataclasses
 import harness
 from inspecting import python_on
 
-APPLICATION = """
-import sys, numpy, pyopencl as cl
+APPLICATION = harness.PYOPENCL + """
 source, options, dtype, items, local, is_unwritten = sys.argv[1:]
 context = cl.create_some_context(interactive=False)
 queue = cl.CommandQueue(context)
