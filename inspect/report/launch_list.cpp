@@ -11,7 +11,7 @@ namespace {
 
 constexpr size_t kUsualBytesOfATime = 7;
 constexpr size_t kLongestValue = 400;
-constexpr size_t kMostUnmeasuredRows = 2048;
+constexpr size_t kMostBytesOfABlock = 1 << 16;
 
 std::string listed_value(const TypedArgument& argument) {
   const std::string value = printable(shortened(value_text(argument), kLongestValue));
@@ -36,14 +36,14 @@ LaunchList::LaunchList(CaptureTypes& types, const Process& process, std::vector<
       ++left_out_;
     }
     // Seldom enough for deflate to find what repeats, and often enough not to overshoot by much.
-    if (unmeasured_.size() >= std::min(kMostUnmeasuredRows, most_bytes / 1000 + 1)) measure();
+    if (unmeasured_.size() >= std::min(kMostBytesOfABlock, most_bytes / 30 + 1)) measure();
   }
   measure();
 }
 
 void LaunchList::measure() {
-  size_ += packed_size(unmeasured_);
-  for (Json& row : unmeasured_) rows_.push_back(std::move(row));
+  blocks_.push_back(fmt::format("[{}]", unmeasured_));
+  size_ += packed_size(blocks_.back());
   unmeasured_.clear();
 }
 
@@ -88,28 +88,28 @@ void LaunchList::add(const PlacedLaunch& placed, bool has_room_for_arguments) {
   const Launch& launch = *placed.launch;
   const size_t index = kind_of_launch(placed);
   const uint64_t duration_ns = placed.duration_ns.value_or(0);
-  Json row{index, launch.number - next_number_, static_cast<int64_t>(placed.begin_ns - previous_end_ns_),
-           duration_ns};
+  fmt::format_to(std::back_inserter(unmeasured_), "{}[{},{},{},{}", unmeasured_.empty() ? "" : ",", index,
+                 launch.number - next_number_, static_cast<int64_t>(placed.begin_ns - previous_end_ns_),
+                 duration_ns);
   next_number_ = launch.number + 1;
   previous_end_ns_ = placed.begin_ns + duration_ns;
   if (Latest& kind = latest_[index]; kind.packed_arguments != launch.packed_arguments) {
-    row.push_back(has_room_for_arguments ? changed_arguments(kind, launch) : Json());
+    unmeasured_ += has_room_for_arguments ? ",[" + changed_arguments(kind, launch) + "]" : ",null";
     without_arguments_ += has_room_for_arguments ? 0 : 1;
   }
-  unmeasured_.push_back(std::move(row));
+  unmeasured_ += ']';
 }
 
 // The index and the text of each value that changed, in turn.
-Json LaunchList::changed_arguments(Latest& kind, const Launch& launch) {
+std::string LaunchList::changed_arguments(Latest& kind, const Launch& launch) {
   const std::vector<TypedArgument> arguments = types_.arguments(process_, launch);
   kind.packed_arguments = launch.packed_arguments;
   kind.values.resize(arguments.size());
-  Json changes = Json::array();
+  std::string changes;
   for (size_t i = 0; i < arguments.size(); ++i) {
     std::string value = listed_value(arguments[i]);
     if (value == kind.values[i]) continue;
-    changes.push_back(i);
-    changes.push_back(value);
+    changes += fmt::format("{}{},{}", changes.empty() ? "" : ",", i, json_text(value, -1));
     kind.values[i] = std::move(value);
   }
   return changes;
@@ -117,7 +117,7 @@ Json LaunchList::changed_arguments(Latest& kind, const Launch& launch) {
 
 Json LaunchList::json() && {
   return {{"kinds", std::move(kinds_json_)},
-          {"rows", std::move(rows_)},
+          {"blocks", blocks_},
           {"left_out", left_out_},
           {"without_arguments", without_arguments_}};
 }

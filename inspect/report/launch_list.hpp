@@ -44,7 +44,7 @@ class LaunchList {
 
   size_t kind_of_launch(const PlacedLaunch& placed);
   void add(const PlacedLaunch& placed, bool has_room_for_arguments);
-  Json changed_arguments(Latest& kind, const Launch& launch);
+  std::string changed_arguments(Latest& kind, const Launch& launch);
   void measure();
 
   CaptureTypes& types_;
@@ -54,8 +54,9 @@ class LaunchList {
   std::map<std::string, size_t> indices_;  // of the kinds, by their description
   std::vector<Latest> latest_;
   Json kinds_json_ = Json::array();
-  Json rows_ = Json::array();
-  Json unmeasured_ = Json::array();  // rows
+  // The rows are JSON text, since a million of them as values take seconds to make and to copy.
+  std::vector<std::string> blocks_;
+  std::string unmeasured_;
   size_t size_ = 0;
   uint64_t next_number_ = 0;
   uint64_t previous_end_ns_ = 0;

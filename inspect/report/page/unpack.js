@@ -20,10 +20,10 @@ function unpackSpans(groups, legend) {
 
 // One process's launches, by number. Each has its `kind`, which is what it has in common with others.
 class LaunchList {
-  constructor(process, {kinds, rows}) {
+  constructor(process, {kinds, blocks}) {
     let [number, end] = [-1, 0];
     this.process = process;
-    this.launches = rows.map(([kind, skipped, step, duration, changes]) => {
+    this.launches = blocks.flatMap((text) => JSON.parse(text)).map(([kind, skipped, step, duration, changes]) => {
       number += skipped + 1;
       end += step + duration;
       return {process, number, kind: kinds[kind], begin: end - duration, end, changes};
