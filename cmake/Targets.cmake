@@ -19,6 +19,19 @@ else()
     "$<$<NOT:$<BOOL:$<TARGET_PROPERTY:CLCAPTURE_SHARED_RUNTIME>>>:-static-libstdc++;-static-libgcc>")
 endif()
 
+# A batch of sources keeps most of what GCC allocates, so collecting early only costs time. No headers are
+# precompiled: the time goes into instantiating templates, which GCC would still do for each batch.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=524288>)
+
+# Their time goes into the drivers and the other libraries, so -O2 would only slow the build.
+function(clcapture_optimise_less)
+  foreach(target IN ITEMS clc_launcher clc_reproducer clc_replay clc_replay_engine clc_spirv clcapture clinspect
+                          clreplay clcapture-frontend)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endforeach()
+endfunction()
+cmake_language(DEFER CALL clcapture_optimise_less)
+
 # A static library of the sources in the calling folder and in its FOLDERS, but for main.cpp.
 function(clcapture_library name)
   cmake_parse_arguments(PARSE_ARGV 1 given "" "" "FOLDERS")
