@@ -15,3 +15,5 @@ foreach(file IN LISTS end_to_end)
   add_test(NAME ${name} COMMAND ${TEST_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${file})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT CLCAPTURE_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 10800)
 endforeach()
+# These take longest, so they start first.
+set_tests_properties(e2e.fidelity e2e.explain e2e.reduce e2e.reproducers e2e.replay_lab PROPERTIES COST 1000)
