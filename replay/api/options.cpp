@@ -6,15 +6,15 @@
 namespace clc::replay {
 namespace {
 
-using Text = const std::string&;
+using Typed = const std::string&;
 
-double positive_amount(Text text, const char* flag) {
+double positive_amount(Typed text, const char* flag) {
   const double amount = parse_amount(text, flag);
   if (amount == 0) fail("{} must be more than 0", flag);
   return amount;
 }
 
-fs::path new_folder(Text text, const char* flag) {
+fs::path new_folder(Typed text, const char* flag) {
   if (text.empty()) fail("{} takes a new or empty folder", flag);
   return text;
 }
@@ -24,7 +24,7 @@ void take_source(Request& request, SourceEdit source) {
   request.change.new_source = true;
 }
 
-void take_tuned_macro(Request& request, Text text) {
+void take_tuned_macro(Request& request, Typed text) {
   const size_t equals = std::min(text.find('='), text.size());
   Tune::Macro macro{std::string(trim(text.substr(0, equals)))};
   for (const std::string& piece : split(text.substr(std::min(equals + 1, text.size())), ',')) {
@@ -40,7 +40,7 @@ void take_tuned_macro(Request& request, Text text) {
   macros.push_back(std::move(macro));
 }
 
-void take_shard(Request& request, Text text) {
+void take_shard(Request& request, Typed text) {
   Shard& shard = request.selection.shard.emplace();
   if (lowercase(trim(text)) == "auto") {
     const JobPlace place = job_place();
@@ -69,110 +69,110 @@ constexpr auto table_of_options() {
   return std::to_array<Option>({
       {kWhat, "device", kDevice, "SPEC",
        "An index, cpu, gpu, part of a name, or all (default: the captured one)",
-       [](Request& into, Text text) { into.devices.push_back(text); }, kRepeats},
+       [](Request& into, Typed text) { into.devices.push_back(text); }, kRepeats},
       {kWhat, "kernel", kText, "GLOB", "Only these kernels",
-       [](Request& into, Text text) { into.selection.kernel = text; }},
+       [](Request& into, Typed text) { into.selection.kernel = text; }},
       {kWhat, "program", kText, "ID", "Only this program's kernels, where several have one name",
-       [](Request& into, Text text) {
+       [](Request& into, Typed text) {
          into.selection.program = lowercase(trim(text));
          if (into.selection.program.size() < 4)
            fail("--program takes a program's id, or its first four digits or more");
        }},
       {kWhat, "launches", kNumbers, "A-B", "Only these launches, like 7, 3-9 or 0,4-6",
-       [](Request& into, Text text) { into.selection.launches = NumberSet::parse(text, "--launches"); }},
+       [](Request& into, Typed text) { into.selection.launches = NumberSet::parse(text, "--launches"); }},
       {kWhat, "process", kWhole, "N", "Only this process",
-       [](Request& into, Text text) { into.selection.process = parse_number(text, "--process"); }},
+       [](Request& into, Typed text) { into.selection.process = parse_number(text, "--process"); }},
       {kWhat, "chain", kSwitch, "",
        "Run consecutive launches as one sequence, with the transfers between them",
-       [](Request& into, Text) { into.selection.grouping = Selection::Grouping::kChains; }},
+       [](Request& into, Typed) { into.selection.grouping = Selection::Grouping::kChains; }},
 
       {kVerifying, "rtol", kAmount, "X", "Relative tolerance for floating-point elements",
-       [](Request& into, Text text) { into.rules.tolerance.rtol = parse_amount(text, "--rtol"); }, kDecides},
+       [](Request& into, Typed text) { into.rules.tolerance.rtol = parse_amount(text, "--rtol"); }, kDecides},
       {kVerifying, "atol", kAmount, "X", "Absolute tolerance",
-       [](Request& into, Text text) { into.rules.tolerance.atol = parse_amount(text, "--atol"); }, kDecides},
+       [](Request& into, Typed text) { into.rules.tolerance.atol = parse_amount(text, "--atol"); }, kDecides},
       {kVerifying, "ulp", kWhole, "N", "Tolerance in units in the last place",
-       [](Request& into, Text text) { into.rules.tolerance.ulp = parse_number(text, "--ulp"); }, kDecides},
+       [](Request& into, Typed text) { into.rules.tolerance.ulp = parse_number(text, "--ulp"); }, kDecides},
       {kVerifying, "rules", kPath, "FILE", "Types, tolerances and order for single arguments, in TOML",
-       [](Request& into, Text text) { into.rules.rules = read_rules(text); }, kDecides},
+       [](Request& into, Typed text) { into.rules.rules = read_rules(text); }, kDecides},
       {kVerifying, "reference", kDevice, "DEVICE",
        "Expect what the same program, edits included, computes on this device",
-       [](Request& into, Text text) { into.reference = text; }, 0, "tune tune-local"},
+       [](Request& into, Typed text) { into.reference = text; }, 0, "tune tune-local"},
       {kVerifying, "timeout", kAmount, "SECONDS",
        "End a kernel that runs longer (default: 60, more for slow ones)",
-       [](Request& into, Text text) { into.timeout = positive_amount(text, "--timeout"); }, kDecides},
+       [](Request& into, Typed text) { into.timeout = positive_amount(text, "--timeout"); }, kDecides},
       {kVerifying, "dump", kPath, "DIR",
        "Write each memory argument, after the replay, to DIR/<launch>/arg<N>.bin",
-       [](Request& into, Text text) { into.dump_folder = text; }},
+       [](Request& into, Typed text) { into.dump_folder = text; }},
       {kVerifying, "save", kPath, "FOLDER",
        "Write the launches, as replayed and with any edit, as a capture with snapshots",
-       [](Request& into, Text text) { into.study<SaveTo>().folder = new_folder(text, "--save"); },
+       [](Request& into, Typed text) { into.study<SaveTo>().folder = new_folder(text, "--save"); },
        kSparesTimes, "shard"},
 
       {kFailing, "explain", kSwitch, "",
        "Find each failure's cause by experiments, in place of the benchmarks",
-       [](Request& into, Text) { into.study<Explain>(); }, kSparesTimes},
+       [](Request& into, Typed) { into.study<Explain>(); }, kSparesTimes},
       {kFailing, "reduce", kPath, "FOLDER",
        "Shrink the first failing launch into a reproducer for a bug report",
-       [](Request& into, Text text) { into.study<Reduce>().folder = new_folder(text, "--reduce"); },
+       [](Request& into, Typed text) { into.study<Reduce>().folder = new_folder(text, "--reduce"); },
        kSparesTimes, "source options local global arg tune tune-local shard baseline"},
       {kFailing, "time-limit", kAmount, "SECONDS", "End --reduce with the best so far (default: 900)",
-       [](Request& into, Text text) {
+       [](Request& into, Typed text) {
          into.study<Reduce>().time_limit = positive_amount(text, "--time-limit");
        },
        0, "", "reduce"},
 
-      {kTiming, "no-bench", kSwitch, "", "Only verify", [](Request&, Text) {}, 0,
+      {kTiming, "no-bench", kSwitch, "", "Only verify", [](Request&, Typed) {}, 0,
        "tune tune-local baseline max-slowdown counters"},
       {kTiming, "repeat", kWhole, "N", "Take exactly N samples (default: until the median is precise)",
-       [](Request& into, Text text) {
+       [](Request& into, Typed text) {
          into.timing.repeat = parse_number(text, "--repeat");
          if (into.timing.repeat == 0) fail("--repeat must be at least 1; --no-bench leaves the timing out");
        },
        kWantsTimes},
       {kTiming, "cold", kSwitch, "", "Flush the device's cache before each sample",
-       [](Request& into, Text) { into.timing.cold = true; }, kDecides | kWantsTimes},
+       [](Request& into, Typed) { into.timing.cold = true; }, kDecides | kWantsTimes},
       {kTiming, "counters", kSwitch, "",
        "Add Linux's performance counters, and Oclgrind's counts of operations and bytes",
-       [](Request& into, Text) { into.timing.counters = true; }, kWantsTimes},
+       [](Request& into, Typed) { into.timing.counters = true; }, kWantsTimes},
       {kTiming, "baseline", kPath, "CAPTURE|FILE.json",
        "Compare with another capture, in turns; or with an earlier run's --json",
-       [](Request& into, Text text) {
+       [](Request& into, Typed text) {
          into.study<Gate>().baseline = text;
          into.timing.is_for_baseline = true;
        },
        kDecides | kWantsTimes},
       {kTiming, "max-slowdown", kAmount, "PERCENT", "Exit 1 for a slowdown beyond both this and the noise",
-       [](Request& into, Text text) {
+       [](Request& into, Typed text) {
          into.study<Gate>().max_slowdown =
              parse_amount(text.substr(0, text.size() - text.ends_with('%')), "--max-slowdown");
        },
        kDecides | kWantsTimes},
 
       {kEditing, "source", kSource, "FILE", "Replay with this OpenCL C or SPIR-V, against the original",
-       [](Request& into, Text text) { take_source(into, read_source_edit(text)); }},
+       [](Request& into, Typed text) { take_source(into, read_source_edit(text)); }},
       {kEditing, "options", kText, "TEXT", "Append these build options",
-       [](Request& into, Text text) { into.change.options = trim(text); }},
+       [](Request& into, Typed text) { into.change.options = trim(text); }},
       {kEditing, "local", kNumbers, "X[,Y[,Z]]", "Use this work-group size, or auto",
-       [](Request& into, Text text) {
+       [](Request& into, Typed text) {
          into.change.local = parse_local_size(text);
          into.change.driver_picks_local = into.change.local.empty();
        }},
       {kEditing, "global", kNumbers, "X[,Y[,Z]]", "Use this global size",
-       [](Request& into, Text text) { into.change.global = parse_global_size(text); }},
+       [](Request& into, Typed text) { into.change.global = parse_global_size(text); }},
       {kEditing, "arg", kPairs, "NAME=VALUE",
        "Give an argument, by name or index, this scalar, vector or size of local memory",
-       [](Request& into, Text text) { into.change.arguments.push_back(ArgumentEdit::parse(text)); },
+       [](Request& into, Typed text) { into.change.arguments.push_back(ArgumentEdit::parse(text)); },
        kRepeats},
       {kEditing, "tune-local", kSwitch, "",
        "Search for the fastest work-group size, and a global size to go with it",
-       [](Request& into, Text) { into.study<Tune>().local = true; }, 0, "shard baseline local"},
+       [](Request& into, Typed) { into.study<Tune>().local = true; }, 0, "shard baseline local"},
       {kEditing, "tune", kPairs, "NAME=V1,V2", "Search these values of a macro", take_tuned_macro, kRepeats,
        "shard baseline"},
 
       {kSharding, "shard", kText, "I/N", "Replay part I of N, from 0; auto takes them from MPI or Slurm",
        take_shard},
       {kSharding, "results", kPath, "DIR", "Save this shard's report there, and leave the verdict to --merge",
-       [](Request& into, Text text) { into.results_folder = text; }, 0, "", "shard"},
+       [](Request& into, Typed text) { into.results_folder = text; }, 0, "", "shard"},
   });
 }
 

@@ -31,14 +31,14 @@ struct Workload : ChainSpan {
   // The first launch of each kernel.
   std::map<KernelId, LaunchRef> kernels() const;
   bool changes(const KernelId& kernel) const {
-    return changed.empty() || std::ranges::count(changed, kernel) > 0;
+    return changed.empty() || std::ranges::binary_search(changed, kernel);
   }
   Workload changing(const KernelId& kernel) const { return {*this, is_chain, {kernel}}; }
   // As --launches takes it.
   std::string range() const { return format::describe_runs({{first, last}}); }
 
   bool is_chain = false;
-  std::vector<KernelId> changed;  // the kernels that a variant applies to; empty for all
+  std::vector<KernelId> changed;  // the kernels that a variant applies to, sorted; empty for all
 };
 
 }  // namespace clc::replay

@@ -8,18 +8,24 @@ namespace clc::replay {
 
 bool Effects::shows(const KernelId& kernel) {
   const auto [entry, is_new] = known_.try_emplace(kernel);
-  if (is_new)
-    entry->second =
-        std::ranges::any_of(survey_.plan.all_tasks, [&](const Task& task) { return shows_in(task, kernel); });
-  return entry->second;
+  if (!is_new) return entry->second;
+  const Plan& plan = survey_.plan;
+  const auto shows_in_group = [&](const Group& group) {
+    return group.kernel == kernel.first && group.program == kernel.second &&
+           std::ranges::any_of(group.replayable, changes_memory);
+  };
+  return entry->second =
+             plan.is_of_chains
+                 ? std::ranges::any_of(plan.all_tasks,
+                                       [&](const Task& task) { return shows_in(task.workload, kernel); })
+                 : std::ranges::any_of(plan.groups, shows_in_group);
 }
 
-bool Effects::shows_in(const Task& task, const KernelId& kernel) const {
-  if (!task.workload.is_chain) return task.group->id() == kernel && changes_memory(task.workload.front());
-  if (!task.workload.kernels().contains(kernel)) return false;
+bool Effects::shows_in(const Workload& chain, const KernelId& kernel) const {
+  if (!chain.kernels().contains(kernel)) return false;
   Replayer& replayer = survey_.replayer;
   const Evidence without = replayer
-                               .run(task.workload.changing(kernel), {{.is_left_out = true}},
+                               .run(chain.changing(kernel), {{.is_left_out = true}},
                                     Verify{.looks_for_chance = false}, replayer.target)
                                .evidence;
   return is_failure(without.status()) || std::ranges::any_of(without.differences, is_wrong);

@@ -11,7 +11,7 @@ class Effects {
   bool shows(const KernelId& kernel);
 
  private:
-  bool shows_in(const Task& task, const KernelId& kernel) const;
+  bool shows_in(const Workload& chain, const KernelId& kernel) const;
 
   Survey& survey_;
   std::map<KernelId, bool> known_;

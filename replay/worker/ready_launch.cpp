@@ -154,7 +154,7 @@ void ReadyLaunch::copy_variables(bool into_program) const {
   const Device& device = session_.device;
   std::set<format::Id> copied;
   for (const MemoryRange& range : captured.ranges) {
-    const format::Memory& memory = captured.process.memory.at(range.memory->allocation);
+    const format::Memory& memory = *range.memory;
     if (memory.variable.empty() || memory.build != captured.kernel.build || !copied.insert(memory.id).second)
       continue;
     size_t size = 0;
