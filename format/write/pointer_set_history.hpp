@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <map>
+#include <unordered_map>
 
 #include "common/base/hash.hpp"
 #include "format/schema/records.hpp"
@@ -17,7 +17,7 @@ class PointerSetHistory {
   PointerSet add(Id id, std::vector<Id> allocations);
 
  private:
-  std::map<Hash, Id> ids_;
+  std::unordered_map<Hash, Id, HashHasher> ids_;
   // The last of each order of size, since kernels with few pointers run between those with many.
   std::array<std::pair<Id, std::vector<Id>>, 65> latest_;
 };

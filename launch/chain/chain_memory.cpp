@@ -57,8 +57,9 @@ bool ChainMemory::compute(const format::Snapshot& outline) {
     return is_on_device;
   }
   for (const format::Id allocation : since) {
-    for (const format::Region& region : std::ranges::equal_range(regions, allocation, {}, allocation_of))
-      compute_view(process_.memory.at(region.memory()));
+    for (auto region = std::ranges::lower_bound(regions, allocation, {}, allocation_of);
+         region != regions.end() && allocation_of(*region) == allocation; ++region)
+      compute_view(process_.memory.at(region->memory()));
   }
   return is_on_device;
 }
