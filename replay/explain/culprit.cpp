@@ -7,12 +7,12 @@ namespace {
 constexpr size_t kFirstWindow = 64;
 
 // A way to run the chain that says what each launch should get and give.
-struct Witness {
+struct Guide {
   const Target* device = nullptr;
   bool has_edit = false;
 };
 
-Witness witness_for(Replayer& replayer, const Workload& chain, bool may_simulate) {
+Guide guide_for(Replayer& replayer, const Workload& chain, bool may_simulate) {
   if (replayer.reference != nullptr) return {replayer.reference, true};
   const Target* const home = replayer.captured_device(chain);
   std::vector<const Target*> devices{replayer.request.changes_launches() ? &replayer.target : nullptr, home};
@@ -27,7 +27,7 @@ Witness witness_for(Replayer& replayer, const Workload& chain, bool may_simulate
       return {device};
   }
   // Held against itself, a launch can still crash or vary.
-  return home != nullptr ? Witness{home} : Witness{&replayer.target, true};
+  return home != nullptr ? Guide{home} : Guide{&replayer.target, true};
 }
 
 std::unique_ptr<Culprit> first_to_fail(Replayer& whole, const Workload& chain,
@@ -71,14 +71,14 @@ std::unique_ptr<Culprit> find_culprit(Replayer& replayer, const Workload& chain,
     });
   }
   if (chain.recorded() == nullptr) return first_to_fail(replayer, chain, launches, nullptr, false);
-  const Witness witness = witness_for(replayer, chain, may_simulate);
+  const Guide guide = guide_for(replayer, chain, may_simulate);
   for (size_t begin = 0, size = kFirstWindow; begin < launches.size(); begin += size, size *= 4) {
     std::set<uint64_t> window;
     for (size_t index = begin; index < std::min(begin + size, launches.size()); ++index)
       window.insert(launches[index].launch->number);
     const auto isolation = std::make_shared<const Isolation>(
-        replayer, chain, window, witness.has_edit ? replayer.request.change : Variant(), *witness.device);
-    if (auto culprit = first_to_fail(replayer, chain, isolation->launches, isolation, witness.has_edit))
+        replayer, chain, window, guide.has_edit ? replayer.request.change : Variant(), *guide.device);
+    if (auto culprit = first_to_fail(replayer, chain, isolation->launches, isolation, guide.has_edit))
       return culprit;
   }
   return nullptr;
