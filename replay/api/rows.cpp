@@ -96,10 +96,9 @@ class RowMaker {
     };
     TuningRow row{subject_of(tuning.task)};
     for (const Trial& trial : tuning.trials) {
-      const auto median =
-          trial.evidence.passed() ? std::optional(std::llround(trial.time.median)) : std::nullopt;
-      row.trials.push_back(
-          {configuration(trial.variant), decide(trial.evidence), median, trial.time.samples, trial.dropped});
+      TrialRow& tried = row.trials.emplace_back(TrialRow{
+          configuration(trial.variant), decide(trial.evidence), {}, trial.time.samples, trial.dropped});
+      if (tried.verdict.passed()) tried.median_ns = std::llround(trial.time.median);
     }
     if (tuning.winner) row.winner = configuration(*tuning.winner);
     row.conclusion = tuning.conclusion;

@@ -65,7 +65,14 @@ Explanation find_cause(Inquiry& inquiry) {
   const Suspicion varies = suspect_nondeterminism(inquiry);
   const bool is_slight = !varies && is_slightly_off(inquiry.failure);
   if (Suspicion found = is_slight ? suspect_approximate_math(inquiry) : std::nullopt) return *found;
-  if (Suspicion found = inquiry.workload.is_chain ? suspect_one_launch(inquiry) : std::nullopt) return *found;
+  if (Suspicion found = inquiry.workload.is_chain ? suspect_one_launch(inquiry) : std::nullopt) {
+    // Later launches may use other approximations, and the user needs them all.
+    if (found->cause != Cause::kApproximateMath) return *found;
+    Suspicion whole = is_slight ? std::nullopt : suspect_approximate_math(inquiry);
+    if (whole) whole->culprit = found->culprit;
+    if (!whole) found->evidence += "; that alone does not make the chain pass";
+    return whole ? *whole : *found;
+  }
   const Inspection inspection = inspect_with_checker(inquiry);
   if (inspection.finding) return *inspection.finding;
   if (varies) {

@@ -4,8 +4,8 @@
 #include "common/base/text.hpp"
 #include "launch/change/build_options.hpp"
 #include "replay/plan/minimize.hpp"
+#include "replay/plan/source_text.hpp"
 #include "replay/reduce/source_candidates.hpp"
-#include "replay/reduce/source_text.hpp"
 #include "replay/reduce/statements.hpp"
 #include "replay/reduce/steps.hpp"
 

@@ -5,7 +5,7 @@
 #include "common/base/one_of.hpp"
 #include "common/base/text.hpp"
 #include "frontend/text/directives.hpp"
-#include "replay/reduce/source_text.hpp"
+#include "replay/plan/source_text.hpp"
 
 namespace clc::replay {
 namespace {

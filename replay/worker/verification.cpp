@@ -96,11 +96,13 @@ class Verification {
       return;
     }
     const uint64_t size = check.area.size();
-    const RangePair pair{job_.expected.empty() ? check.range.after.value().hashed()
-                                               : saved_bytes(job_.expected, exhibit, offset, size),
-                         {result_.at(exhibit), offset, size, judged.read},
-                         // The kernel may store pointers, and have none to store here.
-                         [this](uint64_t, ByteView expected, ByteView) { memory_.check_pointers(expected); }};
+    const RangePair pair{
+        job_.expected.empty() ? check.range.after.value().hashed()
+                              : saved_bytes(job_.expected, exhibit, offset, size),
+        // Without hashes, all that a chain expects is read, so that damage anywhere in it shows.
+        {execution_.workload.is_chain ? std::vector<Hash>() : result_.at(exhibit), offset, size, judged.read},
+        // The kernel may store pointers, and have none to store here.
+        [this](uint64_t, ByteView expected, ByteView) { memory_.check_pointers(expected); }};
     judged.comparison = judge(judged.standard, pair, &judged.doubts);
     if (judged.comparison.verdict == Comparison::Verdict::kExact) return;
     // A rule names a launch's argument.

@@ -144,4 +144,21 @@ def closing(_):
                 map(row, (1_000_000, 10_000_000)))
 
 
-GROWTH = (queues, usm, unrelated, pool, programs, rebuilds, mismatches, closing)
+def long_chains(_):
+    def row(scene, *counts):
+        command = [app("chain_costs"), scene, *counts]
+        measure(command, on("pocl"))
+        native = measure(command, on("pocl"))
+        with tempfile.TemporaryDirectory() as scratch:
+            measure(captured(*command, flags=["--snapshot", "chain"], folder=f"{scratch}/c"), on("pocl"))
+            ours = measure([tool("clreplay"), f"{scratch}/c", "--no-bench"], on("pocl"))
+        return [f"`{scene}`", " and ".join(f"{each:,}" for each in counts),
+                *(f"{each.wall:.2f} s, {each.peak:.0f} MiB" for each in (native, ours))]
+
+    shapes = [("round_trips", 10_000), ("round_trips", 100_000), ("temporaries", 16), ("temporaries", 160),
+              ("pointers", 1000, 1000), ("pointers", 1000, 10_000)]
+    print_table("Verifying a long chain, on PoCL 3.1", ["scene", "size", "native", "`clreplay --no-bench`"],
+                (row(*shape) for shape in shapes))
+
+
+GROWTH = (long_chains, queues, usm, unrelated, pool, programs, rebuilds, mismatches, closing)

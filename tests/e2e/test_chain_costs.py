@@ -9,6 +9,9 @@ from replay_support import edited
 from stepping import ALL, CHAIN, only_chain
 
 SOURCE = re.search(r'R"\((.*?)\)";', (harness.ROOT / "tests/apps/chain_costs.cpp").read_text(), re.DOTALL)[1]
+PEAK_OF = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
 def capture(folder, *words, flags=CHAIN, **options):
@@ -80,6 +83,18 @@ def test_indirect_pointers_are_not_multiplied_by_launches(tmp_path, scene):
     program, _ = export(tmp_path / "t", f"0-{launches - 1}")
     assert len((program / "main.c").read_text().splitlines()) < 10 * (allocations + launches)
     assert "PASSED" in run_program(program)
+
+
+@pytest.mark.parametrize("through_pointers", [0, 1])
+def test_released_memory_is_released_on_replay(tmp_path, through_pointers):
+    def peak_mib(count):
+        folder = capture(tmp_path / str(count), "temporaries", count, through_pointers)
+        done = harness.run(harness.PYTHON, "-c", PEAK_OF, harness.tool("clreplay"), folder, "--repeat", 1)
+        return int(done.stdout.split()[-1]) / 1024
+    # The first build takes the compiler's memory too.
+    peak_mib(1)
+    assert peak_mib(40) < peak_mib(10) + 8 * 10
+    assert with_wrong_edit(tmp_path / "10")["chain"]["wrong_read_backs"] == 10
 
 
 def test_a_chain_past_the_size_limit_is_judged_up_to_there(tmp_path):

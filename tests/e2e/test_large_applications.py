@@ -1,5 +1,6 @@
 """Verdicts on OpenMM, darktable and SYCL."""
 
+import json
 import shlex
 
 import pytest
@@ -54,6 +55,28 @@ def test_one_step_of_openmm_is_found_captured_and_chained(tmp_path, mode):
                                    timeout=SLOWEST_SECONDS)["results"]
         assert result["chain"]["last_launch"] - result["launch"] + 1 == step["launches"] > 10
         assert result["chain"]["final_ranges"] > 10
+
+
+STUDY_A_STEP = """import clcapture, json, sys
+step, rules = clcapture.open(sys.argv[1]), sys.argv[2]
+(on_intel,) = step.replay(device="intel", rules=rules, explain=True).results
+(tuning,) = step.replay(kernel="gridSpreadCharge", rules=rules, tune_local=True).tuning
+print(json.dumps([on_intel.details, tuning]))"""
+
+
+def test_step_100_of_openmm_is_explained_and_tuned_from_python(tmp_path):
+    capture_openmm(tmp_path / "step", "--step", "calcCenterOfMassMomentum", "--steps", 100, "--snapshot", "chain",
+                   arguments=["long"])
+    (tmp_path / "rules.toml").write_text('[[rule]]\nargument = "interacting*"\nunordered = true\n')
+    env = {**harness.on("pocl", "intel"), "PYTHONPATH": str(harness.BUILD / "python")}
+    explained, tuning = json.loads(harness.run(harness.PYTHON, "-c", STUDY_A_STEP, tmp_path / "step",
+                                               tmp_path / "rules.toml", env=env, timeout=SLOWEST_SECONDS).stdout)
+    assert (explained["status"], explained["cause"]) == ("mismatch", "approximate_math")
+    assert "native_recip" in explained["evidence"] and "native_exp" in explained["evidence"]
+    whole = tuning["whole_chain"]
+    assert tuning["kernel"] == "gridSpreadCharge" and len(tuning["trials"]) > 10
+    assert whole["status"] in ("exact", "close") and whole["chain"]["change"]["ratio"] > 0
+    assert whole["chain"]["last_launch"] == explained["chain"]["last_launch"]
 
 
 # darktable's splat adds floats atomically, so in any order.

@@ -39,7 +39,7 @@ def test_what_refuses_a_chain_prints_the_command_that_opens_it(chain, tmp_path):
         command = shlex.split(re.search("for a capture that does: (.*)", on(chain).stderr)[1])
         harness.run(harness.tool(command[0]), *command[1:])
         again = on(command[-1])
-        assert again.returncode in (0, 1) and "chain" not in again.stdout + again.stderr.replace(str(chain), "")
+        assert again.returncode in (0, 1) and not re.search("a chain|no snapshot", again.stdout + again.stderr)
     after = [np.load(file) for file in (tmp_path / "arrays").rglob("*state*.npy")]
     assert any(np.array_equal(each, STATES[4]) for each in after)
 

@@ -141,9 +141,9 @@ def test_the_gate_on_a_baseline(replay, captures, tmp_path):
     assert unlike["exit_status"] == 3 and "was not compared with the baseline" in unlike["unchecked"][0]
 
 
-def test_reference(replay, tmp_path):
-    other_result = edit(tmp_path, "state[i] + forcing[i]", "state[i] - forcing[i]")
-    assert statuses(replay(source=other_result, kernel="advance", reference="faulty", no_bench=True)) == {"exact"}
+def test_reference(replay):
+    assert "mismatch" in statuses(replay("work", options="-DFAST=2", no_bench=True))
+    assert "mismatch" not in statuses(replay("work", options="-DFAST=2", reference="faulty", no_bench=True))
     disagreeing = replay(reference="faulty", no_bench=True)
     assert disagreeing["exit_status"] == 1 and "faulty" in disagreeing["reference"]["name"]
 

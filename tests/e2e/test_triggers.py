@@ -101,7 +101,7 @@ def test_a_reader_of_version_1_opens_only_what_it_understands(paused, tmp_path):
     stepping.capture(tmp_path / "chained", stepping.CHAIN)
     harness.run(harness.tool("clinspect"), "trim", paused, "-o", tmp_path / "trimmed")
     assert [version(folder) for folder in (paused, *sorted(tmp_path.iterdir()))] == [
-        (1, None), (2, ["chains"]), (2, ["triggers"]), (2, ["cuts"])]
+        (1, None), (2, ["chains", "pointer_sets"]), (2, ["triggers"]), (2, ["cuts"])]
     manifest = tmp_path / "chained/capture.json"
     manifest.write_text(manifest.read_text().replace('"chains"', '"chains", "graphs"'))
     assert "does not know 'graphs'" in harness.run(harness.tool("clinspect"), manifest.parent, status=2).stderr
