@@ -177,30 +177,29 @@ void follow_pointers(Work& work, bool grows) {
   require(first == (work.launches + work.count - 1) / work.count);
 }
 
-// COUNT times, a launch changes 8 MiB of its own, which are then freed. With LAUNCHES they are SVM, and are
-// reached through a table.
+// COUNT times, a launch takes 8 MiB of its own, which are then freed. With LAUNCHES they are SVM, and point
+// to the result.
 void temporaries(Work& work) {
   constexpr size_t kLarge = 8 << 20;
   cl_kernel follow = kernel_of(work.kernels, "follow");
-  const Words ones(kLarge / sizeof(cl_uint), 1);
+  Words ones(kLarge / sizeof(cl_uint), 1);
   for (size_t step = 0; step < work.count; ++step) {
     cl_uint first = 0;
     if (work.launches == 0) {
-      cl_mem large = clCreateBuffer(work.context, CL_MEM_COPY_HOST_PTR, kLarge,
-                                    const_cast<cl_uint*>(ones.data()), Checked());
+      cl_mem large = clCreateBuffer(work.context, CL_MEM_COPY_HOST_PTR, kLarge, ones.data(), Checked());
       set_arguments(work.derive, large, large);
       work.launch(work.derive, {kItems});
       check(clEnqueueReadBuffer(work.queue, large, CL_TRUE, 0, sizeof first, &first, 0, nullptr, nullptr));
       check(clReleaseMemObject(large));
     } else {
+      void* result = work.svm(ones.data());
       void* large = work.svm(ones.data(), kLarge);
-      void* table = work.svm(&large, sizeof large);
-      check(clSetKernelArgSVMPointer(follow, 0, table));
+      check(clEnqueueSVMMemcpy(work.queue, CL_TRUE, large, &result, sizeof result, 0, nullptr, nullptr));
+      check(clSetKernelArgSVMPointer(follow, 0, large));
       set_argument(follow, 1, cl_uint{0});
-      check(clSetKernelExecInfo(follow, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof large, &large));
+      check(clSetKernelExecInfo(follow, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof result, &result));
       work.launch(follow, {kItems});
-      check(clEnqueueSVMMemcpy(work.queue, CL_TRUE, &first, large, sizeof first, 0, nullptr, nullptr));
-      clSVMFree(work.context, table);
+      check(clEnqueueSVMMemcpy(work.queue, CL_TRUE, &first, result, sizeof first, 0, nullptr, nullptr));
       clSVMFree(work.context, large);
     }
     require(first == 2);

@@ -61,8 +61,14 @@ def test_the_rule_refuses(source, header):
 
 
 def test_the_engine_prints_nothing_and_takes_no_flags():
-    libraries = ["launch/", *(f"replay/{folder}/" for folder in " ".join(LAYOUT["replay"][1:]).split() if folder != "worker")]
+    folders = set(" ".join(LAYOUT["replay"]).split()) - {"cli", "worker"}
+    libraries = ["launch/", *(f"replay/{folder}/" for folder in folders)]
     assert files_with(r"fmt::print|printf\(|std::c(out|err)|common/terminal|<CLI/", *libraries) == []
+
+
+def test_only_decide_writes_a_status():
+    assert files_with(r"(return|[^=!<>]=) Status::k", "replay/", "python/", "inspect/") == [
+        "replay/engine/evidence.cpp"]
 
 
 def test_only_the_table_of_quirks_knows_drivers_by_name():

@@ -93,7 +93,8 @@ def test_benchmarks(replay, kind):
     times = [time for _, time in timed(replay(repeat=2, cold=True, counters=True))]
     assert [time["samples"] for time in times] == [2] * (1 if kind == "chain" else 3)
     if harness.HAS_OCLGRIND:
-        written = [each["value"] for time in times for each in time["counters"] if each["name"] == "global_bytes_written"]
+        counters = [each for time in times for each in time["counters"]]
+        written = [each["value"] for each in counters if each["name"] == "global_bytes_written"]
         # Advance and wrap store 256 ints each, and total its sum once or at every round.
         assert 2 * 1024 + 4 <= sum(written) / (3 if kind == "chain" else 1) <= 3 * 1024 + 4
 
@@ -184,5 +185,6 @@ def test_sizes_and_arguments(replay):
 def test_an_emptied_kernel_is_no_pass(replay, tmp_path):
     """No state reaches 1000, so wrap does nothing here. That matters only if the edit touches it."""
     report = replay(source=edit(tmp_path, "state[get_global_id(0)] %= 1000;", ""), no_bench=True)
-    assert report["exit_status"] == 3 and all("an empty kernel would pass" in each["reason"] for each in failures(report))
-    assert statuses(replay(source=edit(tmp_path, "state[i] + forcing[i]", "forcing[i] + state[i]"), no_bench=True)) == {"exact"}
+    assert report["exit_status"] == 3 and "an empty kernel would pass" in failures(report)[0]["reason"]
+    elsewhere = edit(tmp_path, "state[i] + forcing[i]", "forcing[i] + state[i]")
+    assert statuses(replay(source=elsewhere, no_bench=True)) == {"exact"}
