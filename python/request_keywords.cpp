@@ -56,11 +56,17 @@ std::vector<std::string> texts_in(const Option& option, const std::string& name,
 }
 
 void give(replay::RequestBuilder& builder, const Option& option, const std::string& name, py::handle value) {
+  // The text "false" is true.
+  if (option.kind == Kind::kSwitch && py::isinstance<py::str>(value))
+    throw py::type_error(fmt::format("{} takes True or False, not str", name));
   if (option.kind == Kind::kSwitch)
     return py::bool_(py::reinterpret_borrow<py::object>(value)) ? builder.give(option) : void();
   if (option.kind == Kind::kSource)
     return checking_value([&] { builder.give_source(source_edit_in(value)); });
-  for (const std::string& text : texts_in(option, name, value)) {
+  const std::vector<std::string> texts = texts_in(option, name, value);
+  if (texts.empty() && option.kind == Kind::kDevice)
+    throw py::value_error(fmt::format("{} names no device", name));
+  for (const std::string& text : texts) {
     // What is wrong in a file is no fault of the call's.
     option.kind == Kind::kPath ? builder.give(option, text)
                                : checking_value([&] { builder.give(option, text); });

@@ -69,7 +69,7 @@ std::string describe(Choice choice) {
     case Choice::kPastFirstNan:
       return "--snapshot nonfinite had found the first NaN, and checked no further";
     case Choice::kChained:
-      return "part of a chain, which holds no memory between its launches (--snapshot all does)";
+      return "part of a chain, which holds no memory between its launches (clreplay --save makes it)";
     case Choice::kBeforeTrigger:
       return "before the trigger of --after or --on-demand";
     case Choice::kSteps:

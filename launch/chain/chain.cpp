@@ -27,7 +27,7 @@ class ChainBuilder {
   ChainBuilder(Chain& chain, CaptureTypes& types, const format::ContentReader& reader, const ChainSpan& span)
       : chain_(chain), types_(types), reader_(reader), span_(span), recorded_(span.recorded()) {}
 
-  void build() {
+  void build(bool needs_outputs) {
     if (recorded_ != nullptr && !process_.damage.empty()) cannot_chain("{}", process_.damage.front().what);
     const std::vector<ChainCommand> commands = commands_in_order(span_);
     std::vector<uint64_t> host_ns;  // of each step's command
@@ -50,7 +50,7 @@ class ChainBuilder {
       if (!break_.empty()) break;
     }
     if (!has_begun_) cannot_chain("{}", why_cut_short());
-    memory_.add_final_checks(add(Step::kOnlyCheck).checks);
+    memory_.add_final_checks(add(Step::kOnlyCheck).checks, !needs_outputs);
     host_ns.push_back(now);
     move_checks_to_releases(chain_, host_ns);
     const bool has_end = recorded_ != nullptr && recorded_->end <= process_.place_after(span_.last);
@@ -308,9 +308,10 @@ Standard ChainCheck::standard(const Rules& rules) const {
   return rules.standard_for(typed_by->kernel.name, typed_by->arguments, argument, range.argument, range.type);
 }
 
-Chain::Chain(CaptureTypes& types, const format::ContentReader& reader, const ChainSpan& span)
+Chain::Chain(CaptureTypes& types, const format::ContentReader& reader, const ChainSpan& span,
+             bool needs_outputs)
     : process(*span.process) {
-  ChainBuilder(*this, types, reader, span).build();
+  ChainBuilder(*this, types, reader, span).build(needs_outputs);
 }
 
 }  // namespace clc

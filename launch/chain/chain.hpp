@@ -34,10 +34,12 @@ struct ChainStep {
 
 // A span of launches with all that happens between them, as replay and reproducers run it.
 struct Chain {
-  // `reader` must outlive it. Throws CannotChain, or format::Unreadable.
-  Chain(CaptureTypes& types, const format::ContentReader& reader, const ChainSpan& span);
+  // `reader` must outlive it. Throws CannotChain, or format::Unreadable. A result that is held against
+  // something else `needs_outputs` no more, and all that its launches reach is checked at the end.
+  Chain(CaptureTypes& types, const format::ContentReader& reader, const ChainSpan& span,
+        bool needs_outputs = true);
   // One launch, between its snapshot's two halves. The loads are its regions, in their order, and the checks
-  // are its ranges. A result that is held against something else `needs_outputs` no more.
+  // are its ranges.
   Chain(CaptureTypes& types, const format::ContentReader& reader, format::LaunchRef launch,
         bool needs_outputs);
   Chain(const Chain&) = delete;

@@ -162,9 +162,15 @@ void ChainMemory::add_checks_of_results(const Area& area, const std::string& whe
   }
 }
 
-void ChainMemory::add_final_checks(std::vector<ChainCheck>& checks) {
-  for (const auto& [id, patches] : bytes_)
-    add_checks_of_results({id, 0, process_.memory.at(id).size}, "", checks);
+void ChainMemory::add_final_checks(std::vector<ChainCheck>& checks, bool of_computed_too) {
+  for (const auto& [id, patches] : bytes_) {
+    const Area all{id, 0, process_.memory.at(id).size};
+    add_checks_of_results(all, "", checks);
+    for (const Patch& patch : within(all)) {
+      if (of_computed_too && patch.value && patch.value->kind == Bytes::Kind::kComputed)
+        add_checks({id, patch.begin, patch.size()}, {&reader_, 0, 0, patch.size()}, "", checks);
+    }
+  }
 }
 
 }  // namespace clc

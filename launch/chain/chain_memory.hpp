@@ -46,7 +46,8 @@ class ChainMemory {
                   std::vector<ChainCheck>& checks);
   // For the stored results among the patches.
   void add_checks_of_results(const Area& area, const std::string& when, std::vector<ChainCheck>& checks);
-  void add_final_checks(std::vector<ChainCheck>& checks);
+  // The checks of computed memory have a size, and no bytes to expect.
+  void add_final_checks(std::vector<ChainCheck>& checks, bool of_computed_too);
 
  private:
   struct Typing {

@@ -106,7 +106,7 @@ constexpr auto table_of_options() {
       {kVerifying, "save", kPath, "FOLDER",
        "Write the launches, as replayed and with any edit, as a capture with snapshots",
        [](Request& into, Typed text) { into.study<SaveTo>().folder = new_folder(text, "--save"); },
-       kSparesTimes, "shard"},
+       kSparesTimes, "shard tune tune-local"},
 
       {kFailing, "explain", kSwitch, "",
        "Find each failure's cause by experiments, in place of the benchmarks",

@@ -43,7 +43,11 @@ class Benchmarker {
     }
     Benchmark timed{result.task, request_.change, std::move(*timings.measurement)};
     const std::vector<Series>& series = timed.measurement.series;
-    if (series.size() == 2) timed.to_original = interleaved_ratio(series[0], series[1]);
+    if (series.size() < 2) return timed;
+    timed.to_original = interleaved_ratio(series[0], series[1]);
+    const Gate* const gate = request_.find<Gate>();
+    if (gate != nullptr && gate->baseline.empty() && series[0].samples_ns.size() < kFewestSamples)
+      note_too_few_samples(result, "its original");
     return timed;
   }
 
@@ -65,7 +69,7 @@ class Benchmarker {
       benchmark.to_baseline = benchmark.to_baseline ? least_difference(*benchmark.to_baseline, ratio) : ratio;
       if (benchmark.to_baseline->speed() == Speed::kSame) break;
     }
-    if (benchmark.baseline->samples_ns.size() < kFewestSamples) note_too_few_samples(result);
+    if (benchmark.baseline->samples_ns.size() < kFewestSamples) note_too_few_samples(result, "the baseline");
   }
 
   // Other work on the machine can only slow a run down, so a slowdown counts if every attempt shows it.
@@ -85,7 +89,7 @@ class Benchmarker {
     benchmark.to_baseline = ratio_of(benchmark);
     if (std::min(before->time.samples, benchmark.measurement.series.back().samples_ns.size()) <
         kFewestSamples)
-      note_too_few_samples(result);
+      note_too_few_samples(result, "the baseline");
   }
 
  private:
@@ -96,9 +100,9 @@ class Benchmarker {
             (result.task.workload.is_chain ? "chain that begins alike and has as many launches" : of_launch));
   }
 
-  void note_too_few_samples(const Result& result) const {
+  void note_too_few_samples(const Result& result, std::string_view rival) const {
     leave_unchecked(result,
-                    fmt::format("the baseline closely: that takes {} samples on each side", kFewestSamples));
+                    fmt::format("{} closely: that takes {} samples on each side", rival, kFewestSamples));
   }
 
   Sampling plain_sampling(const Result& result) const {

@@ -168,6 +168,14 @@ struct OriginalMismatches {
   std::string text(Reason reason) const { return reason + "; the original mismatches on this device too"; }
 };
 
+struct UnlikeOriginal {
+  static constexpr Bearing kBearing = kRemarkOnMismatch;
+  std::string text(Reason reason) const {
+    return reason +
+           "; the capture has no memory from there, so the original on this device says what to expect";
+  }
+};
+
 struct RoundingUnmeasured {
   static constexpr Bearing kBearing = kRemark;
   std::string why;
@@ -207,7 +215,7 @@ struct Elsewhere {
 using Caveat =
     std::variant<NothingToCompare, NothingExpected, NoReferenceResult, AllIgnored, ChangesNothing, NoEffect,
                  PassesOnlyAlone, BoundsUnknown, NoSamples, DroppedWork, Doubted, OtherArgument, LackedState,
-                 AddressInResult, Unsteady, DriverChoseGroup, OriginalMismatches, RoundingUnmeasured,
-                 HeadersMissing, OnRepeat, InLaunch, Elsewhere>;
+                 AddressInResult, Unsteady, DriverChoseGroup, OriginalMismatches, UnlikeOriginal,
+                 RoundingUnmeasured, HeadersMissing, OnRepeat, InLaunch, Elsewhere>;
 
 }  // namespace clc::replay

@@ -79,6 +79,7 @@ struct Experiment {
 struct Verify {
   fs::path expected;                    // a folder that Keep filled, in place of the captured outputs
   std::set<size_t> expected_arguments;  // if there are any, only these are judged: the user gave their values
+  bool expects_original = false;        // `expected` came from the kernels as captured
   bool measures_rounding = true;        // else what only a measurement could excuse is a mismatch
   bool looks_for_chance = true;         // repeats a mismatch, to see whether it agrees with itself
   fs::path dump_folder;                 // gets a folder for each launch, with its memory arguments

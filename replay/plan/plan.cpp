@@ -125,9 +125,11 @@ bool runs_chains(const format::Capture& capture, const Request& request) {
        std::ranges::none_of(capture.processes(), has_chain)))
     return false;
   if ((!selection.kernel.empty() || !selection.program.empty()) && !request.changes_launches() &&
-      request.find<Tune>() == nullptr) {
-    fail("a chain runs every kernel, so {} only says which of them an edit or tuning changes",
-         selection.kernel.empty() ? "--program" : "--kernel");
+      request.find<Tune>() == nullptr && request.find<SaveTo>() == nullptr) {
+    fail(
+        "a chain runs every kernel, so {} only says which of them an edit or tuning changes, or --save "
+        "writes",
+        selection.kernel.empty() ? "--program" : "--kernel");
   }
   return true;
 }

@@ -48,6 +48,26 @@ Observation Replayer::judge(const Workload& workload, const Experiment& experime
   return here;
 }
 
+Observation Replayer::judge_change(const Workload& workload, const Variant& variant, const Verify& job) {
+  Observation seen = run(workload, {variant}, job, target);
+  const format::RecordedChain* const recorded = workload.is_chain ? workload.recorded() : nullptr;
+  if (recorded == nullptr || variant == Variant() || !seen.evidence.ran ||
+      is_failure(seen.evidence.status()) ||
+      (recorded->problem.empty() && recorded->end <= workload.process->place_after(workload.last)))
+    return seen;
+  const ScratchFolder original;
+  if (!run(workload, {}, Keep{original.path()}, target).evidence.ran) return seen;
+  const Verify against{.expected = original.path(), .expects_original = true};
+  Observation other = run(workload, {variant}, against, target);
+  // An original that is wrong here, or differs from run to run, is no standard.
+  if (other.evidence.status() != Status::kMismatch ||
+      is_failure(run(workload, {}, Verify(), target).evidence.status()) ||
+      !run(workload, {}, against, target).evidence.passed())
+    return seen;
+  other.evidence.add(UnlikeOriginal());
+  return other;
+}
+
 Observation Replayer::measure(const Workload& workload, std::vector<Variant> variants, Time job) {
   const Experiment experiment{variants.back()};
   variants.pop_back();

@@ -24,6 +24,9 @@ class Replayer {
   // Judges the result on the target by what `standard` computes, or with none, by what `job` expects.
   Observation judge(const Workload& workload, const Experiment& experiment, const Target* standard,
                     Verify job = {});
+  // By the capture. Part of a recorded chain has no final memory there, and is held against the original's
+  // too.
+  Observation judge_change(const Workload& workload, const Variant& variant, const Verify& job = {});
   // On the target, in turns.
   Observation measure(const Workload& workload, std::vector<Variant> variants, Time job);
   void reset_worker() { engine.reset(target); }

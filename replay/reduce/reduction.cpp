@@ -167,16 +167,18 @@ Conductor prepare(const Reduce& study, const Plan& plan) {
   // A folder that cannot be written must not cost a quarter of an hour.
   reproducer::OutputFolder(study.folder).write("trial", "");
   return {.at_end = [&study](std::deque<Survey>& surveys) {
+    std::string unjudged;
     for (Survey& survey : surveys) {
       for (const Result& result : survey.results) {
+        if (unjudged.empty() && !result.evidence.passed())
+          unjudged = fmt::format("{} has no verdict: {}", result.task.title(), result.evidence.reason());
         if (is_failure(result.evidence.status()))
           return void(survey.report.reduction = reduce_result(study, survey.replayer, result));
       }
     }
-    fail(
-        "no selected launch fails on {}, so there is nothing to reduce; name the device that gets it wrong "
-        "with --device",
-        surveys.size() == 1 ? surveys[0].replayer.target.info.name : "these devices");
+    fail("no selected launch fails on {}, so there is nothing to reduce; {}",
+         surveys.size() == 1 ? surveys[0].replayer.target.info.name : "these devices",
+         unjudged.empty() ? "name the device that gets it wrong with --device" : unjudged);
   }};
 }
 

@@ -33,11 +33,15 @@ class ReplayedProcess {
     out_.append(format::Cut{});
   }
 
-  void add(const Workload& workload, const Save& job) {
+  void add(const Workload& workload, Save job) {
     std::deque<LaunchRef> wanted;
+    // With no edit for it to aim, --kernel chooses among a chain's launches.
     std::ranges::copy_if(workload.launches(), std::back_inserter(wanted), [&](LaunchRef each) {
-      return job.launches.empty() || job.launches.contains(each.launch->number);
+      return job.launches.empty() ? variant_ != as_captured_ || workload.changes(kernel_id(each))
+                                  : job.launches.contains(each.launch->number);
     });
+    if (wanted.empty()) return;
+    for (const LaunchRef each : wanted) job.launches.insert(each.launch->number);
     // Launches that the host held back arrive out of their order.
     std::map<uint64_t, std::vector<Moment>> arrived;
     const auto receive = [&](const Delivery& delivery) {
@@ -245,6 +249,7 @@ SaveOutcome save_replays(Replayer& replayer, std::span<const Workload> workloads
     format::remove_capture(folder, was_there);
     throw;
   }
+
   return outcome;
 }
 

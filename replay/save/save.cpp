@@ -23,9 +23,11 @@ Conductor prepare(const SaveTo& study, const Plan& plan) {
     }
     const fs::path folder =
         survey.has_neighbours ? study.folder / fmt::format("d{}", replayer.target.index) : study.folder;
+    const bool was_there = fs::exists(folder);
     const SaveOutcome saved =
         save_replays(replayer, workloads, replayer.request.change, {}, replayer.target, folder);
     unchecked.insert(unchecked.end(), saved.losses.begin(), saved.losses.end());
+    if (saved.launches == 0) return format::remove_capture(folder, was_there);
     survey.report.saved.push_back({folder.string(), saved.launches, replayer.target.index});
   }};
 }

@@ -188,7 +188,7 @@ class Tuner {
   bool try_on_chains(Trial& trial) {
     Replayer& replayer = survey_.replayer;
     for (const Task& chain : kernel_.chains) {
-      Observation seen = replayer.judge(chain.workload, {trial.variant}, nullptr);
+      Observation seen = replayer.judge_change(chain.workload, trial.variant);
       const Result result{chain, seen.evidence};
       if (seen.evidence.passed() && &chain == kernel_.chains.data()) {
         seen =

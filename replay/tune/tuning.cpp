@@ -21,6 +21,7 @@ bool tune_on_launches(Survey& survey, const KernelId& kernel, const std::vector<
 bool tune_on_chains(Survey& survey, const KernelId& kernel, const std::vector<const Result*>& passing) {
   Replayer& whole = survey.replayer;
   std::vector<Task> chains;
+  chains.reserve(passing.size());
   for (const Result* result : passing)
     chains.push_back({result->task.workload.changing(kernel), result->task.group});
   const Workload& chain = chains[0].workload;

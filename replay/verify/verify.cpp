@@ -29,12 +29,14 @@ class Verifier {
     const Given& given = request_.given;
     const bool expects_nothing =
         given.has_other_inputs && given.expected.empty() && replayer_.reference == nullptr;
-    Observation seen = expects_nothing ? replayer_.run(workload, {variant}, Keep{.dump_folder = dump_folder},
-                                                       replayer_.target)
-                                       : replayer_.judge(workload, {variant}, replayer_.reference,
-                                                         {.expected = given.expected,
-                                                          .expected_arguments = given.expected_arguments,
-                                                          .dump_folder = dump_folder});
+    const Verify job{.expected = given.expected,
+                     .expected_arguments = given.expected_arguments,
+                     .dump_folder = dump_folder};
+    Observation seen =
+        expects_nothing
+            ? replayer_.run(workload, {variant}, Keep{.dump_folder = dump_folder}, replayer_.target)
+        : replayer_.judges_by_capture() ? replayer_.judge_change(workload, variant, job)
+                                        : replayer_.judge(workload, {variant}, replayer_.reference, job);
     if (expects_nothing) seen.evidence.add(NothingExpected());
     // A failed build's output would only repeat its log.
     if (seen.evidence.status() != Status::kBuildFailed) replayer_.listener.output(seen.output);

@@ -12,7 +12,7 @@ constexpr uint64_t kMostWrittenKept = 64 << 20;
 
 Chain chain_of(Session& session, const Workload& workload, bool needs_outputs) {
   const format::ContentReader& reader = session.reader_of(*workload.process);
-  return workload.is_chain ? Chain(session.types, reader, workload)
+  return workload.is_chain ? Chain(session.types, reader, workload, needs_outputs)
                            : Chain(session.types, reader, workload.front(), needs_outputs);
 }
 

@@ -162,7 +162,7 @@ class Verification {
         std::ranges::all_of(inexact_, &std::vector<Doubt>::empty, &JudgedRange::doubts))
       return "";
     // What made the expected result says how much of it is rounding. An edit must not excuse itself.
-    std::vector<Variant> witnesses{job_.expected.empty() ? Variant() : variant_};
+    std::vector<Variant> witnesses{job_.expected.empty() || job_.expects_original ? Variant() : variant_};
     if (!job_.expected_arguments.empty()) witnesses = {{.arguments = variant_.arguments}};
     // The captured work-group may be too large for this device.
     if (!variant_.local.empty() || variant_.driver_picks_local)

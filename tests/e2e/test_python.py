@@ -236,6 +236,8 @@ def test_a_worker_that_died_while_it_was_idle_is_replaced(add):
     ({"time_limit": 5}, ValueError, "needs --reduce"),
     ({"launches": 1.5}, TypeError, "whole numbers"),
     ({"local": 8, "local_size": 8}, TypeError, "are the same"),
+    ({"explain": "no"}, TypeError, "explain takes True or False"),
+    ({"device": []}, ValueError, "device names no device"),
     ({"explains": True}, TypeError, "unexpected keyword argument 'explains'"),
     ({"kernel": "nothing"}, clcapture.Error, "no kernel matches")])
 def test_a_wrong_request_is_a_clear_exception(vector_add, keywords, error, words):

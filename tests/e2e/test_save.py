@@ -40,8 +40,7 @@ def test_what_refuses_a_chain_prints_the_command_that_opens_it(chain, tmp_path):
         harness.run(harness.tool(command[0]), *command[1:])
         again = on(command[-1])
         assert again.returncode in (0, 1) and not re.search("a chain|no snapshot", again.stdout + again.stderr)
-    after = [np.load(file) for file in (tmp_path / "arrays").rglob("*state*.npy")]
-    assert any(np.array_equal(each, STATES[4]) for each in after)
+    assert np.array_equal(np.load(tmp_path / "arrays/arg0.after.npy"), STATES[4])
 
 
 def test_a_saved_chain_is_whole_and_can_be_chained_again(chain, tmp_path):
@@ -96,3 +95,19 @@ def test_every_kind_of_launch_is_saved_as_it_ran(tmp_path, case):
     clreplay(recording.capture, "--save", tmp_path / "saved")
     clinspect("diff", recording.capture, tmp_path / "saved", "--strict")
     assert set(harness.statuses(tmp_path / "saved")) == {"exact"}
+
+
+def test_one_kernel_of_a_chain_is_saved_alone(chain, tmp_path):
+    clreplay(chain, "--kernel", "wrap", "--save", tmp_path / "s")
+    assert stepping.snapshotted(tmp_path / "s") == list(range(3, 38, 3))
+    assert np.array_equal(dumped(tmp_path / "s", 15, tmp_path / "dump"), STATES[4])
+
+
+def test_a_save_of_nothing_leaves_no_folder(chain, tmp_path):
+    clreplay(chain, *edited(tmp_path, "%= 1000", "%= ", stepping.SOURCE), "--save", tmp_path / "s", status=1)
+    assert not (tmp_path / "s").exists()
+    assert "cannot be used with" in clreplay(chain, "--tune-local", "--save", tmp_path / "s", status=2).stderr
+
+
+def test_reduction_says_when_nothing_was_judged(chain, tmp_path):
+    assert "nothing was compared" in clreplay(chain, "--launches", "0-1", "--reduce", tmp_path / "r", status=2).stderr

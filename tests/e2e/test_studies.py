@@ -188,3 +188,24 @@ def test_an_emptied_kernel_is_no_pass(replay, tmp_path):
     assert report["exit_status"] == 3 and "an empty kernel would pass" in failures(report)[0]["reason"]
     elsewhere = edit(tmp_path, "state[i] + forcing[i]", "forcing[i] + state[i]")
     assert statuses(replay(source=elsewhere, no_bench=True)) == {"exact"}
+
+
+@pytest.mark.parametrize("run", [from_command_line, from_python])
+def test_part_of_a_chain_is_judged_on_memory_that_nobody_read_back(run, tmp_path):
+    stepping.capture(tmp_path / "c", stepping.CHAIN)
+    # The sum, which is read back, stays the same.
+    wrong = edit(tmp_path, "%= 1000;", "%= 1000; int i = get_global_id(0); state[i] += (i == 3) - (i == 4);")
+    report = run(tmp_path / "c", device=SOUND, launches="5-7", source=wrong, kernel="wrap", explain=True)
+    assert (report["exit_status"], statuses(report)) == (1, {"mismatch"})
+    assert "first at [3]" in json.dumps(report["results"][0])
+    right = edit(tmp_path, "state[i] + forcing[i]", "forcing[i] + state[i]")
+    assert run(tmp_path / "c", device=SOUND, launches="5-7", source=right, kernel="advance")["exit_status"] == 0
+    # Nothing is read back before launch 7.
+    for device, status in (SOUND, "exact"), ("faulty", "mismatch"):
+        assert statuses(run(tmp_path / "c", device=device, reference=SOUND, launches="2-6")) == {status}
+
+
+def test_a_gate_with_too_few_samples_does_not_pass(replay, tmp_path):
+    same = edit(tmp_path, "state[i] + forcing[i]", "forcing[i] + state[i]")
+    report = replay(source=same, kernel="advance", max_slowdown=100000, repeat=3)
+    assert report["exit_status"] == 3 and "takes 6 samples" in report["unchecked"][0]
