@@ -27,12 +27,17 @@ THOROUGH = {
     "processes.sixty_four_processes_write_one_capture": "",
     "property.random_program": "intel-1[345]$|pocl-([6-9]|1[01])$",
     "property.random_program_as_a_chain": r"\w+-(intel-1[345]|pocl-([6-9]|1[01]))$",
+    "reduce.without_cvise_it_does_the_rest_and_says_so": "",
     "replay_lab.a_changed_signature_names_the_parameter": "global float",
     "report_comparison.a_table_that_is_cut_says_so": "",
     "report_navigation.each_of_a_million_launches_has_its_own_time": "",
+    "report_verdicts.a_slowdown_past_the_gate_is_a_finding": "",
     "reproducers.case": "image.samplers|preprocessor.escaped_quotes|program.link_with_embedded_headers",
     "reproducers.a_sample_runs_on_another_driver_with_the_capture_gone": "python",
     "sources.the_printed_source_is_taken_back": "program.link_with_embedded|preprocessor.(pragma|line|file)",
+    "studies.part_of_a_chain_is_judged_on_memory_that_nobody_read_back": "from_python",
+    "studies.reduce": "launches-python",
+    "studies.sizes_and_arguments": "launches",
     "survival.two_hundred_kills_lose_no_launch": "",
 }
 
