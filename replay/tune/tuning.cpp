@@ -1,5 +1,7 @@
 #include "replay/tune/tuning.hpp"
 
+#include <cmath>
+
 #include "launch/change/build_options.hpp"
 #include "replay/save/isolation.hpp"
 #include "replay/tune/tuner.hpp"

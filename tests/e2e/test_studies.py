@@ -20,6 +20,8 @@ os.environ.update(DEVICES)
 import clcapture  # noqa: E402
 
 SOUND = next(each["index"] for each in clcapture.devices() if each["name"] != "faulty")
+# Enough for a verdict on speed to stand though several samples are preempted.
+SAMPLES = 24
 
 
 def from_command_line(folder, **keywords):
@@ -115,30 +117,31 @@ def test_reduce(replay, tmp_path):
 
 
 def test_tuning(replay, kind):
-    report = replay("work", tune={"FAST": [0, 1, 2]}, repeat=6)
+    report = replay("work", tune={"FAST": [0, 1, 2]}, repeat=SAMPLES)
     (tuning,) = report["tuning"]
     assert (report["exit_status"], tuning["winner"]["options"]) == (0, "-DFAST=1")
     assert tuning["trials"][2]["reason"].startswith("on the whole chain" if kind == "chain" else "on launch 2")
     assert "-DFAST=1" in report["carry_over"][0]["command"]
     if kind == "chain":
         whole = tuning["whole_chain"]
-        assert (whole["status"], whole["chain"]["last_launch"], whole["chain"]["time"]["samples"]) == ("exact", 4, 6)
+        assert (whole["status"], whole["chain"]["last_launch"]) == ("exact", 4)
+        assert whole["chain"]["time"]["samples"] == SAMPLES
 
 
 def test_the_gate_on_an_edit(replay, tmp_path):
     slow = edit(tmp_path, "*sum += state[i];", "*sum += state[i]; for (volatile int n = 0; n < 9000000; ++n) {}")
-    report = replay(source=slow, kernel="total", max_slowdown=100, repeat=6)
+    report = replay(source=slow, kernel="total", max_slowdown=100, repeat=SAMPLES)
     assert (report["exit_status"], statuses(report)) == (1, {"exact"})
     assert [rivals["too_slow"] for rivals, _ in timed(report)] == [True]
 
 
 def test_the_gate_on_a_baseline(replay, captures, tmp_path):
-    (tmp_path / "fast.json").write_text(json.dumps(replay("work", options="-DFAST=1", repeat=6)))
-    slower = replay("work", baseline=tmp_path / "fast.json", max_slowdown=100, repeat=6)
+    (tmp_path / "fast.json").write_text(json.dumps(replay("work", options="-DFAST=1", repeat=SAMPLES)))
+    slower = replay("work", baseline=tmp_path / "fast.json", max_slowdown=100, repeat=SAMPLES)
     assert slower["exit_status"] == 1 and [rivals["too_slow"] for rivals, _ in timed(slower)] == [True]
-    faster = replay("work", options="-DFAST=1", baseline=captures / "work", max_slowdown=100, repeat=6)
+    faster = replay("work", options="-DFAST=1", baseline=captures / "work", max_slowdown=100, repeat=SAMPLES)
     assert faster["exit_status"] == 0 and [rivals["baseline"]["verdict"] for rivals, _ in timed(faster)] == ["faster"]
-    unlike = replay("work", baseline=captures / "steps", max_slowdown=100, repeat=6)
+    unlike = replay("work", baseline=captures / "steps", max_slowdown=100, repeat=SAMPLES)
     assert unlike["exit_status"] == 3 and "was not compared with the baseline" in unlike["unchecked"][0]
 
 
