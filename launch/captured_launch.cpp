@@ -66,6 +66,10 @@ std::string CapturedLaunch::why_unverifiable(bool needs_outputs) const {
   return ranges.empty() ? "the launch reaches no memory, so nothing was compared" : "";
 }
 
+bool CapturedLaunch::may_write(const MemoryRange& range) const {
+  return access_to(range) != Access::kReadOnly && (range.memory->flags & CL_MEM_READ_ONLY) == 0;
+}
+
 bool CapturedLaunch::holds_pointer_into(const format::Memory& target) const {
   const auto is_in = [&](ByteView bytes) {
     for (size_t at = 0; at + sizeof(uint64_t) <= bytes.size(); at += sizeof(uint64_t)) {

@@ -25,6 +25,8 @@ class CapturedLaunch {
   Access access_to(const MemoryRange& range) const {
     return range.argument ? arguments.at(*range.argument).access : Access::kAny;
   }
+  // By its parameter's qualifiers, and its memory's flags.
+  bool may_write(const MemoryRange& range) const;
   // As an argument, in a value, or in memory before or after. `target` must have an address.
   bool holds_pointer_into(const format::Memory& target) const;
 

@@ -41,6 +41,7 @@ struct ResultRow : Subject {
   std::string argument_set;  // equal for equal by-value arguments; only where coverage is reported
   std::optional<Explanation> explanation;
   std::optional<ChainRow> chain;
+  std::optional<bool> compared_with_baseline;  // its result, where there is a baseline
 };
 
 struct BenchmarkRow : Subject, Rivals {

@@ -113,6 +113,19 @@ void list_keys(auto& keys, CarryOver& of) {
   keys.required("remarks", of.remarks);
 }
 
+void list_keys(auto& keys, RangeDigest& of) {
+  keys.required("argument", of.name);
+  keys.required("integers", of.integers);
+  keys.required("nonfinite", of.nonfinite);
+  keys.required("norm", of.norm);
+  keys.required("sums", of.sums);
+}
+
+void list_keys(auto& keys, ResultDigest& of) {
+  keys.required("inputs", of.inputs);
+  keys.required("outputs", of.ranges);
+}
+
 void list_keys(auto& keys, TimeRow& of) {
   keys.required("median_ns", of.median_ns);
   keys.required("ci_low_ns", of.ci_low_ns);
@@ -122,6 +135,8 @@ void list_keys(auto& keys, TimeRow& of) {
   keys.usual("noise", of.noise);
   keys.usual("quiet_to_median", of.quiet_to_median);
   keys.usual("processor_to_median", of.processor_to_median);
+  keys.usual("load", of.conditions.load);
+  keys.usual("yardstick_ns", of.conditions.yardstick_ns);
   keys.usual("build_ns", of.build_ns);
   keys.occasional("resources", of.resources);
   keys.occasional("counters", of.counters);
@@ -145,6 +160,7 @@ void list_keys(auto& keys, Rivals& of) {
   keys.occasional("baseline", of.baseline);
   keys.occasional("baseline_time", of.baseline_time);
   keys.occasional("too_slow", of.too_slow);
+  keys.occasional("digest", of.digest);
 }
 
 void list_keys(auto& keys, ChainPoint& of) {
@@ -176,6 +192,7 @@ void list_keys(auto& keys, ResultRow& of) {
   list_keys(keys, static_cast<Subject&>(of));
   list_keys(keys, of.verdict);
   keys.occasional("argument_set", of.argument_set);
+  keys.occasional("compared_with_baseline", of.compared_with_baseline);
   keys.part("cause", of.explanation);
   keys.occasional("chain", of.chain);
 }

@@ -172,11 +172,24 @@ void print_reduction(const Reduction& reduction) {
 
 bool is_of_chains(const Report& report) { return !report.results.empty() && report.results.front().chain; }
 
+void print_baseline_coverage(const Report& report) {
+  const auto count = [&](bool compared) {
+    return std::ranges::count(report.results, std::optional(compared), &ResultRow::compared_with_baseline);
+  };
+  const auto [compared, others] = std::pair(count(true), count(false));
+  if (compared + others == 0) return;
+  const std::string text = fmt::format("{} of {} compared with the baseline's{}", format_count(compared),
+                                       count_of(compared + others, "result"),
+                                       others > 0 ? "; for the others it has none from equal inputs" : "");
+  fmt::print("{}\n", styled(text, compared == 0 ? Style::kWarning : Style::kPlain));
+}
+
 void print_closing_lines(const Report& report) {
   fmt::print("\n");
   for (const Gap& gap : report.not_snapshotted) {
     fmt::print("{} not replayed: {}\n", count_of(gap.launches, "launch"), printable(gap.reason));
   }
+  print_baseline_coverage(report);
   for (const std::string& text : report.unchecked)
     fmt::print("{}\n", styled(printable(text), Style::kWarning));
   Results all;
@@ -229,9 +242,10 @@ void print_report_text(const Report& report) {
     print_device_table(report.devices);
     if (report.reference)
       fmt::print(
-          "Results are held against what device {}, {}, computes from the same program, edits included, and "
-          "not against the capture.\n",
-          report.reference->index, printable(report.reference->name));
+          "Results are compared with what device {}, {}, computes from the same program, and not with the "
+          "capture.{}\n",
+          report.reference->index, printable(report.reference->name),
+          report.change.empty() ? "" : " There the change is also compared with the original.");
     is_of_chains(report) ? print_chains(report) : print_launches(report);
     print_hint_to_explain(report);
     print_settling_rules(report);

@@ -39,6 +39,27 @@ struct Counter {
   std::string remark;  // why there is no value, or what it leaves out
 };
 
+// What the host was like while times were taken.
+struct Conditions {
+  double load = 0;          // the share of all its cores that other processes used
+  double yardstick_ns = 0;  // what a fixed piece of arithmetic took; 0 unless the device is a CPU
+};
+
+// What a result is recognised by, within rounding, where its memory is not at hand.
+struct RangeDigest {
+  std::string name;
+  std::string integers;    // a hash of all but the floating-point numbers
+  uint64_t nonfinite = 0;  // of those
+  double norm = 0;         // of the finite ones
+  // Their sums under random signs, which differ between two results by about the norm of the difference.
+  std::vector<double> sums;
+};
+
+struct ResultDigest {
+  std::string inputs;               // a hash
+  std::vector<RangeDigest> ranges;  // those that were changed
+};
+
 struct TimeRow {
   int64_t median_ns = 0;
   int64_t ci_low_ns = 0;
@@ -48,6 +69,7 @@ struct TimeRow {
   double noise = 0;
   double quiet_to_median = 1;
   double processor_to_median = 0;
+  Conditions conditions;
   int64_t build_ns = 0;
   std::optional<Resources> resources;  // none for a chain
   std::vector<Counter> counters;
@@ -64,7 +86,8 @@ struct Rivals {
   std::optional<ChangeRow> change;
   std::optional<Ratio> baseline;
   std::optional<TimeRow> baseline_time;  // of a capture
-  std::optional<bool> too_slow;          // if there is a limit, and something to compare with
+  std::optional<bool> too_slow;          // if there is a limit, and the times decide it
+  std::optional<ResultDigest> digest;    // for a later run that has this one as its baseline
 };
 
 }  // namespace clc::results

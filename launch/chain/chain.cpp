@@ -53,7 +53,7 @@ class ChainBuilder {
     memory_.add_final_checks(add(Step::kOnlyCheck).checks, !needs_outputs);
     host_ns.push_back(now);
     move_checks_to_releases(chain_, host_ns);
-    const bool has_end = recorded_ != nullptr && recorded_->end <= process_.place_after(span_.last);
+    const bool has_end = span_.reaches_recorded_end();
     if (has_end) chain_.lacks_final_memory = recorded_->problem;
     const bool is_whole =
         recorded_ == nullptr || (has_end && recorded_->problem.empty() && process_.cuts.empty());

@@ -166,8 +166,9 @@ void ChainMemory::add_final_checks(std::vector<ChainCheck>& checks, bool of_comp
   for (const auto& [id, patches] : bytes_) {
     const Area all{id, 0, process_.memory.at(id).size};
     add_checks_of_results(all, "", checks);
+    if (!of_computed_too) continue;
     for (const Patch& patch : within(all)) {
-      if (of_computed_too && patch.value && patch.value->kind == Bytes::Kind::kComputed)
+      if (patch.value && patch.value->kind == Bytes::Kind::kComputed)
         add_checks({id, patch.begin, patch.size()}, {&reader_, 0, 0, patch.size()}, "", checks);
     }
   }

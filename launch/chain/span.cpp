@@ -106,6 +106,10 @@ const format::Timing* ChainCommand::timing() const {
   return launch != nullptr ? &launch->timing : transfer != nullptr ? &transfer->timing : nullptr;
 }
 
+bool ChainSpan::reaches_recorded_end() const {
+  return recorded() != nullptr && recorded()->end <= process->place_after(last);
+}
+
 uint64_t ChainSpan::first_to_run() const {
   if (recorded() == nullptr) return first;
   return std::ranges::lower_bound(process->launches, recorded()->begin, {}, &Launch::place)->number;
@@ -132,8 +136,7 @@ std::vector<ChainCommand> commands_in_order(const ChainSpan& span) {
   std::vector<ChainCommand> commands =
       commands_from(span.recorded() != nullptr ? span.recorded()->begin : span.first_launch().place, span);
   bool is_settled = false;
-  if (span.recorded() != nullptr && !span.recorded()->problem.empty() &&
-      span.recorded()->end <= span.process->place_after(span.last) &&
+  if (span.reaches_recorded_end() && !span.recorded()->problem.empty() &&
       std::ranges::any_of(commands, &ChainCommand::is_held)) {
     const size_t before_held = std::ranges::find_if(commands, &ChainCommand::is_held) - commands.begin();
     const size_t count = std::max(before_held, count_settled(*span.process, commands));

@@ -14,6 +14,8 @@ struct ChainSpan {
   const format::Launch& first_launch() const { return *process->find_launch(first); }
   // Null for snapshots.
   const format::RecordedChain* recorded() const { return process->links.chain_at(first_launch().place); }
+  // Whether it is of a recorded chain, and has that chain's last launch.
+  bool reaches_recorded_end() const;
   // A recorded chain has memory only at its start, so its earlier launches must run too.
   uint64_t first_to_run() const;
 };

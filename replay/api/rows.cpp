@@ -22,6 +22,7 @@ TimeRow time_row(const Series& series) {
           .noise = time.noise,
           .quiet_to_median = pace.quiet_ns / time.median,
           .processor_to_median = pace.processor_ns / time.median,
+          .conditions = series.conditions,
           .build_ns = std::llround(series.build_ns),
           .resources = series.resources,
           .counters = series.counters};
@@ -30,7 +31,8 @@ TimeRow time_row(const Series& series) {
 std::vector<std::string> chain_findings(const Evidence& evidence) {
   constexpr size_t kDifferencesWorded = 12;
   std::vector<std::string> lines;
-  if (const auto first = evidence.chain.value_or(ChainFacts()).first_difference) {
+  if (!evidence.chain) return lines;
+  if (const auto& first = evidence.chain->first_difference) {
     lines.push_back(fmt::format("first in launch {}, {} of {}: {}", first->launch, first->argument,
                                 display_name(first->kernel), first->state));
   }
@@ -51,6 +53,7 @@ class RowMaker {
   ResultRow row_of(const Result& result, const Benchmark* timed) const {
     const Workload& workload = result.task.workload;
     ResultRow row{subject_of(result.task), decide(result.evidence), "", result.explanation};
+    row.compared_with_baseline = result.compared_with_baseline;
     if (!survey_.plan.totals.empty())
       row.argument_set = fmt::format("{:016x}", format::hash_of_values(workload.first_launch().arguments()));
     if (!workload.is_chain) return row;
@@ -120,7 +123,7 @@ class RowMaker {
   }
 
   Rivals rivals_of(const Benchmark& timed) const {
-    Rivals rivals{.baseline = timed.to_baseline, .too_slow = timed.too_slow};
+    Rivals rivals{.baseline = timed.to_baseline, .too_slow = timed.too_slow, .digest = timed.digest};
     if (timed.baseline) rivals.baseline_time = time_row(*timed.baseline);
     if (!timed.to_original) return rivals;
     rivals.original = time_row(timed.measurement.series.front());

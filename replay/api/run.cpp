@@ -4,6 +4,7 @@
 #include "replay/api/rows.hpp"
 #include "replay/bench/benchmark.hpp"
 #include "replay/explain/explain.hpp"
+#include "replay/explain/original.hpp"
 #include "replay/plan/device_choice.hpp"
 #include "replay/reduce/reduction.hpp"
 #include "replay/save/save.hpp"
@@ -70,7 +71,7 @@ Report run(Engine& engine, const format::Capture& capture, const Request& reques
   // Emptied first, so that if this shard dies, an earlier run's file cannot stand in for it.
   if (!request.results_folder.empty()) write_file(results_file(request), "");
   const Plan plan(capture, request, listener);
-  std::vector<Conductor> conductors{{verify_all}};
+  std::vector<Conductor> conductors{{verify_all}, {compare_edit_with_original}};
   for (const Study& study : request.studies)
     conductors.push_back(std::visit([&](const auto& each) { return prepare(each, plan); }, study));
   for (const std::string& warning : check_rules(request.rules, std::array{&capture})) listener.note(warning);

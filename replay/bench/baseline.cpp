@@ -8,16 +8,6 @@ namespace clc::replay {
 
 namespace {
 
-// How many launches of its kernel came before it.
-size_t place_in_kernel(LaunchRef ref) {
-  const format::Process& process = *ref.process;
-  const std::string& name = process.kernel_of(*ref.launch).name;
-  size_t place = 0;
-  for (auto launch = process.launches.begin(); &*launch != ref.launch; ++launch)
-    place += process.kernel_of(*launch).name == name ? 1 : 0;
-  return place;
-}
-
 uint64_t length_of(const Workload& workload) {
   return workload.is_chain ? workload.last - workload.first + 1 : 0;
 }
@@ -29,10 +19,20 @@ Pace pace_in(const TimeRow& time) {
            .high = static_cast<double>(time.ci_high_ns),
            .samples = time.samples},
           median * time.quiet_to_median,
-          median * time.processor_to_median};
+          median * time.processor_to_median,
+          time.conditions};
 }
 
 }  // namespace
+
+size_t Baseline::place_in_kernel(LaunchRef ref) const {
+  if (!places_.contains(ref.launch)) {
+    std::map<std::string, size_t> so_far;
+    for (const format::Launch& launch : ref.process->launches)
+      places_[&launch] = so_far[ref.process->kernel_of(launch).name]++;
+  }
+  return places_.at(ref.launch);
+}
 
 Baseline::Baseline(const fs::path& path, const Plan& plan) {
   fs::is_directory(path) ? read_capture(path, plan) : read_times(path, plan.request.timing.cold);
@@ -47,9 +47,8 @@ void Baseline::read_capture(const fs::path& folder, const Plan& plan) {
       for (const ChainSpan& span : chain_spans(*process, plan.request.selection.launches))
         workloads.try_emplace(span.first, span, true);
     }
-    std::map<std::string, size_t> launches_so_far;
+
     for (const format::Launch& launch : process->launches) {
-      const size_t place = launches_so_far[process->kernel_of(launch).name]++;
       if (plan.is_of_chains ? !workloads.contains(launch.number) : launch.snapshot == nullptr) continue;
       const Workload workload =
           plan.is_of_chains ? workloads.at(launch.number) : LaunchRef{process.get(), &launch};
@@ -63,7 +62,7 @@ void Baseline::read_capture(const fs::path& folder, const Plan& plan) {
                           "",
                           {},
                           workload,
-                          place});
+                          place_in_kernel(workload.front())});
     }
   }
   if (entries_.empty()) {
@@ -74,19 +73,25 @@ void Baseline::read_capture(const fs::path& folder, const Plan& plan) {
 
 void Baseline::read_times(const fs::path& file, bool cold) try {
   const auto add = [&](const Subject& row, const std::string& program, uint64_t length, const TimeRow& time,
-                       bool was_cold) {
-    entries_.push_back(
-        {row.kernel, program, row.global, row.local, row.launch, length, row.device, pace_in(time)});
-    if (entries_.back().pace.quiet_ns <= 0) fail("{} holds a time that is not positive", file.string());
+                       const Rivals& rivals, bool was_cold) {
+    entries_.push_back({row.kernel,
+                        program,
+                        row.global,
+                        row.local,
+                        row.launch,
+                        length,
+                        row.device,
+                        {pace_in(time), rivals.digest}});
+    if (entries_.back().run.pace.quiet_ns <= 0) fail("{} holds a time that is not positive", file.string());
     if (was_cold != cold)
       fail("{} was measured {} --cold, and this run is not", file.string(), cold ? "without" : "with");
   };
   const Report report = times_in(Json::parse(read_file(file)));
   for (const BenchmarkRow& row : report.benchmarks)
-    add(row, row.program, 0, row.time, row.cold.value_or(cold));
+    add(row, row.program, 0, row.time, row, row.cold.value_or(cold));
   for (const ResultRow& row : report.results) {
     if (const ChainRow& chain = row.chain.value(); chain.time)
-      add(row, "", chain.last_launch - row.launch + 1, *chain.time, chain.cold);
+      add(row, "", chain.last_launch - row.launch + 1, *chain.time, chain, chain.cold);
   }
   if (entries_.empty()) fail("{} holds no benchmarks; make it without --no-bench", file.string());
 } catch (const Json::exception& error) {
@@ -120,7 +125,7 @@ bool Baseline::has_timed(const Group& group, uint64_t launch) const {
       entries_, [&](const Entry& entry) { return entry.kernel == group.kernel && entry.launch == launch; });
 }
 
-std::optional<Pace> Baseline::find(const Task& task, const Target& target, Listener& listener) const {
+const Baseline::Run* Baseline::find(const Task& task, const Target& target, Listener& listener) const {
   const Group& group = *task.group;
   const auto likeness = [&](const Entry& entry) {
     return std::tuple(entry.device == target.info.name, entry.program == group.program,
@@ -133,12 +138,12 @@ std::optional<Pace> Baseline::find(const Task& task, const Target& target, Liste
       continue;
     if (best == nullptr || likeness(entry) > likeness(*best)) best = &entry;
   }
-  if (best == nullptr) return std::nullopt;
+  if (best == nullptr) return nullptr;
   if (best->device != target.info.name) {
     listener.note(
         fmt::format("the baseline was measured on {}, and this run on {}", best->device, target.info.name));
   }
-  return best->pace;
+  return &best->run;
 }
 
 }  // namespace clc::replay

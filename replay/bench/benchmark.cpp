@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <set>
-#include <thread>
 
 #include "replay/bench/baseline.hpp"
+#include "replay/bench/baseline_results.hpp"
 #include "replay/bench/operation_counts.hpp"
+#include "replay/bench/result_digest.hpp"
 #include "replay/plan/typical_launch.hpp"
 
 namespace clc::replay {
@@ -16,17 +17,20 @@ constexpr double kSecondsInAll = 10;
 constexpr uint64_t kMostRounds = 20000;
 constexpr int kBaselineAttempts = 3;
 
-bool is_machine_crowded() {
-  double load = 0;
-  return getloadavg(&load, 1) == 1 && load > std::thread::hardware_concurrency();
-}
-
 class Benchmarker {
  public:
   Benchmarker(Survey& survey, size_t count)
       : replayer_(survey.replayer), report_(survey.report), share_(kSecondsInAll / count) {}
 
+  // An edit's gate measures again while noise leaves its verdict open.
   std::optional<Benchmark> measure(Result& result) const {
+    std::optional<Benchmark> timed = measure_once(result);
+    for (int attempt = 1; attempt < kBaselineAttempts && timed && timed->doubt; ++attempt)
+      timed = measure_once(result);
+    return timed;
+  }
+
+  std::optional<Benchmark> measure_once(Result& result) const {
     Observation timings;
     if (request_.changes_launches()) {
       timings = benchmark(replayer_, result.task.workload, {Variant(), request_.change},
@@ -45,9 +49,12 @@ class Benchmarker {
     const std::vector<Series>& series = timed.measurement.series;
     if (series.size() < 2) return timed;
     timed.to_original = interleaved_ratio(series[0], series[1]);
-    const Gate* const gate = request_.find<Gate>();
-    if (gate != nullptr && gate->baseline.empty() && series[0].samples_ns.size() < kFewestSamples)
+    if (gate_ == nullptr || !gate_->baseline.empty()) return timed;
+    if (series[0].samples_ns.size() < kFewestSamples) {
       note_too_few_samples(result, "its original");
+    } else if (limit_) {
+      timed.doubt = doubt_of_interleaved(*timed.to_original, *limit_);
+    }
     return timed;
   }
 
@@ -59,6 +66,7 @@ class Benchmarker {
     Time race{.sampling = comparison_sampling(request_, std::clamp(3 * share_, 0.2, 3.0)),
               .rival = address_of(*before)};
     race.rival->capture = excerpt_of(*baseline.capture, before->is_chain);
+    bool has_cleared = false;  // some attempt, of a slowdown past the limit
     for (int attempt = 0; attempt < kBaselineAttempts; ++attempt) {
       if (attempt > 0) replayer_.reset_worker();
       const Observation seen = replayer_.measure(result.task.workload, {request_.change}, race);
@@ -67,29 +75,47 @@ class Benchmarker {
       const Ratio ratio = interleaved_ratio(series[0], series[1]);
       benchmark.baseline = series[0];
       benchmark.to_baseline = benchmark.to_baseline ? least_difference(*benchmark.to_baseline, ratio) : ratio;
-      if (benchmark.to_baseline->speed() == Speed::kSame) break;
+      has_cleared |= !limit_ || (!ratio.is_slower_by(*limit_) && !doubt_of_interleaved(ratio, *limit_));
+      if (benchmark.to_baseline->speed() == Speed::kSame && has_cleared) break;
     }
-    if (benchmark.baseline->samples_ns.size() < kFewestSamples) note_too_few_samples(result, "the baseline");
+    if (benchmark.baseline->samples_ns.size() < kFewestSamples)
+      return note_too_few_samples(result, "the baseline");
+    if (!has_cleared && limit_) benchmark.doubt = doubt_of_interleaved(*benchmark.to_baseline, *limit_);
   }
 
   // Other work on the machine can only slow a run down, so a slowdown counts if every attempt shows it.
-  void compare_with(const Baseline& baseline, Result& result, Benchmark& benchmark) const {
-    const std::optional<Pace> before = baseline.find(result.task, replayer_.target, replayer_.listener);
-    if (!before) return lacks_counterpart(result, "such kernel and size");
-    const auto ratio_of = [&](const Benchmark& each) {
-      return ratio_between_runs(*before, pace_of(each.measurement.series.back()), is_machine_crowded());
+  void compare_with(const Pace& before, Result& result, Benchmark& benchmark) const {
+    const auto compare = [&](Benchmark& each) {
+      const Pace now = pace_of(each.measurement.series.back());
+      each.to_baseline = ratio_between_runs(before, now);
+      if (limit_) each.doubt = doubt_between_runs(before, now, each.measurement.host_clock, *limit_);
+      return std::pair(each.doubt.has_value(), each.to_baseline->value);
     };
-    for (int attempt = 1; attempt < kBaselineAttempts && ratio_of(benchmark).speed() == Speed::kSlower;
+    auto best = compare(benchmark);
+    for (int attempt = 1;
+         attempt < kBaselineAttempts && (benchmark.doubt || benchmark.to_baseline->speed() == Speed::kSlower);
          ++attempt) {
       replayer_.reset_worker();  // another process gets other pages and cores
       std::optional<Benchmark> again = measure(result);
       if (!again) break;
-      if (ratio_of(*again).value < ratio_of(benchmark).value) benchmark = std::move(*again);
+      // One that passes beyond doubt settles it. Otherwise the least slowdown stands, with its doubt.
+      const auto found = compare(*again);
+      const bool settles = !again->doubt && limit_ && !again->to_baseline->is_slower_by(*limit_);
+      if (found.second >= best.second && !(settles && best.first)) continue;
+      best = found;
+      benchmark = std::move(*again);
     }
-    benchmark.to_baseline = ratio_of(benchmark);
-    if (std::min(before->time.samples, benchmark.measurement.series.back().samples_ns.size()) <
+    if (std::min(before.time.samples, benchmark.measurement.series.back().samples_ns.size()) >=
         kFewestSamples)
-      note_too_few_samples(result, "the baseline");
+      return;
+    benchmark.doubt.reset();
+    note_too_few_samples(result, "the baseline");
+  }
+
+  void compare_with_earlier_run(const Baseline& baseline, Result& result, Benchmark& benchmark) const {
+    const Baseline::Run* const before = baseline.find(result.task, replayer_.target, replayer_.listener);
+    if (before == nullptr) return lacks_counterpart(result, "such kernel and size");
+    compare_with(before->pace, result, benchmark);
   }
 
  private:
@@ -115,7 +141,7 @@ class Benchmarker {
 
   void leave_unchecked(const Result& result, const std::string& with) const {
     const std::string text = fmt::format("{} was not compared with {}", result.task.title(), with);
-    if (const Gate* gate = request_.find<Gate>(); gate != nullptr && gate->max_slowdown) {
+    if (limit_) {
       report_.unchecked.push_back(text);
     } else {
       replayer_.listener.note(text);
@@ -135,6 +161,8 @@ class Benchmarker {
 
   Replayer& replayer_;
   const Request& request_ = replayer_.request;
+  const Gate* const gate_ = request_.find<Gate>();
+  const std::optional<double> limit_ = gate_ != nullptr ? gate_->max_slowdown : std::nullopt;
   Report& report_;
   double share_;
 };
@@ -168,19 +196,29 @@ std::vector<Result*> results_to_time(std::span<Result> results, const Request& r
 }
 
 void run_benchmarks(Survey& survey, const Baseline* baseline) {
+  const Request& request = survey.plan.request;
+  const std::vector<Result*> chosen = results_to_time(survey.results, request, baseline);
+  if (baseline != nullptr && baseline->capture) compare_results(survey, *baseline);
+  std::map<const Result*, std::optional<ResultDigest>> digests;
+  if (request.timing.is_for_baseline) {
+    for (Result* result : chosen) digests[result] = digest_of(survey.replayer, *result, baseline);
+  }
   std::set<KernelId> wrong_kernels;
   for (const Result& result : survey.results) {
     if (is_failure(result.evidence.status())) wrong_kernels.insert(result.task.group->id());
   }
-  const std::vector<Result*> chosen = results_to_time(survey.results, survey.plan.request, baseline);
   const Benchmarker benchmarker(survey, std::max<size_t>(chosen.size(), 1));
   for (size_t i = 0; i < chosen.size(); ++i) {
-    survey.plan.listener.progress(i, chosen.size(), "timing " + chosen[i]->task.title());
-    std::optional<Benchmark> timed = benchmarker.measure(*chosen[i]);
+    Result& result = *chosen[i];
+    survey.plan.listener.progress(i, chosen.size(), "timing " + result.task.title());
+    std::optional<Benchmark> timed = benchmarker.measure(result);
     if (!timed) continue;
-    if (baseline != nullptr && baseline->capture) benchmarker.race_against(*baseline, *chosen[i], *timed);
-    if (baseline != nullptr && !baseline->capture) benchmarker.compare_with(*baseline, *chosen[i], *timed);
-    timed->correct = !wrong_kernels.contains(chosen[i]->task.group->id());
+    if (baseline != nullptr && baseline->capture) benchmarker.race_against(*baseline, result, *timed);
+    if (baseline != nullptr && !baseline->capture)
+      benchmarker.compare_with_earlier_run(*baseline, result, *timed);
+    if (timed->doubt) result.evidence.add(SlowOrLoaded{*timed->doubt});
+    timed->correct = !wrong_kernels.contains(result.task.group->id());
+    timed->digest = std::move(digests[&result]);
     survey.benchmarks.push_back(std::move(*timed));
   }
 }
@@ -214,7 +252,8 @@ Conductor prepare(const Gate& study, const Plan& /*plan*/) {
   return {[&study](Survey& survey) {
     for (Benchmark& timed : survey.benchmarks) {
       const std::optional<Ratio>& gated = study.baseline.empty() ? timed.to_original : timed.to_baseline;
-      if (study.max_slowdown && gated) timed.too_slow = gated->is_slower_by(*study.max_slowdown);
+      if (study.max_slowdown && gated && !timed.doubt)
+        timed.too_slow = gated->is_slower_by(*study.max_slowdown);
     }
   }};
 }

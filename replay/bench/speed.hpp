@@ -21,12 +21,18 @@ struct Pace {
   MedianEstimate time;
   double quiet_ns = 0;      // the time of the least disturbed samples
   double processor_ns = 0;  // 0 unless the device is a CPU
+  Conditions conditions;
 };
 
 Pace pace_of(const Series& series);
 
-// Of two runs at different times, when the machine's load may have differed. `crowded` says that the second
-// had to share its cores.
-Ratio ratio_between_runs(const Pace& before, const Pace& now, bool crowded = false);
+// Of two runs at different times, when the machine's load may have differed.
+Ratio ratio_between_runs(const Pace& before, const Pace& now);
+
+// Where the times do not decide whether a slowdown is past `percent`, these give the largest ratio that they
+// leave open.
+std::optional<double> doubt_of_interleaved(const Ratio& ratio, double percent);
+std::optional<double> doubt_between_runs(const Pace& before, const Pace& now, bool on_host_clock,
+                                         double percent);
 
 }  // namespace clc::replay

@@ -6,8 +6,8 @@
 #include "common/base/text.hpp"
 #include "results/verdict.hpp"
 
-// What bears on a verdict beside the comparison itself. Each kind says which verdicts it touches, whether it
-// leaves them unverified, and what becomes of their reason.
+// What bears on a verdict beside the comparison itself. Each kind says which verdicts it touches, what
+// status they get, and what becomes of their reason.
 namespace clc::replay {
 
 using namespace results;
@@ -15,14 +15,14 @@ using namespace results;
 struct Bearing {
   enum class On : uint8_t { kPass, kMismatch, kAnyResult, kDeath, kAnything };
   On on;
-  bool voids;
+  std::optional<Status> becomes;
 };
-constexpr Bearing kVoidsPass{Bearing::On::kPass, true};
-constexpr Bearing kVoidsMismatch{Bearing::On::kMismatch, true};
-constexpr Bearing kVoidsResult{Bearing::On::kAnyResult, true};
-constexpr Bearing kVoidsDeath{Bearing::On::kDeath, true};
-constexpr Bearing kRemarkOnMismatch{Bearing::On::kMismatch, false};
-constexpr Bearing kRemark{Bearing::On::kAnything, false};
+constexpr Bearing kVoidsPass{Bearing::On::kPass, Status::kUnverified};
+constexpr Bearing kVoidsMismatch{Bearing::On::kMismatch, Status::kUnverified};
+constexpr Bearing kVoidsResult{Bearing::On::kAnyResult, Status::kUnverified};
+constexpr Bearing kVoidsDeath{Bearing::On::kDeath, Status::kUnverified};
+constexpr Bearing kRemarkOnMismatch{Bearing::On::kMismatch};
+constexpr Bearing kRemark{Bearing::On::kAnything};
 
 using Reason = const std::string&;
 
@@ -176,6 +176,86 @@ struct UnlikeOriginal {
   }
 };
 
+// Of an edit that passes on the captured memory.
+struct UsesOldContents {
+  static constexpr Bearing kBearing = kRemark;
+  std::string argument;
+  uint8_t fill = 0;
+  std::string text(Reason reason) const {
+    return fmt::format(
+        "it passes only by what {} held before: the original overwrites that, and the edit reads it or "
+        "leaves "
+        "it; with those bytes set to {:#04x}, {}",
+        argument, fill, reason);
+  }
+};
+
+// On the reference device.
+struct DiffersFromOriginal {
+  static constexpr Bearing kBearing = kVoidsPass;
+  std::string difference;
+  std::string faults;  // what is known of the original's
+  std::string text(Reason) const {
+    return fmt::format(
+        "both devices agree on the edit, but on the reference it differs from the original ({}), and {}",
+        difference, faults);
+  }
+};
+
+struct NoOriginalResult {
+  static constexpr Bearing kBearing = kVoidsPass;
+  std::string why;
+  std::string text(Reason) const {
+    return "both devices agree on the edit, but the original gave no result on the reference: " + why;
+  }
+};
+
+struct MendsFault {
+  static constexpr Bearing kBearing = kRemark;
+  std::string fault;
+  std::string text(Reason reason) const {
+    return reason + (reason.empty() ? "" : "; ") +
+           "it differs from the original, whose fault it lacks: " + fault;
+  }
+};
+
+struct UnlikeBaseline {
+  static constexpr Bearing kBearing = kRemark;
+  uint64_t launch = 0;  // the baseline's
+  std::string text(Reason reason) const {
+    return fmt::format("from equal inputs, launch {} of the baseline gives another result; {}", launch,
+                       reason);
+  }
+};
+
+// By the digest in an earlier run's report.
+struct NewNonfinite {
+  static constexpr Bearing kBearing{Bearing::On::kPass, Status::kMismatch};
+  std::string range;
+  uint64_t count = 0;
+  std::string text(Reason) const {
+    return fmt::format("from equal inputs, {} has {} more NaNs or infinities than in the baseline", range,
+                       format_count(count));
+  }
+};
+
+struct BaselineUndecided {
+  static constexpr Bearing kBearing = kVoidsPass;
+  std::string why;
+  std::string text(Reason) const { return "it gives its own capture's result, but " + why; }
+};
+
+struct SlowOrLoaded {
+  static constexpr Bearing kBearing = kVoidsPass;
+  double ratio = 1;  // the worst that the measurement allows
+  std::string text(Reason) const {
+    return fmt::format(
+        "the result is right, but it may be up to {:.2f}x slower, which other load on the machine could also "
+        "explain; measure again when it is quiet",
+        ratio);
+  }
+};
+
 struct RoundingUnmeasured {
   static constexpr Bearing kBearing = kRemark;
   std::string why;
@@ -212,10 +292,11 @@ struct Elsewhere {
   }
 };
 
-using Caveat =
-    std::variant<NothingToCompare, NothingExpected, NoReferenceResult, AllIgnored, ChangesNothing, NoEffect,
-                 PassesOnlyAlone, BoundsUnknown, NoSamples, DroppedWork, Doubted, OtherArgument, LackedState,
-                 AddressInResult, Unsteady, DriverChoseGroup, OriginalMismatches, UnlikeOriginal,
-                 RoundingUnmeasured, HeadersMissing, OnRepeat, InLaunch, Elsewhere>;
+using Caveat = std::variant<NothingToCompare, NothingExpected, NoReferenceResult, AllIgnored, ChangesNothing,
+                            NoEffect, PassesOnlyAlone, BoundsUnknown, NoSamples, DroppedWork, Doubted,
+                            OtherArgument, LackedState, AddressInResult, Unsteady, DriverChoseGroup,
+                            OriginalMismatches, UnlikeOriginal, UsesOldContents, DiffersFromOriginal,
+                            NoOriginalResult, MendsFault, UnlikeBaseline, NewNonfinite, BaselineUndecided,
+                            SlowOrLoaded, RoundingUnmeasured, HeadersMissing, OnRepeat, InLaunch, Elsewhere>;
 
 }  // namespace clc::replay

@@ -48,16 +48,18 @@ class Run {
     worker_.use_variables(std::move(variables));
     const bool was_fresh = worker_.is_fresh();
     Observation first = attempt(receive);
-    if (answer_.reply || answer_.timed_out || was_fresh || answer_.had_nudged_inputs || receive) return first;
+    if (!has_died() || answer_.timed_out || was_fresh || answer_.had_nudged_inputs || receive) return first;
     Observation alone = attempt(receive);
     if (timing_ == nullptr) alone.evidence.add(PassesOnlyAlone{first.evidence.reason()});
     return alone;
   }
 
-  bool died_of_nudging() const { return !answer_.reply && answer_.had_nudged_inputs; }
+  bool died_of_nudging() const { return has_died() && answer_.had_nudged_inputs; }
   bool died_building() const { return !answer_.reply && answer_.stage == Stage::kBuilding; }
 
  private:
+  bool has_died() const { return !answer_.reply || answer_.reply->has_lost_device; }
+
   Observation attempt(const Receiver& receive) {
     std::error_code deleted;
     worker_.send(
@@ -70,7 +72,7 @@ class Run {
     }
     Observation seen = answer_.reply ? std::move(answer_.reply->seen) : Observation{evidence_of_death()};
     if (!answer_.reply && answer_.launch != UINT64_MAX) seen.evidence.add(InLaunch{answer_.launch});
-    seen.culprit = std::min(answer_.variant, timing_ != nullptr ? timing_->others.size() : 0);
+    seen.culprit = timing_ != nullptr ? std::min(answer_.variant, timing_->others.size()) : answer_.variant;
     if (std::optional<Evidence> found = diagnosis()) {
       seen.evidence = std::move(*found);
       seen.measurement.reset();
@@ -79,7 +81,12 @@ class Run {
     }
     // A device that has faulted may stay unusable, and Oclgrind falls silent after its first thousand
     // reports.
-    if (seen.evidence.status() == Status::kCrashed) worker_.stop();
+    if (seen.evidence.status() == Status::kCrashed || has_died()) worker_.stop();
+    if (const pid_t stuck = worker_.take_abandoned(); stuck != 0) {
+      seen.notes.push_back(fmt::format(
+          "process {} was killed, and has not left the driver yet; the device may be busy until it does",
+          stuck));
+    }
     return seen;
   }
 

@@ -59,7 +59,7 @@ Status weigh(const Evidence& evidence, const auto& amend) {
                              evidence.ending);
   const auto apply = [&](const auto& caveat) {
     if (!bears_on(caveat.kBearing.on, status)) return;
-    if (caveat.kBearing.voids) status = Status::kUnverified;
+    status = caveat.kBearing.becomes.value_or(status);
     amend(caveat);
   };
   for (const Caveat& caveat : evidence.caveats) std::visit(apply, caveat);
@@ -97,10 +97,8 @@ bool Evidence::ended_in_build() const {
 }
 
 std::optional<uint64_t> Evidence::fatal_launch() const {
-  for (const Caveat& caveat : caveats) {
-    if (const auto* place = std::get_if<InLaunch>(&caveat)) return place->launch;
-  }
-  return std::nullopt;
+  const auto* const place = find<InLaunch>();
+  return place != nullptr ? std::optional(place->launch) : std::nullopt;
 }
 
 std::string DeviceFault::text() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <variant>
 
 #include "replay/engine/activity.hpp"
@@ -77,6 +78,13 @@ struct Evidence {
   bool ended_in_build() const;
   // The launch of a chain in which it ended.
   std::optional<uint64_t> fatal_launch() const;
+  // The first of that kind, or null.
+  template <typename Kind>
+  const Kind* find() const {
+    const auto found =
+        std::ranges::find_if(caveats, [](const Caveat& each) { return std::holds_alternative<Kind>(each); });
+    return found != caveats.end() ? &std::get<Kind>(*found) : nullptr;
+  }
   Evidence& add(Caveat caveat) {
     caveats.push_back(std::move(caveat));
     return *this;

@@ -31,6 +31,13 @@ struct Variant {
   bool changes_program() const { return new_source || !options.empty() || !without.empty() || local_fill; }
 };
 
+// A byte in place of what FindOverwritten found.
+struct Prefill {
+  fs::path folder;
+  std::vector<size_t> ranges;
+  uint8_t byte = 0;
+};
+
 // What becomes of the memory on its way to the device. Only `move` applies to a chain.
 struct MemoryChanges {
   // Oclgrind is told that nothing wrote these. They still get their captured bytes, or else `refill`.
@@ -39,6 +46,7 @@ struct MemoryChanges {
   uint32_t move = 0;  // each value but 0 puts all memory in another place
   Scramble scramble = Scramble::kNothing;
   fs::path inputs;  // a folder like a saved result's: each region in it replaces the captured one
+  Prefill prefill;
 
   bool is_none() const { return unwritten.empty() && move == 0; }
 };
@@ -79,7 +87,8 @@ struct Experiment {
 struct Verify {
   fs::path expected;                    // a folder that Keep filled, in place of the captured outputs
   std::set<size_t> expected_arguments;  // if there are any, only these are judged: the user gave their values
-  bool expects_original = false;        // `expected` came from the kernels as captured
+  std::optional<Variant> witness;       // what made `expected`, if that is not the variant itself
+  bool is_the_standard = false;         // the other way round: `expected` is what is judged, by this run
   bool measures_rounding = true;        // else what only a measurement could excuse is a mismatch
   bool looks_for_chance = true;         // repeats a mismatch, to see whether it agrees with itself
   fs::path dump_folder;                 // gets a folder for each launch, with its memory arguments
@@ -93,6 +102,13 @@ struct Verify {
 struct Keep {
   fs::path folder;  // none to drop it
   fs::path dump_folder;
+};
+
+// Finds the bytes of a lone launch's ranges that it stores to, and whose earlier contents decide nothing.
+struct FindOverwritten {
+  fs::path folder;           // gets a mask for each range that has some
+  std::set<size_t> spared;   // ranges that are not to be tried
+  double first_timeout = 0;  // of the run on the captured memory
 };
 
 // Hashes the memory after each launch.
@@ -134,13 +150,14 @@ struct Time {
   bool counters = false;                 // of the processor
 };
 
-using Job = std::variant<Verify, Keep, Trace, Save, Time>;
+using Job = std::variant<Verify, Keep, FindOverwritten, Trace, Save, Time>;
 
 // The timings of one variant.
 struct Series {
   std::vector<double> samples_ns;
   double build_ns = 0;
   double processor_ns = 0;  // on a CPU device: the median of what a run took on all cores together
+  Conditions conditions;
   std::optional<Resources> resources;
   std::vector<Counter> counters;
 };
@@ -154,6 +171,7 @@ inline MedianEstimate paired_ratio(const Series& original, const Series& changed
 
 struct Measurement {
   std::vector<Series> series;
+
   bool host_clock = false;
   uint64_t bytes = 0;  // that the arguments span
 };
@@ -179,7 +197,9 @@ struct Observation {
   Evidence evidence;
   std::optional<Measurement> measurement;  // of Time, unless it failed
   std::vector<ChainPoint> trace;
-  size_t culprit = 0;              // the series that a failure belongs to
+  std::vector<std::pair<size_t, std::string>> overwritten;  // the index and the name of each such range
+  // What a failure belongs to: a series; or for FindOverwritten, a range, counted from 1.
+  size_t culprit = 0;
   std::string output;              // what the kernel and the driver printed
   std::vector<std::string> notes;  // what else the user should know
 };

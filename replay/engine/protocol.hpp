@@ -22,7 +22,8 @@ struct Reply {
   std::optional<Delivery> delivery;  // then another reply follows
   std::vector<DeviceInfo> devices;
   Observation seen;
-  std::string fatal;  // a failure that is none of the workload's, the device's or the capture's
+  bool has_lost_device = false;  // then only a new worker can use it
+  std::string fatal;             // a failure that is none of the workload's, the device's or the capture's
 };
 
 // Each returns false if the other side is gone.

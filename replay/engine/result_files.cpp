@@ -10,6 +10,8 @@ fs::path hashes_file(const fs::path& folder, size_t region) {
   return folder / fmt::format("{}.hashes", region);
 }
 
+fs::path mask_file(const fs::path& folder, size_t range) { return folder / fmt::format("{}.mask", range); }
+
 void save_region(const fs::path& folder, size_t region, ByteView bytes) {
   std::vector<Hash> hashes;
   for (size_t at = 0; at < bytes.size(); at += format::kChunkSize)

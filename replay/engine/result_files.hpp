@@ -10,6 +10,8 @@ namespace clc::replay {
 fs::path region_file(const fs::path& folder, size_t region);
 fs::path hashes_file(const fs::path& folder, size_t region);
 
+fs::path mask_file(const fs::path& folder, size_t range);
+
 void save_region(const fs::path& folder, size_t region, ByteView bytes);
 // False for an empty `folder`.
 bool has_region(const fs::path& folder, size_t region);

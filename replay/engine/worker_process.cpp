@@ -65,6 +65,15 @@ pid_t spawn_worker(std::vector<std::string> variables, bool hears_interrupts,
   return child;
 }
 
+// A killed process stays for as long as a GPU's kernel driver holds it, which may be for ever.
+bool reap_soon(pid_t process, int& status) {
+  constexpr double kSecondsToDie = 1.5;
+  for (const double start = seconds_now(); seconds_now() - start < kSecondsToDie; usleep(500)) {
+    if (waitpid(process, &status, WNOHANG) != 0) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Descriptor::Descriptor(int opened) {
@@ -172,8 +181,9 @@ std::string WorkerProcess::stop() {
   if (pid_ == 0) return "";
   // A process that is already dying keeps its own status.
   kill(pid_, SIGKILL);
-  int status = 0;
-  TEMP_FAILURE_RETRY(waitpid(pid_, &status, 0));
+  std::erase_if(unreaped_, [](pid_t each) { return waitpid(each, nullptr, WNOHANG) != 0; });
+  int status = SIGKILL;
+  if (!reap_soon(pid_, status)) unreaped_.push_back(abandoned_ = pid_);
   pid_ = 0;
   socket_ = {};
   output_ = {};

@@ -66,8 +66,10 @@ class WorkerProcess {
   void send(Order order, const format::Capture* capture = nullptr);
   // `timeout` is for each run of a kernel, in seconds.
   Answer await(double timeout, const Receiver& receive = {});
-  // Returns how it ended.
+  // Returns how it ended. One that the kill does not end soon is abandoned.
   std::string stop();
+  // The last one that was, if this has not named it before; else 0.
+  pid_t take_abandoned() { return std::exchange(abandoned_, 0); }
 
   const std::string& driver() const { return driver_; }
   // Whether it has yet to be given a launch. One that has died while it was idle is replaced first.
@@ -83,6 +85,8 @@ class WorkerProcess {
   Descriptor activity_file_;
   Activity* activity_;
   pid_t pid_ = 0;
+  pid_t abandoned_ = 0;
+  std::vector<pid_t> unreaped_;
   Descriptor socket_;
   Descriptor output_;
   uint64_t capture_ = 0;            // the identity of the one that it has

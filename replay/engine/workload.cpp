@@ -7,6 +7,10 @@ KernelId kernel_id(const format::Process& process, const format::Kernel& kernel)
   return {kernel.name, program != nullptr ? program->portable().key : ""};
 }
 
+Chain Workload::chain(CaptureTypes& types, const format::ContentReader& reader, bool needs_outputs) const {
+  return is_chain ? Chain(types, reader, *this, needs_outputs) : Chain(types, reader, front(), needs_outputs);
+}
+
 std::vector<LaunchRef> Workload::launches() const {
   std::vector<LaunchRef> all;
   for (auto launch = std::ranges::lower_bound(process->launches, first, {}, &format::Launch::number);

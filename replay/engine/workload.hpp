@@ -3,7 +3,7 @@
 #include <set>
 
 #include "format/read/capture.hpp"
-#include "launch/chain/span.hpp"
+#include "launch/chain/chain.hpp"
 
 namespace clc::replay {
 
@@ -34,6 +34,8 @@ struct Workload : ChainSpan {
     return changed.empty() || std::ranges::binary_search(changed, kernel);
   }
   Workload changing(const KernelId& kernel) const { return {*this, is_chain, {kernel}}; }
+  // As in Chain's constructors.
+  Chain chain(CaptureTypes& types, const format::ContentReader& reader, bool needs_outputs) const;
   // As --launches takes it.
   std::string range() const { return format::describe_runs({{first, last}}); }
 

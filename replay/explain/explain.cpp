@@ -100,6 +100,12 @@ Explanation explain(Inquiry& inquiry) {
 
 Explanation explain_with(KernelHistory& history, Replayer& replayer, const Workload& workload,
                          const Evidence& failure) try {
+  if (const auto* const use = failure.find<UsesOldContents>()) {
+    return {Cause::kUninitialized, failure.reason(),
+            fmt::format("store to each element of {} that the original stores to, and do not read it before",
+                        use->argument),
+            failure.fatal_launch()};
+  }
   Inquiry inquiry(replayer, workload, failure, history);
   return explain(inquiry);
 } catch (const format::Unreadable& damage) {

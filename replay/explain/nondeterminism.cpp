@@ -9,7 +9,8 @@ constexpr int kMostRuns = 200;
 constexpr double kSecondsOfRuns = 0.5;
 
 // Runs it until it differs from a saved run.
-Suspicion differs_from_itself(Inquiry& inquiry, const SavedRun& first, std::string_view where) {
+Suspicion differs_from_itself(Inquiry& inquiry, const SavedRun& first, std::string_view where,
+                              bool order_counts = true) {
   const double start = seconds_now();
   for (int run = 1; run < kFewestRuns || (run < kMostRuns && seconds_now() - start < kSecondsOfRuns); ++run) {
     const Evidence again = inquiry.hold_against(first, inquiry.as_failed());
@@ -17,6 +18,7 @@ Suspicion differs_from_itself(Inquiry& inquiry, const SavedRun& first, std::stri
       continue;
     const std::string runs = fmt::format("two runs {} from the same inputs", where);
     if (is_only_reordered(again)) {
+      if (!order_counts) return std::nullopt;
       return Explanation{Cause::kNondeterministic,
                          runs + " give the same elements, and only their order changes",
                          "if the order does not matter, say so with unordered = true in --rules"};
@@ -31,13 +33,16 @@ Suspicion differs_from_itself(Inquiry& inquiry, const SavedRun& first, std::stri
 
 }  // namespace
 
+Suspicion suspect_variation(Inquiry& inquiry, bool order_counts) {
+  if (!inquiry.failed_run().evidence.ran) return std::nullopt;
+  return differs_from_itself(inquiry, inquiry.failed_run(), "on this device", order_counts);
+}
+
 Suspicion suspect_nondeterminism(Inquiry& inquiry) {
   const Evidence& failure = inquiry.failure;
   if (failure.ended_in_build() || failure.status() == Status::kTimeout || failure.fault() != Fault::kNone)
     return std::nullopt;
-  Suspicion found;
-  if (inquiry.failed_run().evidence.ran)
-    found = differs_from_itself(inquiry, inquiry.failed_run(), "on this device");
+  Suspicion found = suspect_variation(inquiry, true);
   if (!found && inquiry.set_aside.empty() && inquiry.retry(inquiry.as_failed()).passed()) {
     found = {Cause::kNondeterministic,
              is_only_reordered(failure)

@@ -8,6 +8,8 @@ namespace clc::replay {
 using Suspicion = std::optional<Explanation>;
 
 Suspicion suspect_nondeterminism(Inquiry& inquiry);
+// Only between runs on the target, and where only the order varies, only if that `order_counts`.
+Suspicion suspect_variation(Inquiry& inquiry, bool order_counts);
 Suspicion suspect_approximate_math(Inquiry& inquiry);
 Suspicion suspect_work_group_size(Inquiry& inquiry);
 Suspicion suspect_addresses(Inquiry& inquiry);

@@ -86,7 +86,7 @@ class Planner {
     plan_.all_tasks.push_back(
         {{span, true, {plan_.kernels.begin(), plan_.kernels.end()}}, &plan_.group_of(span.first_launch())});
     const format::RecordedChain* chain = span.recorded();
-    if (chain != nullptr && !chain->problem.empty() && span.process->place_after(span.last) >= chain->end)
+    if (span.reaches_recorded_end() && !chain->problem.empty())
       plan_.losses.push_back(
           fmt::format("the chain up to launch {} lacks final memory: {}", span.last, chain->problem));
   }

@@ -52,12 +52,11 @@ Observation Replayer::judge_change(const Workload& workload, const Variant& vari
   Observation seen = run(workload, {variant}, job, target);
   const format::RecordedChain* const recorded = workload.is_chain ? workload.recorded() : nullptr;
   if (recorded == nullptr || variant == Variant() || !seen.evidence.ran ||
-      is_failure(seen.evidence.status()) ||
-      (recorded->problem.empty() && recorded->end <= workload.process->place_after(workload.last)))
+      is_failure(seen.evidence.status()) || (recorded->problem.empty() && workload.reaches_recorded_end()))
     return seen;
   const ScratchFolder original;
   if (!run(workload, {}, Keep{original.path()}, target).evidence.ran) return seen;
-  const Verify against{.expected = original.path(), .expects_original = true};
+  const Verify against{.expected = original.path(), .witness = Variant()};
   Observation other = run(workload, {variant}, against, target);
   // An original that is wrong here, or differs from run to run, is no standard.
   if (other.evidence.status() != Status::kMismatch ||
@@ -82,10 +81,35 @@ const Target* Replayer::captured_device(const Workload& workload) const {
   return &nearest != &target && nearest.info.name == captured.name ? &nearest : nullptr;
 }
 
+std::vector<ArgumentEdit> Replayer::edits_of_values(LaunchRef launch, const Variant& variant) {
+  const std::vector<TypedArgument> captured = types.arguments(*launch.process, *launch.launch);
+  std::vector<ArgumentEdit> edits;
+  for (const ArgumentEdit& edit : variant.arguments) {
+    const auto [index, edited] = *edited_arguments(captured, std::span(&edit, 1)).begin();
+    if (edited.bytes != captured[index].bytes) edits.push_back(edit);
+  }
+  return edits;
+}
+
+std::vector<Variant> Replayer::originals_of(LaunchRef launch, const Variant& variant) {
+  const std::vector<TypedArgument> captured = types.arguments(*launch.process, *launch.launch);
+  std::vector<Variant> originals(1);
+  for (const ArgumentEdit& edit : variant.arguments) {
+    if (edited_arguments(captured, std::span(&edit, 1)).begin()->second.kind == TypedArgument::Kind::kValue)
+      originals[0].arguments.push_back(edit);
+  }
+  const Variant resized{.local = variant.local,
+                        .driver_picks_local = variant.driver_picks_local,
+                        .global = variant.global,
+                        .arguments = variant.arguments};
+  if (resized != originals[0]) originals.push_back(resized);
+  return originals;
+}
+
 std::vector<RegionSpan> Replayer::unwritten_inputs(LaunchRef launch) try {
   const format::Process& process = *launch.process;
   const format::ContentReader reader(process);
-  return definitions_.try_emplace(&process, process).first->second.unwritten({types, reader, launch});
+  return definitions(process).unwritten({types, reader, launch});
 } catch (const format::Unreadable&) {
   return {};
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "common/base/scratch_folder.hpp"
 #include "replay/engine/engine.hpp"
 #include "replay/plan/listener.hpp"
 #include "replay/plan/request.hpp"
@@ -37,6 +38,13 @@ class Replayer {
   }
   // The device that a workload was captured on, if that is here beside the target.
   const Target* captured_device(const Workload& workload) const;
+  // Those that give an argument another value than it was captured with.
+  std::vector<ArgumentEdit> edits_of_values(LaunchRef launch, const Variant& variant);
+  // The original under a variant's values of arguments; and then, if that is another, under its sizes too.
+  std::vector<Variant> originals_of(LaunchRef launch, const Variant& variant);
+  const Definitions& definitions(const format::Process& process) {
+    return definitions_.try_emplace(&process, process).first->second;
+  }
   // As Definitions has it. None if the snapshot is damaged.
   std::vector<RegionSpan> unwritten_inputs(LaunchRef launch);
 
@@ -54,8 +62,20 @@ class Replayer {
     bool is_too_slow_whole = false;  // for Oclgrind
     bool is_too_slow_in_part = false;
     std::set<Scramble> fatal;
+    std::set<size_t> fatal_ranges;  // to scramble
+    bool has_shown_stores = false;  // by what it overwrites, so that an empty kernel would fail
   };
   std::map<KernelId, Lessons> lessons;
+
+  // What the original overwrites in the launch that was last asked about, which tuning asks about often.
+  struct Overwritten {
+    const format::Launch* launch = nullptr;
+    Variant original;
+    ScratchFolder masks;
+    std::map<size_t, std::string> ranges;
+    double run_ns = 0;
+  };
+  std::shared_ptr<const Overwritten> overwritten;
 
  private:
   std::map<const format::Process*, Definitions> definitions_;

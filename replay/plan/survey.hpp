@@ -9,6 +9,7 @@ struct Result {
   Task task;
   Evidence evidence;
   std::optional<Explanation> explanation;
+  std::optional<bool> compared_with_baseline;
 };
 
 struct Benchmark {
@@ -18,8 +19,11 @@ struct Benchmark {
   bool correct = true;
   std::optional<Ratio> to_original;
   std::optional<Ratio> to_baseline;
-  std::optional<bool> too_slow;    // if there is a limit, and something to compare with
+  std::optional<bool> too_slow;    // if there is a limit, and the times decide it
   std::optional<Series> baseline;  // of a capture
+  // Where load could explain a slowdown past the limit, or hide one: the largest ratio that is left open.
+  std::optional<double> doubt;
+  std::optional<ResultDigest> digest;
 };
 
 // One configuration that tuning tried.

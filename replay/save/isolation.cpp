@@ -28,4 +28,21 @@ std::set<uint64_t> samples_of(const Workload& chain) {
   return samples;
 }
 
+Samples::Samples(Replayer& whole, const Workload& workload, std::initializer_list<const Target*> devices)
+    : whole_(whole) {
+  if (!workload.is_chain) {
+    launches.push_back(workload.front());
+    return;
+  }
+  const std::set<uint64_t> wanted = samples_of(workload);
+  for (const Target* device : devices) {
+    if (device == nullptr) continue;
+    const Isolation& made = isolation_.emplace(whole, workload, wanted, Variant(), *device);
+    if (made.launches.size() < wanted.size()) continue;
+    launches = made.launches;
+    own_.emplace(whole.engine, made.capture(), whole.target, whole.request, whole.listener);
+    return;
+  }
+}
+
 }  // namespace clc::replay

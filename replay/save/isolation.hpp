@@ -24,4 +24,24 @@ class Isolation {
 // Of the changed kernels at each of their sizes: the first launch, the last, and the one that took longest.
 std::set<uint64_t> samples_of(const Workload& chain);
 
+// Lone launches that stand for a workload: itself, or those samples of a chain, with the original's memory.
+class Samples {
+ public:
+  // A chain runs on the first of `devices` that takes it.
+  Samples(Replayer& whole, const Workload& workload, std::initializer_list<const Target*> devices);
+  // On the target, or else, as the captured sizes may be too large for that, on the captured device.
+  Samples(Replayer& whole, const Workload& workload)
+      : Samples(whole, workload,
+                {&whole.target, workload.is_chain ? whole.captured_device(workload) : nullptr}) {}
+
+  Replayer& replayer() { return own_ ? *own_ : whole_; }
+
+  std::vector<LaunchRef> launches;  // none unless all could be had
+
+ private:
+  Replayer& whole_;
+  std::optional<Isolation> isolation_;
+  std::optional<Replayer> own_;
+};
+
 }  // namespace clc::replay

@@ -1,7 +1,7 @@
 #include "replay/verify/safeguards.hpp"
 
 #include "common/base/scratch_folder.hpp"
-#include "replay/save/isolation.hpp"
+#include "replay/verify/old_contents.hpp"
 
 namespace clc::replay {
 namespace {
@@ -60,16 +60,7 @@ class Safeguards {
     return is_shown ? std::nullopt : std::optional(DroppedWork());
   }
 
-  // Those that give an argument another value than it was captured with.
-  std::vector<ArgumentEdit> edits_of_values() const {
-    const std::vector<TypedArgument> captured = replayer_.types.arguments(*launch_.process, *launch_.launch);
-    std::vector<ArgumentEdit> edits;
-    for (const ArgumentEdit& edit : variant_.arguments) {
-      const auto [index, edited] = *edited_arguments(captured, std::span(&edit, 1)).begin();
-      if (edited.bytes != captured[index].bytes) edits.push_back(edit);
-    }
-    return edits;
-  }
+  std::vector<ArgumentEdit> edits_of_values() const { return replayer_.edits_of_values(launch_, variant_); }
 
  private:
   Evidence on_checker(const Variant& variant, bool whole) const {
@@ -90,40 +81,20 @@ class Safeguards {
   Replayer::Lessons& lessons_;
 };
 
-}  // namespace
-
-std::optional<Evidence> new_bad_access(Replayer& replayer, LaunchRef launch, const Variant& variant) {
-  const Evidence bounds = Safeguards(replayer, launch, variant).check_bounds();
-  return bounds.fault() == Fault::kBadAccess ? std::optional(bounds) : std::nullopt;
-}
-
-Evidence with_safeguards(Replayer& replayer, const Workload& workload, const Variant& variant,
-                         const std::function<Evidence()>& verify) {
-  if (variant.global.empty() && variant.arguments.empty()) return verify();
-  std::optional<Isolation> samples;
-  std::optional<Replayer> of_samples;
+Evidence with_size_checks(Replayer& replayer, const Workload& workload, Samples& samples,
+                          const Variant& variant, const std::function<Evidence()>& verify) {
+  if (samples.launches.empty()) return verify().add(NoSamples());
   std::vector<Safeguards> guards;
-  if (workload.is_chain) {
-    const std::set<uint64_t> wanted = samples_of(workload);
-    // The captured sizes may be too large for this device.
-    for (const Target* device : {&replayer.target, replayer.captured_device(workload)}) {
-      if (device != nullptr && (!samples || samples->launches.size() < wanted.size()))
-        samples.emplace(replayer, workload, wanted, Variant(), *device);
-    }
-    if (samples->launches.size() < wanted.size()) return verify().add(NoSamples());
-    of_samples.emplace(replayer.engine, samples->capture(), replayer.target, replayer.request,
-                       replayer.listener);
-    for (const LaunchRef launch : samples->launches) guards.emplace_back(*of_samples, launch, variant);
-  } else {
-    guards.emplace_back(replayer, workload.front(), variant);
-  }
+  guards.reserve(samples.launches.size());
+  for (const LaunchRef launch : samples.launches) guards.emplace_back(samples.replayer(), launch, variant);
 
   // First, so that the device never runs what writes out of bounds.
   std::optional<BoundsUnknown> unknown;
   for (const Safeguards& guard : guards) {
     const bool adds_work = exceeds(variant.global, guard.captured_global());
     Evidence bounds = adds_work || !variant.arguments.empty() ? guard.check_bounds() : Evidence();
-    if (bounds.fault() == Fault::kBadAccess) return samples ? bounds.add(InLaunch{guard.number()}) : bounds;
+    if (bounds.fault() == Fault::kBadAccess)
+      return workload.is_chain ? bounds.add(InLaunch{guard.number()}) : bounds;
     if (adds_work && !bounds.passed()) unknown = {bounds.reason()};
   }
   Evidence evidence = verify();
@@ -135,6 +106,26 @@ Evidence with_safeguards(Replayer& replayer, const Workload& workload, const Var
     if (const auto doubt = guard.doubt_of_dropped_work(evidence.run_ns)) evidence.add(*doubt);
   }
   return evidence;
+}
+
+}  // namespace
+
+std::optional<Evidence> new_bad_access(Replayer& replayer, LaunchRef launch, const Variant& variant) {
+  const Evidence bounds = Safeguards(replayer, launch, variant).check_bounds();
+  return bounds.fault() == Fault::kBadAccess ? std::optional(bounds) : std::nullopt;
+}
+
+Evidence with_safeguards(Replayer& replayer, const Workload& workload, const Variant& variant,
+                         const std::function<Evidence()>& verify) {
+  if (variant == Variant()) return verify();
+  std::optional<Samples> samples;
+  Evidence evidence =
+      variant.global.empty() && variant.arguments.empty()
+          ? verify()
+          : with_size_checks(replayer, workload, samples.emplace(replayer, workload), variant, verify);
+  if (!evidence.passed()) return evidence;
+  if (!samples) samples.emplace(replayer, workload);
+  return use_of_old_contents(replayer, workload, *samples, variant).value_or(evidence);
 }
 
 }  // namespace clc::replay

@@ -2,11 +2,12 @@
 
 #include "replay/plan/replayer.hpp"
 
-// A change of a launch's sizes or arguments can give the captured result and still be wrong.
+// A change can give the captured result and still be wrong.
 namespace clc::replay {
 
 // `verify` gives the plain evidence on the variant. This adds what that cannot show: accesses out of bounds,
-// and work that is left undone. Of a chain, it looks at samples of the changed launches.
+// work that is left undone, and reliance on what an output held before. Of a chain, it looks at samples of
+// the changed launches.
 Evidence with_safeguards(Replayer& replayer, const Workload& workload, const Variant& variant,
                          const std::function<Evidence()>& verify);
 

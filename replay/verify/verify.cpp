@@ -15,13 +15,19 @@ class Verifier {
     Evidence evidence = with_safeguards(replayer_, workload, request_.change, [&] {
       return judge(workload, request_.change, dump_folder(workload));
     });
-    if (evidence.status() == Status::kMismatch) remark_on_mismatch(workload, evidence);
-    if (!request_.changes_launches() || !evidence.passed() || !replayer_.judges_by_capture()) return evidence;
+    if (evidence.status() == Status::kMismatch && evidence.find<UsesOldContents>() == nullptr)
+      remark_on_mismatch(workload, evidence);
+    return evidence;
+  }
+
+  // Only when all is verified is it known whether some launch of a kernel shows its work.
+  void doubt_idle_kernels(const Workload& workload, Evidence& evidence) {
+    if (!request_.changes_launches() || !evidence.passed() || !replayer_.judges_by_capture()) return;
     for (const auto& [kernel, launch] : workload.kernels()) {
-      if (workload.changes(kernel) && !effects_.shows(kernel) && !leaves_as_captured(replayer_, launch))
+      if (workload.changes(kernel) && !replayer_.lessons[kernel].has_shown_stores &&
+          !effects_.shows(kernel) && !leaves_as_captured(replayer_, launch))
         evidence.add(NoEffect{workload.is_chain ? kernel.first : ""});
     }
-    return evidence;
   }
 
  private:
@@ -101,6 +107,7 @@ void verify_all(Survey& survey) {
     if (!result.evidence.unchecked.empty() && std::ranges::count(unchecked, result.evidence.unchecked) == 0)
       unchecked.push_back(result.evidence.unchecked);
   }
+  for (Result& result : survey.results) verifier.doubt_idle_kernels(result.task.workload, result.evidence);
 }
 
 Evidence try_out(Replayer& replayer, LaunchRef launch, const Variant& variant, double timeout) {

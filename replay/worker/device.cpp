@@ -34,6 +34,13 @@ DeviceInfo describe_device(cl_device_id device) {
           record};
 }
 
+cl_int Device::fault() const {
+  const cl_uint zero = 0;
+  const cl_int status =
+      clEnqueueWriteBuffer(queue.get(), word_.get(), CL_TRUE, 0, sizeof zero, &zero, 0, nullptr, nullptr);
+  return status != CL_SUCCESS ? status : clFinish(queue.get());
+}
+
 Device::Device(cl_device_id device)
     : id(device),
       info(describe_device(device)),
@@ -42,7 +49,9 @@ Device::Device(cl_device_id device)
       svm(version >= 200 ? get<cl_bitfield>(CL_DEVICE_SVM_CAPABILITIES) : 0),
       base_alignment(std::max(get<cl_uint>(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8, 1U)),
       context(create("create a context", clCreateContext, nullptr, 1, &id, nullptr, nullptr)),
-      queue(create("create a queue", clCreateCommandQueue, context.get(), id, CL_QUEUE_PROFILING_ENABLE)) {
+      queue(create("create a queue", clCreateCommandQueue, context.get(), id, CL_QUEUE_PROFILING_ENABLE)),
+      word_(create("allocate memory", clCreateBuffer, context.get(), CL_MEM_READ_WRITE, sizeof(cl_uint),
+                   nullptr)) {
   for (const std::string& name : split(info.record.extensions, ' ')) {
     features.insert(name);
   }

@@ -25,6 +25,9 @@ struct Device {
     return reinterpret_cast<Function>(address);
   }
 
+  // CL_SUCCESS while it still carries out commands, and else the error that it gives.
+  cl_int fault() const;
+
   // An extension, or an OpenCL C feature macro.
   bool has(const std::string& feature) const { return features.contains(feature); }
 
@@ -37,6 +40,9 @@ struct Device {
   std::set<std::string> features;
   ContextHandle context;
   QueueHandle queue;
+
+ private:
+  MemoryHandle word_;  // for fault(), when no more memory may be to be had
 };
 
 }  // namespace clc::replay

@@ -175,6 +175,18 @@ Storage& DeviceMemory::begin_writing(const Area& area) {
   return area.size() < layout_.blocks.at(block).size() ? readable(block) : *storages_.at(block);
 }
 
+void DeviceMemory::edit(const Area& area, uint64_t piece,
+                        const std::function<void(uint64_t, std::span<std::byte>)>& change) {
+  Storage& storage = begin_writing(area);
+  for (uint64_t at = 0; at < area.size(); at += piece) {
+    std::vector<std::byte> bytes = read(area, at, std::min(piece, area.size() - at));
+    change(at, bytes);
+    relocate(bytes, area.offset + at);
+    storage.write(area.offset + at, bytes);
+  }
+  storage.end_writing();
+}
+
 void DeviceMemory::read_run(const Area& run, std::span<std::byte> into) {
   // Widened to whole words, which is what relocation works on.
   const size_t block = layout_.block_of(run);

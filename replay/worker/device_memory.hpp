@@ -3,7 +3,7 @@
 #include <map>
 #include <memory>
 
-#include "replay/worker/relocation.hpp"
+#include "launch/relocation.hpp"
 #include "replay/worker/transfers.hpp"
 
 namespace clc::replay {
@@ -43,6 +43,10 @@ class DeviceMemory {
   Known take_known() { return std::exchange(known_, {}); }
   // The area's storage, for writes that end with its end_writing().
   Storage& begin_writing(const Area& area);
+
+  // Reads it piece by piece, and writes back what `change` makes of each. It must have no gaps.
+  void edit(const Area& area, uint64_t piece,
+            const std::function<void(uint64_t, std::span<std::byte>)>& change);
 
   // Gives captured pointers their values on this device, in bytes that are to stand at `offset`. Refuses if
   // there are any and the device has no such memory.

@@ -10,12 +10,6 @@ using StepKind = ChainStep::Kind;
 // Of the host's writes, so many bytes stay at hand for the next run.
 constexpr uint64_t kMostWrittenKept = 64 << 20;
 
-Chain chain_of(Session& session, const Workload& workload, bool needs_outputs) {
-  const format::ContentReader& reader = session.reader_of(*workload.process);
-  return workload.is_chain ? Chain(session.types, reader, workload, needs_outputs)
-                           : Chain(session.types, reader, workload.front(), needs_outputs);
-}
-
 }  // namespace
 
 void Execution::naming(const CapturedLaunch& launch, const auto& work) const {
@@ -35,7 +29,7 @@ Execution::Execution(Session& session, const Workload& workload, const Experimen
     : session(session),
       workload(workload),
       experiment(experiment),
-      chain(chain_of(session, workload, needs_outputs)),
+      chain(workload.chain(session.types, session.reader_of(*workload.process), needs_outputs)),
       start(session.memory, session.device, fit_for_device(), experiment.memory) {
   for (const ChainStep& step : chain.steps) {
     if (step.kind == StepKind::kRead) read_.resize(std::max(read_.size(), step.source.size()));

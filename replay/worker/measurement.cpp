@@ -4,6 +4,7 @@
 #include <ctime>
 #include <random>
 
+#include "replay/worker/host_conditions.hpp"
 #include "replay/worker/processor_counters.hpp"
 
 namespace clc::replay {
@@ -64,11 +65,13 @@ class Sampler {
     if (rival != nullptr) warm_up(*rival, {});
     for (const Variant& variant : job.others) warm_up(execution, variant);
     warm_up(execution, execution.experiment.variant);
+    host_ = {};
     // A simulator has no cache, and would take minutes over the flush.
     if (job.cold && !session_.device.info.quirks().is_simulator) flusher_.emplace(session_.device);
   }
 
   void run_round() {
+    if (is_on_processor()) host_.time_yardstick();
     std::shuffle(order_.begin(), order_.end(), random_);
     for (const size_t index : order_) {
       session_.activity.variant = index;
@@ -91,13 +94,15 @@ class Sampler {
 
   Measurement result() const {
     Measurement measurement;
+    const Conditions conditions = host_.conditions();
     for (const Entrant& entrant : entrants_) {
       measurement.host_clock |=
           2 * static_cast<size_t>(std::ranges::count_if(entrant.times, &RunTime::is_credible)) <=
           entrant.times.size();
     }
     for (const auto& [execution, kernels, times, processor_ns, counters] : entrants_) {
-      Series& series = measurement.series.emplace_back(Series{.counters = counters});
+      Series& series =
+          measurement.series.emplace_back(Series{.conditions = conditions, .counters = counters});
       if (!execution.workload.is_chain) {
         series.build_ns = kernels.built.front().build_ns;
         series.resources = resources_of(kernels.built.front(), session_.device);
@@ -138,6 +143,7 @@ class Sampler {
   }
 
   Session& session_;
+  HostWatch host_;
   std::deque<Entrant> entrants_;
   std::vector<size_t> order_;
   std::optional<CacheFlusher> flusher_;

@@ -216,15 +216,24 @@ std::string ReadyLaunch::flags_to_fit(uint64_t most_items) const {
 
 // The work-group limit is no reason to hold a launch back: rusticl runs larger groups than it reports.
 void ReadyLaunch::explain_refusal(cl_int status) const {
+  if (is_one_of(status, {CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY})) {
+    uint64_t bytes = 0;
+    for (const Block& block : session_.memory.layout().blocks) bytes += block.size();
+    cannot_run_here("the driver lacks memory for the launch, whose arguments take {}: {}",
+                    format_bytes(bytes), error_name(status));
+  }
+  // The errors that the specification gives for a work-group that is too large.
+  const bool may_be_size =
+      is_one_of(status, {CL_INVALID_WORK_GROUP_SIZE, CL_INVALID_WORK_ITEM_SIZE, CL_OUT_OF_RESOURCES});
   const auto most = query<size_t>(clGetKernelWorkGroupInfo, kernel.handle.get(), session_.device.id,
                                   CL_KERNEL_WORK_GROUP_SIZE);
-  const std::string advice = flags_to_fit(most != 0 ? most : UINT64_MAX);
-  if (most != 0 && items_in(local) > most) {
+  const std::string advice = may_be_size ? flags_to_fit(most != 0 ? most : UINT64_MAX) : "";
+  if (may_be_size && most != 0 && items_in(local) > most) {
     cannot_run_here(
         "work-groups of {} are past the kernel's CL_KERNEL_WORK_GROUP_SIZE of {} on this device{}",
         format_work_size(local), most, advice);
   }
-  const bool is_uneven = !local.empty() && !divides(local, global);
+  const bool is_uneven = status == CL_INVALID_WORK_GROUP_SIZE && !local.empty() && !divides(local, global);
   cannot_run_here("the driver refused to launch {} work-items in groups of {}: {}{}",
                   format_work_size(global), format_work_size(local), error_name(status),
                   is_uneven ? "; give a --local that divides the --global size" : advice);

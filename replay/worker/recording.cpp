@@ -9,14 +9,6 @@
 namespace clc::replay {
 namespace {
 
-void writing_files(const auto& write) {
-  try {
-    write();
-  } catch (const std::runtime_error& error) {
-    throw DumpError(error.what());
-  }
-}
-
 void dump_view(DeviceMemory& memory, const View& view, const fs::path& folder) {
   const File file(folder / fmt::format("arg{}.bin", view.argument), O_WRONLY | O_CREAT | O_TRUNC);
   // An image's rows are written without their padding.

@@ -11,6 +11,14 @@ class DumpError : public Error {
   using Error::Error;
 };
 
+void writing_files(const auto& write) {
+  try {
+    write();
+  } catch (const std::runtime_error& error) {
+    throw DumpError(error.what());
+  }
+}
+
 // Does nothing without a folder.
 void dump_arguments(DeviceMemory& memory, const CapturedLaunch& launch, const fs::path& folder);
 

@@ -4,6 +4,7 @@
 
 #include "common/base/overloaded.hpp"
 #include "replay/worker/measurement.hpp"
+#include "replay/worker/overwritten_search.hpp"
 #include "replay/worker/recording.hpp"
 #include "replay/worker/verification.hpp"
 
@@ -42,11 +43,20 @@ class Server {
       reply.fatal = fmt::format("internal error in the replay of launch {}: {}",
                                 order.workload ? order.workload->first : 0, error.what());
     }
+    if (session_ && !std::holds_alternative<std::monostate>(evidence.ending)) look_for_lost_device(reply);
     if (session_) reply.seen.notes = session_->programs.take_notes();
     return reply;
   }
 
  private:
+  // A GPU may report a kernel's fault through any later call, and then refuse all the rest.
+  void look_for_lost_device(Reply& reply) const {
+    const cl_int fault = session_->device.fault();
+    reply.has_lost_device = fault != CL_SUCCESS;
+    Ending& ending = reply.seen.evidence.ending;
+    if (reply.has_lost_device && std::holds_alternative<Lack>(ending)) ending = DeviceFault{false, fault};
+  }
+
   Observation carry_out(const Order& order, const WorkloadAddress& address) {
     // It fails for a folder that the user may not enter, from which no path can count either.
     std::error_code ignored;
@@ -63,6 +73,7 @@ class Server {
     const auto deliver = [this](const Delivery& delivery) { send_message(socket_, Reply{delivery}); };
     return std::visit(Overloaded{[&](const Verify& job) { return Observation{verify(execution, job)}; },
                                  [&](const Keep& job) { return Observation{keep(execution, job)}; },
+                                 [&](const FindOverwritten& job) { return find_overwritten(execution, job); },
                                  [&](const Trace&) { return Observation{.trace = trace(execution)}; },
                                  [&](const Save& job) { return Observation{save(execution, job, deliver)}; },
                                  [&](const Time& job) {

@@ -1,6 +1,7 @@
 #include "replay/worker/starting_memory.hpp"
 
 #include "replay/engine/result_files.hpp"
+#include "replay/worker/byte_mask.hpp"
 
 namespace clc::replay {
 namespace {
@@ -102,6 +103,16 @@ void StartingMemory::scramble_range(const MemoryRange& range) {
   storage.end_writing();
 }
 
+void StartingMemory::prefill_range(size_t index) {
+  const ByteMask mask{read_file(mask_file(changes_.prefill.folder, index))};
+  memory_.edit(area_of(chain_.launches.front().ranges.at(index)), kBatchSize,
+               [&](uint64_t start, std::span<std::byte> bytes) {
+                 for (size_t at = 0; at < bytes.size(); ++at) {
+                   if (mask.has(start + at)) bytes[at] = std::byte{changes_.prefill.byte};
+                 }
+               });
+}
+
 void StartingMemory::load() {
   if (memory_.is_frugal()) return memory_.release_all();
   DeviceMemory::Known known = memory_.take_known();
@@ -109,6 +120,7 @@ void StartingMemory::load() {
     const Area& area = loads_[index].area;
     upload(index, known[{area.memory, area.offset, area.size()}]);
   }
+  for (const size_t index : changes_.prefill.ranges) prefill_range(index);
   if (changes_.scramble == Scramble::kNothing) return;
   for (const MemoryRange& range : chain_.launches.front().ranges) {
     if (is_scrambled(range, changes_.scramble)) scramble_range(range);

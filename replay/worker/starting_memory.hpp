@@ -33,6 +33,7 @@ class StartingMemory {
   void read(size_t index, uint64_t from, uint64_t count, std::vector<std::byte>& into) const;
   void write(Storage& storage, size_t index, uint64_t offset, std::span<std::byte> bytes) const;
   void scramble_range(const MemoryRange& range);
+  void prefill_range(size_t index);
 
   DeviceMemory& memory_;
   const Device& device_;

@@ -96,13 +96,14 @@ class Verification {
       return;
     }
     const uint64_t size = check.area.size();
-    const RangePair pair{
+    RangePair pair{
         job_.expected.empty() ? check.range.after.value().hashed()
                               : saved_bytes(job_.expected, exhibit, offset, size),
         // Without hashes, all that a chain expects is read, so that damage anywhere in it shows.
         {execution_.workload.is_chain ? std::vector<Hash>() : result_.at(exhibit), offset, size, judged.read},
         // The kernel may store pointers, and have none to store here.
         [this](uint64_t, ByteView expected, ByteView) { memory_.check_pointers(expected); }};
+    if (job_.is_the_standard) std::swap(pair.expected, pair.actual);
     judged.comparison = judge(judged.standard, pair, &judged.doubts);
     if (judged.comparison.verdict == Comparison::Verdict::kExact) return;
     // A rule names a launch's argument.
@@ -132,15 +133,8 @@ class Verification {
     for (const MemoryRange& range : launch.ranges) {
       const TypeRef type = rules_.standard_for(launch.kernel.name, launch.arguments, range).type;
       if (!holds_floats(*type) || !nudged.emplace(range.memory->allocation, range.offset).second) continue;
-      Storage& storage = memory_.begin_writing(area_of(range));
-      for (uint64_t at = 0; at < range.size(); at += piece_size(type->size)) {
-        std::vector<std::byte> bytes =
-            memory_.read(area_of(range), at, std::min(piece_size(type->size), range.size() - at));
-        nudge(*type, bytes, ++seed);
-        memory_.relocate(bytes, range.offset + at);
-        storage.write(range.offset + at, bytes);
-      }
-      storage.end_writing();
+      memory_.edit(area_of(range), piece_size(type->size),
+                   [&](uint64_t, std::span<std::byte> bytes) { nudge(*type, bytes, ++seed); });
     }
   }
 
@@ -162,7 +156,7 @@ class Verification {
         std::ranges::all_of(inexact_, &std::vector<Doubt>::empty, &JudgedRange::doubts))
       return "";
     // What made the expected result says how much of it is rounding. An edit must not excuse itself.
-    std::vector<Variant> witnesses{job_.expected.empty() || job_.expects_original ? Variant() : variant_};
+    std::vector<Variant> witnesses{job_.witness.value_or(job_.expected.empty() ? Variant() : variant_)};
     if (!job_.expected_arguments.empty()) witnesses = {{.arguments = variant_.arguments}};
     // The captured work-group may be too large for this device.
     if (!variant_.local.empty() || variant_.driver_picks_local)
@@ -178,6 +172,7 @@ class Verification {
         obstacle.clear();
         break;
       } catch (const Refusal& refusal) {
+        if (execution_.session.device.fault() != CL_SUCCESS) throw;
         obstacle = refusal.evidence.reason();
       }
     }

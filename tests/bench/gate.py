@@ -19,7 +19,8 @@ import sys, numpy, pyopencl as cl
 source = '''kernel void scramble(global uint* x) {
   uint value = x[get_global_id(0)];
   for (int i = 0; i < STEPS; ++i) value = (value ^ value >> 7) * 2654435761u;
-  x[get_global_id(0)] = value;
+  volatile uint unused = value;
+  x[get_global_id(0)] += 1;
 }'''
 context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
 program = cl.Program(context, source).build(f"-DSTEPS={sys.argv[1]}")
@@ -44,24 +45,31 @@ def main():
                             str(steps)], check=True, capture_output=True)
         gate = ["--baseline", "baseline.json", "--max-slowdown", "10"]
         false_alarms = caught = false_edits = caught_edits = false_races = caught_races = 0
+        undecided = undecided_races = 0
         latest = replay("usual")[0]
         for _ in range(COMPARISONS):
             pathlib.Path("baseline.json").write_text(latest.stdout)
-            latest, benchmark = replay("usual", *gate)
-            false_alarms += benchmark["baseline"]["verdict"] != "no measurable difference"
-            caught += replay("heavier", *gate)[0].returncode == 1
+            latest = replay("usual", *gate)[0]
+            false_alarms += latest.returncode == 1
+            undecided += latest.returncode == 3
+            status = replay("heavier", *gate)[0].returncode
+            caught += status == 1
+            undecided += status == 3
             race = ["--baseline", "usual", "--max-slowdown", "10"]
-            false_races += replay("again", *race)[1]["baseline"]["verdict"] != "no measurable difference"
-            caught_races += replay("heavier", *race)[0].returncode == 1
+            same, heavier = (replay(name, *race)[0].returncode for name in ("again", "heavier"))
+            false_races += same == 1
+            caught_races += heavier == 1
+            undecided_races += (same == 3) + (heavier == 3)
             change = replay("usual", "--options=-DUNUSED")[1]["change"]
-            false_edits += change["verdict"] != "no measurable difference"
+            false_edits += change["verdict"] == "slower"
             caught_edits += replay("usual", "--options=-DSTEPS=500")[1]["change"]["verdict"] == "slower"
 
-    print("| comparison | a kernel differs from itself | 25% more work is caught |\n| --- | --- | --- |")
-    print(f"| target, of {COMPARISONS} | at most {MOST_FALSE_ALARMS} | at least {FEWEST_CAUGHT} |")
-    print(f"| `--baseline CAPTURE`, `--max-slowdown 10` | {false_races} | {caught_races} |")
-    print(f"| `--baseline FILE.json`, `--max-slowdown 10` | {false_alarms} | {caught} |")
-    print(f"| `--options`, interleaved | {false_edits} | {caught_edits} |")
+    print("| comparison | a kernel is slower than itself | 25% more work is caught | `unverified`, of both |")
+    print("| --- | --- | --- | --- |")
+    print(f"| target, of {COMPARISONS} | at most {MOST_FALSE_ALARMS} | at least {FEWEST_CAUGHT} | |")
+    print(f"| `--baseline CAPTURE`, `--max-slowdown 10` | {false_races} | {caught_races} | {undecided_races} |")
+    print(f"| `--baseline FILE.json`, `--max-slowdown 10` | {false_alarms} | {caught} | {undecided} |")
+    print(f"| `--options`, interleaved | {false_edits} | {caught_edits} | |")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-add_library(faulty MODULE driver.cpp)
+add_library(faulty MODULE driver.cpp device_faults.cpp)
 set_target_properties(faulty PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 target_compile_options(faulty PRIVATE -O0)
 target_link_libraries(faulty PRIVATE wrapped_driver)

@@ -4,6 +4,7 @@
 //   FAULTY_CRASHES                   a regular expression that makes the compiler abort
 //   FAULTY_OPCODES                   "131 129": each SPIR-V instruction of the first opcode gets the second
 // With FAULTY_BINARY, every program's binary is that text and a NUL, as NVIDIA's PTX is.
+// FAULTY_DEVICE names one of the failures in device_faults.hpp.
 
 #include <cstdlib>
 #include <cstring>
@@ -14,6 +15,7 @@
 #include <utility>
 #include <vector>
 
+#include "tests/faulty/device_faults.hpp"
 #include "tests/wrapped_driver/wrapped_driver.hpp"
 
 namespace wrapped_driver {
@@ -97,6 +99,7 @@ cl_int program_info(cl_program program, cl_program_info name, size_t room, void*
 const char* const kVariableOfDriver = "FAULTY_OVER";
 
 void change_table() {
+  add_device_fault(variable("FAULTY_DEVICE"));
   table->clGetDeviceInfo = device_info;
   table->clCreateProgramWithSource = with_source;
   table->clCreateProgramWithIL = with_il;

@@ -4,9 +4,9 @@
 #include <random>
 
 #include "launch/change/build_options.hpp"
+#include "launch/relocation.hpp"
 #include "replay/bench/speed.hpp"
 #include "replay/tune/search_space.hpp"
-#include "replay/worker/relocation.hpp"
 
 namespace clc::replay {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 #include <span>
 
-namespace clc::replay {
+namespace clc {
 
 // Moves pointers from one set of allocations to another. Memory does not say which of its words are
 // pointers, so every aligned 64-bit word that points into an allocation, or just past it, is taken for one.
@@ -29,4 +29,4 @@ class Relocation {
   std::map<uint64_t, Target> ranges_;
 };
 
-}  // namespace clc::replay
+}  // namespace clc

@@ -1,8 +1,8 @@
-#include "replay/worker/relocation.hpp"
+#include "launch/relocation.hpp"
 
 #include "common/base/bytes.hpp"
 
-namespace clc::replay {
+namespace clc {
 
 size_t Relocation::apply(std::span<std::byte> memory) const {
   if (ranges_.empty()) return 0;
@@ -21,4 +21,4 @@ size_t Relocation::apply(std::span<std::byte> memory) const {
   return found;
 }
 
-}  // namespace clc::replay
+}  // namespace clc

@@ -1,0 +1,146 @@
+#include "replay/explain/original.hpp"
+
+#include "replay/explain/suspects.hpp"
+#include "replay/save/isolation.hpp"
+
+namespace clc::replay {
+namespace {
+
+// What an edit comes to, held against its original on the reference.
+struct Contrast {
+  Variant original;
+  Evidence of_original;
+  Evidence of_edit;  // only if the original ran
+
+  bool agrees() const { return of_original.ran && of_edit.passed(); }
+};
+
+class OriginalComparer {
+ public:
+  explicit OriginalComparer(Replayer& replayer) : replayer_(replayer) {}
+
+  // None if the two agree.
+  std::optional<Caveat> caveat_for(const Workload& workload) {
+    const Contrast whole = contrast(replayer_, workload);
+    if (whole.agrees()) return std::nullopt;
+    const Evidence& original = whole.of_original;
+    if (original.status() == Status::kCrashed && !original.ended_in_build())
+      return MendsFault{original.reason()};
+    if (!original.ran) {
+      if (replayer_.run(workload, {edit_}, Verify(), reference_).evidence.passed()) return std::nullopt;
+      return NoOriginalResult{original.reason()};
+    }
+    const Account account =
+        workload.is_chain ? account_for_chain(workload) : account_for(replayer_, workload.front(), whole);
+    if (account.is_a_fault) return MendsFault{account.text};
+    return DiffersFromOriginal{whole.of_edit.reason(), account.text};
+  }
+
+ private:
+  // For a difference: the original's fault, or else what was looked for.
+  struct Account {
+    bool is_a_fault = false;
+    std::string text;
+  };
+
+  Contrast contrast(Replayer& replayer, const Workload& workload) const {
+    const auto kernels = workload.kernels();
+    const auto changed =
+        std::ranges::find_if(kernels, [&](const auto& each) { return workload.changes(each.first); });
+    std::optional<Contrast> first;
+    for (const Variant& original :
+         replayer.originals_of(changed != kernels.end() ? changed->second : workload.front(), edit_)) {
+      // Other sizes belong to the original only if they go with other values, or its own do not fit the
+      // device.
+      if (first && first->of_original.status() != Status::kSkipped &&
+          !changes_values(replayer, workload, first->original))
+        break;
+      const ScratchFolder result;
+      Contrast found{original, replayer.run(workload, {original}, Keep{result.path()}, reference_).evidence};
+      if (found.of_original.ran) {
+        const Verify job{.expected = result.path(), .witness = original};
+        found.of_edit = replayer.run(workload, {edit_}, job, reference_).evidence;
+      }
+      if (found.agrees()) return found;
+      if (!first || !first->of_original.ran) first = std::move(found);
+    }
+    return first.value();
+  }
+
+  static bool changes_values(Replayer& replayer, const Workload& workload, const Variant& original) {
+    return std::ranges::any_of(workload.kernels(), [&](const auto& each) {
+      return workload.changes(each.first) && !replayer.edits_of_values(each.second, original).empty();
+    });
+  }
+
+  // Every sample that differs must have a fault to show for it.
+  Account account_for_chain(const Workload& chain) {
+    Account account{false, "no launch was found that differs alone"};
+    Samples samples(replayer_, chain, {&reference_});
+    for (const LaunchRef launch : samples.launches) {
+      const Contrast alone = contrast(samples.replayer(), launch);
+      if (alone.agrees() || !alone.of_original.ran) continue;
+      account = account_for(samples.replayer(), launch, alone);
+      if (!account.is_a_fault) break;
+    }
+    return account;
+  }
+
+  // The search is slow, so one launch answers for all of its kernel that differ in the same arguments.
+  Account account_for(Replayer& replayer, LaunchRef launch, const Contrast& found) {
+    std::vector<std::string> wrong;
+    for (const RangeComparison& each : found.of_edit.differences) {
+      if (is_wrong(each)) wrong.push_back(each.name);
+    }
+    const auto [known, is_new] = accounts_.try_emplace({kernel_id(launch), wrong});
+    if (!is_new) return known->second;
+    Account& account = known->second = fault_of(replayer, launch, found.original, found.of_edit);
+    if (!account.is_a_fault) return account;
+    if (const Account own = fault_of(replayer, launch, edit_, found.of_edit); own.is_a_fault)
+      account = {false, "the edit is not free of faults either: " + own.text};
+    return account;
+  }
+
+  Account fault_of(Replayer& replayer, LaunchRef launch, const Variant& variant, const Evidence& difference) {
+    Request request = replayer.request;
+    request.change = variant;
+    Replayer there(replayer.engine, replayer.capture, reference_, request, replayer.listener);
+    Inquiry inquiry(there, launch, difference, histories_[kernel_id(launch)]);
+    const Inspection inspection = inspect_with_checker(inquiry);
+    Suspicion fault = inspection.finding ? inspection.finding : suspect_unwritten_inputs(inquiry);
+    if (!fault) fault = suspect_variation(inquiry, is_only_reordered(difference));
+    if (fault) return {true, fault->evidence};
+    return {false, "no fault of the original was found to account for that: " +
+                       (inspection.all_clear.empty() ? join(inquiry.not_tried, "; ") : inspection.all_clear)};
+  }
+
+  Replayer& replayer_;
+  const Target& reference_ = *replayer_.reference;
+  const Variant& edit_ = replayer_.request.change;
+  std::map<KernelId, KernelHistory> histories_;
+  std::map<std::pair<KernelId, std::vector<std::string>>, Account> accounts_;
+};
+
+}  // namespace
+
+void compare_edit_with_original(Survey& survey) {
+  Replayer& replayer = survey.replayer;
+  if (replayer.reference == nullptr || !replayer.request.changes_launches()) return;
+  OriginalComparer comparer(replayer);
+  for (Result& result : survey.results) {
+    if (!result.evidence.passed()) continue;
+    replayer.listener.progress(&result - survey.results.data(), survey.results.size(),
+                               fmt::format("comparing {} with its original", result.task.title()));
+    const std::optional<Caveat> caveat = comparer.caveat_for(result.task.workload);
+    if (!caveat) continue;
+    result.evidence.add(*caveat);
+    if (const auto* const mended = std::get_if<MendsFault>(&*caveat)) {
+      replayer.listener.note(fmt::format(
+          "{}: {}",
+          result.task.workload.is_chain ? result.task.title() : display_name(result.task.group->kernel),
+          mended->text("")));
+    }
+  }
+}
+
+}  // namespace clc::replay
