@@ -23,7 +23,7 @@ cl.Kernel(program, "first")(queue, (64,), (16,), x, y)
 cl.Kernel(program, "second")(queue, (64,), (16,), y, z)
 """
 ROUNDING = "x[i] * 3 + 1", "3 * (x[i] + 1 / 3.f)"
-NANS = "sqrt(y[i])", "sqrt(y[i] - 2)"
+NANS = "sqrt(y[i])", "sqrt(y[i] - 9)"
 FEW = "--repeat", 1
 
 

@@ -77,7 +77,8 @@ def test_tuning_rejects_a_value_that_relies_on_old_contents(tmp_path):
     kernel void k(global int* y) { int i = get_global_id(0); if (!SKIP || i % 2) y[i] = i % 2; }"""
     capture = capture_script(tmp_path / "c", source, "kernel(queue, (64,), (16,), y := upload(bytes(256)))")
     (tuning,) = harness.replay(capture, "--tune", "SKIP=0,1", "--repeat", 6)["tuning"]
-    assert [each["status"] for each in tuning["trials"]] == ["exact", "mismatch"]
+    assert {(each["options"], each["status"]) for each in tuning["trials"]} == {("-DSKIP=0", "exact"),
+                                                                                ("-DSKIP=1", "mismatch")}
 
 
 RACY = """kernel void shift(global int* x) {
