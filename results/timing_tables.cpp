@@ -179,7 +179,8 @@ std::string kernel_on_device(const Subject& subject, const Report& report) {
 }
 
 std::string ratio_text(const Ratio& ratio) {
-  return fmt::format("{:.2f} ({:.2f} to {:.2f})", ratio.value, ratio.low, ratio.high);
+  const int digits = ratio.value < 0.01 ? 4 : 2;
+  return fmt::format("{0:.{3}f} ({1:.{3}f} to {2:.{3}f})", ratio.value, ratio.low, ratio.high, digits);
 }
 
 void print_side_by_side(const Report& report) {

@@ -197,16 +197,10 @@ class SnapshotIndex {
   std::map<std::tuple<std::string, uint64_t, size_t>, LaunchRef> by_place_;
 };
 
-void record(const Survey& survey, const Baseline& baseline, const Outcome& outcome, Result& result) {
+void record(const Outcome& outcome, Result& result) {
   result.compared_with_baseline = outcome.is_compared;
   if (outcome.doubt) result.evidence.add(*outcome.doubt);
-  if (!outcome.failure) return;
-  result.evidence = *outcome.failure;
-  if (survey.plan.request.find<Explain>() == nullptr) return;
-  const std::vector<std::string> diff{"clinspect", "diff", baseline.capture->folder(),
-                                      survey.plan.capture.folder()};
-  result.explanation = {Cause::kUnknown, "both ran on this device, so the two builds compute something else",
-                        shell_command(diff)};
+  if (outcome.failure) result.evidence = *outcome.failure;
 }
 
 void compare_launches(Survey& survey, const Baseline& baseline) {
@@ -222,7 +216,7 @@ void compare_launches(Survey& survey, const Baseline& baseline) {
   }
   PairJudge(replayer, *baseline.capture, replayer.request.change, replayer.judges_by_capture())
       .judge_all(pairings);
-  for (size_t at = 0; at < outcomes.size(); ++at) record(survey, baseline, outcomes[at], survey.results[at]);
+  for (size_t at = 0; at < outcomes.size(); ++at) record(outcomes[at], survey.results[at]);
 }
 
 // Launch by launch, since a difference makes the inputs of all later ones unlike.
@@ -261,8 +255,7 @@ void compare_results(Survey& survey, const Baseline& baseline) {
   for (Result& result : survey.results) {
     const std::optional<Workload> before =
         result.evidence.passed() ? baseline.counterpart_of(result.task) : std::nullopt;
-    record(survey, baseline,
-           before ? compare_chains(survey.replayer, result.task.workload, *baseline.capture, *before)
+    record(before ? compare_chains(survey.replayer, result.task.workload, *baseline.capture, *before)
                   : Outcome(),
            result);
   }

@@ -195,6 +195,22 @@ std::vector<Result*> results_to_time(std::span<Result> results, const Request& r
   return chosen;
 }
 
+// The baseline is compared with only after the other failures have been explained.
+void explain_differences_from(const Baseline& baseline, Survey& survey) {
+  std::string next_step = "give the baseline's capture in place of its report, to see which elements differ";
+  if (baseline.capture) {
+    const std::vector<std::string> diff{"clinspect", "diff", baseline.capture->folder(),
+                                        survey.plan.capture.folder()};
+    next_step = shell_command(diff);
+  }
+  for (Result& result : survey.results) {
+    if (result.compared_with_baseline == true && is_failure(result.evidence.status()))
+      result.explanation = {Cause::kUnknown,
+                            "it gives its own capture's result, so the two builds compute something else",
+                            next_step};
+  }
+}
+
 void run_benchmarks(Survey& survey, const Baseline* baseline) {
   const Request& request = survey.plan.request;
   const std::vector<Result*> chosen = results_to_time(survey.results, request, baseline);
@@ -203,6 +219,7 @@ void run_benchmarks(Survey& survey, const Baseline* baseline) {
   if (request.timing.is_for_baseline) {
     for (Result* result : chosen) digests[result] = digest_of(survey.replayer, *result, baseline);
   }
+  if (baseline != nullptr && request.find<Explain>() != nullptr) explain_differences_from(*baseline, survey);
   std::set<KernelId> wrong_kernels;
   for (const Result& result : survey.results) {
     if (is_failure(result.evidence.status())) wrong_kernels.insert(result.task.group->id());
