@@ -5,8 +5,7 @@
 #include "common/base/c_literal.hpp"
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
-#include "frontend/frontend.hpp"
-#include "frontend/text/directives.hpp"
+#include "frontend/outlines.hpp"
 
 namespace clc::frontend {
 namespace {
@@ -26,13 +25,19 @@ class Flattener {
  public:
   // With `trust_guards`, what a guarded header includes counts as read once that header has been. That is
   // wrong only if something else defines the guard, which the text then checks for.
-  Flattener(const SourceTree& tree, bool trust_guards) : tree_(tree), trust_guards_(trust_guards) {
+  Flattener(const SourceTree& tree, const std::vector<Outline>& outlines, bool trust_guards)
+      : tree_(tree), outlines_(outlines), trust_guards_(trust_guards) {
     std::map<std::pair<std::string_view, std::string_view>, size_t> identities;
-    for (const SourceFile& file : tree) {
-      outlines_.push_back(outline_of(file.text));
+    for (const SourceFile& file : tree)
       identities_.push_back(identities.try_emplace({file.name, file.text}, identities_.size()).first->second);
-      for (const Directive& directive : outlines_.back().directives) {
-        if (directive.name == "undef") undefined_.insert(directive.operand);
+    for (size_t file = 0; file < tree.size(); ++file) {
+      for (const Directive& directive : outlines[file].directives) {
+        if (directive.name == "undef") undefined_.insert(directive.operand());
+      }
+      for (const Include& include : tree[file].includes) {
+        if (include.file >= tree.size()) fail("an #include names a header that is not there");
+        if (kind_of(include, tree[file].text) == IncludeKind::kImport)
+          imported_.insert(identities_[include.file]);
       }
     }
   }
@@ -82,34 +87,47 @@ class Flattener {
 
   std::string once_macro(size_t file) const { return fmt::format("CLCAPTURE_ONCE_{}", identities_[file]); }
 
-  static bool is_pragma_once(const Directive& directive) {
-    return directive.name == "pragma" && directive.operand == "once";
+  void note_as_read(size_t file) {
+    if (read_.insert(identities_[file]).second) read_order_.push_back(identities_[file]);
   }
 
-  void include(size_t file) {
+  void include(size_t file, bool is_import) {
     work_ += 16;  // so that even includes which write nothing come to an end
-    if (file >= tree_.size()) fail("an #include names a header that is not there");
-    if (read_.contains(identities_[file])) {
+    const size_t identity = identities_[file];
+    if (read_.contains(identity)) {
       if (!trust_guards_) return;
       write(fmt::format("#ifndef {}\n#error a header was wrongly left out of this branch\n#endif",
-                        outlines_[file].once ? once_macro(file) : outlines_[file].guard));
-    } else if (std::find(open_.begin(), open_.end(), file) != open_.end()) {
+                        imported_.contains(identity) ? fmt::format("CLCAPTURE_READ_{}", identity)
+                        : outlines_[file].once       ? once_macro(file)
+                                                     : outlines_[file].guard));
+      return;
+    }
+    // From its first #import on, a header is read only if it never was, whichever directive names it.
+    if (is_import) {
+      write(fmt::format("#define CLCAPTURE_IMPORTED_{}\n", identity));
+      note_as_read(file);
+    }
+    if (imported_.contains(identity)) {
+      write(
+          fmt::format("#if !defined(CLCAPTURE_IMPORTED_{0}) || !defined(CLCAPTURE_READ_{0})\n#define "
+                      "CLCAPTURE_READ_{0}\n",
+                      identity));
+    }
+    if (std::find(open_.begin(), open_.end(), file) != open_.end()) {
       // Recursion that took place has an entry in the tree for each level.
       write("#error this header includes itself more deeply than it did when it was captured");
     } else {
       paste(file);
     }
+    if (imported_.contains(identity)) write("\n\n#endif");
   }
 
   void paste(size_t file) {
     if (open_.size() > kMaxIncludeDepth) fail("headers nest more than {} deep", kMaxIncludeDepth);
     const Outline& outline = outlines_[file];
     const std::string& text = tree_[file].text;
-    const bool once = file != 0 && std::ranges::any_of(outline.directives, is_pragma_once);
-    if ((once && outline.once) || is_guarded(file)) {
-      read_.insert(identities_[file]);
-      read_order_.push_back(identities_[file]);
-    }
+    const bool once = file != 0 && std::ranges::any_of(outline.directives, &Directive::is_pragma_once);
+    if ((once && outline.once) || is_guarded(file)) note_as_read(file);
     work_ += text.size() / 4 + tree_[file].includes.size();
     open_.push_back(file);
     Copy copy{.file = file,
@@ -128,7 +146,7 @@ class Flattener {
   void paste_forced_includes(Copy& copy) {
     for (const Include& forced : tree_[copy.file].includes) {
       if (forced.length != 0) break;
-      include(forced.file);
+      include(forced.file, false);
       write("\n");
       ++copy.next_include;
     }
@@ -140,16 +158,19 @@ class Flattener {
       const Include& found = includes[copy.next_include];
       if (found.offset >= directive.end) break;
       if (found.offset < std::max(copy.offset, directive.offset)) fail("an #include is out of place");
-      copy_up_to(copy, found.offset);
-      if (found.offset == directive.offset) {
-        include(found.file);
+      const IncludeKind kind = kind_of(found, tree_[copy.file].text);
+      deny_next_headers(copy, directive, found.offset);
+      copy_up_to(copy, kind == IncludeKind::kTest ? found.offset : directive.offset);
+      if (kind != IncludeKind::kTest) {
+        include(found.file, kind == IncludeKind::kImport);
         resume_after(copy, directive);
       } else {
         write("1");  // a __has_include
         copy.offset += found.length;
       }
     }
-    if (once && is_pragma_once(directive)) {
+    deny_next_headers(copy, directive, directive.end);
+    if (once && directive.is_pragma_once()) {
       copy_up_to(copy, directive.offset);
       write("#define " + once_macro(copy.file));
       resume_after(copy, directive);
@@ -160,29 +181,37 @@ class Flattener {
     follow_conditional(copy, directive);
   }
 
+  // A __has_include_next that found nothing would, once pasted, search from the first folder again.
+  void deny_next_headers(Copy& copy, const Directive& directive, size_t end) {
+    for (const HeaderTest& test : directive.header_tests()) {
+      if (copy.file == 0 || !test.is_next || test.header.empty() || test.offset < copy.offset ||
+          test.end > end)
+        continue;
+      copy_up_to(copy, test.offset);
+      write("0");
+      copy.offset = test.end;
+    }
+  }
+
   // A pasted header no longer has its neighbours beside it, for a macro's __has_include to find.
   void respell_neighbours(Copy& copy, const Directive& directive) {
     const SourceFile& file = tree_[copy.file];
-    const std::string_view text = std::string_view(file.text).substr(0, directive.operand_end);
-    for (size_t open = text.find('"', std::max(copy.offset, directive.offset));
-         open != std::string_view::npos;) {
-      const size_t close = text.find('"', open + 1);
-      if (close == std::string_view::npos) return;
-      const std::string name(text.substr(open + 1, close - open - 1));
+    for (const Token& token : directive.tokens) {
+      if (token.offset < copy.offset || !token.text.starts_with('"')) continue;
+      const std::string name = token.text.substr(1, token.text.size() - 2);
       const auto from_anywhere = std::ranges::find_if(
           tree_[0].findable, [&](const std::string& other) { return other.ends_with("/" + name); });
       if (from_anywhere != tree_[0].findable.end() && std::ranges::count(file.findable, name) > 0) {
-        copy_up_to(copy, open);
+        copy_up_to(copy, token.offset);
         write(c_string_literal(*from_anywhere));
-        copy.offset = close + 1;
+        copy.offset = token.end;
       }
-      open = text.find('"', close + 1);
     }
   }
 
   static void follow_line_directive(Copy& copy, const Directive& directive) {
     const std::string operand =
-        directive.name == "line" ? directive.operand : directive.name + " " + directive.operand;
+        directive.name == "line" ? directive.operand() : directive.name + " " + directive.operand();
     uint32_t line = 0;
     const auto [end, error] = std::from_chars(operand.data(), operand.data() + operand.size(), line);
     if (error != std::errc()) return;
@@ -209,9 +238,10 @@ class Flattener {
   }
 
   const SourceTree& tree_;
+  const std::vector<Outline>& outlines_;
   const bool trust_guards_;
-  std::vector<Outline> outlines_;
   std::vector<size_t> identities_;  // several entries of the tree can be one file
+  std::set<size_t> imported_;       // anywhere
   std::set<std::string> undefined_;
   std::vector<size_t> open_;
   std::set<size_t> read_;
@@ -225,9 +255,10 @@ class Flattener {
 std::string flatten(const SourceTree& tree) {
   if (tree.empty()) fail("the program has no source");
   if (tree[0].includes.empty()) return tree[0].text;
+  const std::vector<Outline> outlines = outlines_of(tree);
   for (const bool trust_guards : {false, true}) {
     try {
-      return Flattener(tree, trust_guards).run();
+      return Flattener(tree, outlines, trust_guards).run();
     } catch (const TooLarge&) {
       // Guarded headers that all include each other double the text at every level.
     }

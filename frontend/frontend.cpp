@@ -1,5 +1,7 @@
 #include "frontend/frontend.hpp"
 
+#include <cctype>
+
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
 #include "frontend/helper_process.hpp"
@@ -55,11 +57,21 @@ std::string assemble_spirv(std::string_view text) {
   return ask_helper({Question::kSpirvModule, std::string(text)}).tree.at(0).text;
 }
 
+// This only spares most programs the helper, which decides what is a directive.
 bool may_include(std::string_view source, std::string_view options) {
   if (has_option(options, "-include") || options.find(kHasInclude) != std::string_view::npos) return true;
-  for (const Directive& directive : outline_of(source).directives) {
-    if (directive.name.starts_with("include")) return true;
-    if (directive.operand.find(kHasInclude) != std::string::npos) return true;
+  const std::string text = without_splices(source);
+  if (text.find(kHasInclude) != std::string::npos) return true;
+  for (const std::string_view word : {"include", "import", "embed"}) {
+    for (size_t at = 0; (at = text.find(word, at)) != std::string::npos; ++at) {
+      std::string_view before = std::string_view(text).substr(0, at);
+      while (!before.empty() && std::isgraph(static_cast<unsigned char>(before.back())) == 0 &&
+             before.back() != '\n')
+        before.remove_suffix(1);
+      if (before.ends_with('#') || before.ends_with("%:") || before.ends_with("?\?=") ||
+          before.ends_with("*/"))
+        return true;
+    }
   }
   return false;
 }

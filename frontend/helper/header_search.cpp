@@ -1,8 +1,8 @@
 #include "frontend/helper/header_search.hpp"
 
 #include "common/base/error.hpp"
+#include "frontend/helper/lexed_outline.hpp"
 #include "frontend/helper/translation_unit.hpp"
-#include "frontend/text/directives.hpp"
 #include "frontend/text/options.hpp"
 
 namespace clc::frontend {
@@ -35,16 +35,27 @@ const std::string* HeaderSearch::embedded_text(const fs::path& path) const {
   return found != embedded_.end() ? &found->second : nullptr;
 }
 
-std::optional<std::string> HeaderSearch::find(std::string_view operand, const std::string& includer) const {
+std::optional<HeaderSearch::Found> HeaderSearch::find(std::string_view operand, const Found& includer,
+                                                      bool is_next) const {
   const bool quoted = operand.starts_with('"');
   const size_t end = operand.find(quoted ? '"' : '>', 1);
   if ((!quoted && !operand.starts_with('<')) || end == std::string_view::npos) return std::nullopt;
-  std::vector<std::string> folders = folders_;
-  if (quoted) folders.insert(folders.begin(), fs::path(includer).parent_path());
-  for (const std::string& folder : folders) {
-    const fs::path path = fs::path(folder) / operand.substr(1, end - 1);
-    std::error_code unreachable;
-    if (embedded_text(path) != nullptr || fs::is_regular_file(path, unreachable)) return path;
+  const fs::path name = operand.substr(1, end - 1);
+  std::error_code unreachable;
+  const auto exists = [&](const fs::path& path) {
+    return embedded_text(path) != nullptr || fs::is_regular_file(path, unreachable);
+  };
+  const size_t first = is_next ? includer.next_folder : 0;
+  if (const fs::path beside = fs::path(includer.path).parent_path() / name;
+      ((quoted && first == 0) || name.is_absolute()) && exists(beside))
+    return Found{beside};
+  for (size_t index = first; index < folders_.size(); ++index) {
+    const auto is_same = [&](const std::string& other) {
+      return fs::equivalent(other, folders_[index], unreachable);
+    };
+    // A folder that is named twice is searched only at its first place.
+    if (exists(folders_[index] / name) && std::ranges::none_of(std::span(folders_).first(index), is_same))
+      return Found{folders_[index] / name, index + 1};
   }
   return std::nullopt;
 }
@@ -63,9 +74,7 @@ bool HeaderSearch::add_spelling(const std::string& path) {
   const std::string* text = embedded_text(path);
   if (text == nullptr || embedded_.contains(path)) return false;
   // Clang would take a copy for another file, and read it again.
-  const bool is_read_once = std::ranges::any_of(outline_of(*text).directives, [](const Directive& each) {
-    return each.name == "pragma" && each.operand.starts_with("once");
-  });
+  const bool is_read_once = std::ranges::any_of(lexed_outline(*text).directives, &Directive::is_pragma_once);
   if (is_read_once) forwarders_.insert(path);
   embedded_[path] =
       is_read_once ? fmt::format("#include \"{}\"\n", fs::path(path).lexically_normal().string()) : *text;

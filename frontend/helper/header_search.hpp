@@ -21,8 +21,13 @@ class HeaderSearch {
   // The embedded headers, by the paths at which clang is to find them.
   const std::map<std::string, std::string>& embedded() const { return embedded_; }
 
-  // The path for an operand such as "a.h" or <a.h>, with its delimiters; none for any other text.
-  std::optional<std::string> find(std::string_view operand, const std::string& includer) const;
+  struct Found {
+    std::string path;
+    size_t next_folder =
+        0;  // where its own #include_next goes on; 0 unless it was found in one of the folders
+  };
+  // For an operand such as "a.h" or <a.h>, with its delimiters; none for any other text.
+  std::optional<Found> find(std::string_view operand, const Found& includer, bool is_next) const;
   // Of a path that find() gave; none if it is unreadable or too large for a header.
   std::optional<std::string> read(const std::string& path) const;
 

@@ -7,10 +7,11 @@
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
 #include "frontend/helper/header_search.hpp"
+#include "frontend/helper/lexed_outline.hpp"
 #include "frontend/helper/probes.hpp"
 #include "frontend/helper/translation_unit.hpp"
-#include "frontend/text/directives.hpp"
 #include "frontend/text/options.hpp"
+#include "frontend/text/source_files.hpp"
 
 namespace clc::frontend {
 namespace {
@@ -20,8 +21,7 @@ constexpr int kMaxParses = 16;
 
 using IncludesByOffset = std::map<uint32_t, Include>;
 
-struct Header {
-  std::string path;
+struct Header : HeaderSearch::Found {
   std::string text;
   Outline outline;
   IncludesByOffset includes;
@@ -59,21 +59,34 @@ class TreeBuilder {
   std::vector<std::string> overlooked;
   std::string missing;
   std::vector<std::string> paths;  // of the tree's files
+  std::set<std::string> names;     // that a directive may have looked for, in any branch
+  bool includes_through_macro = false;
+  bool tests_for_files = false;
+  bool tests_through_macro = false;
+  std::string beyond_replay;  // why some file may not be found again
 
  private:
-  uint32_t add_header(const std::string& path, std::string_view text) {
-    const auto [entry, is_new] = by_identity_.try_emplace(search_.identity(path), headers_.size());
-    if (is_new) headers_.push_back({path, std::string(text), outline_of(text)});
-    return entry->second;
+  uint32_t add_header(const HeaderSearch::Found& found, std::string_view text, Outline outline) {
+    headers_.push_back({found, std::string(text), std::move(outline)});
+    return by_identity_[search_.identity(found.path)] = headers_.size() - 1;
   }
 
-  uint32_t index_of(CXFile file) {
+  uint32_t index_of(CXFile file, size_t next_folder = 0) {
     if (const auto known = by_file_.find(file); known != by_file_.end()) return known->second;
-    return by_file_[file] = add_header(string_of(clang_getFileName(file)), unit_.text_of(file));
+    const std::string path = string_of(clang_getFileName(file));
+    const auto known = by_identity_.find(search_.identity(path));
+    return by_file_[file] = known != by_identity_.end() ? known->second
+                                                        : add_header({path, next_folder}, unit_.text_of(file),
+                                                                     lexed_outline(unit_.text_of(file)));
   }
 
   static void link(Header& header, size_t begin, size_t end, uint32_t target) {
     header.includes.try_emplace(begin, Include{uint32_t(begin), uint32_t(end - begin), target});
+  }
+
+  // Where its Include begins, as IncludeKind has it.
+  static size_t start_of(const Directive& directive) {
+    return directive.name == "import" ? directive.tokens[1].offset : directive.offset;
   }
 
   void add_taken_includes() {
@@ -84,49 +97,62 @@ class TreeBuilder {
       Header& includer = headers_[index_of(place.file)];
       const Directive* directive = includer.outline.at(place.offset);
       CXFile included = clang_getIncludedFile(cursor);
+      const std::string name = string_of(clang_getCursorSpelling(cursor));
+      const bool is_angled = directive != nullptr && directive->header().starts_with('<');
+      const auto found = search_.find(is_angled ? '<' + name + '>' : '"' + name + '"', includer,
+                                      directive != nullptr && directive->name == "include_next");
       if (included != nullptr && directive != nullptr) {
-        link(includer, directive->offset, directive->operand_end, index_of(included));
+        link(includer, start_of(*directive), directive->operand_end(),
+             index_of(included, found ? found->next_folder : 0));
         continue;
       }
-      const std::string name = string_of(clang_getCursorSpelling(cursor));
       if (missing.empty()) missing = fmt::format("the header '{}' was not found", printable(name));
-      if (const auto path = search_.find('"' + name + '"', includer.path)) overlooked.push_back(*path);
+      if (found) overlooked.push_back(found->path);
     }
   }
 
-  std::optional<uint32_t> add_unused_header(std::string_view operand, const Header& includer) {
-    const std::optional<std::string> path = search_.find(operand, includer.path);
-    if (!path) return std::nullopt;
-    if (const auto known = by_identity_.find(search_.identity(*path)); known != by_identity_.end()) {
+  std::optional<uint32_t> add_unused_header(std::string_view operand, const Header& includer, bool is_next) {
+    const auto found = search_.find(operand, includer, is_next);
+    if (!found) return std::nullopt;
+    if (const auto known = by_identity_.find(search_.identity(found->path)); known != by_identity_.end()) {
       return known->second;
     }
-    const std::optional<std::string> text = search_.read(*path);
+    const std::optional<std::string> text = search_.read(found->path);
+    if (!text || ++unused_ > kMaxUnusedHeaders) return std::nullopt;
     // Pasted into a branch that is not taken, an unbalanced file would still break the program.
-    if (!text || !outline_of(*text).balanced || ++unused_ > kMaxUnusedHeaders) return std::nullopt;
-    return add_header(*path, *text);
+    Outline outline = lexed_outline(*text);
+    return outline.balanced ? std::optional(add_header(*found, *text, std::move(outline))) : std::nullopt;
   }
 
   void add_other_includes(Header& header) {
     for (const Directive& directive : header.outline.directives) {
-      if (directive.name != "include") {
-        add_include_tests(header, directive);
-      } else if (!header.includes.contains(directive.offset)) {
-        const auto target = add_unused_header(directive.operand, header);
-        if (target) link(header, directive.offset, directive.operand_end, *target);
-      }
+      for (const HeaderTest& test : directive.header_tests()) add_test(header, test);
+      if (directive.name == "embed") beyond_replay = "the file that an #embed names is not saved";
+      if (!directive.includes()) continue;
+      const std::string operand = directive.header();
+      includes_through_macro |= operand.empty();
+      if (operand.size() > 1) names.insert(operand.substr(1, operand.size() - 2));
+      if (header.includes.contains(start_of(directive))) continue;
+      if (const auto target = add_unused_header(operand, header, directive.name == "include_next"))
+        link(header, start_of(directive), directive.operand_end(), *target);
     }
   }
 
   // Without the file on disk, a __has_include would silently choose the other branch.
-  void add_include_tests(Header& header, const Directive& directive) {
-    const std::string_view text = std::string_view(header.text).substr(0, directive.operand_end);
-    for (size_t at = directive.offset; (at = text.find(kHasInclude, at)) != std::string_view::npos; ++at) {
-      const size_t open = text.find_first_not_of(" \t", at + kHasInclude.size());
-      const size_t close = text.find(')', open);
-      if (close == std::string_view::npos || text[open] != '(') continue;
-      const auto target = add_unused_header(trim(text.substr(open + 1, close - open - 1)), header);
-      if (target) link(header, at, close + 1, *target);
+  void add_test(Header& header, const HeaderTest& test) {
+    tests_for_files = true;
+    tests_through_macro |= test.header.empty();
+    if (test.header.empty() && test.is_next)
+      beyond_replay = "__has_include_next behind a macro cannot be answered again";
+    const auto found = search_.find(test.header, header, test.is_next);
+    if (!found) return;
+    std::optional<uint32_t> target = add_unused_header(test.header, header, test.is_next);
+    // The answer is all that a replay needs of a file that cannot be saved.
+    if (!target) {
+      headers_.push_back({*found, std::string(kUnsavedHeader)});
+      target = headers_.size() - 1;
     }
+    link(header, test.offset, test.end, *target);
   }
 
   uint32_t add_entry(const Header& header, const std::map<uint32_t, uint32_t>& unusual) {
@@ -163,7 +189,7 @@ class TreeBuilder {
     const Directive* directive = headers_[includer].outline.at(from.offset);
     if (directive == nullptr) return;
     const size_t recursion = std::ranges::count(visits_, by_file_[file], &Visit::header);
-    visits_.push_back({by_file_[file], uint32_t(directive->offset), recursion});
+    visits_.push_back({by_file_[file], uint32_t(start_of(*directive)), recursion});
   }
 
   void leave() {
@@ -191,40 +217,21 @@ class TreeBuilder {
   SourceTree tree_;
 };
 
-// The names that the tree's directives may have looked for, in any branch.
-std::set<std::string> included_names(const SourceTree& tree, std::span<const std::string> header_paths,
-                                     const Request& request) {
-  std::set<std::string> names;
-  bool are_all_literal = !has_option(request.options, "-include");
-  for (const SourceFile& file : tree) {
-    for (const Directive& directive : outline_of(file.text).directives) {
-      if (!directive.name.starts_with("include")) continue;
-      const std::string& operand = directive.operand;
-      const bool is_literal = operand.starts_with('"') || operand.starts_with('<');
-      if (is_literal) names.insert(operand.substr(1, operand.find(operand[0] == '<' ? '>' : '"', 1) - 1));
-      are_all_literal &= is_literal;
+std::vector<std::string> deciding_paths(const TreeBuilder& built, const Request& request) {
+  if (built.tests_for_files) return {};
+  std::set<std::string> names = built.names;
+  if (built.includes_through_macro) {
+    // Any other name is some end of a header's path.
+    for (const std::string& path : std::span(built.paths).subspan(1)) {
+      for (size_t start = 0; start < path.size(); start = std::min(path.find('/', start), path.size()) + 1)
+        names.insert(path.substr(start));
     }
   }
-  // Any other name is some end of a header's path.
-  for (const std::string& path : header_paths.first(are_all_literal ? 0 : header_paths.size())) {
-    for (size_t start = 0; start < path.size(); start = std::min(path.find('/', start), path.size()) + 1)
-      names.insert(path.substr(start));
-  }
-  return names;
-}
-
-std::vector<std::string> deciding_paths(const SourceTree& tree, const std::vector<std::string>& paths,
-                                        const Request& request) {
-  const auto tests_for_files = [](std::string_view text) {
-    return text.find(kHasInclude) != std::string::npos;
-  };
-  if (tests_for_files(request.options) || std::ranges::any_of(tree, tests_for_files, &SourceFile::text))
-    return {};
   const HeaderSearch search(request);
   std::set<fs::path> folders(search.folders().begin(), search.folders().end());
-  for (const std::string& path : paths) folders.insert(fs::path(path).parent_path());
-  std::set<std::string> deciding(paths.begin(), paths.end());
-  for (const std::string& name : included_names(tree, std::span(paths).subspan(1), request)) {
+  for (const std::string& path : built.paths) folders.insert(fs::path(path).parent_path());
+  std::set<std::string> deciding(built.paths.begin(), built.paths.end());
+  for (const std::string& name : names) {
     for (const fs::path& folder : folders) deciding.insert(folder / name);
   }
   return {deciding.begin(), deciding.end()};
@@ -257,11 +264,14 @@ Reply parse_for_headers(const Request& request, std::vector<std::string> argumen
         reply.missing_header = "an #include's macro gave no file name";
       }
     }
-    if (reply.missing_header.empty() && tests_through_macros(reply.tree, request.options))
+    if (request.options.find(kHasInclude) != std::string::npos)
+      builder.tests_for_files = builder.tests_through_macro = true;
+    if (reply.missing_header.empty() && builder.tests_through_macro)
       reply.missing_header =
           add_findable_names(reply.tree, builder.paths, search, files_found(arguments, files));
-    reply.deciding_paths = reply.missing_header.empty() ? deciding_paths(reply.tree, builder.paths, request)
-                                                        : std::vector<std::string>();
+    if (reply.missing_header.empty()) reply.missing_header = builder.beyond_replay;
+    reply.deciding_paths =
+        reply.missing_header.empty() ? deciding_paths(builder, request) : std::vector<std::string>();
     respelled = 0;
     for (const std::string& path : builder.overlooked) respelled += search.add_spelling(path) ? 1 : 0;
   }

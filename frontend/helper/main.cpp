@@ -2,7 +2,9 @@
 
 #include "frontend/helper/active_text.hpp"
 #include "frontend/helper/headers.hpp"
+#include "frontend/helper/lexed_outline.hpp"
 #include "frontend/helper/local_marks.hpp"
+#include "frontend/helper/macro_use.hpp"
 #include "frontend/helper/signatures.hpp"
 #include "frontend/helper/translation_unit.hpp"
 #include "frontend/text/serving.hpp"
@@ -23,6 +25,13 @@ Reply answer(const Request& request) {
     limit(RLIMIT_NOFILE, 0);
     if (request.question == Question::kActiveText) return {.tree = {{.text = active_text(request)}}};
     if (request.question == Question::kLocalMarks) return {.tree = {{.text = with_local_marks(request)}}};
+    if (request.question == Question::kUnusedMacros) return {.names = never_expanded(request)};
+    if (request.question == Question::kOutlines) {
+      Reply reply;
+      for (const clc::SourceFile& file : request.embedded)
+        reply.outlines.push_back(lexed_outline(file.text, request.names));
+      return reply;
+    }
     if (request.question == Question::kErrors) {
       const auto errors =
           TranslationUnit(device_arguments(request), {{kSourcePath, request.source}}, 0).errors();

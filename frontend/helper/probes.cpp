@@ -5,22 +5,10 @@
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
 #include "frontend/helper/translation_unit.hpp"
-#include "frontend/text/directives.hpp"
 #include "frontend/text/source_files.hpp"
 
 namespace clc::frontend {
 namespace {
-
-bool tests_through_macro(const Directive& directive) {
-  const std::string_view text = directive.operand;
-  for (size_t at = 0; (at = text.find(kHasInclude, at)) != std::string_view::npos; ++at) {
-    const std::string_view rest = trim(text.substr(at + kHasInclude.size()));
-    const bool is_call = rest.starts_with('(');
-    const bool is_literal = is_call && trim(rest.substr(1)).find_first_of("\"<") == 0;
-    if (is_call ? !is_literal : directive.name == "define" || rest.starts_with("_next")) return true;
-  }
-  return false;
-}
 
 // Empty if `path` is not spelled as something in `folder`.
 std::string name_within(const std::string& path, const fs::path& folder) {
@@ -39,14 +27,6 @@ std::string name_within(const std::string& path, const fs::path& folder) {
 }
 
 }  // namespace
-
-bool tests_through_macros(const SourceTree& tree, std::string_view options) {
-  const auto does = [](const SourceFile& file) {
-    return file.text.find(kHasInclude) != std::string::npos &&
-           std::ranges::any_of(outline_of(file.text).directives, tests_through_macro);
-  };
-  return options.find(kHasInclude) != std::string_view::npos || std::ranges::any_of(tree, does);
-}
 
 std::vector<std::string> files_found(std::vector<std::string> arguments,
                                      std::map<std::string, std::string> files) {

@@ -5,8 +5,6 @@
 // What __has_include finds where its operand comes from a macro, so that the text does not tell.
 namespace clc::frontend {
 
-bool tests_through_macros(const SourceTree& tree, std::string_view options);
-
 // Parses again, for every file that clang reads or finds. `arguments` and `files` are as for TranslationUnit.
 std::vector<std::string> files_found(std::vector<std::string> arguments,
                                      std::map<std::string, std::string> files);

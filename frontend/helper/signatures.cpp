@@ -5,8 +5,8 @@
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
 #include "frontend/helper/header_search.hpp"
+#include "frontend/helper/lexed_outline.hpp"
 #include "frontend/helper/type_reader.hpp"
-#include "frontend/text/directives.hpp"
 
 namespace clc::frontend {
 namespace {
@@ -118,12 +118,12 @@ void check_preprocessing(const TranslationUnit& unit) {
   for (const CompileError& error : unit.errors()) {
     if (error.place.file == nullptr) continue;
     const auto [outline, is_new] = outlines.try_emplace(error.place.file);
-    if (is_new) outline->second = outline_of(unit.text_of(error.place.file));
+    if (is_new) outline->second = lexed_outline(unit.text_of(error.place.file));
     const Directive* directive = outline->second.at(error.place.offset);
     if (directive == nullptr) continue;
-    const std::string operand = printable(directive->operand);
+    const std::string operand = printable(directive->operand());
     if (directive->name == "error") fail("the source stops at #error {}", operand);
-    if (directive->name.starts_with("include")) fail("the header {} is not in the capture", operand);
+    if (directive->includes()) fail("the header {} is not in the capture", operand);
   }
 }
 

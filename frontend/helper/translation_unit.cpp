@@ -86,6 +86,21 @@ std::vector<CompileError> TranslationUnit::errors() const {
   return errors;
 }
 
+void TranslationUnit::visit_tokens(size_t offset,
+                                   const std::function<void(CXTokenKind, size_t, size_t)>& visit) const {
+  const auto location = [&](size_t at) { return clang_getLocationForOffset(get(), source(), at); };
+  CXToken* tokens = nullptr;
+  unsigned count = 0;
+  clang_tokenize(get(), clang_getRange(location(offset), location(text_of(source()).size())), &tokens,
+                 &count);
+  for (const CXToken& token : std::span(tokens, count)) {
+    const CXSourceRange extent = clang_getTokenExtent(get(), token);
+    visit(clang_getTokenKind(token), place_of(clang_getRangeStart(extent)).offset,
+          place_of(clang_getRangeEnd(extent)).offset);
+  }
+  clang_disposeTokens(get(), tokens, count);
+}
+
 std::string string_of(CXString text) {
   const char* letters = clang_getCString(text);
   std::string result = letters != nullptr ? letters : "";

@@ -2,6 +2,7 @@
 
 #include <clang-c/Index.h>
 
+#include <functional>
 #include <memory>
 
 #include "frontend/text/messages.hpp"
@@ -43,6 +44,8 @@ class TranslationUnit {
   CXFile source() const { return clang_getFile(get(), kSourcePath); }
   std::string_view text_of(CXFile file) const;
   std::vector<CompileError> errors() const;
+  // Those of the source from `offset` on, in every branch and with comments, each with its two ends.
+  void visit_tokens(size_t offset, const std::function<void(CXTokenKind, size_t, size_t)>& visit) const;
 
  private:
   std::unique_ptr<void, decltype(&clang_disposeIndex)> index_{clang_createIndex(0, 0), clang_disposeIndex};

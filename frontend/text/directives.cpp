@@ -1,147 +1,75 @@
 #include "frontend/text/directives.hpp"
 
 #include <algorithm>
+#include <span>
 
-#include "common/base/text.hpp"
+#include "common/base/one_of.hpp"
 
 namespace clc::frontend {
 namespace {
 
-constexpr std::string_view kIdentifierLetters =
-    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+constexpr size_t kFirstOfOperand = 2;
 
-std::string_view leading_identifier(std::string_view text) {
-  return text.substr(0, text.find_first_not_of(kIdentifierLetters));
+std::span<const Token> operand_of(const Directive& directive) {
+  return std::span(directive.tokens).subspan(std::min(kFirstOfOperand, directive.tokens.size()));
 }
 
-// Reads logical lines: splices are joined, and each comment becomes a space.
-class LineReader {
- public:
-  explicit LineReader(std::string_view text)
-      : text_(text), at_(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0) {
-    skip_splices();
-  }
-
-  bool done() const { return at_ >= text_.size(); }
-  bool comment_left_open() const { return comment_left_open_; }
-
-  // The line's tokens are in `operand`.
-  Directive next() {
-    Directive line;
-    while (!at_line_end()) {
-      const size_t begin = at_;
-      const char letter = take();
-      if ((letter == '/' && skip_comment()) || letter == '\0' || letter == ' ' ||
-          (letter >= '\t' && letter <= '\f')) {
-        if (!line.operand.empty()) line.operand += ' ';
-        continue;
-      }
-      if (line.operand.empty()) line.offset = begin;
-      line.operand += letter;
-      if (letter == '"' || letter == '\'') copy_literal(letter, line.operand);
-      line.operand_end = taken_end_;
-    }
-    line.end = at_;
-    if (!done()) take();
-    line.next_line = line_at_taken_end_ + (line.end == text_.size() ? 1 : 0);
-    return line;
-  }
-
- private:
-  char peek() const { return done() ? '\0' : text_[at_]; }
-  bool at_line_end() const { return done() || peek() == '\n' || peek() == '\r'; }
-
-  void step() {
-    if (at_line_end()) ++line_;
-    at_ += text_.substr(at_).starts_with("\r\n") ? 2 : 1;
-  }
-
-  void skip_splices() {
-    while (peek() == '\\') {
-      const size_t next = text_.find_first_not_of(" \t", at_ + 1);
-      if (next == std::string_view::npos || (text_[next] != '\n' && text_[next] != '\r')) return;
-      at_ = next;
-      step();
-    }
-  }
-
-  char take() {
-    const char letter = peek();
-    step();
-    taken_end_ = at_;
-    line_at_taken_end_ = line_;
-    skip_splices();
-    return letter;
-  }
-
-  // After a '/'.
-  bool skip_comment() {
-    if (peek() == '/') {
-      while (!at_line_end()) take();
-      return true;
-    }
-    if (peek() != '*') return false;
-    take();
-    while (!done()) {
-      if (take() != '*' || peek() != '/') continue;
-      take();
-      return true;
-    }
-    return comment_left_open_ = true;
-  }
-
-  void copy_literal(char quote, std::string& into) {
-    while (!at_line_end()) {
-      into += take();
-      if (into.back() == quote) return;
-      if (into.back() == '\\' && !at_line_end()) into += take();
-    }
-  }
-
-  std::string_view text_;
-  size_t at_;
-  size_t taken_end_ = 0;
-  uint64_t line_ = 1;
-  uint64_t line_at_taken_end_ = 1;
-  bool comment_left_open_ = false;
-};
-
-bool is_pragma_once_operator(std::string_view line) {
-  if (!line.starts_with("_Pragma")) return false;
-  std::string tokens(line);
-  std::erase(tokens, ' ');
-  return tokens == R"(_Pragma("once"))";
+std::string spelling_of(std::span<const Token> tokens) {
+  std::string text;
+  for (size_t index = 0; index < tokens.size(); ++index)
+    text += (index > 0 && tokens[index - 1].end < tokens[index].offset ? " " : "") + tokens[index].text;
+  return text;
 }
 
-// The X of "#ifndef X" or "#if !defined(X)"; empty for any other directive.
-std::string macro_tested_as_undefined(const Directive& directive) {
-  if (directive.name == "ifndef") return directive.operand;
-  std::string condition = directive.operand;
-  std::erase_if(condition, [](char letter) { return letter == ' ' || letter == '(' || letter == ')'; });
-  constexpr std::string_view kTest = "!defined";
-  return directive.name == "if" && condition.starts_with(kTest) ? condition.substr(kTest.size()) : "";
+// Those of the header's name that `tokens` begin with, if any.
+std::span<const Token> header_name_in(std::span<const Token> tokens) {
+  if (tokens.empty() || tokens[0].text.starts_with('"')) return tokens.first(tokens.empty() ? 0 : 1);
+  const auto closing = std::ranges::find(tokens, ">", &Token::text);
+  return tokens.first(tokens[0].text == "<" && closing != tokens.end() ? closing - tokens.begin() + 1 : 0);
 }
 
-// `enclosed`: no code stands before the first directive or after the last.
-void find_structure(Outline& outline, bool enclosed) {
-  if (outline.directives.empty()) return;
-  const std::string guard = macro_tested_as_undefined(outline.directives.front());
-  bool defined = false;
-  int64_t depth = 0;
-  for (const Directive& directive : outline.directives) {
-    if (directive.opens_conditional()) ++depth;
-    if (directive.name == "endif") --depth;
-    if (depth < (directive.continues_conditional() ? 1 : 0)) outline.balanced = false;
-    if (depth == 0 && &directive != &outline.directives.back()) enclosed = false;
-    if (depth == 1 && directive.continues_conditional()) enclosed = false;
-    if (depth == 1 && directive.name == "define") defined |= leading_identifier(directive.operand) == guard;
-    if (depth == 0 && directive.name == "pragma" && directive.operand == "once") outline.once = true;
-  }
-  if (depth != 0) outline.balanced = false;
-  if (enclosed && defined && outline.balanced) outline.guard = guard;
+// Of a #define. In angle brackets, a parameter is still replaced.
+bool holds_parameter(std::span<const Token> name, std::span<const Token> operand) {
+  if (operand.size() < 2 || operand[1].text != "(" || operand[0].end != operand[1].offset) return false;
+  const std::span parameters(operand.begin() + 1, std::ranges::find(operand, ")", &Token::text));
+  return std::ranges::find_first_of(name, parameters, {}, &Token::text, &Token::text) != name.end();
 }
 
 }  // namespace
+
+std::string Directive::operand() const { return spelling_of(operand_of(*this)); }
+
+const Token* Directive::macro() const {
+  return (name == "define" || name == "undef") && !operand_of(*this).empty() ? &tokens[kFirstOfOperand]
+                                                                             : nullptr;
+}
+
+std::string Directive::header() const { return spelling_of(header_name_in(operand_of(*this))); }
+
+std::vector<HeaderTest> Directive::header_tests() const {
+  std::vector<HeaderTest> tests;
+  const std::span<const Token> operand = operand_of(*this);
+  for (size_t index = 0; index < operand.size(); ++index) {
+    const Token& word = operand[index];
+    const bool is_next = word.text == "__has_include_next";
+    if ((word.text != kHasInclude && !is_next) || &word == macro()) continue;
+    const bool is_call = index + 1 < operand.size() && operand[index + 1].text == "(";
+    // Anywhere but in a macro, the bare word only asks whether the compiler knows it.
+    if (!is_call && name != "define") continue;
+    HeaderTest& test = tests.emplace_back(HeaderTest{word.offset, word.end, "", is_next});
+    if (!is_call) continue;
+    const std::span<const Token> header = header_name_in(operand.subspan(index + 2));
+    const size_t closing = index + 2 + header.size();
+    if (closing == operand.size() || operand[closing].text != ")" ||
+        (name == "define" && holds_parameter(header, operand)))
+      continue;
+    test.end = operand[closing].end;
+    test.header = spelling_of(header);
+  }
+  return tests;
+}
+
+bool Directive::pastes() const { return std::ranges::count(tokens, "##", &Token::text) > 0; }
 
 const Directive* Outline::at(size_t offset) const {
   const auto found = std::partition_point(directives.begin(), directives.end(),
@@ -149,28 +77,33 @@ const Directive* Outline::at(size_t offset) const {
   return found != directives.end() && found->offset <= offset ? &*found : nullptr;
 }
 
-Outline outline_of(std::string_view text) {
-  Outline outline;
-  LineReader reader(text);
-  bool code_before = false;
-  bool code_after = false;
-  while (!reader.done()) {
-    Directive line = reader.next();
-    if (line.operand.empty()) continue;
-    if (is_pragma_once_operator(line.operand)) line.operand = "#pragma once";
-    code_after = line.operand[0] != '#';
-    if (code_after) {
-      code_before |= outline.directives.empty();
-      continue;
-    }
-    const std::string_view tokens = trim(std::string_view(line.operand).substr(1));
-    line.name = leading_identifier(tokens);
-    line.operand = std::string(trim(tokens.substr(line.name.size())));
-    outline.directives.push_back(std::move(line));
+IncludeKind kind_of(const Include& include, std::string_view text) {
+  const std::string bytes =
+      without_splices(text.substr(std::min<size_t>(include.offset, text.size()), include.length));
+  if (bytes.empty()) return IncludeKind::kOption;
+  return bytes[0] == '_'   ? IncludeKind::kTest
+         : bytes[0] == 'i' ? IncludeKind::kImport
+                           : IncludeKind::kDirective;
+}
+
+size_t splice_at(std::string_view text) {
+  const size_t backslash = text.starts_with('\\') ? 1 : text.starts_with("?\?/") ? 3 : 0;
+  const size_t end = backslash > 0 ? text.find_first_not_of(" \t\v\f", backslash) : std::string_view::npos;
+  if (end == std::string_view::npos || !is_one_of(text[end], {'\n', '\r'})) return 0;
+  return end + (is_one_of(text.substr(end, 2), {"\r\n", "\n\r"}) ? 2 : 1);
+}
+
+std::string without_splices(std::string_view text) {
+  std::string joined;
+  size_t copied = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const size_t length = text[at] == '\\' || text[at] == '?' ? splice_at(text.substr(at)) : 0;
+    if (length == 0) continue;
+    joined += text.substr(copied, at - copied);
+    copied = at + length;
+    at = copied - 1;
   }
-  outline.balanced = !reader.comment_left_open();
-  find_structure(outline, !code_before && !code_after);
-  return outline;
+  return joined.append(text.substr(copied));
 }
 
 }  // namespace clc::frontend

@@ -11,10 +11,17 @@ template <typename Archive, typename T>
 void transfer_fields(Archive& archive, T& value) {
   if constexpr (std::is_same_v<T, Request>) {
     archive(value.question, value.source, value.options, value.macros, value.embedded, value.kernel,
-            value.further);
+            value.further, value.names);
   } else if constexpr (std::is_same_v<T, Reply>) {
     archive(value.failure, value.missing_header, value.tree, value.types.kernels,
-            value.types.program_variables, value.types.enqueues_kernels, value.deciding_paths, value.further);
+            value.types.program_variables, value.types.enqueues_kernels, value.deciding_paths, value.further,
+            value.outlines, value.names);
+  } else if constexpr (std::is_same_v<T, Outline>) {
+    archive(value.directives, value.mentions, value.balanced, value.guard, value.once);
+  } else if constexpr (std::is_same_v<T, Directive>) {
+    archive(value.offset, value.end, value.next_line, value.name, value.tokens);
+  } else if constexpr (std::is_same_v<T, Token>) {
+    archive(value.offset, value.end, value.text);
   } else if constexpr (std::is_same_v<T, SourceFile>) {
     archive(value.name, value.text, value.includes, value.file_macro, value.findable);
   } else if constexpr (std::is_same_v<T, Signature>) {

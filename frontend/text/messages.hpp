@@ -1,6 +1,7 @@
 #pragma once
 
 #include "frontend/frontend.hpp"
+#include "frontend/text/directives.hpp"
 
 // What passes between the library and its helpers. All come from one build, so there are no versions.
 namespace clc::frontend {
@@ -11,6 +12,8 @@ enum class Question : uint8_t {
   kActiveText,
   kLocalMarks,
   kErrors,
+  kOutlines,  // of the embedded files
+  kUnusedMacros,
   kSpirvTypes,
   kSpirvText,
   kSpirvModule
@@ -23,7 +26,8 @@ struct Request {
   Macros macros;
   std::vector<SourceFile> embedded;
   std::string kernel;
-  std::vector<Request> further;  // for types, which the same process then works out
+  std::vector<Request> further;    // for types, which the same process then works out
+  std::vector<std::string> names;  // of macros
 };
 
 struct Reply {
@@ -35,6 +39,8 @@ struct Reply {
   // said.
   std::vector<std::string> deciding_paths;
   std::vector<Reply> further;
+  std::vector<Outline> outlines;
+  std::vector<std::string> names;
 };
 
 std::string encode(Request request);

@@ -1,6 +1,7 @@
 #include "frontend/text/options.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 #include "common/base/text.hpp"
 
@@ -121,21 +122,22 @@ std::string BuildOption::as_directive() const {
          (text.ends_with('\\') ? "/**/\n" : "\n");
 }
 
-PortableOptions for_any_driver(std::string_view options, const Quirks& driver) {
-  const std::vector<BuildOption> parsed = parse_options(options, driver);
-  const auto is_read_otherwise = [&](const BuildOption& option) {
-    return option.flag == "-D" &&
-           option.typed.find_first_of(driver.strips_option_quotes ? "\\\"" : "\\") != std::string::npos;
+std::string BuildOption::macro() const {
+  const std::string_view text = flag == "-D" || flag == "-U" ? trim(value) : "";
+  const auto is_of_name = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '_' || letter >= 0x80;
   };
-  if (std::ranges::none_of(parsed, is_read_otherwise)) return {without_include_options(options, driver)};
-  // All of them move, since their order matters.
-  std::vector<std::string> kept;
-  std::string macros;
-  for (const BuildOption& option : parsed) {
-    macros += option.as_directive();
-    if (option.as_directive().empty()) kept.push_back(option.typed);
+  return {text.begin(), std::ranges::find_if_not(text, is_of_name)};
+}
+
+std::set<std::string> macros_defined_by(std::string_view options) {
+  std::set<std::string> names;
+  for (const BuildOption& option : parse_options(options)) {
+    if (option.flag == "-D") names.insert(option.macro());
+    if (option.flag == "-U") names.erase(option.macro());
   }
-  return {without_include_options(join(kept, " "), driver), macros};
+  names.erase("");
+  return names;
 }
 
 }  // namespace clc::frontend

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "common/opencl/quirks.hpp"
 #include "frontend/frontend.hpp"
 
@@ -12,6 +14,8 @@ struct BuildOption {
   std::string typed;  // as the application wrote it
 
   bool names_folder() const;
+  // The name that a -D or a -U is of; empty for any other, and where it has none.
+  std::string macro() const;
   // A -D or a -U as a line of source; empty for any other.
   std::string as_directive() const;
 };
@@ -26,13 +30,8 @@ std::string option_word(std::string_view text);
 // Less -I and -include, since a capture holds the headers.
 std::string without_include_options(std::string_view options, const Quirks& driver = {});
 
-struct PortableOptions {
-  std::string options;  // less -I and -include
-  std::string macros;   // lines to put ahead of the source
-};
-
-// Drivers disagree on quotes and backslashes, so macros that have any move into the source.
-PortableOptions for_any_driver(std::string_view options, const Quirks& driver);
+// Less those that a later -U takes back.
+std::set<std::string> macros_defined_by(std::string_view options);
 
 bool has_option(std::string_view options, std::string_view flag);
 

@@ -17,7 +17,7 @@ fs::path header_path(const SourceTree& tree, size_t index) {
   return fs::path(tree[index].findable.empty() ? "" : stem) / (stem + ".h");
 }
 
-std::string new_directive(const SourceTree& tree, const Include& include, std::string_view original) {
+std::string new_directive(const SourceTree& tree, const Include& include, std::string_view text) {
   std::string name = tree[include.file].name.substr(0, 200);
   std::ranges::replace_if(
       name,
@@ -26,12 +26,16 @@ std::string new_directive(const SourceTree& tree, const Include& include, std::s
       },
       '_');
   // In angle brackets, it is not looked for beside the including file.
-  const bool is_test = original.starts_with(kHasInclude);
-  std::string text =
-      is_test ? "1" : fmt::format("#include <{}> /* {} */", header_path(tree, include.file).string(), name);
+  const IncludeKind kind = kind_of(include, text);
+  std::string directive =
+      kind == IncludeKind::kTest
+          ? "1"
+          : fmt::format("{} <{}> /* {} */", kind == IncludeKind::kImport ? "import" : "#include",
+                        header_path(tree, include.file).string(), name);
   // Later lines keep their numbers.
-  for (auto lines = std::ranges::count(original, '\n'); lines > 0; --lines) text += " \\\n";
-  return text;
+  for (auto lines = std::ranges::count(text.substr(include.offset, include.length), '\n'); lines > 0; --lines)
+    directive += " \\\n";
+  return directive;
 }
 
 // `ahead` goes in front of it, and `name` is what its lines are then said to be of, unless that is empty.
@@ -44,7 +48,7 @@ std::string rewritten(const SourceTree& tree, const SourceFile& file, std::strin
     const size_t begin = std::max<size_t>(include.offset, copied);
     if (begin + include.length > text.size() || include.file >= tree.size())
       fail("an #include in {} is out of place", printable(file.name));
-    const std::string directive = new_directive(tree, include, text.substr(begin, include.length));
+    const std::string directive = new_directive(tree, include, text);
     if (include.length == 0) ahead += directive + "\n";
     body.append(text.substr(copied, begin - copied)).append(include.length == 0 ? "" : directive);
     copied = begin + include.length;

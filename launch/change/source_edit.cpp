@@ -1,9 +1,11 @@
 #include "launch/change/source_edit.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
+#include "frontend/outlines.hpp"
 #include "frontend/text/options.hpp"
 #include "frontend/text/source_files.hpp"
 
@@ -12,22 +14,54 @@ namespace {
 
 using HeadersByName = std::map<std::string, const SourceFile*>;
 
-// Empty where a macro gives it.
-std::string name_in(const SourceFile& file, const Include& include) {
-  const std::string directive = file.text.substr(include.offset, include.length);
-  const size_t open = directive.find_first_of("\"<");
-  return open != std::string::npos ? directive.substr(open + 1, directive.size() - open - 2) : "";
+using IncludedNames = std::map<const Include*, std::string>;
+
+// How a tree's files ask for each other, once all are in one folder.
+struct Inclusions {
+  IncludedNames names;  // empty where a macro gave it
+  // That folder has no next one, so #include_next and __has_include_next get a name of their own to look for.
+  std::map<const SourceFile*, std::string> texts;
+};
+
+Inclusions inclusions_of(const SourceTree& tree) {
+  Inclusions found;
+  if (tree.size() < 2) return found;
+  const std::vector<frontend::Outline> outlines = frontend::outlines_of(tree);
+  for (size_t index = 0; index < tree.size(); ++index) {
+    const SourceFile& file = tree[index];
+    std::string& text = found.texts[&file];
+    size_t copied = 0;
+    for (const Include& include : file.includes) {
+      const frontend::Directive* directive =
+          include.length > 0 ? outlines[index].at(include.offset) : nullptr;
+      if (directive == nullptr) continue;
+      std::string header = directive->header();
+      bool is_next = directive->name == "include_next";
+      for (const frontend::HeaderTest& test : directive->header_tests()) {
+        if (test.offset == include.offset) std::tie(header, is_next) = std::pair(test.header, test.is_next);
+      }
+      std::string& name = found.names[&include];
+      if (header.size() > 1) name = header.substr(1, header.size() - 2);
+      if (!is_next || index == 0) continue;
+      name = fmt::format("next{}/header.h", include.file);
+      text.append(file.text, copied, include.offset - copied)
+          .append(directive->includes() ? "#include <" + name + ">" : "1");
+      copied = include.offset + include.length;
+    }
+    text.append(file.text, copied);
+  }
+  return found;
 }
 
 // Puts each header where its #include will find it again: two may have one name, in different folders.
-HeadersByName where_included(const SourceTree& tree) {
+HeadersByName where_included(const SourceTree& tree, IncludedNames& names) {
   HeadersByName placed;
   std::vector<std::pair<fs::path, const SourceFile*>> pending{{"", tree.data()}};
   for (size_t next = 0; next < pending.size() && next < 16 * tree.size(); ++next) {
     const auto [place, file] = pending[next];
     for (const Include& include : file->includes) {
       const SourceFile& header = tree.at(include.file);
-      const std::string name = name_in(*file, include);
+      const std::string& name = names[&include];
       const bool lay_beside = (fs::path(file->name).parent_path() / name).lexically_normal() == header.name;
       const fs::path own = name.empty() ? header.name
                            : lay_beside ? (place.parent_path() / name).lexically_normal().string()
@@ -40,18 +74,19 @@ HeadersByName where_included(const SourceTree& tree) {
 
 // An edit may also name a header as it was found, or as any #include did.
 std::vector<SourceFile> captured_headers(const SourceTree& tree) {
-  HeadersByName by_name = where_included(tree);
+  auto [names, texts] = inclusions_of(tree);
+  HeadersByName by_name = tree.empty() ? HeadersByName() : where_included(tree, names);
   for (const SourceFile& file : tree) {
     for (const Include& include : file.includes) {
       const SourceFile& header = tree.at(include.file);
       by_name.emplace(header.name, &header);
-      if (const std::string name = name_in(file, include); !name.empty()) by_name.emplace(name, &header);
+      if (const std::string& name = names[&include]; !name.empty()) by_name.emplace(name, &header);
     }
   }
   std::vector<SourceFile> headers;
   headers.reserve(by_name.size());
   for (const auto& [name, header] : by_name)
-    headers.push_back({name, header->text, {}, header->name_for_compiler()});
+    headers.push_back({name, texts[header], {}, header->name_for_compiler()});
   for (const SourceFile& file : tree) {
     const fs::path folder = &file == tree.data() ? "" : fs::path(file.name).parent_path();
     for (const std::string& name : file.findable)
@@ -133,6 +168,21 @@ SourceTree tree_of_edit(const SourceEdit& edit, const SourceTree& original, cons
       edit.text, fmt::format("-I {} {}", frontend::option_word(folder.string()), options), macros, headers);
   tree.at(0).name = edit.path.string();
   return tree;
+}
+
+bool add_found_headers(SourceTree& tree, std::string problem, const std::string& options,
+                       const frontend::Macros& macros) {
+  if (problem.empty() && !frontend::has_option(options, "-include")) return false;
+  std::string forced;
+  for (const Include& include : tree.at(0).includes) {
+    if (include.length == 0) forced += "-include " + frontend::option_word(tree.at(include.file).name) + " ";
+  }
+  SourceTree found =
+      frontend::resolve_includes(tree[0].text, forced + options, macros, captured_headers(tree), &problem);
+  if (!problem.empty()) fail("the options need all of the program's headers, but {}", problem);
+  found.at(0).name = tree[0].name;
+  tree = std::move(found);
+  return true;
 }
 
 std::string signature_change(const Signature& captured, const Signature& edited) {

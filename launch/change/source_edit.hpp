@@ -25,6 +25,11 @@ std::string first_error_in(const std::string& log);
 SourceTree tree_of_edit(const SourceEdit& edit, const SourceTree& original, const std::string& options,
                         const frontend::Macros& macros);
 
+// Gives a captured program the headers that were missed, as `problem` says, and that the -I of `options` lead
+// to, and those of their -include. Returns whether any was to be found, and throws Error if one still is.
+bool add_found_headers(SourceTree& tree, std::string problem, const std::string& options,
+                       const frontend::Macros& macros);
+
 // Why the captured arguments do not fit `edited`, naming the parameter; empty if they do.
 std::string signature_change(const Signature& captured, const Signature& edited);
 

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "common/base/text.hpp"
-#include "frontend/text/directives.hpp"
+#include "frontend/outlines.hpp"
 #include "replay/plan/source_items.hpp"
 #include "replay/plan/source_text.hpp"
 
@@ -24,7 +24,8 @@ class ItemCutter {
   std::vector<NamedItem> cut() && {
     for (size_t at = 0; at < source_.size(); ++at) {
       const char letter = source_[at];
-      if (const frontend::Directive* directive = letter == '#' ? outline_.at(at) : nullptr) {
+      if (const frontend::Directive* directive = outline_.at(at);
+          directive != nullptr && at < directive->end) {
         add_directive(*directive);
         at = directive->end - 1;
       } else if (letter == '"' || letter == '\'') {
@@ -42,10 +43,10 @@ class ItemCutter {
  private:
   void add_directive(const frontend::Directive& directive) {
     const bool stands_alone = item_.uses.empty();
-    const std::string_view operand = trim(directive.operand);
-    if (directive.name == "define" || directive.name == "undef") item_.defines.emplace(name_at(operand));
-    for (size_t at = 0; at < operand.size(); at += name_at(operand.substr(at)).size() + 1)
-      item_.uses.emplace(name_at(operand.substr(at)));
+    if (directive.macro() != nullptr) item_.defines.insert(directive.macro()->text);
+    for (size_t index = 2; index < directive.tokens.size(); ++index)
+      item_.uses.insert(directive.tokens[index].text);
+    item_.pastes |= directive.pastes();
     if (stands_alone) end_item(directive.end);
   }
 

@@ -10,10 +10,11 @@ namespace clc::replay {
 struct SourceItem {
   std::string text;  // with its line end, and no blank line
   bool is_needed = false;
+  bool pastes = false;  // a macro that makes one token of two
 };
 
 // `source` has no comments and no conditionals. What is in doubt counts as needed, but for names that a macro
-// pastes together.
+// pastes together. Throws Error if the front end fails.
 std::vector<SourceItem> items_for_kernel(std::string_view source, const std::string& kernel);
 
 }  // namespace clc::replay

@@ -7,7 +7,7 @@ list(TRANSFORM sources REPLACE "\\.cpp$" "")
 list(APPEND sources
      common/base/file common/base/fmt_runtime common/base/hash common/base/hash_avx2 common/base/hash_avx512
      common/base/installation common/base/job common/base/text common/values/image_format common/values/types format/schema/packed
-     format/schema/lane_block      format/schema/program_key frontend/flatten frontend/text/directives frontend/text/source_files
+     format/schema/lane_block      format/schema/program_key frontend/text/directives frontend/text/source_files
      tests/fuzz/reader_fuzzer)
 list(TRANSFORM sources REPLACE ".+" "#include \"\\0.cpp\"\n")
 string(JOIN "" text ${sources})

@@ -7,7 +7,6 @@
 #include "format/read/content_reader.hpp"
 #include "format/read/integrity.hpp"
 #include "format/schema/layout.hpp"
-#include "frontend/frontend.hpp"
 #include "frontend/text/source_files.hpp"
 
 extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t max_size);
@@ -142,7 +141,6 @@ void read_process(const Capture& capture, const Process& process) {
   for (const auto& entry : process.programs) {
     const Program& program = entry.second.portable();
     if (program.build.origin != Origin::Source) continue;
-    unless_refused([&] { frontend::without_line_markers(frontend::flatten(capture.source_tree(program))); });
     unless_refused([&] { frontend::lay_out_files(capture.source_tree(program)); });
   }
 }

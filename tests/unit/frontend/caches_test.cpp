@@ -22,9 +22,13 @@ struct CachedIncludes : testing::Test {
 
   void write(const std::string& name, const std::string& text) { write_file(folder.path() / name, text); }
 
-  std::string flattened(const std::string& source = "#include \"sub/a.h\"\n") {
+  std::string all_text(const std::string& source = "#include \"sub/a.h\"\n") {
     const std::string root = folder.path();
-    return flatten(cache.resolve(source, "-I " + root + "/first -I " + root + "/second", {}, {}, problem));
+    std::string text;
+    for (const SourceFile& file :
+         cache.resolve(source, "-I " + root + "/first -I " + root + "/second", {}, {}, problem))
+      text += file.text;
+    return text;
   }
 
   ScratchFolder folder;
@@ -34,34 +38,34 @@ struct CachedIncludes : testing::Test {
 
 TEST_F(CachedIncludes, UnchangedFilesNeedNoHelper) {
   write("second/sub/a.h", "int one;");
-  const std::string first = flattened();
+  const std::string first = all_text();
   const long faults = page_faults_of_children();
-  EXPECT_EQ(flattened(), first);
+  EXPECT_EQ(all_text(), first);
   EXPECT_EQ(page_faults_of_children(), faults);
   write("second/sub/a.h", "int two;");
-  EXPECT_NE(flattened().find("int two;"), std::string::npos);
+  EXPECT_NE(all_text().find("int two;"), std::string::npos);
   EXPECT_GT(page_faults_of_children(), faults);
 }
 
 TEST_F(CachedIncludes, ANewFileThatIsFoundFirstWins) {
   write("second/sub/a.h", "#include \"b.h\"\n");
   write("second/b.h", "int by_path;");
-  EXPECT_NE(flattened().find("by_path"), std::string::npos);
+  EXPECT_NE(all_text().find("by_path"), std::string::npos);
   write("second/sub/b.h", "int neighbour;");
-  EXPECT_NE(flattened().find("neighbour"), std::string::npos);
+  EXPECT_NE(all_text().find("neighbour"), std::string::npos);
   write("first/sub/a.h", "int earlier;");
-  EXPECT_NE(flattened().find("earlier"), std::string::npos);
+  EXPECT_NE(all_text().find("earlier"), std::string::npos);
 }
 
 TEST_F(CachedIncludes, AHeaderThatWasMissingIsLookedForAgain) {
   const std::string elsewhere = "#ifdef OTHER_DEVICE\n#include \"c.h\"\n#endif\n";
-  flattened();
-  flattened(elsewhere);
+  all_text();
+  all_text(elsewhere);
   write("first/sub/a.h", "int late;");
   write("first/c.h", "int late;");
-  EXPECT_NE(flattened().find("late"), std::string::npos);
+  EXPECT_NE(all_text().find("late"), std::string::npos);
   EXPECT_EQ(problem, "");
-  EXPECT_NE(flattened(elsewhere).find("late"), std::string::npos);
+  EXPECT_NE(all_text(elsewhere).find("late"), std::string::npos);
 }
 
 TEST(TypesBatch, AnswersAreKeptAndFailuresStandAlone) {

@@ -2,8 +2,7 @@
 
 #include "common/base/error.hpp"
 #include "common/base/file.hpp"
-#include "frontend/frontend.hpp"
-#include "frontend/text/directives.hpp"
+#include "frontend/outlines.hpp"
 #include "frontend/text/options.hpp"
 #include "frontend/text/source_files.hpp"
 
@@ -72,9 +71,6 @@ TEST(Options, WhatABackslashEscapesDependsOnTheDriver) {
     EXPECT_EQ(parsed[1].value, R"(A="a\ b")");
     EXPECT_EQ(parsed[2].value, R"(B=c \)");
   }
-  EXPECT_THAT(for_any_driver(R"(-DA=\"a\" -I b -UA -w -DC)", intel),
-              testing::FieldsAre("-w", "#define A \"a\"\n#undef A\n#define C 1\n"));
-  EXPECT_THAT(for_any_driver("-DA=1 -I b", intel), testing::FieldsAre("-DA=1", ""));
 }
 
 TEST(SourceFiles, NoNameLeadsOutOfTheFolder) {
@@ -83,11 +79,60 @@ TEST(SourceFiles, NoNameLeadsOutOfTheFolder) {
   EXPECT_THAT(lay_out_files(tree).headers, ElementsAre(testing::Key("f/g.h")));
 }
 
-TEST(MayInclude, ReadsDirectivesAndNotComments) {
+TEST(MayInclude, MissesNoSpellingAndSparesProse) {
   EXPECT_TRUE(may_include("\xEF\xBB\xBF /* a */ # /* b\n */ inc\\\r\nlude X", ""));
   EXPECT_TRUE(may_include("char* a = \"/*\";\r#if __has_include(<a>)\r#endif", ""));
   EXPECT_TRUE(may_include("", "-include a.h"));
-  EXPECT_FALSE(may_include("// #include \"a\"\n/*\n#include \"b\"\n*/ int include;", "-I ."));
+  for (const char* source :
+       {"#import <a>", "%:include_next <a>", "?\?= inc?\?/\nlude <a>", "#\xC2\xA0include <a>"})
+    EXPECT_TRUE(may_include(source, "")) << source;
+  EXPECT_FALSE(may_include("// This notice shall be included.\n#\nint include, important;", "-I ."));
+}
+
+TEST(Outline, HasTheDirectivesThatThePreprocessorSees) {
+  const Outline outline = outline_of(
+      "\xEF\xBB\xBF#a\r\n/* x\n */ %: b /* y\n */ 1\\\n2 // z \\\n#no\nint i; /*\n*/ #no\n\"\\\n#no\"\r"
+      "\xC2\xA0?\?=\\\n c\n#\n#error don't\n#d");
+  std::vector<std::string> found;
+  for (const Directive& each : outline.directives)
+    found.push_back(fmt::format("{}|{}|{}", each.name, each.operand(), each.next_line));
+  EXPECT_THAT(found, ElementsAre("a||2", "b|12|7", "c||13", "||14", "error|don't|15", "d||16"));
+  EXPECT_TRUE(outline.balanced);
+  EXPECT_FALSE(outline_of("#a\n/* b").balanced);
+  EXPECT_TRUE(outline_of("").directives.empty());
+  EXPECT_EQ(outline_of("// a\n#if !defined ( G )\n#define G\nint i;\n#endif // G\n").guard, "G");
+}
+
+TEST_F(Includes, AnImportedHeaderIsReadOnce) {
+  put("a.h", "#import \"b.h\"\n#ifdef SEEN\n#error twice\n#endif\n#define SEEN\ntypedef B T;\n");
+  put("b.h", "#import \"a.h\"\ntypedef short B;\n");
+  const std::string source =
+      flattened("#ifdef EARLY\n#include \"a.h\"\n#endif\n%: /**/ import \"a.h\"\n#include \"a.h\"");
+  EXPECT_EQ(type_in(source), "short");
+  EXPECT_EQ(type_in(source, "-DEARLY"), "short");
+}
+
+TEST_F(Includes, IncludeNextGoesOnBehindItsOwnFolderInEveryBranch) {
+  put("one/a.h",
+      "#if __has_include_next(<a.h>) && defined(DEEP)\n#include_next <a.h>\n#else\n#define T int\n#endif");
+  put("two/a.h", "#if __has_include_next(<a.h>)\n#define T char\n#else\n#define T long\n#endif");
+  const std::string source = flattened("#include <a.h>", "-I one -I two -I ./one");
+  EXPECT_EQ(type_in(source), "int");
+  EXPECT_EQ(type_in(source, "-DDEEP"), "long");
+}
+
+TEST_F(Includes, HasIncludeKeepsItsAnswerHoweverItIsWritten) {
+  put("a.h", "#endif");
+  EXPECT_EQ(type_in(flattened("#if __has_\\\ninclude /* ) */ (\\\n<a.h> /* ) */)\n#define T float\n#endif")),
+            "float");
+}
+
+TEST_F(Includes, SaysWhatAReplayCannotFindAgain) {
+  for (const char* source : {"#embed \"a.bin\"", "#define HAS(x) __has_include_next(x)"}) {
+    std::string problem;
+    resolve_includes(source, "", {}, {}, &problem);
+    EXPECT_NE(problem, "") << source;
+  }
 }
 
 TEST_F(Includes, FollowsQuotedFoldersAbsolutePathsMacrosAndTheCurrentFolder) {
