@@ -3,6 +3,7 @@ add_subdirectory(apps)
 add_subdirectory(wrapped_driver)
 add_subdirectory(gpu_like)
 add_subdirectory(faulty)
+add_subdirectory(caching)
 add_subdirectory(bench)
 add_subdirectory(fuzz)
 

@@ -1,26 +1,19 @@
 #pragma once
 
+#include <set>
 #include <string>
-#include <vector>
 
-#include "common/base/source_tree.hpp"
 #include "common/opencl/quirks.hpp"
 
 namespace clc {
 
-struct BuildOptions {
-  std::string text;
-  std::vector<std::string> dropped;  // the vendor's own
-};
+// Less each -D and -U of these names. `driver` is the one that `options` were written for.
+std::string without_macros(std::string_view options, const std::set<std::string>& names,
+                           const Quirks& driver = {});
 
-// The options to replay a build with. Include paths go, since the headers are in the capture; so do
-// definitions that `appended` repeats, and for `another_vendor`, what OpenCL does not specify. `driver` is
-// the one that `captured` was written for.
-BuildOptions replay_options(std::string_view captured, std::string_view appended, bool another_vendor,
-                            const Quirks& driver = {});
-
-// Disables the file's own #define of each macro that `options` defines, which would otherwise win.
-void yield_to_options(SourceFile& file, std::string_view options);
+// `options`, less their include paths and the macros that `added` defines, and then `added`. This lets any
+// option through: what a capture holds reaches a compiler by passed_options.
+std::string with_added_options(std::string_view options, std::string_view added, const Quirks& driver = {});
 
 // Whether `text` holds `name` as a whole identifier.
 bool mentions(std::string_view text, std::string_view name);

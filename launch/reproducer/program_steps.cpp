@@ -2,9 +2,8 @@
 
 #include "common/base/c_literal.hpp"
 #include "common/base/error.hpp"
-#include "common/base/text.hpp"
-#include "frontend/text/options.hpp"
 #include "frontend/text/source_files.hpp"
+#include "launch/change/passed_options.hpp"
 #include "launch/reproducer/script.hpp"
 
 namespace clc::reproducer {
@@ -28,37 +27,39 @@ class ProgramSteps {
     const std::string variable = is_plain ? "program"
                                           : fmt::format("{}{}", is_only_ ? "part" : "program",
                                                         1 + std::ranges::count_if(programs_, is_made));
+    const PassedOptions options = passed_options(program.build.options, quirks_of(program));
+    if (!options.unknown.empty()) script_.lines.push_back(language_.comment(comment_text(options.remark())));
     if (program.build.origin == format::Origin::Linked) {
       script_.declare("cl_program", variable, "link_programs",
                       {language_.length(inputs.size()), language_.list("cl_program", inputs),
-                       c_string_literal(program.build.options)});
+                       c_string_literal(options.text)});
     } else {
-      add_built_program(program, variable, is_plain ? "kernel" : variable);
+      add_built_program(program, options, variable, is_plain ? "kernel" : variable);
     }
     return entry->second = variable;
   }
 
  private:
-  // Returns the options with which it builds from inside the folder.
-  std::string write_source_files(const format::Program& program, const std::string& stem) {
-    const auto [options, macros] = frontend::for_any_driver(program.build.options, quirks_of(program));
+  // Returns whether it has headers.
+  bool write_source_files(const format::Program& program, const std::string& macros,
+                          const std::string& stem) {
     const frontend::SourceFiles files =
         frontend::lay_out_files(plan_.capture.source_tree(program), {macros, false});
     script_.folder.write(stem + ".cl", files.source);
     for (const auto& [path, text] : files.headers)
       script_.folder.write(fs::path(stem + "_headers") / path, text);
-    return files.headers.empty() ? options
-                                 : std::string(trim(fmt::format("-I {}_headers {}", stem, options)));
+    return !files.headers.empty();
   }
 
-  void add_built_program(const format::Program& program, const std::string& variable,
-                         const std::string& stem) {
+  void add_built_program(const format::Program& program, const PassedOptions& passed,
+                         const std::string& variable, const std::string& stem) {
     const format::Build& build = program.build;
-    std::string options = build.options;
+    std::string options = c_string_literal(passed.text);
     if (build.origin == format::Origin::BuiltIn || build.files.empty()) {
       fail("launch {} cannot be run again: its kernel is built into the driver", plan_.launch.number);
     } else if (build.origin == format::Origin::Source) {
-      options = write_source_files(program, stem);
+      if (write_source_files(program, passed.macros, stem))
+        options = fmt::format("with_headers({}, {})", c_string_literal(stem + "_headers"), options);
       script_.declare("cl_program", variable, "program_from_source", {c_string_literal(stem + ".cl")});
     } else {
       const bool is_il = build.origin == format::Origin::Il;
@@ -75,8 +76,7 @@ class ProgramSteps {
                                   language_.bytes(std::as_bytes(std::span(constant->value)))});
     }
     if (build.compile_only && build.origin == format::Origin::Binary) return;
-    script_.call(build.compile_only ? "compile_program" : "build_program",
-                 {variable, c_string_literal(options)});
+    script_.call(build.compile_only ? "compile_program" : "build_program", {variable, options});
   }
 
   Script& script_;

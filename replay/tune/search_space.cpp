@@ -33,7 +33,8 @@ std::vector<Variant> with_each_value(const std::vector<Variant>& variants, const
     for (const std::string& value : macro.values) {
       const std::string added = definition(macro.name, value);
       product.push_back(variant);
-      product.back().options = replay_options(variant.options, added, false).text;
+      product.back().options = without_macros(variant.options, {macro.name});
+      product.back().options += (product.back().options.empty() ? "" : " ") + added;
     }
   }
   return product;

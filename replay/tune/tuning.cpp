@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "launch/change/build_options.hpp"
 #include "replay/save/isolation.hpp"
 #include "replay/tune/tuner.hpp"
 #include "replay/verify/effects.hpp"
@@ -69,14 +68,12 @@ void tune_all(Survey& survey) {
 }  // namespace
 
 Conductor prepare(const Tune& study, const Plan& plan) {
+  std::string definitions;
+  for (const Tune::Macro& macro : study.macros) definitions += " -D" + macro.name + "=";
+  const std::set<std::string> unread = macros_unread_by(plan, plan.request.change.options + definitions);
   for (const Tune::Macro& macro : study.macros) {
-    const auto uses_it = [&](const Group& group) {
-      if (group.replayable.empty() || !plan.kernels.contains(group.id())) return false;
-      const format::Program* program = program_of(group.replayable[0]);
-      return program != nullptr && program_mentions(plan.capture, *program, {macro.name});
-    };
-    if (mentions(plan.request.source.text, macro.name) || std::ranges::any_of(plan.groups, uses_it)) continue;
-    fail("--tune {}: the source of the selected kernels never mentions that macro", macro.name);
+    if (unread.contains(macro.name))
+      fail("--tune {}: the source of the selected kernels never reads that macro", macro.name);
   }
   return {tune_all};
 }

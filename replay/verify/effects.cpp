@@ -1,6 +1,9 @@
 #include "replay/verify/effects.hpp"
 
+#include "frontend/text/directives.hpp"
 #include "frontend/text/options.hpp"
+#include "launch/captured_macros.hpp"
+#include "launch/change/added_macros.hpp"
 #include "launch/change/build_options.hpp"
 #include "replay/plan/source_items.hpp"
 
@@ -31,6 +34,20 @@ bool Effects::shows_in(const Workload& chain, const KernelId& kernel) const {
   return is_failure(without.status()) || std::ranges::any_of(without.differences, is_wrong);
 }
 
+std::set<std::string> macros_unread_by(const Plan& plan, const std::string& added) {
+  const SourceEdit* edit = plan.request.change.new_source ? &plan.request.source : nullptr;
+  std::set<std::string> unread = frontend::macros_defined_by(added);
+  std::set<std::string> seen;
+  for (const Group& group : plan.groups) {
+    if (unread.empty()) break;
+    if (group.replayable.empty() || !plan.kernels.contains(group.id()) || !seen.insert(group.program).second)
+      continue;
+    if (const format::Program* program = program_of(group.replayable[0]))
+      keep_common(unread, unread_macros(plan.capture, *program, edit, added));
+  }
+  return unread;
+}
+
 bool leaves_as_captured(const Replayer& replayer, LaunchRef launch) try {
   const Request& request = replayer.request;
   const format::Program& program = program_of(launch)->portable();
@@ -38,18 +55,27 @@ bool leaves_as_captured(const Replayer& replayer, LaunchRef launch) try {
       program.build.origin != format::Origin::Source || !module_in(request.source).empty())
     return false;
   const std::string options = frontend::in_common_spelling(program.build.options, quirks_of(program));
-  const auto code_in = [&](const SourceTree& tree) {
+  // The options' macros may name what the kernel uses, too.
+  std::string definitions;
+  for (const frontend::BuildOption& option : frontend::parse_options(options))
+    definitions += option.as_directive();
+  const auto code_in = [&](const SourceTree& tree) -> std::optional<std::string> {
+    const std::string active =
+        frontend::active_text(frontend::flatten(tree), options, program.device->macros);
     std::string code;
     for (const SourceItem& item :
-         items_for_kernel(frontend::active_text(frontend::flatten(tree), options, program.device->macros),
-                          kernel_id(launch).first))
-      code += item.is_needed && !item.text.starts_with("#line") ? item.text : "";
+         items_for_kernel(definitions + frontend::without_splices(active), kernel_id(launch).first)) {
+      // A name that a macro pastes together is not followed.
+      if (item.is_needed && item.pastes) return std::nullopt;
+      if (item.is_needed) code += item.text;
+    }
+    // These make a kernel of the same text mean something else.
+    if (mentions(code, "__LINE__") || mentions(code, "__COUNTER__")) return std::nullopt;
     return code;
   };
   const SourceTree captured = replayer.capture.source_tree(program);
-  const std::string code = code_in(captured);
-  // A name that a macro pastes together is not followed.
-  return mentions(code, kernel_id(launch).first) && (code + options).find("##") == std::string::npos &&
+  const std::optional<std::string> code = code_in(captured);
+  return code && mentions(*code, kernel_id(launch).first) &&
          code == code_in(tree_of_edit(request.source, captured, options, program.device->macros));
 } catch (const Error&) {
   return false;

@@ -17,6 +17,9 @@ class Effects {
   std::map<KernelId, bool> known_;
 };
 
+// The macros that `added` defines and that no program reads which the plan changes.
+std::set<std::string> macros_unread_by(const Plan& plan, const std::string& added);
+
 // Whether the request's edit is only a source, in which all that this launch's kernel uses reads as it did.
 bool leaves_as_captured(const Replayer& replayer, LaunchRef launch);
 

@@ -32,7 +32,8 @@ std::string HeaderFolder::options_with_headers(std::string_view options) const {
   for (const frontend::BuildOption& option : frontend::parse_options(options)) {
     const size_t at = options.find(option.typed, copied);
     if ((!option.names_folder() && option.flag != "-include") || at == std::string_view::npos) continue;
-    const std::string link = fmt::format("{}-given{}", name_, links++);
+    // What lies behind it is not known, so no two builds name it alike.
+    const std::string link = fmt::format("{}-given{}", scratch_.path().filename().string(), links++);
     const fs::path path = before_ / option.value;
     std::error_code ignored;
     if (!fs::exists(path, ignored)) continue;

@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "common/base/text.hpp"
-
+#include "frontend/text/options.hpp"
+#include "launch/change/added_macros.hpp"
 #include "launch/change/build_options.hpp"
 #include "launch/change/source_edit.hpp"
 #include "replay/engine/approximations.hpp"
@@ -78,7 +79,7 @@ ProgramHandle Programs::build(const BuildOrder& order, const Unit& unit, BuiltPr
   const Origin origin = unit.program.build.origin;
   if (origin == Origin::Linked) return link(order, unit, built);
   ProgramHandle handle;
-  std::optional<HeaderFolder> headers;
+  Surroundings around;
   if (const std::string module =
           ask_front_end(true, [&] { return unit.edit != nullptr ? module_in(*unit.edit) : ""; });
       !module.empty()) {
@@ -86,7 +87,7 @@ ProgramHandle Programs::build(const BuildOrder& order, const Unit& unit, BuiltPr
     built.changed_types.kernels.merge(
         ask_front_end(true, [&] { return frontend::types_of_spirv(module); }).kernels);
   } else if (unit.edit != nullptr || origin == Origin::Source) {
-    handle = from_source(order, unit, built, headers);
+    handle = from_source(order, unit, built, around);
   } else if (origin == Origin::Il) {
     handle = from_spirv(capture_.read_program_file(unit.program.build.files.at(0)->file), order, unit);
   } else if (origin == Origin::Binary) {
@@ -99,10 +100,8 @@ ProgramHandle Programs::build(const BuildOrder& order, const Unit& unit, BuiltPr
   // Two versions of one vendor's driver need not know the same options.
   for (const bool only_specified : {false, true}) {
     std::string options = options_for(order, unit, only_specified);
-    // An edit's tree has what the added -I and -include lead to.
-    if (headers)
-      options = headers->options_with_headers(
-          unit.edit != nullptr ? frontend::without_include_options(options, device_.info.quirks()) : options);
+    if (around.has_added_headers) options = frontend::without_include_options(options, device_.info.quirks());
+    if (around.headers) options = around.headers->options_with_headers(options);
     timed_step(built, [&] {
       status = unit.executable
                    ? clBuildProgram(handle.get(), 1, &device_.id, options.c_str(), nullptr, nullptr)
@@ -146,23 +145,25 @@ ProgramHandle Programs::link(const BuildOrder& order, const Unit& unit, BuiltPro
 }
 
 ProgramHandle Programs::from_source(const BuildOrder& order, const Unit& unit, BuiltProgram& built,
-                                    std::optional<HeaderFolder>& headers) {
+                                    Surroundings& around) {
   const format::Build& record = unit.program.build;
   SourceTree tree = record.origin == Origin::Source ? capture_.source_tree(unit.program) : SourceTree();
   const frontend::Macros& macros = order.captured_device.macros;
   const std::string& added = order.variant.options;
-  SourceFile moved{.text = captured_options(unit).macros};
-  yield_to_options(moved, added);
-  const std::string captured = frontend::in_common_spelling(record.options, quirks_of(unit.program));
-  const std::string options = replay_options(captured, added, false).text;
-  frontend::SourceLayout layout{moved.text};
+  const std::string options =
+      with_added_options(frontend::in_common_spelling(record.options, quirks_of(unit.program)), added);
+  frontend::SourceLayout layout{captured_options(unit, added, false).macros};
   for (const frontend::BuildOption& option : frontend::parse_options(added)) {
     if (option.flag == "-U" && !layout.macros.empty()) layout.macros += option.as_directive();
   }
   layout.macros += prelude_without(order.variant.without);
   const frontend::SourceFiles files = ask_front_end(unit.edit != nullptr, [&] {
     if (unit.edit != nullptr) tree = tree_of_edit(*unit.edit, tree, options, macros);
-    for (SourceFile& file : tree) yield_to_options(file, added);
+    // A header that only the driver reads could define a macro again.
+    around.has_added_headers =
+        unit.edit != nullptr || (!frontend::macros_defined_by(added).empty() &&
+                                 add_found_headers(tree, record.header_problem, options, macros));
+    yield_to_options(tree, added);
     if (order.variant.local_fill && types_.of(unit.program).kernels.contains(order.kernel))
       tree = with_local_fill(tree, order, options);
     return frontend::lay_out_files(tree, layout);
@@ -174,7 +175,7 @@ ProgramHandle Programs::from_source(const BuildOrder& order, const Unit& unit, B
     }
   }
   // Even with none, since a __has_include must not find what the application's did not.
-  if (!files.headers.empty() || frontend::may_include(files.source, record.options)) headers.emplace(files);
+  if (!files.headers.empty() || frontend::may_include(files.source, options)) around.headers.emplace(files);
   const std::string source = files.source + oclgrind_epilogue();
   const char* text = source.c_str();
   const size_t size = source.size();
@@ -219,13 +220,15 @@ ProgramHandle Programs::from_binary(const BuildOrder& order, const Unit& unit) c
   return handle;
 }
 
-frontend::PortableOptions Programs::captured_options(const Unit& unit) const {
-  const std::string& options = unit.program.build.options;
-  // Versions of one driver read quotes differently too.
-  const bool is_at_home = unit.program.device->platform == device_.info.platform &&
-                          unit.program.device->driver == device_.info.driver;
-  return is_at_home ? frontend::PortableOptions{options}
-                    : frontend::for_any_driver(options, quirks_of(unit.program));
+PassedOptions Programs::captured_options(const Unit& unit, std::string_view added,
+                                         bool only_specified) const {
+  const format::Device& captured = *unit.program.device;
+  const bool is_same_platform = captured.platform == device_.info.platform;
+  const Quirks driver = quirks_of(unit.program);
+  return passed_options(
+      without_macros(unit.program.build.options, frontend::macros_defined_by(added), driver), driver,
+      {.is_same_driver = is_same_platform && captured.driver == device_.info.driver,
+       .takes_vendor_options = is_same_platform && !only_specified});
 }
 
 std::string Programs::options_for(const BuildOrder& order, const Unit& unit, bool only_specified) {
@@ -236,14 +239,14 @@ std::string Programs::options_for(const BuildOrder& order, const Unit& unit, boo
       !compiles && unit.executable) {
     cannot_run_here("build options cannot change a binary; capture with --reject-binaries");
   }
-  const BuildOptions options = replay_options(
-      captured_options(unit).options, compiles ? order.variant.options : "",
-      only_specified || unit.program.device->platform != device_.info.platform, quirks_of(unit.program));
-  if (!options.dropped.empty()) {
+  const std::string added = compiles ? order.variant.options : "";
+  const PassedOptions passed = captured_options(unit, added, only_specified);
+  if (!passed.unknown.empty()) notes_.push_back(passed.remark());
+  if (!passed.of_vendor.empty()) {
     notes_.push_back(fmt::format("dropped vendor build options for {}: {}", device_.info.name,
-                                 join(options.dropped, " ")));
+                                 join(passed.of_vendor, " ")));
   }
-  return options_without(options.text, order.variant.without);
+  return options_without(trim(passed.text + " " + added), order.variant.without);
 }
 
 void Programs::check_build(cl_int status, cl_program program, const BuildOrder& order,

@@ -2,8 +2,8 @@
 
 #include <variant>
 
-#include "frontend/text/options.hpp"
 #include "launch/capture_types.hpp"
+#include "launch/change/passed_options.hpp"
 #include "replay/engine/activity.hpp"
 #include "replay/worker/device.hpp"
 #include "replay/worker/header_folder.hpp"
@@ -48,10 +48,15 @@ class Programs {
 
   ProgramHandle build(const BuildOrder& order, const Unit& unit, BuiltProgram& built);
   ProgramHandle link(const BuildOrder& order, const Unit& unit, BuiltProgram& built);
-  // `headers` gets what must be on disk during the build.
+  // What a source's build needs beside its text.
+  struct Surroundings {
+    std::optional<HeaderFolder> headers;  // on disk during the build
+    bool has_added_headers = false;       // those that the added -I and -include lead to are among them
+  };
   ProgramHandle from_source(const BuildOrder& order, const Unit& unit, BuiltProgram& built,
-                            std::optional<HeaderFolder>& headers);
-  frontend::PortableOptions captured_options(const Unit& unit) const;
+                            Surroundings& around);
+  // Less the macros that `added` defines anew.
+  PassedOptions captured_options(const Unit& unit, std::string_view added, bool only_specified) const;
   ProgramHandle from_spirv(const std::string& given, const BuildOrder& order, const Unit& unit) const;
   ProgramHandle from_binary(const BuildOrder& order, const Unit& unit) const;
   std::string options_for(const BuildOrder& order, const Unit& unit, bool only_specified = false);

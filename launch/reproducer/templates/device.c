@@ -1,7 +1,8 @@
 // The device, programs and the launch.
-#define _POSIX_C_SOURCE 200809L
+#define _XOPEN_SOURCE 700
 
 #include <ctype.h>
+#include <ftw.h>
 #include <libgen.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -137,7 +138,8 @@ void open_device(int argc, char** argv, const char* captured_name) {
       describe_device(devices[i], text, sizeof text);
       fprintf(stderr, "%u: %s\n", i, text);
     }
-    stop(EXIT_TROUBLE, "usage: %s [--device] [cpu, gpu, or the number or part of the name of one of these]", argv[0]);
+    stop(EXIT_TROUBLE, "usage: %s [--device] [cpu, gpu, or the number or part of the name of one of these]",
+         argv[0]);
   }
   describe_device(device, text, sizeof text);
   printf("device: %s\n", text);
@@ -186,6 +188,33 @@ cl_program program_from_binary(const char* path) {
 
 void specialize(cl_program program, cl_uint id, size_t size, const void* value) {
   require(clSetProgramSpecializationConstant(program, id, size, value), "clSetProgramSpecializationConstant");
+}
+
+static unsigned long long headers_hash;
+
+// FNV-1a of each file's name and text, added up, since files come in no order.
+static int hash_header(const char* path, const struct stat* facts, int kind, struct FTW* place) {
+  (void)facts, (void)place;
+  if (kind != FTW_F) return 0;
+  size_t size;
+  unsigned char* text = read_file(path, &size);
+  unsigned long long hash = 0xcbf29ce484222325;
+  for (const char* letter = path; *letter; ++letter) hash = (hash ^ (unsigned char)*letter) * 0x100000001b3;
+  for (size_t at = 0; at < size; ++at) hash = (hash ^ text[at]) * 0x100000001b3;
+  headers_hash += hash;
+  free(text);
+  return 0;
+}
+
+const char* with_headers(const char* folder, const char* options) {
+  static char* text;
+  headers_hash = 0;
+  if (nftw(folder, hash_header, 16, 0) != 0) stop(EXIT_TROUBLE, "cannot open %s", folder);
+  const size_t size = strlen(folder) + strlen(options) + 64;
+  free(text);
+  text = allocate(size);
+  snprintf(text, size, "-I %s -DHEADERS_%016llx%s%s", folder, headers_hash, *options ? " " : "", options);
+  return text;
 }
 
 static void require_built(cl_program program, cl_int status, const char* call) {

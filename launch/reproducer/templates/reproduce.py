@@ -1,3 +1,4 @@
+import hashlib
 import os
 import pathlib
 import sys
@@ -136,6 +137,14 @@ def program_from_binary(path: str) -> Any:
 def specialize(program: Any, constant: int, value: bytes) -> None:
     # The public wrapper does not pass this call on.
     program._get_prg().set_specialization_constant(constant, value)
+
+
+def with_headers(folder: str, options: str) -> str:
+    """Some drivers' caches go by the source and the options alone, so a macro changes whenever a header does."""
+    if not os.path.isdir(folder):
+        stop(EXIT_TROUBLE, f"cannot open {folder}")
+    headers = [(str(path), read_file(str(path))) for path in sorted(pathlib.Path(folder).rglob("*")) if path.is_file()]
+    return f"-I {folder} -DHEADERS_{hashlib.sha256(repr(headers).encode()).hexdigest()[:16]} {options}".rstrip()
 
 
 def build_program(program: Any, options: str) -> None:

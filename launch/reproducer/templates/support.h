@@ -30,6 +30,9 @@ cl_program program_from_source(const char* path);
 cl_program program_from_spirv(const char* path);
 cl_program program_from_binary(const char* path);
 void specialize(cl_program program, cl_uint id, size_t size, const void* value);
+// `options` with an -I for the folder, and a macro that changes whenever a header in it does: some drivers'
+// caches go by the source and the options alone. It lasts until the next call.
+const char* with_headers(const char* folder, const char* options);
 void build_program(cl_program program, const char* options);
 void compile_program(cl_program program, const char* options);
 cl_program link_programs(cl_uint count, const cl_program* programs, const char* options);

@@ -3,7 +3,6 @@
 #include <array>
 #include <random>
 
-#include "launch/change/build_options.hpp"
 #include "replay/bench/speed.hpp"
 #include "replay/tune/search_space.hpp"
 #include "replay/worker/relocation.hpp"
@@ -12,25 +11,6 @@ namespace clc::replay {
 namespace {
 
 using testing::ElementsAre;
-
-TEST(BuildOptions, AnotherVendorGetsOnlyWhatOpenClSpecifies) {
-  const char* captured = R"(-I /a/b -D X="a b" -cl-nv-verbose -mllvm -O3 -cl-std=CL1.2 -save-temps dir -w)";
-  const BuildOptions options = replay_options(captured, "", true);
-  EXPECT_EQ(options.text, R"(-D X="a b" -cl-std=CL1.2 -w)");
-  EXPECT_THAT(options.dropped, ElementsAre("-cl-nv-verbose", "-mllvm", "-O3", "-save-temps dir"));
-  EXPECT_EQ(replay_options("-Iinc -cl-nv-verbose", "", false).text, "-cl-nv-verbose");
-  EXPECT_EQ(replay_options("-x spir -spir-std=1.2 -x other", "", true).text, "-x spir -spir-std=1.2");
-  EXPECT_EQ(replay_options(R"(-DDIR=a\ -cl-nv-verbose)", "", true).text, R"(-DDIR=a\)");
-}
-
-TEST(BuildOptions, AnAppendedDefinitionReplacesTheCapturedOne) {
-  EXPECT_EQ(replay_options("-D N=1 -DNN=2 -DM", "-DN=3 -D M=4", false).text, "-DNN=2 -DN=3 -D M=4");
-  SourceFile file{.text = "#define N 1\n # define\tN \\\n2\n#define NN N\n#include X",
-                  .includes = {{40, 10, 1}}};
-  yield_to_options(file, "-DN=3");
-  EXPECT_EQ(file.text, "#define replaced_N 1\n # define\treplaced_N \\\n2\n#define NN N\n#include X");
-  EXPECT_EQ(file.includes[0].offset, 40 + 18);
-}
 
 TEST(Relocation, MovesOnlyWordsThatPointIntoAnAllocationOrJustPastIt) {
   Relocation relocation;

@@ -1,0 +1,6 @@
+add_library(caching MODULE driver.cpp)
+set_target_properties(caching PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_compile_options(caching PRIVATE -O0)
+target_link_libraries(caching PRIVATE wrapped_driver)
+target_link_options(caching PRIVATE -Wl,-Bsymbolic -Wl,-z,nodelete -Wl,--exclude-libs,ALL)
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/tests/caching.icd CONTENT "$<TARGET_FILE:caching>\n")
