@@ -1,5 +1,7 @@
 #include "python/request_keywords.hpp"
 
+#include "frontend/frontend.hpp"
+
 namespace clc::python {
 namespace {
 
@@ -105,7 +107,7 @@ replay::Request request_in(const Keywords& given, std::string_view own) {
   // Workers outlive a call, and a header may be edited before the next.
   static uint64_t editions = 0;
   replay::Variant& change = request.change;
-  if ((request.source.text + change.options).find("include") != std::string::npos ||
+  if (frontend::may_include(request.source.text, change.options) ||
       change.options.find("-I") != std::string::npos || change.options.find("-imacros") != std::string::npos)
     change.edition = ++editions;
   return request;

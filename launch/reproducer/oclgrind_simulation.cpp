@@ -6,6 +6,7 @@
 #include "common/values/values.hpp"
 #include "frontend/text/directives.hpp"
 #include "frontend/text/options.hpp"
+#include "launch/change/passed_options.hpp"
 #include "launch/reproducer/writers.hpp"
 
 namespace clc::reproducer {
@@ -69,7 +70,8 @@ std::string simulated_source(const LaunchPlan& plan, const format::Program& prog
 
 std::string simulator_command(const format::Program& program) {
   std::vector<std::string> options;
-  for (const frontend::BuildOption& option : frontend::parse_options(program.build.options)) {
+  for (const frontend::BuildOption& option :
+       frontend::parse_options(passed_options(program.build.options, quirks_of(program)).text)) {
     if (option.flag == "-cl-std=" || option.flag == "-cl-single-precision-constant" ||
         option.flag == "-cl-fast-relaxed-math") {
       // Oclgrind 21.10 cannot build anything as OpenCL C 3.0.
@@ -151,6 +153,9 @@ void write_oclgrind_simulation(const LaunchPlan& plan, OutputFolder& folder) {
   const std::string unverified = plan.why_unverifiable();
   std::string text;
   for (const std::string& line : plan.description()) text += "# " + line + "\n";
+  if (const std::string dropped = passed_options(program.build.options, quirks_of(program)).remark();
+      !dropped.empty())
+    text += "# " + comment_text(dropped) + "\n";
   text += fmt::format("#\n#   {}\n#\n# {}\n\n", simulator_command(program),
                       unverified.empty()
                           ? "Run it in this folder. It prints the buffers that the launch changed, "

@@ -4,7 +4,7 @@
 
 #include "common/base/one_of.hpp"
 #include "common/base/text.hpp"
-#include "frontend/text/directives.hpp"
+#include "frontend/outlines.hpp"
 #include "replay/plan/source_text.hpp"
 
 namespace clc::replay {

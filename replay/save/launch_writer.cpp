@@ -1,6 +1,7 @@
 #include "replay/save/launch_writer.hpp"
 
 #include "frontend/text/options.hpp"
+#include "launch/change/added_macros.hpp"
 #include "launch/change/build_options.hpp"
 #include "replay/engine/linked_parts.hpp"
 
@@ -67,11 +68,8 @@ Id LaunchWriter::add_program(CaptureTypes& types, const format::Program& program
   }
   if (!options.empty() && build.origin != Origin::Binary)
     build.options =
-        replay_options(build.options, frontend::without_include_options(options), false, quirks_of(program))
-            .text;
-  for (SourceFile& file : files) {
-    if (build.origin == Origin::Source) yield_to_options(file, options);
-  }
+        with_added_options(build.options, frontend::without_include_options(options), quirks_of(program));
+  if (build.origin == Origin::Source) yield_to_options(files, options);
   return add_build(program, std::move(build), files);
 }
 
