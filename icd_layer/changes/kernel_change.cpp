@@ -3,6 +3,7 @@
 #include "common/base/text.hpp"
 #include "format/schema/program_key.hpp"
 #include "frontend/text/options.hpp"
+#include "launch/change/added_macros.hpp"
 #include "launch/change/source_edit.hpp"
 
 namespace clc::layer {
@@ -15,6 +16,22 @@ struct ReplacedPrograms {
   std::mutex mutex;
   std::map<const Change*, std::shared_ptr<const Recipe>> first;
 };
+
+// For each --options, the macros that it defines and that no program has read yet.
+struct UnreadMacros {
+  std::mutex mutex;
+  std::map<const Change*, std::set<std::string>> so_far;
+};
+
+// Its macros may be meant for several programs. It is in effect once each has been read by one.
+std::string notice_of_options(const Change& change, const SubstituteProgram& substitute) {
+  auto& macros = per_process<UnreadMacros>();
+  const std::lock_guard lock(macros.mutex);
+  auto& unread = macros.so_far.try_emplace(&change, frontend::macros_defined_by(change.text)).first->second;
+  keep_common(unread, substitute.unread_macros);
+  if (unread.empty()) return change.subject() + format::kChangeInEffect;
+  return fmt::format("{}no program so far reads the macro {}", change.subject(), *unread.begin());
+}
 
 bool is_in_program(const Change& change, const Build& build) {
   return change.target.program.empty() || is_named_by(change.target, build);
@@ -113,7 +130,9 @@ cl_kernel KernelChange::make_substitute() {
     }
     if (kernel == nullptr && !changes.empty()) kernel = create(*changes[0]);
     if (kernel == nullptr && !changes.empty()) fail("the changed program has no such kernel");
-    for (const Change* each : changes) notices_.push_back(each->subject() + format::kChangeInEffect);
+    for (const Change* each : changes)
+      notices_.push_back(
+          notice_of_options(*each, *substitute_for(api_, context, *program_, *build_, wanted)));
     if (kernel != nullptr) code_change_ = wanted.replacement != nullptr ? wanted.replacement : changes[0];
     return kernel;
   } catch (const Error& error) {

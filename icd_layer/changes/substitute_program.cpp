@@ -4,6 +4,7 @@
 #include "format/schema/program_key.hpp"
 #include "frontend/text/listing.hpp"
 #include "frontend/text/options.hpp"
+#include "launch/change/added_macros.hpp"
 #include "launch/change/build_options.hpp"
 #include "launch/change/source_edit.hpp"
 
@@ -37,7 +38,9 @@ class SubstituteBuilder {
   };
 
   SubstituteBuilder(const Api& api, cl_context context, const ProgramChange& change)
-      : api_(api), context_(context), change_(change) {}
+      : unread(frontend::macros_defined_by(change.options)), api_(api), context_(context), change_(change) {}
+
+  std::set<std::string> unread;  // of the macros that the change defines
 
   Made make(const Build& original, const SourceEdit* edit, bool is_executable) {
     const auto program = std::make_shared<Program>();
@@ -61,8 +64,7 @@ class SubstituteBuilder {
   }
 
  private:
-  void describe(const Build& original, const SourceEdit* edit, Program& program,
-                BuildRequest& request) const {
+  void describe(const Build& original, const SourceEdit* edit, Program& program, BuildRequest& request) {
     const Recipe& recipe = *original.recipe;
     const std::string module = edit != nullptr ? module_in(*edit) : "";
     program.origin = !module.empty() ? Origin::Il : edit != nullptr ? Origin::Source : original.origin;
@@ -72,9 +74,8 @@ class SubstituteBuilder {
       return;
     }
     const Device& device = device_of(api_, request.devices.front());
-    request.options = replay_options(request.options, frontend::without_include_options(change_.options),
-                                     false, device.quirks)
-                          .text;
+    request.options = with_added_options(request.options, frontend::without_include_options(change_.options),
+                                         device.quirks);
     if (program.origin == Origin::Il) {
       program.text = module.empty() ? recipe.files.at(0).text : module;
       program.specializations = recipe.specializations;
@@ -86,7 +87,11 @@ class SubstituteBuilder {
         edit == nullptr ? recipe.files
                         : tree_of_edit(*edit, original.origin == Origin::Source ? recipe.files : SourceTree(),
                                        with_folders, device.record.macros);
-    for (SourceFile& file : tree) yield_to_options(file, change_.options);
+    if (edit == nullptr) add_found_headers(tree, "", change_.options, device.record.macros);
+    keep_common(unread,
+                unread_macros(tree, frontend::in_common_spelling(recipe.request.options, device.quirks),
+                              change_.options, device.record.macros));
+    yield_to_options(tree, change_.options);
     program.text = tree.size() > 1 ? frontend::flatten(tree) : tree.at(0).text;
   }
 
@@ -204,9 +209,10 @@ SubstituteProgram build_substitute(const Api& api, cl_context context, const Bui
   frontend::ProgramTypes original_types = types_of_build(api, build);
   if (!original_types.program_variables.empty())
     fail("its program has program-scope variables, which a second build of it would not share");
-  const SubstituteBuilder::Made made =
-      SubstituteBuilder(api, context, change).make(build, edit ? &*edit : nullptr, true);
-  return {made.handle, "", types_of_build(api, *made.build), std::move(original_types)};
+  SubstituteBuilder builder(api, context, change);
+  const SubstituteBuilder::Made made = builder.make(build, edit ? &*edit : nullptr, true);
+  return {made.handle, "", types_of_build(api, *made.build), std::move(original_types),
+          std::move(builder.unread)};
 } catch (const Error& error) {
   return {.problem = error.what()};
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "frontend/frontend.hpp"
 #include "icd_layer/objects/program.hpp"
 
@@ -13,6 +15,7 @@ struct SubstituteProgram {
   // As far as the front end can tell.
   frontend::ProgramTypes types;
   frontend::ProgramTypes original_types;
+  std::set<std::string> unread_macros;  // of those that the change defines
 };
 
 struct ProgramChange {
