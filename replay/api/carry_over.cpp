@@ -4,6 +4,7 @@
 
 #include "common/base/text.hpp"
 #include "frontend/text/options.hpp"
+#include "launch/captured_macros.hpp"
 #include "launch/change/build_options.hpp"
 
 namespace clc::replay {
@@ -59,8 +60,11 @@ class CommandWriter {
           program.build.origin != format::Origin::Binary && frontend::has_option(program.build.options, "-D");
       note_unverified_kernels_of(program);
     }
-    if (!variant.options.empty())
-      add_flag("--options", (uses_.size() > 1 ? target + "=" : "") + variant.options);
+    // They may have been meant for several programs, and one that this program never reads would not apply.
+    const std::string options = without_macros(
+        variant.options,
+        unread_macros(capture_, program, variant.new_source ? &request_.source : nullptr, variant.options));
+    if (!options.empty()) add_flag("--options", (uses_.size() > 1 ? target + "=" : "") + options);
     if (variant.driver_picks_local || !variant.local.empty())
       add_flag("--local", target + "=" + format_work_size(variant.local));
     if (!variant.global.empty()) add_flag("--global", target + "=" + format_work_size(variant.global));

@@ -73,6 +73,16 @@ struct NoEffect {
   }
 };
 
+// Of those that --options defines.
+struct UnreadMacro {
+  static constexpr Bearing kBearing = kVoidsPass;
+  std::string name;
+  std::string text(Reason) const {
+    return fmt::format("-D{} was not applied: the source of the selected kernels never reads that macro",
+                       name);
+  }
+};
+
 struct PassesOnlyAlone {
   static constexpr Bearing kBearing = kVoidsPass;
   std::string earlier_death;
@@ -216,6 +226,6 @@ using Caveat =
     std::variant<NothingToCompare, NothingExpected, NoReferenceResult, AllIgnored, ChangesNothing, NoEffect,
                  PassesOnlyAlone, BoundsUnknown, NoSamples, DroppedWork, Doubted, OtherArgument, LackedState,
                  AddressInResult, Unsteady, DriverChoseGroup, OriginalMismatches, UnlikeOriginal,
-                 RoundingUnmeasured, HeadersMissing, OnRepeat, InLaunch, Elsewhere>;
+                 RoundingUnmeasured, HeadersMissing, OnRepeat, InLaunch, Elsewhere, UnreadMacro>;
 
 }  // namespace clc::replay

@@ -16,6 +16,10 @@ class Verifier {
       return judge(workload, request_.change, dump_folder(workload));
     });
     if (evidence.status() == Status::kMismatch) remark_on_mismatch(workload, evidence);
+    if (evidence.passed()) {
+      if (!unread_macros_) unread_macros_ = macros_unread_by(survey_.plan, request_.change.options);
+      if (!unread_macros_->empty()) evidence.add(UnreadMacro{*unread_macros_->begin()});
+    }
     if (!request_.changes_launches() || !evidence.passed() || !replayer_.judges_by_capture()) return evidence;
     for (const auto& [kernel, launch] : workload.kernels()) {
       if (workload.changes(kernel) && !effects_.shows(kernel) && !leaves_as_captured(replayer_, launch))
@@ -86,6 +90,7 @@ class Verifier {
   Replayer& replayer_ = survey_.replayer;
   const Request& request_ = replayer_.request;
   Effects effects_{survey_};
+  std::optional<std::set<std::string>> unread_macros_;
 };
 
 }  // namespace

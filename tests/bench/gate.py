@@ -53,7 +53,7 @@ def main():
             race = ["--baseline", "usual", "--max-slowdown", "10"]
             false_races += replay("again", *race)[1]["baseline"]["verdict"] != "no measurable difference"
             caught_races += replay("heavier", *race)[0].returncode == 1
-            change = replay("usual", "--options=-DUNUSED")[1]["change"]
+            change = replay("usual", "--options=-w")[1]["change"]
             false_edits += change["verdict"] != "no measurable difference"
             caught_edits += replay("usual", "--options=-DSTEPS=500")[1]["change"]["verdict"] == "slower"
 

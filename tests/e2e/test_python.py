@@ -256,7 +256,7 @@ def test_a_benchmark_has_times_and_a_verdict(add):
     plain = add.benchmark(repeat=7)
     assert (plain.status, plain.samples, plain.ratio) == ("exact", 7, None)
     assert 0 < plain.ci_low_ns <= plain.median_ns <= plain.ci_high_ns
-    changed = add.benchmark(options="-DTILE=8", args={"a": A + 1}, repeat=7)
+    changed = add.benchmark(options="-w", args={"a": A + 1}, repeat=7)
     assert changed.status == "unverified" and changed.ratio > 0
 
 
