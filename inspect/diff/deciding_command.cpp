@@ -1,11 +1,37 @@
 #include "inspect/diff/deciding_command.hpp"
 
+#include "common/base/error.hpp"
 #include "common/base/text.hpp"
 #include "frontend/text/options.hpp"
 #include "launch/blame.hpp"
 #include "launch/capture_types.hpp"
+#include "launch/captured_macros.hpp"
+#include "launch/change/build_options.hpp"
+#include "launch/change/passed_options.hpp"
 
 namespace clc::inspect {
+namespace {
+
+// As --options they count as the user's own, so they are checked here. Its macros go ahead of b's source.
+PassedOptions options_to_suggest(const Capture& b, const BuildChange& change) {
+  PassedOptions passed = passed_options(change.b->build.options, quirks_of(*change.b));
+  // The replay still has a's definitions of those.
+  std::string cleared;
+  const std::set<std::string> left = frontend::macros_defined_by(passed.text);
+  for (const std::string& name : frontend::macros_defined_by(change.b->build.options)) {
+    if (!left.contains(name)) cleared += "#undef " + name + "\n";
+  }
+  passed.macros.insert(0, cleared);
+  try {
+    std::string probed;
+    for (const std::string& name : left) probed += " -D" + name + "=";
+    passed.text = without_macros(passed.text, unread_macros(b, *change.b, nullptr, probed));
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): clreplay will say what it lacks
+  }
+  return passed;
+}
+
+}  // namespace
 
 std::string deciding_command(const Capture& a, format::LaunchRef a_launch, const Capture& b,
                              format::LaunchRef b_launch, const BuildChange* change) {
@@ -21,12 +47,10 @@ std::string deciding_command(const Capture& a, format::LaunchRef a_launch, const
   if (local != a_launch.launch->site->local)
     replay.insert(replay.end(), {"--local", format_work_size(local)});
   if (change == nullptr) return shell_command(replay);
-  if (!change->options_added.empty()) {
-    const std::string options =
-        frontend::without_include_options(change->b->build.options, quirks_of(*change->b));
-    replay.push_back("--options=" + options);
-  }
-  if (change->files.empty() || change->b->build.origin != format::Origin::Source)
+  const PassedOptions options =
+      change->options_added.empty() ? PassedOptions() : options_to_suggest(b, *change);
+  if (!options.text.empty()) replay.push_back("--options=" + options.text);
+  if ((change->files.empty() && options.macros.empty()) || change->b->build.origin != format::Origin::Source)
     return shell_command(replay);
   Words source{"clinspect",
                "source",
@@ -37,7 +61,10 @@ std::string deciding_command(const Capture& a, format::LaunchRef a_launch, const
                std::to_string(b_launch.launch->number)};
   add_process_flag(source, b, *b_launch.process);
   replay.insert(replay.end(), {"--source", "b.cl"});
-  return shell_command(source) + " > b.cl && " + shell_command(replay);
+  std::string text = shell_command(source);
+  if (!options.macros.empty())
+    text = fmt::format("{{ printf '%s\\n' {}; {}; }}", shell_command(split(options.macros, '\n')), text);
+  return text + " > b.cl && " + shell_command(replay);
 }
 
 }  // namespace clc::inspect
