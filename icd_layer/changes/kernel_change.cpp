@@ -30,7 +30,8 @@ std::string notice_of_options(const Change& change, const SubstituteProgram& sub
   auto& unread = macros.so_far.try_emplace(&change, frontend::macros_defined_by(change.text)).first->second;
   keep_common(unread, substitute.unread_macros);
   if (unread.empty()) return change.subject() + format::kChangeInEffect;
-  return fmt::format("{}no program so far reads the macro {}", change.subject(), *unread.begin());
+  return fmt::format("{}no effect on a program that never reads the macro {}", change.subject(),
+                     *unread.begin());
 }
 
 bool is_in_program(const Change& change, const Build& build) {
