@@ -8,7 +8,8 @@
 namespace clc {
 
 // An #include directive: the bytes from its '#' to the end of its operand, and the file it resolved to.
-// It can also be a __has_include(...) that found the file, or for the option -include, no bytes at all.
+// Those of an #import begin at that word. It can also be a __has_include(...) that found the file, or for the
+// option -include, no bytes at all.
 struct Include {
   uint32_t offset = 0;
   uint32_t length = 0;

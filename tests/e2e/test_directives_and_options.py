@@ -102,6 +102,19 @@ def test_macros_may_be_meant_for_different_programs(tmp_path):
     assert replayed_numbers(tmp_path, "--options=-DA=1 -DB_1=2", status=0) == [1, 2]
 
 
+def test_an_idle_kernel_counts_as_unedited_only_if_no_macro_may_lead_to_the_edit(tmp_path):
+    functions = "int more(void) { return 0; }\n"
+    programs = [(functions + "#define GAIN x[0] // ##", ""),
+                (functions + "#define CALL(a, b) a %:%: b()\n#define GAIN x[0] + CALL(mo, re)", ""),
+                (functions, "-DGAIN=x[0]+more()")]
+    capture(tmp_path, programs)
+    for launch, (head, _) in enumerate(programs):
+        edit = head.replace("return 0", "return 1 - 1") + "\nkernel void k(global int* x) { x[0] = GAIN; }\n"
+        write(tmp_path, {"edit.cl": edit})
+        assert harness.statuses(tmp_path / "capture", "--launches", launch, "--source", tmp_path / "edit.cl",
+                                env=simulator(), status=None) == ["unverified" if launch else "exact"]
+
+
 def test_without_the_front_end_a_macro_is_refused_and_a_plain_replay_works(plain, tmp_path):
     for part in "bin/clreplay", "libexec/clcapture/clreplay-worker":
         (tmp_path / part).parent.mkdir(parents=True)
