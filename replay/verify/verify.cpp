@@ -17,6 +17,10 @@ class Verifier {
     });
     if (evidence.status() == Status::kMismatch && evidence.find<UsesOldContents>() == nullptr)
       remark_on_mismatch(workload, evidence);
+    if (evidence.passed()) {
+      if (!unread_macros_) unread_macros_ = macros_unread_by(survey_.plan, request_.change.options);
+      if (!unread_macros_->empty()) evidence.add(UnreadMacro{*unread_macros_->begin()});
+    }
     return evidence;
   }
 
@@ -92,6 +96,7 @@ class Verifier {
   Replayer& replayer_ = survey_.replayer;
   const Request& request_ = replayer_.request;
   Effects effects_{survey_};
+  std::optional<std::set<std::string>> unread_macros_;
 };
 
 }  // namespace

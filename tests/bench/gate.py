@@ -60,7 +60,7 @@ def main():
             false_races += same == 1
             caught_races += heavier == 1
             undecided_races += (same == 3) + (heavier == 3)
-            change = replay("usual", "--options=-DUNUSED")[1]["change"]
+            change = replay("usual", "--options=-w")[1]["change"]
             false_edits += change["verdict"] == "slower"
             caught_edits += replay("usual", "--options=-DSTEPS=500")[1]["change"]["verdict"] == "slower"
 
