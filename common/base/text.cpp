@@ -48,6 +48,29 @@ std::string escape_controls(std::string_view text, std::string_view kept) {
   return result;
 }
 
+// Spells a word that shell_quote has put in quotes with printf, since dash lacks $'...'.
+std::string with_escapes(std::string_view quoted) {
+  if (printable(quoted) == quoted) return std::string(quoted);
+  // A substitution drops the line breaks at its end. One is what IFS holds behind its space and its tab.
+  std::string ending;
+  for (quoted.remove_suffix(1); quoted.ends_with('\n'); quoted.remove_suffix(1)) ending += "${IFS#??}";
+  std::string escaped;
+  for (bool is_in_quotes = false; !quoted.empty();) {
+    const bool is_apostrophe = !is_in_quotes && quoted.starts_with("\\'");
+    const std::string_view character = quoted.substr(0, is_apostrophe ? 2 : character_size(quoted));
+    quoted.remove_prefix(character.size());
+    is_in_quotes = is_in_quotes != (character == "'");
+    if (character == "\n" || character == "\\") {
+      escaped += character == "\n" ? "\\n" : "\\\\";
+    } else if (printable(character) == character) {
+      escaped += character;
+    } else {
+      for (const unsigned char byte : character) escaped += fmt::format("\\0{:03o}", byte);
+    }
+  }
+  return fmt::format("\"$(printf %b {}'){}\"", escaped, ending);
+}
+
 }  // namespace
 
 std::string format_count(uint64_t count) {
@@ -162,6 +185,24 @@ std::string shell_command(std::span<const std::string> words) {
   std::vector<std::string> quoted;
   for (const std::string& word : words) quoted.push_back(shell_quote(word));
   return join(quoted, " ");
+}
+
+std::string printable_command(std::string_view command) {
+  constexpr std::string_view kApostrophe = "'\\''";
+  std::string line;
+  for (size_t open = 0; (open = command.find('\'')) != std::string_view::npos;) {
+    size_t close = command.find('\'', open + 1);
+    while (close != std::string_view::npos && command.substr(close).starts_with(kApostrophe))
+      close = command.find('\'', close + kApostrophe.size());
+    if (close == std::string_view::npos) break;
+    line += printable(command.substr(0, open)) + with_escapes(command.substr(open, close + 1 - open));
+    command.remove_prefix(close + 1);
+  }
+  return line + printable(command);
+}
+
+std::string shell_path(const std::string& path) {
+  return printable_command(shell_quote(path.starts_with('-') ? "./" + path : path));
 }
 
 std::string demangle(const std::string& name) {

@@ -34,6 +34,10 @@ std::string printable_lines(std::string_view text);
 // One word for a POSIX shell.
 std::string shell_quote(std::string_view word);
 std::string shell_command(std::span<const std::string> words);
+// A command of such words for a screen: one line with no control character, which a shell reads the same.
+std::string printable_command(std::string_view command);
+// A file or a folder as a word of a printable command, where no tool takes it for a flag.
+std::string shell_path(const std::string& path);
 
 // A C++ symbol as its source wrote it; any other name as it is.
 std::string demangle(const std::string& name);
