@@ -111,7 +111,8 @@ struct Program {
   const Program* traced = nullptr;
   std::string key;  // as program_key has it
 
-  std::string id() const { return program_id(key); }
+  // A traced binary is the program that it came from.
+  std::string id() const { return program_id(portable().key); }
   // What to build, in order to run it on any device.
   const Program& portable() const { return traced != nullptr ? *traced : *this; }
 };
