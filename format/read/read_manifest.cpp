@@ -55,6 +55,8 @@ Manifest read_manifest(const fs::path& folder) {
     json.at("job").get_to(manifest.job);
     json.at("command").get_to(manifest.command);
     json.at("options").get_to(manifest.options);
+    manifest.directory = json.value("directory", "");
+    manifest.starter = json.value("starter", manifest.starter);
     return manifest;
   } catch (const Json::exception& error) {
     fail("{} is unreadable: {}", path.string(), error.what());

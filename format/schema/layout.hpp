@@ -18,6 +18,7 @@ constexpr const char* kLanesFile = "lanes";
 constexpr const char* kChunksFile = "chunks";
 constexpr const char* kListedFile = "listed";      // bytes of its journal that count towards --max-size
 constexpr const char* kTriggersFile = "triggers";  // a byte for each call of clcapture trigger
+constexpr const char* kRunningFolder = "running";  // an entry for each rank whose launcher has not ended
 
 constexpr std::string_view kJournalMagic = "CLCJRNL1";
 

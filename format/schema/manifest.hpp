@@ -26,6 +26,7 @@ constexpr std::array<std::string_view, 4> kKnownNeeds{kNeedsTriggers, kNeedsChai
 inline constexpr std::array kChangeFlags{"replace", "options", "local", "global"};
 constexpr const char* kChangeInEffect = "in effect";
 constexpr const char* kChangeNotApplied = "not applied";
+constexpr const char* kChangeOutranked = "a later flag takes its place";  // the one reason that is no fault
 inline std::string change_subject(const std::string& flag, const std::string& line) {
   return "--" + flag + " " + line + ": ";
 }
@@ -38,6 +39,9 @@ struct Manifest {
   std::string job;
   std::vector<std::string> command;            // empty without the launcher
   std::map<std::string, std::string> options;  // by flag name, without dashes; only those given
+  // These go with the command.
+  std::string directory;
+  std::vector<std::string> starter;  // what stood in front of the launcher, such as mpirun and its flags
 };
 
 // failure.json: how the application ended, if its launcher saw it fail. Of several ranks, the first to tell.

@@ -25,11 +25,13 @@ bool create_capture(const fs::path& folder, const Manifest& manifest) {
   Json format = {{"major", manifest.needs.empty() ? kMajorVersion : kMajorVersionWithNeeds},
                  {"minor", manifest.minor}};
   if (!manifest.needs.empty()) format["needs"] = manifest.needs;
-  const Json json = {{"format", format},
-                     {"tool_version", version()},
-                     {"job", manifest.job},
-                     {"command", manifest.command},
-                     {"options", manifest.options}};
+  Json json = {{"format", format},
+               {"tool_version", version()},
+               {"job", manifest.job},
+               {"command", manifest.command},
+               {"options", manifest.options}};
+  if (!manifest.command.empty())
+    json.update({{"directory", manifest.directory}, {"starter", manifest.starter}});
   return publish_file(folder / kManifestFile, json_text(json) + "\n");
 }
 
@@ -57,7 +59,9 @@ void remove_capture(const fs::path& folder, bool keeps_folder) {
 }
 
 void withdraw_empty_capture(const fs::path& folder) {
-  if (!fs::exists(folder / kProcessesFolder)) fs::remove(folder / kManifestFile);
+  if (fs::exists(folder / kProcessesFolder)) return;
+  fs::remove_all(folder / kProgramsFolder);
+  fs::remove(folder / kManifestFile);
 }
 
 }  // namespace clc::format

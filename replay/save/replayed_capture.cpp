@@ -224,8 +224,11 @@ class ReplayedProcess {
 SaveOutcome save_replays(Replayer& replayer, std::span<const Workload> workloads, const Variant& variant,
                          const Save& job, const Target& device, const fs::path& folder) {
   const format::Capture& capture = replayer.capture;
-  format::Manifest manifest{
-      .needs = {format::kNeedsCuts}, .command = capture.manifest().command, .options = {{"snapshot", "all"}}};
+  format::Manifest manifest{.needs = {format::kNeedsCuts},
+                            .command = capture.manifest().command,
+                            .options = {{"snapshot", "all"}},
+                            .directory = capture.manifest().directory,
+                            .starter = capture.manifest().starter};
 
   const bool was_there = fs::exists(folder);
   if (!format::create_capture(folder, manifest))
