@@ -6,6 +6,7 @@
 #include <chrono>
 #include <climits>
 #include <csignal>
+#include <fstream>
 
 #include "common/base/job.hpp"
 #include "common/base/text.hpp"
@@ -100,7 +101,9 @@ format::ProcessInfo Recorder::describe_process() const {
   std::array<char, HOST_NAME_MAX + 1> host{};
   gethostname(host.data(), HOST_NAME_MAX);
   info.host = host.data();
-  info.command = split(read_file("/proc/self/cmdline"), '\0');
+  // An argument may be empty.
+  std::ifstream words("/proc/self/cmdline");
+  for (std::string word; std::getline(words, word, '\0');) info.command.push_back(word);
   std::error_code deleted;
   info.directory = fs::current_path(deleted);
   info.start_unix_ns = start_unix_ns_;
