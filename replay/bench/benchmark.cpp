@@ -4,6 +4,7 @@
 #include <set>
 #include <thread>
 
+#include "launch/unapplied_changes.hpp"
 #include "replay/bench/baseline.hpp"
 #include "replay/bench/operation_counts.hpp"
 #include "replay/plan/typical_launch.hpp"
@@ -207,7 +208,12 @@ Conductor prepare(const Bench& /*study*/, const Plan& plan) {
   const Gate* const gate = plan.request.find<Gate>();
   const auto baseline =
       gate != nullptr && !gate->baseline.empty() ? std::make_shared<Baseline>(gate->baseline, plan) : nullptr;
-  return {[baseline](Survey& survey) { run_benchmarks(survey, baseline.get()); }};
+  const auto note_unapplied_changes = [baseline](std::deque<Survey>& surveys) {
+    if (!baseline || !baseline->capture || surveys.empty()) return;
+    for (const std::string& line : unapplied_changes(*baseline->capture))
+      surveys.front().report.unchecked.push_back("the baseline: " + line);
+  };
+  return {[baseline](Survey& survey) { run_benchmarks(survey, baseline.get()); }, note_unapplied_changes};
 }
 
 Conductor prepare(const Gate& study, const Plan& /*plan*/) {

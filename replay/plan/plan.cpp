@@ -8,6 +8,7 @@
 #include "common/base/text.hpp"
 #include "launch/captured_launch.hpp"
 #include "launch/change/build_options.hpp"
+#include "launch/unapplied_changes.hpp"
 #include "replay/plan/kernel_selection.hpp"
 
 namespace clc::replay {
@@ -45,6 +46,7 @@ class Planner {
   // No result can tell of snapshots that were chosen and lost, or of launches missing from the journal.
   void add_losses() {
     std::vector<std::string>& losses = plan_.losses;
+    std::ranges::move(unapplied_changes(plan_.capture), std::back_inserter(losses));
     for (const Gap& gap : plan_.gaps) {
       if (!gap.was_chosen) continue;
       losses.push_back(fmt::format("{} chosen for a snapshot, with none stored: {}",
@@ -57,8 +59,8 @@ class Planner {
       for (const std::string& line : process->unrecorded_launches())
         losses.push_back(fmt::format("process {}: {}", process->number, line));
       for (const format::Damage& damage : process->damage) {
-        losses.push_back(fmt::format("process {} is damaged: {}; clinspect check names the launches",
-                                     process->number, damage.what));
+        losses.push_back(fmt::format("process {} is damaged: {}; for the launches: clinspect check {}",
+                                     process->number, damage.what, shell_path(plan_.capture.folder())));
       }
     }
   }
@@ -184,7 +186,8 @@ Plan::Plan(const format::Capture& capture, const Request& request, Listener& lis
       kernels(selected_kernels(capture, request, is_of_chains, listener)) {
   Planner planner(*this);
   for (const auto& process : capture.processes()) planner.add_process(*process);
-  if (launches == 0) fail("no launch is selected; clinspect launches lists them");
+  if (launches == 0)
+    fail("no launch is selected; for all of them: clinspect launches {}", shell_path(capture.folder()));
   if (all_tasks.empty()) {
     fail("nothing to {}: no snapshot among {}: {}", is_of_chains ? "chain" : "replay",
          count_of(launches, "launch"), gaps[0].reason);
