@@ -79,6 +79,15 @@ std::map<size_t, Extract> choose_extracts(const Capture& capture, const Filter& 
       extract.stretches.back().second = process->place_after(launch->number);
     }
   }
+  // Only a process that is left out may tell what became of a change.
+  for (const auto& process : capture.processes()) {
+    const auto own = extracts.find(process->number);
+    for (const format::Notice& notice : process->notices) {
+      if (own != extracts.end()) own->second.notices.push_back(notice);
+      if (own == extracts.end() && !extracts.empty() && notice.text.starts_with("--"))
+        extracts.begin()->second.notices.push_back(notice);
+    }
+  }
   return extracts;
 }
 

@@ -14,6 +14,7 @@ struct Extract {
   std::set<Id> programs;
   // Binaries that some process loaded, by the build of this one that they came from.
   std::set<std::pair<Id, std::string>> binaries;
+  std::vector<format::Notice> notices;
 
   bool keeps(uint64_t place) const;
 };

@@ -169,7 +169,7 @@ class ExtractWriter {
     }
     for (const auto& [cause, count] : process_.unrecorded)
       out_.append(format::Unrecorded{{}, anonymous_ ? "the original capture says why" : cause, count});
-    for (const format::Notice& notice : process_.notices)
+    for (const format::Notice& notice : extract_.notices)
       out_.append(format::Notice{
           {}, anonymous_ ? "the original capture has a notice of something that it lacks" : notice.text});
     if (process_.ending != format::Ending::kDied || next != nullptr) out_.append(format::Exit{{}, end_ns});
