@@ -68,9 +68,14 @@ class RowMaker {
   BenchmarkRow row_of(const Benchmark& timed) const {
     const Group& group = *timed.task.group;
     const Measurement& measurement = timed.measurement;
-    BenchmarkRow row{
-        subject_of(timed.task), rivals_of(timed),     group.program,     time_row(measurement.series.back()),
-        measurement.host_clock, request_.timing.cold, measurement.bytes, group.launches};
+    BenchmarkRow row{subject_of(timed.task),
+                     rivals_of(timed),
+                     format::program_id(group.program),
+                     time_row(measurement.series.back()),
+                     measurement.host_clock,
+                     request_.timing.cold,
+                     measurement.bytes,
+                     group.launches};
     // As on replay, a few nanoseconds are a driver's placeholder and no kernel's time.
     if (const double captured = estimate_median(group.captured_ns).median; captured >= 10)
       row.captured_ns = std::llround(captured);

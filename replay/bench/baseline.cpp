@@ -123,7 +123,7 @@ bool Baseline::has_timed(const Group& group, uint64_t launch) const {
 std::optional<Pace> Baseline::find(const Task& task, const Target& target, Listener& listener) const {
   const Group& group = *task.group;
   const auto likeness = [&](const Entry& entry) {
-    return std::tuple(entry.device == target.info.name, entry.program == group.program,
+    return std::tuple(entry.device == target.info.name, format::is_id_of(group.program, entry.program),
                       entry.local == group.local, entry.launch == task.workload.first);
   };
   const Entry* best = nullptr;
