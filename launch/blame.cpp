@@ -1,35 +1,21 @@
 #include "launch/blame.hpp"
 
+#include "common/base/fmt.hpp"
 #include "common/base/one_of.hpp"
 #include "common/base/text.hpp"
+#include "launch/rerun.hpp"
 
 namespace clc {
 namespace {
 
 // Launches with a snapshot run one at a time, so only the one at fault stays unfinished.
-std::string rerun_command(const format::Capture& capture, const format::Process& process,
-                          const std::string& launches) {
-  const format::Manifest& manifest = capture.manifest();
-  const auto given = [&](const char* name) {
-    return manifest.options.contains(name) ? manifest.options.at(name) : "";
-  };
-  const std::string folder = (capture.folder() / "").parent_path().string() + "-crash";
-  std::vector<std::string> command{"clcapture", "run", "-o", folder, "--launches", launches};
-  if (process.info.rank >= 0) command.insert(command.end(), {"--ranks", std::to_string(process.info.rank)});
-  for (const char* name : {"via", "max-size"}) {
-    if (!given(name).empty()) command.insert(command.end(), {std::string("--") + name, given(name)});
-  }
-  if (process.info.poisoned) command.emplace_back("--poison");
-  if (is_one_of<std::string>(lowercase(trim(given("reject-binaries"))), {"1", "yes", "on", "true"}))
-    command.emplace_back("--reject-binaries");
-  for (const char* flag : format::kChangeFlags) {
-    for (const std::string& line : split(given(flag), '\n'))
-      command.insert(command.end(), {std::string("--") + flag, line});
-  }
-  command.emplace_back("--");
-  const auto& application = manifest.command.empty() ? process.info.command : manifest.command;
-  command.insert(command.end(), application.begin(), application.end());
-  return shell_command(command);
+std::string snapshot_command(const format::Capture& capture, const format::Process& process,
+                             const std::string& launches) {
+  const std::string suffix =
+      capture.processes().size() > 1 ? fmt::format("crash-p{}", process.number) : "crash";
+  Words flags{"-o", unused_folder(capture, suffix), "--launches", launches};
+  if (process.info.rank >= 0) flags.insert(flags.end(), {"--ranks", std::to_string(process.info.rank)});
+  return rerun_command(capture, flags, {}, &process);
 }
 
 // Ends are collected in batches, so a launch that is not known to have ended may well have.
@@ -51,7 +37,7 @@ Blame blame_of(const format::Capture& capture, const format::Process& process,
   };
   if (!std::ranges::all_of(unfinished, was_chosen)) {
     blame.aim = is_known ? "to snapshot it" : "to find out which";
-    blame.command = rerun_command(capture, process, range);
+    blame.command = snapshot_command(capture, process, range);
   } else if (first.snapshot != nullptr) {
     blame.aim = is_known ? "to replay it" : "to replay them";
     blame.command = replay_command(capture, process, range);
@@ -73,11 +59,17 @@ void add_process_flag(std::vector<std::string>& command, const format::Capture& 
     command.insert(command.end(), {"--process", std::to_string(process.number)});
 }
 
+std::string summary_command(const fs::path& folder) {
+  const bool is_taken = is_one_of<std::string>(folder, {"summary", "launches", "show", "source", "diff",
+                                                        "nonfinite", "export", "trim", "report", "check"});
+  return fmt::format("clinspect {}{}", is_taken ? "./" : "", shell_path(folder));
+}
+
 std::string replay_command(const format::Capture& capture, const format::Process& process,
                            const std::string& launches) {
-  std::vector<std::string> command{"clreplay", capture.folder(), "--launches", launches};
+  std::vector<std::string> command{"--launches", launches};
   add_process_flag(command, capture, process);
-  return shell_command(command);
+  return fmt::format("clreplay {} {}", shell_path(capture.folder()), shell_command(command));
 }
 
 std::vector<Blame> blame_unfinished_launches(const format::Capture& capture) {

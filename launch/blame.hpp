@@ -16,6 +16,9 @@ struct Blame {
 void add_process_flag(std::vector<std::string>& command, const format::Capture& capture,
                       const format::Process& process);
 
+// Plain "clinspect DIR", unless the folder's name could be that of one of its commands.
+std::string summary_command(const fs::path& folder);
+
 std::string replay_command(const format::Capture& capture, const format::Process& process,
                            const std::string& launches);
 

@@ -242,7 +242,7 @@ void print_report_text(const Report& report) {
   if (report.reduction) print_reduction(*report.reduction);
   for (const auto& [command, remarks] : report.carry_overs) {
     if (!command.empty())
-      fmt::print("\nTo run the application with this change:\n  {}\n", printable(command));
+      fmt::print("\nTo run the application with this change:\n  {}\n", printable_command(command));
     for (const std::string& remark : remarks)
       fmt::print("{}\n", styled(printable("Note: " + remark), Style::kWarning));
   }

@@ -41,10 +41,11 @@ void trace_binaries(const std::vector<std::unique_ptr<Process>>& processes) {
   }
 }
 
-void add_warnings(const Process& process, std::vector<std::string>& lines) {
+void add_warnings(const fs::path& folder, const Process& process, std::vector<std::string>& lines) {
   for (const Damage& damage : process.damage) {
-    lines.push_back(damage.what +
-                    (damage.launches.empty() ? "" : "; clinspect check names the launches affected"));
+    lines.push_back(damage.what + (damage.launches.empty() ? ""
+                                                           : "; for the launches affected: clinspect check " +
+                                                                 shell_path(folder)));
   }
   for (const Notice& notice : process.notices) lines.push_back(notice.text);
   std::ranges::move(process.unrecorded_launches(), std::back_inserter(lines));
@@ -115,8 +116,8 @@ LaunchRef Capture::find_launch(uint64_t launch, std::optional<uint64_t> process_
     fail("{} processes have a launch {}; choose one with --process N", found.size(), launch);
   if (!found.empty()) return found.front();
   if (std::ranges::any_of(processes_, [](const auto& each) { return !each->cuts.empty(); }))
-    fail("{} is trimmed, and has no launch {}; clinspect launches lists what it has", folder_.string(),
-         launch);
+    fail("{} is trimmed, and has no launch {}; for those that it has: clinspect launches {}",
+         folder_.string(), launch, shell_path(folder_));
   if (launch < most) fail("launch {} is lost: the journal is damaged", launch);
   fail("there is no launch {}: {} has {}, counted from 0", launch,
        named != nullptr ? fmt::format("process {}", named->number) : folder_.string(),
@@ -156,7 +157,7 @@ std::vector<std::string> Capture::warnings() const {
   std::map<std::string, size_t> places;
   for (const auto& process : processes_) {
     std::vector<std::string> lines;
-    add_warnings(*process, lines);
+    add_warnings(folder_, *process, lines);
     for (const std::string& line : lines) {
       const auto [place, is_new] = places.emplace(line, texts.size());
       if (is_new) texts.push_back({line, {}});

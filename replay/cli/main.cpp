@@ -48,7 +48,7 @@ class CommandLine {
     Console::clear_progress();
     if (request.results_folder.empty()) return print(report);
     console_.note(fmt::format("wrote {}; for the verdict: clreplay --merge {}",
-                              results_file(request).string(), shell_quote(request.results_folder.string())));
+                              results_file(request).string(), shell_path(request.results_folder)));
     return 0;
   }
 

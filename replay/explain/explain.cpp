@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/base/text.hpp"
 #include "replay/explain/culprit.hpp"
 #include "replay/explain/suspects.hpp"
 
@@ -29,7 +30,7 @@ std::string next_step_without_cause(Inquiry& inquiry) {
     return "only the order of the elements differs; if it does not matter, say so with the rule below";
   if (inquiry.replayer.engine.checker() == nullptr)
     return "install Oclgrind (Debian's oclgrind), and explain again";
-  return fmt::format("shrink it: --launches {} --reduce FOLDER", inquiry.selection);
+  return "shrink it: " + inquiry.how_to_shrink(inquiry.replayer.target, inquiry.replayer.reference);
 }
 
 Explanation without_cause(Inquiry& inquiry) {
@@ -50,7 +51,8 @@ Suspicion suspect_one_launch(Inquiry& of_chain) {
   }
   KernelHistory history;
   Inquiry inquiry(culprit->replayer, culprit->launch, culprit->failure, history);
-  inquiry.selection = of_chain.selection;
+  inquiry.named_capture = of_chain.named_capture;
+  inquiry.named_workload = of_chain.named_workload;
   Explanation found = explain(inquiry);
   found.culprit = culprit->launch.launch->number;
   found.evidence = fmt::format(
@@ -103,7 +105,8 @@ Explanation explain_with(KernelHistory& history, Replayer& replayer, const Workl
   Inquiry inquiry(replayer, workload, failure, history);
   return explain(inquiry);
 } catch (const format::Unreadable& damage) {
-  return {Cause::kUnknown, damage.what(), "clinspect check names what is damaged"};
+  return {Cause::kUnknown, damage.what(),
+          "see what is damaged: clinspect check " + shell_path(replayer.capture.folder())};
 }
 
 void explain_all(Survey& survey) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "common/base/text.hpp"
+#include "launch/blame.hpp"
+#include "launch/rerun.hpp"
 
 namespace clc::replay {
 namespace {
@@ -36,6 +38,20 @@ Inquiry::Inquiry(Replayer& replayer, const Workload& workload, Evidence failure,
       history(history),
       reader(*workload.process),
       captured(replayer.types, reader, workload.front()) {}
+
+std::string Inquiry::how_to_shrink(const Target& device, const Target* reference) const {
+  if (replayer.request.changes_launches()) return "--save the edit, and --reduce that capture";
+  Words flags{"--device", std::to_string(device.index)};
+  if (reference != nullptr) flags.insert(flags.end(), {"--reference", std::to_string(reference->index)});
+  if (named_workload.is_chain) flags.emplace_back("--chain");
+  add_process_flag(flags, *named_capture, *named_workload.process);
+  const Words equality = equality_flags(replayer.request.rules);
+  flags.insert(flags.end(), equality.begin(), equality.end());
+  flags.insert(flags.end(), {"--launches", named_workload.range(), "--reduce",
+                             unused_folder(*named_capture, "reduced-" + named_workload.range())});
+  return fmt::format("clreplay {} {}", shell_path(named_capture->folder()),
+                     printable_command(shell_command(flags)));
+}
 
 bool Inquiry::has_binary() const {
   return std::ranges::any_of(workload.kernels(), [this](const auto& kernel) {

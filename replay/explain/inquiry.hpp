@@ -53,12 +53,16 @@ class Inquiry {
   const std::string& code();
   // The captured device, if it is here beside the target and still computes the captured result.
   const Target* home();
+  // The command that reduces it on `device`.
+  std::string how_to_shrink(const Target& device, const Target* reference) const;
   // Whether some program cannot be built otherwise.
   bool has_binary() const;
 
   Replayer& replayer;
   const Workload workload;
-  std::string selection = workload.range();  // the launches that the user can name it by
+  // The capture and the launches that the user can name it by.
+  const format::Capture* named_capture = &replayer.capture;
+  Workload named_workload = workload;
   Evidence failure;
   KernelHistory& history;
   const format::ContentReader reader;

@@ -53,13 +53,12 @@ Suspicion suspect_optimizer(Inquiry& inquiry, const Inspection& inspection) {
     inquiry.not_tried.push_back(evidence + ", but so may a kernel with a fault of its own");
     return std::nullopt;
   }
-  const std::string devices =
-      is_others ? fmt::format("--device {} --reference {} ", other->index, inquiry.replayer.target.index)
-                : "";
-  return Explanation{
-      Cause::kOptimizer, evidence + ", and " + inspection.all_clear,
-      fmt::format("{}shrink it for a bug report: {}--launches {} --reduce FOLDER",
-                  is_of_build ? "" : "unless it overflows a signed integer, ", devices, inquiry.selection)};
+  const Replayer& replayer = inquiry.replayer;
+  const std::string command = is_others ? inquiry.how_to_shrink(*other, &replayer.target)
+                                        : inquiry.how_to_shrink(replayer.target, replayer.reference);
+  return Explanation{Cause::kOptimizer, evidence + ", and " + inspection.all_clear,
+                     fmt::format("{}shrink it for a bug report: {}",
+                                 is_of_build ? "" : "unless it overflows a signed integer, ", command)};
 }
 
 }  // namespace clc::replay
