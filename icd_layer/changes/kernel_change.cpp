@@ -3,6 +3,7 @@
 #include "common/base/text.hpp"
 #include "format/schema/program_key.hpp"
 #include "frontend/text/options.hpp"
+#include "icd_layer/changes/binary_origins.hpp"
 #include "launch/change/source_edit.hpp"
 
 namespace clc::layer {
@@ -69,8 +70,7 @@ std::vector<const Change*> KernelChange::changes_of(ChangeKind kind) const {
 const Change* KernelChange::last_of(ChangeKind kind) {
   const std::vector<const Change*> found = changes_of(kind);
   for (const Change* each : found) {
-    if (each->line != found.back()->line)
-      notices_.push_back(not_applied(*each, "a later flag takes its place"));
+    if (each->line != found.back()->line) notices_.push_back(not_applied(*each, format::kChangeOutranked));
   }
   return found.empty() ? nullptr : found.back();
 }
@@ -161,7 +161,7 @@ cl_kernel KernelChange::create_from(const SubstituteProgram& substitute, const C
   if (!has_types) {
     notices_.push_back(fmt::format(
         "{}only the number of {}'s parameters could be checked{}", change.subject(), display_name(name_),
-        build_->origin == format::Origin::Binary ? "; --reject-binaries checks their types" : ""));
+        portable(*build_).origin == format::Origin::Binary ? "; --reject-binaries checks their types" : ""));
   }
   return kernel.release();
 }
@@ -169,13 +169,13 @@ cl_kernel KernelChange::create_from(const SubstituteProgram& substitute, const C
 void KernelChange::note_replaced_program(const Change& replacement) {
   auto& replaced = per_process<ReplacedPrograms>();
   const std::lock_guard lock(replaced.mutex);
-  const Recipe& first = *replaced.first.try_emplace(&replacement, build_->recipe).first->second;
+  const Build& code = portable(*build_);
+  const Recipe& first = *replaced.first.try_emplace(&replacement, code.recipe).first->second;
   std::string text = fmt::format("{}{}, in place of program {}", replacement.subject(),
-                                 format::kChangeInEffect, format::program_id(build_->recipe->key));
-  if (build_->origin == format::Origin::Binary &&
-      !frontend::has_option(build_->recipe->request.options, "-D"))
+                                 format::kChangeInEffect, format::program_id(code.recipe->key));
+  if (code.origin == format::Origin::Binary && !frontend::has_option(code.recipe->request.options, "-D"))
     text += "; that is a binary, built with no -D, so if its source had any, add --reject-binaries";
-  if (is_other_code(first, *build_->recipe))
+  if (is_other_code(first, *code.recipe))
     text += fmt::format("; it also replaces {}, whose code is another, so name one as KERNEL@ID",
                         format::program_id(first.key));
   notices_.push_back(std::move(text));

@@ -4,6 +4,7 @@
 #include "format/schema/program_key.hpp"
 #include "frontend/text/listing.hpp"
 #include "frontend/text/options.hpp"
+#include "icd_layer/changes/binary_origins.hpp"
 #include "launch/change/build_options.hpp"
 #include "launch/change/source_edit.hpp"
 
@@ -13,9 +14,10 @@ namespace {
 using format::Origin;
 
 // None where the front end fails: the driver has the last word on what builds.
-frontend::ProgramTypes types_of_build(const Api& api, const Build& build) try {
+frontend::ProgramTypes types_of_build(const Api& api, const Build& given) try {
+  const Build& build = portable(given);
   const Recipe& recipe = *build.recipe;
-  const Device& device = device_of(api, build.devices.front());
+  const Device& device = device_of(api, given.devices.front());
   if (build.origin == Origin::Il) return frontend::types_of_spirv(recipe.files.at(0).text);
   if (build.origin == Origin::Source) {
     return frontend::types_of_tree(recipe.files,
@@ -36,12 +38,14 @@ class SubstituteBuilder {
     std::shared_ptr<Build> build;
   };
 
-  SubstituteBuilder(const Api& api, cl_context context, const ProgramChange& change)
-      : api_(api), context_(context), change_(change) {}
+  SubstituteBuilder(const Api& api, cl_context context, const std::vector<cl_device_id>& devices,
+                    const ProgramChange& change)
+      : api_(api), context_(context), devices_(devices), change_(change) {}
 
-  Made make(const Build& original, const SourceEdit* edit, bool is_executable) {
+  Made make(const Build& given, const SourceEdit* edit, bool is_executable) {
+    const Build& original = portable(given);
     const auto program = std::make_shared<Program>();
-    BuildRequest request{original.devices, original.recipe->request.options, !is_executable};
+    BuildRequest request{devices_, original.recipe->request.options, !is_executable};
     if (original.origin == Origin::BuiltIn) fail("it is built into the device");
     if (original.origin == Origin::Linked) return link(original, edit, program, request);
     describe(original, edit, *program, request);
@@ -144,11 +148,12 @@ class SubstituteBuilder {
     bool is_placed = false;
     for (const auto& input : inputs) {
       std::optional<SourceEdit> own;
-      if (const auto text = listed.find(format::program_id(input->recipe->key)); text != listed.end()) {
+      if (const auto text = listed.find(format::program_id(portable(*input).recipe->key));
+          text != listed.end()) {
         own = {edit->path, text->second};
       } else if (edit != nullptr &&
                  (listed.empty() ? !is_placed && (inputs.size() == 1 || is_edited_part(*input, *edit))
-                                 : input->origin == Origin::Linked)) {
+                                 : portable(*input).origin == Origin::Linked)) {
         own = *edit;
       }
       is_placed |= own.has_value();
@@ -186,12 +191,13 @@ class SubstituteBuilder {
                      : first_error_in(query_text(api_.clGetProgramBuildInfo, made.handle.get(),
                                                  made.build->devices.front(), CL_PROGRAM_BUILD_LOG));
     fail("it does not build: {} (for the log: clinspect source {} {} --log)",
-         error.empty() ? error_name(status) : error, shell_quote(options().output.string()),
+         error.empty() ? error_name(status) : error, shell_path(options().output),
          format::program_id(made.build->recipe->key));
   }
 
   const Api& api_;
   cl_context context_;
+  const std::vector<cl_device_id>& devices_;
   const ProgramChange& change_;
 };
 
@@ -205,7 +211,7 @@ SubstituteProgram build_substitute(const Api& api, cl_context context, const Bui
   if (!original_types.program_variables.empty())
     fail("its program has program-scope variables, which a second build of it would not share");
   const SubstituteBuilder::Made made =
-      SubstituteBuilder(api, context, change).make(build, edit ? &*edit : nullptr, true);
+      SubstituteBuilder(api, context, build.devices, change).make(build, edit ? &*edit : nullptr, true);
   return {made.handle, "", types_of_build(api, *made.build), std::move(original_types)};
 } catch (const Error& error) {
   return {.problem = error.what()};
@@ -228,8 +234,9 @@ void release_substitutes(Program& program) {
 }
 
 bool is_named_by(const ChangeTarget& target, const Build& build) {
-  return target.names_program(build.recipe->key) ||
-         std::ranges::any_of(build.recipe->request.inputs,
+  const Recipe& code = *portable(build).recipe;
+  return target.names_program(build.recipe->key) || target.names_program(code.key) ||
+         std::ranges::any_of(code.request.inputs,
                              [&](const auto& input) { return is_named_by(target, *input); });
 }
 

@@ -1,3 +1,4 @@
+#include "icd_layer/changes/binary_origins.hpp"
 #include "icd_layer/changes/substitute_program.hpp"
 #include "icd_layer/core/gate.hpp"
 #include "icd_layer/hooks/install.hpp"
@@ -39,12 +40,12 @@ constexpr auto kCreateWithIl = [](auto& next, cl_context, const void* il, size_t
                         [&](Program& program) { program.text.assign(static_cast<const char*>(il), length); });
 };
 
-constexpr auto kCreateWithBinary = [](auto& next, cl_context, cl_uint count, const cl_device_id* devices,
-                                      const size_t* lengths, const unsigned char** binaries, cl_int* statuses,
-                                      cl_int* status) -> cl_program {
-  if (options().reject_binaries && recorder().is_recording()) {
-    if (!options().texts.contains("reject-binaries"))
-      recorder().notice("refusing the application's program binaries, since the change needs their sources");
+constexpr auto kCreateWithBinary =
+    [](auto& next, cl_context context, cl_uint count, const cl_device_id* devices, const size_t* lengths,
+       const unsigned char** binaries, cl_int* statuses, cl_int* status) -> cl_program {
+  if (must_refuse_binary(next.api, context, count, devices, lengths, binaries)) {
+    if (!options().reject_binaries)
+      recorder().notice("refusing a binary from outside this run, since the change needs its source");
     if (statuses != nullptr) std::fill_n(statuses, count, CL_INVALID_BINARY);
     if (status != nullptr) *status = CL_INVALID_BINARY;
     return nullptr;
@@ -229,7 +230,9 @@ void save_binaries_given_out(const Api& api, cl_program handle, Program& program
   const auto devices = query_list<cl_device_id>(api.clGetProgramInfo, handle, CL_PROGRAM_DEVICES);
   for (size_t i = 0; i < std::min({devices.size(), sizes.size(), binaries.size()}); ++i) {
     const auto build = build_for(builds, devices[i]);
-    if (build && binaries[i] != nullptr) record_binary(api, *build, devices[i], {binaries[i], sizes[i]});
+    if (!build || binaries[i] == nullptr) continue;
+    record_binary(api, *build, devices[i], {binaries[i], sizes[i]});
+    note_binary_of(*build, {binaries[i], sizes[i]});
   }
 }
 

@@ -76,32 +76,16 @@ bool may_have_opencl_2_features(const format::Program& program) {
                              [](const auto* input) { return may_have_opencl_2_features(*input); });
 }
 
-// The layer has said so already, but amid the application's own output.
-void repeat_failed_changes(const Run& run, const format::Capture& capture) {
-  for (const std::string& line : capture.unmatched_changes()) say(line);
-  for (const Change& change : run.options.changes) {
-    std::set<std::string> failures;
-    for (const auto& process : capture.processes()) {
-      for (const format::Notice& notice : process->notices) {
-        if (notice.text.starts_with(change.subject() + format::kChangeNotApplied))
-          failures.insert(notice.text);
-      }
-    }
-    if (failures.empty()) continue;
-    say(*failures.begin() +
-        (failures.size() > 1 ? fmt::format(" (and {} more, above)", failures.size() - 1) : ""));
-  }
-}
-
 void name_unfinished_launches(const format::Capture& capture) {
   const std::vector<Blame> blames = blame_unfinished_launches(capture);
   for (const Blame& blame : std::span(blames).first(std::min(blames.size(), kMostProcessesNamed))) {
     say((capture.processes().size() > 1 ? fmt::format("process {}: ", blame.first.process->number) : "") +
-        blame.what + (blame.command.empty() ? "" : fmt::format("; {}: {}", blame.aim, blame.command)));
+        blame.what +
+        (blame.command.empty() ? "" : fmt::format("; {}: {}", blame.aim, printable_command(blame.command))));
   }
   if (blames.size() > kMostProcessesNamed) {
-    say(fmt::format("and {} more died with launches in flight, which clinspect lists",
-                    blames.size() - kMostProcessesNamed));
+    say(fmt::format("and {} more died with launches in flight; for all: {}",
+                    blames.size() - kMostProcessesNamed, summary_command(capture.folder())));
   }
 }
 
@@ -161,12 +145,12 @@ struct Tally {
 }  // namespace
 
 void print_closing_lines(const Run& run) {
-  const std::string folder = shell_quote(run.options.output.string());
+  const std::string folder = shell_path(run.options.output);
+  const std::string summary = summary_command(run.options.output);
   // Every rank has a launcher, and none knows when the others are done.
   if (run.place.size.value_or(1) > 1 && !run.place.job.empty()) {
     if (run.place.rank == 0)
-      say(fmt::format("{} ranks share this capture; when all have ended: clinspect {}", *run.place.size,
-                      folder));
+      say(fmt::format("{} ranks share this capture; when all have ended: {}", *run.place.size, summary));
     return;
   }
   // Some launchers do not tell how many ranks there are.
@@ -179,8 +163,8 @@ void print_closing_lines(const Run& run) {
     if (const std::string left = process_left_running(run); !left.empty()) {
       return say(
           fmt::format("no OpenCL context yet, but the application left process {} running, which is captured "
-                      "if it makes one; then: clinspect {}",
-                      left, folder));
+                      "if it makes one; then: {}",
+                      left, summary));
     }
     if (run.place.job.empty()) format::withdraw_empty_capture(run.options.output);
     return explain_empty_capture(run);
@@ -206,7 +190,6 @@ void print_closing_lines(const Run& run) {
     say(fmt::format("and {} more reasons, which clreplay lists", shown - kMostReasonsShown));
   for (const std::string& line : tally.unrecorded) say(line);
   for (const std::string& line : tally.chain_problems) say(line);
-  repeat_failed_changes(run, capture);
   if (run.ending.signal != 0)
     say(fmt::format("the application ended by signal {} ({})", run.ending.signal,
                     strsignal(run.ending.signal)));
@@ -218,9 +201,9 @@ void print_closing_lines(const Run& run) {
                            tally.snapshots > 0 ? "a launch" : "no launch that could be checked", folder));
   }
   if (run.options.has_trigger && tally.snapshots > 1 && tally.chained == 0)
-    return say(fmt::format("next: clinspect {0}, clreplay {0}, or clreplay --chain {0}", folder));
-  say(tally.snapshots + tally.chained > 0 ? fmt::format("next: clinspect {0}, or clreplay {0}", folder)
-                                          : "next: clinspect " + folder);
+    return say(fmt::format("next: {0}, clreplay {1}, or clreplay --chain {1}", summary, folder));
+  say(tally.snapshots + tally.chained > 0 ? fmt::format("next: {}, or clreplay {}", summary, folder)
+                                          : "next: " + summary);
 }
 
 }  // namespace clc::launcher

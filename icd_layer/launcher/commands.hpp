@@ -5,6 +5,8 @@
 // The subcommands of clcapture. Each returns the exit status, and throws Error for a failure of its own.
 namespace clc::launcher {
 
+// As clreplay has it for what was asked for and not done.
+constexpr int kChangeNotApplied = 3;
 // As env(1) has them.
 constexpr int kLauncherFailed = 125;
 constexpr int kCannotRun = 126;

@@ -4,17 +4,25 @@
 #include "common/base/job.hpp"
 #include "common/base/text.hpp"
 #include "format/read/read_manifest.hpp"
+#include "format/schema/layout.hpp"
 #include "format/write/capture_folder.hpp"
 #include "icd_layer/launcher/closing_lines.hpp"
 #include "icd_layer/launcher/commands.hpp"
+#include "icd_layer/launcher/piped_sources.hpp"
+#include "icd_layer/launcher/ranks.hpp"
 #include "icd_layer/launcher/variables.hpp"
+#include "launch/unapplied_changes.hpp"
 
 namespace clc::launcher {
 namespace {
 
 // Only the ranks of one job share a folder.
 void claim_folder(const Options& options, const std::vector<std::string>& command, const JobPlace& place) {
-  if (format::create_capture(options.output, options.manifest(place.job, command))) return;
+  format::Manifest manifest = options.manifest(place.job, command);
+  std::error_code deleted;
+  manifest.directory = fs::current_path(deleted);
+  manifest.starter = find_starter(place);
+  if (format::create_capture(options.output, manifest)) return;
   if (!place.job.empty() && format::read_manifest(options.output).job == place.job) return;
   fail("{} is in use: it holds a capture already; remove it, or choose another folder with -o",
        options.output.string());
@@ -27,8 +35,10 @@ int cannot_run(const std::string& name, const std::system_error& error) {
 
 }  // namespace
 
-int run_command(const Options& options, const std::vector<std::string>& command) {
+int run_command(const Options& given, const std::vector<std::string>& command) {
   if (command.empty()) fail("name the application to run: clcapture run [OPTIONS] APP [ARGS...]");
+  const PipedSources piped(given, given.output / format::kProgramsFolder);
+  const Options& options = piped.options;
   Run run{options, command, job_place()};
   fs::path program;
   try {
@@ -39,6 +49,10 @@ int run_command(const Options& options, const std::vector<std::string>& command)
   run.loader = find_loader(program);
   Variables variables = capture_variables(options, run.loader);
   claim_folder(options, command, run.place);
+  piped.store();
+  std::optional<RunningRank> rank;
+  if (!options.changes.empty() && !run.place.job.empty() && run.place.size != 1)
+    rank.emplace(options.output, run.place);
   const auto caches = hide_binary_caches(options, variables);
 
   try {
@@ -47,18 +61,28 @@ int run_command(const Options& options, const std::vector<std::string>& command)
     if (run.place.job.empty()) format::withdraw_empty_capture(options.output);
     return cannot_run(command.front(), error);
   }
-  // From here on, the application's status is the answer whatever goes wrong.
+  // From here on, a failure of the application is the answer whatever goes wrong.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  bool is_as_asked = options.changes.empty();
   try {
+    std::vector<std::string> unapplied;
+    if (!options.changes.empty()) {
+      unapplied = rank
+                      ? rank->finish()
+                      : unapplied_changes(format::Capture(options.output, format::Capture::Extent::kOutline));
+    }
+    is_as_asked = unapplied.empty();
     print_closing_lines(run);
+    // The layer has said most of it already, but amid the application's own output.
+    for (const std::string& line : unapplied) fmt::print(stderr, "clcapture: {}\n", line);
     if (run.ending.status != 0)
       format::record_failure(options.output,
                              {run.ending.status, run.ending.signal, run.place.rank.value_or(-1)});
   } catch (const std::exception& error) {
     std::fputs(fmt::format("clcapture: {}\n", printable(error.what())).c_str(), stderr);
   }
-  return run.ending.status;
+  return run.ending.status != 0 || is_as_asked ? run.ending.status : kChangeNotApplied;
 }
 
 }  // namespace clc::launcher

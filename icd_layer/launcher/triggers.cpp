@@ -58,7 +58,8 @@ std::string unfired_trigger(const Options& options, const format::Capture& captu
                        options.texts.at("steps"), count_of(progress.steps, "step"));
   }
   if (options.on_demand && !fs::exists(options.output / format::kTriggersFile) && !options.after)
-    return "--on-demand waits for: clcapture trigger " + shell_quote(options.output.string());
+    return "while the application runs, --on-demand waits for: clcapture trigger " +
+           shell_path(options.output);
   if (options.after && progress.last_launch_ns < 1e9 * *options.after) {
     return fmt::format("--after {:g} is past the last launch, which came after {}", *options.after,
                        format_duration(progress.last_launch_ns));

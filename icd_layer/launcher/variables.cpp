@@ -7,7 +7,6 @@
 #include "common/base/job.hpp"
 #include "common/base/text.hpp"
 #include "common/opencl/icd_loader.hpp"
-#include "launch/change/source_edit.hpp"
 
 namespace clc::launcher {
 namespace {
@@ -53,10 +52,6 @@ Variables capture_variables(const Options& options, const fs::path& loader) {
   if (layer.native().find(':') != std::string::npos)
     fail("loaders cannot open {}: its path has a colon", layer.string());
 
-  for (const Change& change : options.changes) {
-    if (change.kind == Change::Kind::kReplace) read_source_edit(change.text);
-  }
-
   Variables variables;
   for (const auto& [name, text] : options.texts) variables[variable_of(name)] = text;
   variables[variable_of("output")] = fs::absolute(options.output).lexically_normal();
@@ -76,8 +71,8 @@ Variables capture_variables(const Options& options, const fs::path& loader) {
 }
 
 std::unique_ptr<ScratchFolder> hide_binary_caches(const Options& options, Variables& variables) {
-  if (!options.reject_binaries || user_cache_folder().empty()) return nullptr;
-  constexpr std::array kCachesOfBinaries{"hashcat", "opencv", "pyopencl"};
+  if (!options.may_refuse_binaries() || user_cache_folder().empty()) return nullptr;
+  constexpr std::array kCachesOfBinaries{"hashcat", "opencv", "pyopencl", "tinygrad"};
   const fs::path real = fs::absolute(user_cache_folder());
   if (std::ranges::none_of(kCachesOfBinaries, [&](const char* name) { return fs::exists(real / name); }))
     return nullptr;

@@ -1,1 +1,1 @@
-clcapture_library(clc_options clc_change)
+clcapture_library(clc_options clc_change clc_format)

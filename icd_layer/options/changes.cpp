@@ -4,6 +4,7 @@
 #include "common/base/file.hpp"
 #include "common/base/text.hpp"
 #include "format/schema/manifest.hpp"
+#include "format/schema/program_key.hpp"
 #include "frontend/text/options.hpp"
 
 namespace clc {
@@ -40,6 +41,10 @@ ChangeTarget ChangeTarget::parse(std::string_view text) {
   return {std::string(trim(text.substr(0, at))), id};
 }
 
+bool ChangeTarget::names_program(const std::string& key) const {
+  return !program.empty() && format::is_id_of(key, program);
+}
+
 Change Change::parse(Kind kind, std::string_view given) {
   given = trim(given);
   Change change{kind, std::string(given)};
@@ -63,6 +68,10 @@ Change Change::parse(Kind kind, std::string_view given) {
     change.line = fmt::format("{}={}", target, change.text);
   }
   return change;
+}
+
+bool Change::needs_sources() const {
+  return kind == Kind::kOptions || (!target.program.empty() && !format::is_id_of_binary(target.program));
 }
 
 std::string Change::subject() const {

@@ -10,7 +10,7 @@ namespace clc {
 struct ChangeTarget {
   static ChangeTarget parse(std::string_view text);
 
-  bool names_program(const std::string& key) const { return !program.empty() && key.starts_with(program); }
+  bool names_program(const std::string& key) const;
 
   std::string kernel;   // a glob
   std::string program;  // the start of its key
@@ -30,10 +30,8 @@ struct Change {
   WorkSize size;
 
   std::string subject() const;
-  // A binary takes no options, and has another id than its source.
-  bool needs_sources() const {
-    return kind == Kind::kOptions || (kind == Kind::kReplace && !target.program.empty());
-  }
+  // A binary takes no options, and one from an earlier run does not tell its source's id.
+  bool needs_sources() const;
 };
 
 }  // namespace clc

@@ -49,7 +49,6 @@ void parse_changes(Options& options) {
           options.changes.emplace_back(Change::parse(static_cast<Change::Kind>(kind), line)).line);
     given->second = join(lines, "\n");
   }
-  options.reject_binaries |= std::ranges::any_of(options.changes, &Change::needs_sources);
 }
 
 }  // namespace
@@ -96,6 +95,10 @@ Options Options::parse(const OptionTexts& texts) {
   }
   parse_changes(options);
   return options;
+}
+
+bool Options::may_refuse_binaries() const {
+  return reject_binaries || std::ranges::any_of(changes, &Change::needs_sources);
 }
 
 format::Manifest Options::manifest(std::string job, std::vector<std::string> command) const {

@@ -83,6 +83,7 @@ struct Options {
   // Throws Error for a bad value.
   static Options parse(const OptionTexts& texts);
 
+  bool may_refuse_binaries() const;
   // Of the capture that they make.
   format::Manifest manifest(std::string job, std::vector<std::string> command) const;
 
