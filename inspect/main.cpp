@@ -131,7 +131,9 @@ void declare(CLI::App& command, DiffOptions& options) {
   add_numbers(command, "--launch", options.launches, "Only this launch; given twice, A's and then B's");
   add_numbers(command, "--process", options.processes, "Only this process; with --launch, twice likewise");
   add_tolerance(command, options.rules);
-  command.add_flag("--strict", options.strict, "Exit 2 where memory went uncompared or undecided")
+  command
+      .add_flag("--strict", options.strict,
+                "Exit 2 unless all memory was compared and decided, with none ignored or undefined")
       ->group(kEqualityGroup);
   add_top(command, options.top);
   add_json(command, options.json);
@@ -200,7 +202,7 @@ class CommandLine {
     add("launches", "One row a launch", run_launches);
     add("show", "A launch's typed arguments, and what it changed", run_show);
     add("source", "A kernel's source, its SPIR-V disassembly, or its binary", run_source);
-    add("diff", "Where two runs first part ways: exit 0 same, 1 different, 2 trouble", run_diff);
+    add("diff", "Where two runs first part ways: exit 0 same, 1 different, 2 trouble, 3 undecided", run_diff);
     add("nonfinite", "The first launch that writes a NaN or an infinity: exit 0 none, 1 found, 2 trouble",
         run_nonfinite);
     add("export", "Launches as a standalone program, or the run for another tool", run_export);

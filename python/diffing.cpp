@@ -15,7 +15,9 @@ Diff compared(const std::shared_ptr<OpenCapture>& a, const std::shared_ptr<OpenC
               const Keywords& given, Compare compare) {
   return {json_object(on_own_thread([a, b, rules = given.rules(), compare] {
     const std::vector<std::string> warnings = check_rules(rules, std::array{&a->capture, &b->capture});
-    Json document = inspect::diff_json(compare(a->capture, b->capture, rules));
+    const inspect::Diff diff = compare(a->capture, b->capture, rules);
+    require_no_trouble(diff);
+    Json document = inspect::diff_json(diff);
     for (const std::string& warning : warnings) document["notes"].push_back(warning);
     return document;
   }))};
@@ -30,9 +32,7 @@ Diff diff_of_runs(py::handle a, py::handle b, const py::kwargs& keywords) {
         [&] { return NumberSet::parse(numbers_in(given["launches"], "launches"), "launches"); });
   return compared(capture_in(a), capture_in(b), given,
                   [filter](const auto& first, const auto& second, const Rules& rules) {
-                    inspect::Diff diff = inspect::diff_selected(first, second, filter, rules);
-                    require_whole_records(diff);
-                    return diff;
+                    return inspect::diff_selected(first, second, filter, rules);
                   });
 }
 
@@ -51,7 +51,8 @@ void bind_diff(py::module_& module, py::class_<Launch>& launch) {
     diff.def_property_readonly(
         key, [key](const Diff& self) { return py::object(self.details[key]); }, help);
   };
-  detail("same", "Whether no difference was found.");
+  detail("same", "Whether no difference was found, and none can have been missed.");
+  detail("exit_status", "That of clinspect diff: 0 if the same, 1 if different, or 3 if undecided.");
   detail("conclusive", "Whether all memory was compared, and every comparison decided.");
   detail("verdict", "The finding, in words.");
   detail("first_divergence", "A dict of the first launches that differ, or None.");

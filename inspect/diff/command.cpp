@@ -24,8 +24,6 @@ Diff diff_runs(const Capture& a, const Capture& b, const DiffOptions& options) {
   if (options.processes.size() > 1) fail("two --process need a --launch to compare");
   Filter filter{.kernel = options.kernel, .launches = options.range};
   if (!options.processes.empty()) filter.process = options.processes.front();
-  note_how_to_save(a, filter);
-  note_how_to_save(b, filter);
   return diff_selected(a, b, filter, options.rules);
 }
 
@@ -53,10 +51,10 @@ int run_diff(const DiffOptions& options) {
   }
   for (const std::string& warning : a.warnings()) note("A: " + warning);
   for (const std::string& warning : second ? b.warnings() : std::vector<std::string>()) note("B: " + warning);
-  if (options.launches.empty()) require_whole_records(diff);
-  if (diff.same() && options.strict && !diff.is_conclusive())
+  require_no_trouble(diff);
+  if (!diff.differs() && options.strict && !diff.is_conclusive())
     fail("--strict: no difference was found, but some memory went uncompared or undecided");
-  return diff.same() ? 0 : 1;
+  return static_cast<int>(diff.outcome());
 }
 
 }  // namespace clc::inspect

@@ -2,6 +2,7 @@
 
 #include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
+#include "inspect/diff/chain_results.hpp"
 #include "inspect/diff/deciding_command.hpp"
 #include "inspect/diff/diff.hpp"
 #include "inspect/diff/fingerprints.hpp"
@@ -38,6 +39,8 @@ class RunComparer {
     count(a_process, a_launches, /*in_a=*/true);
     count(b_process, b_launches, /*in_a=*/false);
     Walk walk{a, b, PairComparer(a, b, rules_), {.process = a_process.number}};
+    walk.chain_spot = {.process = a_process.number, .is_chained = true};
+    walk.has_equal_chains = !as_given && have_equal_chain_results(a, b);
     IndexPair next;
     for (const auto& [i, j] : as_given ? std::vector{next} : aligned(a, a_launches, b, b_launches)) {
       add_unpaired(a_process, a_launches, next.first, i, diff_.only_in_a);
@@ -48,7 +51,10 @@ class RunComparer {
     }
     add_unpaired(a_process, a_launches, next.first, a_launches.size(), diff_.only_in_a);
     add_unpaired(b_process, b_launches, next.second, b_launches.size(), diff_.only_in_b);
-    if (walk.blind_spot.launches > 0) diff_.blind_spots.push_back(walk.blind_spot);
+    if (!as_given) offer_commands(walk);
+    for (const BlindSpot& spot : {walk.chain_spot, walk.blind_spot}) {
+      if (spot.launches > 0) diff_.blind_spots.push_back(spot);
+    }
   }
 
   void add_alone(const Process& process, const Launches& launches, bool in_a) {
@@ -59,6 +65,11 @@ class RunComparer {
   Diff finish() {
     std::ranges::set_difference(names_.first, names_.second, std::back_inserter(diff_.kernels_removed));
     std::ranges::set_difference(names_.second, names_.first, std::back_inserter(diff_.kernels_added));
+    // Before the changes of the builds are moved away.
+    for (auto& [key, group] : groups_) {
+      if (group.undecided)
+        group.undecided->command = deciding_command(*diff_.a, *diff_.b, group.doubts, rules_);
+    }
     for (auto& [keys, change] : builds_) {
       if (change) diff_.builds.push_back(std::move(*change));
     }
@@ -87,6 +98,7 @@ class RunComparer {
     const BuildChange* build_change = nullptr;
     std::optional<Culprit> culprit;
     std::optional<Undecided> undecided;
+    std::vector<PairsInDoubt> doubts;  // of those, the ones that a replay decides
     std::vector<double> a_times;
     std::vector<double> b_times;
   };
@@ -97,7 +109,10 @@ class RunComparer {
     const Side& b;
     PairComparer comparer;
     BlindSpot blind_spot;
+    BlindSpot chain_spot;
+    format::LaunchRuns compared;  // A's launches whose memory was
     uint64_t unpaired = 0;
+    bool has_equal_chains = false;
     bool diverged = false;
     bool has_reordered = false;
   };
@@ -155,20 +170,58 @@ class RunComparer {
     const format::Device& b_device = walk.b.process.device_of(b);
     group.row.is_unchanged =
         group.build_change == nullptr && a_device.name == b_device.name && a_device.driver == b_device.driver;
+    const bool is_chained_in_a = walk.a.process.links.reaches.contains(a.place);
+    const bool is_chained_in_b = walk.b.process.links.reaches.contains(b.place);
+    const bool has_snapshots = a.snapshot != nullptr && b.snapshot != nullptr;
+    result.memory_compared |= !has_snapshots && is_chained_in_a && is_chained_in_b && walk.has_equal_chains;
     tally(group.row, result);
+    if (has_snapshots) note_unseen_results({&walk.a.process, &a}, {&walk.b.process, &b}, result);
     note_errors(group, {&walk.a.process, &a}, {&walk.b.process, &b}, result);
     walk.has_reordered |= group.undecided && group.undecided->is_scheduled();
     add_settings(walk.a.process, a, b, result);
     if (walk.diverged) return;
     if (!result.differences.empty()) return diverge(walk, group, a, b, std::move(result));
-    if (result.memory_compared) return;
-    BlindSpot& spot = walk.blind_spot;
+    if (has_snapshots || result.memory_compared) {
+      if (walk.compared.empty() || walk.compared.back().second + 1 != a.number)
+        walk.compared.emplace_back(a.number, a.number);
+      walk.compared.back().second = a.number;
+      return;
+    }
+    const bool can_be_saved =
+        (is_chained_in_a || a.snapshot != nullptr) && (is_chained_in_b || b.snapshot != nullptr);
+    BlindSpot& spot = can_be_saved ? walk.chain_spot : walk.blind_spot;
     if (spot.launches++ == 0) std::tie(spot.a.first, spot.b.first) = std::pair(a.number, b.number);
     std::tie(spot.a.second, spot.b.second) = std::pair(a.number, b.number);
   }
 
+  void offer_commands(Walk& walk) const {
+    if (walk.chain_spot.launches > 0) {
+      walk.chain_spot.aim = "this decides";
+      walk.chain_spot.command = chain_deciding_command(*diff_.a, *diff_.b, rules_);
+    }
+    if (walk.diverged || walk.unpaired > 0 || walk.blind_spot.a != walk.blind_spot.b) return;
+    walk.blind_spot.command = narrower_command(*diff_.a, *diff_.b, walk.a.process, walk.compared, rules_);
+    if (!walk.blind_spot.command.empty()) walk.blind_spot.aim = "to judge only the others";
+  }
+
+  void note_unseen_results(format::LaunchRef a, format::LaunchRef b, const PairResult& result) {
+    std::set<std::string> reasons;
+    for (const auto& [process, launch] : {a, b}) {
+      if (!launch->snapshot->outputs)
+        reasons.emplace("a launch failed or never finished, or its outputs were not stored");
+      // What keeps a kernel without a program from being replayed does not hide its memory.
+      const format::Program* const program = process->program_of(process->kernel_of(*launch));
+      if (program == nullptr || program->build.origin == format::Origin::BuiltIn || result.is_all_ignored)
+        continue;
+      for (const auto& caveat : launch->snapshot->inputs.caveats) {
+        if (caveat->effect == format::Effect::Skipped) reasons.insert(caveat->reason);
+      }
+    }
+    for (const std::string& reason : reasons) ++diff_.unseen[reason];
+  }
+
   void note_errors(Group& group, format::LaunchRef a, format::LaunchRef b, const PairResult& result) const {
-    const auto command = [&] { return deciding_command(*diff_.a, a, *diff_.b, b, group.build_change); };
+    const PairsInDoubt doubt{a, b, a.launch->number, group.build_change};
     if (result.adds_error() && (!group.culprit || result.output_error.relative_l2 > group.culprit->error)) {
       const auto error_of = [](const Difference& each) {
         return each.cause == Difference::Cause::kOutputs ? each.comparison->relative_l2 : -1;
@@ -179,17 +232,17 @@ class RunComparer {
                        result.output_error.relative_l2,
                        inherited,
                        std::ranges::max(result.differences, {}, error_of).what,
-                       inherited > 0 ? command() : ""};
+                       inherited > 0 ? deciding_command(*diff_.a, *diff_.b, {doubt}, rules_) : ""};
     }
     // Behind inputs that surely differ, there is nothing to decide.
     if (result.undecided.empty() ||
         (!result.differences.empty() && result.differences.front().precedes_launch()))
       return;
-    if (!group.undecided) {
-      group.undecided = {a, b, 0, result.undecided};
-      if (!group.undecided->is_scheduled()) group.undecided->command = command();
-    }
+    if (!group.undecided) group.undecided = {a, b, 0, result.undecided};
     ++group.undecided->pairs;
+    if (group.undecided->is_scheduled()) return;
+    if (group.doubts.empty() || group.doubts.back().a.process != a.process) group.doubts.push_back(doubt);
+    group.doubts.back().last_of_a = a.launch->number;
   }
 
   void tally(KernelDiff& row, const PairResult& result) {
@@ -201,7 +254,11 @@ class RunComparer {
     }
     if (result.uninitialized_differs) ++diff_.uninitialized;
     if (result.has_unused_inputs) ++diff_.unused_inputs;
-    if (result.poison_would_tell && result.differences.empty()) ++diff_.poison_would_tell;
+    if (result.poison_would_tell && result.differences.empty()) {
+      ++diff_.poison_would_tell;
+      // The same code on the same device and the same inputs makes the same stores.
+      if (!row.is_unchanged || result.has_other_inputs) ++diff_.may_lack_stores;
+    }
     diff_.ignored += result.ignored;
     if (!result.differences.empty()) {
       ++(result.differences.front().precedes_launch() ? row.inputs_differ : row.outputs_differ);
@@ -237,7 +294,8 @@ class RunComparer {
       if (applies) remarks.push_back(text);
     };
     if (result.differences.front().precedes_launch()) {
-      remark(walk.blind_spot.launches > 0, "an earlier launch without a snapshot may be the cause");
+      remark(walk.blind_spot.launches + walk.chain_spot.launches > 0,
+             "an earlier launch without a snapshot may be the cause");
       remark(walk.unpaired > 0, "an earlier launch that only one run has may be the cause");
       remark(walk.has_reordered,
              "an earlier launch that gave the same elements in another order may be the cause");
@@ -306,9 +364,14 @@ std::vector<Rule> Diff::settling_rules() const {
   return rules;
 }
 
-bool Diff::same() const {
-  return !divergence && processes.first == processes.second && only_in_a.empty() && only_in_b.empty() &&
-         builds.empty() && settings.empty() && kernels_added.empty();
+bool Diff::differs() const {
+  return divergence || processes.first != processes.second || !only_in_a.empty() || !only_in_b.empty() ||
+         !builds.empty() || !settings.empty() || !kernels_added.empty();
+}
+
+Diff::Outcome Diff::outcome() const {
+  if (!trouble.empty()) return Outcome::kTrouble;
+  return differs() ? Outcome::kDifferent : is_decided() ? Outcome::kSame : Outcome::kUndecided;
 }
 
 Diff diff_captures(const Capture& a, const Capture& b, const Filter& filter, const Rules& rules) {
@@ -325,7 +388,9 @@ Diff diff_captures(const Capture& a, const Capture& b, const Filter& filter, con
       comparer.add_alone(process, launches_selected(process, filter), in_a);
     }
   }
-  return comparer.finish();
+  Diff diff = comparer.finish();
+  find_trouble(diff, /*needs_whole_runs=*/true);
+  return diff;
 }
 
 Diff diff_launches(const Capture& a, format::LaunchRef a_launch, const Capture& b, format::LaunchRef b_launch,
@@ -333,7 +398,9 @@ Diff diff_launches(const Capture& a, format::LaunchRef a_launch, const Capture& 
   RunComparer comparer(a, b, rules);
   comparer.add_aligned(*a_launch.process, {a_launch.launch}, *b_launch.process, {b_launch.launch},
                        /*as_given=*/true);
-  return comparer.finish();
+  Diff diff = comparer.finish();
+  find_trouble(diff, /*needs_whole_runs=*/false);
+  return diff;
 }
 
 }  // namespace clc::inspect

@@ -1,12 +1,27 @@
 #pragma once
 
 #include "inspect/diff/builds.hpp"
+#include "launch/rules.hpp"
 
 namespace clc::inspect {
 
-// The shell command that runs A's launch as B ran it, and so measures its rounding. `change` is that of the
-// kernel's build, or null.
-std::string deciding_command(const Capture& a, format::LaunchRef a_launch, const Capture& b,
-                             format::LaunchRef b_launch, const BuildChange* change);
+// Pairs of launches of one kernel, in one pair of processes.
+struct PairsInDoubt {
+  format::LaunchRef a;  // the first
+  format::LaunchRef b;
+  uint64_t last_of_a = 0;
+  const BuildChange* change = nullptr;  // of the kernel's build
+};
+
+// The shell command that runs A's launches as B ran them, on B's device, and so measures their rounding.
+std::string deciding_command(const Capture& a, const Capture& b, const std::vector<PairsInDoubt>& doubts,
+                             const Rules& rules);
+
+// The one that makes a snapshot of each launch of the captures' chains, and compares those.
+std::string chain_deciding_command(const Capture& a, const Capture& b, const Rules& rules);
+
+// The one that compares only these launches of a process. Empty if they are too scattered to type.
+std::string narrower_command(const Capture& a, const Capture& b, const format::Process& process,
+                             const format::LaunchRuns& launches, const Rules& rules);
 
 }  // namespace clc::inspect

@@ -55,6 +55,9 @@ struct BlindSpot {
   uint64_t launches = 0;
   std::pair<uint64_t, uint64_t> a;
   std::pair<uint64_t, uint64_t> b;
+  bool is_chained = false;  // in a run's chain, and the other run does not end in the same bytes
+  std::string aim;
+  std::string command;  // empty if none helps
 };
 
 // A kernel that adds an error of its own, at the launch where that is largest.
@@ -81,6 +84,8 @@ struct Undecided {
 };
 
 struct Diff {
+  enum class Outcome : uint8_t { kSame, kDifferent, kTrouble, kUndecided };  // as the exit status
+
   const Capture* a = nullptr;
   const Capture* b = nullptr;
   std::pair<uint64_t, uint64_t> launches;
@@ -92,6 +97,7 @@ struct Diff {
   uint64_t uninitialized = 0;
   uint64_t unused_inputs = 0;
   uint64_t poison_would_tell = 0;
+  uint64_t may_lack_stores = 0;   // of those, where the build, the device or an input is another
   uint64_t ignored = 0;           // arguments, over all pairs
   std::optional<double> drift;    // of B's times over A's, where unchanged kernels share one
   std::vector<Culprit> culprits;  // the worst first
@@ -105,11 +111,17 @@ struct Diff {
   std::vector<SettingChange> settings;
   std::vector<KernelDiff> kernels;
   std::vector<BlindSpot> blind_spots;
+  std::map<std::string, uint64_t> unseen;  // pairs whose snapshots lack results, by the reason
+  std::vector<std::string> trouble;        // why the captures do not stand for the runs that were meant
 
-  bool same() const;
+  bool differs() const;
+  Outcome outcome() const;
   // Whether all memory was compared, and every comparison decided.
-  bool is_conclusive() const {
-    return memory_compared == pairs && undecided.empty() && poison_would_tell == 0;
+  bool is_conclusive() const { return is_decided() && memory_compared == pairs && poison_would_tell == 0; }
+  // The same, but for what rules ignore, and for undefined bytes that can hide nothing.
+  bool is_decided() const {
+    return memory_compared > 0 && blind_spots.empty() && unseen.empty() && undecided.empty() &&
+           may_lack_stores == 0;
   }
   std::vector<Rule> settling_rules() const;
 };
@@ -118,8 +130,10 @@ struct Diff {
 Diff diff_captures(const Capture& a, const Capture& b, const Filter& filter, const Rules& rules);
 // The same, but it throws Error if the filter leaves no launch.
 Diff diff_selected(const Capture& a, const Capture& b, const Filter& filter, const Rules& rules);
-// Throws Error if two runs seem the same, and a capture lacks some of its run.
-void require_whole_records(const Diff& diff);
+// Fills `trouble`. Launches that were named need no more of their runs.
+void find_trouble(Diff& diff, bool needs_whole_runs);
+// Throws Error if there is trouble.
+void require_no_trouble(const Diff& diff);
 Diff diff_launches(const Capture& a, format::LaunchRef a_launch, const Capture& b, format::LaunchRef b_launch,
                    const Rules& rules);
 

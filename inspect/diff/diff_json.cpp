@@ -105,7 +105,9 @@ Json diff_json(const Diff& diff, size_t top) {
             {"pairs", spot.launches},
             {"launches_a", spot.a},
             {"launches_b", spot.b},
-            {"text", blind_spot_text(diff, spot)}};
+            {"text", blind_spot_text(diff, spot)},
+            {"aim", spot.aim},
+            {"command", spot.command}};
   };
   const auto place_json = [](format::LaunchRef a, format::LaunchRef b) -> Json {
     return {{"kernel", a.process->kernel_of(*a.launch).name},
@@ -131,7 +133,9 @@ Json diff_json(const Diff& diff, size_t top) {
                   {"text", undecided_text(diff, each)}});
     return entry;
   };
-  return {{"same", diff.same()},
+  return {{"same", diff.outcome() == Diff::Outcome::kSame},
+          {"exit_status", static_cast<int>(diff.outcome())},
+          {"trouble", diff.trouble},
           {"conclusive", diff.is_conclusive()},
           {"verdict", verdict_text(diff)},
           {"first_divergence", diff.divergence ? divergence_json(*diff.divergence) : Json()},

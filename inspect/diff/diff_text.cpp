@@ -143,7 +143,9 @@ void print_coverage(const Diff& diff, size_t top) {
   print_heading("Notes");
   for (const std::string& line : notes) print_line(line);
   for (size_t i = 0; i < std::min(top, diff.blind_spots.size()); ++i) {
-    print_line(blind_spot_text(diff, diff.blind_spots[i]), Style::kWarning);
+    const BlindSpot& spot = diff.blind_spots[i];
+    print_line(blind_spot_text(diff, spot), Style::kWarning);
+    if (!spot.command.empty()) print_line(fmt::format("  {}: {}", spot.aim, spot.command), Style::kDim);
   }
   if (diff.blind_spots.size() > top)
     print_line(fmt::format("and so in {} more processes", diff.blind_spots.size() - top));
@@ -164,14 +166,12 @@ std::string verdict_text(const Diff& diff) {
   const std::string memory = diff.memory_compared == diff.pairs ? "all"
                              : diff.memory_compared == 0        ? "none"
                                                                 : format_count(diff.memory_compared);
+  constexpr std::array kWords{"same", "different", "no verdict", "undecided"};
+  const char* const word = kWords.at(static_cast<size_t>(diff.outcome()));
   if (diff.pairs == 0)
-    return diff.same() ? "same: neither run launched anything" : "different: no launches pair up";
-  const bool partly = diff.memory_compared < diff.pairs;
-  return fmt::format("{}: {} of launches, with memory compared in {} of them",
-                     !diff.same()              ? "different"
-                     : !diff.undecided.empty() ? "undecided"
-                     : partly                  ? "same as far as compared"
-                                               : "same",
+    return fmt::format("{}: {}", word,
+                       diff.differs() ? "no launches pair up" : "neither run launched anything");
+  return fmt::format("{}: {} of launches, with memory compared in {} of them", word,
                      count_of(diff.pairs, "pair"), memory);
 }
 
@@ -216,11 +216,16 @@ std::string blind_spot_text(const Diff& diff, const BlindSpot& spot) {
   const std::string a = range_text(spot.a.first, spot.a.second);
   const std::string b = range_text(spot.b.first, spot.b.second);
   const bool earlier = diff.divergence && diff.divergence->a.process->number == spot.process;
+  if (spot.is_chained) {
+    return fmt::format("no memory to compare in {}{}: a chain holds none between its launches",
+                       count_of(spot.launches, "pair"), in_process(diff, spot.process));
+  }
   return fmt::format(
       "no snapshots to compare in {}{}{}; capture {}", count_of(spot.launches, "pair"),
       in_process(diff, spot.process), earlier ? " before the divergence" : "",
-      a == b ? "both runs again with --snapshot all --launches " + a
-             : fmt::format("again with --snapshot all, A with --launches {} and B with --launches {}", a, b));
+      a == b
+          ? fmt::format("both runs again with --snapshot all --launches {}, and give diff that range too", a)
+          : fmt::format("again with --snapshot all, A with --launches {} and B with --launches {}", a, b));
 }
 
 std::string culprit_text(const Diff& diff, const Culprit& culprit) {
@@ -255,6 +260,8 @@ std::vector<std::string> notes_on(const Diff& diff) {
   add(diff.poison_would_tell,
       "undefined bytes still differ after {}, as they would if one run left out a store; capture both runs "
       "with --poison to tell");
+  for (const auto& [reason, pairs] : diff.unseen)
+    notes.push_back(fmt::format("results could not be compared in {}: {}", count_of(pairs, "pair"), reason));
   if (diff.ignored > 0) notes.push_back(count_of(diff.ignored, "argument") + " ignored by rules");
   if (diff.drift) {
     notes.push_back(
@@ -268,9 +275,8 @@ std::vector<std::string> notes_on(const Diff& diff) {
 void print_diff(const Diff& diff, size_t top) {
   print_side("A", *diff.a, diff.launches.first, diff.processes.first, diff.devices.first);
   print_side("B", *diff.b, diff.launches.second, diff.processes.second, diff.devices.second);
-  fmt::print("{}\n", styled(verdict_text(diff), !diff.same()             ? Style::kBad
-                                                : diff.undecided.empty() ? Style::kGood
-                                                                         : Style::kWarning));
+  constexpr std::array kStyles{Style::kGood, Style::kBad, Style::kBad, Style::kWarning};
+  fmt::print("{}\n", styled(verdict_text(diff), kStyles.at(static_cast<size_t>(diff.outcome()))));
   if (diff.divergence) print_divergence(diff, *diff.divergence);
   print_findings(diff, "Culprits", diff.culprits, top, culprit_text);
   print_findings(diff, "Undecided", diff.undecided, top, undecided_text);

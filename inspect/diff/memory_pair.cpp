@@ -92,10 +92,10 @@ void MemoryComparer::compare_snapshots(const Launch& a, std::span<const TypedArg
         {Difference::Cause::kArguments, "reachable memory", {}, reach_text(a_ranges), reach_text(b_ranges)});
   }
 
-  const bool is_all_ignored = !pairs.empty() && std::ranges::all_of(pairs, [](const Counterparts& pair) {
+  result.is_all_ignored = !pairs.empty() && std::ranges::all_of(pairs, [](const Counterparts& pair) {
     return pair.standard.ignored;
   });
-  result.memory_compared = a.snapshot->outputs && b.snapshot->outputs && !is_all_ignored;
+  result.memory_compared = a.snapshot->outputs && b.snapshot->outputs && !result.is_all_ignored;
   padded_inputs_.clear();
   suspects_.clear();
   std::vector<Difference> inputs;
@@ -131,6 +131,7 @@ void MemoryComparer::compare_snapshots(const Launch& a, std::span<const TypedArg
   for (const Difference& difference : results) result.output_error.add(*difference.comparison);
   if (results.empty() && a.timing.state == b.timing.state) {
     result.has_unused_inputs |= result.memory_compared && !inputs.empty();
+    result.has_other_inputs = std::ranges::any_of(inputs, is_defined);
     for (const Counterparts* pair : partly_defined) remember_leftovers(*pair);
     return;
   }

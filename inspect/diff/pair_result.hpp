@@ -41,6 +41,8 @@ struct PairResult {
   bool inputs_only_close = false;       // unequal, but by no more than rounding
   bool outputs_only_close = false;
   bool has_unused_inputs = false;  // that differ, and change no result
+  bool has_other_inputs = false;   // defined ones that differ
+  bool is_all_ignored = false;     // by rules
   bool uninitialized_differs = false;
   bool poison_would_tell = false;  // undefined memory may hide a difference, or explain one
   uint64_t ignored = 0;            // by rules

@@ -1,5 +1,7 @@
 #include "common/base/error.hpp"
+#include "common/base/text.hpp"
 #include "inspect/diff/diff.hpp"
+#include "launch/unapplied_changes.hpp"
 
 namespace clc::inspect {
 namespace {
@@ -26,11 +28,19 @@ Diff diff_selected(const Capture& a, const Capture& b, const Filter& filter, con
   return diff;
 }
 
-void require_whole_records(const Diff& diff) {
-  if (!diff.same() || (!lacks_records(*diff.a) && !lacks_records(*diff.b))) return;
-  fail(
+void find_trouble(Diff& diff, bool needs_whole_runs) {
+  for (const std::string& line : unapplied_changes(*diff.a)) diff.trouble.push_back("A: " + line);
+  if (diff.b != diff.a) {
+    for (const std::string& line : unapplied_changes(*diff.b)) diff.trouble.push_back("B: " + line);
+  }
+  if (!needs_whole_runs || diff.differs() || (!lacks_records(*diff.a) && !lacks_records(*diff.b))) return;
+  diff.trouble.emplace_back(
       "what is on record is the same, but a capture is damaged, stopped early, lost a snapshot, missed "
       "launches or needs a newer version, so the runs may not be");
+}
+
+void require_no_trouble(const Diff& diff) {
+  if (!diff.trouble.empty()) fail("{}", join(diff.trouble, "; "));
 }
 
 }  // namespace clc::inspect

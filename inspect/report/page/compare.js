@@ -115,10 +115,14 @@ function diffView(view, {diff, captures}) {
   const cut = (list) => ({total: diff.counts[list], command: `${command} --top ${diff.counts[list]}`});
   const noteCut = (parent, list) => leftOutNote(parent, diff[list].length, cut(list).total, cut(list).command);
   const top = view.append("div");
-  top.append("h1").attr("class", !diff.same ? "bad" : diff.undecided.length ? "warning" : "good").text(diff.verdict);
+  top.append("h1").attr("class", ["good", "bad", "bad", "warning"][diff.exit_status]).text(diff.verdict);
+  for (const line of diff.trouble) paragraph(top, line, "bad");
   captures.forEach((capture, i) => paragraph(top, `${"AB"[i]}: ${capture.name}, ${describeRun(capture)}`, "faint"));
   for (const capture of captures) warnIfTrimmed(top, capture, capture.title);
-  for (const gap of diff.not_compared) paragraph(top, gap.text, "warning");
+  for (const gap of diff.not_compared) {
+    paragraph(top, gap.text, "warning");
+    if (gap.command) commandLine(top, asSentence(gap.aim), gap.command);
+  }
   noteCut(top, "not_compared");
   for (const note of diff.notes) paragraph(top, note, "faint");
   if (diff.kernels_removed.length) paragraph(top, `Kernels only in A: ${diff.kernels_removed.join(", ")}`, "bad");
