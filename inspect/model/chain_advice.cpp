@@ -1,6 +1,8 @@
 #include "inspect/model/chain_advice.hpp"
 
+#include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
+#include "launch/rerun.hpp"
 
 namespace clc::inspect {
 
@@ -17,20 +19,16 @@ void note_how_to_save(const Capture& capture, const Filter& filter) {
     });
   }
   if (owners.empty()) return;
-  std::vector<std::string> command{"clreplay", capture.folder()};
+  std::vector<std::string> command;
   if (owners.size() == 1 && owners[0]->links.reaches.size() > std::max(kFewLaunches, runs.size())) {
     format::merge_runs(runs);
     command.insert(command.end(), {"--launches", join(split(format::describe_runs(runs), ' '), "")});
     if (capture.processes().size() > 1)
       command.insert(command.end(), {"--process", std::to_string(owners[0]->number)});
   }
-  const fs::path given = (capture.folder() / "").parent_path();
-  const bool has_name = given.filename() != "." && given.filename() != "..";
-  const std::string name = (has_name ? given : fs::canonical(given)).string() + "-saved";
-  fs::path folder = name;
-  for (int taken = 2; fs::exists(folder); ++taken) folder = fmt::format("{}-{}", name, taken);
-  command.insert(command.end(), {"--save", folder});
-  note("a chain holds no memory between its launches; for a capture that does: " + shell_command(command));
+  command.insert(command.end(), {"--save", unused_folder(capture, "saved")});
+  note(fmt::format("a chain holds no memory between its launches; for a capture that does: clreplay {} {}",
+                   shell_path(capture.folder()), printable_command(shell_command(command))));
 }
 
 void note_how_to_save(const Capture& capture, format::LaunchRef launch) {

@@ -4,6 +4,7 @@
 
 #include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
+#include "launch/rerun.hpp"
 
 namespace clc::inspect {
 namespace {
@@ -57,14 +58,11 @@ std::string label_of(const Process& process) {
 
 std::string show_command(const Capture& capture, format::LaunchRef launch) {
   return fmt::format(
-      "clinspect show {} {}{}", shell_quote(capture.folder().string()), launch.launch->number,
+      "clinspect show {} {}{}", shell_path(capture.folder()), launch.launch->number,
       capture.processes().size() > 1 ? fmt::format(" --process {}", launch.process->number) : "");
 }
 
-std::string command_of(const Capture& capture) {
-  const bool is_known = !capture.manifest().command.empty() || capture.processes().empty();
-  return shell_command(is_known ? capture.manifest().command : capture.processes().front()->info.command);
-}
+std::string command_of(const Capture& capture) { return shell_command(application_of(capture)); }
 
 std::string work_size_of(const format::Site& site) {
   return fmt::format("{} / {}", format_work_size(site.global), format_work_size(site.local));

@@ -42,7 +42,7 @@ void require_selected_launch(const Capture& capture, const Filter& filter) {
     for_each_selected(*process, filter, [&](const Launch&) { found = true; });
   }
   if (!found) {
-    fail("no launch matches; 'clinspect launches {}' lists them all", shell_quote(capture.folder().string()));
+    fail("no launch matches; for all of them: clinspect launches {}", shell_path(capture.folder()));
   }
 }
 

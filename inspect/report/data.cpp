@@ -7,6 +7,7 @@
 #include "inspect/report/snapshots.hpp"
 #include "inspect/report/timeline.hpp"
 #include "inspect/report/verdicts.hpp"
+#include "launch/blame.hpp"
 
 namespace clc::inspect {
 namespace {
@@ -52,7 +53,8 @@ Json capture_json(const ReportedRun& run, const Rules& rules, std::vector<format
 
   CaptureTypes types(capture);
   Json entry{{"name", capture.folder().string()},
-             {"quoted_name", shell_quote(capture.folder().string())},
+             {"quoted_name", shell_path(capture.folder())},
+             {"summary_command", summary_command(capture.folder())},
              {"command", command_of(capture)},
              {"trimmed", capture.manifest().needs.contains(format::kNeedsCuts)},
              {"counts",

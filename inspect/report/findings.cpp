@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "common/base/signal_name.hpp"
+#include "common/base/text.hpp"
 #include "common/opencl/cl_names.hpp"
 #include "format/read/read_manifest.hpp"
 #include "inspect/model/names.hpp"
@@ -11,6 +12,7 @@
 #include "inspect/nonfinite/writer_text.hpp"
 #include "inspect/report/packing.hpp"
 #include "launch/blame.hpp"
+#include "launch/unapplied_changes.hpp"
 
 namespace clc::inspect {
 namespace {
@@ -79,8 +81,7 @@ void add_failed_builds(const Capture& capture, const Profile& profile, std::vect
                                 program.result ? "failed with " + build_status(program) : "never finished");
     if (!trim(program.build.options).empty()) finding.lines = {"options: " + program.build.options};
     finding.aim = "to see its source";
-    finding.command =
-        shell_command(std::vector<std::string>{"clinspect", "source", capture.folder(), program.id()});
+    finding.command = fmt::format("clinspect source {} {}", shell_path(capture.folder()), program.id());
     try {
       finding.log = build_log(capture, program);
     } catch (const Error& damage) {
@@ -112,6 +113,8 @@ void add_nonfinite(const Capture& capture, const Rules& rules, std::vector<Findi
 
 std::vector<Finding> findings_in(const Capture& capture, const Profile& profile, const Rules& rules) {
   std::vector<Finding> findings;
+  for (const std::string& line : unapplied_changes(capture))
+    findings.push_back({"the application ran without a change that was asked for", {line}});
   add_endings(capture, findings);
   add_failed_launches(capture, findings);
   add_failed_builds(capture, profile, findings);
@@ -126,7 +129,7 @@ Json finding_json(const Finding& finding) {
           {"lines", std::move(lines)},
           {"place", finding.launch.launch != nullptr ? place_json(finding.launch) : Json()},
           {"aim", finding.aim},
-          {"command", finding.command},
+          {"command", printable_command(finding.command)},
           {"log", shortened(finding.log, kLongestLog)},
           {"certain", finding.is_certain}};
 }

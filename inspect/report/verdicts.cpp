@@ -39,6 +39,9 @@ Finding replay_finding(const Capture& capture, const ReplayColumn& column, const
   if (subject.last_of_chain) flags.emplace_back("--chain");
   const std::string launches =
       subject.last_of_chain ? fmt::format("{}-{}", first, *subject.last_of_chain) : std::to_string(first);
+  // An edit that came through a pipe is gone.
+  if (column.change.starts_with("--source /dev/") && !column.change.starts_with("--source /dev/shm/"))
+    return finding;
   finding.aim = "to replay it";
   finding.command = replay_command(capture, *subject.launch.process, launches) + " " + shell_command(flags);
   for (const std::string* given : {&column.change, &column.criteria}) {
@@ -58,7 +61,7 @@ Finding failure_finding(const Capture& capture, const ReplayColumn& column, cons
   if (result.explanation) {
     finding.lines.push_back(fmt::format("the cause is {}: {}", result.cause(), result.explanation->evidence));
     finding.lines.push_back("next: " + result.explanation->next_step);
-  } else {
+  } else if (!finding.command.empty()) {
     finding.aim = "for the cause";
     finding.command += " --explain";
   }

@@ -42,7 +42,9 @@ ProgramsById programs_named(const Capture& capture, const SourceOptions& options
         programs.emplace(program->id(), program);
     }
     for (const auto& [id, program] : process->programs) {
-      if (program.id() == lowercase(options.kernel)) programs.emplace(program.id(), &program);
+      const std::string given = lowercase(options.kernel);
+      if (given.size() == program.id().size() && format::is_id_of(program.key, given))
+        programs.emplace(program.id(), &program);
     }
   }
   if (!programs.empty()) return programs;

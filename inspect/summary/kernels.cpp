@@ -8,7 +8,8 @@
 
 namespace clc::inspect {
 
-Breakdown::Breakdown(const Capture& capture, const std::vector<std::string>& words) : types_(capture) {
+Breakdown::Breakdown(const Capture& capture, const std::vector<std::string>& words)
+    : folder_(capture.folder()), types_(capture) {
   const std::map<std::string, bool*> switches{{"size", &size_},     {"build", &build_},
                                               {"device", &device_}, {"process", &process_},
                                               {"rank", &process_},  {"args", &all_values_}};
@@ -48,7 +49,9 @@ std::string Breakdown::label(const Process& process, const Launch& launch) {
 
 void Breakdown::require_arguments_seen() const {
   for (const auto& [name, seen] : names_) {
-    if (!seen) fail("no selected kernel has an argument '{}'; 'clinspect launches --args' lists them", name);
+    if (!seen)
+      fail("no selected kernel has an argument '{}'; for their arguments: clinspect launches {} --args", name,
+           shell_path(folder_));
   }
 }
 

@@ -21,6 +21,7 @@ class Breakdown {
  private:
   void add_arguments(const Process& process, const Launch& launch, std::vector<std::string>& parts);
 
+  fs::path folder_;
   CaptureTypes types_;
   bool size_ = false;
   bool build_ = false;

@@ -120,14 +120,11 @@ Json call_path_json(const CallPathRow& row) {
       {"path", row.path}, {"kernel", row.kernel}, {"launches", row.launches}, {"device_ns", row.device_ns}};
 }
 
-Json step_json(const Step& step) {
-  return {{"process", step.process->number},
-          {"kernel", step.kernel},
-          {"launches", step.launches},
-          {"repeats", step.repeats},
-          {"median_ns", step.median_ns},
-          {"first_launch", step.first_launch},
-          {"flags", step.flags}};
+Json step_json(const Capture& capture, const Step& step) {
+  return {{"process", step.process->number},    {"kernel", step.kernel},
+          {"launches", step.launches},          {"repeats", step.repeats},
+          {"median_ns", step.median_ns},        {"first_launch", step.first_launch},
+          {"flags", shell_command(step.flags)}, {"command", capture_command(capture, step)}};
 }
 
 Json gap_json(const GapRow& row) {
@@ -157,7 +154,7 @@ Json profile_json(const Capture& capture, const Profile& profile, size_t top) {
           {"wall_ns", profile.wall_ns},
           {"capture_ns", profile.capture_ns},
           {"window", profile.is_window},
-          {"step", profile.step ? step_json(*profile.step) : Json()},
+          {"step", profile.step ? step_json(capture, *profile.step) : Json()},
           {"size_bytes", capture.size_on_disk()},
           {"processes", rows_json(profile.processes, SIZE_MAX, process_json)},
           {"kernels", rows_json(profile.kernels, top, describe_kernel)},

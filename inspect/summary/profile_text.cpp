@@ -1,6 +1,7 @@
 #include "inspect/model/names.hpp"
 #include "inspect/model/sections.hpp"
 #include "inspect/summary/profile.hpp"
+#include "launch/blame.hpp"
 
 namespace clc::inspect {
 namespace {
@@ -57,7 +58,7 @@ void print_kernels(const Profile& profile, size_t top) {
       });
 }
 
-void print_step(const Profile& profile) {
+void print_step(const Capture& capture, const Profile& profile) {
   if (!profile.step) return;
   const Step& step = *profile.step;
   print_heading(profile.processes.size() > 1 ? fmt::format("Step of process {}", step.process->number)
@@ -65,9 +66,11 @@ void print_step(const Profile& profile) {
   print_line(fmt::format("{} starting with {}, repeated {} times{}", count_of(step.launches, "launch"),
                          shortened(display_name(step.kernel), 70), format_count(step.repeats),
                          step.median_ns ? "; " + format_duration(*step.median_ns) + " a step" : ""));
-  print_line(fmt::format("to look at one: --launches {}-{}", step.first_launch,
-                         step.first_launch + step.launches - 1));
-  print_line("to capture it: clcapture run " + step.flags);
+  Words window{"--launches", fmt::format("{}-{}", step.first_launch, step.first_launch + step.launches - 1)};
+  add_process_flag(window, capture, *step.process);
+  print_line(fmt::format("to look at one: {} {}", summary_command(capture.folder()), shell_command(window)));
+  if (const std::string command = capture_command(capture, step); !command.empty())
+    print_line("to capture it: " + printable_command(command));
 }
 
 void print_spread(const Profile& profile, size_t top) {
@@ -217,7 +220,7 @@ void print_gaps(const Profile& profile, size_t top) {
 void print_profile(const Capture& capture, const Profile& profile, size_t top) {
   print_overview(capture, profile);
   print_kernels(profile, top);
-  print_step(profile);
+  print_step(capture, profile);
   print_spread(profile, top);
   print_attribution(profile, top);
   print_transfers(profile);

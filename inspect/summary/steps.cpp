@@ -24,6 +24,8 @@ struct Cycle {
   size_t first = 0;
   size_t length = 0;
   size_t repeats = 0;
+  size_t in_a_row = 0;       // of those, the ones that touch another
+  bool is_in_a_row = false;  // the latest
 
   size_t covered() const { return repeats >= kFewestRepeats ? repeats * length : 0; }
 };
@@ -51,6 +53,16 @@ std::vector<Kernels> repeats_of(Kernels pattern, size_t starts, Kernels all,
     i += starts - 1;
   }
   return repeats;
+}
+
+// Steps follow each other. Part of a step repeats just as often, but with the rest of the step in between.
+size_t count_in_a_row(const std::vector<Kernels>& repeats) {
+  const auto is_joined = [&](size_t later) {
+    return later > 0 && later < repeats.size() && repeats[later - 1].end() == repeats[later].begin();
+  };
+  size_t count = 0;
+  for (size_t i = 0; i < repeats.size(); ++i) count += is_joined(i) || is_joined(i + 1) ? 1 : 0;
+  return count;
 }
 
 class CycleFinder {
@@ -90,12 +102,19 @@ class CycleFinder {
       const uint64_t hash = hashes_[end] - hashes_[begin] * powers_[end - begin];
       auto& [cycle, counted_to] = seen.try_emplace(hash, Cycle{starts, begin, end - begin}, 0).first->second;
       if (begin < counted_to) continue;
+      const bool is_joined = cycle.repeats > 0 && begin == counted_to;
+      if (is_joined) cycle.in_a_row += cycle.is_in_a_row ? 1 : 2;
+      cycle.is_in_a_row = is_joined;
       counted_to = end;
       ++cycle.repeats;
       if (cycle.covered() > found.covered()) found = cycle;
     }
-    if (found.starts == 1)
-      found.repeats = repeats_of(kernels_.subspan(found.first, found.length), 1, kernels_, places).size();
+    if (found.starts == 1) {
+      found.repeats =
+          count_in_a_row(repeats_of(kernels_.subspan(found.first, found.length), 1, kernels_, places));
+    } else {
+      found.repeats = found.in_a_row;
+    }
     return found;
   }
 
@@ -158,8 +177,15 @@ std::optional<Step> find_step(const Process& process, const Clocks& clocks) {
               repeats.size(),
               median_time(process, clocks, numbers, repeats),
               launch.number,
-              fmt::format("--step {} --steps {}-{}", shell_quote(as_glob(display_name(name))), step,
-                          step + cycle->starts - 1)};
+              {"--step", as_glob(display_name(name)), "--steps",
+               fmt::format("{}-{}", step, step + cycle->starts - 1)}};
+}
+
+std::string capture_command(const Capture& capture, const Step& step) {
+  if (!step.process->cuts.empty()) return "";
+  Words flags = step.flags;
+  flags.insert(flags.end(), {"-o", unused_folder(capture, "step")});
+  return rerun_command(capture, flags, {}, step.process);
 }
 
 }  // namespace clc::inspect

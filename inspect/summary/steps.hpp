@@ -1,6 +1,7 @@
 #pragma once
 
 #include "inspect/model/clocks.hpp"
+#include "launch/rerun.hpp"
 
 namespace clc::inspect {
 
@@ -13,8 +14,11 @@ struct Step {
   std::optional<uint64_t> median_ns;  // from one start to the next, less capture's own time
   // One from the middle of the run.
   uint64_t first_launch = 0;
-  std::string flags;  // of clcapture run
+  Words flags;  // of clcapture run
 };
+
+// Empty where the capture does not tell how: it lacks its application, or launches were trimmed from it.
+std::string capture_command(const Capture& capture, const Step& step);
 
 std::optional<Step> find_step(const Process& process, const Clocks& clocks);
 

@@ -5,15 +5,26 @@
 #include "common/base/text.hpp"
 #include "frontend/text/options.hpp"
 #include "launch/change/build_options.hpp"
+#include "launch/change/source_edit.hpp"
+#include "launch/rerun.hpp"
 
 namespace clc::replay {
 namespace {
+
+// Not so where it came through a pipe, or as a string from Python.
+bool is_in_its_file(const SourceEdit& edit) try {
+  return can_be_read_again(edit.path) && read_source_edit(edit.path).text == edit.text;
+} catch (const Error&) {
+  return false;
+}
 
 class CommandWriter {
  public:
   CommandWriter(const format::Capture& capture, const Request& request, std::span<const Result> results)
       : capture_(capture), request_(request) {
     for (const auto& process : capture.processes()) {
+      for (const auto& [id, program] : process->programs)
+        loads_binaries_ |= program.portable().build.origin == format::Origin::Binary;
       std::map<format::Id, Uses*> by_kernel;
       for (const format::Launch& launch : process->launches) {
         Uses*& uses = by_kernel[launch.site->kernel];
@@ -47,16 +58,18 @@ class CommandWriter {
     if (!variant.global.empty() && !note_reach_of_global(kernel)) return;
     const format::Program& program = process->program_of(process->kernel_of(*launch))->portable();
     const auto is_namesake = [&](const auto& each) { return each.first.first == kernel.first; };
-    const bool needs_id = std::ranges::count_if(uses_, is_namesake) > 1;
+    // A cached binary need not be given its source's macros. An id has only that program's binary refused.
+    const bool needs_macros = variant.new_source && program.build.origin != format::Origin::Binary &&
+                              frontend::has_option(program.build.options, "-D");
+    const bool needs_id = std::ranges::count_if(uses_, is_namesake) > 1 || (needs_macros && loads_binaries_);
     const std::string target = as_glob(name) + (needs_id ? "@" + program.id() : "");
-    needs_sources_ |= needs_id && program.build.origin != format::Origin::Binary;
+    needs_sources_ |= needs_macros && !needs_id;
+    has_source_ |= variant.new_source;
     const auto add_flag = [&](const char* flag, const std::string& value) {
       words_.insert(words_.end(), {flag, value});
     };
     if (variant.new_source && replaced_.insert(program.key).second) {
       add_flag("--replace", target + "=" + request_.source.path.string());
-      needs_sources_ |=
-          program.build.origin != format::Origin::Binary && frontend::has_option(program.build.options, "-D");
       note_unverified_kernels_of(program);
     }
     if (!variant.options.empty())
@@ -68,21 +81,16 @@ class CommandWriter {
 
   CarryOver finish() && {
     if (words_.empty()) return std::move(result_);
-    const std::vector<std::string>& command = capture_.manifest().command.empty()
-                                                  ? capture_.processes().front()->info.command
-                                                  : capture_.manifest().command;
-    fs::path folder = capture_.folder().lexically_normal();
-    if (!folder.has_filename()) folder = folder.parent_path();
-    std::vector<std::string> words{"clcapture", "run", "-o", folder.string() + "-changed"};
-    // A cached binary has another id than its source, and need not be given its macros.
-    if (needs_sources_) words.emplace_back("--reject-binaries");
-    words.insert(words.end(), words_.begin(), words_.end());
-    words.emplace_back("--");
-    words.insert(words.end(), command.begin(), command.end());
-    result_.command = shell_command(words);
-    if (std::ranges::any_of(format::kChangeFlags,
-                            [&](const char* flag) { return capture_.manifest().options.contains(flag); }))
-      result_.remarks.emplace_back("the capture was itself made with changes; keep those flags too");
+    if (needs_sources_) words_.insert(words_.begin(), "--reject-binaries");
+    if (application_of(capture_).empty()) {
+      result_.remarks.push_back("the capture does not name its application; give clcapture run " +
+                                printable_command(shell_command(words_)));
+    } else if (has_source_ && !is_in_its_file(request_.source)) {
+      result_.remarks.emplace_back(
+          "for the command that runs the application with this edit, replay it from a file");
+    } else {
+      result_.command = rerun_command(capture_, {"-o", unused_folder(capture_, "changed")}, words_);
+    }
     return std::move(result_);
   }
 
@@ -128,6 +136,8 @@ class CommandWriter {
   std::map<KernelId, Uses> verified_;
   std::vector<std::string> words_;
   std::set<std::string> replaced_;
+  bool loads_binaries_ = false;  // that the capture did not see built
+  bool has_source_ = false;
   bool needs_sources_ = false;
   CarryOver result_;
 };

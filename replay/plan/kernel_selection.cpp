@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/base/text.hpp"
+#include "launch/blame.hpp"
 #include "launch/change/build_options.hpp"
 #include "replay/plan/edit_origin.hpp"
 
@@ -23,7 +24,7 @@ std::string without_comments(std::string_view source) {
 }
 
 bool has_id(const format::Program& program, const std::string& id) {
-  return program.key.starts_with(id) || program.portable().key.starts_with(id) ||
+  return format::is_id_of(program.key, id) || format::is_id_of(program.portable().key, id) ||
          std::ranges::any_of(program.portable().inputs,
                              [&](const auto* input) { return has_id(*input, id); });
 }
@@ -41,7 +42,8 @@ class KernelSelection {
       return !matches_glob(request_.selection.kernel, each.first.first);
     });
     if (kernels_.empty())
-      fail("no kernel matches '{}'; clinspect lists the capture's kernels", request_.selection.kernel);
+      fail("no kernel matches '{}'; for the capture's kernels: {}", request_.selection.kernel,
+           summary_command(capture_.folder()));
     if (!request_.selection.program.empty()) keep_named_program();
     if (request_.change.new_source) keep_edited();
     if (!request_.change.arguments.empty()) keep_those_with_arguments();
@@ -67,8 +69,8 @@ class KernelSelection {
              !has_id(*program_of(each.second), request_.selection.program);
     });
     if (kernels_.empty())
-      fail("no selected kernel is in a program {}; clinspect source DIR KERNEL --json gives a kernel's",
-           request_.selection.program);
+      fail("no selected kernel is in a program {}; for each kernel's: {} --by build",
+           request_.selection.program, summary_command(capture_.folder()));
   }
 
   // Returns false, and keeps all, if none would be left.

@@ -50,7 +50,7 @@ function figureTiles(view, {summary, timeline}) {
 
 // What a table of the summary lacks, and where to get it.
 const cutOf = (capture, list) =>
-  ({total: capture.counts[list], command: `clinspect ${capture.quoted_name} --top ${capture.counts[list]}`});
+  ({total: capture.counts[list], command: `${capture.summary_command} --top ${capture.counts[list]}`});
 
 function hotspots(view, capture) {
   const ifTimed = (field) => (kernel) => (kernel.timed > 0 ? kernel[field] : null);

@@ -30,7 +30,7 @@ function callersPanel(parent, capture, details) {
       column("total", "device_ns", asDeviceTime),
     ],
     details.callers);
-  leftOutNote(part, details.callers.length, details.caller_count, `clinspect ${capture.quoted_name} --json`);
+  leftOutNote(part, details.callers.length, details.caller_count, `${capture.summary_command} --json`);
 }
 
 function buildsPanel(parent, capture, details, program, goTo) {
@@ -45,7 +45,7 @@ function buildsPanel(parent, capture, details, program, goTo) {
     ],
     details.builds);
   makeChoosable(lines, (build) => goTo(build.example)).attr("aria-selected", (build) => build.program === program);
-  leftOutNote(part, details.builds.length, details.build_count, `clinspect ${capture.quoted_name} --by build --json`);
+  leftOutNote(part, details.builds.length, details.build_count, `${capture.summary_command} --by build --json`);
 }
 
 const kernelIndex = (capture, name) => capture.summary.kernels.findIndex((kernel) => kernel.display_name === name);
@@ -58,7 +58,7 @@ function kernelPanel(parent, capture, name, program, goTo) {
     return paragraph(parent, "The capture has no such kernel.", "faint");
   if (!details)
     return commandLine(
-      parent, "The report has no room for this kernel's details. Try", `clinspect ${capture.quoted_name} --json`);
+      parent, "The report has no room for this kernel's details. Try", `${capture.summary_command} --json`);
   const shown = program ?? details.builds[0].program;
   const columns = parent.append("div").attr("class", "columns");
   const [left, right] = [columns.append("div"), columns.append("div")];
