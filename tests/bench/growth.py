@@ -35,7 +35,8 @@ def usm(options):
         with tempfile.TemporaryDirectory() as scratch:
             folder = f"{scratch}/capture"
             measure(captured(*command, folder=folder), on("intel"))
-            tools = [measure(words, on("intel")).wall for words in (
+            # With the default snapshots, diff is undecided.
+            tools = [measure(words, on("intel"), must_succeed="diff" not in words).wall for words in (
                 [tool("clreplay"), folder, "--no-bench"], [tool("clinspect"), "diff", folder, folder],
                 [tool("clinspect"), "show", folder, 0], [tool("clinspect"), "report", folder, "-o", "{}/page.html"])]
         return [f"{count:,}", f"{median(samples['native'], 'wall'):.2f} s",

@@ -123,7 +123,7 @@ def test_sizes_change_and_local_memory_grows_with_them(app):
 def test_a_replacement_that_cannot_stand_in_is_reported(app, is_warm, old, new, says):
     if is_warm:
         app.run()
-    assert app.run("--replace", "scale=" + app.edit(old, new), "--global", "scale=32").endswith(UNCHANGED)
+    assert app.run("--replace", "scale=" + app.edit(old, new), "--global", "scale=32", status=3).endswith(UNCHANGED)
     closing_lines = app.said.split("2 launches")[1]
     assert says in app.said and "my edit.cl: not applied to" in closing_lines
     assert "--global scale=32: not applied" in closing_lines
@@ -133,7 +133,7 @@ def test_a_replacement_that_cannot_stand_in_is_reported(app, is_warm, old, new, 
     ("--replace", "scael=kernels.cl", "matches no kernel"), ("--options", "scael=-DX", "matches no kernel"),
     ("--local", "scale=7", "CL_INVALID_WORK_GROUP_SIZE"), ("--global", "scale=8,8", "a launch has 1 dimension")])
 def test_a_change_that_meets_nothing_or_is_refused_is_reported(app, flag, value, says):
-    assert app.run(flag, value) == UNCHANGED
+    assert app.run(flag, value, status=3) == UNCHANGED
     assert says in app.said.split("2 launches")[1]
     summary = harness.run(harness.tool("clinspect"), app.capture)
     assert says in summary.stdout + summary.stderr
@@ -154,7 +154,7 @@ def test_the_command_that_snapshots_a_crash_keeps_the_change(app):
 def test_a_file_with_none_of_its_programs_kernels_is_reported(app):
     app.run()
     program = harness.inspect("source", app.capture, "mark")["programs"][0]["id"]
-    assert app.run("--replace", f"{program}={app.edit('void ', 'void other_')}") == UNCHANGED
+    assert app.run("--replace", f"{program}={app.edit('void ', 'void other_')}", status=3) == UNCHANGED
     assert "not applied" in app.said.split("2 launches")[1]
 
 

@@ -71,10 +71,10 @@ def test_rounding_is_no_difference_unless_asked(chains):
 
 def test_says_which_launches_to_capture(chains):
     blind = chains("blind", poke=7, flags=())
-    result = diff(chains("plain"), blind, status=0)
+    result = diff(chains("plain"), blind, status=3)
     assert result["memory_compared"] == 4 and result["not_compared"][0]["launches_a"] == [4, 11]
-    text = clinspect("diff", chains("plain"), blind).stdout
-    assert "same as far as compared" in text and "--snapshot all --launches 4-11" in text
+    text = clinspect("diff", chains("plain"), blind, status=3).stdout
+    assert "undecided" in text and "--snapshot all --launches 4-11" in text
 
 
 def test_two_launches_of_one_capture(chains):

@@ -61,7 +61,7 @@ def test_poison_shows_a_dropped_store_and_is_advised_without(tmp_path):
     # Run 0 stores what its heap leaves in new memory anyway.
     script = "kernel(queue, (64,), None, x := cl.Buffer(queue.context, 0, 1 << 16), s := upload(numpy.int32([run])))"
     a, b = twice(tmp_path, source % "0xeeeeeeee", script)
-    assert "--poison" in clinspect("diff", a, b).stdout
+    assert "--poison" in clinspect("diff", a, b, status=3).stdout
     assert "--strict" in clinspect("diff", a, b, "--strict", status=2).stderr
     (tmp_path / "poisoned").mkdir()
     a, b = twice(tmp_path / "poisoned", source % "0xeeeeeeee", script, flags=["--poison"])
@@ -122,7 +122,7 @@ def test_another_order_from_one_build_on_one_device_is_undecided(tmp_path):
     # Memory that the host never defined stands in for the scheduler.
     script = "kernel(queue, (256,), None, x := upload(bytes(1024)), turn := cl.Buffer(queue.context, 0, 1 << 16))"
     a, b = twice(tmp_path, source.replace("turn[0]", "(turn[999] & 255)"), script)
-    result = diff(a, b)
+    result = diff(a, b, status=3)
     assert "another order" in result["undecided"][0]["text"] and "unordered = true" in result["rules"]
     clinspect("diff", a, b, "--strict", status=2)
 

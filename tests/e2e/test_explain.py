@@ -40,7 +40,7 @@ def test_a_mismatch_points_to_the_flag_and_launches_with_one_cause_are_grouped(t
     assert "Add --explain" in plain
     text = clreplay(capture, "--explain", env=env, status=1).stdout
     assert "optimizer: 3 launches\n  a, launches 0, 2, 3\n    it passes with -cl-opt-disable" in text
-    assert text.count("next: ") == 1 and "--launches 0 --reduce FOLDER" in text and "Add --explain" not in text
+    assert text.count("next: ") == 1 and "--launches 0 --reduce " in text and "Add --explain" not in text
 
     for index in 0, 1:
         clreplay(capture, "--explain", "--shard", f"{index}/2", "--results", tmp_path / "shards", env=env)

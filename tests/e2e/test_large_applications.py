@@ -17,10 +17,11 @@ NEIGHBOUR_LIST = '[[rule]]\nkernel = "findBlocksWithInteractions"\nargument = "i
 # darktable carries an alpha channel that nothing wrote into its results, so those can differ without --poison.
 @pytest.mark.parametrize("capture, flags", [
     (capture_openmm, []), (capture_darktable, ["--poison"]), (capture_sycl, [])])
-def test_two_runs_diff_as_the_same(tmp_path, capture, flags):
+def test_two_runs_show_no_difference(tmp_path, capture, flags):
     for name in "a", "b":
         capture(tmp_path / name, *flags)
-    result = harness.inspect("diff", tmp_path / "a", tmp_path / "b")
+    result = harness.inspect("diff", tmp_path / "a", tmp_path / "b", status=None)
+    assert result["exit_status"] == (3 if result["not_compared"] or result["undecided"] else 0)
     assert result["memory_compared"] >= 7 and result["culprits"] == []
     for each in result["undecided"]:
         if "another order" in each["text"]:

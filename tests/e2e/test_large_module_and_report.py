@@ -33,7 +33,8 @@ def test_both_doors_see_the_same_run(application):
     folder, _ = application
     summaries = [harness.inspect("summary", folder / door) for door in ("layer", "preload")]
     assert [{each["door"] for each in summary["processes"]} for summary in summaries] == [{"layer"}, {"preload"}]
-    result = harness.inspect("diff", folder / "layer", folder / "preload")
+    result = harness.inspect("diff", folder / "layer", folder / "preload", status=None)
+    assert result["exit_status"] == (3 if result["not_compared"] or result["undecided"] else 0)
     assert result["memory_compared"] >= 7 and result["culprits"] == []
 
 

@@ -1,0 +1,88 @@
+"""clinspect diff exits 0 only where no fault can hide, and says how to decide the rest."""
+
+import pytest
+
+import harness
+from scripting import shell_fixture
+
+sh = shell_fixture()
+LONG = "build=k.cl" + " shift" * 6 + " {} shift print="
+
+
+def diff(sh, status, flags=""):
+    result = sh.json(f"clinspect diff a b {flags}", status=status)
+    assert (result["same"], result["exit_status"]) == (status == 0, status)
+    return result
+
+
+@pytest.mark.parametrize("flags, of_equal_runs, of_a_fault", [
+    ("--snapshot all", 0, 1), ("--snapshot chain", 0, 3), ("", 3, 3), ("--snapshot none", 3, 3),
+    ("--launches 0-2", 3, 3)])
+def test_a_late_fault_never_passes(sh, flags, of_equal_runs, of_a_fault):
+    for name, step in ("a", "set=5"), ("again", "set=5"), ("b", "set=6"):
+        sh.capture(name, LONG.format(step), flags)
+    sh("clinspect diff a again", status=of_equal_runs)
+    diff(sh, of_a_fault)
+
+
+def test_the_advice_for_launches_without_snapshots_decides(sh):
+    for name in "a", "b":
+        sh.capture(name, LONG.format(""), "")
+    (spot,) = diff(sh, 3)["not_compared"]
+    assert "--snapshot all --launches 4-6" in spot["text"] and "same: 4 pairs" in sh(spot["command"]).stdout
+    for name in "c", "d":
+        sh.capture(name, LONG.format(""), "--snapshot all --launches 4-6")
+    sh("clinspect diff c d --launches 4-6")
+
+
+@pytest.mark.parametrize("value, status", [("5.0000005", 0), ("6", 1)])
+def test_the_command_for_two_chains_decides(sh, value, status):
+    sh.capture("a", LONG.format("set=5"), "--snapshot chain")
+    sh.capture("b", LONG.format("set=" + value), "--snapshot chain")
+    (sh.folder / "a-saved").mkdir()
+    (spot,) = diff(sh, 3)["not_compared"]
+    assert "with memory compared in all" in sh(spot["command"], status=status).stdout
+
+
+SLIGHT = """kernel void fill(global float* x) { const int i = get_global_id(0); x[i] = i == 5 ? 1e-3f : 1 + i; }
+kernel void keep(global float* x) { if (get_global_id(0) == 1 && x[1] > 0) x[0] = 0; }"""
+
+
+def test_what_may_be_rounding_is_decided_on_the_second_runs_device(sh):
+    sh.write("k.cl", SLIGHT)
+    env = harness.miscompiling("1e-3f", "1.01e-3f", "pocl")
+    script = "build=k.cl fill keep fill"
+    sh.capture("a", script)
+    sh.capture("b", script, env=harness.miscompiling("1e-3f", "1.0002e-3f"))
+    (undecided,) = diff(sh, 3)["undecided"]
+    assert undecided["pairs"] == 1 or "--launches 0-2" in undecided["command"]
+    assert "faulty" in sh(undecided["command"], env=env, status=1).stdout
+    diff(sh, 0, "--rtol 1e-3")
+
+
+def test_the_command_takes_the_second_runs_source_and_writes_no_file(sh):
+    sh.write("k.cl", SLIGHT)
+    sh.write("b.cl", SLIGHT.replace("1e-3f", "1.0002e-3f"))
+    sh.capture("a", "build=k.cl fill")
+    sh.capture("b", "build=b.cl fill")
+    sh.write("b.cl", "mine")
+    (undecided,) = diff(sh, 1)["undecided"]
+    assert "1 mismatch" in sh(undecided["command"], status=1).stdout and (sh.folder / "b.cl").read_text() == "mine"
+
+
+@pytest.mark.parametrize("drops, status", [(False, 0), (True, 3)])
+def test_a_store_that_undefined_memory_may_hide(sh, drops, status):
+    # New memory holds the complement of MALLOC_PERTURB_, so the first run stores what was there.
+    sh.write("k.cl", "kernel void fill(global uint* x) { x[get_global_id(0) + 256] = 0xeeeeeeee; }")
+    second = harness.miscompiling(r"x\[.*;", "") if drops else harness.on("pocl")
+    sh.capture("a", "build=k.cl fresh= fill", env={**harness.on("pocl"), "MALLOC_PERTURB_": "17"})
+    sh.capture("b", "build=k.cl fresh= fill", env={**second, "MALLOC_PERTURB_": "34"})
+    assert "--poison" in diff(sh, status)["notes"][-1]
+
+
+def test_runs_without_results_are_not_the_same(sh):
+    for name in "a", "b":
+        sh.capture(name, "build=k.cl shift stray", status=139)
+        sh.capture(name + "0", "build=k.cl")
+    assert "never finished" in diff(sh, 3)["notes"][0]
+    sh("clinspect diff a0 b0", status=3)
