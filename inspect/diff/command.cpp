@@ -1,5 +1,7 @@
 #include "inspect/diff/diff.hpp"
 
+#include <algorithm>
+
 #include "common/base/error.hpp"
 #include "inspect/commands.hpp"
 #include "inspect/model/chain_advice.hpp"
@@ -49,8 +51,11 @@ int run_diff(const DiffOptions& options) {
   } else {
     print_diff(diff, options.top > 0 ? options.top : kScreenful);
   }
-  for (const std::string& warning : a.warnings()) note("A: " + warning);
-  for (const std::string& warning : second ? b.warnings() : std::vector<std::string>()) note("B: " + warning);
+  const auto warn = [&](const std::string& line) {
+    if (std::ranges::count(diff.trouble, line) == 0) note(line);
+  };
+  for (const std::string& warning : a.warnings()) warn("A: " + warning);
+  for (const std::string& warning : second ? b.warnings() : std::vector<std::string>()) warn("B: " + warning);
   require_no_trouble(diff);
   if (!diff.differs() && options.strict && !diff.is_conclusive())
     fail("--strict: no difference was found, but some memory went uncompared or undecided");

@@ -8,6 +8,7 @@
 #include "inspect/report/timeline.hpp"
 #include "inspect/report/verdicts.hpp"
 #include "launch/blame.hpp"
+#include "launch/rerun.hpp"
 
 namespace clc::inspect {
 namespace {
@@ -54,6 +55,7 @@ Json capture_json(const ReportedRun& run, const Rules& rules, std::vector<format
   CaptureTypes types(capture);
   Json entry{{"name", capture.folder().string()},
              {"quoted_name", shell_path(capture.folder())},
+             {"trace_file", shell_path(unused_folder(capture, "trace.json"))},
              {"summary_command", summary_command(capture.folder())},
              {"command", command_of(capture)},
              {"trimmed", capture.manifest().needs.contains(format::kNeedsCuts)},

@@ -64,6 +64,7 @@ class CommandWriter {
     const bool needs_id = std::ranges::count_if(uses_, is_namesake) > 1 || (needs_macros && loads_binaries_);
     const std::string target = as_glob(name) + (needs_id ? "@" + program.id() : "");
     needs_sources_ |= needs_macros && !needs_id;
+    has_id_ |= needs_id;
     has_source_ |= variant.new_source;
     const auto add_flag = [&](const char* flag, const std::string& value) {
       words_.insert(words_.end(), {flag, value});
@@ -85,6 +86,13 @@ class CommandWriter {
     if (application_of(capture_).empty()) {
       result_.remarks.push_back("the capture does not name its application; give clcapture run " +
                                 printable_command(shell_command(words_)));
+    } else if (const auto& given = capture_.manifest().options;
+               has_id_ && (given.contains("replace") || given.contains("options"))) {
+      // The id may be that of a changed program, which the application never builds.
+      result_.remarks.emplace_back(
+          "for the command that runs the application with this change, replay a capture that was made "
+          "without "
+          "--replace and --options");
     } else if (has_source_ && !is_in_its_file(request_.source)) {
       result_.remarks.emplace_back(
           "for the command that runs the application with this edit, replay it from a file");
@@ -137,6 +145,7 @@ class CommandWriter {
   std::vector<std::string> words_;
   std::set<std::string> replaced_;
   bool loads_binaries_ = false;  // that the capture did not see built
+  bool has_id_ = false;
   bool has_source_ = false;
   bool needs_sources_ = false;
   CarryOver result_;

@@ -3,9 +3,11 @@
 import pytest
 
 import harness
+from reporting import browser_fixture
 from scripting import shell_fixture
 
 sh = shell_fixture()
+browser = browser_fixture()
 LONG = "build=k.cl" + " shift" * 6 + " {} shift print="
 
 
@@ -45,18 +47,19 @@ def test_the_command_for_two_chains_decides(sh, value, status):
 
 
 SLIGHT = """kernel void fill(global float* x) { const int i = get_global_id(0); x[i] = i == 5 ? 1e-3f : 1 + i; }
-kernel void keep(global float* x) { if (get_global_id(0) == 1 && x[1] > 0) x[0] = 0; }"""
+kernel void keep(global float* x) { x[get_global_id(0)] = get_global_id(0); }"""
+
+
+def unlike_on_rusticl(macro, usual, unlike):
+    return f"#ifdef cl_khr_fp64\n#define {macro} {usual}\n#else\n#define {macro} {unlike}\n#endif\n"
 
 
 def test_what_may_be_rounding_is_decided_on_the_second_runs_device(sh):
-    sh.write("k.cl", SLIGHT)
-    env = harness.miscompiling("1e-3f", "1.01e-3f", "pocl")
-    script = "build=k.cl fill keep fill"
-    sh.capture("a", script)
-    sh.capture("b", script, env=harness.miscompiling("1e-3f", "1.0002e-3f"))
+    sh.write("k.cl", unlike_on_rusticl("SMALL", "1e-3f", "1.0002e-3f") + SLIGHT.replace("1e-3f", "SMALL"))
+    for name, driver in ("a", "pocl"), ("b", "rusticl"):
+        sh.capture(name, "build=k.cl fill keep fill", env=harness.on(driver))
     (undecided,) = diff(sh, 3)["undecided"]
-    assert undecided["pairs"] == 1 or "--launches 0-2" in undecided["command"]
-    assert "faulty" in sh(undecided["command"], env=env, status=1).stdout
+    assert "2 replays: 2 mismatch" in sh(undecided["command"], env=harness.on("pocl", "rusticl"), status=1).stdout
     diff(sh, 0, "--rtol 1e-3")
 
 
@@ -73,11 +76,24 @@ def test_the_command_takes_the_second_runs_source_and_writes_no_file(sh):
 @pytest.mark.parametrize("drops, status", [(False, 0), (True, 3)])
 def test_a_store_that_undefined_memory_may_hide(sh, drops, status):
     # New memory holds the complement of MALLOC_PERTURB_, so the first run stores what was there.
-    sh.write("k.cl", "kernel void fill(global uint* x) { x[get_global_id(0) + 256] = 0xeeeeeeee; }")
-    second = harness.miscompiling(r"x\[.*;", "") if drops else harness.on("pocl")
+    sh.write("k.cl", unlike_on_rusticl("STORES", 1, 0)
+             + "kernel void fill(global uint* x) { if (STORES) x[get_global_id(0) + 256] = 0xeeeeeeee; }")
+    second = harness.on("rusticl" if drops else "pocl")
     sh.capture("a", "build=k.cl fresh= fill", env={**harness.on("pocl"), "MALLOC_PERTURB_": "17"})
     sh.capture("b", "build=k.cl fresh= fill", env={**second, "MALLOC_PERTURB_": "34"})
     assert "--poison" in diff(sh, status)["notes"][-1]
+
+
+def test_the_report_and_python_say_the_same(sh, browser):
+    for name, flags in ("a", ""), ("b", ""), ("typo", "--local shfit=8"):
+        sh.capture(name, LONG.format(""), flags, status=None)
+    for other, status, style in ("typo", 2, "bad"), ("b", 3, "warning"):
+        sh(f"clinspect report a {other} -o {other}.html")
+        browser.open(sh.folder / f"{other}.html")
+        assert browser.texts(f"h1.{style}") == [sh.json(f"clinspect diff a {other}", status=status)["verdict"]]
+    sh(browser.texts("code")[0])
+    script = "import clcapture; diff = clcapture.diff('a', 'b'); print(diff.same, diff.exit_status)"
+    assert sh(f'PYTHONPATH={harness.BUILD / "python"} {harness.PYTHON} -c "{script}"').stdout == "False 3\n"
 
 
 def test_runs_without_results_are_not_the_same(sh):

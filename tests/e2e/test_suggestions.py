@@ -19,13 +19,13 @@ def after(words, text):
     return re.search(re.escape(words) + r"\s*(.*)", text)[1]
 
 
-@pytest.mark.parametrize("name", ["my capture", "report", "-c", "two\nlines"])
+@pytest.mark.parametrize("name", ["report", "-my\ncapture"])
 def test_what_comes_next(sh, name):
     said = sh(f"clcapture run --output={shlex.quote(name)} --count 2 ./app build=k.cl scale scale").stderr
     commands = re.split(", (?:or )?", after("next:", said))
     assert len(commands) == 3
     for command in commands:
-        assert "2 launches" in sh(command + " --repeat 1" * command.startswith("clreplay")).stdout
+        assert re.search("2 launches|[12] exact", sh(command + " --no-bench" * command.startswith("clreplay")).stdout)
 
 
 @pytest.mark.parametrize("shell", ["sh", "bash"])
@@ -33,10 +33,9 @@ def test_a_crash_is_captured_again_with_the_very_arguments(sh, shell):
     word = shlex.quote(AWKWARD)
     script = "./app build=k.cl shift stray"
     sh.write("wrap", f'printf %s "$1" > said; exec {script}')
+    sh.write("c-crash", "mine")
     said = sh(f"clcapture run -o c --snapshot none sh wrap {word}", status=139).stderr
     (sh.folder / "said").unlink()
-    (sh.folder / "c-crash").mkdir()
-    (sh.folder / "c-crash/mine").touch()
     again = sh("clcapture run" + said.split(": clcapture run")[1].splitlines()[0], shell=shell, status=139)
     assert (sh.folder / "said").read_bytes() == AWKWARD.encode()
     assert "crashed" in sh(after("to replay it:", again.stderr), status=1).stdout
@@ -52,7 +51,7 @@ def test_a_faster_edit_is_carried_over_from_any_folder_with_the_captures_own_cha
     assert done.stdout == "5\n" and done.stderr.count("in effect") == 2
     assert "volatile" not in sh("clinspect source c-changed scale").stdout
     (piped,) = sh.json(f"cat k.cl | {replay} /dev/stdin")["carry_over"]
-    assert piped["command"] == "" and "from a file" in piped["remarks"][0]
+    assert piped["command"] == "" and "from a file" in piped["remarks"][-1]
 
 
 @pytest.mark.parametrize("kernels", ["a a b b b c a a c a a d e", "a a " + "b c d " * 6 + "e", "a b a c a b"])
@@ -89,7 +88,7 @@ def test_processes_that_died_get_a_folder_each(sh):
 
 @pytest.mark.parametrize("command", [
     "clinspect launches c --kernel none", "clinspect c --by arg:none", "clreplay c --kernel none",
-    "clreplay c --program 123", "clreplay c --launches 9", "clinspect trim c --launches 1 -o t; clinspect show t 0",
+    "clreplay c --program 123456789abc", "clreplay c --launches 9", "clinspect trim c --launches 1 -o t; clinspect show t 0",
     "clreplay c --no-bench --shard 0/1 --results 'r s'"])
 def test_what_a_message_points_to(sh, command):
     sh.capture("c", "build=k.cl scale shift")
@@ -118,6 +117,7 @@ def test_an_explained_failure_is_reduced(sh):
     assert "scale" in (sh.folder / "c-reduced-0/kernel.cl").read_text()
 
 
+@harness.full_only
 def test_the_commands_of_a_report(sh, browser):
     sh.edit("nan.cl", "+= 1", "= NAN")
     sh(f"{MPIRUN} clcapture run -o 'a b' --launches 0 ./app build=nan.cl shift rank=1 stray", status=139)
@@ -130,6 +130,19 @@ def test_the_commands_of_a_report(sh, browser):
         sh(command, status={"mpirun": 139, "clinspect": 0, "clreplay": 1}[command.split()[0]])
     assert any(each["snapshot"] and each["kernel"] == "stray" for folder in sh.folder.glob("a b-crash*")
                for each in harness.inspect("launches", folder)["launches"])
+
+
+def test_the_commands_for_what_a_report_has_no_room_for(sh, browser):
+    sh.capture("diff", "build=k.cl scale")
+    sh("clinspect report ./diff -o r.html")
+    browser.open(sh.folder / "r.html")
+    scripts = "".join(file.read_text() for file in (harness.ROOT / "inspect/report/page").glob("*.js"))
+    templates = re.findall(r"`(?:clinspect \w+ \$|\$\{capture.summary_command)(?:[^`]|`(?= --process)|`(?= :))*`", scripts)
+    assert len(templates) >= 6
+    program = sh.json("clinspect launches diff")["launches"][0]["program"]
+    for template in templates:
+        sh(browser.evaluate(f"((capture, list, number, id) => {template})"
+                            f"(unpack(REPORT.captures[0]), 'kernels', 0, '{program}')"))
 
 
 @pytest.mark.parametrize("given", ["<(cat e.cl) ./app", "/dev/stdin ./app < e.cl"])

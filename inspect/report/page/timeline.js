@@ -272,7 +272,7 @@ function timelineCard(parent, capture, choose, step) {
   ].filter(Boolean);
   if (notes.length > 0) {
     commandLine(section.append("div").attr("class", "left-out"), `${notes.join(" ")} For all`,
-      `clinspect export ${capture.quoted_name} --format trace`);
+      `clinspect export ${capture.quoted_name} --format trace -o ${capture.trace_file}`);
   }
   return timeline;
 }
