@@ -88,8 +88,8 @@ def test_processes_that_died_get_a_folder_each(sh):
 
 @pytest.mark.parametrize("command", [
     "clinspect launches c --kernel none", "clinspect c --by arg:none", "clreplay c --kernel none",
-    "clreplay c --program 123456789abc", "clreplay c --launches 9", "clinspect trim c --launches 1 -o t; clinspect show t 0",
-    "clreplay c --no-bench --shard 0/1 --results 'r s'"])
+    "clreplay c --program 123456789abc", "clreplay c --launches 9",
+    "clinspect trim c --launches 1 -o t; clinspect show t 0", "clreplay c --no-bench --shard 0/1 --results 'r s'"])
 def test_what_a_message_points_to(sh, command):
     sh.capture("c", "build=k.cl scale shift")
     pointer = re.findall(r": (cl(?:inspect|replay) .*)", sh(command, status=None).stderr)[-1]
@@ -137,7 +137,8 @@ def test_the_commands_for_what_a_report_has_no_room_for(sh, browser):
     sh("clinspect report ./diff -o r.html")
     browser.open(sh.folder / "r.html")
     scripts = "".join(file.read_text() for file in (harness.ROOT / "inspect/report/page").glob("*.js"))
-    templates = re.findall(r"`(?:clinspect \w+ \$|\$\{capture.summary_command)(?:[^`]|`(?= --process)|`(?= :))*`", scripts)
+    # One of them has a template inside it.
+    templates = re.findall(r"`(?:clinspect \w+ \$|\$\{capture.summary_command)(?:[^`]|`(?= --process| :))*`", scripts)
     assert len(templates) >= 6
     program = sh.json("clinspect launches diff")["launches"][0]["program"]
     for template in templates:
