@@ -1,6 +1,10 @@
 #include "inspect/diff/deciding_command.hpp"
 
+#include <algorithm>
+
 #include "common/base/error.hpp"
+#include "common/base/fmt.hpp"
+#include "common/base/selection.hpp"
 #include "common/base/text.hpp"
 #include "frontend/text/options.hpp"
 #include "launch/blame.hpp"
@@ -8,9 +12,27 @@
 #include "launch/captured_macros.hpp"
 #include "launch/change/build_options.hpp"
 #include "launch/change/passed_options.hpp"
+#include "launch/rerun.hpp"
 
 namespace clc::inspect {
 namespace {
+
+std::string with_flags(const std::string& start, Words flags, const Rules& rules = {}) {
+  std::ranges::move(equality_flags(rules), std::back_inserter(flags));
+  return flags.empty() ? start : start + " " + printable_command(shell_command(flags));
+}
+
+bool has_chain(const Capture& capture) {
+  return std::ranges::any_of(capture.processes(),
+                             [](const auto& process) { return !process->links.reaches.empty(); });
+}
+
+// What tells B's device from A's, as --device takes it.
+std::string name_for_device(const format::Device& from, const format::Device& to) {
+  if (from.name == to.name && from.platform != to.platform) return to.platform;
+  if (from.name == to.name && from.platform_version != to.platform_version) return to.platform_version;
+  return std::string(trim(to.name));
+}
 
 // As --options they count as the user's own, so they are checked here. Its macros go ahead of b's source.
 PassedOptions options_to_suggest(const Capture& b, const BuildChange& change) {
@@ -31,40 +53,63 @@ PassedOptions options_to_suggest(const Capture& b, const BuildChange& change) {
   return passed;
 }
 
+std::string replay_as_in_b(const Capture& a, const Capture& b, const PairsInDoubt& doubt,
+                           const Rules& rules) {
+  const auto& [a_process, a_launch] = doubt.a;
+  const auto& [b_process, b_launch] = doubt.b;
+  Words flags{"--no-bench", "--launches", format::describe_runs({{a_launch->number, doubt.last_of_a}})};
+  add_process_flag(flags, a, *a_process);
+  // A chain runs every kernel.
+  if (doubt.last_of_a > a_launch->number && !has_chain(a)) {
+    const format::Kernel& kernel = a_process->kernel_of(*a_launch);
+    flags.insert(flags.end(), {"--kernel", as_glob(display_name(kernel.name))});
+    if (const format::Program* program = a_process->program_of(kernel))
+      flags.insert(flags.end(), {"--program", program->id()});
+  }
+  flags.insert(flags.end(), {"--device", name_for_device(a_process->device_of(*a_launch),
+                                                         b_process->device_of(*b_launch))});
+  if (const std::vector<uint64_t>& local = b_launch->site->local; local != a_launch->site->local)
+    flags.insert(flags.end(), {"--local", format_work_size(local)});
+  const BuildChange* const change = doubt.change;
+  const PassedOptions options =
+      change != nullptr && !change->options_added.empty() ? options_to_suggest(b, *change) : PassedOptions();
+  if (!options.text.empty()) flags.push_back("--options=" + options.text);
+  const std::string replay = "clreplay " + shell_path(a.folder());
+
+  if (change == nullptr || (change->files.empty() && options.macros.empty()) ||
+      change->b->build.origin == format::Origin::Binary)
+    return with_flags(replay, flags, rules);
+  flags.insert(flags.end(), {"--source", "/dev/stdin"});
+  std::string source =
+      fmt::format("clinspect source {} {} --headers", shell_path(b.folder()), change->b->id());
+  if (!options.macros.empty())
+    source = fmt::format("{{ {}; {}; }}", with_flags("printf '%s\\n'", split(options.macros, '\n')), source);
+  return source + " | " + with_flags(replay, flags, rules);
+}
+
 }  // namespace
 
-std::string deciding_command(const Capture& a, format::LaunchRef a_launch, const Capture& b,
-                             format::LaunchRef b_launch, const BuildChange* change) {
-  using Words = std::vector<std::string>;
-  Words replay{"clreplay", a.folder(), "--no-bench", "--launches", std::to_string(a_launch.launch->number)};
-  add_process_flag(replay, a, *a_launch.process);
-  const format::Device& from = a_launch.process->device_of(*a_launch.launch);
-  const format::Device& to = b_launch.process->device_of(*b_launch.launch);
-  if (from.platform != to.platform || from.name != to.name) {
-    replay.insert(replay.end(), {"--device", from.name != to.name ? to.name : to.platform});
+std::string deciding_command(const Capture& a, const Capture& b, const std::vector<PairsInDoubt>& doubts,
+                             const Rules& rules) {
+  Words commands;
+  for (const PairsInDoubt& doubt : doubts) commands.push_back(replay_as_in_b(a, b, doubt, rules));
+  return join(commands, " && ");
+}
+
+std::string chain_deciding_command(const Capture& a, const Capture& b, const Rules& rules) {
+  std::string saves;
+  std::string compare = "clinspect diff";
+  for (const Capture* capture : {&a, &b}) {
+    const bool needs_saving = has_chain(*capture);
+    const std::string folder =
+        shell_path(needs_saving ? unused_folder(*capture, "saved") : capture->folder().string());
+    const std::string save =
+        with_flags(fmt::format("clreplay {} --save {}", shell_path(capture->folder()), folder), {}, rules) +
+        " && ";
+    if (needs_saving && saves != save) saves += save;
+    compare += " " + folder;
   }
-  const std::vector<uint64_t>& local = b_launch.launch->site->local;
-  if (local != a_launch.launch->site->local)
-    replay.insert(replay.end(), {"--local", format_work_size(local)});
-  if (change == nullptr) return shell_command(replay);
-  const PassedOptions options =
-      change->options_added.empty() ? PassedOptions() : options_to_suggest(b, *change);
-  if (!options.text.empty()) replay.push_back("--options=" + options.text);
-  if ((change->files.empty() && options.macros.empty()) || change->b->build.origin != format::Origin::Source)
-    return shell_command(replay);
-  Words source{"clinspect",
-               "source",
-               b.folder(),
-               b_launch.process->kernel_of(*b_launch.launch).name,
-               "--headers",
-               "--launch",
-               std::to_string(b_launch.launch->number)};
-  add_process_flag(source, b, *b_launch.process);
-  replay.insert(replay.end(), {"--source", "b.cl"});
-  std::string text = shell_command(source);
-  if (!options.macros.empty())
-    text = fmt::format("{{ printf '%s\\n' {}; {}; }}", shell_command(split(options.macros, '\n')), text);
-  return text + " > b.cl && " + shell_command(replay);
+  return saves + with_flags(compare, {}, rules);
 }
 
 }  // namespace clc::inspect
