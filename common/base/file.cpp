@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include <array>
-#include <fstream>
+#include <random>
 
 #include "common/base/error.hpp"
 
@@ -74,9 +74,21 @@ std::string read_file(const fs::path& path) {
 }
 
 void write_file(const fs::path& path, std::string_view content) {
-  std::ofstream stream(path, std::ios::binary);
-  stream << content << std::flush;
-  if (!stream) fail_errno("cannot write {}", path.string());
+  const File file(path, O_WRONLY | O_CREAT | O_TRUNC);
+  file.check_size_limit(content.size());
+  file.write_at(0, bytes_of(content));
+}
+
+void create_private_folders(const fs::path& folder) {
+  if (mkdir(folder.c_str(), kPrivateFolder) == 0 || errno == EEXIST) return;
+  if (errno == ENOENT && folder.has_parent_path()) create_private_folders(folder.parent_path());
+  if (mkdir(folder.c_str(), kPrivateFolder) != 0 && errno != EEXIST)
+    fail_errno("cannot create {}", folder.string());
+}
+
+std::string unfinished_name() {
+  std::random_device random;
+  return fmt::format(".new-{:08x}{:08x}", random(), random());
 }
 
 }  // namespace clc

@@ -3,29 +3,25 @@
 #include <cstdlib>
 
 #include "common/base/error.hpp"
-#include "common/base/file.hpp"
+#include "common/base/sweeper.hpp"
 
 namespace clc {
 
-// A new private folder for temporary files, removed with this object.
+// A new private folder for temporary files, removed with this object, or else when the process dies.
 class ScratchFolder {
  public:
-  ScratchFolder() {
-    if (mkdtemp(path_.data()) == nullptr) fail_errno("cannot create {}", path_);
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code left_behind;
-    if (!is_kept_) fs::remove_all(path_, left_behind);
-  }
-
   fs::path path() const { return path_; }
-  void keep() { is_kept_ = true; }
+  void keep() { sweeper_.keep(); }
 
  private:
-  std::string path_ = fs::temp_directory_path() / "clcapture-XXXXXX";
-  bool is_kept_ = false;
+  static fs::path create() {
+    std::string path = fs::temp_directory_path() / "clcapture-XXXXXX";
+    if (mkdtemp(path.data()) == nullptr) fail_errno("cannot create {}", path);
+    return path;
+  }
+
+  fs::path path_ = create();
+  Sweeper sweeper_{path_};
 };
 
 }  // namespace clc

@@ -9,6 +9,7 @@
 
 #include "common/base/error.hpp"
 #include "common/base/installation.hpp"
+#include "common/base/sweeper.hpp"
 #include "common/base/text.hpp"
 
 namespace clc {
@@ -17,6 +18,7 @@ namespace clc {
 // `run` parses the arguments with `app`, does the work and returns the exit status.
 template <typename Run>
 int run_tool(CLI::App& app, int error_status, Run run) {
+  sweep_before_dying();
   try {
     app.set_version_flag("--version", fmt::format("{} {}", app.get_name(), version()));
     const int status = run();

@@ -46,7 +46,4 @@ inline uint32_t record_checksum(ByteView payload, uint64_t offset) {
   return checksum == kPendingChecksum ? 0 : checksum;
 }
 
-// Files and folders are made under such a name and then renamed. Readers pass over them.
-inline bool is_unfinished_name(const fs::path& path) { return path.filename().native().starts_with(".new-"); }
-
 }  // namespace clc::format

@@ -3,6 +3,7 @@
 #include "common/base/error.hpp"
 #include "common/base/installation.hpp"
 #include "common/base/json.hpp"
+#include "common/base/output.hpp"
 #include "format/write/publishing.hpp"
 
 namespace clc::format {
@@ -51,9 +52,9 @@ void require_outside(const fs::path& output, const fs::path& folder) {
   }
 }
 
-void remove_capture(const fs::path& folder, bool keeps_folder) {
-  for (const char* part : {kProcessesFolder, kProgramsFolder, kManifestFile}) fs::remove_all(folder / part);
-  if (!keeps_folder) fs::remove(folder);
+void require_new_folder(const fs::path& output, const fs::path& folder) {
+  require_outside(output, folder);
+  const OutputFolder trial(output);
 }
 
 void withdraw_empty_capture(const fs::path& folder) {

@@ -15,8 +15,8 @@ void record_failure(const fs::path& folder, const Failure& failure);
 // Throws if writing to `output` would change the capture in `folder`.
 void require_outside(const fs::path& output, const fs::path& folder);
 
-// Takes back all that was written of one.
-void remove_capture(const fs::path& folder, bool keeps_folder);
+// Throws unless an OutputFolder can be made there, outside the capture in `folder`. For before long work.
+void require_new_folder(const fs::path& output, const fs::path& folder);
 
 // Undoes create_capture where no process has joined, so that the folder can be used again.
 void withdraw_empty_capture(const fs::path& folder);

@@ -4,19 +4,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <random>
-
 #include "common/base/error.hpp"
 
 namespace clc::format {
 
-std::string unfinished_name() {
-  std::random_device random;
-  return fmt::format(".new-{:08x}{:08x}", random(), random());
-}
-
 void create_private_folder(const fs::path& folder) {
-  if (mkdir(folder.c_str(), 0700) != 0 && errno != EEXIST) fail_errno("cannot create {}", folder.string());
+  if (mkdir(folder.c_str(), kPrivateFolder) != 0 && errno != EEXIST)
+    fail_errno("cannot create {}", folder.string());
 }
 
 bool publish_file(const fs::path& path, std::string_view content) {

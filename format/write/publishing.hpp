@@ -5,9 +5,6 @@
 // Files and folders that appear whole or not at all.
 namespace clc::format {
 
-// A new name that is_unfinished_name.
-std::string unfinished_name();
-
 // Creates a folder that only its owner can enter; it may exist already.
 void create_private_folder(const fs::path& folder);
 // Puts a file in place whole, unless it exists. Returns whether it did.

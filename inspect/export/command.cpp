@@ -1,11 +1,11 @@
 #include "common/base/error.hpp"
+#include "common/base/output.hpp"
 #include "common/base/text.hpp"
 #include "format/write/capture_folder.hpp"
 #include "inspect/commands.hpp"
 #include "inspect/export/exports.hpp"
 #include "inspect/model/chain_advice.hpp"
 #include "inspect/model/clocks.hpp"
-#include "inspect/model/output.hpp"
 #include "launch/reproducer/reproducer.hpp"
 
 namespace clc::inspect {

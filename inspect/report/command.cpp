@@ -1,8 +1,8 @@
 #include "common/base/error.hpp"
+#include "common/base/output.hpp"
 #include "common/base/text.hpp"
 #include "format/write/capture_folder.hpp"
 #include "inspect/commands.hpp"
-#include "inspect/model/output.hpp"
 #include "inspect/report/report.hpp"
 
 namespace clc::inspect {
@@ -35,7 +35,7 @@ int run_report(const ReportOptions& options) {
   Json data = report_data(runs, options.rules);
   data["equality_flags"] = shell_command(options.equality_flags);
   const std::string page = report_page(json_text(data, -1));
-  write_output(options.output, [&](std::FILE* stream) { fmt::print(stream, "{}", page); });
+  write_output(options.output, page);
   for (const Capture* capture : captures) {
     const std::string which = captures.size() > 1 ? capture->folder().string() + ": " : "";
     for (const std::string& warning : capture->warnings()) note(which + warning);

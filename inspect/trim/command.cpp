@@ -1,5 +1,6 @@
 #include "common/base/text.hpp"
 
+#include "common/base/output.hpp"
 #include "format/write/capture_folder.hpp"
 #include "inspect/commands.hpp"
 #include "inspect/trim/write_extract.hpp"
@@ -17,16 +18,11 @@ void write_trimmed(const Capture& capture, const std::map<size_t, Extract>& extr
     manifest.job.clear();
     manifest.options.erase("output");
   }
-  const bool was_there = fs::exists(options.output);
-  if (!format::create_capture(options.output, manifest))
-    fail("{} is in use: it holds a capture already; choose another folder with -o", options.output.string());
-  try {
-    for (const auto& [process, extract] : extracts)
-      write_extract(capture, capture.process(process), extract, options.output, options.anonymous);
-  } catch (const std::exception&) {
-    format::remove_capture(options.output, was_there);
-    throw;
-  }
+  OutputFolder output(options.output);
+  format::create_capture(output.draft(), manifest);
+  for (const auto& [process, extract] : extracts)
+    write_extract(capture, capture.process(process), extract, output.draft(), options.anonymous);
+  output.publish();
 }
 
 void note_what_is_left(const Capture& trimmed) {

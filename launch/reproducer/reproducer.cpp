@@ -24,7 +24,7 @@ void write_reproducer(const format::Capture& capture, format::LaunchRef launch, 
       write_oclgrind_simulation(plan, output);
       break;
   }
-  output.keep();
+  output.publish();
 }
 
 void write_reproducer(const format::Capture& capture, const ChainSpan& span, const Rules& rules,
@@ -33,7 +33,7 @@ void write_reproducer(const format::Capture& capture, const ChainSpan& span, con
   CaptureTypes types(capture);
   const format::ContentReader reader(*span.process);
   write_c_reproducer(capture, Chain(types, reader, span), rules, output);
-  output.keep();
+  output.publish();
 }
 
 }  // namespace clc::reproducer

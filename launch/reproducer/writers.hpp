@@ -1,8 +1,8 @@
 #pragma once
 
+#include "common/base/output.hpp"
 #include "launch/chain/chain.hpp"
 #include "launch/reproducer/launch_plan.hpp"
-#include "launch/reproducer/output_folder.hpp"
 
 // One for each ReproducerFormat.
 namespace clc::reproducer {

@@ -1,7 +1,7 @@
 #include "replay/reduce/reduction.hpp"
 
+#include "common/base/output.hpp"
 #include "format/write/capture_folder.hpp"
-#include "launch/reproducer/output_folder.hpp"
 #include "launch/reproducer/reproducer.hpp"
 #include "replay/explain/culprit.hpp"
 #include "replay/explain/explain.hpp"
@@ -138,7 +138,7 @@ Reduction reduce_launch(const ReductionOrder& order) {
   if (reduction.explanation && !is_one_of(reduction.explanation->cause, {Cause::kOptimizer, Cause::kUnknown}))
     shrinker.remarks.insert("this may be no fault of the driver's: " + reduction.explanation->evidence);
   reduction.remarks.assign(shrinker.remarks.begin(), shrinker.remarks.end());
-  write_file(order.study.folder / "README.txt", report_for_maintainers(reduction, shrinker.terms));
+  write_output(order.study.folder / "README.txt", report_for_maintainers(reduction, shrinker.terms));
   return reduction;
 }
 
@@ -163,9 +163,8 @@ Reduction reduce_result(const Reduce& study, Replayer& replayer, const Result& r
 }  // namespace
 
 Conductor prepare(const Reduce& study, const Plan& plan) {
-  format::require_outside(study.folder, plan.capture.folder());
   // A folder that cannot be written must not cost a quarter of an hour.
-  reproducer::OutputFolder(study.folder).write("trial", "");
+  format::require_new_folder(study.folder, plan.capture.folder());
   return {.at_end = [&study](std::deque<Survey>& surveys) {
     std::string unjudged;
     for (Survey& survey : surveys) {

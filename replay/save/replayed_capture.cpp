@@ -226,30 +226,21 @@ SaveOutcome save_replays(Replayer& replayer, std::span<const Workload> workloads
   const format::Capture& capture = replayer.capture;
   format::Manifest manifest{
       .needs = {format::kNeedsCuts}, .command = capture.manifest().command, .options = {{"snapshot", "all"}}};
-
-  const bool was_there = fs::exists(folder);
-  if (!format::create_capture(folder, manifest))
-    fail("{} is in use: it holds a capture already", folder.string());
+  format::create_capture(folder, manifest);
   SaveOutcome outcome;
-  try {
-    const auto now = std::chrono::system_clock::now().time_since_epoch();
-    for (const auto& process : capture.processes()) {
-      format::ProcessInfo info = process->info;
-      info.start_unix_ns = std::chrono::nanoseconds(now).count() + process->number;
-      ReplayedProcess saved(replayer, *process, info, variant, device, folder, outcome);
-      for (const Workload& workload : workloads) {
-        if (workload.process != process.get()) continue;
-        replayer.listener.progress(&workload - workloads.data(), workloads.size(),
-                                   "saving " + workload.range());
-        saved.add(workload, job);
-      }
-      saved.finish();
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  for (const auto& process : capture.processes()) {
+    format::ProcessInfo info = process->info;
+    info.start_unix_ns = std::chrono::nanoseconds(now).count() + process->number;
+    ReplayedProcess saved(replayer, *process, info, variant, device, folder, outcome);
+    for (const Workload& workload : workloads) {
+      if (workload.process != process.get()) continue;
+      replayer.listener.progress(&workload - workloads.data(), workloads.size(),
+                                 "saving " + workload.range());
+      saved.add(workload, job);
     }
-  } catch (...) {
-    format::remove_capture(folder, was_there);
-    throw;
+    saved.finish();
   }
-
   return outcome;
 }
 

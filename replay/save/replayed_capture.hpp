@@ -10,7 +10,7 @@ struct SaveOutcome {
 };
 
 // Runs the workloads, which are in the capture's order, and writes what they do as a capture with snapshots.
-// Processes and launches keep their numbers. Throws Error, and leaves nothing, if it cannot be written.
+// Processes and launches keep their numbers. `folder` is a draft or a scratch folder.
 SaveOutcome save_replays(Replayer& replayer, std::span<const Workload> workloads, const Variant& variant,
                          const Save& job, const Target& device, const fs::path& folder);
 

@@ -1,14 +1,13 @@
 #include "replay/save/save.hpp"
 
+#include "common/base/output.hpp"
 #include "format/write/capture_folder.hpp"
-#include "launch/reproducer/output_folder.hpp"
 #include "replay/save/replayed_capture.hpp"
 
 namespace clc::replay {
 
 Conductor prepare(const SaveTo& study, const Plan& plan) {
-  format::require_outside(study.folder, plan.capture.folder());
-  reproducer::OutputFolder(study.folder).write("trial", "");
+  format::require_new_folder(study.folder, plan.capture.folder());
   return {[&study](Survey& survey) {
     Replayer& replayer = survey.replayer;
     std::vector<Workload> workloads;
@@ -23,11 +22,12 @@ Conductor prepare(const SaveTo& study, const Plan& plan) {
     }
     const fs::path folder =
         survey.has_neighbours ? study.folder / fmt::format("d{}", replayer.target.index) : study.folder;
-    const bool was_there = fs::exists(folder);
+    OutputFolder output(folder);
     const SaveOutcome saved =
-        save_replays(replayer, workloads, replayer.request.change, {}, replayer.target, folder);
+        save_replays(replayer, workloads, replayer.request.change, {}, replayer.target, output.draft());
     unchecked.insert(unchecked.end(), saved.losses.begin(), saved.losses.end());
-    if (saved.launches == 0) return format::remove_capture(folder, was_there);
+    if (saved.launches == 0) return;
+    output.publish();
     survey.report.saved.push_back({folder.string(), saved.launches, replayer.target.index});
   }};
 }
