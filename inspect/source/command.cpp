@@ -4,6 +4,7 @@
 
 #include "common/base/error.hpp"
 #include "common/base/json.hpp"
+#include "common/base/output.hpp"
 #include "common/base/text.hpp"
 #include "format/write/capture_folder.hpp"
 #include "frontend/frontend.hpp"
@@ -85,7 +86,7 @@ std::optional<std::string> as_text(std::string binary) {
 }
 
 void write_out(const std::string& bytes, const SourceOptions& options) {
-  if (!options.output.empty()) return write_file(options.output, bytes);
+  if (!options.output.empty()) return write_output(options.output, bytes);
   // A file or a pipe gets the very bytes, fit for clreplay --source.
   const std::string shown = isatty(STDOUT_FILENO) != 0 ? printable_lines(bytes) : bytes;
   if (std::fwrite(shown.data(), 1, shown.size(), stdout) != shown.size())

@@ -1,5 +1,6 @@
 #include "replay/api/run.hpp"
 
+#include "common/base/output.hpp"
 #include "format/write/capture_folder.hpp"
 #include "replay/api/rows.hpp"
 #include "replay/bench/benchmark.hpp"
@@ -16,9 +17,9 @@ namespace {
 
 void create_output_folder(const fs::path& folder, const format::Capture& capture) {
   format::require_outside(folder, capture.folder());
-  std::error_code error;
-  if (!folder.empty()) fs::create_directories(folder, error);
-  if (error) fail("cannot create {}: {}", folder.string(), error.message());
+  if (folder.empty()) return;
+  create_private_folders(folder);
+  if (!fs::is_directory(folder)) fail("cannot create {}: it is a file", folder.string());
 }
 
 const Target* reference_for(const Plan& plan, std::span<const Target> devices) {
@@ -68,7 +69,7 @@ fs::path results_file(const Request& request) {
 Report run(Engine& engine, const format::Capture& capture, const Request& request, Listener& listener) {
   create_output_folder(request.results_folder, capture);
   // Emptied first, so that if this shard dies, an earlier run's file cannot stand in for it.
-  if (!request.results_folder.empty()) write_file(results_file(request), "");
+  if (!request.results_folder.empty()) write_output(results_file(request), "");
   const Plan plan(capture, request, listener);
   std::vector<Conductor> conductors{{verify_all}};
   for (const Study& study : request.studies)
@@ -91,7 +92,7 @@ Report run(Engine& engine, const format::Capture& capture, const Request& reques
   }
   report.unchecked.insert(report.unchecked.end(), plan.losses.begin(), plan.losses.end());
   if (!request.results_folder.empty())
-    write_file(results_file(request), json_text(report_json(report)) + "\n");
+    write_output(results_file(request), json_text(report_json(report)) + "\n");
   return report;
 }
 

@@ -5,6 +5,7 @@
 
 #include <thread>
 
+#include "common/base/sweeper.hpp"
 #include "replay/engine/protocol.hpp"
 #include "replay/worker/server.hpp"
 
@@ -32,6 +33,7 @@ int main() {  // NOLINT(bugprone-exception-escape): the engine reports the abort
   }
   const rlimit no_core{};
   setrlimit(RLIMIT_CORE, &no_core);
+  clc::sweep_before_dying();
   std::thread(exit_with_engine).detach();
   try {
     serve_requests(kSocketDescriptor, *map_activity(kActivityDescriptor));

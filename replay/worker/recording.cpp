@@ -4,6 +4,7 @@
 
 #include <unordered_set>
 
+#include "common/base/output.hpp"
 #include "replay/engine/result_files.hpp"
 
 namespace clc::replay {
@@ -18,18 +19,17 @@ void writing_files(const auto& write) {
 }
 
 void dump_view(DeviceMemory& memory, const View& view, const fs::path& folder) {
-  const File file(folder / fmt::format("arg{}.bin", view.argument), O_WRONLY | O_CREAT | O_TRUNC);
   // An image's rows are written without their padding.
   const format::Memory& image = *view.memory;
   const uint64_t row = image.width * image.pixel_size;
   const bool padded = image.row_pitch > row && row > 0;
-  uint64_t written = 0;
-  for (uint64_t at = view.begin; at < view.end; at += padded ? image.row_pitch : kBatchSize) {
-    const uint64_t size = std::min(padded ? row : kBatchSize, view.end - at);
-    file.check_size_limit(written + size);
-    file.write_at(written, memory.read({image.allocation, at, size}, 0, size));
-    written += size;
-  }
+  write_output(folder / fmt::format("arg{}.bin", view.argument), [&](std::FILE* stream) {
+    for (uint64_t at = view.begin; at < view.end; at += padded ? image.row_pitch : kBatchSize) {
+      const uint64_t size = std::min(padded ? row : kBatchSize, view.end - at);
+      const std::vector<std::byte> bytes = memory.read({image.allocation, at, size}, 0, size);
+      if (std::fwrite(bytes.data(), 1, size, stream) != size) return;
+    }
+  });
 }
 
 std::vector<Hash> keep_exhibit(DeviceMemory& memory, const Area& area, const fs::path& folder,
@@ -54,7 +54,7 @@ void dump_arguments(DeviceMemory& memory, const CapturedLaunch& launch, const fs
   if (folder.empty()) return;
   writing_files([&] {
     const fs::path own = folder / std::to_string(launch.launch.number);
-    fs::create_directories(own);
+    create_private_folders(own);
     for (const MemoryRange& range : launch.ranges) {
       if (range.argument) dump_view(memory, view_of(range), own);
     }
