@@ -1,5 +1,5 @@
 add_subdirectory(change)
-clcapture_library(clc_launch clc_change clc_format FOLDERS chain)
+clcapture_library(clc_launch clc_change clc_format FOLDERS chain unwritten)
 add_subdirectory(reproducer)
 
 # Used as a header alone, like the other libraries that would bring a shared C++ runtime.

@@ -143,6 +143,21 @@ void define(Process& process, const Patch& patch, uint64_t journal_offset) {
   add_new(process.contents, patch.id, place);
 }
 
+void define(Process& process, const Leftovers& leftovers) {
+  const uint64_t size = referent(process.memory, leftovers.memory).size;
+  expect(leftovers.content != 0 ? referent(process.contents, leftovers.content).size == size
+                                : leftovers.launches_before == 0,
+         "new memory");
+  process.leftovers.push_back(leftovers);
+}
+
+void define(Process& process, const Unwritten& unwritten) {
+  const uint64_t size = referent(process.contents, unwritten.content).size;
+  expect(unwritten.marks == 0 || referent(process.contents, unwritten.marks).size == size,
+         "a snapshot's memory");
+  process.marks[unwritten.content] = std::make_shared<Marks>(Marks{unwritten.marks, {}, unwritten.partial});
+}
+
 void check_arguments(const Process& process, const std::vector<Argument>& arguments) {
   for (const Argument& argument : arguments) {
     if (argument.kind == Argument::Kind::kSampler) referent(process.samplers, argument.id);

@@ -21,6 +21,8 @@ void define(Process& process, Name name);
 void define(Process& process, const CallTotals& totals);
 void define(Process& process, const schema::Content& content, uint64_t journal_offset);
 void define(Process& process, const Patch& patch, uint64_t journal_offset);
+void define(Process& process, const Leftovers& leftovers);
+void define(Process& process, const Unwritten& unwritten);
 
 void check_arguments(const Process& process, const std::vector<Argument>& arguments);
 // That the regions hold all that the launch reaches.

@@ -10,6 +10,7 @@
 #include "common/base/file.hpp"
 #include "common/base/hash.hpp"
 #include "format/schema/area.hpp"
+#include "format/schema/marks.hpp"
 #include "format/schema/packed.hpp"
 #include "format/schema/program_key.hpp"
 
@@ -171,6 +172,8 @@ struct Process {
   std::map<Id, Site> sites;
   std::map<Id, std::string> names;
   std::map<Id, ContentPlace> contents;
+  std::vector<Leftovers> leftovers;
+  std::map<Id, std::shared_ptr<const Marks>> marks;  // by content: as stored, or from unwritten::mark
 
   std::deque<Launch> launches;  // by number, which has gaps only at cuts and where there is damage
   std::deque<Snapshot> snapshots;

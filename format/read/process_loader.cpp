@@ -144,7 +144,8 @@ class ProcessLoader {
     define_any(record->body_as_Device(), record->body_as_Queue(), record->body_as_Memory(),
                record->body_as_Sampler(), record->body_as_Build(), record->body_as_BuildResult(),
                record->body_as_Binary(), record->body_as_Kernel(), record->body_as_Stack(),
-               record->body_as_Site(), record->body_as_Name(), record->body_as_CallTotals());
+               record->body_as_Site(), record->body_as_Name(), record->body_as_CallTotals(),
+               record->body_as_Leftovers(), record->body_as_Unwritten());
     if (const auto* content = record->body_as_Content()) define(process_, *content, offset);
     if (const auto* patch = record->body_as_Patch()) define(process_, unpack(patch), offset);
     if (const auto* inputs = record->body_as_Inputs()) add_inputs(unpack(inputs));

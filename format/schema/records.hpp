@@ -45,6 +45,8 @@ using Holding = schema::HoldingT;
 using Cut = schema::CutT;
 using Patch = schema::PatchT;
 using Index = schema::IndexT;
+using Leftovers = schema::LeftoversT;
+using Unwritten = schema::UnwrittenT;
 
 using schema::ChunkRef;
 using schema::Effect;

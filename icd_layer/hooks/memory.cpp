@@ -5,9 +5,9 @@
 #include "icd_layer/chain/chain.hpp"
 #include "icd_layer/core/gate.hpp"
 #include "icd_layer/hooks/install.hpp"
+#include "icd_layer/hooks/new_memory.hpp"
 #include "icd_layer/hooks/references.hpp"
 #include "icd_layer/objects/queue.hpp"
-#include "icd_layer/snapshot/poison.hpp"
 
 // Buffers, images, pipes and samplers.
 namespace clc::layer {
@@ -42,7 +42,7 @@ cl_mem create_memory(Next& next, cl_mem_flags flags, const void* host_pointer, D
   if ((flags & CL_MEM_USE_HOST_PTR) != 0) memory->host_address = host_address_of(*memory, host_pointer);
   describe(*memory);
   record_memory(*memory, began_ns);
-  poison(next.api, *memory);
+  meet_new_memory(next.api, *memory);
   handles<Memory>().add(handle, memory);
   return handle;
 }
@@ -104,7 +104,7 @@ void lay_over_device_address(const Api& api, Memory& buffer) {
                     .flags = buffer.flags,
                     .address = addresses[0]};
   record_memory(*memory, recorder().now());
-  poison(api, *memory);
+  meet_new_memory(api, *memory);
   pointers().add(memory);
 }
 

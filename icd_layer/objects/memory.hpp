@@ -40,6 +40,8 @@ struct Memory : Object, std::enable_shared_from_this<Memory> {
 
   std::mutex history_mutex;
   format::ContentHistory history;
+  // What it was created with, until a snapshot needs that. Under `history_mutex` too.
+  std::vector<std::byte> leftovers;
   std::shared_ptr<DeviceFingerprints> fingerprints;  // only the holder of the gate uses this
 
   DestructorCallbacks destructor_callbacks;

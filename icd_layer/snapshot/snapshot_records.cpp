@@ -35,6 +35,16 @@ void append_within_limit(const Record& record) {
   recorder().append(bytes);
 }
 
+void record_leftovers(Memory& allocation) {
+  std::unique_lock lock(allocation.history_mutex);
+  const std::vector<std::byte> leftovers = std::exchange(allocation.leftovers, {});
+  lock.unlock();
+  if (leftovers.empty()) return;
+  ContentBuilder content;
+  content.add(leftovers);
+  recorder().append(format::Leftovers{.memory = allocation.id, .content = content.finish()});
+}
+
 }  // namespace
 
 void ContentBuilder::add(ByteView piece, bool may_write) {
@@ -54,6 +64,7 @@ Id ContentBuilder::finish() {
 }
 
 Id ContentBuilder::finish(Memory& region) {
+  record_leftovers(region.allocation());
   const std::lock_guard lock(region.history_mutex);
   if (const Id same = region.history.find(content_.chunks)) return same;
   const Id id = content_.id = recorder().new_id();

@@ -7,13 +7,14 @@
 #include "inspect/model/chain_advice.hpp"
 #include "inspect/model/clocks.hpp"
 #include "launch/reproducer/reproducer.hpp"
+#include "launch/unwritten/search.hpp"
 
 namespace clc::inspect {
 namespace {
 
 using reproducer::ReproducerFormat;
 
-void export_sequence(const Capture& capture, const ExportOptions& options) {
+void export_sequence(Capture& capture, const ExportOptions& options) {
   require_selected_launch(capture, options.filter);
   std::vector<ChainSpan> spans;
   for (const Process* process : selected_processes(capture, options.filter)) {
@@ -37,7 +38,10 @@ void export_sequence(const Capture& capture, const ExportOptions& options) {
   }
   if (spans.size() > 1)
     fail("these launches are not one sequence: it breaks off after launch {}", spans[0].last);
-  reproducer::write_reproducer(capture, spans.at(0), options.rules, options.output);
+  unwritten::mark(capture, spans.at(0).process->number, spans[0].process->place_after(spans[0].last));
+  for (const std::string& line :
+       reproducer::write_reproducer(capture, spans[0], options.rules, options.output))
+    note(line);
   if (lost > 0)
     note(fmt::format("the program lacks {} after launch {}: {}", count_of(lost, "launch"), spans[0].last,
                      chain->problem));
@@ -45,7 +49,7 @@ void export_sequence(const Capture& capture, const ExportOptions& options) {
     note(fmt::format("a chain has memory only at its start, so the program begins with launch {}", first));
 }
 
-void export_launch(const Capture& capture, const ExportOptions& options, ReproducerFormat format) {
+void export_launch(Capture& capture, const ExportOptions& options, ReproducerFormat format) {
   const bool is_sequence = format == ReproducerFormat::kC && options.filter.kernel.empty() &&
                            !options.filter.launches.is_everything();
   if (options.filter.narrows_launches() && !is_sequence) {
@@ -53,7 +57,8 @@ void export_launch(const Capture& capture, const ExportOptions& options, Reprodu
          options.format);
   }
   if (options.output == "-") fail("--format {} writes a folder: name one with -o", options.format);
-  for (const std::string& warning : check_rules(options.rules, std::array{&capture})) note(warning);
+  for (const std::string& warning : check_rules(options.rules, std::array{&std::as_const(capture)}))
+    note(warning);
   if (is_sequence) return export_sequence(capture, options);
   uint64_t number = options.launch.value_or(0);
   if (!options.launch) {
@@ -64,7 +69,9 @@ void export_launch(const Capture& capture, const ExportOptions& options, Reprodu
   }
   const format::LaunchRef launch = capture.find_launch(number, options.filter.process);
   note_how_to_save(capture, launch);
-  write_reproducer(capture, launch, options.rules, format, options.output);
+  unwritten::mark(capture, launch.process->number, launch.launch->place + 1);
+  for (const std::string& line : write_reproducer(capture, launch, options.rules, format, options.output))
+    note(line);
 }
 
 void export_run(const Capture& capture, const ExportOptions& options) {
@@ -93,7 +100,7 @@ int run_export(const ExportOptions& options) {
   if (!options.rules.rules.empty() && options.format != "c" && options.format != "python") {
     fail("--rules is for the formats that check a result: c and python");
   }
-  const Capture capture(options.folder);
+  Capture capture(options.folder);
   format::require_outside(options.output, capture.folder());
   if (const auto found = reproducers.find(options.format); found != reproducers.end()) {
     export_launch(capture, options, found->second);

@@ -4,6 +4,7 @@
 #include "format/write/capture_folder.hpp"
 #include "inspect/commands.hpp"
 #include "inspect/report/report.hpp"
+#include "launch/unwritten/search.hpp"
 
 namespace clc::inspect {
 namespace {
@@ -24,10 +25,19 @@ std::deque<ReportedRun> open_runs(const ReportOptions& options) {
   return runs;
 }
 
+bool has_blanks(const Capture& capture) {
+  return std::ranges::any_of(capture.processes(), [](const auto& process) {
+    return std::ranges::any_of(process->marks, [](const auto& entry) { return entry.second->are_any(); });
+  });
+}
+
 }  // namespace
 
 int run_report(const ReportOptions& options) {
-  const std::deque<ReportedRun> runs = open_runs(options);
+  std::deque<ReportedRun> runs = open_runs(options);
+  for (ReportedRun& run : runs) {
+    for (const auto& process : run.capture.processes()) unwritten::mark(run.capture, process->number);
+  }
   std::vector<const Capture*> captures;
   captures.reserve(runs.size());
   for (const ReportedRun& run : runs) captures.push_back(&run.capture);
@@ -38,6 +48,10 @@ int run_report(const ReportOptions& options) {
   write_output(options.output, page);
   for (const Capture* capture : captures) {
     const std::string which = captures.size() > 1 ? capture->folder().string() + ": " : "";
+    if (has_blanks(*capture))
+      note(which +
+           "bytes that nothing wrote are blanked with zeros, since they may hold freed memory; each launch "
+           "says which");
     for (const std::string& warning : capture->warnings()) note(which + warning);
   }
   if (options.output != "-") note("wrote " + options.output.string());

@@ -3,6 +3,7 @@
 #include "inspect/model/change.hpp"
 #include "inspect/model/sections.hpp"
 #include "inspect/report/pictures.hpp"
+#include "launch/unwritten/tally.hpp"
 
 namespace clc::inspect {
 namespace {
@@ -29,6 +30,22 @@ std::vector<format::LaunchRef> snapshots_in_turns(const Capture& capture) {
   return launches;
 }
 
+// What changed is counted as it was captured.
+void show_with_blanks(Change& change, const format::ContentReader& blanked, unwritten::Tally& tally) {
+  const auto show = [&](StoredBytes& bytes, std::vector<std::byte>& quoted) {
+    bytes.reader = &blanked;
+    if (bytes.marks() == nullptr) return;
+    quoted = bytes.read(change.from * change.range.type->size, quoted.size());
+    tally.add(change.range.name, bytes);
+  };
+  try {
+    show(change.range.before, change.before);
+    if (change.range.after) show(*change.range.after, change.after);
+  } catch (const Error& error) {
+    change.damage = error.what();
+  }
+}
+
 class SnapshotWriter {
  public:
   SnapshotWriter(CaptureTypes& types, size_t most_bytes)
@@ -52,6 +69,7 @@ class SnapshotWriter {
  private:
   Json launch_json(format::LaunchRef launch) {
     const format::ContentReader reader(*launch.process);
+    const format::ContentReader blanked(*launch.process, format::ContentReader::View::kBlanked);
     const CapturedLaunch captured(types_, reader, launch);
     std::vector<std::string> notes;
     if (const std::string gap = snapshot_gap(*launch.process, *launch.launch); !gap.empty())
@@ -59,10 +77,13 @@ class SnapshotWriter {
     for (const format::Caveat& caveat : captured.caveats) notes.push_back("Flagged: " + caveat.reason);
     Json memory = Json::array();
     size_t others = 0;
-    for (const Change& change : changes_of(captured, {.elements = 4})) {
-      if (change.range.argument || (change.changed() && ++others <= kMostRangesOfNoArgument))
-        memory.push_back(change_json(change));
+    unwritten::Tally blanks;
+    for (Change& change : changes_of(captured, {.elements = 4})) {
+      if (!change.range.argument && (!change.changed() || ++others > kMostRangesOfNoArgument)) continue;
+      show_with_blanks(change, blanked, blanks);
+      memory.push_back(change_json(change));
     }
+    for (const std::string& line : blanks.lines()) notes.push_back("Note: " + line);
     if (others > kMostRangesOfNoArgument)
       notes.push_back(
           fmt::format("It changed {} more ranges that no argument names.", others - kMostRangesOfNoArgument));

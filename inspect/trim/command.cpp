@@ -3,26 +3,26 @@
 #include "common/base/output.hpp"
 #include "format/write/capture_folder.hpp"
 #include "inspect/commands.hpp"
+#include "inspect/trim/anonymity.hpp"
 #include "inspect/trim/write_extract.hpp"
+#include "launch/unwritten/search.hpp"
 
 namespace clc::inspect {
 namespace {
 
-void write_trimmed(const Capture& capture, const std::map<size_t, Extract>& extracts,
-                   const TrimOptions& options) {
+unwritten::Tally write_trimmed(const Capture& capture, const std::map<size_t, Extract>& extracts,
+                               const TrimOptions& options) {
   format::Manifest manifest = capture.manifest();
   manifest.minor = format::kMinorVersion;
   manifest.needs.insert(format::kNeedsCuts);
-  if (options.anonymous) {
-    manifest.command.clear();
-    manifest.job.clear();
-    manifest.options.erase("output");
-  }
+  if (options.anonymous) manifest = anonymous_manifest(manifest);
   OutputFolder output(options.output);
   format::create_capture(output.draft(), manifest);
+  unwritten::Tally blanks;
   for (const auto& [process, extract] : extracts)
-    write_extract(capture, capture.process(process), extract, output.draft(), options.anonymous);
+    write_extract(capture, capture.process(process), extract, output.draft(), options.anonymous, blanks);
   output.publish();
+  return blanks;
 }
 
 void note_what_is_left(const Capture& trimmed) {
@@ -40,13 +40,16 @@ void note_what_is_left(const Capture& trimmed) {
 }  // namespace
 
 int run_trim(const TrimOptions& options) {
-  const Capture capture(options.folder);
+  Capture capture(options.folder);
   if (options.output.empty() || options.output == "-") fail("trim writes a folder: name one with -o");
-  format::require_outside(options.output, capture.folder());
+  format::require_new_folder(options.output, capture.folder());
   require_selected_launch(capture, options.filter);
   const std::map<size_t, Extract> extracts = choose_extracts(capture, options.filter);
   if (extracts.empty()) fail("{} has no launch to keep", capture.folder().string());
-  write_trimmed(capture, extracts, options);
+  // A trimmed capture lacks the commands that tell, so it gets the marks, also where it keeps the bytes.
+  for (const auto& [process, extract] : extracts)
+    unwritten::mark(capture, process, extract.stretches.empty() ? 0 : extract.stretches.back().second);
+  const unwritten::Tally blanks = write_trimmed(capture, extracts, options);
 
   const Capture trimmed(options.output);
   uint64_t launches = 0;
@@ -67,7 +70,10 @@ int run_trim(const TrimOptions& options) {
                      format_count(launches - selected)));
   if (snapshots + chained == 0) note("none of them has a snapshot, so they cannot be replayed");
   if (extracts.size() < capture.processes().size()) note("the processes that are left are numbered anew");
-  if (options.anonymous) note_what_is_left(trimmed);
+  if (options.anonymous) {
+    for (const std::string& line : blanks.lines()) note(line);
+    note_what_is_left(trimmed);
+  }
   note_warnings(capture);
   return 0;
 }

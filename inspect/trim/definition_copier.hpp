@@ -3,6 +3,7 @@
 #include "format/read/content_reader.hpp"
 #include "format/write/process_writer.hpp"
 #include "inspect/trim/extract.hpp"
+#include "launch/unwritten/tally.hpp"
 
 namespace clc::inspect {
 
@@ -10,7 +11,8 @@ namespace clc::inspect {
 // refers to.
 class DefinitionCopier {
  public:
-  DefinitionCopier(const Capture& capture, const Process& process, const fs::path& output, bool anonymous);
+  DefinitionCopier(const Capture& capture, const Process& process, const fs::path& output, bool anonymous,
+                   unwritten::Tally& blanks);
 
   template <typename Table>
   void append(const Table& table) {
@@ -27,20 +29,23 @@ class DefinitionCopier {
   void copy_memory(Id id);
   void copy_pointer_set(Id id);
   void copy_sampler(Id id);
-  void copy_content(Id id);
+  void copy_content(Id id, Id memory);
   void copy_name(Id id);
 
  private:
   bool is_new(Id id) { return id != 0 && copied_.insert(id).second; }
   void copy_device(Id id);
   void copy_file(const std::string& file);
+  void store_content(Id id, uint64_t size, const HashedBytes::Reader& read);
 
   const Capture& capture_;
   const Process& process_;
   const bool anonymous_;
   const format::ContentReader reader_;
   format::ProcessWriter writer_;
+  unwritten::Tally& blanks_;
   std::set<Id> copied_;
+  Id spare_id_ = UINT32_MAX;
 };
 
 }  // namespace clc::inspect

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "inspect/trim/anonymity.hpp"
 #include "inspect/trim/definition_copier.hpp"
 
 namespace clc::inspect {
@@ -11,11 +12,12 @@ namespace {
 class ExtractWriter {
  public:
   ExtractWriter(const Capture& capture, const Process& process, const Extract& extract,
-                const fs::path& output, bool anonymous)
-      : process_(process),
+                const fs::path& output, bool anonymous, unwritten::Tally& blanks)
+      : manifest_(capture.manifest()),
+        process_(process),
         extract_(extract),
         anonymous_(anonymous),
-        out_(capture, process, output, anonymous) {}
+        out_(capture, process, output, anonymous, blanks) {}
 
   void write() {
     for (const Id program : extract_.programs) out_.copy_program(program);
@@ -27,6 +29,10 @@ class ExtractWriter {
   }
 
  private:
+  std::string message(const std::string& text) const {
+    return anonymous_ ? message_without_folders(text) : text;
+  }
+
   std::vector<Id> builds_with_earlier_launches() const {
     std::set<Id> seen;
     std::set<Id> builds;
@@ -58,7 +64,7 @@ class ExtractWriter {
     for (const auto& [chain, end] : chain_ends) {
       if (chain == nullptr) continue;
       records.emplace(chain->begin, [this] { out_.append(format::ChainBegin{}); });
-      const format::ChainEnd last{{}, chain->end <= end ? chain->problem : ""};
+      const format::ChainEnd last{{}, chain->end <= end ? message(chain->problem) : ""};
       records.emplace(std::min(chain->end, end) - 1, [this, last] { out_.append(last); });
     }
     return records;
@@ -85,7 +91,7 @@ class ExtractWriter {
     }
     if (launch.snapshot != nullptr) add_snapshot(launch);
     if (const auto omission = process_.omissions.find(launch.number); omission != process_.omissions.end())
-      out_.append(format::Omission{{}, launch.number, omission->second});
+      out_.append(format::Omission{{}, launch.number, message(omission->second)});
   }
 
   template <typename Half>
@@ -93,7 +99,7 @@ class ExtractWriter {
     half.serial = serial;
     for (const format::Region& region : half.regions) {
       out_.copy_memory(region.memory());
-      out_.copy_content(region.content());
+      out_.copy_content(region.content(), region.memory());
     }
     out_.append(half);
   }
@@ -119,13 +125,13 @@ class ExtractWriter {
     if (found == links_.routes.end()) return;
     const format::Route& route = found->second;
     out_.append(route.move(transfer.serial));
-    out_.copy_content(route.content);
+    out_.copy_content(route.content, transfer.target != 0 ? transfer.target : transfer.source);
     if (route.content != 0) out_.append(format::Cargo{{}, transfer.serial, route.content});
   }
 
   void add_holding(const format::Holding& holding) {
     out_.copy_memory(holding.memory);
-    out_.copy_content(holding.content);
+    out_.copy_content(holding.content, holding.memory);
     out_.append(holding);
   }
 
@@ -170,12 +176,14 @@ class ExtractWriter {
     for (const auto& [cause, count] : process_.unrecorded)
       out_.append(format::Unrecorded{{}, anonymous_ ? "the original capture says why" : cause, count});
     for (const format::Notice& notice : process_.notices)
-      out_.append(format::Notice{
-          {}, anonymous_ ? "the original capture has a notice of something that it lacks" : notice.text});
+      out_.append(format::Notice{{},
+                                 anonymous_ ? anonymous_notice(notice.text, manifest_) : notice.text,
+                                 notice.stopped && next == nullptr});
     if (process_.ending != format::Ending::kDied || next != nullptr) out_.append(format::Exit{{}, end_ns});
     out_.journal().trim();
   }
 
+  const format::Manifest& manifest_;
   const Process& process_;
   const format::Links& links_ = process_.links;
   const Extract& extract_;
@@ -188,8 +196,8 @@ class ExtractWriter {
 }  // namespace
 
 void write_extract(const Capture& capture, const Process& process, const Extract& extract,
-                   const fs::path& output, bool anonymous) {
-  ExtractWriter(capture, process, extract, output, anonymous).write();
+                   const fs::path& output, bool anonymous, unwritten::Tally& blanks) {
+  ExtractWriter(capture, process, extract, output, anonymous, blanks).write();
 }
 
 }  // namespace clc::inspect

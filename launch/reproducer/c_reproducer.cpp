@@ -79,6 +79,8 @@ void write_c_reproducer(const format::Capture& capture, const Chain& chain, cons
                         OutputFolder& folder) {
   const LaunchPlan first(capture, chain.launches.front(), rules);
   std::vector<std::string> description = first.description();
+  description.resize(2);
+  for (const std::string& line : blanks_of(chain)) description.push_back(comment_text("Note: " + line));
   description.front() =
       fmt::format("Launches {} in sequence. The host's decisions are as they were captured.",
                   format::describe_runs({{first.launch.number, chain.launches.back().launch.number}}));

@@ -16,6 +16,18 @@ std::vector<Stretch> stretches_to_check(const LaunchPlan& plan) {
   return stretches;
 }
 
+void excuse_blanks(Script& script, const StoredBytes& expected) {
+  const format::Marks* all = expected.marks();
+  if (all == nullptr || !all->are_any()) return;
+  const std::vector<format::Mark> marks = expected.reader->marks(*all, expected.offset, expected.size);
+  if (std::ranges::count(marks, format::Mark::kWritten) == std::ssize(marks)) return;
+  const ByteView bytes = std::as_bytes(std::span(marks));
+  const auto [file, is_new] = script.mark_files.try_emplace(
+      hash128(bytes).hex(), fmt::format("data/unwritten{}.bin", script.mark_files.size()));
+  if (is_new) script.folder.write(file->second, text_of(bytes));
+  script.call("allow_unwritten", {c_string_literal(file->second)});
+}
+
 }  // namespace
 
 std::string fields_variable(Script& script, const Standard& standard) {
@@ -43,6 +55,7 @@ void add_check(Script& script, const Expectation& expected) {
   const std::string name = c_string_literal(printable(expected.name));
   if (standard.ignored) return script.call("ignore", {name});
   const std::string fields = fields_variable(script, standard);
+  if (expected.range.after) excuse_blanks(script, *expected.range.after);
   if (standard.unordered) script.call("allow_any_order", {});
   if (standard.norm && (holds_floats(*standard.type) || standard.covers_integers))
     script.call("allow_norm", {fmt::format("{}", *standard.norm)});

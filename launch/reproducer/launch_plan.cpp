@@ -4,6 +4,7 @@
 
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
+#include "launch/unwritten/tally.hpp"
 
 namespace clc::reproducer {
 
@@ -55,12 +56,24 @@ const format::Program& LaunchPlan::runnable_program() const {
   return program->portable();
 }
 
+std::vector<std::string> LaunchPlan::blanks() const {
+  unwritten::Tally tally;
+  for (const Stretch& stretch : distinct_stretches()) {
+    tally.add(stretch.name, stretch.before);
+    if (stretch.after) tally.add(stretch.name, *stretch.after);
+  }
+  return tally.lines();
+}
+
 std::vector<std::string> LaunchPlan::description() const {
   const format::Device& device = process.device_of(launch);
   const std::string application =
       process.info.command.empty() ? "" : fs::path(process.info.command[0]).filename().string();
-  return {comment_text(fmt::format("Kernel {}: launch {} of {}.", kernel.name, launch.number, application)),
-          comment_text(fmt::format("Captured on {} ({}, {}).", device.name, device.platform, device.driver))};
+  std::vector<std::string> lines{
+      comment_text(fmt::format("Kernel {}: launch {} of {}.", kernel.name, launch.number, application)),
+      comment_text(fmt::format("Captured on {} ({}, {}).", device.name, device.platform, device.driver))};
+  for (const std::string& line : blanks()) lines.push_back(comment_text("Note: " + line));
+  return lines;
 }
 
 std::string LaunchPlan::declaration(size_t argument) const {

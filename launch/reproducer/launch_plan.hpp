@@ -36,7 +36,9 @@ class LaunchPlan : public CapturedLaunch {
   // The program to build. Throws Error, with the reason, if the launch cannot be run again.
   const format::Program& runnable_program() const;
 
-  // Where the launch comes from, in lines that are safe in a comment.
+  // What was left out because nothing wrote it.
+  std::vector<std::string> blanks() const;
+  // Where the launch comes from, and its blanks, in lines that are safe in a comment.
   std::vector<std::string> description() const;
   // "float* c", safe in a comment.
   std::string declaration(size_t argument) const;

@@ -4,11 +4,12 @@
 
 namespace clc::reproducer {
 
-void write_reproducer(const format::Capture& capture, format::LaunchRef launch, const Rules& rules,
-                      ReproducerFormat format, const fs::path& folder) {
+std::vector<std::string> write_reproducer(const format::Capture& capture, format::LaunchRef launch,
+                                          const Rules& rules, ReproducerFormat format,
+                                          const fs::path& folder) {
   OutputFolder output(folder);
   CaptureTypes types(capture);
-  const format::ContentReader reader(*launch.process);
+  const format::ContentReader reader(*launch.process, format::ContentReader::View::kBlanked);
   const LaunchPlan plan(capture, {types, reader, launch}, rules);
   switch (format) {
     case ReproducerFormat::kC:
@@ -25,15 +26,18 @@ void write_reproducer(const format::Capture& capture, format::LaunchRef launch, 
       break;
   }
   output.publish();
+  return plan.blanks();
 }
 
-void write_reproducer(const format::Capture& capture, const ChainSpan& span, const Rules& rules,
-                      const fs::path& folder) {
+std::vector<std::string> write_reproducer(const format::Capture& capture, const ChainSpan& span,
+                                          const Rules& rules, const fs::path& folder) {
   OutputFolder output(folder);
   CaptureTypes types(capture);
-  const format::ContentReader reader(*span.process);
-  write_c_reproducer(capture, Chain(types, reader, span), rules, output);
+  const format::ContentReader reader(*span.process, format::ContentReader::View::kBlanked);
+  const Chain chain(types, reader, span);
+  write_c_reproducer(capture, chain, rules, output);
   output.publish();
+  return blanks_of(chain);
 }
 
 }  // namespace clc::reproducer

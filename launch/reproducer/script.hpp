@@ -38,6 +38,7 @@ struct Script {
   std::vector<std::string> lines;
   std::map<const format::Memory*, std::string> variables;
   size_t memory_count = 0;
+  std::map<std::string, std::string> mark_files;  // by hash
   std::map<const format::Program*, std::string> programs;
   std::map<std::vector<std::string>, std::string> field_tables;  // by their rows
   std::string kernel = "kernel";                                 // its variable

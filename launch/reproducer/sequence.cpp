@@ -2,6 +2,7 @@
 
 #include "common/base/c_literal.hpp"
 #include "common/base/text.hpp"
+#include "launch/unwritten/tally.hpp"
 
 namespace clc::reproducer {
 namespace {
@@ -137,6 +138,26 @@ class SequenceWriter {
 };
 
 }  // namespace
+
+std::vector<std::string> blanks_of(const Chain& chain) {
+  unwritten::Tally tally;
+  std::map<format::Id, std::string> names;  // by allocation
+  for (const CapturedLaunch& launch : chain.launches) {
+    for (const MemoryRange& range : launch.ranges) names.try_emplace(range.memory->allocation, range.name);
+  }
+  const auto name_in = [&](const Area& area) {
+    return names.try_emplace(area.memory, fmt::format("allocation {}", area.memory)).first->second;
+  };
+  for (const auto* steps : {&chain.loads, &chain.steps}) {
+    for (const ChainStep& step : *steps) {
+      tally.add(name_in(step.target), step.bytes);
+      for (const ChainCheck& check : step.checks) {
+        if (check.range.after) tally.add(name_in(check.area), *check.range.after);
+      }
+    }
+  }
+  return tally.lines();
+}
 
 std::string write_sequence(const format::Capture& capture, const Chain& chain, const Rules& rules,
                            const Language& language, OutputFolder& folder) {

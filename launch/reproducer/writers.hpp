@@ -14,4 +14,7 @@ void write_python_reproducer(const LaunchPlan& plan, OutputFolder& folder);
 void write_npy_arrays(const LaunchPlan& plan, OutputFolder& folder);
 void write_oclgrind_simulation(const LaunchPlan& plan, OutputFolder& folder);
 
+// As LaunchPlan::blanks.
+std::vector<std::string> blanks_of(const Chain& chain);
+
 }  // namespace clc::reproducer

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "format/write/capture_folder.hpp"
+#include "launch/unwritten/search.hpp"
 #include "replay/save/launch_writer.hpp"
 
 namespace clc::replay {
@@ -23,6 +24,11 @@ Id add_kernel(const Specimen& specimen, LaunchWriter& out) {
     if (!is_spirv) kernel.parameters.clear();
   }
   return out.add_kernel(std::move(kernel));
+}
+
+std::string name_of_region(const CapturedLaunch& launch, size_t region) {
+  const auto range = std::ranges::find(launch.ranges, region, &MemoryRange::region);
+  return range != launch.ranges.end() ? range->name : "its memory";
 }
 
 }  // namespace
@@ -47,10 +53,21 @@ Specimen::Specimen(const format::Capture& capture, const CapturedLaunch& launch)
   }
   std::ranges::for_each(indirect, add_memory);
   const format::ContentReader reader(launch.process);
+  CaptureTypes types(capture);
+  const unwritten::Findings findings = unwritten::search(types, launch.process, launch.launch.place + 1);
   for (const format::Region& region : launch.launch.snapshot->inputs.regions) {
     add_memory(region.memory());
-    regions.push_back(
-        {region.memory(), 1, std::make_shared<std::string>(text_of(reader.read(region.content())))});
+    auto bytes = std::make_shared<std::string>(text_of(reader.read(region.content())));
+    // From the start, since a reduction is made to be sent away.
+    if (const auto found = findings.find({launch.launch.place, regions.size()}); found != findings.end()) {
+      const std::vector<format::Mark> marks = reader.marks(*found->second, 0, bytes->size());
+      for (size_t at = 0; at < marks.size(); ++at) {
+        if (format::is_blanked(marks[at])) (*bytes)[at] = 0;
+      }
+      blanks.add(name_of_region(launch, regions.size()), std::ranges::count_if(marks, format::is_blanked),
+                 found->second->are_partial);
+    }
+    regions.push_back({region.memory(), 1, std::move(bytes)});
   }
   for (const MemoryRange& range : launch.ranges)
     regions[range.region].element_size = std::lcm(regions[range.region].element_size, range.type->size);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "launch/captured_launch.hpp"
+#include "launch/unwritten/tally.hpp"
 
 namespace clc::replay {
 
@@ -43,6 +44,7 @@ struct Specimen {
   std::map<format::Id, format::Memory> memory;
   std::vector<Region> regions;
   std::vector<format::Id> indirect;
+  unwritten::Tally blanks;  // of the launch as it was captured
 };
 
 }  // namespace clc::replay

@@ -105,6 +105,8 @@ StartingPoint find_terms(Engine& engine, const ReductionOrder& order, const Capt
                        rules_by_name(order.replayer.request.rules, captured), order.replayer.request.timeout,
                        &order.interrupted, order.drivers_cache},
                       {specimen}};
+  // A note, since the cuts may leave none of those bytes.
+  for (const std::string& line : specimen.blanks.lines()) order.replayer.listener.note(line);
   Terms& terms = start.terms;
   refuse_own_fault(order.failure);
   terms.checker_seconds = default_timeout(order.launch, reference);

@@ -7,6 +7,7 @@
 #include "format/read/links.hpp"
 
 #include "format/write/capture_folder.hpp"
+#include "launch/unwritten/search.hpp"
 #include "replay/save/launch_writer.hpp"
 
 namespace clc::replay {
@@ -17,9 +18,11 @@ using format::Id;
 class ReplayedProcess {
  public:
   ReplayedProcess(Replayer& replayer, const format::Process& process, const format::ProcessInfo& info,
-                  const Variant& variant, const Target& device, const fs::path& folder, SaveOutcome& outcome)
+                  const unwritten::Findings& findings, const Variant& variant, const Target& device,
+                  const fs::path& folder, SaveOutcome& outcome)
       : replayer_(replayer),
         process_(process),
+        findings_(findings),
         variant_(variant),
         device_(device),
         outcome_(outcome),
@@ -42,6 +45,7 @@ class ReplayedProcess {
     });
     if (wanted.empty()) return;
     for (const LaunchRef each : wanted) job.launches.insert(each.launch->number);
+    carry_leftovers(workload, wanted.front().launch->number);
     // Launches that the host held back arrive out of their order.
     std::map<uint64_t, std::vector<Moment>> arrived;
     const auto receive = [&](const Delivery& delivery) {
@@ -73,6 +77,52 @@ class ReplayedProcess {
     std::vector<format::ChunkRef> stored;
     out_.chunks().store(bytes_of(chunk), stored);
     chunks_.emplace(format::hash_of(stored.at(0)), stored[0]);
+  }
+
+  // The replay begins with the bytes that nothing had written, and the new capture cannot tell them itself.
+  void carry_leftovers(const Workload& workload, uint64_t first_saved) {
+    const uint64_t first_place = workload.front().launch->place;
+    const format::RecordedChain* chain = workload.is_chain ? process_.links.chain_at(first_place) : nullptr;
+    const uint64_t end = workload.launches().back().launch->place + 1;
+    std::set<Id> seen;
+    for (auto each = findings_.lower_bound({chain != nullptr ? chain->begin : first_place});
+         each != findings_.end() && each->first.place < end; ++each) {
+      const auto& [place, region, is_output] = each->first;
+      if (is_output || process_.links.routes.contains(place)) continue;
+      format::Region input;
+      uint64_t number = first_saved;
+      if (const auto holding = process_.links.holdings.find(place);
+          holding != process_.links.holdings.end()) {
+        input = {holding->second.memory, holding->second.content};
+      } else {
+        const auto launch = std::ranges::lower_bound(process_.launches, place, {}, &format::Launch::place);
+        input = launch->snapshot->inputs.regions[region];
+        number = std::max(number, launch->number);
+      }
+      if (seen.insert(input.memory()).second) carry_leftovers(input, *each->second, number);
+    }
+  }
+
+  void carry_leftovers(const format::Region& input, const format::Marks& marks, uint64_t launch) try {
+    const format::Memory& memory = process_.memory.at(input.memory());
+    if (!marks.are_any() || !memory.variable.empty()) return;
+    const uint64_t step = piece_size(1);
+    std::vector<format::ChunkRef> chunks;
+    bool is_untouched = true;
+    for (uint64_t at = 0; at < memory.size; at += step) {
+      std::vector<std::byte> bytes = reader_.read(input.content(), at, std::min(step, memory.size - at));
+      const std::vector<format::Mark> found = reader_.marks(marks, at, bytes.size());
+      for (size_t i = 0; i < bytes.size(); ++i) {
+        if (!format::is_blanked(found[i])) bytes[i] = std::byte{0};
+        is_untouched &= found[i] != format::Mark::kUnchanged;
+      }
+      out_.chunks().store(bytes, chunks);
+    }
+    add_memory(memory.id);
+    const Id content = out_.add_region(memory.id, memory.size, std::move(chunks)).content();
+    out_.append(format::Leftovers{{}, memory.id, content, launch + 1, is_untouched});
+  } catch (const format::Unreadable&) {
+    return;  // the replay reports the damage
   }
 
   Id build_for(Id captured, const Variant& variant, const std::string& kernel) {
@@ -204,6 +254,8 @@ class ReplayedProcess {
 
   Replayer& replayer_;
   const format::Process& process_;
+  const unwritten::Findings& findings_;
+  const format::ContentReader reader_{process_};
   const Variant& variant_;
   const Variant as_captured_;
   const Target& device_;
@@ -232,7 +284,16 @@ SaveOutcome save_replays(Replayer& replayer, std::span<const Workload> workloads
   for (const auto& process : capture.processes()) {
     format::ProcessInfo info = process->info;
     info.start_unix_ns = std::chrono::nanoseconds(now).count() + process->number;
-    ReplayedProcess saved(replayer, *process, info, variant, device, folder, outcome);
+    uint64_t until = 0;
+    for (const Workload& workload : workloads) {
+      if (workload.process == process.get())
+        until = std::max(until, workload.launches().back().launch->place + 1);
+    }
+    const unwritten::Findings findings = unwritten::search(replayer.types, *process, until);
+    info.marked = info.blanked = false;
+    info.lists_leftovers =
+        std::ranges::none_of(findings, [](const auto& each) { return each.second->are_partial; });
+    ReplayedProcess saved(replayer, *process, info, findings, variant, device, folder, outcome);
     for (const Workload& workload : workloads) {
       if (workload.process != process.get()) continue;
       replayer.listener.progress(&workload - workloads.data(), workloads.size(),

@@ -22,3 +22,7 @@ add_executable(chain_costs chain_costs.cpp)
 target_link_libraries(chain_costs PRIVATE app_support)
 
 add_executable(loaders loaders.cpp)
+
+add_executable(leftovers leftovers.cpp)
+target_link_libraries(leftovers PRIVATE app_support)
+set_target_properties(leftovers PROPERTIES ENABLE_EXPORTS ON)

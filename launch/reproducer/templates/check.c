@@ -16,6 +16,8 @@ typedef enum { EXACT, CLOSE, UNDECIDED, WRONG } Verdict;
 static Verdict worst;
 static int ignored, any_order;
 static double allowed_norm = -1;
+static unsigned char* unwritten;
+static size_t unwritten_size;
 
 static double half_value(unsigned bits) {
   const int exponent = bits >> 10 & 31, fraction = bits & 1023;
@@ -170,6 +172,10 @@ void check(const char* what, Memory* memory, size_t offset, const char* path, si
   size_t size;
   unsigned char* expected = read_file(path, &size);
   const Arrays arrays = {fields, expected, read_back(memory, offset, size), element_size, size / element_size};
+  for (size_t i = 0; i < size && i < unwritten_size; ++i) {
+    if (unwritten[i] && (unwritten[i] != 3 || !arrays.actual[i])) arrays.actual[i] = expected[i];
+  }
+  unwritten_size = 0;
   Verdict found = memcmp(expected, arrays.actual, size) == 0 ? EXACT : CLOSE;
   if (found != EXACT && any_order && judge_arrays(NULL, &arrays, "") != CLOSE) {
     sorted_fields = fields;
@@ -193,6 +199,11 @@ void check(const char* what, Memory* memory, size_t offset, const char* path, si
 void allow_any_order(void) { any_order = 1; }
 
 void allow_norm(double norm) { allowed_norm = norm; }
+
+void allow_unwritten(const char* path) {
+  free(unwritten);
+  unwritten = read_file(path, &unwritten_size);
+}
 
 void ignore(const char* what) {
   printf("%s: ignored\n", what);

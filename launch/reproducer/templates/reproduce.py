@@ -47,6 +47,7 @@ samplers: list[Any] = []  # a kernel does not keep its arguments alive
 worst = EXACT
 ignored = 0
 any_order = False
+unwritten = None
 allowed_norm = -1.0
 
 
@@ -313,11 +314,15 @@ def in_order(table: Sequence[Any]) -> list[Any]:
 def check(what: str, memory: Memory, offset: int, path: str, element_size: int,
           fields: Sequence[Field], remark: str) -> None:
     """Compares memory with a file. Padding is not compared. `remark` is printed behind what is wrong."""
-    global worst, any_order, allowed_norm
+    global worst, any_order, allowed_norm, unwritten
     expected = read_file(path)
     actual = bytearray(len(expected))
     transfer(memory, offset, actual, False)
     translate_pointers(actual, offset, False)
+    if unwritten is not None:
+        marks, got = np.frombuffer(unwritten, np.uint8), np.frombuffer(actual, np.uint8)
+        np.copyto(got, np.frombuffer(expected, np.uint8), where=(marks != 0) & ((marks != 3) | (got == 0)))
+        unwritten = None
     whole = len(expected) // element_size * element_size
     found = []
     if expected[:whole] != actual[:whole]:
@@ -346,6 +351,13 @@ def allow_norm(norm: float) -> None:
     """For the next check alone: a relative L2 error within `norm` passes the whole array."""
     global allowed_norm
     allowed_norm = norm
+
+
+def allow_unwritten(path: str) -> None:
+    """For the next check alone. The file has a byte for each of the result's. Not 0: the capture did not show it being
+    written. 1 and 2: it is blanked, and may be anything. 3: it may also stay zero."""
+    global unwritten
+    unwritten = read_file(path)
 
 
 def ignore(what: str) -> None:

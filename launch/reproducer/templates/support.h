@@ -85,6 +85,9 @@ void check(const char* what, Memory* memory, size_t offset, const char* path, si
 // These hold for the next check alone. A relative L2 error within `norm` passes the whole array.
 void allow_any_order(void);
 void allow_norm(double norm);
+// The file has a byte for each of the result's. Not 0: the capture did not show it being written. 1 and 2: it is
+// blanked, and may be anything. 3: it may also stay zero.
+void allow_unwritten(const char* path);
 void ignore(const char* what);
 // Whatever the checks find, they cannot pass the whole.
 void fall_short(const char* reason);

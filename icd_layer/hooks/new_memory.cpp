@@ -1,0 +1,79 @@
+#include "icd_layer/hooks/new_memory.hpp"
+
+#include <algorithm>
+
+#include "icd_layer/chain/chain.hpp"
+#include "icd_layer/objects/device.hpp"
+#include "icd_layer/snapshot/memory_reader.hpp"
+#include "icd_layer/snapshot/poison.hpp"
+
+namespace clc::layer {
+namespace {
+
+// An application that allocates in a loop soon gets back only what its own kernels had.
+constexpr int64_t kMostNewAllocationsRead = 512;
+constexpr int64_t kMostNewBytesRead = 128 << 20;
+// From this size on, glibc takes new pages from the system.
+constexpr uint64_t kLargestFromHeap = 32 << 20;
+constexpr int64_t kMostPlacesKept = 4096;
+
+struct NewMemoryBudget {
+  std::atomic<int64_t> allocations = kMostNewAllocationsRead;
+  std::atomic<int64_t> bytes = kMostNewBytesRead;
+  std::atomic<int64_t> places = kMostPlacesKept;
+};
+
+bool may_share_leftovers() { return !options().poison && options().snapshots != Options::Snapshots::kNone; }
+
+void remember_leftovers(const Api& api, Memory& memory) {
+  auto& budget = per_process<NewMemoryBudget>();
+  const uint64_t size = memory.record.size;
+  if (memory.parent || memory.limit || (memory.flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0 ||
+      size > kLargestFromHeap || budget.allocations <= 0 || budget.bytes < static_cast<int64_t>(size))
+    return;
+  // A read could wait behind a kernel, and that kernel for this thread.
+  if (InCallback::now() || Hazard::any() || Queue::is_any_being_called() || !Queue::are_all_idle()) return;
+  const auto devices = query_list<cl_device_id>(api.clGetContextInfo, memory.context, CL_CONTEXT_DEVICES);
+  const auto is_cpu = [&](cl_device_id each) {
+    return device_of(api, each).record.type == CL_DEVICE_TYPE_CPU;
+  };
+  if (devices.empty() || !std::ranges::all_of(devices, is_cpu)) return;
+  --budget.allocations;
+  budget.bytes -= static_cast<int64_t>(size);
+
+  const OwnTime own_time;
+  const SideQueue queue(api, memory, devices.front());
+  // Some drivers allocate at the first use. They must get the memory that they would have got, and not our
+  // copy.
+  if (std::byte first{}; memory.record.kind != format::MemoryKind::Image)
+    MemoryReader(queue.get()).read_piece(memory, 0, {&first, 1});
+  std::vector<std::byte> held(size);
+  MemoryReader(queue.get()).read_piece(memory, 0, held);
+  if (text_of(held).find_first_not_of('\0') == std::string_view::npos)
+    return recorder().append(format::Leftovers{.memory = memory.id});
+  memory.leftovers = std::move(held);
+}
+
+}  // namespace
+
+void meet_new_memory(const Api& api, Memory& memory, cl_device_id device) try {
+  poison(api, memory, device);
+  if (may_share_leftovers()) remember_leftovers(api, memory);
+} catch (const Error&) {
+  return;  // the tools say what they cannot tell
+}
+
+bool needs_place(const Transfer& transfer) {
+  using format::TransferKind;
+  if (!may_share_leftovers() || !transfer.target.memory || transfer.target.memory->limit ||
+      !is_one_of(transfer.kind, {TransferKind::kWrite, TransferKind::kFill, TransferKind::kCopy}))
+    return false;
+  const auto is_filled = [&](const Place& end) {
+    return !end.memory ||
+           (transfer.amount.box == nullptr && end.memory->record.size == transfer.amount.bytes);
+  };
+  std::atomic<int64_t>& places = per_process<NewMemoryBudget>().places;
+  return places > 0 && !(is_filled(transfer.source) && is_filled(transfer.target)) && --places >= 0;
+}
+
+}  // namespace clc::layer

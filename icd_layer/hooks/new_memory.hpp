@@ -1,0 +1,15 @@
+#pragma once
+
+#include "icd_layer/objects/transfer.hpp"
+
+// On a CPU, new memory comes from the application's heap. The tools need to know what it held, to keep that
+// out of what is shared.
+namespace clc::layer {
+
+// For memory that was just created. Poisons it if that is asked for, or else remembers what it holds.
+void meet_new_memory(const Api& api, Memory& memory, cl_device_id device = nullptr);
+
+// Whether the tools need the transfer's place, to tell which bytes it wrote.
+bool needs_place(const Transfer& transfer);
+
+}  // namespace clc::layer
