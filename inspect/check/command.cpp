@@ -3,11 +3,36 @@
 #include "common/base/text.hpp"
 #include "common/terminal/table.hpp"
 #include "format/read/integrity.hpp"
+#include "format/schema/layout.hpp"
 #include "inspect/commands.hpp"
 #include "inspect/model/names.hpp"
 
 namespace clc::inspect {
 namespace {
+
+// A process that could not write its first record leaves a draft.
+bool has_unborn_process(const Capture& capture) {
+  std::error_code none;
+  return std::any_of(fs::directory_iterator(capture.folder() / format::kProcessesFolder, none), {},
+                     is_unfinished_name);
+}
+
+// What was written may be sound, and still be only a part of what was asked for.
+bool is_cut_short(const Capture& capture) {
+  const auto lacked_room = [](const Launch& launch) {
+    return is_one_of(launch.choice,
+                     {format::Choice::kMaxSize, format::Choice::kNoRoom, format::Choice::kFilesClosed});
+  };
+  const auto omission_lacked_room = [](const auto& omission) {
+    return omission.second == format::describe(format::Choice::kMaxSize) ||
+           omission.second == format::describe(format::Choice::kNoRoom);
+  };
+  return !capture.complete() || has_unborn_process(capture) ||
+         std::ranges::any_of(capture.processes(), [&](const auto& process) {
+           return std::ranges::any_of(process->launches, lacked_room) ||
+                  std::ranges::any_of(process->omissions, omission_lacked_room);
+         });
+}
 
 Json findings_json(const Capture& capture, const std::vector<format::Finding>& findings) {
   Json entries = Json::array();
@@ -16,7 +41,7 @@ Json findings_json(const Capture& capture, const std::vector<format::Finding>& f
                        {"what", damage.what},
                        {"launches", damage.launches}});
   }
-  return {{"intact", findings.empty()}, {"complete", capture.complete()}, {"findings", entries}};
+  return {{"intact", findings.empty()}, {"complete", !is_cut_short(capture)}, {"findings", entries}};
 }
 
 void print_findings(const Capture& capture, const std::vector<format::Finding>& findings) {
@@ -28,8 +53,11 @@ void print_findings(const Capture& capture, const std::vector<format::Finding>& 
   if (!findings.empty()) return;
   uint64_t launches = 0;
   for (const auto& process : capture.processes()) launches += process->launches.size();
-  fmt::print("{}: {} in {}, {}\n", styled("intact", Style::kGood), count_of(launches, "launch"),
-             count_of(capture.processes().size(), "process"), format_bytes(capture.size_on_disk()));
+  fmt::print("{}: {} in {}, {}\n",
+             is_cut_short(capture) ? styled("incomplete, but undamaged", Style::kWarning)
+                                   : styled("intact", Style::kGood),
+             count_of(launches, "launch"), count_of(capture.processes().size(), "process"),
+             format_bytes(capture.size_on_disk()));
 }
 
 }  // namespace
