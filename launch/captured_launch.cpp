@@ -88,13 +88,19 @@ bool CapturedLaunch::holds_pointer_into(const format::Memory& target) const {
   return std::ranges::any_of(arguments, in_argument) || std::ranges::any_of(ranges, in_range);
 }
 
-std::optional<std::string> CapturedLaunch::doubt_of_variables() const {
+std::optional<std::string> CapturedLaunch::own_doubt() const {
   for (const MemoryRange& range : ranges) {
     const format::Memory& memory = *range.memory;
     if (!memory.variable.empty() && memory.build == kernel.build && holds_pointer_into(memory))
       return fmt::format(
           "it holds a pointer to its program-scope variable {}, and replay keeps the two apart",
           memory.variable);
+    if (access_to(range) == Access::kWriteOnly || range.role == MemoryRange::Role::kOutOfReach) continue;
+    if (std::string doubt = range.before.doubt_of_blanks(); !doubt.empty()) return doubt;
+    // A right kernel may compute with the lanes that pad its input.
+    if (access_to(range) == Access::kReadOnly && range.type->kind != Type::Kind::kStruct &&
+        range.before.count(format::Mark::kUntouched) > 0)
+      return fmt::format("it may read the part of {} that nothing wrote, which was blanked", range.name);
   }
   return std::nullopt;
 }

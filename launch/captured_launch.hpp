@@ -17,11 +17,11 @@ class CapturedLaunch {
   std::string why_unverifiable(bool needs_outputs = true) const;
   // Why a result that differs proves nothing, though one that agrees is right.
   std::optional<std::string> doubt() const {
-    auto own = doubt_of_variables();
+    auto own = own_doubt();
     return own ? own : process.concurrent_writer(launch);
   }
   // The part of that which needs no other launch's record.
-  std::optional<std::string> doubt_of_variables() const;
+  std::optional<std::string> own_doubt() const;
   Access access_to(const MemoryRange& range) const {
     return range.argument ? arguments.at(*range.argument).access : Access::kAny;
   }

@@ -42,6 +42,36 @@ HashedBytes StoredBytes::hashed() const {
   return {hashes_of(*reader, content), offset, size, std::bind_front(&StoredBytes::read, *this)};
 }
 
+uint64_t StoredBytes::count(format::Mark mark) const {
+  const format::Marks* all = marks();
+  uint64_t found = 0;
+  for (uint64_t at = 0; all != nullptr && all->are_any() && at < size; at += kPieceSize)
+    found += std::ranges::count(reader->marks(*all, offset + at, std::min(kPieceSize, size - at)), mark);
+  return found;
+}
+
+std::string StoredBytes::doubt_of_blanks() const {
+  if (count(format::Mark::kUnchanged) == 0) return "";
+  return "some of its input was blanked, since earlier commands had not changed it, and they may have "
+         "written "
+         "the very value that was there; a capture with --poison needs no blanks";
+}
+
+HashedBytes::Reader StoredBytes::excusing_blanks(HashedBytes::Reader actual) const {
+  if (marks() == nullptr || !marks()->are_any()) return actual;
+  return [self = *this, actual = std::move(actual)](uint64_t from, uint64_t count) {
+    std::vector<std::byte> bytes = actual(from, count);
+    const std::vector<std::byte> expected = self.read(from, bytes.size());
+    const auto found = self.reader->marks(*self.marks(), self.offset + from, expected.size());
+    for (size_t at = 0; at < expected.size(); ++at) {
+      // A likely value is held to, unless the kernel has left the blank.
+      if (format::is_blanked(found[at]) || (found[at] == format::Mark::kLikely && bytes[at] == std::byte{0}))
+        bytes[at] = expected[at];
+    }
+    return bytes;
+  };
+}
+
 uint64_t piece_size(uint64_t element_size) {
   return std::max<uint64_t>(kPieceSize / element_size / 8, 1) * 8 * element_size;
 }

@@ -12,10 +12,12 @@ Fingerprint fingerprint_of(const format::ContentReader& reader, std::span<const 
 
 // Part of a region whose chunks have been hashed, in a capture or on a device.
 struct HashedBytes {
+  using Reader = std::function<std::vector<std::byte>(uint64_t from, uint64_t count)>;
+
   std::vector<Hash> hashes;  // of the whole region
   uint64_t offset = 0;       // in the region
   uint64_t size = 0;
-  std::function<std::vector<std::byte>(uint64_t from, uint64_t count)> read;
+  Reader read;
 };
 
 // Part of a snapshot, read on demand. Damage throws format::Unreadable.
@@ -28,6 +30,14 @@ struct StoredBytes {
   // Cut short at the end.
   std::vector<std::byte> read(uint64_t from, uint64_t count) const;
   HashedBytes hashed() const;
+
+  // Null unless bytes that nothing wrote are left out, and the content may have some.
+  const format::Marks* marks() const { return reader != nullptr ? reader->blanks_of(content) : nullptr; }
+  uint64_t count(format::Mark mark) const;
+  // For an input: why a result that differs proves nothing; or empty.
+  std::string doubt_of_blanks() const;
+  // For an expected result. What `actual` reads then agrees with it wherever a blank leaves that open.
+  HashedBytes::Reader excusing_blanks(HashedBytes::Reader actual) const;
 };
 
 // May edit both pieces before they are compared.

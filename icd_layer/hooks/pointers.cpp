@@ -1,9 +1,9 @@
 #include "common/opencl/extensions.hpp"
 #include "icd_layer/chain/chain.hpp"
 #include "icd_layer/hooks/install.hpp"
+#include "icd_layer/hooks/new_memory.hpp"
 #include "icd_layer/objects/command.hpp"
 #include "icd_layer/objects/memory.hpp"
-#include "icd_layer/snapshot/poison.hpp"
 
 // Allocating and freeing SVM and Intel USM.
 namespace clc::layer {
@@ -30,7 +30,7 @@ void* allocate(Next& next, MemoryKind kind, cl_svm_mem_flags flags, size_t size,
                      "it reaches memory with SVM atomics, so it may wait for a host that replay lacks"};
   }
   record_memory(*memory, began_ns);
-  poison(next.api, *memory, device);
+  meet_new_memory(next.api, *memory, device);
   pointers().add(std::move(memory));
   return pointer;
 }

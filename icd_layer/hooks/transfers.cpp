@@ -5,6 +5,7 @@
 #include "icd_layer/chain/chain.hpp"
 #include "icd_layer/chain/followed_transfer.hpp"
 #include "icd_layer/hooks/install.hpp"
+#include "icd_layer/hooks/new_memory.hpp"
 
 // Every command that moves or changes memory. Each is timed, and ends the trust in earlier snapshots of what
 // it writes.
@@ -181,7 +182,7 @@ void run_transfer(const Api& api, cl_command_queue handle, const Transfer& trans
     if (chain().is_open() && transfer.is_blocking == CL_FALSE) closure.emplace();
     Command command(*queue, is_unbounded ? Command::Writes::kAnyMemory : Command::Writes::kNamedMemory);
     std::optional<FollowedTransfer> followed;
-    if (chain().is_followed()) followed.emplace(*queue, transfer);
+    if (chain().is_followed() || needs_place(transfer)) followed.emplace(*queue, transfer);
     const uint64_t began_ns = recorder().now();
     const cl_int status =
         command.submit(followed && followed->hides_event() ? nullptr : event, submit, [&](const Event& own) {

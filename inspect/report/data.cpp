@@ -6,6 +6,7 @@
 #include "inspect/report/kernel_details.hpp"
 #include "inspect/report/snapshots.hpp"
 #include "inspect/report/timeline.hpp"
+#include "inspect/report/unwritten_values.hpp"
 #include "inspect/report/verdicts.hpp"
 
 namespace clc::inspect {
@@ -121,6 +122,7 @@ Json report_data(const std::deque<ReportedRun>& runs, const Rules& rules) {
   Diff diff;
   if (runs.size() == 2) {
     diff = diff_captures(runs[0].capture, runs[1].capture, {}, rules);
+    hide_unwritten_values(diff);
     data["diff"] = comparison_json(diff);
   }
   size_t bytes_left = kMostBytes - std::min(packed_size(data), kMostBytes);

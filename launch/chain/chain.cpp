@@ -132,6 +132,7 @@ class ChainBuilder {
     into.push_back(
         {.kind = Step::kWrite, .target = target, .bytes = {&reader_, content, offset, target.size()}});
     memory_.set(target, {.kind = Known::kStored, .content = content, .offset = offset});
+    if (chain_.doubt.empty()) chain_.doubt = into.back().bytes.doubt_of_blanks();
   }
 
   const CapturedLaunch& keep(const format::Launch& launch, const format::Reach* reach) {

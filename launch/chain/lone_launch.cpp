@@ -29,7 +29,7 @@ Chain::Chain(CaptureTypes& types, const format::ContentReader& reader, format::L
     step.checks.back().range.name = label_of(range);
   }
   why_unverifiable = captured.why_unverifiable(needs_outputs);
-  doubt = captured.doubt_of_variables().value_or("");
+  doubt = captured.own_doubt().value_or("");
 }
 
 }  // namespace clc

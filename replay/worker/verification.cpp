@@ -64,7 +64,8 @@ class Verification {
       const Standard standard = rules_.standard_for(launch.kernel.name, launch.arguments, range);
       if (standard.ignored) continue;
       const Comparison found =
-          judge(standard, {range.after->hashed(), {{}, 0, range.size(), reader_of(area_of(range))}});
+          judge(standard, {range.after->hashed(),
+                           {{}, 0, range.size(), range.after->excusing_blanks(reader_of(area_of(range)))}});
       if (found.verdict == Comparison::Verdict::kMismatch)
         facts_.first_difference = {launch.launch.number, launch.kernel.name, range.name, describe(found)};
     }
@@ -95,6 +96,7 @@ class Verification {
       if (job_.judges(check.range.argument)) evidence_.ruled_out.push_back(check.range.name);
       return;
     }
+    if (job_.expected.empty()) judged.read = check.range.after.value().excusing_blanks(judged.read);
     const uint64_t size = check.area.size();
     const RangePair pair{
         job_.expected.empty() ? check.range.after.value().hashed()
