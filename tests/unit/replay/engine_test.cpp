@@ -69,7 +69,9 @@ TEST_F(EngineTest, AWorkerIsAProgramOfItsOwnAndOutlivesTheThreadThatStartedIt) {
   std::thread([&] { engine.emplace(); }).join();
   EXPECT_EQ(run(*engine, {}).evidence.status(), Status::kExact);
   const std::string children = read_file(fmt::format("/proc/self/task/{}/children", getpid()));
-  EXPECT_EQ(fs::read_symlink(fmt::format("/proc/{}/exe", trim(children))).filename(), "clreplay-worker");
+  // The first child sweeps the scratch folder.
+  EXPECT_EQ(fs::read_symlink(fmt::format("/proc/{}/exe", split(children, ' ').at(1))).filename(),
+            "clreplay-worker");
 }
 
 TEST_F(EngineTest, ThreadsEachRunAnEngineAndACrashIsAnOutcome) {
