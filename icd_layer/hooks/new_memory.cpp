@@ -1,6 +1,7 @@
 #include "icd_layer/hooks/new_memory.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "icd_layer/chain/chain.hpp"
 #include "icd_layer/objects/device.hpp"
@@ -29,7 +30,8 @@ void remember_leftovers(const Api& api, Memory& memory) {
   auto& budget = per_process<NewMemoryBudget>();
   const uint64_t size = memory.record.size;
   if (memory.parent || memory.limit || (memory.flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0 ||
-      size > kLargestFromHeap || budget.allocations <= 0 || budget.bytes < static_cast<int64_t>(size))
+      size == 0 || size > kLargestFromHeap || budget.allocations <= 0 ||
+      budget.bytes < static_cast<int64_t>(size))
     return;
   // A read could wait behind a kernel, and that kernel for this thread.
   if (InCallback::now() || Hazard::any() || Queue::is_any_being_called() || !Queue::are_all_idle()) return;
@@ -49,7 +51,7 @@ void remember_leftovers(const Api& api, Memory& memory) {
     MemoryReader(queue.get()).read_piece(memory, 0, {&first, 1});
   std::vector<std::byte> held(size);
   MemoryReader(queue.get()).read_piece(memory, 0, held);
-  if (text_of(held).find_first_not_of('\0') == std::string_view::npos)
+  if (held.at(0) == std::byte{0} && std::memcmp(held.data(), held.data() + 1, size - 1) == 0)
     return recorder().append(format::Leftovers{.memory = memory.id});
   memory.leftovers = std::move(held);
 }
