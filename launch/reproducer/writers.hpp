@@ -1,8 +1,8 @@
 #pragma once
 
+#include "common/base/output.hpp"
 #include "launch/chain/chain.hpp"
 #include "launch/reproducer/launch_plan.hpp"
-#include "launch/reproducer/output_folder.hpp"
 
 // One for each ReproducerFormat.
 namespace clc::reproducer {
@@ -13,5 +13,8 @@ void write_c_reproducer(const format::Capture& capture, const Chain& chain, cons
 void write_python_reproducer(const LaunchPlan& plan, OutputFolder& folder);
 void write_npy_arrays(const LaunchPlan& plan, OutputFolder& folder);
 void write_oclgrind_simulation(const LaunchPlan& plan, OutputFolder& folder);
+
+// As LaunchPlan::blanks.
+std::vector<std::string> blanks_of(const Chain& chain);
 
 }  // namespace clc::reproducer
