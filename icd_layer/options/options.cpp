@@ -86,6 +86,7 @@ Options Options::parse(const OptionTexts& texts) {
     if (name == "ranks") options.ranks = NumberSet::parse(text, "--ranks");
     if (name == "task") options.task = text;
     if (name == "max-size") options.max_size = parse_size(text);
+    if (name == "patience") options.patience = parse_amount(text, "--patience");
     if (name == "via")
       options.door = static_cast<Door>(choose_word(name, text, {"auto", "layer", "icd", "preload"}));
     if (name == "reject-binaries") options.reject_binaries = is_switched_on(name, text);

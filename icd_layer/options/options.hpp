@@ -29,7 +29,7 @@ constexpr const char* kChangeGroup =
     "Change the application's kernels (KERNEL is a glob, a program's ID, or KERNEL@ID)";
 constexpr const char* kHowGroup = "How to run the application";
 
-inline constexpr std::array<OptionSpec, 23> kOptionSpecs{{
+inline constexpr std::array<OptionSpec, 24> kOptionSpecs{{
     {kWhatGroup, "output", "DIR", "Folder for the capture (default: capture)"},
     {kWhatGroup, "snapshot", "auto|distinct|nonfinite|chain|all|none",
      "Which launches get their memory saved. auto, the default without --launches: the first 4 of each "
@@ -38,6 +38,8 @@ inline constexpr std::array<OptionSpec, 23> kOptionSpecs{{
      "that writes an infinity and the first that writes a NaN. chain: the starting memory, the host's "
      "writes and the results, to replay the launches as one sequence"},
     {kWhatGroup, "max-size", "SIZE", "Stop taking snapshots past this size (default: 4G)"},
+    {kWhatGroup, "patience", "SECONDS",
+     "How long a snapshot waits for a kernel, which may itself be waiting for the application (default: 10)"},
     {kWhatGroup, "binaries", nullptr, "Also save what the driver compiled"},
     {kWhatGroup, "trace-api", nullptr, "Time every API call"},
     {kWhatGroup, "callstacks", nullptr, "Record where launches come from"},
@@ -101,6 +103,7 @@ struct Options {
   std::optional<double> after;
   bool on_demand = false;
   uint64_t max_size = uint64_t{4} << 30;
+  double patience = 10;
   Door door = Door::kAuto;
   bool poison = false;
   bool reject_binaries = false;
