@@ -2,6 +2,7 @@
 
 #include "common/base/one_of.hpp"
 #include "common/base/text.hpp"
+#include "format/schema/overdue.hpp"
 
 namespace clc {
 namespace {
@@ -86,7 +87,12 @@ std::vector<Blame> blame_unfinished_launches(const format::Capture& capture) {
     if (process->ending != format::Ending::kDied) continue;
     std::vector<const format::Launch*> unfinished;
     for (const format::Launch& launch : process->launches) {
-      if (launch.timing.state == format::State::kUnfinished) unfinished.push_back(&launch);
+      if (launch.timing.state != format::State::kUnfinished) continue;
+      unfinished.push_back(&launch);
+      // It was seen to run alone, and for too long.
+      if (unfinished.size() == 1 && launch.snapshot != nullptr &&
+          process->why_no_snapshot(launch).starts_with(format::kStoppedWaiting))
+        break;
     }
     if (!unfinished.empty()) blames.push_back(blame_of(capture, *process, unfinished));
   }
