@@ -12,6 +12,14 @@ struct Quirks {
   bool prints_faults = false;
   // It calls back only as it runs a command, so a callback that is set afterwards never comes.
   bool drops_late_callbacks = false;
+  // Not even a query may come from a second thread.
+  bool is_single_threaded = false;
+  // Asking about a command that has ended can wait for all that was submitted, and does so only now and then.
+  bool queries_wait_for_device = false;
+  // The last release of a queue waits for its commands.
+  bool queue_release_waits = false;
+  // Without device timers, each command gets the times of the whole batch that it was submitted in.
+  bool may_time_whole_batches = false;
   // It generates a kernel's code at the first launch.
   bool compiles_at_first_launch = false;
   // Against the specification, a command buffer reads its kernels' arguments at each enqueue.

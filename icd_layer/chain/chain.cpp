@@ -21,24 +21,50 @@ OwnQueue make_side_queue(const Api& api, const Memory& memory, cl_device_id devi
 // Behind the gate, nothing new can start.
 bool is_device_at_rest() { return !Queue::is_any_being_called() && Queue::harvest_all(); }
 
-bool bring_device_to_rest(const Gate::Closure& closure) {
-  if (!closure.holds() || InCallback::now()) return false;
+// Returns why not, or nothing.
+std::optional<std::string> bring_device_to_rest(const Gate::Closure& closure, Patience& patience) {
+  if (!closure.holds() || InCallback::now()) return kDeviceHeld;
   bool is_at_rest = false;
   const auto is_safe_or_done = [&] {
     is_at_rest = Hazard::any() && is_device_at_rest();
     return is_at_rest || !Hazard::any();
   };
-  if (!wait_briefly_until(is_safe_or_done)) return false;
-  if (is_at_rest) return true;
+  if (!wait_briefly_until(is_safe_or_done)) return kDeviceHeld;
   const OnSide side(Side::kLayerWaiting);
-  Queue::drain_all();
-  return true;
+  if (is_at_rest || Queue::drain_all(patience)) return std::nullopt;
+  return outlasted_patience("a command");
 }
 
-void store_holding(const Api& api, Memory& memory, cl_device_id device, bool is_result) {
+// A kernel that waits for the host may leave the device no room for a read, and a read cannot be taken back.
+// So one that needs nothing of the application's goes first, on a thread that can be left behind.
+void require_room_to_read(const std::shared_ptr<SideQueue>& side, Patience& patience) {
+  const auto is_read = std::make_shared<std::atomic<bool>>(false);
+  start_own_thread([side = side, is_read]() mutable {
+    const OnSide for_us(Side::kLayer);
+    const Queue& queue = side->get();
+    cl_uint word = 0;
+    if (cl_mem buffer = queue.api.clCreateBuffer(queue.context, 0, sizeof word, nullptr, nullptr)) {
+      queue.api.clEnqueueReadBuffer(queue.handle, buffer, CL_TRUE, 0, sizeof word, &word, 0, nullptr,
+                                    nullptr);
+      queue.api.clReleaseMemObject(buffer);
+    }
+    side.reset();
+    *is_read = true;
+  });
+  // Even an idle device takes a while.
+  constexpr Seconds kLeastAllowance(0.1);
+  for (const Polling polling(std::max(patience.allowance(), kLeastAllowance)); !*is_read;) {
+    if (polling.pause()) continue;
+    patience.note_run_out();
+    throw Error(outlasted_patience("a command"));
+  }
+}
+
+void store_holding(const Api& api, Memory& memory, cl_device_id device, bool is_result, Patience& patience) {
   const OwnTime own_time;
-  const SideQueue queue(api, memory, device);
-  recorder().append(format::Holding{{}, memory.id, MemoryReader(queue.get()).store(memory), is_result});
+  const auto queue = std::make_shared<SideQueue>(api, memory, device);
+  if (!is_result && Queue::count_all_in_flight() > 0) require_room_to_read(queue, patience);
+  recorder().append(format::Holding{{}, memory.id, MemoryReader(queue->get()).store(memory), is_result});
 }
 
 // A buffer that the application has released may go with any of its views.
@@ -78,13 +104,16 @@ void Chain::begin_with_process() {
 
 void Chain::begin(const Gate::Closure& closure) {
   if (is_open_) return;
-  if (!bring_device_to_rest(closure)) fail("no chain could begin here: {}", kDeviceHeld);
+  if (const auto obstacle = bring_device_to_rest(closure, patience_))
+    fail("no chain could begin here: {}", *obstacle);
   open();
 }
 
 void Chain::end(const Gate::Closure& closure) {
   const NoCancellation no_cancellation;
-  if (is_open_) bring_device_to_rest(closure) ? store_results() : abandon(kDeviceHeld);
+  if (!is_open_) return;
+  const auto obstacle = bring_device_to_rest(closure, patience_);
+  obstacle ? abandon(*obstacle) : store_results();
 }
 
 void Chain::end_at_exit() {
@@ -103,7 +132,7 @@ void Chain::store_kept() {
   try {
     for (const Members::Member& member : members_.take_kept()) {
       if (is_open_ && !is_open_to_host(*member.memory))
-        store_holding(*member.api, *to_read_last(member.memory), member.device, true);
+        store_holding(*member.api, *to_read_last(member.memory), member.device, true, patience_);
     }
   } catch (const std::exception& error) {
     abandon(error.what());
@@ -113,7 +142,7 @@ void Chain::store_kept() {
 void Chain::store_results() {
   members_.keep_all();
   store_kept();
-  abandon(has_lost_memory_ ? fmt::format("some was released while {}", kDeviceHeld) : "");
+  abandon(has_lost_memory_ ? "some was released while the application kept the device waiting" : "");
 }
 
 bool Chain::holds(const Memory& view) const {
@@ -128,7 +157,7 @@ void Chain::store_first_use(const Queue& queue, const std::shared_ptr<Memory>& v
     if (InCallback::now()) fail("a callback was the first to use some memory");
     const std::lock_guard lock(first_use_mutex_);
     if (!holds(*stored) && (!overwritten || stored != view))
-      store_holding(queue.api, *stored, queue.device_handle, false);
+      store_holding(queue.api, *stored, queue.device_handle, false, patience_);
     stored->chain = number_.load();
   }
   members_.add(queue, whole);
@@ -158,7 +187,7 @@ void Chain::store_released(bool must_go) {
     Queue::harvest_all_in_turn();
     if (!waits && !Queue::are_all_idle()) return;
     const Gate::Closure closure;
-    if (waits ? bring_device_to_rest(closure) : is_device_at_rest()) return store_kept();
+    if (waits ? !bring_device_to_rest(closure, patience_) : is_device_at_rest()) return store_kept();
   }
   if (must_go && !members_.take_kept().empty()) has_lost_memory_ = true;
 }

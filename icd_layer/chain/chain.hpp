@@ -29,7 +29,7 @@ class Chain {
 
   // Before any command, if every launch will be chosen.
   void begin_with_process();
-  // Waits for the device. Throws Error if it must not.
+  // Waits for the device. Throws Error if it must not, or that takes too long.
   void begin(const Gate::Closure& closure);
   // Stores the final memory, if it may wait for the device.
   [[gnu::noinline]] void end(const Gate::Closure& closure);
@@ -66,6 +66,7 @@ class Chain {
   std::atomic<uint64_t> number_ = 0;
   std::once_flag first_context_;
   std::mutex first_use_mutex_;
+  Patience patience_;
   Members members_;
   std::atomic<bool> has_lost_memory_ = false;
 };

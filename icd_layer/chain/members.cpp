@@ -2,15 +2,6 @@
 
 namespace clc::layer {
 
-bool is_open_to_host(Memory& memory) {
-  using format::MemoryKind;
-  const Memory& allocation = memory.allocation();
-  const MemoryKind kind = allocation.record.kind;
-  if (allocation.mappings > 0 || is_one_of(kind, {MemoryKind::UsmHost, MemoryKind::UsmShared})) return true;
-  if (kind == MemoryKind::Svm) return (allocation.record.flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0;
-  return (allocation.flags & CL_MEM_USE_HOST_PTR) != 0;
-}
-
 void Members::add(const Queue& queue, const std::shared_ptr<Memory>& memory) {
   const std::lock_guard lock(mutex_);
   if (!memory->is_released) in_use_.try_emplace(memory->id, Member{memory, &queue.api, queue.device_handle});

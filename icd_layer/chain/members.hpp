@@ -2,11 +2,9 @@
 
 #include "icd_layer/objects/memory.hpp"
 #include "icd_layer/objects/queue.hpp"
+#include "icd_layer/snapshot/snapshot.hpp"
 
 namespace clc::layer {
-
-// Whether a correct program may write it between any two calls.
-bool is_open_to_host(Memory& memory);
 
 // The memory whose final state a chain has yet to store. A callback may use this, since nothing in it waits.
 class Members {

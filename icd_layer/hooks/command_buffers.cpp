@@ -2,6 +2,7 @@
 #include "icd_layer/core/gate.hpp"
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/launches/command_buffer.hpp"
+#include "icd_layer/snapshot/poison.hpp"
 
 namespace clc::layer {
 namespace {
@@ -35,10 +36,15 @@ constexpr auto kRecordCommand = [](auto& next, cl_command_buffer_khr handle, aut
   if (buffer == nullptr) return next.status();
   const size_t count = word_count(next.name);
   if (count == 0) buffer->give_up_pieces(fmt::format("clcapture does not know {}", next.name));
-  buffer->add_command([&](cl_command_buffer_khr piece) {
-    std::array<Word, kCommandWords> words{rest...};
-    std::fill_n(words.begin() + count + (buffer->commands_take_properties() ? 1 : 0) - kSyncWords, kSyncWords,
-                0);
+  std::array<Word, kCommandWords> words{rest...};
+  CommandBuffer::Order order{.is_barrier = std::string_view(next.name) == "clCommandBarrierWithWaitListKHR"};
+  if (count != 0) {
+    Word* const sync = &words[count + (buffer->commands_take_properties() ? 1 : 0) - kSyncWords];
+    order.waits = {reinterpret_cast<const cl_sync_point_khr*>(sync[1]), static_cast<cl_uint>(sync[0])};
+    order.own = reinterpret_cast<const cl_sync_point_khr*>(sync[2]);
+    std::fill_n(sync, kSyncWords, 0);
+  }
+  buffer->add_command(order, [&](cl_command_buffer_khr piece) {
     return std::apply([&](auto... changed) { return next.function(piece, changed...); }, words);
   });
   return next.status();
@@ -46,7 +52,8 @@ constexpr auto kRecordCommand = [](auto& next, cl_command_buffer_khr handle, aut
 
 constexpr auto kRecordKernel = [](auto& next, cl_command_buffer_khr handle, cl_command_queue queue,
                                   auto properties, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
-                                  const size_t* global, const size_t* local, cl_uint, auto, auto,
+                                  const size_t* global, const size_t* local, cl_uint wait_count,
+                                  const cl_sync_point_khr* waits, cl_sync_point_khr* own,
                                   cl_mutable_command_khr* mutable_handle) {
   CommandBuffer* const buffer = next() == CL_SUCCESS ? handles<CommandBuffer>().find(handle) : nullptr;
   const auto range = buffer != nullptr ? Range::of(dimensions, offset, global, local) : std::nullopt;
@@ -54,10 +61,11 @@ constexpr auto kRecordKernel = [](auto& next, cl_command_buffer_khr handle, cl_c
   if (KernelChange* const change = KernelChange::of(kernel))
     change->note_fixed_launch("it is in a command buffer");
   cl_mutable_command_khr piece_handle = nullptr;
-  CommandBuffer::Entry& command = buffer->add_command([&](cl_command_buffer_khr piece) {
-    return next.function(piece, queue, properties, kernel, dimensions, offset, global, local, 0, nullptr,
-                         nullptr, mutable_handle != nullptr ? &piece_handle : nullptr);
-  });
+  CommandBuffer::Entry& command =
+      buffer->add_command({{waits, wait_count}, own}, [&](cl_command_buffer_khr piece) {
+        return next.function(piece, queue, properties, kernel, dimensions, offset, global, local, 0, nullptr,
+                             nullptr, mutable_handle != nullptr ? &piece_handle : nullptr);
+      });
   buffer->add_kernel(command, queue, kernel, *range);
   command.mutable_handle = mutable_handle != nullptr ? *mutable_handle : nullptr;
   command.piece_mutable_handle = piece_handle;
@@ -137,6 +145,7 @@ constexpr auto kCreateCommandBuffer = [](auto& next, cl_uint count, const cl_com
 constexpr auto kEnqueueCommandBuffer = [](auto& next, cl_uint queue_count, cl_command_queue* queues,
                                           cl_command_buffer_khr handle, cl_uint count, const cl_event* events,
                                           cl_event* event) {
+  poison_before_unseen_use();
   CommandBuffer* const buffer = handles<CommandBuffer>().find(handle);
   if (buffer != nullptr && !buffer->is_remapped && recorder().is_recording()) {
     return buffer->enqueue(queue_count, queues, {count, events}, event, next.submitter());

@@ -60,7 +60,8 @@ constexpr auto kGetEventInfo = [](auto& next, cl_event event, cl_event_info name
     auto& status = *static_cast<cl_int*>(value);
     if (stand_in.kernel) status = status_of_stand_in(status, *stand_in.kernel);
     // The application knows now, so the capture should, even if the process is killed next.
-    if (status <= CL_COMPLETE) Queue::harvest_all_in_turn();
+    if (status < CL_COMPLETE) has_seen_failure = true;
+    if (status <= CL_COMPLETE) Queue::harvest_all_in_turn({&event, 1});
   }
   return next.status();
 };
@@ -78,7 +79,12 @@ constexpr auto kWaitForEvents = [](auto& next, cl_uint count, const cl_event* ev
   for (cl_uint i = 0; status == CL_SUCCESS && has_cancelled_commands && i < count; ++i) {
     if (const auto kernel = stand_ins().find(events[i]).kernel) status = kernel->wait();
   }
-  Queue::harvest_all_in_turn();
+  if (status == CL_SUCCESS) {
+    Queue::harvest_all_in_turn({events, count});
+  } else {
+    has_seen_failure = true;
+    Queue::harvest_all();
+  }
   chain().note_wait();
   return status;
 };
@@ -89,6 +95,16 @@ constexpr auto kPassGate = [](auto& next, cl_command_queue handle, auto...) {
   if (queue == nullptr) return next();
   const Command command(*queue, Command::Writes::kNamedMemory);
   return next();
+};
+
+// A wait for its event then vouches for the commands ahead of it.
+constexpr auto kMark = [](auto& next, cl_command_queue handle, auto...) {
+  Queue* const queue = handles<Queue>().find(handle);
+  if (queue == nullptr) return next();
+  Command command(*queue, Command::Writes::kNamedMemory);
+  cl_event* const event = next.template argument<cl_event*>();
+  if (event == nullptr || !queue->wants_markers()) return next();
+  return command.submit(event, next.submitter(), [](const Event&) { return Watch(); });
 };
 
 // The signal may come from the host, or from another API.
@@ -120,10 +136,10 @@ void hook_events() {
     return next();
   });
   hook<&Api::clWaitForEvents>(kWaitForEvents);
-  hook<&Api::clEnqueueMarker>(kPassGate);
-  hook<&Api::clEnqueueMarkerWithWaitList>(kPassGate);
+  hook<&Api::clEnqueueMarker>(kMark);
+  hook<&Api::clEnqueueMarkerWithWaitList>(kMark);
   hook<&Api::clEnqueueBarrier>(kPassGate);
-  hook<&Api::clEnqueueBarrierWithWaitList>(kPassGate);
+  hook<&Api::clEnqueueBarrierWithWaitList>(kMark);
   hook<&Api::clEnqueueWaitForEvents>(kPassGate);
   hook<&Api::clEnqueueSVMMigrateMem>(kPassGate);
   hook<&Api::clEnqueueAcquireGLObjects>(kPassGate);

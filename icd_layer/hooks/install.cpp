@@ -45,6 +45,10 @@ void harvest_last() {
   // Events can lag behind a blocking call that has returned, and another thread may be harvesting.
   contain_failure([] {
     wait_briefly_until(Queue::harvest_all, std::chrono::milliseconds(100));
+    // The release that we put off might have waited for these.
+    for (const Polling polling(Patience().allowance());
+         Queue::is_any_release_owed() && !Hazard::any() && polling.pause();)
+      Queue::harvest_all();
     chain().end_at_exit();
   });
 }

@@ -148,8 +148,7 @@ void hook_queues() {
   hook_references<Queue, ObjectKind::kQueue, &Api::clRetainCommandQueue, &Api::clReleaseCommandQueue>(
       [](const Api&, Queue& queue) {
         queue_lists().keep_released(queue);
-        queue.await_flush();
-        queue.harvest();
+        return queue.take_over_release();
       });
   hook<&Api::clGetContextInfo>([](auto& next, cl_context handle, cl_context_info name, auto...) {
     if (name != CL_CONTEXT_REFERENCE_COUNT) return next();
@@ -176,8 +175,10 @@ void hook_queues() {
   hook<&Api::clGetCommandQueueInfo>(kGetQueueInfo);
   hook<&Api::clSetCommandQueueProperty>(kSetQueueProperty);
   hook<&Api::clFinish>([](auto& next, cl_command_queue handle) {
-    next();
-    if (Queue* const queue = handles<Queue>().find(handle)) queue->harvest();
+    // Shared, since another thread may release it meanwhile.
+    const std::shared_ptr<Queue> queue = handles<Queue>().share(handle);
+    if (!queue) return next();
+    queue->finish_and_harvest([&] { return next(); });
     chain().note_wait();
     return next.status();
   });

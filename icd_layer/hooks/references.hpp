@@ -8,7 +8,8 @@ namespace clc::layer {
 inline constexpr auto kNothingMore = [](const Api& /*api*/, auto& /*object*/) {};
 
 // Follows the application's references to objects of type T. `BeforeLast` sees an object just before its
-// last release reaches the driver, after which its handle may be reused at once.
+// last release reaches the driver, after which its handle may be reused at once. It may return whether it
+// has taken that release over.
 template <typename T, format::ObjectKind Kind, auto Retain, auto Release, typename BeforeLast>
 void hook_references(BeforeLast /*before_last*/) {
   hook<Retain>([](auto& next, auto handle) {
@@ -17,8 +18,14 @@ void hook_references(BeforeLast /*before_last*/) {
   });
   hook<Release>([](auto& next, auto handle) {
     if (const std::shared_ptr<T> object = handles<T>().release(handle)) {
-      BeforeLast{}(next.api, *object);
+      bool is_taken_over = false;
+      if constexpr (std::is_void_v<decltype(BeforeLast{}(next.api, *object))>) {
+        BeforeLast{}(next.api, *object);
+      } else {
+        is_taken_over = BeforeLast{}(next.api, *object);
+      }
       record_release(*object, Kind);
+      if (is_taken_over) return CL_SUCCESS;
     }
     return next();
   });

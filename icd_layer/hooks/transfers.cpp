@@ -5,6 +5,7 @@
 #include "icd_layer/chain/chain.hpp"
 #include "icd_layer/chain/followed_transfer.hpp"
 #include "icd_layer/hooks/install.hpp"
+#include "icd_layer/snapshot/poison.hpp"
 
 // Every command that moves or changes memory. Each is timed, and ends the trust in earlier snapshots of what
 // it writes.
@@ -171,6 +172,11 @@ void run_transfer(const Api& api, cl_command_queue handle, const Transfer& trans
     submit(event);
     return;
   }
+  if (is_poison_put_off) {
+    for (const Place* end : {&transfer.source, &transfer.target})
+      poison_before_use(*queue, end->memory.get());
+  }
+  cl_event submitted = nullptr;
   {
     // Memory with a limit may share its bytes with any other.
     const MemoryRef& target = transfer.target.memory;
@@ -185,6 +191,7 @@ void run_transfer(const Api& api, cl_command_queue handle, const Transfer& trans
     const uint64_t began_ns = recorder().now();
     const cl_int status =
         command.submit(followed && followed->hides_event() ? nullptr : event, submit, [&](const Event& own) {
+          submitted = own.get();
           const uint64_t serial = record_transfer(*queue, transfer, began_ns);
           if (followed) followed->accepted(serial, own);
           return Watch::timing(transfer_command(serial));
@@ -192,7 +199,7 @@ void run_transfer(const Api& api, cl_command_queue handle, const Transfer& trans
     if (followed && status == CL_SUCCESS) followed->finish(command, event);
   }
   if (transfer.is_blocking == CL_FALSE) return queue->harvest_when_due();
-  queue->harvest();
+  queue->harvest({&submitted, 1});
 }
 
 void hook_transfers() {

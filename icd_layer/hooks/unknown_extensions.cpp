@@ -2,6 +2,7 @@
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/objects/command.hpp"
 #include "icd_layer/objects/kernel.hpp"
+#include "icd_layer/snapshot/poison.hpp"
 
 // Functions that have no hook of their own. Their names say what they may do, and a call of one is taken to
 // have done the worst of that.
@@ -15,7 +16,7 @@ bool sounds_like_a_launch(std::string_view name) {
                              [&](const char* word) { return name.find(word) != std::string_view::npos; });
 }
 
-// The next chain must not begin before an unknown command has ended, and its own event is out of reach.
+// No chain or snapshot may begin before an unknown command has ended, and its own event is out of reach.
 void watch_through_marker(Command& command, const Queue& queue) {
   command.submit(
       nullptr,
@@ -25,6 +26,7 @@ void watch_through_marker(Command& command, const Queue& queue) {
 
 constexpr auto kEnqueueUnknown = [](auto& next, cl_command_queue handle, auto...) {
   const std::string_view name = next.name;
+  poison_before_unseen_use();
   chain().end();
   if (name.starts_with("clEnqueueWait")) Hazard::lasting().never_ends();
   gate().expect_unseen_writes_for_ever();
@@ -33,7 +35,8 @@ constexpr auto kEnqueueUnknown = [](auto& next, cl_command_queue handle, auto...
   if (queue != nullptr) command.emplace(*queue, Command::Writes::kAnyMemory);
   if (chain().is_open()) chain().abandon(fmt::format("clcapture does not know {}", name));
   const Word answer = next();
-  if (command && makes_chains()) watch_through_marker(*command, *queue);
+  if (command && queue->device.version >= 120 && options().snapshots != Options::Snapshots::kNone)
+    watch_through_marker(*command, *queue);
   if (!sounds_like_a_launch(name)) {
     recorder().notice(fmt::format("clcapture does not know {}, so its commands are not recorded", name));
   } else if (static_cast<cl_int>(answer) == CL_SUCCESS) {
@@ -43,6 +46,7 @@ constexpr auto kEnqueueUnknown = [](auto& next, cl_command_queue handle, auto...
 };
 
 constexpr auto kSetUnknown = [](auto& next, cl_kernel handle, Word index, auto...) {
+  poison_before_unseen_use();
   if (Kernel* const kernel = next() == CL_SUCCESS ? Kernel::find_or_adopt(next.api, handle) : nullptr)
     kernel->state.set_unknown(next.name, static_cast<cl_uint>(index));
   return next.status();
@@ -52,6 +56,7 @@ constexpr auto kSetUnknown = [](auto& next, cl_kernel handle, Word index, auto..
 constexpr auto kCreateUnknown = [](auto& next, auto...) {
   const Word made = next();
   if (made == 0) return made;
+  poison_before_unseen_use();
   gate().expect_unseen_writes_for_ever();
   add_foreign_object(reinterpret_cast<void*>(made), next.name);
   return made;

@@ -34,6 +34,30 @@ Watch watch_together(const std::vector<uint64_t>& serials, bool is_alone) {
   });
 }
 
+// The events of a buffer's pieces, which may be stand-ins.
+class PieceEvents {
+ public:
+  explicit PieceEvents(const Api& api) : api_(api) {}
+  PieceEvents(const PieceEvents&) = delete;
+  PieceEvents& operator=(const PieceEvents&) = delete;
+  ~PieceEvents() {
+    for (const Event& event : events_) stand_ins().release(event.get());
+  }
+
+  void add(cl_event adopted) { events_.emplace_back(api_, adopted); }
+  cl_event take_last() { return events_.back().release(); }
+  std::vector<cl_event> of(const auto& indices) const {
+    std::vector<cl_event> handles;
+    handles.reserve(indices.size());
+    for (const size_t index : indices) handles.push_back(events_[index].get());
+    return handles;
+  }
+
+ private:
+  const Api& api_;
+  std::vector<Event> events_;
+};
+
 }  // namespace
 
 CommandBuffer::CommandBuffer(std::vector<std::shared_ptr<Queue>> queues,
@@ -51,8 +75,28 @@ CommandBuffer::CommandBuffer(std::vector<std::shared_ptr<Queue>> queues,
   if (options().snapshots == Options::Snapshots::kNone) why_no_pieces_ = "snapshots are off";
 }
 
-CommandBuffer::Entry& CommandBuffer::add_command(const std::function<cl_int(cl_command_buffer_khr)>& record) {
+// Pieces get no more order than their commands had, since kernels may need to run side by side.
+std::vector<size_t> CommandBuffer::place_next(const Order& order) {
+  const size_t index = commands_.size();
+  std::set<size_t> after;
+  const bool is_in_order = (queues_[0]->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
+  if (is_in_order || (order.is_barrier && order.waits.empty())) after = loose_ends_;
+  if (last_barrier_) after.insert(*last_barrier_);
+  for (const cl_sync_point_khr point : order.waits) {
+    if (const auto found = sync_points_.find(point); found != sync_points_.end()) after.insert(found->second);
+  }
+  for (const size_t earlier : after) loose_ends_.erase(earlier);
+  loose_ends_.insert(index);
+  if (order.own != nullptr) sync_points_[*order.own] = index;
+  if (order.is_barrier) last_barrier_ = index;
+  return {after.begin(), after.end()};
+}
+
+CommandBuffer::Entry& CommandBuffer::add_command(const Order& order,
+                                                 const std::function<cl_int(cl_command_buffer_khr)>& record) {
+  std::vector<size_t> after = place_next(order);
   Entry& command = commands_.emplace_back();
+  command.after = std::move(after);
   if (!why_no_pieces_.empty()) return command;
   command.piece =
       create_(1, &queues_[0]->handle, properties_.empty() ? nullptr : properties_.data(), nullptr);
@@ -145,12 +189,7 @@ cl_int CommandBuffer::enqueue_whole(Queue& queue, cl_event* event,
 
 // Commands can only wait for earlier ones, so the order of recording is a valid one.
 cl_int CommandBuffer::enqueue_pieces(Queue& queue, WaitList wait_list, cl_event* event) {
-  cl_event previous = nullptr;
-  const auto release_previous = [&] {
-    if (previous == nullptr) return;
-    stand_ins().release(previous);
-    queue.api.clReleaseEvent(previous);
-  };
+  PieceEvents ends(queue.api);
   for (const Entry& command : commands_) {
     const auto submit = [&](WaitList waits, cl_event* done) {
       cl_command_queue handle = queue.handle;
@@ -158,7 +197,9 @@ cl_int CommandBuffer::enqueue_pieces(Queue& queue, WaitList wait_list, cl_event*
       return enqueue_(is_other ? 1 : 0, is_other ? &handle : nullptr, command.piece, waits.count,
                       waits.events, done);
     };
-    const WaitList waits = previous != nullptr ? WaitList{1, &previous} : wait_list;
+    const std::vector<cl_event> after = ends.of(command.after);
+    const WaitList waits =
+        after.empty() ? wait_list : WaitList{static_cast<cl_uint>(after.size()), after.data()};
     cl_event done = nullptr;
     cl_int status = CL_SUCCESS;
     if (command.kernel) {
@@ -174,12 +215,20 @@ cl_int CommandBuffer::enqueue_pieces(Queue& queue, WaitList wait_list, cl_event*
       status = piece.submit(
           &done, [&](cl_event* slot) { return submit(waits, slot); }, [](const Event&) { return Watch(); });
     }
-    release_previous();
     if (status != CL_SUCCESS) return status;
-    previous = done;
+    ends.add(done);
   }
-  if (event != nullptr) *event = std::exchange(previous, nullptr);
-  release_previous();
+  if (event == nullptr) return CL_SUCCESS;
+  if (loose_ends_.size() == 1) {
+    *event = ends.take_last();
+    return CL_SUCCESS;
+  }
+  const std::vector<cl_event> all = ends.of(loose_ends_);
+  const Command marker(queue, Command::Writes::kNamedMemory);
+  const cl_int status = queue.api.clEnqueueMarkerWithWaitList(queue.handle, all.size(), all.data(), event);
+  if (status != CL_SUCCESS) return status;
+  const auto kernel = stand_ins().find(all.back()).kernel;
+  stand_ins().add(*event, kernel ? kernel->share() : Event::retain(queue.api, all.back()));
   return CL_SUCCESS;
 }
 

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <map>
+#include <set>
+#include <span>
+
 #include "icd_layer/objects/launch.hpp"
 
 namespace clc::layer {
@@ -12,6 +16,7 @@ class CommandBuffer : public Object {
   // One recorded command.
   struct Entry {
     cl_command_buffer_khr piece = nullptr;
+    std::vector<size_t> after;            // the commands that it waits for
     std::optional<KernelState> kernel;    // none for a copy, a fill or a barrier
     std::shared_ptr<Kernel> live_kernel;  // set where the driver reads the arguments at each enqueue
     Range range;
@@ -26,8 +31,15 @@ class CommandBuffer : public Object {
   // From version 0.9.5, every command takes a property list.
   bool commands_take_properties() const { return version_ >= CL_MAKE_VERSION(0, 9, 5); }
 
+  // How a command was tied to the others.
+  struct Order {
+    std::span<const cl_sync_point_khr> waits;
+    const cl_sync_point_khr* own = nullptr;
+    bool is_barrier = false;
+  };
+
   // Adds a command that the driver has accepted. `record` repeats it into the piece that it is given.
-  Entry& add_command(const std::function<cl_int(cl_command_buffer_khr)>& record);
+  Entry& add_command(const Order& order, const std::function<cl_int(cl_command_buffer_khr)>& record);
   void add_kernel(Entry& command, cl_command_queue queue, cl_kernel kernel, const Range& range);
   Entry* find_command(cl_mutable_command_khr handle);
   // Its kernels can no longer be snapshotted.
@@ -46,6 +58,7 @@ class CommandBuffer : public Object {
 
  private:
   Launch launch_of(const Entry& command, Queue& queue) const;
+  std::vector<size_t> place_next(const Order& order);
   cl_int enqueue_whole(Queue& queue, cl_event* event, const std::function<cl_int(cl_event*)>& whole);
   cl_int enqueue_pieces(Queue& queue, WaitList wait_list, cl_event* event);
 
@@ -57,6 +70,9 @@ class CommandBuffer : public Object {
   clEnqueueCommandBufferKHR_fn enqueue_;
   clReleaseCommandBufferKHR_fn release_;
   std::deque<Entry> commands_;
+  std::map<cl_sync_point_khr, size_t> sync_points_;
+  std::optional<size_t> last_barrier_;
+  std::set<size_t> loose_ends_;  // commands that no other waits for
   std::string why_no_pieces_;
   uint64_t kernel_count_ = 0;
   bool is_finalized_ = false;

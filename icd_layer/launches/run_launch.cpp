@@ -4,6 +4,7 @@
 #include "icd_layer/chain/chain.hpp"
 #include "icd_layer/core/gate.hpp"
 #include "icd_layer/snapshot/nonfinite_check.hpp"
+#include "icd_layer/snapshot/poison.hpp"
 #include "icd_layer/snapshot/selection.hpp"
 #include "icd_layer/snapshot/snapshot.hpp"
 #include "icd_layer/snapshot/triggers.hpp"
@@ -53,7 +54,7 @@ void let_callbacks_return() {
   failures = have_returned ? 0 : failures + 1;
 }
 
-cl_int take_snapshot(const Launch& launch, uint64_t serial, bool holds_gate) {
+cl_int take_snapshot(const Launch& launch, const Site& site, uint64_t serial, bool holds_gate) {
   SnapshotPlan plan;
   try {
     plan = plan_snapshot(launch);
@@ -67,7 +68,7 @@ cl_int take_snapshot(const Launch& launch, uint64_t serial, bool holds_gate) {
     return submit_unobserved(launch, serial);
   }
   if (holds_gate && !InCallback::now() && !Hazard::any())
-    return launch_with_direct_snapshot(launch, serial, plan);
+    return launch_with_direct_snapshot(launch, serial, std::move(plan), patience_of(site));
   // Another thread's command must not land between our reads and the kernel. Its call may block, though.
   wait_briefly_until([&] { return !launch.queue.is_being_called(); });
   return launch_with_queued_snapshot(launch, serial, std::move(plan));
@@ -94,8 +95,8 @@ format::Reach reach_of(const SnapshotPlan& plan) {
   for (const auto& region : plan.regions) {
     const bool is_in_set = !plan.indirect.empty() && format::is_pointer_memory(region->record.kind);
     (is_in_set ? pointers : reach.regions).push_back(region->id);
-    reach.open |= is_open_to_host(*region);
   }
+  reach.open = plan.is_open_to_host();
   if (!pointers.empty()) reach.pointers = record_pointer_set(std::move(pointers));
   for (const format::Caveat& caveat : plan.caveats)
     reach.caveats.push_back(std::make_unique<format::Caveat>(caveat));
@@ -131,7 +132,8 @@ cl_int run_in_chain(const Launch& launch, const Site& site, uint64_t host_ns, co
     reach->serial = serial;
     recorder().append(*reach);
   }
-  return needs_snapshot ? take_snapshot(launch, serial, closure.holds()) : submit_unobserved(launch, serial);
+  return needs_snapshot ? take_snapshot(launch, site, serial, closure.holds())
+                        : submit_unobserved(launch, serial);
 }
 
 std::optional<cl_int> run_without_snapshot(const Launch& launch, const Site& site, Choice choice,
@@ -153,7 +155,7 @@ std::optional<cl_int> run_without_snapshot(const Launch& launch, const Site& sit
   if (choose(site, launch.kernel) != Choice::kChosen) return std::nullopt;
   if (makes_chains()) return run_in_chain(launch, site, host_ns, closure);
   const uint64_t serial = *record_launch(launch, site, as_recorded(Choice::kChosen), host_ns);
-  const cl_int status = take_snapshot(launch, serial, closure.holds());
+  const cl_int status = take_snapshot(launch, site, serial, closure.holds());
   if (status == CL_SUCCESS) count_snapshot(site, launch.kernel);
   return status;
 }
@@ -162,6 +164,9 @@ std::optional<cl_int> run_without_snapshot(const Launch& launch, const Site& sit
 
 // Flattened, since calls between small functions were a quarter of its time. What is rare stays out of line.
 [[gnu::flatten]] cl_int run_launch(const Launch& launch) {
+  if (is_poison_put_off.load(std::memory_order_relaxed)) [[unlikely]] {
+    for (const Slot& slot : launch.kernel.slots) poison_before_use(launch.queue, slot.memory.get());
+  }
   const uint64_t host_ns = begin_launch();
   std::optional<cl_int> status;
   // Other threads' launches can overturn a choice before it is on record.
@@ -181,6 +186,7 @@ bool is_chosen(const Launch& launch, uint64_t ahead) {
 }
 
 uint64_t record_without_snapshot(const Launch& launch, const std::string& reason) {
+  poison_before_unseen_use();
   chain().abandon("a launch could not be part of it: " + reason);
   const uint64_t host_ns = begin_launch();
   Site& site = site_of(launch);

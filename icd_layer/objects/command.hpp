@@ -6,7 +6,7 @@ namespace clc::layer {
 
 // One of the application's commands on its way into a queue. Every enqueue takes this path, and nothing else
 // can have a queue watch an event. Construction waits at the gate, and no direct snapshot begins until the
-// object is gone and what it submitted has ended. A marker or a barrier submits nothing through it: a
+// object is gone and what it submitted has ended. A marker or a barrier need submit nothing through it: a
 // snapshot waits for those through its own queue and wait list. A thread must not hold two, or the second
 // could wait for a snapshot that waits for the first.
 class Command {

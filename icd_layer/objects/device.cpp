@@ -21,6 +21,7 @@ Device describe_device(const Api& api, cl_device_id handle) {
       format::device_record(api.clGetDeviceInfo, api.clGetPlatformInfo, handle);
   device.version = opencl_version(record.platform_version);
   device.quirks = quirks_of(record.platform, record.platform_version);
+  *device.answers_at_once = device.quirks.is_single_threaded;
   return device;
 }
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <atomic>
+#include <memory>
+
 #include "common/opencl/quirks.hpp"
 #include "icd_layer/core/driver.hpp"
 #include "icd_layer/core/recorder.hpp"
@@ -12,6 +15,8 @@ struct Device {
   int version = 0;  // of the platform: 120, 300
   Quirks quirks;
   bool shares_host_memory = false;
+  // Whether a query about an event is known not to wait for other commands. A Scout finds out.
+  std::unique_ptr<std::atomic<bool>> answers_at_once = std::make_unique<std::atomic<bool>>(false);
 };
 
 // Records the device when it is first seen. The reference stays valid.

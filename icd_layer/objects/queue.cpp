@@ -1,5 +1,6 @@
 #include "icd_layer/objects/queue.hpp"
 
+#include <set>
 #include <thread>
 
 #include "icd_layer/objects/queue_lists.hpp"
@@ -10,17 +11,6 @@ namespace {
 template <typename T>
 T queue_info(const Api& api, cl_command_queue handle, cl_command_queue_info name) {
   return query<T>(api.clGetCommandQueueInfo, handle, name);
-}
-
-format::TimingEntry timing_of(const Event& event, cl_int status, uint64_t command) {
-  format::TimingEntry entry{command, status};
-  const bool is_timed = status == CL_COMPLETE &&
-                        event.timestamp(CL_PROFILING_COMMAND_QUEUED, &entry.queued) &&
-                        event.timestamp(CL_PROFILING_COMMAND_SUBMIT, &entry.submitted) &&
-                        event.timestamp(CL_PROFILING_COMMAND_START, &entry.started) &&
-                        event.timestamp(CL_PROFILING_COMMAND_END, &entry.ended);
-  if (is_timed) return entry;
-  return {command, status == CL_COMPLETE ? format::TimingEntry::kUntimed : status};
 }
 
 }  // namespace
@@ -60,83 +50,22 @@ void Queue::watch(Event&& event, Watch&& watch) {
     ++sequels_;
     ++queue_lists().sequels;
   }
-  arrivals_.push_back({std::move(event), std::move(watch)});
+  const uint64_t number = watched_.load(std::memory_order_relaxed);
+  watched_.store(number + 1, std::memory_order_relaxed);
+  arrivals_.push_back({std::move(event), std::move(watch), number});
   in_flight_.store(in_flight_.load(std::memory_order_relaxed) + 1, std::memory_order_release);
-}
-
-size_t Queue::collect(Search search) {
-  if (in_flight_.load(std::memory_order_acquire) == 0 ||
-      is_collecting_.exchange(true, std::memory_order_acquire))
-    return 0;
-  const NoCancellation no_cancellation;
-  {
-    const std::lock_guard lock(mutex_);
-    for (Pending& arrival : arrivals_) {
-      const bool is_apart = arrival.watch.sequel && !is_in_order();
-      if (is_apart && !out_of_order_sequels_) out_of_order_sequels_.emplace();
-      (is_apart ? *out_of_order_sequels_ : pending_).push_back(std::move(arrival));
-    }
-    arrivals_.clear();
-  }
-  const auto count_pending = [&] {
-    return pending_.size() + (out_of_order_sequels_ ? out_of_order_sequels_->size() : 0);
-  };
-  const size_t count = count_pending();
-  size_t searched_in_vain = record_ended(pending_, search);
-  if (out_of_order_sequels_)
-    searched_in_vain += record_ended(*out_of_order_sequels_, std::max(search, Search::kFull));
-  const std::lock_guard lock(mutex_);
-  const size_t left = in_flight_.load(std::memory_order_relaxed) - (count - count_pending());
-  in_flight_.store(left, std::memory_order_release);
-  // An out-of-order queue is searched whole, so the searches must thin out as it grows.
-  if (search != Search::kBrief) due_at_.store(left + kBatch + searched_in_vain, std::memory_order_relaxed);
-  is_collecting_.store(false, std::memory_order_release);
-  return searched_in_vain;
-}
-
-// Returns how many unfinished commands it had to step over.
-size_t Queue::record_ended(std::deque<Pending>& commands, Search search) {
-  size_t stepped_over = 0;
-  TimingLog timings;
-  const bool is_in_callback = InCallback::now();
-  for (size_t left = commands.size(); left > 0; --left, commands.pop_front()) {
-    Pending& pending = commands.front();
-    cl_int status =
-        is_in_callback && InCallback::is_for(pending.event.get()) ? CL_RUNNING : pending.event.status();
-    if (status > CL_COMPLETE && search == Search::kWaiting) {
-      timings.write();  // it may never end
-      pending.event.wait();
-      status = std::min(pending.event.status(), CL_COMPLETE);
-    }
-    // Intel's driver reports a command that it cancelled as complete, and owns up only when it is waited for.
-    if (status == CL_COMPLETE && has_cancelled_commands) status = pending.event.wait();
-    if (status > CL_COMPLETE) {
-      if (is_in_order() || search == Search::kBrief) break;
-      commands.push_back(std::move(pending));
-      ++stepped_over;
-      continue;
-    }
-    const Watch& watch = pending.watch;
-    if (watch.command != Watch::kNotTimed) timings.add(timing_of(pending.event, status, watch.command));
-    if (!watch.sequel) continue;
-    if (watch.sequel->ending) contain_failure([&] { watch.sequel->ending(pending.event, status); });
-    --sequels_;
-    --queue_lists().sequels;
-  }
-  timings.write();
-  return stepped_over;
 }
 
 void Queue::enlist() { queue_lists().enlist(*this); }
 
-bool Queue::harvest_all() {
+bool Queue::collect_all(Search search, Waited waited) {
   // A few idle queues cost less to visit than to list again.
   constexpr size_t kMostIdleListed = 4;
   const auto queues = queue_lists().busy();
   size_t in_vain = 0;
   size_t idle = 0;
   for (const auto& queue : *queues) {
-    in_vain += queue->harvest();
+    if (!InCallback::now()) in_vain += queue->collect(search, waited);
     const bool is_idle = queue->in_flight_ == 0;
     ++(is_idle ? idle : in_vain);
   }
@@ -145,17 +74,18 @@ bool Queue::harvest_all() {
   return idle == queues->size();
 }
 
-void Queue::harvest_all_in_turn() {
+void Queue::harvest_all_in_turn(Waited waited) {
   constexpr int64_t kAlwaysAffordable = 64;
   constexpr int64_t kEarnedByCall = 4;
   std::atomic<int64_t>& debt = queue_lists().debt;
-  if (debt.load(std::memory_order_relaxed) <= kAlwaysAffordable) return void(harvest_all());
+  if (debt.load(std::memory_order_relaxed) <= kAlwaysAffordable)
+    return void(collect_all(Search::kFull, waited));
   debt.fetch_sub(kEarnedByCall, std::memory_order_relaxed);
   const auto queues = queue_lists().busy();
   const bool are_few = queues->size() <= kAlwaysAffordable;
   if (InCallback::now() || (!are_few && queue_lists().sequels == 0)) return;
   for (const auto& queue : *queues) {
-    if (are_few || queue->sequels_ > 0) queue->collect(Search::kBrief);
+    if (are_few || queue->sequels_ > 0) queue->collect(Search::kBrief, waited);
   }
 }
 
@@ -169,36 +99,89 @@ bool Queue::are_all_idle() {
   });
 }
 
+size_t Queue::count_all_in_flight() {
+  size_t count = 0;
+  const auto queues = queue_lists().busy();
+  for (const auto& queue : *queues) count += queue->in_flight_;
+  return count;
+}
+
 bool Queue::is_any_held_in(cl_context context) {
   return std::ranges::any_of(queue_lists().all(), [&](const auto& queue) {
     return queue->context == context && !queue->is_released;
   });
 }
 
-void Queue::flush_unless_released() {
-  // Announced first, so that a thread about to release the queue waits in await_flush.
-  is_flushing_ = true;
-  if (!is_released && (properties & CL_QUEUE_ON_DEVICE) == 0) api.clFlush(handle);
-  is_flushing_ = false;
+void Queue::call_unless_released(cl_int(CL_API_CALL* function)(cl_command_queue)) {
+  // Announced first, so that a thread about to release the queue waits.
+  is_in_our_call_ = true;
+  if (!is_released && (properties & CL_QUEUE_ON_DEVICE) == 0) function(handle);
+  is_in_our_call_ = false;
 }
 
-void Queue::await_flush() const {
-  while (is_flushing_ && !InCallback::now()) std::this_thread::yield();
-}
-
-void Queue::drain_all() {
-  // A command may depend on one that nobody has flushed yet.
-  for (const auto& queue : queue_lists().take_unflushed()) queue->flush_unless_released();
-  const auto queues = queue_lists().busy();
-  for (const auto& queue : *queues) {
-    while (true) {
-      const bool is_called = queue->is_being_called();
-      queue->collect(Search::kWaiting);
-      if (!is_called && queue->in_flight_ == 0) break;
-      std::this_thread::sleep_for(std::chrono::microseconds(50));
+bool Queue::take_over_release() {
+  while (is_in_our_call_ && !InCallback::now()) std::this_thread::yield();
+  if (in_flight_ == 0) return false;
+  {
+    // What the release would have done.
+    const OnSide side(Side::kDriver);
+    if (!device.quirks.queue_release_waits || InCallback::now()) {
+      api.clFlush(handle);
+    } else if (api.clFinish(handle) == CL_SUCCESS) {
+      ended_before_ = watched_.load();
     }
   }
-  harvest_all();
+  harvest();
+  const std::lock_guard lock(mutex_);
+  return in_flight_ > 0 && !std::exchange(owes_release_, true);
+}
+
+bool Queue::is_any_release_owed() {
+  return std::ranges::any_of(*queue_lists().busy(), [](const auto& queue) {
+    const std::lock_guard lock(queue->mutex_);
+    return queue->owes_release_ && !queue->is_overdue_;
+  });
+}
+
+bool Queue::drain_all(Patience& patience) {
+  const auto is_busy = [](const auto& queue) { return queue->is_being_called() || queue->in_flight_ > 0; };
+  std::set<std::shared_ptr<Queue>> used;
+  size_t fewest = SIZE_MAX;
+  for (Polling polling(patience.allowance());;) {
+    const bool is_called = is_any_being_called();
+    // A command may depend on one that nobody has flushed yet.
+    for (const auto& queue : queue_lists().take_unflushed()) {
+      queue->call_unless_released(queue->api.clFlush);
+      used.insert(queue);
+    }
+    if (harvest_all() && !is_called) break;
+    const auto queues = queue_lists().busy();
+    if (std::ranges::any_of(*queues, [&](const auto& queue) { return queue->is_overdue_ && is_busy(queue); }))
+      return false;
+    if (const size_t left = count_all_in_flight(); left < fewest) {
+      fewest = left;
+      polling.note_progress();
+    }
+    if (polling.pause()) continue;
+    for (const auto& queue : *queues) queue->is_overdue_ = is_busy(queue);
+    patience.note_run_out();
+    return false;
+  }
+  // Only a wait makes what the commands wrote visible to the host.
+  for (const auto& queue : used) queue->call_unless_released(queue->api.clFinish);
+  return true;
+}
+
+bool Queue::await_alone(const Event& event, Patience& patience) {
+  const OnSide side(Side::kLayerWaiting);
+  api.clFlush(handle);
+  for (const Polling polling(patience.allowance()); event.status() > CL_COMPLETE;) {
+    if (polling.pause()) continue;
+    is_overdue_ = true;
+    patience.note_run_out();
+    return false;
+  }
+  return true;
 }
 
 cl_uint Queue::references_to(cl_event event) {
@@ -210,6 +193,7 @@ cl_uint Queue::references_to(cl_event event) {
     count += std::ranges::count(queue->arrivals_, event, handle_of);
     if (queue->is_collecting_) continue;
     count += std::ranges::count(queue->pending_, event, handle_of);
+    if (queue->scout_) count += queue->scout_->references_to(event);
     if (queue->out_of_order_sequels_)
       count += std::ranges::count(*queue->out_of_order_sequels_, event, handle_of);
   }

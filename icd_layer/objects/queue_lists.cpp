@@ -64,13 +64,15 @@ void QueueLists::drop_idle() {
 
 QueueLists::List QueueLists::take_unflushed() {
   const std::lock_guard lock(mutex_);
-  if (all_.queues.size() < 2) return {};
-  List taken = std::exchange(unflushed_, {}).living();
-  for (const auto& queue : taken) {
+  List taken;
+  for (const auto& queue : std::exchange(unflushed_, {}).living()) {
     queue->is_unflushed_ = false;
-    if (!queue->is_being_called()) continue;
-    queue->is_unflushed_ = true;
-    unflushed_.add(queue);
+    if (queue->is_being_called()) {
+      queue->is_unflushed_ = true;
+      unflushed_.add(queue);
+    } else {
+      taken.push_back(queue);
+    }
   }
   return taken;
 }

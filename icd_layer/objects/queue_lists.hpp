@@ -20,8 +20,7 @@ class QueueLists {
   // Every queue that is being called or has commands in flight, and some that are idle. It keeps them alive.
   std::shared_ptr<const List> busy();
   void drop_idle();
-  // Those that were called since the last time, unless there has only ever been one queue. For the holder of
-  // the gate.
+  // Those whose calls have returned since the last time. For the holder of the gate.
   List take_unflushed();
 
   // Unfinished commands that the last harvest of all queues looked at, less what the calls since have earned.

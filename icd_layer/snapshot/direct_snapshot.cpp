@@ -43,57 +43,99 @@ class RegionReader {
     return copies;
   }
 
+  void never_wait_again() { reader_.never_wait_again(); }
+
  private:
   const SnapshotPlan& plan_;
   const uint64_t epoch_ = gate().write_epoch();
   MemoryReader reader_;
 };
 
-void wait_for_turn(const Launch& launch) {
+// Returns false if the device would not come to rest.
+bool wait_for_turn(const Launch& launch, Patience& patience) {
   const Api& api = launch.queue.api;
   const OnSide side(Side::kLayerWaiting);
-  Queue::drain_all();
-  // Markers and barriers are not watched.
-  for (cl_uint i = 0; i < launch.wait_list.count; ++i) {
-    check(api.clWaitForEvents(1, launch.wait_list.events + i), "an event that the launch waits for");
+  if (!Queue::drain_all(patience)) return false;
+  // Markers and barriers are not watched. The queue of one that has ended may be gone, which a wait would
+  // use.
+  for (cl_event handle : std::span(launch.wait_list.events, launch.wait_list.count)) {
+    const Event event = Event::retain(api, handle);
+    if (event.status() != CL_COMPLETE || has_cancelled_commands)
+      check(event.wait(), "an event that the launch waits for");
   }
   check(api.clFinish(launch.queue.handle), "an earlier command");
+  return true;
+}
+
+// Returns whether queued reads can still complete the snapshot. Whether another command then took part in the
+// launch shows in the device's times, so that is left to the reader. The host's part would never show. And a
+// GPU may run all copies in one order, where a read behind a kernel would hold up what that kernel is waiting
+// for.
+bool stop_waiting(const Queue& queue, uint64_t serial, SnapshotPlan& plan, const char* what) {
+  plan.overdue = outlasted_patience(what);
+  const bool can_be_queued = queue.device.record.type == CL_DEVICE_TYPE_CPU && !plan.is_open_to_host();
+  if (!can_be_queued || !plan.check) omit_snapshot(serial, Error(plan.overdue));
+  return can_be_queued;
 }
 
 }  // namespace
 
-cl_int launch_with_direct_snapshot(const Launch& launch, uint64_t serial, const SnapshotPlan& plan) {
+cl_int launch_with_direct_snapshot(const Launch& launch, uint64_t serial, SnapshotPlan plan,
+                                   Patience& patience) {
   Queue& queue = launch.queue;
-  std::optional<RegionReader> reader;
+  std::shared_ptr<RegionReader> reader;
   RegionCopies unstored_inputs;
   try {
-    wait_for_turn(launch);
-    const OwnTime own_time;
-    reader.emplace(queue, plan);
-    if (plan.check) {
-      unstored_inputs = reader->copy_all();
-    } else {
-      record_inputs(plan, serial, reader->read_inputs());
+    if (wait_for_turn(launch, patience)) {
+      const OwnTime own_time;
+      reader = std::make_shared<RegionReader>(queue, plan);
+      if (plan.check) {
+        unstored_inputs = reader->copy_all();
+      } else {
+        record_inputs(plan, serial, reader->read_inputs());
+      }
     }
   } catch (const std::exception& error) {
     reader.reset();
     omit_snapshot(serial, error);
     return submit_unobserved(launch, serial);
   }
+  if (!reader) {
+    return stop_waiting(queue, serial, plan, "an earlier command")
+               ? launch_with_queued_snapshot(launch, serial, std::move(plan))
+               : submit_unobserved(launch, serial);
+  }
 
-  cl_int outcome = CL_SUCCESS;
+  Event kernel;
   {
     // Memory that has a caveat, or that we do not know, may share its bytes with any other.
     const bool is_bounded =
         plan.caveats.empty() && std::ranges::none_of(launch.kernel.slots, &Slot::may_be_unknown_handle);
     Command command(queue, is_bounded ? Command::Writes::kNamedMemory : Command::Writes::kAnyMemory);
-    const cl_int status = submit_launch(command, launch, serial, [&](const Event& event) {
+    Launch with_own_event = launch;
+    with_own_event.event = nullptr;
+    const cl_int status = submit_launch(command, with_own_event, serial, [&](const Event& event) {
       for (const auto& region : plan.regions) ++region->allocation().writes;
-      outcome = event.wait();
+      kernel = event.share();
     });
     if (status != CL_SUCCESS) return status;
+    const bool has_ended = queue.await_alone(kernel, patience);
+    if (!has_ended) {
+      // The reader unmaps its staging memory through this queue, so it must not go while the kernel runs.
+      reader->never_wait_again();
+      command.watch_read(kernel, [reader](const Event&, cl_int) {});
+    }
+    if (!has_ended && stop_waiting(queue, serial, plan, "the kernel")) {
+      queue_outputs(command, launch, serial, std::move(plan), std::move(kernel), std::move(unstored_inputs));
+      return CL_SUCCESS;
+    }
+    if (launch.event != nullptr) *launch.event = kernel.share().release();
+    if (!has_ended) return CL_SUCCESS;
   }
-  queue.harvest();
+  const cl_int outcome = kernel.wait();
+  if (outcome != CL_SUCCESS) has_seen_failure = true;
+  cl_event ended = kernel.get();
+  queue.harvest({&ended, 1});
   try {
     check(outcome, "the launch");
     const OwnTime own_time;

@@ -36,10 +36,12 @@ class MemoryReader::Mapping {
   ~Mapping() {
     if (data_ == nullptr) return;
     queue_.api.clEnqueueUnmapMemObject(queue_.handle, buffer_, data_, 0, nullptr, nullptr);
-    queue_.api.clFinish(queue_.handle);
+    (awaits_unmapping ? queue_.api.clFinish : queue_.api.clFlush)(queue_.handle);
   }
 
   std::byte* data() const { return static_cast<std::byte*>(data_); }
+
+  bool awaits_unmapping = true;
 
  private:
   const Queue& queue_;
@@ -67,6 +69,10 @@ class MemoryReader::Staging {
     return {plain_.get(), size};
   }
 
+  void never_wait_again() {
+    if (mapping_) mapping_->awaits_unmapping = false;
+  }
+
  private:
   const Queue& queue_;
   std::unique_ptr<_cl_mem, decltype(Api::clReleaseMemObject)> pinned_;
@@ -84,6 +90,8 @@ bool host_may_write(Memory& memory) {
 MemoryReader::MemoryReader(const Queue& queue) : queue_(queue), staging_(std::make_unique<Staging>(queue)) {}
 
 MemoryReader::~MemoryReader() = default;
+
+void MemoryReader::never_wait_again() { staging_->never_wait_again(); }
 
 void MemoryReader::read_piece(const Memory& memory, uint64_t offset, std::span<std::byte> into) {
   if (is_in_hosts_reach(queue_, memory))

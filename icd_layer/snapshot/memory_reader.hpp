@@ -21,6 +21,8 @@ class MemoryReader {
   // of the gate, and with the device idle.
   Id store_changes(Memory& memory);
   void read_piece(const Memory& memory, uint64_t offset, std::span<std::byte> into);
+  // Or destruction may wait for the queue.
+  void never_wait_again();
 
  private:
   class Mapping;

@@ -46,6 +46,8 @@ class QueuedCopy {
     }
   }
 
+  void adopt(RegionCopies copies) { copies_ = std::move(copies); }
+
   // Once the reads have ended.
   RegionCopies take(const SnapshotPlan& plan) {
     for (size_t i = 0; has_cancelled_commands && i < plan.regions.size(); ++i) {
@@ -77,14 +79,8 @@ class QueuedSnapshot : public std::enable_shared_from_this<QueuedSnapshot> {
     const Queue& queue = launch.queue;
     Command command(launch.queue, Command::Writes::kAnyMemory);
     attempt([&] {
-      StagedBytes::check();
-      if (std::ranges::any_of(plan_.regions,
-                              [&](const auto& region) { return is_another_devices(queue, *region); }))
-        fail(
-            "it reaches another device's USM, which cannot be read while the application keeps the device "
-            "waiting");
+      prepare_outputs(queue);
       inputs_.allocate(plan_);
-      outputs_.allocate(plan_);
       inputs_.enqueue(queue, plan_, launch.wait_list);
     });
     if (is_over_) {
@@ -108,8 +104,32 @@ class QueuedSnapshot : public std::enable_shared_from_this<QueuedSnapshot> {
       return status;
     }
 
+    enqueue_outputs(command, launch);
+    return CL_SUCCESS;
+  }
+
+  void take_over(Command& command, const Launch& launch, Event kernel, RegionCopies unstored_inputs) {
+    kernel_ = std::move(kernel);
+    has_inputs_ = true;
+    if (plan_.check) inputs_.adopt(std::move(unstored_inputs));
+    attempt([&] { prepare_outputs(launch.queue); });
+    enqueue_outputs(command, launch);
+  }
+
+ private:
+  void prepare_outputs(const Queue& queue) {
+    StagedBytes::check();
+    if (std::ranges::any_of(plan_.regions,
+                            [&](const auto& region) { return is_another_devices(queue, *region); }))
+      fail(
+          "it reaches another device's USM, which cannot be read while the application keeps the device "
+          "waiting");
+    outputs_.allocate(plan_);
+  }
+
+  void enqueue_outputs(Command& command, const Launch& launch) {
     cl_event handle = kernel_.get();
-    attempt([&] { outputs_.enqueue(queue, plan_, {1, &handle}); });
+    attempt([&] { outputs_.enqueue(launch.queue, plan_, {1, &handle}); });
     const bool has_reads = outputs_.last().get() != nullptr;
     for (const auto& lease : plan_.leases)
       lease->add_reader({shared_from_this(), has_reads ? &outputs_.last() : &kernel_});
@@ -120,17 +140,20 @@ class QueuedSnapshot : public std::enable_shared_from_this<QueuedSnapshot> {
     command.watch_read(
         has_reads ? outputs_.last() : kernel_,
         [self = shared_from_this()](const Event&, cl_int outcome) { self->store_outputs(outcome); });
-    return CL_SUCCESS;
   }
 
- private:
   template <typename Step>
   void attempt(Step step) {
     try {
       if (!is_over_) step();
     } catch (const std::exception& error) {
-      if (!is_over_.exchange(true)) omit_snapshot(serial_, error);
+      if (!is_over_.exchange(true)) omit(error);
     }
+  }
+
+  // The reason of an overdue launch stands, since it also tells the reader to distrust the inputs.
+  void omit(const std::exception& cause) const {
+    if (plan_.overdue.empty() || plan_.check) omit_snapshot(serial_, cause);
   }
 
   void watch_inputs(Command& command) {
@@ -153,15 +176,21 @@ class QueuedSnapshot : public std::enable_shared_from_this<QueuedSnapshot> {
   }
 
   void store_outputs(cl_int outcome) {
-    const bool has_reads = inputs_.last().get() != nullptr;
-    store_inputs(has_reads ? inputs_.last().status() : CL_COMPLETE);
+    // What has ended is waited for all the same: that makes its bytes visible, and waits for nothing else.
+    const auto status_of = [&](const Event& earlier) {
+      return outcome == CL_COMPLETE && earlier.wait() == CL_SUCCESS ? CL_COMPLETE : earlier.status();
+    };
+    const bool has_input_reads = inputs_.last().get() != nullptr;
+    store_inputs(has_input_reads ? status_of(inputs_.last()) : CL_COMPLETE);
     attempt([&] {
-      check(kernel_.status(), "the launch");
+      check(status_of(kernel_), "the launch");
       check(outcome, "reading the memory back");
+      // It may have been mapped since.
+      if (!plan_.overdue.empty() && plan_.is_open_to_host()) throw Error(plan_.overdue);
       cl_ulong began = 0;
       cl_ulong ended = 0;
-      if (has_reads) {
-        inputs_.first().timestamp(CL_PROFILING_COMMAND_START, &began);
+      if (outputs_.last().get() != nullptr) {
+        (has_input_reads ? inputs_.first() : kernel_).timestamp(CL_PROFILING_COMMAND_START, &began);
         outputs_.last().timestamp(CL_PROFILING_COMMAND_END, &ended);
       }
       const OwnTime own_time;
@@ -187,6 +216,12 @@ class QueuedSnapshot : public std::enable_shared_from_this<QueuedSnapshot> {
 
 cl_int launch_with_queued_snapshot(const Launch& launch, uint64_t serial, SnapshotPlan plan) {
   return std::make_shared<QueuedSnapshot>(serial, std::move(plan))->run(launch);
+}
+
+void queue_outputs(Command& command, const Launch& launch, uint64_t serial, SnapshotPlan plan, Event kernel,
+                   RegionCopies unstored_inputs) {
+  std::make_shared<QueuedSnapshot>(serial, std::move(plan))
+      ->take_over(command, launch, std::move(kernel), std::move(unstored_inputs));
 }
 
 }  // namespace clc::layer

@@ -13,6 +13,7 @@ struct KernelTally {
   // lock.
   std::atomic<uint64_t> launches = 0;
   std::atomic<uint64_t> next_late = kFirstLate;
+  Patience patience;
   // These take the mutex of all tallies.
   std::multiset<uint64_t> work_sizes;  // of its first snapshots
   unsigned late_snapshots = 0;
@@ -72,6 +73,8 @@ KernelTally& tally_of(uint64_t function) {
   const std::lock_guard lock(counts.mutex);
   return counts.tallies[function];
 }
+
+Patience& patience_of(const Site& site) { return site.tally->patience; }
 
 Choice standing_choice(const std::string& kernel_name) {
   if (options().snapshots == Options::Snapshots::kNone) return Choice::kSnapshotsOff;

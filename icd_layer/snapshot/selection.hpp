@@ -13,6 +13,8 @@ bool chooses_every_launch();
 // `function` is a hash of the kernel's name and build. The reference stays valid.
 KernelTally& tally_of(uint64_t function);
 
+Patience& patience_of(const Site& site);
+
 // For the launch that is `ahead` launches from now. Notes in `site` what will not change again.
 format::Choice choose(Site& site, const KernelState& kernel, uint64_t ahead = 0);
 

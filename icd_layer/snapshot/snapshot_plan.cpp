@@ -1,3 +1,4 @@
+#include "common/base/one_of.hpp"
 #include "icd_layer/snapshot/snapshot.hpp"
 
 namespace clc::layer {
@@ -101,6 +102,15 @@ bool share_host_memory(MemoryList regions) {
 
 }  // namespace
 
+bool is_open_to_host(Memory& memory) {
+  using format::MemoryKind;
+  const Memory& allocation = memory.allocation();
+  const MemoryKind kind = allocation.record.kind;
+  if (allocation.mappings > 0 || is_one_of(kind, {MemoryKind::UsmHost, MemoryKind::UsmShared})) return true;
+  if (kind == MemoryKind::Svm) return (allocation.record.flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0;
+  return (allocation.flags & CL_MEM_USE_HOST_PTR) != 0;
+}
+
 void SnapshotPlan::flag(Effect effect, const std::string& reason) {
   if (std::ranges::count(caveats, reason, &format::Caveat::reason) == 0)
     caveats.push_back({{}, effect, reason});
@@ -108,6 +118,10 @@ void SnapshotPlan::flag(Effect effect, const std::string& reason) {
 
 bool SnapshotPlan::is_skipped() const {
   return std::ranges::count(caveats, Effect::Skipped, &format::Caveat::effect) > 0;
+}
+
+bool SnapshotPlan::is_open_to_host() const {
+  return std::ranges::any_of(regions, [](const auto& region) { return layer::is_open_to_host(*region); });
 }
 
 SnapshotPlan plan_snapshot(const Launch& launch) {

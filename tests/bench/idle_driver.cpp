@@ -96,6 +96,7 @@ cl_int list_platforms(cl_uint /*room*/, cl_platform_id* into, cl_uint* count) {
   table.clBuildProgram = succeed;
   table.clSetKernelArg = succeed;
   table.clFinish = succeed;
+  table.clRetainEvent = succeed;
   table.clReleaseEvent = succeed;
   table.clEnqueueNDRangeKernel = [](auto, auto, auto, auto, auto, auto, auto, auto, cl_event* made) {
     return list_one(event, made, nullptr);

@@ -58,6 +58,7 @@ class FakeDriver {
     api.clGetPlatformInfo = refuse;
     api.clGetEventProfilingInfo = refuse;
     api.clFlush = [](cl_command_queue) { return CL_SUCCESS; };
+    api.clFinish = api.clFlush;
     api.clRetainEvent = count_reference<1>;
     api.clReleaseEvent = count_reference<-1>;
     api.clGetCommandQueueInfo = [](cl_command_queue, cl_uint name, size_t room, void* into, size_t* size) {

@@ -53,6 +53,7 @@ class GateTest : public testing::Test {
 
   FakeDriver& driver = FakeDriver::get();
   std::shared_ptr<Queue> queue;
+  Patience patience;
 };
 
 TEST_F(GateTest, AClosedGateHoldsOtherThreadsButNotItsHolder) {
@@ -61,7 +62,7 @@ TEST_F(GateTest, AClosedGateHoldsOtherThreadsButNotItsHolder) {
   EXPECT_TRUE(is_held_up(other));
   finish(enqueue());
   // The waiting thread counts as no call under way, or this would never return.
-  Queue::drain_all();
+  EXPECT_TRUE(Queue::drain_all(patience));
   closure.reset();
   finish(other.get());
 }
@@ -78,9 +79,9 @@ TEST_F(GateTest, OneSnapshotAtATime) {
 
 TEST_F(GateTest, ASnapshotWaitsForACallUnderWayAndThenForItsCommand) {
   std::optional<Command> command(std::in_place, *queue, Writes::kNamedMemory);
-  auto snapshot = on_another_thread([] {
+  auto snapshot = on_another_thread([&] {
     const Gate::Closure closure;
-    Queue::drain_all();
+    EXPECT_TRUE(Queue::drain_all(patience));
   });
   EXPECT_TRUE(is_held_up(snapshot));
   cl_event event = submit(*command);
