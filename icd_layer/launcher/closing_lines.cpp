@@ -118,6 +118,8 @@ struct Tally {
       if (is_chained) {
         if (launch.snapshot != nullptr)
           ++gaps["with a snapshot too: the host may write that memory without a call"];
+        if (launch.snapshot == nullptr && launch.choice == format::Choice::kChosen)
+          ++gaps["without a snapshot: " + process.why_no_snapshot(launch)];
       } else if (launch.snapshot != nullptr) {
         add_snapshot(process, launch, types);
       } else if (launch.choice == format::Choice::kChosen) {
