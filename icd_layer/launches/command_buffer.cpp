@@ -79,8 +79,7 @@ CommandBuffer::CommandBuffer(std::vector<std::shared_ptr<Queue>> queues,
 std::vector<size_t> CommandBuffer::place_next(const Order& order) {
   const size_t index = commands_.size();
   std::set<size_t> after;
-  const bool is_in_order = (queues_[0]->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
-  if (is_in_order || (order.is_barrier && order.waits.empty())) after = loose_ends_;
+  if (queues_[0]->is_in_order() || (order.is_barrier && order.waits.empty())) after = loose_ends_;
   if (last_barrier_) after.insert(*last_barrier_);
   for (const cl_sync_point_khr point : order.waits) {
     if (const auto found = sync_points_.find(point); found != sync_points_.end()) after.insert(found->second);

@@ -98,6 +98,7 @@ class Queue : public Object, public std::enable_shared_from_this<Queue> {
   // Whether such a release is yet to be made, of a queue that is not overdue.
   static bool is_any_release_owed();
 
+  bool is_in_order() const { return (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0; }
   bool is_being_called() const { return calls_ > 0; }
   static bool is_any_being_called();
   // As the last harvest left them.
@@ -149,15 +150,14 @@ class Queue : public Object, public std::enable_shared_from_this<Queue> {
       enlist();
   }
   [[gnu::noinline]] void enlist();
-  bool is_in_order() const { return (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0; }
   void call_unless_released(cl_int(CL_API_CALL* function)(cl_command_queue));
 
   // For whoever is collecting.
   size_t count_pending() const;
   size_t batch() const { return device.quirks.queries_wait_for_device ? kCostlyBatch : kBatch; }
-  size_t vouch_for(Waited events);
+  size_t vouch_for(Waited events, size_t depth);
   size_t collect_with_scouts(Search search, Waited waited);
-  void send_scout(Search search);
+  void send_scout(Search search, size_t depth);
   void hear_scout();
   size_t record_ended(Search search);
   size_t record_ended(std::deque<Pending>& commands, Search search);

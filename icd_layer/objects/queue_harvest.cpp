@@ -46,31 +46,34 @@ size_t Queue::collect(Search search, Waited waited) {
 }
 
 size_t Queue::collect_with_scouts(Search search, Waited waited) {
-  size_t in_vain = search != Search::kBrief || sequels_ > 0 ? vouch_for(waited) : 0;
+  const bool needs_answer = search == Search::kThorough || (!waited.empty() && sequels_ > 0);
+  // Of the commands that have no sequel, a brief search looks only at the first.
+  const size_t depth = search == Search::kBrief ? waited.size() + kBatch : SIZE_MAX;
+  size_t in_vain = vouch_for(waited, depth);
   in_vain += record_ended(search);
   if (count_pending() == 0) return in_vain;
-  const bool needs_answer = search == Search::kThorough || (!waited.empty() && sequels_ > 0);
   if (!needs_answer) {
     if (!scout_ && (sequels_ > 0 || (search != Search::kBrief && count_pending() >= batch())))
-      send_scout(search);
+      send_scout(search, depth);
     return in_vain;
   }
   // What an earlier one has to tell is out of date.
   if (scout_ && scout_->recall()) hear_scout();
-  if (!scout_) send_scout(search);
+  if (!scout_) send_scout(search, depth);
   if (scout_->await()) hear_scout();
   return record_ended(search);
 }
 
 // Returns how many commands it looked at in vain.
-size_t Queue::vouch_for(Waited events) {
+size_t Queue::vouch_for(Waited events, size_t depth) {
   if (events.empty()) return 0;
   std::vector<cl_event> sorted(events.begin(), events.end());
   std::ranges::sort(sorted);
   size_t unfound = sorted.size();
   size_t in_vain = 0;
-  const auto look_through = [&](std::deque<Pending>& commands) {
-    for (auto each = commands.begin(); unfound > 0 && each != commands.end(); ++each, ++in_vain) {
+  const auto look_through = [&](std::deque<Pending>& commands, size_t most) {
+    for (auto each = commands.begin(); unfound > 0 && most > 0 && each != commands.end();
+         ++each, --most, ++in_vain) {
       if (!std::ranges::binary_search(sorted, each->event.get())) continue;
       --unfound;
       each->is_vouched_for = true;
@@ -79,12 +82,12 @@ size_t Queue::vouch_for(Waited events) {
       in_vain = 0;
     }
   };
-  if (out_of_order_sequels_) look_through(*out_of_order_sequels_);
-  look_through(pending_);
+  if (out_of_order_sequels_) look_through(*out_of_order_sequels_, SIZE_MAX);
+  look_through(pending_, depth);
   return in_vain;
 }
 
-void Queue::send_scout(Search search) {
+void Queue::send_scout(Search search, size_t depth) {
   std::vector<Event> events;
   const auto add = [&](const Pending& pending) { events.push_back(pending.event.share()); };
   if (is_in_order()) {
@@ -95,7 +98,7 @@ void Queue::send_scout(Search search) {
     }
     add(pending_.back());
   } else {
-    if (search != Search::kBrief) std::ranges::for_each(pending_, add);
+    std::for_each_n(pending_.begin(), std::min(depth, pending_.size()), add);
     if (out_of_order_sequels_) std::ranges::for_each(*out_of_order_sequels_, add);
   }
   scout_ = Scout::send(device, std::move(events), {is_in_order(), asks_every_status(search)});
@@ -103,7 +106,7 @@ void Queue::send_scout(Search search) {
 }
 
 void Queue::hear_scout() {
-  vouch_for(scout_->ended());
+  vouch_for(scout_->ended(), SIZE_MAX);
   std::exchange(scout_, nullptr)->release_events();
 }
 

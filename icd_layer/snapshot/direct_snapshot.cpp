@@ -71,9 +71,13 @@ bool wait_for_turn(const Launch& launch, Patience& patience) {
 // launch shows in the device's times, so that is left to the reader. The host's part would never show. And a
 // GPU may run all copies in one order, where a read behind a kernel would hold up what that kernel is waiting
 // for.
-bool stop_waiting(const Queue& queue, uint64_t serial, SnapshotPlan& plan, const char* what) {
+bool stop_waiting(const Launch& launch, uint64_t serial, SnapshotPlan& plan, const char* what) {
   plan.overdue = outlasted_patience(what);
-  const bool can_be_queued = queue.device.record.type == CL_DEVICE_TYPE_CPU && !plan.is_open_to_host();
+  const Queue& queue = launch.queue;
+  // Nor would the part of another piece of a command buffer, whose times need not span its kernel.
+  const bool may_have_unseen_partner =
+      plan.is_open_to_host() || (launch.call == format::LaunchCall::CommandBuffer && !queue.is_in_order());
+  const bool can_be_queued = queue.device.record.type == CL_DEVICE_TYPE_CPU && !may_have_unseen_partner;
   if (!can_be_queued || !plan.check) omit_snapshot(serial, Error(plan.overdue));
   return can_be_queued;
 }
@@ -101,7 +105,7 @@ cl_int launch_with_direct_snapshot(const Launch& launch, uint64_t serial, Snapsh
     return submit_unobserved(launch, serial);
   }
   if (!reader) {
-    return stop_waiting(queue, serial, plan, "an earlier command")
+    return stop_waiting(launch, serial, plan, "an earlier command")
                ? launch_with_queued_snapshot(launch, serial, std::move(plan))
                : submit_unobserved(launch, serial);
   }
@@ -125,7 +129,7 @@ cl_int launch_with_direct_snapshot(const Launch& launch, uint64_t serial, Snapsh
       reader->never_wait_again();
       command.watch_read(kernel, [reader](const Event&, cl_int) {});
     }
-    if (!has_ended && stop_waiting(queue, serial, plan, "the kernel")) {
+    if (!has_ended && stop_waiting(launch, serial, plan, "the kernel")) {
       queue_outputs(command, launch, serial, std::move(plan), std::move(kernel), std::move(unstored_inputs));
       return CL_SUCCESS;
     }

@@ -190,7 +190,9 @@ class QueuedSnapshot : public std::enable_shared_from_this<QueuedSnapshot> {
       cl_ulong began = 0;
       cl_ulong ended = 0;
       if (outputs_.last().get() != nullptr) {
-        (has_input_reads ? inputs_.first() : kernel_).timestamp(CL_PROFILING_COMMAND_START, &began);
+        // A command buffer's event may start only as its kernel ends.
+        has_input_reads ? inputs_.first().timestamp(CL_PROFILING_COMMAND_START, &began)
+                        : kernel_.timestamp(CL_PROFILING_COMMAND_QUEUED, &began);
         outputs_.last().timestamp(CL_PROFILING_COMMAND_END, &ended);
       }
       const OwnTime own_time;
