@@ -15,6 +15,9 @@ target_link_libraries(random_program PRIVATE app_support)
 add_executable(ordeal ordeal.cpp)
 target_link_libraries(ordeal PRIVATE app_support)
 
+add_executable(partners partners.cpp)
+target_link_libraries(partners PRIVATE app_support)
+
 add_executable(growth growth.cpp)
 target_link_libraries(growth PRIVATE app_support)
 

@@ -28,6 +28,7 @@ void wrapped_driver::change_table() {
   add_transfer_counts();
   add_held_submission();
   add_event_habits();
+  add_chosen_habits();
   add_vendor_functions();
   table->clGetExtensionFunctionAddressForPlatform = [](cl_platform_id, const char* name) {
     const auto own = the<Extensions>().find(name);

@@ -77,6 +77,7 @@ void add_pointers();
 void add_transfer_counts();
 void add_held_submission();
 void add_event_habits();
+void add_chosen_habits();
 void add_vendor_functions();
 
 }  // namespace gpu_like
