@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <deque>
 #include <functional>
 #include <span>
@@ -157,6 +158,7 @@ class Queue : public Object, public std::enable_shared_from_this<Queue> {
   size_t batch() const { return device.quirks.queries_wait_for_device ? kCostlyBatch : kBatch; }
   size_t vouch_for(Waited events, size_t depth);
   size_t collect_with_scouts(Search search, Waited waited);
+  bool is_scout_due();
   void send_scout(Search search, size_t depth);
   void hear_scout();
   size_t record_ended(Search search);
@@ -175,6 +177,8 @@ class Queue : public Object, public std::enable_shared_from_this<Queue> {
   std::deque<Pending> pending_;
   std::optional<std::deque<Pending>> out_of_order_sequels_;
   std::shared_ptr<Scout> scout_;
+  std::vector<uint64_t> scouted_;  // the numbers of its commands
+  std::chrono::steady_clock::time_point next_scout_;
   bool lacks_times_ = (properties & CL_QUEUE_PROFILING_ENABLE) == 0;
   bool has_left_sequels_ = false;
   size_t suspicious_backlog_ = 1024;

@@ -1,5 +1,6 @@
 // How a queue finds out which of its commands have ended, and records them.
 #include <algorithm>
+#include <chrono>
 #include <vector>
 
 #include "icd_layer/core/errands.hpp"
@@ -53,8 +54,7 @@ size_t Queue::collect_with_scouts(Search search, Waited waited) {
   in_vain += record_ended(search);
   if (count_pending() == 0) return in_vain;
   if (!needs_answer) {
-    if (!scout_ && (sequels_ > 0 || (search != Search::kBrief && count_pending() >= batch())))
-      send_scout(search, depth);
+    if (!scout_ && (sequels_ > 0 || (search != Search::kBrief && is_scout_due()))) send_scout(search, depth);
     return in_vain;
   }
   // What an earlier one has to tell is out of date.
@@ -87,9 +87,23 @@ size_t Queue::vouch_for(Waited events, size_t depth) {
   return in_vain;
 }
 
+// Waking a thread for each batch would cost more than all else that a launch does.
+bool Queue::is_scout_due() {
+  constexpr std::chrono::milliseconds kInterval(1);
+  if (count_pending() < batch()) return false;
+  const auto now = std::chrono::steady_clock::now();
+  if (now < next_scout_) return false;
+  next_scout_ = now + kInterval;
+  return true;
+}
+
 void Queue::send_scout(Search search, size_t depth) {
   std::vector<Event> events;
-  const auto add = [&](const Pending& pending) { events.push_back(pending.event.share()); };
+  scouted_.clear();
+  const auto add = [&](const Pending& pending) {
+    events.push_back(pending.event.share());
+    scouted_.push_back(pending.number);
+  };
   if (is_in_order()) {
     // Each answers for those ahead of it.
     const size_t stride = sequels_ > 0 ? 1 : std::max(kBatch, pending_.size() / kBatch);
@@ -106,7 +120,12 @@ void Queue::send_scout(Search search, size_t depth) {
 }
 
 void Queue::hear_scout() {
-  vouch_for(scout_->ended(), SIZE_MAX);
+  const Waited ended = scout_->ended();
+  if (!is_in_order()) {
+    vouch_for(ended, SIZE_MAX);
+  } else if (!ended.empty()) {
+    ended_before_ = std::max(ended_before_.load(), scouted_[ended.size() - 1] + 1);
+  }
   std::exchange(scout_, nullptr)->release_events();
 }
 

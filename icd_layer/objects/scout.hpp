@@ -36,7 +36,7 @@ class Scout {
   // Likewise, but one that has not set out never will.
   bool recall();
 
-  // Once it is back.
+  // Once it is back. In an in-order queue, those that have ended are the first.
   std::span<const cl_event> ended() const { return ended_; }
   void release_events() { events_.clear(); }
 
