@@ -9,7 +9,7 @@
 namespace clc::format {
 
 constexpr int kMajorVersion = 1;
-constexpr int kMinorVersion = 5;
+constexpr int kMinorVersion = 6;
 
 // A capture with a feature that a reader of version 1 would misread has this major version instead, so that
 // such a reader refuses it. It names its features, so that a reader can refuse one that it does not know.
@@ -18,8 +18,9 @@ constexpr const char* kNeedsTriggers = "triggers";
 constexpr const char* kNeedsChains = "chains";
 constexpr const char* kNeedsCuts = "cuts";
 constexpr const char* kNeedsPointerSets = "pointer_sets";
-constexpr std::array<std::string_view, 4> kKnownNeeds{kNeedsTriggers, kNeedsChains, kNeedsCuts,
-                                                      kNeedsPointerSets};
+constexpr const char* kNeedsBlanks = "blanks";
+constexpr std::array<std::string_view, 5> kKnownNeeds{kNeedsTriggers, kNeedsChains, kNeedsCuts,
+                                                      kNeedsPointerSets, kNeedsBlanks};
 
 // The options that change the application. Each has a line for each time that it was given. A notice about
 // one begins with the flag and that line.

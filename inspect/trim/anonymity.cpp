@@ -4,6 +4,7 @@
 
 #include "common/base/file.hpp"
 #include "common/base/text.hpp"
+#include "frontend/outlines.hpp"
 #include "frontend/text/options.hpp"
 
 namespace clc::inspect {
@@ -31,15 +32,14 @@ std::string message_without_folders(std::string_view text) {
 }
 
 std::string line_markers_without_folders(std::string source) {
-  constexpr std::string_view kMarker = "#line ";
-  for (size_t at = source.find(kMarker); at != std::string::npos; at = source.find(kMarker, at + 1)) {
-    const size_t quote = source.find_first_not_of("0123456789 ", at + kMarker.size());
-    const size_t end = source.find('\n', at);
-    if (end == std::string::npos || source[quote] != '"' || source[end - 1] != '"') continue;
-    const size_t slash = std::string_view(source).substr(quote, end - quote).rfind('/');
-    if (slash == std::string_view::npos) continue;
-    source.replace(quote + 1, end - quote - 1,
-                   source.substr(quote + slash + 1, end - quote - slash - 1) + std::string(slash, ' '));
+  for (const frontend::Directive& directive : frontend::outline_of(source).directives) {
+    const auto name = std::ranges::find_if(
+        directive.tokens, [](const frontend::Token& each) { return each.text.starts_with('"'); });
+    if (!directive.is_line_marker() || name == directive.tokens.end()) continue;
+    const std::string file = name->text.substr(name->text.rfind('/') + 1);
+    const size_t size = name->end - name->offset;
+    if (file != name->text)
+      source.replace(name->offset, size, '"' + file + std::string(size - file.size() - 1, ' '));
   }
   return source;
 }
@@ -62,7 +62,10 @@ std::string anonymous_options(std::string_view options, const Quirks& driver) {
 }
 
 format::Manifest anonymous_manifest(format::Manifest manifest) {
+  manifest.needs.insert(format::kNeedsBlanks);
   manifest.command.clear();
+  manifest.directory.clear();
+  manifest.starter.clear();
   manifest.job.clear();
   manifest.options.erase("output");
   for (const char* flag : format::kChangeFlags) {

@@ -18,6 +18,9 @@ target_link_libraries(ordeal PRIVATE app_support)
 add_executable(scripted scripted.cpp)
 target_link_libraries(scripted PRIVATE app_support)
 
+add_executable(partners partners.cpp)
+target_link_libraries(partners PRIVATE app_support)
+
 add_executable(growth growth.cpp)
 target_link_libraries(growth PRIVATE app_support)
 

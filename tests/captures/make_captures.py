@@ -3,7 +3,7 @@
 usage: sudo python3 make_captures.py NEW_FOLDER [NAME...]
 
 Each capture gets <name>.json, which holds what the application's host code expects of each launch. The scenes
-of steps.py, growth and chain_costs, and the relay, have none: they check their own reads.
+of steps.py, growth, chain_costs and leftovers, and the relay, have none.
 """
 
 import ctypes
@@ -55,6 +55,8 @@ CAPTURES = {
     "patches": ("pocl", [], ["./growth", "pool", "9", "4"]),
     "index": ("pocl", ["--kernel", "rare"], ["./growth", "among", "7000", "2"]),
     "lanes": ("pocl", ["--snapshot", "auto"], ["./ordeal", "relay_and_die", "300"]),
+    "leftovers": ("pocl", ["--launches", "0-1"], ["./leftovers"]),
+    "anonymous": ("pocl", ["--launches", "0-1"], ["./leftovers"]),
     "trimmed": ("pocl", [], [*STEPS, "simulate", "steps=4"]),
 }
 
@@ -71,7 +73,7 @@ def expectations(folder):
 def make(target, driver, flags, command):
     WORK.mkdir()
     try:
-        for name in "fidelity", "ordeal", "growth", "chain_costs":
+        for name in "fidelity", "ordeal", "growth", "chain_costs", "leftovers":
             harness.run("strip", "--strip-debug", "-o", WORK / name, harness.app(name))
         for script in HERE / "application.py", HERE.parent / "apps/steps.py":
             shutil.copy(script, WORK)
@@ -83,9 +85,12 @@ def make(target, driver, flags, command):
         harness.capture("capture", *command, flags=flags, env=env, cwd=WORK, status=status)
         if target.name == "trimmed":
             harness.run(harness.tool("clinspect"), "trim", WORK / "capture", "--launches", "5-7,11-13", "-o", target)
+        elif target.name == "anonymous":
+            harness.run(harness.tool("clinspect"), "trim", WORK / "capture", "--launches", "0-1", "--anonymous",
+                        "-o", target)
         else:
             shutil.move(WORK / "capture", target)
-        if not {"steps.py", "./growth", "./chain_costs", "relay_and_die"} & set(command):
+        if not {"steps.py", "./growth", "./chain_costs", "./leftovers", "relay_and_die"} & set(command):
             target.with_suffix(".json").write_text(json.dumps(expectations(WORK / "expected"), indent=1) + "\n")
     finally:
         shutil.rmtree(WORK)

@@ -4,9 +4,11 @@ import hashlib
 import json
 import shutil
 
+import numpy
 import pytest
 
 import harness
+from judges import export
 from pools import assert_pool_is_whole
 
 KEPT = harness.ROOT / "tests/captures"
@@ -61,6 +63,15 @@ def test_pointer_sets_and_late_results_replay(name, last_launch, final_ranges):
     (result,) = harness.replay(KEPT / "v1.5" / name, "--no-bench")["results"]
     assert (result["status"], result["chain"]["last_launch"]) == ("exact", last_launch)
     assert result["chain"]["final_ranges"] >= final_ranges
+
+
+@pytest.mark.parametrize("name", ["leftovers", "anonymous"])
+def test_what_nothing_wrote_is_still_known(name, tmp_path):
+    assert harness.inspect("check", KEPT / "v1.6" / name)["intact"]
+    assert harness.statuses(KEPT / "v1.6" / name) == ["exact"] * 2
+    export(KEPT / "v1.6" / name, "npy", tmp_path / "arrays", launch=1)
+    (given,) = tmp_path.glob("arrays/*in*before*.npy")
+    assert numpy.load(given).tolist() == list(range(1, 2049)) + [0] * 2048
 
 
 def test_patched_memory_is_what_the_host_computed(tmp_path):
