@@ -70,8 +70,7 @@ def test_what_nothing_wrote_is_still_known(name, tmp_path):
     assert harness.inspect("check", KEPT / "v1.6" / name)["intact"]
     assert harness.statuses(KEPT / "v1.6" / name) == ["exact"] * 2
     export(KEPT / "v1.6" / name, "npy", tmp_path / "arrays", launch=1)
-    (given,) = tmp_path.glob("arrays/*in*before*.npy")
-    assert numpy.load(given).tolist() == list(range(1, 2049)) + [0] * 2048
+    assert numpy.load(tmp_path / "arrays/arg0.before.npy").tolist() == list(range(1, 2049)) + [0] * 2048
 
 
 def test_patched_memory_is_what_the_host_computed(tmp_path):
