@@ -17,6 +17,23 @@ void add_sources(const format::Capture& capture, const format::Program& program,
   for (SourceFile& file : capture.source_tree(program)) files.push_back(std::move(file));
 }
 
+// A launch that took some of the same memory, and ran at the same time.
+const format::Launch* partner_of(const format::Process& process, const format::Launch& launch) {
+  std::set<format::Id> taken;
+  for (const format::Argument& argument : launch.arguments()) {
+    if (argument.names_memory()) taken.insert(process.memory.at(argument.id).allocation);
+  }
+  const auto is_taken = [&](const format::Argument& argument) {
+    return argument.names_memory() && taken.contains(process.memory.at(argument.id).allocation);
+  };
+  for (const format::Launch& other : process.launches) {
+    if (&other != &launch && other.timing.timed && other.timing.started_ns < launch.timing.ended_ns &&
+        launch.timing.started_ns < other.timing.ended_ns && std::ranges::any_of(other.arguments(), is_taken))
+      return &other;
+  }
+  return nullptr;
+}
+
 // One job, which may take two attempts.
 class Run {
  public:
@@ -115,6 +132,13 @@ class Run {
     }
     Evidence evidence{answer_.timed_out ? Ending(Timeout{timeout_, answer_.stage})
                                         : Ending(Death{answer_.death, answer_.stage})};
+    if (const format::Launch* partner =
+            timed_out_running && workload_.is_chain ? partner_of(process, launch) : nullptr) {
+      return evidence.add(
+          LackedState{"a timeout", fmt::format("it may be waiting for launch {}, which ran beside it in the "
+                                               "application; a chain runs one launch at a time",
+                                               partner->number)});
+    }
     if (is_one_of(answer_.stage, {Stage::kRunning, Stage::kSpecializing}) &&
         launch.timing.state == format::State::kComplete && experiment_.variant == Variant() &&
         (timing_ == nullptr || timing_->others.empty())) {

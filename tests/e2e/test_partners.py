@@ -84,6 +84,12 @@ def test_other_kinds_of_snapshot(tmp_path, scene, flags, said):
     assert said in captured(tmp_path / "c", scene, flags=flags)
 
 
+def test_a_chain_of_kernels_that_need_each_other_is_not_failed(tmp_path):
+    captured(tmp_path / "c", "two_queues", flags=["--snapshot", "chain"])
+    (result,) = replay(tmp_path / "c", "--no-bench", "--timeout", 0.5, status=3)["results"]
+    assert result["status"] == "unverified" and "ran beside it" in result["reason"]
+
+
 @pytest.mark.parametrize("driver", ["pocl", pytest.param("pocl7", marks=full_only)])
 def test_the_pieces_of_a_command_buffer_run_side_by_side(tmp_path, driver):
     events_type = run(PARTNERS, "in_command_buffer", env={**on(driver), **THREADS}).stderr
