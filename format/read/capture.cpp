@@ -137,15 +137,16 @@ std::vector<std::string> Capture::unmatched_changes() const {
     if (!manifest_.options.contains(flag)) continue;
     for (const std::string& given : split(manifest_.options.at(flag), '\n')) {
       const std::string subject = change_subject(flag, given);
-      const auto tells_of_it = [&](const auto& process) {
-        return std::ranges::any_of(process->notices, [&](const Notice& notice) {
-          return notice.text.starts_with(subject + kChangeInEffect) ||
-                 notice.text.starts_with(subject + kChangeNotApplied);
-        });
-      };
-      if (std::ranges::none_of(processes_, tells_of_it))
-        lines.push_back(printable(
-            fmt::format("{}{}: it matches no kernel that was launched", subject, kChangeNotApplied)));
+      bool is_settled = false;
+      std::string why = "it matches no kernel that was launched";
+      for (const auto& process : processes_) {
+        for (const Notice& notice : process->notices) {
+          if (!notice.text.starts_with(subject)) continue;
+          why = notice.text.substr(subject.size());
+          is_settled |= why.starts_with(kChangeInEffect) || why.starts_with(kChangeNotApplied);
+        }
+      }
+      if (!is_settled) lines.push_back(printable(fmt::format("{}{}: {}", subject, kChangeNotApplied, why)));
     }
   }
   return lines;

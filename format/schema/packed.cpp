@@ -61,7 +61,8 @@ std::string describe(Choice choice) {
     case Choice::kMaxSize:
       return "the capture had reached its size limit (raise --max-size)";
     case Choice::kNoRoom:
-      return "snapshots could no longer be written (free some disk, or choose another folder with -o)";
+      return "snapshots could no longer be written (free some disk, raise ulimit -f, or choose another "
+             "folder with -o)";
     case Choice::kFilesClosed:
       return "the application had closed descriptors that it did not open, the capture's among them";
     case Choice::kChecked:

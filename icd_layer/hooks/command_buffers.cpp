@@ -2,7 +2,7 @@
 #include "icd_layer/core/gate.hpp"
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/launches/command_buffer.hpp"
-#include "icd_layer/snapshot/poison.hpp"
+#include "icd_layer/snapshot/leftovers.hpp"
 
 namespace clc::layer {
 namespace {
@@ -145,7 +145,7 @@ constexpr auto kCreateCommandBuffer = [](auto& next, cl_uint count, const cl_com
 constexpr auto kEnqueueCommandBuffer = [](auto& next, cl_uint queue_count, cl_command_queue* queues,
                                           cl_command_buffer_khr handle, cl_uint count, const cl_event* events,
                                           cl_event* event) {
-  poison_before_unseen_use();
+  before_unseen_use();
   CommandBuffer* const buffer = handles<CommandBuffer>().find(handle);
   if (buffer != nullptr && !buffer->is_remapped && recorder().is_recording()) {
     return buffer->enqueue(queue_count, queues, {count, events}, event, next.submitter());

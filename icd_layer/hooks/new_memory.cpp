@@ -1,17 +1,17 @@
 #include "icd_layer/hooks/new_memory.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "icd_layer/chain/chain.hpp"
 #include "icd_layer/objects/device.hpp"
+#include "icd_layer/snapshot/leftovers.hpp"
 #include "icd_layer/snapshot/memory_reader.hpp"
 #include "icd_layer/snapshot/poison.hpp"
 
 namespace clc::layer {
 namespace {
 
-// An application that allocates in a loop soon gets back only what its own kernels had.
+// Beyond these, memory is read only where its first command needs that.
 constexpr int64_t kMostNewAllocationsRead = 512;
 constexpr int64_t kMostNewBytesRead = 128 << 20;
 // From this size on, glibc takes new pages from the system.
@@ -30,16 +30,21 @@ void remember_leftovers(const Api& api, Memory& memory) {
   auto& budget = per_process<NewMemoryBudget>();
   const uint64_t size = memory.record.size;
   if (memory.parent || memory.limit || (memory.flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0 ||
-      size == 0 || size > kLargestFromHeap || budget.allocations <= 0 ||
-      budget.bytes < static_cast<int64_t>(size))
+      size == 0 || size > kLargestFromHeap)
     return;
-  // A read could wait behind a kernel, and that kernel for this thread.
-  if (InCallback::now() || Hazard::any() || Queue::is_any_being_called() || !Queue::are_all_idle()) return;
   const auto devices = query_list<cl_device_id>(api.clGetContextInfo, memory.context, CL_CONTEXT_DEVICES);
   const auto is_cpu = [&](cl_device_id each) {
     return device_of(api, each).record.type == CL_DEVICE_TYPE_CPU;
   };
   if (devices.empty() || !std::ranges::all_of(devices, is_cpu)) return;
+  // A read could wait behind a kernel, and that kernel for this thread.
+  const bool could_wait =
+      InCallback::now() || Hazard::any() || Queue::is_any_being_called() || !Queue::are_all_idle();
+  if (could_wait || budget.allocations <= 0 || budget.bytes < static_cast<int64_t>(size)) {
+    // Memory with an address can be written by a kernel that does not name it.
+    if (!format::is_pointer_memory(memory.record.kind)) read_leftovers_later(memory);
+    return;
+  }
   --budget.allocations;
   budget.bytes -= static_cast<int64_t>(size);
 
@@ -51,9 +56,7 @@ void remember_leftovers(const Api& api, Memory& memory) {
     MemoryReader(queue.get()).read_piece(memory, 0, {&first, 1});
   std::vector<std::byte> held(size);
   MemoryReader(queue.get()).read_piece(memory, 0, held);
-  if (held.at(0) == std::byte{0} && std::memcmp(held.data(), held.data() + 1, size - 1) == 0)
-    return recorder().append(format::Leftovers{.memory = memory.id});
-  memory.leftovers = std::move(held);
+  keep_leftovers(memory, std::move(held));
 }
 
 }  // namespace
@@ -63,6 +66,18 @@ void meet_new_memory(const Api& api, Memory& memory, cl_device_id device) try {
   if (may_share_leftovers()) remember_leftovers(api, memory);
 } catch (const Error&) {
   return;  // the tools say what they cannot tell
+}
+
+void before_transfer(Command& command, const Queue& queue, const Transfer& transfer) {
+  if (!are_leftovers_unread) return;
+  const auto& target = transfer.target.memory;
+  const bool is_overwritten =
+      target && !target->parent && transfer.amount.box == nullptr &&
+      transfer.amount.bytes == target->record.size &&
+      is_one_of(transfer.kind,
+                {format::TransferKind::kWrite, format::TransferKind::kFill, format::TransferKind::kCopy});
+  read_leftovers_before(command, queue, transfer.source.memory);
+  is_overwritten ? forget_leftovers(target) : read_leftovers_before(command, queue, target);
 }
 
 bool needs_place(const Transfer& transfer) {

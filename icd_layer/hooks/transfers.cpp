@@ -187,6 +187,7 @@ void run_transfer(const Api& api, cl_command_queue handle, const Transfer& trans
     std::optional<Gate::Closure> closure;
     if (chain().is_open() && transfer.is_blocking == CL_FALSE) closure.emplace();
     Command command(*queue, is_unbounded ? Command::Writes::kAnyMemory : Command::Writes::kNamedMemory);
+    before_transfer(command, *queue, transfer);
     std::optional<FollowedTransfer> followed;
     if (chain().is_followed() || needs_place(transfer)) followed.emplace(*queue, transfer);
     const uint64_t began_ns = recorder().now();

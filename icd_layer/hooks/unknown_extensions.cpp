@@ -2,7 +2,7 @@
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/objects/command.hpp"
 #include "icd_layer/objects/kernel.hpp"
-#include "icd_layer/snapshot/poison.hpp"
+#include "icd_layer/snapshot/leftovers.hpp"
 
 // Functions that have no hook of their own. Their names say what they may do, and a call of one is taken to
 // have done the worst of that.
@@ -26,7 +26,7 @@ void watch_through_marker(Command& command, const Queue& queue) {
 
 constexpr auto kEnqueueUnknown = [](auto& next, cl_command_queue handle, auto...) {
   const std::string_view name = next.name;
-  poison_before_unseen_use();
+  before_unseen_use();
   chain().end();
   if (name.starts_with("clEnqueueWait")) Hazard::lasting().never_ends();
   gate().expect_unseen_writes_for_ever();
@@ -46,7 +46,7 @@ constexpr auto kEnqueueUnknown = [](auto& next, cl_command_queue handle, auto...
 };
 
 constexpr auto kSetUnknown = [](auto& next, cl_kernel handle, Word index, auto...) {
-  poison_before_unseen_use();
+  before_unseen_use();
   if (Kernel* const kernel = next() == CL_SUCCESS ? Kernel::find_or_adopt(next.api, handle) : nullptr)
     kernel->state.set_unknown(next.name, static_cast<cl_uint>(index));
   return next.status();
@@ -56,7 +56,7 @@ constexpr auto kSetUnknown = [](auto& next, cl_kernel handle, Word index, auto..
 constexpr auto kCreateUnknown = [](auto& next, auto...) {
   const Word made = next();
   if (made == 0) return made;
-  poison_before_unseen_use();
+  before_unseen_use();
   gate().expect_unseen_writes_for_ever();
   add_foreign_object(reinterpret_cast<void*>(made), next.name);
   return made;

@@ -3,6 +3,7 @@
 #include "format/write/pointer_set_history.hpp"
 #include "icd_layer/chain/chain.hpp"
 #include "icd_layer/core/gate.hpp"
+#include "icd_layer/snapshot/leftovers.hpp"
 #include "icd_layer/snapshot/nonfinite_check.hpp"
 #include "icd_layer/snapshot/poison.hpp"
 #include "icd_layer/snapshot/selection.hpp"
@@ -141,6 +142,9 @@ std::optional<cl_int> run_without_snapshot(const Launch& launch, const Site& sit
   chain().end();
   Command command(launch.queue, Command::Writes::kAnyMemory);
   if (chain().is_open()) return std::nullopt;
+  if (are_leftovers_unread.load(std::memory_order_relaxed)) [[unlikely]] {
+    for (const Slot& slot : launch.kernel.slots) read_leftovers_before(command, launch.queue, slot.memory);
+  }
   const std::optional<uint64_t> serial = record_launch(launch, site, choice, host_ns);
   return serial ? std::optional(submit_launch(command, launch, *serial)) : std::nullopt;
 }
@@ -153,6 +157,7 @@ std::optional<cl_int> run_without_snapshot(const Launch& launch, const Site& sit
   if (!InCallback::now() && !chain().is_open()) let_callbacks_return();
   const Gate::Closure closure;
   if (choose(site, launch.kernel) != Choice::kChosen) return std::nullopt;
+  for (const Slot& slot : launch.kernel.slots) forget_leftovers(slot.memory);
   if (makes_chains()) return run_in_chain(launch, site, host_ns, closure);
   const uint64_t serial = *record_launch(launch, site, as_recorded(Choice::kChosen), host_ns);
   const cl_int status = take_snapshot(launch, site, serial, closure.holds());
@@ -186,7 +191,7 @@ bool is_chosen(const Launch& launch, uint64_t ahead) {
 }
 
 uint64_t record_without_snapshot(const Launch& launch, const std::string& reason) {
-  poison_before_unseen_use();
+  before_unseen_use();
   chain().abandon("a launch could not be part of it: " + reason);
   const uint64_t host_ns = begin_launch();
   Site& site = site_of(launch);

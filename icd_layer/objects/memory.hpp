@@ -42,6 +42,7 @@ struct Memory : Object, std::enable_shared_from_this<Memory> {
   format::ContentHistory history;
   // What it was created with, until a snapshot needs that. Under `history_mutex` too.
   std::vector<std::byte> leftovers;
+  std::atomic<uint64_t> unread_in_era = 0;           // not 0 until its first use, if that is to read them
   std::shared_ptr<DeviceFingerprints> fingerprints;  // only the holder of the gate uses this
 
   DestructorCallbacks destructor_callbacks;

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "inspect/diff/common_subsequence.hpp"
+#include "common/base/common_subsequence.hpp"
 
 namespace clc::inspect {
 

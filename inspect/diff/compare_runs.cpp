@@ -207,7 +207,7 @@ class RunComparer {
   }
 
   void note_errors(Group& group, format::LaunchRef a, format::LaunchRef b, const PairResult& result) const {
-    const PairsInDoubt doubt{a, b, a.launch->number, group.build_change};
+    const PairsInDoubt doubt{a, b, a.launch->number, b.launch->number, group.build_change};
     if (result.adds_error() && (!group.culprit || result.output_error.relative_l2 > group.culprit->error)) {
       const auto error_of = [](const Difference& each) {
         return each.cause == Difference::Cause::kOutputs ? each.comparison->relative_l2 : -1;
@@ -229,6 +229,7 @@ class RunComparer {
     if (group.undecided->is_scheduled()) return;
     if (group.doubts.empty() || group.doubts.back().a.process != a.process) group.doubts.push_back(doubt);
     group.doubts.back().last_of_a = a.launch->number;
+    group.doubts.back().last_of_b = b.launch->number;
   }
 
   void tally(KernelDiff& row, const PairResult& result) {

@@ -53,6 +53,32 @@ PassedOptions options_to_suggest(const Capture& b, const BuildChange& change) {
   return passed;
 }
 
+// No flag takes an option away. A macro that B defines anew is replaced, and a header comes with B's source.
+bool has_options_of_its_own(const BuildChange& change) {
+  const std::set<std::string> in_b = frontend::macros_defined_by(change.b->build.options);
+  return std::ranges::any_of(frontend::parse_options(join(change.options_removed, " ")),
+                             [&](const frontend::BuildOption& option) {
+                               return !option.names_folder() && !in_b.contains(option.macro());
+                             });
+}
+
+// Both builds run on B's device.
+std::string replay_against_a(const Capture& a, const Capture& b, const PairsInDoubt& doubt,
+                             const Rules& rules) {
+  const auto& [process, launch] = doubt.b;
+  Words flags{"--launches",
+              format::describe_runs({{launch->number, doubt.last_of_b}}),
+              "--kernel",
+              as_glob(display_name(process->kernel_of(*launch).name)),
+              "--repeat",
+              "1",
+              "--device",
+              name_for_device(doubt.a.process->device_of(*doubt.a.launch), process->device_of(*launch))};
+  add_process_flag(flags, b, *process);
+  return with_flags(fmt::format("clreplay {} --baseline {}", shell_path(b.folder()), shell_path(a.folder())),
+                    flags, rules);
+}
+
 std::string replay_as_in_b(const Capture& a, const Capture& b, const PairsInDoubt& doubt,
                            const Rules& rules) {
   const auto& [a_process, a_launch] = doubt.a;
@@ -71,6 +97,14 @@ std::string replay_as_in_b(const Capture& a, const Capture& b, const PairsInDoub
   if (const std::vector<uint64_t>& local = b_launch->site->local; local != a_launch->site->local)
     flags.insert(flags.end(), {"--local", format_work_size(local)});
   const BuildChange* const change = doubt.change;
+  if (change != nullptr && has_options_of_its_own(*change)) {
+    const bool has_one_device =
+        a_process->device_of(*a_launch).name == b_process->device_of(*b_launch).name &&
+        a_process->device_of(*a_launch).driver == b_process->device_of(*b_launch).driver;
+    const std::string first =
+        has_one_device ? "" : with_flags("clreplay " + shell_path(a.folder()), flags, rules) + " && ";
+    return first + replay_against_a(a, b, doubt, rules);
+  }
   const PassedOptions options =
       change != nullptr && !change->options_added.empty() ? options_to_suggest(b, *change) : PassedOptions();
   if (!options.text.empty()) flags.push_back("--options=" + options.text);

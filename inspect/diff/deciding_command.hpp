@@ -10,6 +10,7 @@ struct PairsInDoubt {
   format::LaunchRef a;  // the first
   format::LaunchRef b;
   uint64_t last_of_a = 0;
+  uint64_t last_of_b = 0;
   const BuildChange* change = nullptr;  // of the kernel's build
 };
 

@@ -4,11 +4,11 @@
 #include <map>
 #include <set>
 
+#include "common/base/common_subsequence.hpp"
 #include "common/base/fmt.hpp"
 #include "common/base/hash.hpp"
 #include "common/base/text.hpp"
 #include "frontend/frontend.hpp"
-#include "inspect/diff/common_subsequence.hpp"
 
 namespace clc::inspect {
 namespace {

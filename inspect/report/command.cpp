@@ -25,9 +25,9 @@ std::deque<ReportedRun> open_runs(const ReportOptions& options) {
   return runs;
 }
 
-bool has_blanks(const Capture& capture) {
-  return std::ranges::any_of(capture.processes(), [](const auto& process) {
-    return std::ranges::any_of(process->marks, [](const auto& entry) { return entry.second->are_any(); });
+bool has_marks(const Capture& capture, const std::function<bool(const format::Marks&)>& holds) {
+  return std::ranges::any_of(capture.processes(), [&](const auto& process) {
+    return std::ranges::any_of(process->marks, [&](const auto& entry) { return holds(*entry.second); });
   });
 }
 
@@ -48,7 +48,11 @@ int run_report(const ReportOptions& options) {
   write_output(options.output, page);
   for (const Capture* capture : captures) {
     const std::string which = captures.size() > 1 ? capture->folder().string() + ": " : "";
-    if (has_blanks(*capture))
+    if (has_marks(*capture, &format::Marks::are_partial))
+      note(which +
+           "the capture cannot tell whether all of its memory was written, so the page may show freed "
+           "memory; each launch says which");
+    if (has_marks(*capture, &format::Marks::are_any))
       note(which +
            "bytes that nothing wrote are blanked with zeros, since they may hold freed memory; each launch "
            "says which");

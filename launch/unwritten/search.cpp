@@ -59,7 +59,7 @@ class Search {
       } else if (place == of_transfer) {
         add_transfer(*transfer++);
       } else {
-        observe_in_chain({place}, whole(holding->second.memory), holding->second.content);
+        observe_with_copies({place}, whole(holding->second.memory), holding->second.content);
         ++holding;
       }
     }
@@ -160,7 +160,7 @@ class Search {
     const std::vector<format::Argument> arguments = launch.arguments();
     if (launch.snapshot == nullptr) {
       use_arguments(launch, arguments, true);
-      if (launch.choice == format::Choice::kChained) note_sources(launch, arguments);
+      note_sources(launch, arguments);
       return touch_pointers(launch, arguments);
     }
     const format::Snapshot& snapshot = *launch.snapshot;
@@ -171,7 +171,7 @@ class Search {
     for (size_t i = 0; i < snapshot.inputs.regions.size(); ++i) {
       const Area area = whole(snapshot.inputs.regions[i].memory());
       if (is_exposed) allocation_of(area).mark_of_fresh = Mark::kUnchanged;
-      observe({launch.place, i}, area, snapshot.inputs.regions[i].content());
+      observe_with_copies({launch.place, i}, area, snapshot.inputs.regions[i].content());
     }
     use_arguments(launch, arguments, true);
     for (const format::Region& region : snapshot.inputs.regions) {
@@ -200,25 +200,32 @@ class Search {
       finder.add_source(shadow.get(at, std::min<uint64_t>(end - at, format::kChunkSize + kOverlap)));
   }
 
-  // What a chain's kernel copies shows only later, in a result or in what is read back.
+  // What a kernel without a snapshot copies shows only later.
   void note_sources(const format::Launch& launch, std::span<const format::Argument> arguments) {
     for (size_t from = 0; from < arguments.size(); ++from) {
       const std::optional<Area> source = area_of(arguments[from]);
-      if (!source || !allocation_of(*source).shadow.has_marks(source->offset, source->end()) ||
+      if (!source || !allocation_of(*source).shadow.is_followed(source->offset, source->end()) ||
           may_write(launch, from))
         continue;
+      // The capture has leftovers only of memory that some snapshot holds.
+      const bool is_unknown = allocation_of(*source).shadow.has(Sight::kFresh, source->offset, source->end());
       for (size_t to = 0; to < arguments.size(); ++to) {
         const std::optional<Area> target = area_of(arguments[to]);
-        if (target && target->memory != source->memory && may_write(launch, to) &&
-            flows_.emplace(arguments[from].id, target->memory).second)
-          add_source(*source, finders_[target->memory]);
+        if (!target || target->memory == source->memory || !may_write(launch, to) ||
+            !flows_.emplace(arguments[from].id, target->memory).second)
+          continue;
+        add_source(*source, finders_[target->memory]);
+        if (is_unknown)
+          allocation_of(*target).shadow.set_sight(target->offset, target->end(), Sight::kUntold);
       }
     }
   }
 
-  void observe_in_chain(const Sighting& sighting, const Area& area, Id content) {
+  void observe_with_copies(const Sighting& sighting, const Area& area, Id content) {
     observe(sighting, area, content, [&] {
-      if (const auto finder = finders_.find(area.memory); finder != finders_.end())
+      const auto finder = finders_.find(area.memory);
+      if (finder != finders_.end() &&
+          std::exchange(searched_[{area.memory, area.offset}], content) != content)
         observer_.find_copies(finder->second, allocation_of(area), area, 0, content);
     });
   }
@@ -293,7 +300,7 @@ class Search {
         is_one_of(transfer.kind, {TransferKind::kMap, TransferKind::kUnmap, TransferKind::kUnknown});
 
     const bool shows_source = route != nullptr && route->content != 0 && source && !target;
-    if (shows_source) observe_in_chain({transfer.place}, *source, route->content);
+    if (shows_source) observe_with_copies({transfer.place}, *source, route->content);
     if (is_by_host || !target || transfer.timing.state == format::State::kFailed) {
       if (transfer.kind == TransferKind::kMap && transfer.source != 0) touch(whole(transfer.source));
       if (transfer.target != 0) touch(whole(transfer.target));
@@ -346,6 +353,7 @@ class Search {
   std::map<Id, std::optional<Signature>> signatures_;  // by kernel
   std::map<std::pair<Id, uint64_t>, Latest> latest_;   // by allocation and offset
   std::map<Id, CopyFinder> finders_;                   // by the allocation that may have got their bytes
+  std::map<std::pair<Id, uint64_t>, Id> searched_;     // the last content that those were looked for in
   std::set<std::pair<Id, Id>> flows_;
   std::vector<Id> untouched_pointers_;
   Id newest_reachable_ = 0;  // ids rise with time

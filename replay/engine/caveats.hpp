@@ -193,9 +193,8 @@ struct UsesOldContents {
   uint8_t fill = 0;
   std::string text(Reason reason) const {
     return fmt::format(
-        "it passes only by what {} held before: the original overwrites that, and the edit reads it or "
-        "leaves "
-        "it; with those bytes set to {:#04x}, {}",
+        "it passes only by what {} held before, which the original does not depend on; with those bytes set "
+        "to {:#04x}, {}",
         argument, fill, reason);
   }
 };
@@ -206,9 +205,8 @@ struct DiffersFromOriginal {
   std::string difference;
   std::string faults;  // what is known of the original's
   std::string text(Reason) const {
-    return fmt::format(
-        "both devices agree on the edit, but on the reference it differs from the original ({}), and {}",
-        difference, faults);
+    return fmt::format("both devices agree on the edit, but it differs from the original ({}), and {}",
+                       difference, faults);
   }
 };
 

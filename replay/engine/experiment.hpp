@@ -104,7 +104,7 @@ struct Keep {
   fs::path dump_folder;
 };
 
-// Finds the bytes of a lone launch's ranges that it stores to, and whose earlier contents decide nothing.
+// In each range that a lone launch stores to, finds the bytes whose earlier contents decide nothing.
 struct FindOverwritten {
   fs::path folder;           // gets a mask for each range that has some
   std::set<size_t> spared;   // ranges that are not to be tried

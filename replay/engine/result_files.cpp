@@ -12,6 +12,10 @@ fs::path hashes_file(const fs::path& folder, size_t region) {
 
 fs::path mask_file(const fs::path& folder, size_t range) { return folder / fmt::format("{}.mask", range); }
 
+fs::path untouched_file(const fs::path& folder, size_t range) {
+  return folder / fmt::format("{}.untouched", range);
+}
+
 void save_region(const fs::path& folder, size_t region, ByteView bytes) {
   std::vector<Hash> hashes;
   for (size_t at = 0; at < bytes.size(); at += format::kChunkSize)

@@ -10,7 +10,9 @@ namespace clc::replay {
 fs::path region_file(const fs::path& folder, size_t region);
 fs::path hashes_file(const fs::path& folder, size_t region);
 
+// Of a range: the bytes that decide nothing, and of those, the ones that are not stored to.
 fs::path mask_file(const fs::path& folder, size_t range);
+fs::path untouched_file(const fs::path& folder, size_t range);
 
 void save_region(const fs::path& folder, size_t region, ByteView bytes);
 // False for an empty `folder`.

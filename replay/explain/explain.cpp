@@ -104,8 +104,9 @@ Explanation explain_with(KernelHistory& history, Replayer& replayer, const Workl
                          const Evidence& failure) try {
   if (const auto* const use = failure.find<UsesOldContents>()) {
     return {Cause::kUninitialized, failure.reason(),
-            fmt::format("store to each element of {} that the original stores to, and do not read it before",
-                        use->argument),
+            fmt::format(
+                "store to just those elements of {} that the original stores to, and do not read them before",
+                use->argument),
             failure.fatal_launch()};
   }
   Inquiry inquiry(replayer, workload, failure, history);

@@ -1,5 +1,6 @@
 #include "replay/explain/original.hpp"
 
+#include "replay/explain/edit_parts.hpp"
 #include "replay/explain/suspects.hpp"
 #include "replay/save/isolation.hpp"
 
@@ -8,6 +9,7 @@ namespace {
 
 // What an edit comes to, held against its original on the reference.
 struct Contrast {
+  const Target* device = nullptr;
   Variant original;
   Evidence of_original;
   Evidence of_edit;  // only if the original ran
@@ -15,23 +17,38 @@ struct Contrast {
   bool agrees() const { return of_original.ran && of_edit.passed(); }
 };
 
+// For trying an edit's parts, on each kernel.
+constexpr double kSecondsForParts = 120;
+constexpr double kClearlyNearer = 0.9;
+
+double distance_in(const Evidence& evidence) {
+  double distance = 0;
+  for (const RangeComparison& each : evidence.differences)
+    distance += is_wrong(each) ? each.comparison.relative_l2 : 0;
+  return distance;
+}
+
 class OriginalComparer {
  public:
   explicit OriginalComparer(Replayer& replayer) : replayer_(replayer) {}
 
   // None if the two agree.
   std::optional<Caveat> caveat_for(const Workload& workload) {
-    const Contrast whole = contrast(replayer_, workload);
+    Contrast whole = contrast(replayer_, workload, reference_);
+    // Oclgrind gives no result for a kernel with a fault, which a real device may.
+    if (const Evidence there = whole.of_original;
+        there.status() == Status::kCrashed && !there.ended_in_build()) {
+      whole = contrast(replayer_, workload, replayer_.target);
+      if (!whole.of_original.ran) return MendsFault{there.reason()};
+    }
     if (whole.agrees()) return std::nullopt;
     const Evidence& original = whole.of_original;
-    if (original.status() == Status::kCrashed && !original.ended_in_build())
-      return MendsFault{original.reason()};
     if (!original.ran) {
       if (replayer_.run(workload, {edit_}, Verify(), reference_).evidence.passed()) return std::nullopt;
       return NoOriginalResult{original.reason()};
     }
-    const Account account =
-        workload.is_chain ? account_for_chain(workload) : account_for(replayer_, workload.front(), whole);
+    const Account account = workload.is_chain ? account_for_chain(workload, *whole.device)
+                                              : account_for(replayer_, workload.front(), whole);
     if (account.is_a_fault) return MendsFault{account.text};
     return DiffersFromOriginal{whole.of_edit.reason(), account.text};
   }
@@ -43,7 +60,7 @@ class OriginalComparer {
     std::string text;
   };
 
-  Contrast contrast(Replayer& replayer, const Workload& workload) const {
+  Contrast contrast(Replayer& replayer, const Workload& workload, const Target& device) const {
     const auto kernels = workload.kernels();
     const auto changed =
         std::ranges::find_if(kernels, [&](const auto& each) { return workload.changes(each.first); });
@@ -56,10 +73,11 @@ class OriginalComparer {
           !changes_values(replayer, workload, first->original))
         break;
       const ScratchFolder result;
-      Contrast found{original, replayer.run(workload, {original}, Keep{result.path()}, reference_).evidence};
+      Contrast found{&device, original,
+                     replayer.run(workload, {original}, Keep{result.path()}, device).evidence};
       if (found.of_original.ran) {
         const Verify job{.expected = result.path(), .witness = original};
-        found.of_edit = replayer.run(workload, {edit_}, job, reference_).evidence;
+        found.of_edit = replayer.run(workload, {edit_}, job, device).evidence;
       }
       if (found.agrees()) return found;
       if (!first || !first->of_original.ran) first = std::move(found);
@@ -74,11 +92,11 @@ class OriginalComparer {
   }
 
   // Every sample that differs must have a fault to show for it.
-  Account account_for_chain(const Workload& chain) {
+  Account account_for_chain(const Workload& chain, const Target& device) {
     Account account{false, "no launch was found that differs alone"};
-    Samples samples(replayer_, chain, {&reference_});
+    Samples samples(replayer_, chain, {&device});
     for (const LaunchRef launch : samples.launches) {
-      const Contrast alone = contrast(samples.replayer(), launch);
+      const Contrast alone = contrast(samples.replayer(), launch, device);
       if (alone.agrees() || !alone.of_original.ran) continue;
       account = account_for(samples.replayer(), launch, alone);
       if (!account.is_a_fault) break;
@@ -94,18 +112,40 @@ class OriginalComparer {
     }
     const auto [known, is_new] = accounts_.try_emplace({kernel_id(launch), wrong});
     if (!is_new) return known->second;
-    Account& account = known->second = fault_of(replayer, launch, found.original, found.of_edit);
+    Request request = replayer.request;
+    Replayer there(replayer.engine, replayer.capture, *found.device, request, replayer.listener);
+    request.change = found.original;
+    Account& account = known->second = fault_of(there, launch, found.of_edit);
     if (!account.is_a_fault) return account;
-    if (const Account own = fault_of(replayer, launch, edit_, found.of_edit); own.is_a_fault)
-      account = {false, "the edit is not free of faults either: " + own.text};
+    request.change = edit_;
+    if (const Account own = fault_of(there, launch, found.of_edit); own.is_a_fault)
+      return account = {false, "the edit is not free of faults either: " + own.text};
+
+    // A part of the edit that the cure does not need must not take the result further from the original's.
+    const ScratchFolder original;
+    replayer.run(launch, {found.original}, Keep{original.path()}, *found.device);
+    const double start = seconds_now();
+    for (const PartialEdit& partial : partial_edits(replayer, launch)) {
+      if (seconds_now() - start > kSecondsForParts) break;
+      request.source = partial.source;
+      request.change.options = partial.options;
+      const Verify job{.expected = original.path(), .witness = found.original, .looks_for_chance = false};
+      const Evidence without = there.run(launch, {request.change}, job, *found.device).evidence;
+      if (!without.ran || distance_in(without) >= kClearlyNearer * distance_in(found.of_edit) ||
+          fault_of(there, launch, found.of_edit).is_a_fault)
+        continue;
+      return account = {false, fmt::format("the original's fault does not account for that: without its "
+                                           "change of {}, the edit still mends the fault, and {}",
+                                           partial.part,
+                                           without.passed() ? "gives the original's result"
+                                                            : "comes nearer to the original")};
+    }
     return account;
   }
 
-  Account fault_of(Replayer& replayer, LaunchRef launch, const Variant& variant, const Evidence& difference) {
-    Request request = replayer.request;
-    request.change = variant;
-    Replayer there(replayer.engine, replayer.capture, reference_, request, replayer.listener);
-    Inquiry inquiry(there, launch, difference, histories_[kernel_id(launch)]);
+  // Of the replayer's change.
+  Account fault_of(Replayer& replayer, LaunchRef launch, const Evidence& difference) {
+    Inquiry inquiry(replayer, launch, difference, histories_[kernel_id(launch)]);
     const Inspection inspection = inspect_with_checker(inquiry);
     Suspicion fault = inspection.finding ? inspection.finding : suspect_unwritten_inputs(inquiry);
     if (!fault) fault = suspect_variation(inquiry, is_only_reordered(difference));

@@ -68,6 +68,9 @@ class ReplayedProcess {
   }
 
   void finish() {
+    for (const format::Notice& notice : process_.notices) {
+      if (notice.text.starts_with("--")) out_.append(notice);  // of a change, or of --poison
+    }
     out_.append(format::Exit{{}, now_ns_});
     out_.journal().trim();
   }
@@ -281,6 +284,10 @@ SaveOutcome save_replays(Replayer& replayer, std::span<const Workload> workloads
                             .options = {{"snapshot", "all"}},
                             .directory = capture.manifest().directory,
                             .starter = capture.manifest().starter};
+  for (const char* flag : format::kChangeFlags) {
+    if (const auto given = capture.manifest().options.find(flag); given != capture.manifest().options.end())
+      manifest.options.insert(*given);
+  }
   format::create_capture(folder, manifest);
   SaveOutcome outcome;
   const auto now = std::chrono::system_clock::now().time_since_epoch();

@@ -37,9 +37,13 @@ class OverwrittenSearch {
           execution_.experiment.rules.standard_for(launch_.kernel.name, launch_.arguments, range).ignored)
         continue;
       activity.variant = index + 1;
-      const std::optional<ByteMask> mask = overwritten_in(index);
-      if (!mask) continue;
-      writing_files([&, index = index] { write_file(mask_file(job_.folder, index), mask->bits); });
+      const std::optional<Masks> masks = overwritten_in(index);
+      if (!masks) continue;
+      writing_files([&, index = index] {
+        write_file(mask_file(job_.folder, index), masks->idle.bits);
+        if (!masks->untouched.is_empty())
+          write_file(untouched_file(job_.folder, index), masks->untouched.bits);
+      });
       seen.overwritten.emplace_back(index, range.name);
     }
     return seen;
@@ -53,6 +57,11 @@ class OverwrittenSearch {
     std::vector<Hash> hashes;
     Bytes bytes;            // only if the launch changes them
     bool is_steady = true;  // from run to run
+  };
+
+  struct Masks {
+    ByteMask idle;       // the bytes whose contents decide nothing
+    ByteMask untouched;  // of those, the ones that stay as they are
   };
 
   Bytes read(const MemoryRange& range) const { return memory_.read(area_of(range), 0, range.size()); }
@@ -95,15 +104,18 @@ class OverwrittenSearch {
     });
   }
 
-  std::optional<ByteMask> overwritten_in(size_t index) {
+  std::optional<Masks> overwritten_in(size_t index) {
     const MemoryRange& range = launch_.ranges[index];
-    Bytes unchanged;
-    const Bytes& result = outputs_[index].bytes.empty() ? unchanged : outputs_[index].bytes;
+    Bytes before;
+    const Bytes& result = outputs_[index].bytes.empty() ? before : outputs_[index].bytes;
+    const auto agree = [](const Bytes& one, const Bytes& other, uint64_t at, size_t size) {
+      return std::memcmp(&one[at], &other[at], size) == 0;
+    };
     ByteMask mask = numbers_where(range, [](uint64_t, size_t) { return true; });
-    for (int round = 0; round < kMostNarrowings && !mask.is_empty(); ++round) {
+    for (int round = 0; round < kMostNarrowings; ++round) {
       Bytes given;
       run_after([&] {
-        if (result.empty()) unchanged = read(range);
+        if (before.empty()) before = read(range);
         memory_.edit(area_of(range), piece_size(range.type->size),
                      [&](uint64_t at, std::span<std::byte> piece) {
                        move_numbers(range, mask, result, at, piece);
@@ -111,18 +123,20 @@ class OverwrittenSearch {
                      });
       });
       const Bytes after = read(range);
-      const auto is_as_in = [&](const Bytes& other, uint64_t at, size_t size) {
-        return std::memcmp(&after[at], &other[at], size) == 0;
-      };
-      ByteMask left = numbers_where(
-          range, [&](uint64_t at, size_t size) { return mask.has(at) && !is_as_in(given, at, size); });
-      if (left == mask)
-        left = numbers_where(
-            range, [&](uint64_t at, size_t size) { return mask.has(at) && is_as_in(result, at, size); });
-      if (left != std::exchange(mask, left)) continue;
+      const ByteMask stored = numbers_where(
+          range, [&](uint64_t at, size_t size) { return mask.has(at) && !agree(after, given, at, size); });
+      if (stored.is_empty()) break;
       bool has_spread = false;
-      for_each_unequal_scalar(*range.type, after, result, [&](Scalar, uint64_t) { has_spread = true; });
-      return has_spread || has_spread_beyond(range) ? std::nullopt : std::optional(mask);
+      const ByteMask untouched = numbers_where(range, [&](uint64_t at, size_t size) {
+        const bool is_untouched = mask.has(at) && !stored.has(at) && agree(before, result, at, size);
+        has_spread |= !is_untouched && !agree(after, result, at, size);
+        return is_untouched;
+      });
+      if (!has_spread && !has_spread_beyond(range)) return Masks{mask, untouched};
+      const ByteMask left = stored != mask ? stored : numbers_where(range, [&](uint64_t at, size_t size) {
+        return mask.has(at) && agree(after, result, at, size);
+      });
+      if (left.is_empty() || left == std::exchange(mask, left)) break;
     }
     return std::nullopt;
   }

@@ -113,6 +113,27 @@ void StartingMemory::prefill_range(size_t index) {
                });
 }
 
+HashedBytes StartingMemory::with_prefill(const Area& area, HashedBytes expected) const {
+  for (const size_t index : changes_.prefill.ranges) {
+    const Area filled = area_of(chain_.launches.front().ranges.at(index));
+    const fs::path file = untouched_file(changes_.prefill.folder, index);
+    if (filled.memory != area.memory || filled.end() <= area.offset || area.end() <= filled.offset ||
+        !fs::exists(file))
+      continue;
+    expected.hashes.clear();
+    expected.read = [read = expected.read, mask = std::make_shared<ByteMask>(ByteMask{read_file(file)}), area,
+                     filled, fill = std::byte{changes_.prefill.byte}](uint64_t from, uint64_t count) {
+      std::vector<std::byte> bytes = read(from, count);
+      for (size_t at = 0; at < bytes.size(); ++at) {
+        const uint64_t in_range = area.offset + from + at - filled.offset;
+        if (in_range < filled.size() && mask->has(in_range)) bytes[at] = fill;
+      }
+      return bytes;
+    };
+  }
+  return expected;
+}
+
 void StartingMemory::load() {
   if (memory_.is_frugal()) return memory_.release_all();
   DeviceMemory::Known known = memory_.take_known();

@@ -18,6 +18,8 @@ class StartingMemory {
   // Where the memory is frugal, a block is loaded before the step that first uses it.
   bool loads_before(size_t step) const { return late_.contains(step); }
   void load_before(size_t step);
+  // What to expect of an area, given that the prefill stays wherever the original stores nothing.
+  HashedBytes with_prefill(const Area& area, HashedBytes expected) const;
   // Of each load.
   Fingerprint fingerprint() const;
 

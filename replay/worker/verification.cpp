@@ -105,6 +105,7 @@ class Verification {
         {execution_.workload.is_chain ? std::vector<Hash>() : result_.at(exhibit), offset, size, judged.read},
         // The kernel may store pointers, and have none to store here.
         [this](uint64_t, ByteView expected, ByteView) { memory_.check_pointers(expected); }};
+    pair.expected = execution_.start.with_prefill(check.area, std::move(pair.expected));
     if (job_.is_the_standard) std::swap(pair.expected, pair.actual);
     judged.comparison = judge(judged.standard, pair, &judged.doubts);
     if (judged.comparison.verdict == Comparison::Verdict::kExact) return;

@@ -120,6 +120,19 @@ int main() {
   heap_base = 3;
   cl_mem target = put(fresh(), 16, 1, 0, 0);
   heap_base = 0;
-  set_arguments(add_kernel, fresh(), target, 0U);
+  cl_mem source = fresh();
+  set_arguments(add_kernel, source, target, 0U);
   run(add_kernel, kCount);
+  // 15 copies that again.
+  add(target, kCount / 2, 0);
+
+  // 16 and 17: as 0 and 1, with memory that is made while the device is held up.
+  cl_event gate = session.user_event();
+  check(clEnqueueBarrierWithWaitList(session.queue, 1, &gate, nullptr));
+  cl_mem late = fresh();
+  check(clSetUserEventStatus(gate, CL_COMPLETE));
+  add(put(late, kCount / 2, 1, 1, 1), kCount / 2, 5);
+
+  // 18 takes the source of 14.
+  add(source, 16, 0);
 }

@@ -238,6 +238,7 @@ void ask_only(unsigned /*count*/) {
   cl_event gate = cl.user_event();
   cl_event done = nullptr;
   cl.enqueue_stir(data, data, {.after = {gate}, .event = &done});
+  require(info<cl_int>(clGetEventInfo, done, CL_EVENT_COMMAND_EXECUTION_STATUS) > CL_COMPLETE);
   check(clSetUserEventStatus(gate, CL_COMPLETE));
   check(clFlush(cl.queue));
   while (info<cl_int>(clGetEventInfo, done, CL_EVENT_COMMAND_EXECUTION_STATUS) > CL_COMPLETE) pause_for(1);

@@ -3,6 +3,7 @@
 import pytest
 
 import harness
+from judges import capture_script
 from reporting import browser_fixture
 from scripting import shell_fixture
 
@@ -60,6 +61,19 @@ def test_the_command_takes_the_second_runs_source_and_writes_no_file(sh):
     sh.write("b.cl", "mine")
     (undecided,) = diff(sh, 1)["undecided"]
     assert "1 mismatch" in sh(undecided["command"], status=1).stdout and (sh.folder / "b.cl").read_text() == "mine"
+
+
+@pytest.mark.parametrize("option", ["-DSTEADY", "-cl-single-precision-constant"])
+def test_the_command_drops_an_option_that_only_the_first_run_has(tmp_path, sh, option):
+    source = """#ifndef STEADY
+    #define STEADY (sizeof(1.0) == 4)
+    #endif
+    kernel void k(global float* x) { int i = get_global_id(0); x[i] = i != 5 ? 1 + i : STEADY ? 1e-3f : 1.0002e-3f; }"""
+    script = ("program = cl.Program(context, open(sys.argv[1]).read()).build(sys.argv[2])\n"
+              "program.k(queue, (64,), None, x := upload(bytes(256)))")
+    a, b = (capture_script(tmp_path / name, source, script, options) for name, options in [("a", option), ("b", "")])
+    (undecided,) = sh.json(f"clinspect diff {a} {b}", status=1)["undecided"]
+    assert "1 mismatch" in sh(undecided["command"], status=1).stdout
 
 
 @pytest.mark.parametrize("drops, status", [(False, 0), (True, 3)])

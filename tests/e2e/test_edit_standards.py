@@ -63,6 +63,15 @@ def test_a_kernel_that_stores_what_was_there_can_be_edited(tmp_path, mode):
     assert "only by what y held" in dropped["reason"] and "first at [63]" in dropped["reason"]
 
 
+def test_an_edit_may_not_store_where_the_original_does_not(tmp_path):
+    source = "kernel void k(global int* y) { int i = get_global_id(0); if (i < 50) y[i] = i; }"
+    capture = capture_script(tmp_path / "c", source, "kernel(queue, (64,), (16,), y := upload(bytes(256)))")
+    assert only_result(capture, *edited(tmp_path, "if (i < 50) y[i] = i", "y[i] = i < 50 ? i : y[i]", source))[
+        "status"] == "exact"
+    assert "first at [50]" in only_result(capture, *edited(tmp_path, "if (i < 50) y[i] = i", "y[i] = i * (i < 50)",
+                                                           source), status=1)["reason"]
+
+
 def test_an_original_that_dies_of_other_contents_fails_no_edit(tmp_path):
     source = """kernel void k(global long* step, global int* y) {
       y[get_global_id(0) + (step[0] - 5) * (1L << 44)] = 7; }"""
@@ -120,5 +129,7 @@ def test_a_reference_passes_an_edit_that_mends_a_race(racy, tmp_path):
 def test_a_reference_does_not_pass_an_edit_that_is_wrong_on_both_devices(racy, tmp_path):
     beside_the_cure = RACY.replace(*BARRIER).replace("+= 100", "-= 100")
     assert "no fault of the original" in reasons_by_reference(racy, tmp_path, beside_the_cure, 3)
+    in_the_cured_kernel = RACY.replace(*BARRIER).replace("+= shared", "+= 9 * shared")
+    assert "without its change of line 7" in reasons_by_reference(racy, tmp_path, in_the_cured_kernel, 3)
     with_the_race = RACY.replace("+= shared", "-= shared")
     assert "not free of faults either" in reasons_by_reference(racy, tmp_path, with_the_race, 3)

@@ -12,7 +12,7 @@ SCRIPT = "build=k.cl scale print="
 @pytest.mark.parametrize("flags, says", [
     ("--replace scael=k.cl", "matches no kernel"), ("--replace scale=broken.cl", "does not build"),
     ("--options scale=-DGAIN=unknown", "does not build"), ("--local scale=7", "refused"),
-    ("--options -DUNUSED --global scale=8,8", "has 1 dimension")])
+    ("--options -w --global scale=8,8", "has 1 dimension"), ("--options -DUNUSED", "never reads the macro UNUSED")])
 def test_every_tool_refuses_it(sh, flags, says):
     sh.edit("broken.cl", "*= GAIN", "*= unknown")
     sh.capture("old", SCRIPT)
@@ -21,6 +21,12 @@ def test_every_tool_refuses_it(sh, flags, says):
     assert says in sh.json("clreplay new --no-bench", status=3)["unchecked"][0]
     for pair in "old new", "new old", "new --launch 0 --launch 0":
         assert says in sh.json(f"clinspect diff {pair}", status=2)["trouble"][0]
+
+
+def test_a_saved_replay_says_so_too(sh):
+    sh.capture("new", SCRIPT, "--local scale=7 --local scael=8", status=3)
+    sh("clreplay new --save saved", status=3)
+    assert len(sh.json("clreplay saved --no-bench", status=3)["unchecked"]) == 2
 
 
 def test_a_baseline_and_python_refuse_it_too(sh):

@@ -16,7 +16,7 @@ from replay_support import clreplay, launcher
 
 # The launches of tests/apps/leftovers.cpp.
 HALF, AFTER_HALF, ZEROS, STRIDED, MOVED, IMAGE, SVM, SAME, AFTER_SAME, RAMP, AFTER_RAMP, KEY, AFTER_KEY = range(13)
-COPIED = 14
+COPIED, AFTER_COPIED, AFTER_LATE = 14, 15, 17
 LEAKY = [HALF, AFTER_HALF, ZEROS, STRIDED, MOVED, IMAGE, SVM, COPIED]
 SECRET = re.compile(rb"SECR|ET[a-z]!")
 COUNT = 4096
@@ -58,7 +58,7 @@ def as_of_an_earlier_version(capture):
 def captures_fixture(tmp_path_factory):
     folder = tmp_path_factory.mktemp("leftovers")
     for name, flags in {"all": ["--snapshot", "all"], "chain": ["--snapshot", "chain"],
-                        "later": ["--launches", f"{AFTER_HALF},{MOVED},{AFTER_SAME}"]}.items():
+                        "later": ["--launches", f"{AFTER_HALF},{MOVED},{AFTER_SAME},{AFTER_COPIED},{AFTER_LATE}-"]}.items():
         harness.capture(folder / name, harness.app("leftovers"), flags=flags)
     return folder
 
@@ -69,7 +69,8 @@ def test_the_capture_itself_keeps_the_bytes(captures, tmp_path):
     assert quotes_secret(clinspect("show", captures / "all", ZEROS).stdout)
 
 
-@pytest.mark.parametrize("name, launch", [*(("all", each) for each in LEAKY), ("later", AFTER_HALF), ("later", MOVED)])
+@pytest.mark.parametrize("name, launch", [*(("all", each) for each in LEAKY), 
+                                          *(("later", each) for each in (AFTER_HALF, MOVED, AFTER_COPIED, AFTER_LATE))])
 def test_arrays_hold_no_heap(captures, tmp_path, name, launch):
     said = export(captures / name, "npy", tmp_path, launch=launch).stderr
     assert leaks(tmp_path) == [] and "cannot tell" not in said
@@ -79,9 +80,17 @@ def test_arrays_hold_no_heap(captures, tmp_path, name, launch):
 @pytest.mark.parametrize("name", ["all", "later"])
 def test_what_was_written_stays(captures, tmp_path, name):
     ramp, none = numpy.arange(COUNT // 2), numpy.zeros(COUNT // 2)
-    for launch, given in (AFTER_HALF, [*ramp + 1, *none]), (MOVED, [77] * 1024 + [0] * 1024), (AFTER_SAME, [7] * COUNT):
+    half = [*ramp + 1, *none]
+    for launch, given in [(AFTER_HALF, half), (AFTER_LATE, half), (MOVED, [77] * 1024 + [0] * 1024),
+                          (AFTER_SAME, [7] * COUNT)]:
         export(captures / name, "npy", tmp_path / str(launch), launch=launch)
         assert list(numpy.load(tmp_path / str(launch) / "arg0.before.npy")) == given
+
+
+def test_a_copy_of_memory_that_no_snapshot_holds_is_named(tmp_path):
+    harness.capture(tmp_path / "c", harness.app("leftovers"), flags=["--launches", AFTER_COPIED])
+    assert "cannot tell whether all of in" in export(tmp_path / "c", "npy", tmp_path / "x", launch=AFTER_COPIED).stderr
+    assert "cannot tell" in clinspect("report", tmp_path / "c", "-o", tmp_path / "r.html").stderr
 
 
 def test_a_capture_of_an_earlier_version_tells_what_it_can(captures, tmp_path):
@@ -195,7 +204,7 @@ def test_an_anonymous_trim_has_no_path_of_a_change(tmp_path):
     source = """kernel void scale(global int* p) { p[get_global_id(0)] *= 2; }
     kernel void other(global int* p) { p[0] = 1; }"""
     (home / "factor.h").write_text("#define FACTOR 3\n")
-    (home / "fast.cl").write_text('#include "factor.h"\n#warning of a path\n' + source.replace("2", "FACTOR"))
+    (home / "fast.cl").write_text('#include "factor.h"\n#warning of a path\n' + source.replace("2", "FACTOR * X"))
     flags = ["--snapshot", "all", "--replace", "scale=fast.cl", "--options", "scale=-I include -DX=1",
              "--options", f'other=-I include "-fno-such-option={home}/log"']
     harness.capture(tmp_path / "c", *launcher(source, "scale", "other"), flags=flags, cwd=home, status=None)

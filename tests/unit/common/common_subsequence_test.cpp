@@ -1,11 +1,11 @@
-#include "inspect/diff/common_subsequence.hpp"
+#include "common/base/common_subsequence.hpp"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <random>
 
-namespace clc::inspect {
+namespace clc {
 namespace {
 
 size_t longest_by_table(const std::vector<uint64_t>& a, const std::vector<uint64_t>& b) {
@@ -35,4 +35,4 @@ TEST(CommonSubsequence, IsCommonInOrderAndLongest) {
 }
 
 }  // namespace
-}  // namespace clc::inspect
+}  // namespace clc

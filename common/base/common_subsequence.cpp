@@ -1,8 +1,8 @@
-#include "inspect/diff/common_subsequence.hpp"
+#include "common/base/common_subsequence.hpp"
 
 #include <algorithm>
 
-namespace clc::inspect {
+namespace clc {
 namespace {
 
 using Items = std::span<const uint64_t>;
@@ -84,4 +84,4 @@ std::vector<IndexPair> common_subsequence(Items a, Items b) {
   return pairs;
 }
 
-}  // namespace clc::inspect
+}  // namespace clc
