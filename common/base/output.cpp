@@ -131,7 +131,8 @@ void OutputFolder::publish() {
   // It may be a mount point, or someone's working folder, so it stays. Files go last, since they tell what
   // the folder is.
   std::vector<fs::directory_entry> entries{fs::directory_iterator(draft_), fs::directory_iterator()};
-  std::ranges::partition(entries, [](const fs::directory_entry& entry) { return entry.is_directory(); });
+  std::partition(entries.begin(), entries.end(),
+                 [](const fs::directory_entry& entry) { return entry.is_directory(); });
   for (const fs::path& entry : entries) fs::rename(entry, path_ / entry.filename());
   fs::remove(draft_);
 }

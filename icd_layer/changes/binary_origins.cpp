@@ -13,9 +13,9 @@ namespace {
 // None is ever taken out, so references to them last.
 class BinaryOrigins {
  public:
-  void add(const std::string& hash, std::shared_ptr<const Build> build) {
+  void add(const std::string& hash, const std::shared_ptr<const Build>& build) {
     const std::lock_guard lock(mutex_);
-    by_hash_.try_emplace(hash, std::move(build));
+    by_hash_.try_emplace(hash, build);
   }
   const Build* find(const std::string& hash) {
     const std::lock_guard lock(mutex_);

@@ -129,15 +129,13 @@ void Likeness::judge(std::span<const Cell> cells, const Window* earlier, Window&
     // One value over and over tells next to nothing, and may be all that the kernel writes.
     const bool is_one_value =
         std::ranges::all_of(run, [&](const Cell& cell) { return bits(cell) == bits(run[0]); });
+    const bool is_short = run.size() < kCellsThatSpeakAlone;
     if (run.back().at + run.back().size - run.front().at <= kBytesByChance ||
-        (is_one_value && (written_.empty() || is_remembered(run[0])))) {
+        (is_one_value && (written_.empty() || is_remembered(run[0]))) ||
+        (!is_short && std::ranges::all_of(run, is_alike))) {
       set_mark(run, Mark::kLikely, window);
-    } else if (!std::ranges::all_of(run, is_alike)) {
-      short_and_unlike += run.size() < kCellsThatSpeakAlone ? 1 : 0;
-    } else if (run.size() < kCellsThatSpeakAlone) {
-      short_and_alike.push_back(run);
-    } else {
-      set_mark(run, Mark::kLikely, window);
+    } else if (is_short) {
+      std::ranges::all_of(run, is_alike) ? short_and_alike.push_back(run) : void(++short_and_unlike);
     }
   }
   if (short_and_alike.size() > 4 * short_and_unlike) {

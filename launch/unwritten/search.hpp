@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tuple>
+
 #include "launch/capture_types.hpp"
 
 // Memory that nothing wrote holds whatever the allocator had there: on a CPU, the application's freed heap.
@@ -11,7 +13,9 @@ struct Sighting {
   size_t region = 0;
   bool is_output = false;
 
-  auto operator<=>(const Sighting&) const = default;
+  bool operator<(const Sighting& other) const {
+    return std::tie(place, region, is_output) < std::tie(other.place, other.region, other.is_output);
+  }
 };
 
 // Only those with something to mark. Sightings that are alike share their marks.

@@ -1,5 +1,6 @@
 #include "replay/explain/edit_parts.hpp"
 
+#include <algorithm>
 #include <cctype>
 
 #include "common/base/common_subsequence.hpp"
@@ -60,8 +61,9 @@ std::map<size_t, std::vector<Replacement>> replacements(std::string_view origina
 }
 
 SourceEdit taking_back(SourceEdit edit, std::span<const Replacement> parts) {
-  for (auto part = parts.rbegin(); part != parts.rend(); ++part)
-    edit.text.replace(part->begin, part->end - part->begin, part->original);
+  std::for_each(parts.rbegin(), parts.rend(), [&](const Replacement& part) {
+    edit.text.replace(part.begin, part.end - part.begin, part.original);
+  });
   return edit;
 }
 

@@ -8,7 +8,7 @@ namespace {
 constexpr uint8_t kFillOfNans = 0xff;
 constexpr uint8_t kHighFill = 0x7f;
 constexpr uint8_t kLowFill = 0xfe;
-// Beside what the original's own time allows. Other contents may make a loop endless.
+// Beside twenty times a version's own time. Other contents may make a loop endless.
 constexpr double kSecondsOnOtherContents = 5;
 
 using Overwritten = Replayer::Overwritten;
@@ -43,8 +43,8 @@ std::shared_ptr<const Overwritten> overwritten_by_original(Replayer& replayer, L
 class Version {
  public:
   Version(Replayer& replayer, LaunchRef launch, const Variant& variant, const Overwritten& overwritten,
-          bool gives_captured_result)
-      : replayer_(replayer), launch_(launch), variant_(variant), overwritten_(overwritten) {
+          double run_ns, bool gives_captured_result)
+      : replayer_(replayer), launch_(launch), variant_(variant), overwritten_(overwritten), run_ns_(run_ns) {
     if (gives_captured_result) return;
     expected_ = own_result_.emplace().path();
     has_result_ = replayer.run(launch, {variant}, Keep{expected_}, replayer.target).evidence.ran;
@@ -52,7 +52,7 @@ class Version {
 
   Evidence with_fill(std::vector<size_t> ranges, uint8_t fill, bool looks_for_chance = false) const {
     if (!has_result_) return {Lack{"it gave no result"}};
-    const double seconds = kSecondsOnOtherContents + 1e-7 * overwritten_.run_ns;
+    const double seconds = kSecondsOnOtherContents + 20e-9 * run_ns_;
     const Experiment experiment{.variant = variant_,
                                 .timeout = ranges.empty() ? std::nullopt : std::optional(seconds),
                                 .memory = {.prefill = {overwritten_.masks.path(), std::move(ranges), fill}}};
@@ -65,6 +65,7 @@ class Version {
   const LaunchRef launch_;
   const Variant& variant_;
   const Overwritten& overwritten_;
+  const double run_ns_;
   std::optional<ScratchFolder> own_result_;
   fs::path expected_;
   bool has_result_ = true;
@@ -74,7 +75,7 @@ class Version {
 std::optional<Evidence> blame_one_range(Replayer& replayer, LaunchRef launch, const Version& edit,
                                         const Overwritten& overwritten, uint8_t fill,
                                         std::vector<size_t>& ranges) {
-  const Version original(replayer, launch, overwritten.original, overwritten, false);
+  const Version original(replayer, launch, overwritten.original, overwritten, overwritten.run_ns, false);
   for (const size_t range : std::vector(ranges)) {
     const auto original_passes = [&](uint8_t byte) { return original.with_fill({range}, byte).passed(); };
     if (!original_passes(kHighFill) || !original_passes(kLowFill)) {
@@ -94,7 +95,7 @@ std::optional<Evidence> blame_one_range(Replayer& replayer, LaunchRef launch, co
 }  // namespace
 
 std::optional<Evidence> use_of_old_contents(Replayer& replayer, const Workload& workload, Samples& samples,
-                                            const Variant& variant) {
+                                            const Variant& variant, double run_ns) {
   const auto note_gap = [&] {
     replayer.listener.note(
         fmt::format("the original does not run on device {}, so the change was tried only on the captured "
@@ -109,7 +110,7 @@ std::optional<Evidence> use_of_old_contents(Replayer& replayer, const Workload& 
         overwritten_by_original(of_samples, launch, variant);
     if (!overwritten) note_gap();
     if (!overwritten || overwritten->ranges.empty()) continue;
-    const Version edit(of_samples, launch, variant, *overwritten, of_samples.judges_by_capture());
+    const Version edit(of_samples, launch, variant, *overwritten, run_ns, of_samples.judges_by_capture());
     // An edit of several kernels may change what they hand to each other.
     if (workload.is_chain && !edit.with_fill({}, 0).passed()) continue;
     std::vector<size_t> ranges;

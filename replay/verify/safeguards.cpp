@@ -125,7 +125,7 @@ Evidence with_safeguards(Replayer& replayer, const Workload& workload, const Var
           : with_size_checks(replayer, workload, samples.emplace(replayer, workload), variant, verify);
   if (!evidence.passed()) return evidence;
   if (!samples) samples.emplace(replayer, workload);
-  return use_of_old_contents(replayer, workload, *samples, variant).value_or(evidence);
+  return use_of_old_contents(replayer, workload, *samples, variant, evidence.run_ns).value_or(evidence);
 }
 
 }  // namespace clc::replay

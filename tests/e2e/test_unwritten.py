@@ -58,7 +58,8 @@ def as_of_an_earlier_version(capture):
 def captures_fixture(tmp_path_factory):
     folder = tmp_path_factory.mktemp("leftovers")
     for name, flags in {"all": ["--snapshot", "all"], "chain": ["--snapshot", "chain"],
-                        "later": ["--launches", f"{AFTER_HALF},{MOVED},{AFTER_SAME},{AFTER_COPIED},{AFTER_LATE}-"]}.items():
+                        "later": ["--launches",
+                                  f"{AFTER_HALF},{MOVED},{AFTER_SAME},{AFTER_COPIED},{AFTER_LATE}-"]}.items():
         harness.capture(folder / name, harness.app("leftovers"), flags=flags)
     return folder
 
@@ -69,7 +70,7 @@ def test_the_capture_itself_keeps_the_bytes(captures, tmp_path):
     assert quotes_secret(clinspect("show", captures / "all", ZEROS).stdout)
 
 
-@pytest.mark.parametrize("name, launch", [*(("all", each) for each in LEAKY), 
+@pytest.mark.parametrize("name, launch", [*(("all", each) for each in LEAKY),
                                           *(("later", each) for each in (AFTER_HALF, MOVED, AFTER_COPIED, AFTER_LATE))])
 def test_arrays_hold_no_heap(captures, tmp_path, name, launch):
     said = export(captures / name, "npy", tmp_path, launch=launch).stderr

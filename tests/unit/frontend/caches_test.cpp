@@ -24,10 +24,9 @@ struct CachedIncludes : testing::Test {
 
   std::string all_text(const std::string& source = "#include \"sub/a.h\"\n") {
     const std::string root = folder.path();
+    const std::string options = "-I " + root + "/first -I " + root + "/second";
     std::string text;
-    for (const SourceFile& file :
-         cache.resolve(source, "-I " + root + "/first -I " + root + "/second", {}, {}, problem))
-      text += file.text;
+    for (const SourceFile& file : cache.resolve(source, options, {}, {}, problem)) text += file.text;
     return text;
   }
 
