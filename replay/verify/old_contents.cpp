@@ -28,6 +28,13 @@ std::shared_ptr<const Overwritten> overwritten_by_original(Replayer& replayer, L
     do {
       seen = replayer.run(launch, {.variant = original, .timeout = kSecondsOnOtherContents},
                           FindOverwritten{found->masks.path(), fatal, patience}, replayer.target);
+      // Any other end shows that the original reads the range.
+      const auto* const death = std::get_if<Death>(&seen.evidence.ending);
+      if (seen.culprit > 0 &&
+          (seen.evidence.status() == Status::kSkipped || (death != nullptr && death->cause == "SIGKILL"))) {
+        replayer.listener.note(fmt::format("an argument of {} was tried only with its captured contents: {}",
+                                           display_name(kernel_id(launch).first), seen.evidence.reason()));
+      }
     } while (!seen.evidence.ran && seen.culprit > 0 && fatal.insert(seen.culprit - 1).second);
     if (!seen.evidence.ran) continue;
     found->launch = launch.launch;
