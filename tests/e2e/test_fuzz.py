@@ -14,5 +14,5 @@ def test_mutated_captures_are_read_or_refused(tmp_path):
     assert f"Done {RUNS} runs" in done.stderr
     # These lie behind the records' checksums and the programs' hashes.
     covered = "\n".join(line for line in done.stderr.splitlines() if line.startswith("COVERED_FUNC"))
-    for function in ("check_outputs", "ContentReader::read_chunk", "Flattener::paste_directive"):
+    for function in ("check_outputs", "ContentReader::read_chunk", "lay_out_files"):
         assert function in covered

@@ -6,7 +6,7 @@ file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOU
 list(TRANSFORM sources REPLACE "\\.cpp$" "")
 list(APPEND sources
      common/base/file common/base/fmt_runtime common/base/hash common/base/hash_avx2 common/base/hash_avx512
-     common/base/installation common/base/job common/base/text common/values/image_format common/values/types format/schema/packed
+     common/base/installation common/base/job common/base/sweeper common/base/text common/values/image_format common/values/types format/schema/packed
      format/schema/lane_block      format/schema/program_key frontend/text/directives frontend/text/source_files
      tests/fuzz/reader_fuzzer)
 list(TRANSFORM sources REPLACE ".+" "#include \"\\0.cpp\"\n")
