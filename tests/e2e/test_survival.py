@@ -135,7 +135,7 @@ def test_a_file_size_limit_raises_no_signal(tmp_path, words, flags):
     limit = 2 << 20
     done = capture(tmp_path / "c", ORDEAL, *words, flags=flags,
                    preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
-    assert_cut_short_but_valid(tmp_path / "c", done, "ulimit -f")
+    assert_cut_short_but_valid(tmp_path / "c", done, "file-size limit (ulimit -f)")
 
 
 @pytest.mark.parametrize("words, flags", [(["churn", 20], "all"), (["finish", 60000], "auto")],
