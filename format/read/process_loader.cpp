@@ -9,9 +9,9 @@
 #include "format/read/lane_reader.hpp"
 #include "format/read/later_kinds.hpp"
 #include "format/read/links.hpp"
+#include "format/read/overdue_snapshots.hpp"
 #include "format/schema/encoding.hpp"
 #include "format/schema/excerpt_builder.hpp"
-#include "format/schema/overdue.hpp"
 
 namespace clc::format {
 namespace {
@@ -461,30 +461,6 @@ class ProcessLoader {
   std::vector<Argument> scratch_arguments_;
 };
 
-bool is_overdue(const std::pair<const uint64_t, std::string>& omission) {
-  return omission.second.starts_with(kStoppedWaiting);
-}
-
-// By the rule of kStoppedWaiting, which takes the times of every command.
-void settle_overdue_snapshots(Process& process) {
-  if (std::ranges::none_of(process.omissions, is_overdue)) return;
-  std::deque<Snapshot> kept;
-  for (Launch& launch : process.launches) {
-    if (launch.snapshot == nullptr) continue;
-    const auto omission = process.omissions.find(launch.number);
-    if (omission != process.omissions.end() && is_overdue(*omission)) {
-      if (launch.snapshot->outputs && !process.concurrent_writer(launch)) {
-        process.omissions.erase(omission);
-      } else if (launch.snapshot->outputs || launch.timing.state == State::kComplete) {
-        launch.snapshot = nullptr;
-        continue;
-      }
-    }
-    launch.snapshot = &kept.emplace_back(std::move(const_cast<Snapshot&>(*launch.snapshot)));
-  }
-  process.snapshots.swap(kept);
-}
-
 }  // namespace
 
 std::unique_ptr<Process> load_process(const fs::path& folder,
@@ -510,7 +486,7 @@ std::unique_ptr<Process> load_outline(const fs::path& folder) {
   }
   if (!index) return load_process(folder);
   std::unique_ptr<Process> process = load_process(folder, index->excerpt);
-  if (std::ranges::any_of(process->omissions, is_overdue)) return load_process(folder);
+  if (has_overdue_snapshots(*process)) return load_process(folder);
   process->damage.clear();  // the gaps between its launches
   for (size_t choice = 0; choice < index->launches.size(); ++choice)
     process->launches_not_loaded[static_cast<Choice>(choice)] = index->launches[choice];

@@ -26,6 +26,15 @@ struct NewMemoryBudget {
 
 bool may_share_leftovers() { return !options().poison && options().snapshots != Options::Snapshots::kNone; }
 
+bool puts_bytes(const Transfer& transfer) {
+  using format::TransferKind;
+  return is_one_of(transfer.kind, {TransferKind::kWrite, TransferKind::kFill, TransferKind::kCopy});
+}
+
+bool spans_all_of(const Transfer& transfer, const Memory& memory) {
+  return transfer.amount.box == nullptr && transfer.amount.bytes == memory.record.size;
+}
+
 void remember_leftovers(const Api& api, Memory& memory) {
   auto& budget = per_process<NewMemoryBudget>();
   const uint64_t size = memory.record.size;
@@ -72,23 +81,16 @@ void before_transfer(Command& command, const Queue& queue, const Transfer& trans
   if (!are_leftovers_unread) return;
   const auto& target = transfer.target.memory;
   const bool is_overwritten =
-      target && !target->parent && transfer.amount.box == nullptr &&
-      transfer.amount.bytes == target->record.size &&
-      is_one_of(transfer.kind,
-                {format::TransferKind::kWrite, format::TransferKind::kFill, format::TransferKind::kCopy});
+      target && !target->parent && puts_bytes(transfer) && spans_all_of(transfer, *target);
   read_leftovers_before(command, queue, transfer.source.memory);
   is_overwritten ? forget_leftovers(target) : read_leftovers_before(command, queue, target);
 }
 
 bool needs_place(const Transfer& transfer) {
-  using format::TransferKind;
   if (!may_share_leftovers() || !transfer.target.memory || transfer.target.memory->limit ||
-      !is_one_of(transfer.kind, {TransferKind::kWrite, TransferKind::kFill, TransferKind::kCopy}))
+      !puts_bytes(transfer))
     return false;
-  const auto is_filled = [&](const Place& end) {
-    return !end.memory ||
-           (transfer.amount.box == nullptr && end.memory->record.size == transfer.amount.bytes);
-  };
+  const auto is_filled = [&](const Place& end) { return !end.memory || spans_all_of(transfer, *end.memory); };
   std::atomic<int64_t>& places = per_process<NewMemoryBudget>().places;
   return places > 0 && !(is_filled(transfer.source) && is_filled(transfer.target)) && --places >= 0;
 }

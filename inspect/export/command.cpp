@@ -31,7 +31,7 @@ void export_sequence(Capture& capture, const ExportOptions& options) {
        spans.empty() ? selected_processes(capture, options.filter) : std::vector{spans[0].process}) {
     for_each_selected(*process, options.filter, [&](const Launch& launch) {
       if (can_be_chained(*process, launch)) return;
-      if (!is_cut_short || launch.number < spans[0].last || process->place_after(spans[0].last) < chain->end)
+      if (!is_cut_short || launch.number < spans[0].last || !spans[0].reaches_recorded_end())
         fail("launch {} has no snapshot: {}", launch.number, process->why_no_snapshot(launch));
       ++lost;
     });

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "common/base/text.hpp"
 #include "launch/unapplied_changes.hpp"
 #include "replay/bench/baseline.hpp"
 #include "replay/bench/baseline_results.hpp"
@@ -90,9 +91,8 @@ class Benchmarker {
       const Pace now = pace_of(each.measurement.series.back());
       each.to_baseline = ratio_between_runs(before, now);
       if (limit_) each.doubt = doubt_between_runs(before, now, each.measurement.host_clock, *limit_);
-      return std::pair(each.doubt.has_value(), each.to_baseline->value);
     };
-    auto best = compare(benchmark);
+    compare(benchmark);
     for (int attempt = 1;
          attempt < kBaselineAttempts && (benchmark.doubt || benchmark.to_baseline->speed() == Speed::kSlower);
          ++attempt) {
@@ -100,11 +100,10 @@ class Benchmarker {
       std::optional<Benchmark> again = measure(result);
       if (!again) break;
       // One that passes beyond doubt settles it. Otherwise the least slowdown stands, with its doubt.
-      const auto found = compare(*again);
+      compare(*again);
       const bool settles = !again->doubt && limit_ && !again->to_baseline->is_slower_by(*limit_);
-      if (found.second >= best.second && !(settles && best.first)) continue;
-      best = found;
-      benchmark = std::move(*again);
+      if (again->to_baseline->value < benchmark.to_baseline->value || (settles && benchmark.doubt))
+        benchmark = std::move(*again);
     }
     if (std::min(before.time.samples, benchmark.measurement.series.back().samples_ns.size()) >=
         kFewestSamples)
@@ -200,9 +199,8 @@ std::vector<Result*> results_to_time(std::span<Result> results, const Request& r
 void explain_differences_from(const Baseline& baseline, Survey& survey) {
   std::string next_step = "give the baseline's capture in place of its report, to see which elements differ";
   if (baseline.capture) {
-    const std::vector<std::string> diff{"clinspect", "diff", baseline.capture->folder(),
-                                        survey.plan.capture.folder()};
-    next_step = shell_command(diff);
+    next_step = fmt::format("clinspect diff {} {}", shell_path(baseline.capture->folder()),
+                            shell_path(survey.plan.capture.folder()));
   }
   for (Result& result : survey.results) {
     if (result.compared_with_baseline == true && is_failure(result.evidence.status()))

@@ -28,6 +28,11 @@ struct Variant {
 
   bool operator==(const Variant&) const = default;
 
+  // The captured program, launched as this variant is.
+  Variant with_captured_program() const {
+    return {
+        .local = local, .driver_picks_local = driver_picks_local, .global = global, .arguments = arguments};
+  }
   bool changes_program() const { return new_source || !options.empty() || !without.empty() || local_fill; }
 };
 

@@ -98,10 +98,7 @@ std::vector<Variant> Replayer::originals_of(LaunchRef launch, const Variant& var
     if (edited_arguments(captured, std::span(&edit, 1)).begin()->second.kind == TypedArgument::Kind::kValue)
       originals[0].arguments.push_back(edit);
   }
-  const Variant resized{.local = variant.local,
-                        .driver_picks_local = variant.driver_picks_local,
-                        .global = variant.global,
-                        .arguments = variant.arguments};
+  const Variant resized = variant.with_captured_program();
   if (resized != originals[0]) originals.push_back(resized);
   return originals;
 }

@@ -163,10 +163,7 @@ class Verification {
     if (!job_.expected_arguments.empty()) witnesses = {{.arguments = variant_.arguments}};
     // The captured work-group may be too large for this device.
     if (!variant_.local.empty() || variant_.driver_picks_local)
-      witnesses.push_back({.local = variant_.local,
-                           .driver_picks_local = variant_.driver_picks_local,
-                           .global = variant_.global,
-                           .arguments = variant_.arguments});
+      witnesses.push_back(variant_.with_captured_program());
     std::string obstacle;
     execution_.session.activity.has_nudged_inputs = true;
     for (const Variant& witness : witnesses) {
