@@ -5,6 +5,7 @@
 #include "frontend/helper/lexed_outline.hpp"
 #include "frontend/helper/local_marks.hpp"
 #include "frontend/helper/macro_use.hpp"
+#include "frontend/helper/parsed_syntax.hpp"
 #include "frontend/helper/signatures.hpp"
 #include "frontend/helper/translation_unit.hpp"
 #include "frontend/text/serving.hpp"
@@ -26,6 +27,7 @@ Reply answer(const Request& request) {
     if (request.question == Question::kActiveText) return {.tree = {{.text = active_text(request)}}};
     if (request.question == Question::kLocalMarks) return {.tree = {{.text = with_local_marks(request)}}};
     if (request.question == Question::kUnusedMacros) return {.names = never_expanded(request)};
+    if (request.question == Question::kSyntax) return {.syntax = parsed_syntax(request)};
     if (request.question == Question::kOutlines) {
       Reply reply;
       for (const clc::SourceFile& file : request.embedded)

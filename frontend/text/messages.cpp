@@ -15,7 +15,13 @@ void transfer_fields(Archive& archive, T& value) {
   } else if constexpr (std::is_same_v<T, Reply>) {
     archive(value.failure, value.missing_header, value.tree, value.types.kernels,
             value.types.program_variables, value.types.enqueues_kernels, value.deciding_paths, value.further,
-            value.outlines, value.names);
+            value.outlines, value.names, value.syntax);
+  } else if constexpr (std::is_same_v<T, Syntax>) {
+    archive(value.items, value.statements, value.variables, value.parameters, value.integers);
+  } else if constexpr (std::is_same_v<T, FileItem>) {
+    archive(value.range, value.defines, value.names, value.pastes);
+  } else if constexpr (std::is_same_v<T, Variable>) {
+    archive(value.declaration, value.initializer, value.references);
   } else if constexpr (std::is_same_v<T, Outline>) {
     archive(value.directives, value.mentions, value.balanced, value.guard, value.once);
   } else if constexpr (std::is_same_v<T, Directive>) {

@@ -2,6 +2,7 @@
 
 #include "frontend/frontend.hpp"
 #include "frontend/text/directives.hpp"
+#include "frontend/text/syntax.hpp"
 
 // What passes between the library and its helpers. All come from one build, so there are no versions.
 namespace clc::frontend {
@@ -14,6 +15,7 @@ enum class Question : uint8_t {
   kErrors,
   kOutlines,  // of the embedded files
   kUnusedMacros,
+  kSyntax,
   kSpirvTypes,
   kSpirvText,
   kSpirvModule
@@ -41,6 +43,7 @@ struct Reply {
   std::vector<Reply> further;
   std::vector<Outline> outlines;
   std::vector<std::string> names;
+  Syntax syntax;
 };
 
 std::string encode(Request request);

@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "frontend/frontend.hpp"
+
 // What of a program one kernel needs, going by names alone.
 namespace clc::replay {
 
@@ -13,8 +15,9 @@ struct SourceItem {
   bool pastes = false;  // a macro that makes one token of two
 };
 
-// `source` has no comments and no conditionals. What is in doubt counts as needed, but for names that a macro
-// pastes together. Throws Error if the front end fails.
-std::vector<SourceItem> items_for_kernel(std::string_view source, const std::string& kernel);
+// `source` has no comments and no conditionals. What is in doubt counts as needed, but for macros whose names
+// are pasted together. Throws Error if the front end fails.
+std::vector<SourceItem> items_for_kernel(const std::string& source, const std::string& kernel,
+                                         const std::string& options, const frontend::Macros& macros);
 
 }  // namespace clc::replay

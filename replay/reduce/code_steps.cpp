@@ -37,7 +37,7 @@ bool attempt_code(Shrinker& shrinker, std::string code) {
 void strip_source(Shrinker& shrinker, const std::string& kernel, const frontend::Macros& macros) {
   const std::string active =
       frontend::active_text(shrinker.specimen().code, shrinker.specimen().options, macros);
-  const std::vector<SourceItem> items = items_for_kernel(active, kernel);
+  const std::vector<SourceItem> items = items_for_kernel(active, kernel, shrinker.specimen().options, macros);
   const auto attempt_with = [&](const std::vector<size_t>& spared) {
     std::string code;
     for (size_t index = 0; index < items.size(); ++index) {

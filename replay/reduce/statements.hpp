@@ -3,21 +3,32 @@
 #include <string>
 #include <vector>
 
+#include "frontend/text/syntax.hpp"
+
+// The changes that may make a source's functions smaller. No two of one list overlap.
 namespace clc::replay {
 
-// A statement of a function, by its places in the source. An else with its body is one too.
-struct Statement {
-  size_t begin = 0;
-  size_t end = 0;
-  size_t block_end = 0;    // of the innermost braces around it
-  int depth = 0;           // 0 in the function's own braces
-  std::string keyword;     // if, for, while or switch
-  size_t header_end = 0;   // behind the parentheses of that
-  std::string declared;    // the variable, if it declares just one
-  size_t initializer = 0;  // behind its =, if it has one
+struct Splice {
+  frontend::TextRange range;
+  std::string text;
+};
+// Its splices go together.
+using SourceChange = std::vector<Splice>;
+
+std::string spliced(std::string source, std::vector<Splice> splices);
+
+struct ParsedSource {
+  std::string text;
+  frontend::Syntax syntax;
 };
 
-// In order, outer ones first. `source` has no comments. Macros can mislead it.
-std::vector<Statement> statements_in(std::string_view source);
+std::vector<SourceChange> removals(const ParsedSource& source, int depth);
+// Each takes a header away, so that the body runs once.
+std::vector<SourceChange> unwrappings(const ParsedSource& source, int depth);
+std::vector<SourceChange> plain_initializers(const ParsedSource& source);
+// With those that only unused ones refer to.
+std::vector<SourceChange> unused_variables(const ParsedSource& source);
+std::vector<SourceChange> unused_parameters(const ParsedSource& source);
+std::vector<SourceChange> large_integers(const ParsedSource& source);
 
 }  // namespace clc::replay

@@ -64,8 +64,9 @@ bool leaves_as_captured(const Replayer& replayer, LaunchRef launch) try {
         frontend::active_text(frontend::flatten(tree), options, program.device->macros);
     std::string code;
     for (const SourceItem& item :
-         items_for_kernel(definitions + frontend::without_splices(active), kernel_id(launch).first)) {
-      // A name that a macro pastes together is not followed.
+         items_for_kernel(definitions + frontend::without_splices(active), kernel_id(launch).first, options,
+                          program.device->macros)) {
+      // A name that a macro pastes together may not be followed.
       if (item.is_needed && item.pastes) return std::nullopt;
       if (item.is_needed) code += item.text;
     }
