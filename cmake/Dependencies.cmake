@@ -22,8 +22,15 @@ list(SORT llvm_roots COMPARE NATURAL ORDER DESCENDING)
 find_path(LIBCLANG_INCLUDE_DIR clang-c/Index.h HINTS ${CLCAPTURE_LLVM_ROOT} ${llvm_roots} PATH_SUFFIXES include REQUIRED)
 cmake_path(GET LIBCLANG_INCLUDE_DIR PARENT_PATH llvm_root)
 find_library(LIBCLANG_LIBRARY clang HINTS ${llvm_root}/lib REQUIRED)
+# The rewriter needs the preprocessor's tokens and the casts that libclang hides, so it takes clang's C++ library.
+find_path(LLVM_INCLUDE_DIR llvm/ADT/StringRef.h HINTS ${llvm_root}/include REQUIRED)
+find_library(CLANG_CPP_LIBRARY clang-cpp HINTS ${llvm_root}/lib REQUIRED)
+file(GLOB llvm_libraries ${llvm_root}/lib/libLLVM.so ${llvm_root}/lib/libLLVM-*.so)
+list(TRANSFORM llvm_libraries REPLACE ".*/" "")
+find_library(LLVM_LIBRARY NAMES ${llvm_libraries} LLVM HINTS ${llvm_root}/lib REQUIRED)
 file(GLOB clang_headers ${llvm_root}/lib*/clang/*/include)
 find_file(OPENCL_C_BASE_HEADER opencl-c-base.h HINTS ${clang_headers} REQUIRED)
+find_file(OPENCL_C_HEADER opencl-c.h HINTS ${clang_headers} REQUIRED)
 
 find_path(D3_DIR package.json PATH_SUFFIXES share/nodejs/d3 lib/node_modules/d3 DOC "The folder of d3, version 5" REQUIRED)
 

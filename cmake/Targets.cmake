@@ -3,6 +3,8 @@ include_directories(SYSTEM ${PROJECT_BINARY_DIR}/generated)
 add_compile_definitions(CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_0_APIS
                         CL_USE_DEPRECATED_OPENCL_1_1_APIS CL_USE_DEPRECATED_OPENCL_1_2_APIS
                         CL_USE_DEPRECATED_OPENCL_2_2_APIS CL_ENABLE_BETA_EXTENSIONS)
+# FlexBuffers' parsers of text, which are not used, would otherwise need a library.
+add_compile_definitions(FLATBUFFERS_LOCALE_INDEPENDENT=0)
 # Designated initializers leave fields out on purpose; OpenCL's scalar typedefs carry alignment attributes;
 # GCC 12 reports false overlaps inside std::string (GCC bug 105329).
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-ignored-attributes
@@ -26,7 +28,8 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=524288>)
 # Their time goes into the drivers and the other libraries, so -O2 would only slow the build.
 function(clcapture_optimise_less)
   foreach(target IN ITEMS clc_launcher clc_reproducer clc_replay clc_replay_engine clc_spirv clcapture clinspect
-                          clreplay clcapture-frontend)
+                          clreplay clcapture-frontend
+                          clcapture-probe clc_probe)
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
   endforeach()
 endfunction()

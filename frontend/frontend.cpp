@@ -27,10 +27,7 @@ std::string active_text(std::string source, const std::string& options, const Ma
   return ask_helper({Question::kActiveText, std::move(source), options, macros}).tree.at(0).text;
 }
 
-std::string with_local_marks(std::string source, const std::string& kernel, const std::string& options,
-                             const Macros& macros) {
-  return ask_helper({Question::kLocalMarks, std::move(source), options, macros, {}, kernel}).tree.at(0).text;
-}
+
 
 bool compiles(std::string source, const std::string& options, const Macros& macros) try {
   ask_helper({Question::kErrors, std::move(source), options, macros});

@@ -57,12 +57,7 @@ inline ProgramTypes types_of_source(std::string source, const std::string& optio
 // With spaces for its comments, its conditionals and the branches that they skip. No file is read.
 std::string active_text(std::string source, const std::string& options, const Macros& macros);
 
-// With kKernelStartMark where the kernel's body begins, and kLocalVariableMark(name) behind the declaration
-// of each of its local variables. No line moves, and no file is read.
-constexpr const char* kKernelStartMark = "CLC_KERNEL_START";
-constexpr const char* kLocalVariableMark = "CLC_LOCAL_VARIABLE";
-std::string with_local_marks(std::string source, const std::string& kernel, const std::string& options,
-                             const Macros& macros);
+
 
 // Whether it has no error, which is quicker to ask here than of a driver. No file is read.
 bool compiles(std::string source, const std::string& options, const Macros& macros);

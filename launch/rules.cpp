@@ -20,7 +20,8 @@ std::optional<Scalar> precision_of(std::span<const TypedArgument> arguments) {
 
 // Returns whether the rule matches anything of the launch.
 bool check_rule(const Rule& rule, const CapturedLaunch& launch) {
-  bool has_matched = false;
+  // It may name a variable that is no argument.
+  bool has_matched = !rule.allow.empty();
   const auto check = [&](const std::string& name, std::optional<size_t> index, uint64_t size) {
     if (!rule.matches(launch.kernel.name, name, index)) return;
     has_matched = true;
@@ -58,6 +59,11 @@ void Rule::apply_to(Standard& standard) const {
   // A tolerance for a whole kernel is not meant for its indices and counters, nor one for a struct.
   standard.covers_integers |= (names_argument() || !as.empty()) && (tolerance.is_given() || norm);
   standard.covers_integers &= !holds_floats(*standard.type);
+}
+
+std::string Rules::allowing(FindingKind kind, const std::string& kernel, const std::string& variable) const {
+  const auto found = std::ranges::find_if(rules, [&](const Rule& rule) { return rule.allow.contains(kind) && rule.matches(kernel, variable, std::nullopt); });
+  return found != rules.end() ? found->place : "";
 }
 
 Standard Rules::standard_for(const std::string& kernel, std::span<const TypedArgument> arguments,

@@ -2,6 +2,7 @@
 
 #include "common/base/file.hpp"
 #include "launch/captured_launch.hpp"
+#include "launch/finding_kind.hpp"
 
 namespace clc {
 
@@ -15,6 +16,7 @@ struct Rule {
   std::optional<double> norm;
   std::optional<bool> unordered;
   std::optional<bool> ignore;
+  std::set<FindingKind> allow;  // then `argument` is a glob of variables
   std::string place;  // "rules.toml:12"
 
   bool matches(const std::string& kernel_name, const std::string& name,
@@ -27,6 +29,9 @@ struct Rule {
 struct Rules {
   Tolerance tolerance;      // for every argument
   std::vector<Rule> rules;  // on top of that; a later one wins
+
+  // The place of a rule that sets such a finding aside; empty without one.
+  std::string allowing(FindingKind kind, const std::string& kernel, const std::string& variable) const;
 
   // `arguments` are all of the launch's. `type` is the declared one.
   Standard standard_for(const std::string& kernel, std::span<const TypedArgument> arguments,

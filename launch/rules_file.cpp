@@ -33,20 +33,23 @@ class RuleReader {
         (key == "rtol"   ? rule.tolerance.rtol
          : key == "atol" ? rule.tolerance.atol
                          : rule.norm) = amount(key, value);
-      } else if (key == "ulp") {
+      } else if (key == "allow") {
+ read_allowed(value, rule);
+ } else if (key == "ulp") {
         rule.tolerance.ulp = whole(key, value);
       } else if (key == "unordered" || key == "ignore") {
         if (!value.is_boolean()) refuse(key, value, "true or false");
         (key == "ignore" ? rule.ignore : rule.unordered) = value.value<bool>();
       } else {
         fail(
-            "{}: a rule has no key '{}'; it takes kernel, argument, as, rtol, atol, ulp, norm, unordered and "
-            "ignore",
+            "{}: a rule has no key '{}'; it takes kernel, argument, as, rtol, atol, ulp, norm, unordered, "
+ "ignore and allow",
             place_of(given.source()), given.str());
       }
     }
-    return rule;
-  }
+    if (rule.index && !rule.allow.empty()) fail("{}: with allow, argument takes a variable's name, and no index", rule.place);
+ return rule;
+ }
 
  private:
   [[noreturn]] void refuse(std::string_view key, const toml::node& value, std::string_view wanted) const {
@@ -69,6 +72,17 @@ class RuleReader {
     const int64_t found = value.is_number() ? value.value_or(int64_t{-1}) : -1;
     if (found < 0) refuse(key, value, "a whole number of 0 or more");
     return found;
+  }
+
+  void read_allowed(const toml::node& value, Rule& rule) const {
+    if (const toml::array* const list = value.as_array()) {
+      for (const toml::node& each : *list) read_allowed(each, rule);
+      return;
+    }
+    const auto* const known = std::ranges::find(kFindingKindNames, lowercase(trim(value.value_or(std::string()))));
+    if (known == kFindingKindNames.end())
+      refuse("allow", value, "\"bad_access\", \"race\", \"divergence\", \"uninitialized\" or \"overflow\", or a list of those");
+    rule.allow.insert(static_cast<FindingKind>(known - kFindingKindNames.begin()));
   }
 
   // No name is a number, so one in quotes is an index too.
@@ -131,6 +145,9 @@ std::string rules_text(std::span<const Rule> rules) {
     add("norm", rule.norm);
     add("unordered", rule.unordered);
     add("ignore", rule.ignore);
+    std::vector<std::string> allowed;
+    for (const FindingKind kind : rule.allow) allowed.push_back(fmt::format("\"{}\"", name_of(kind)));
+    if (!allowed.empty()) text << "allow = [" << join(allowed, ", ") << "]\n";
   }
   return text.str();
 }

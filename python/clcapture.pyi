@@ -8,7 +8,7 @@ _Array: TypeAlias = NDArray[Any]
 _Path: TypeAlias = str | os.PathLike[str]
 _Size: TypeAlias = int | Sequence[int] | Literal["auto"]
 _Status: TypeAlias = Literal[
-    "exact", "close", "unverified", "skipped", "mismatch", "build_failed", "timeout", "crashed"
+    "exact", "close", "unverified", "skipped", "mismatch", "fault", "build_failed", "timeout", "crashed"
 ]
 
 __version__: str
@@ -87,6 +87,8 @@ class Report:
     def exit_status(self) -> int: ...
     @property
     def results(self) -> list[Result]: ...
+    @property
+    def findings(self) -> list[dict[str, Any]]: ...
     @property
     def benchmarks(self) -> list[dict[str, Any]]: ...
     @property

@@ -123,6 +123,7 @@ void bind_report(py::module_& module) {
   };
   const auto passed = [](const Report& self) { return self.details["exit_status"].cast<int>() == 0; };
   detail("exit_status", "That of clreplay: 0, 1 for a failure, or 3 if something was not checked.");
+  detail("findings", "A dict for each fault that the sanitizer found, or that a rule allowed.");
   detail("benchmarks", "A dict for each kernel and size that was timed. A chain's time is in its result.");
   detail("tuning", "A dict for each kernel that was tuned.");
   detail("reduction", "A dict of what reduce made, or None.");
@@ -165,7 +166,7 @@ void bind_results(py::module_& module) {
     result.def_property_readonly(
         key, [key](const Result& self) { return self.details.attr("get")(key, ""); }, help);
   };
-  detail("status", "exact, close, unverified, skipped, mismatch, build_failed, timeout or crashed.");
+  detail("status", "exact, close, unverified, skipped, mismatch, fault, build_failed, timeout or crashed.");
   detail("reason", "Why it is not exact.");
   detail("log", "A build log, or a driver's diagnosis.");
   detail("device", "The name of the device that ran it.");

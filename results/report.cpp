@@ -70,7 +70,7 @@ size_t Report::benchmarks_too_slow() const {
 int Report::exit_status() const {
   Status worst = unchecked.empty() ? Status::kExact : Status::kUnverified;
   for (const ResultRow& result : results) worst = std::max(worst, result.verdict.status);
-  return benchmarks_too_slow() > 0 || is_failure(worst) ? 1 : is_pass(worst) ? 0 : 3;
+  return benchmarks_too_slow() > 0 || faults() > 0 || is_failure(worst) ? 1 : is_pass(worst) ? 0 : 3;
 }
 
 }  // namespace clc::results

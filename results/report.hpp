@@ -1,6 +1,7 @@
 #pragma once
 
 #include "launch/change/work_size.hpp"
+#include "results/finding.hpp"
 #include "results/timing.hpp"
 #include "results/verdict.hpp"
 
@@ -42,6 +43,7 @@ struct ResultRow : Subject {
   std::optional<Explanation> explanation;
   std::optional<ChainRow> chain;
   std::optional<bool> compared_with_baseline;  // its result, where there is a baseline
+  std::optional<SanitizerRow> sanitizer;
 };
 
 struct BenchmarkRow : Subject, Rivals {
@@ -186,12 +188,14 @@ struct Report {
   std::string capture_id;
   std::string change;    // the flags of an edit
   std::string criteria;  // those that decide what passes
+  std::vector<Finding> findings;
 
   Projection projection(const DeviceRow& device) const;
   std::vector<CoverageRow> coverage() const;
   // Under which mismatches would pass.
   std::vector<Rule> settling_rules() const;
   size_t benchmarks_too_slow() const;
+  size_t faults() const { return std::ranges::count_if(findings, &Finding::is_fault); }
   int exit_status() const;
 };
 

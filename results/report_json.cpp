@@ -188,6 +188,53 @@ void list_keys(auto& keys, ChainRow& of) {
   list_keys(keys, static_cast<Rivals&>(of));
 }
 
+// Only a finding's second line is written as a part.
+void list_keys(auto& keys, SourceLine& of) {
+  keys.required("other_file", of.file);
+  keys.required("other_line", of.line);
+  keys.required("other_source", of.text);
+  keys.required("other_work_item", of.work_item);
+}
+
+void list_keys(auto& keys, Finding& of) {
+  keys.named("kind", of.kind, kFindingKindNames);
+  keys.derived("severity", of.is_fault() ? "fault" : "allowed");
+  keys.required("message", of.message);
+  keys.required("count", of.count);
+  keys.required("process", of.process);
+  keys.required("launch", of.launch);
+  keys.required("launches", of.launches);
+  keys.required("kernel", of.kernel);
+  keys.required("device_index", of.device_index);
+  keys.required("file", of.place.file);
+  keys.required("line", of.place.line);
+  keys.required("source", of.place.text);
+  keys.required("work_item", of.place.work_item);
+  keys.occasional("variable", of.variable);
+  keys.part("other_line", of.other);
+  keys.required("advice", of.advice);
+  keys.occasional("allowed_by", of.allowed_by);
+}
+
+void list_keys(auto& keys, Unchecked& of) {
+  keys.required("kernel", of.kernel);
+  keys.required("launch", of.launch);
+  keys.required("launches", of.launches);
+  keys.required("reason", of.reason);
+}
+
+void list_keys(auto& keys, SanitizerRow& of) {
+  keys.required("checked", of.checked);
+  keys.required("identical", of.identical);
+  keys.required("within_rounding", of.within_rounding);
+  keys.required("not_checked", of.unchecked);
+  keys.required("kernel_ns", of.kernel_ns);
+  keys.occasional("bounds_ns", of.bounds_ns);
+  keys.required("passes", of.passes);
+  keys.required("shadow_bytes", of.shadow_bytes);
+  keys.required("reachable_bytes", of.reachable_bytes);
+}
+
 void list_keys(auto& keys, ResultRow& of) {
   list_keys(keys, static_cast<Subject&>(of));
   list_keys(keys, of.verdict);
@@ -195,6 +242,7 @@ void list_keys(auto& keys, ResultRow& of) {
   keys.occasional("compared_with_baseline", of.compared_with_baseline);
   keys.part("cause", of.explanation);
   keys.occasional("chain", of.chain);
+  keys.occasional("sanitizer", of.sanitizer);
 }
 
 void list_keys(auto& keys, BenchmarkRow& of) {
@@ -300,6 +348,7 @@ void list_keys(auto& keys, Report& of) {
   for (const DeviceRow& device : of.devices) projected.push_back({device, of.projection(device)});
   keys.derived("devices", projected);
   keys.occasional("reference", of.reference);
+  keys.usual("findings", of.findings);
   keys.required("results", of.results);
   keys.required("benchmarks", of.benchmarks);
   keys.required("tuning", of.tunings);

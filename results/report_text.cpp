@@ -5,6 +5,7 @@
 #include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
 #include "launch/rules_file.hpp"
+#include "results/finding_text.hpp"
 
 namespace clc::results {
 namespace {
@@ -118,10 +119,10 @@ void print_problems(const Report& report) {
 
 void print_hint_to_explain(const Report& report) {
   const auto asks_why = [](const ResultRow& each) {
-    return is_failure(each.verdict.status) && each.verdict.status != Status::kBuildFailed &&
+    return is_failure(each.verdict.status) && !is_one_of(each.verdict.status, {Status::kFault, Status::kBuildFailed}) &&
            !each.explanation;
   };
-  if (!report.reduction && std::ranges::any_of(report.results, asks_why))
+  if (!report.reduction && report.faults() == 0 && std::ranges::any_of(report.results, asks_why))
     fmt::print("\nAdd --explain to find out why.\n");
 }
 
@@ -205,6 +206,8 @@ void print_closing_lines(const Report& report) {
       ignored == 0 ? "" : "; " + styled(count_of(ignored, "argument") + " ignored by rules", Style::kWarning),
       too_slow == 0 ? ""
                     : "; " + styled(count_of(too_slow, "benchmark") + " past --max-slowdown", Style::kBad));
+  if (const std::string summary = sanitizer_summary(report); !summary.empty())
+    fmt::print("{}\n", styled(summary, report.faults() > 0 ? Style::kBad : Style::kPlain));
 }
 
 }  // namespace
@@ -247,6 +250,7 @@ void print_report_text(const Report& report) {
           report.reference->index, printable(report.reference->name),
           report.change.empty() ? "" : " There the change is also compared with the original.");
     is_of_chains(report) ? print_chains(report) : print_launches(report);
+    fmt::print("{}", findings_text(report));
     print_hint_to_explain(report);
     print_settling_rules(report);
   }

@@ -77,6 +77,10 @@ void add_shard(Report& merged, const Report& shard) {
   };
   append(merged.results, shard.results);
   append(merged.benchmarks, shard.benchmarks);
+  for (Finding finding : shard.findings) {
+    finding.device_index = renumbered.at(finding.device_index);
+    merge_finding(merged.findings, finding);
+  }
   merged.unchecked.insert(merged.unchecked.end(), shard.unchecked.begin(), shard.unchecked.end());
 }
 

@@ -11,7 +11,8 @@ fi
 LIBRARY_PACKAGES=(
   opencl-headers ocl-icd-opencl-dev spirv-tools spirv-headers
   libcli11-dev libgtest-dev libgmock-dev libflatbuffers-dev libzstd-dev libxxhash-dev zlib1g-dev
-  nlohmann-json3-dev libfmt-dev "libclang-$LLVM-dev" libdw-dev node-d3 libtomlplusplus-dev
+  nlohmann-json3-dev libfmt-dev "libclang-$LLVM-dev" "libclang-cpp$LLVM-dev"
+  "llvm-$LLVM-dev" libdw-dev node-d3 libtomlplusplus-dev
 )
 BUILD_PACKAGES=(
   g++ cmake ninja-build pkg-config flatbuffers-compiler python3 python3-dev pybind11-dev "${LIBRARY_PACKAGES[@]}"

@@ -216,6 +216,9 @@ struct Process {
   // A line for each way in which launches went, or may have gone, past the layer.
   std::vector<std::string> unrecorded_launches() const;
 
+  // Whether something may have written memory and left no record.
+  bool has_unseen_writes() const;
+
   // Describes another command that may have written this launch's memory while its snapshot was being
   // taken. If there is one, a difference on replay proves nothing.
   std::optional<std::string> concurrent_writer(const Launch& launch) const;

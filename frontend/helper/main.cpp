@@ -3,7 +3,6 @@
 #include "frontend/helper/active_text.hpp"
 #include "frontend/helper/headers.hpp"
 #include "frontend/helper/lexed_outline.hpp"
-#include "frontend/helper/local_marks.hpp"
 #include "frontend/helper/macro_use.hpp"
 #include "frontend/helper/parsed_syntax.hpp"
 #include "frontend/helper/signatures.hpp"
@@ -25,7 +24,6 @@ Reply answer(const Request& request) {
     // The source may come from a foreign capture. Whatever it names, no file can be opened now.
     limit(RLIMIT_NOFILE, 0);
     if (request.question == Question::kActiveText) return {.tree = {{.text = active_text(request)}}};
-    if (request.question == Question::kLocalMarks) return {.tree = {{.text = with_local_marks(request)}}};
     if (request.question == Question::kUnusedMacros) return {.names = never_expanded(request)};
     if (request.question == Question::kSyntax) return {.syntax = parsed_syntax(request)};
     if (request.question == Question::kOutlines) {

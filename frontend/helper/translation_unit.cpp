@@ -3,51 +3,9 @@
 #include <algorithm>
 
 #include "common/base/error.hpp"
-#include "common/base/text.hpp"
 #include "embedded/opencl_base_header.hpp"
-#include "frontend/text/options.hpp"
 
 namespace clc::frontend {
-namespace {
-
-constexpr const char* kBaseHeaderPath = "/.clcapture/opencl-c-base.h";
-
-// The nearest version that this clang knows.
-std::string known_language(std::string_view wanted) {
-  std::string version = lowercase(wanted);
-  if (version.starts_with("clc++")) return version == "clc++2021" ? version : "clc++";
-  if (version == "cl1.0" || version == "cl1.1" || version == "cl1.2" || version == "cl2.0") return version;
-  return version.starts_with("cl2") ? "cl2.0" : "cl3.0";
-}
-
-}  // namespace
-
-std::vector<std::string> device_arguments(const Request& request) {
-  const bool narrow = std::ranges::count(request.macros, "__SIZEOF_POINTER__=4") > 0;
-  // -undef drops the macros by which SPIR claims every extension, and the sizes with them.
-  std::vector<std::string> arguments = split(
-      "-xcl -undef -nostdinc -cl-no-stdinc -w -ferror-limit=0 -Xclang -fdeclare-opencl-builtins "
-      "-D__clang__ -D__clang_major__=15",
-      ' ');
-  const std::string word = narrow ? "int" : "long";
-  arguments.insert(arguments.end(),
-                   {narrow ? "--target=spir" : "--target=spir64", "-D__SIZE_TYPE__=unsigned " + word,
-                    "-D__UINTPTR_TYPE__=unsigned " + word, "-D__PTRDIFF_TYPE__=" + word,
-                    "-D__INTPTR_TYPE__=" + word, "-include", kBaseHeaderPath});
-  for (const std::string& macro : request.macros) {
-    if (!macro.empty() && macro[0] != '\0') arguments.push_back("-D" + macro);
-  }
-  std::string language = "cl1.2";
-  for (const BuildOption& option : parse_options(request.options.c_str())) {
-    if (option.flag == "-cl-std=") language = known_language(option.value);
-    if (option.flag == "-cl-fast-relaxed-math") arguments.push_back(option.flag);
-    if ((option.flag == "-D" || option.flag == "-U") && !option.value.empty()) {
-      arguments.push_back(option.flag + option.value);
-    }
-  }
-  arguments.push_back("-cl-std=" + language);
-  return arguments;
-}
 
 TranslationUnit::TranslationUnit(const std::vector<std::string>& arguments,
                                  std::map<std::string, std::string> files, unsigned flags) {

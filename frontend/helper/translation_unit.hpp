@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 
+#include "frontend/text/clang_arguments.hpp"
 #include "frontend/text/messages.hpp"
 
 namespace clc::frontend {
@@ -28,9 +29,7 @@ struct CompileError {
   std::string text;
 };
 
-// Clang's arguments for reading the source as its device would. Of the application's options, only macros
-// and the language version get through.
-std::vector<std::string> device_arguments(const Request& request);
+inline std::vector<std::string> device_arguments(const Request& request) { return clang_arguments(request.options, request.macros); }
 
 // OpenCL C, parsed as far as errors allow.
 class TranslationUnit {

@@ -11,7 +11,6 @@ enum class Question : uint8_t {
   kIncludes,
   kTypes,
   kActiveText,
-  kLocalMarks,
   kErrors,
   kOutlines,  // of the embedded files
   kUnusedMacros,

@@ -1,6 +1,6 @@
-clcapture_library(clc_launcher clc_options clc_launch CLI11::CLI11)
+clcapture_library(clc_launcher clc_options clc_results CLI11::CLI11)
 add_executable(clcapture main.cpp)
 target_link_libraries(clcapture PRIVATE clc_launcher)
-add_dependencies(clcapture clcapture_layer clcapture_preload clcapture-signature signal-witness)
+add_dependencies(clcapture clcapture_layer clcapture_preload clcapture-signature clreplay signal-witness)
 
 clcapture_helper(signal-witness witness/main.cpp)

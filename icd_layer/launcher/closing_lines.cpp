@@ -198,8 +198,9 @@ void print_closing_lines(const Run& run) {
   name_unfinished_launches(capture);
   if (std::ranges::count(capture.processes(), format::Ending::kRunning, &format::Process::ending) > 0)
     say("a process is still running, and goes on adding to the capture");
+  if (run.options.sanitize) return;
   if (run.options.snapshots == Options::Snapshots::kNonfinite) {
-    return say(fmt::format("{} wrote a NaN or an infinity; next: clinspect nonfinite {}",
+ return say(fmt::format("{} wrote a NaN or an infinity; next: clinspect nonfinite {}",
                            tally.snapshots > 0 ? "a launch" : "no launch that could be checked", folder));
   }
   if (run.options.has_trigger && tally.snapshots > 1 && tally.chained == 0)

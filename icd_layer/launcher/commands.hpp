@@ -6,7 +6,7 @@
 namespace clc::launcher {
 
 // As clreplay has it for what was asked for and not done.
-constexpr int kChangeNotApplied = 3;
+constexpr int kNotDone = 3;
 // As env(1) has them.
 constexpr int kLauncherFailed = 125;
 constexpr int kCannotRun = 126;

@@ -77,7 +77,8 @@ bool RunningRank::leave() const {
 }
 
 std::vector<std::string> RunningRank::finish() {
-  if (!leave()) return {};
+  was_last_ = leave();
+  if (!was_last_) return {};
   const format::Capture capture(capture_, format::Capture::Extent::kOutline);
   std::set<int> seen;
   for (const auto& process : capture.processes()) seen.insert(process->info.rank);

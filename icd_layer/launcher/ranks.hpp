@@ -19,6 +19,8 @@ class RunningRank {
 
   // As unapplied_changes has them; none while another rank runs.
   std::vector<std::string> finish();
+  // Whether finish() found no other rank running.
+  bool was_last() const { return was_last_; }
 
  private:
   // Returns whether it was the last.
@@ -27,6 +29,7 @@ class RunningRank {
   fs::path capture_;
   fs::path mark_;
   std::optional<int> ranks_;
+  bool was_last_ = false;
 };
 
 }  // namespace clc::launcher

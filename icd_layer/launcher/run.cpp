@@ -10,7 +10,9 @@
 #include "icd_layer/launcher/commands.hpp"
 #include "icd_layer/launcher/piped_sources.hpp"
 #include "icd_layer/launcher/ranks.hpp"
+#include "icd_layer/launcher/sanitizing.hpp"
 #include "icd_layer/launcher/variables.hpp"
+#include "launch/rules_file.hpp"
 #include "launch/unapplied_changes.hpp"
 
 namespace clc::launcher {
@@ -39,6 +41,8 @@ int run_command(const Options& given, const std::vector<std::string>& command) {
   if (command.empty()) fail("name the application to run: clcapture run [OPTIONS] APP [ARGS...]");
   const PipedSources piped(given, given.output / format::kProgramsFolder);
   const Options& options = piped.options;
+  // A mistake in them must not cost a whole run.
+  if (!options.rules.empty()) read_rules(options.rules);
   Run run{options, command, job_place()};
   fs::path program;
   try {
@@ -51,7 +55,7 @@ int run_command(const Options& given, const std::vector<std::string>& command) {
   claim_folder(options, command, run.place);
   piped.store();
   std::optional<RunningRank> rank;
-  if (!options.changes.empty() && !run.place.job.empty() && run.place.size != 1)
+  if ((!options.changes.empty() || options.sanitize) && !run.place.job.empty() && run.place.size != 1)
     rank.emplace(options.output, run.place);
   const auto caches = hide_binary_caches(options, variables);
 
@@ -64,25 +68,29 @@ int run_command(const Options& given, const std::vector<std::string>& command) {
   // From here on, a failure of the application is the answer whatever goes wrong.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  bool is_as_asked = options.changes.empty();
+  int own_status = options.changes.empty() && !options.sanitize ? 0 : kNotDone;
   try {
     std::vector<std::string> unapplied;
-    if (!options.changes.empty()) {
-      unapplied = rank
+    if (!options.changes.empty() || rank) {
+ unapplied = rank
                       ? rank->finish()
                       : unapplied_changes(format::Capture(options.output, format::Capture::Extent::kOutline));
     }
-    is_as_asked = unapplied.empty();
+    if (!options.sanitize && unapplied.empty()) own_status = 0;
     print_closing_lines(run);
     // The layer has said most of it already, but amid the application's own output.
     for (const std::string& line : unapplied) fmt::print(stderr, "clcapture: {}\n", line);
     if (run.ending.status != 0)
       format::record_failure(options.output,
                              {run.ending.status, run.ending.signal, run.place.rank.value_or(-1)});
+    if (options.sanitize && run.ending.signal != SIGINT) {
+      own_status = !rank || rank->was_last() ? sanitize_capture(options) : 0;
+      if (own_status == 0 && !unapplied.empty()) own_status = kNotDone;
+    }
   } catch (const std::exception& error) {
     std::fputs(fmt::format("clcapture: {}\n", printable(error.what())).c_str(), stderr);
   }
-  return run.ending.status != 0 || is_as_asked ? run.ending.status : kChangeNotApplied;
+  return run.ending.status != 0 ? run.ending.status : own_status;
 }
 
 }  // namespace clc::launcher

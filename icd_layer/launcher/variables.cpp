@@ -71,7 +71,7 @@ Variables capture_variables(const Options& options, const fs::path& loader) {
 }
 
 std::unique_ptr<ScratchFolder> hide_binary_caches(const Options& options, Variables& variables) {
-  if (!options.may_refuse_binaries() || user_cache_folder().empty()) return nullptr;
+  if ((!options.may_refuse_binaries() && !options.sanitize) || user_cache_folder().empty()) return nullptr;
   constexpr std::array kCachesOfBinaries{"hashcat", "opencv", "pyopencl", "tinygrad"};
   const fs::path real = fs::absolute(user_cache_folder());
   if (std::ranges::none_of(kCachesOfBinaries, [&](const char* name) { return fs::exists(real / name); }))

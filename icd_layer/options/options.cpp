@@ -89,11 +89,15 @@ Options Options::parse(const OptionTexts& texts) {
     if (name == "via")
       options.door = static_cast<Door>(choose_word(name, text, {"auto", "layer", "icd", "preload"}));
     if (name == "reject-binaries") options.reject_binaries = is_switched_on(name, text);
+    if (name == "sanitize") options.sanitize = is_switched_on(name, text);
+    if (name == "rules") options.rules = text;
     if (name == "poison") options.poison = is_switched_on(name, text);
     if (name == "binaries") options.binaries = is_switched_on(name, text);
     if (name == "trace-api") options.trace_api = is_switched_on(name, text);
     if (name == "callstacks") options.callstacks = is_switched_on(name, text);
   }
+  if (!options.rules.empty() && !options.sanitize) fail("--rules needs --sanitize");
+  if (options.sanitize && options.snapshots == Snapshots::kNone) fail("--sanitize checks snapshots, so it cannot be used with --snapshot none");
   parse_changes(options);
   return options;
 }

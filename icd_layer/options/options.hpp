@@ -22,6 +22,7 @@ struct OptionSpec {
   bool repeats = false;  // its text then has a line for each time
 };
 
+constexpr const char* kCheckGroup = "Look for faults";
 constexpr const char* kWhatGroup = "What to save";
 constexpr const char* kFilterGroup = "Which launches";
 constexpr const char* kTriggerGroup = "When, deep in a run (these imply --snapshot all)";
@@ -29,7 +30,9 @@ constexpr const char* kChangeGroup =
     "Change the application's kernels (KERNEL is a glob, a program's ID, or KERNEL@ID)";
 constexpr const char* kHowGroup = "How to run the application";
 
-inline constexpr std::array<OptionSpec, 24> kOptionSpecs{{
+inline constexpr std::array<OptionSpec, 26> kOptionSpecs{{
+    {kCheckGroup, "sanitize", nullptr, "Afterwards, check the kernels for bad accesses, races, divergence, uninitialised values and overflow, and exit 1 for a fault"},
+    {kCheckGroup, "rules", "FILE", "Findings to allow, as for clreplay"},
     {kWhatGroup, "output", "DIR", "Folder for the capture (default: capture)"},
     {kWhatGroup, "snapshot", "auto|distinct|nonfinite|chain|all|none",
      "Which launches get their memory saved. auto, the default without --launches: the first 4 of each "
@@ -106,6 +109,8 @@ struct Options {
   uint64_t max_size = uint64_t{4} << 30;
   double patience = 10;
   Door door = Door::kAuto;
+  bool sanitize = false;
+  fs::path rules;
   bool poison = false;
   bool reject_binaries = false;
   bool binaries = false;

@@ -3,6 +3,7 @@
 #include "inspect/model/names.hpp"
 #include "inspect/model/sections.hpp"
 #include "launch/capture_id.hpp"
+#include "results/finding_text.hpp"
 #include "results/report_json.hpp"
 
 namespace clc::inspect {
@@ -38,6 +39,7 @@ class ReplayFileReader {
     for (const results::ResultRow& row : report.results) add_result(row);
     for (const results::BenchmarkRow& row : report.benchmarks)
       add_time(subject_of(row), row.time, row.weight.value_or(1), row);
+    for (const results::Finding& finding : report.findings) add_finding(report, finding);
     add_notes(report);
   }
 
@@ -75,11 +77,18 @@ class ReplayFileReader {
     if (culprit) result.culprit = {result.launch.process, result.launch.process->find_launch(*culprit)};
   }
 
+  void add_finding(const results::Report& report, const results::Finding& finding) {
+    ReplaySubject subject = subject_of({.process = finding.process, .launch = finding.launch, .kernel = finding.kernel, .device_index = finding.device_index});
+    if (!report.results.empty() && report.results.front().chain) subject.last_of_chain = finding.launch;
+    into_.findings.push_back({subject, finding});
+  }
+
   void add_notes(const results::Report& report) {
     const auto note = [&](const std::string& line) { into_.notes.insert(file_ + ": " + line); };
     for (const results::Gap& gap : report.not_snapshotted)
       into_.notes.insert(fmt::format("{} not replayed: {}", count_of(gap.launches, "launch"), gap.reason));
     for (const std::string& line : report.unchecked) note(line);
+    if (const std::string summary = sanitizer_summary(report); !summary.empty()) note(summary);
     for (const results::TuningRow& row : report.tunings)
       note(fmt::format("tuning of {}: {}", display_name(row.kernel), row.conclusion));
     for (const results::CoverageRow& row : report.coverage()) {

@@ -47,6 +47,10 @@ struct ReplayTime : ReplaySubject {
   bool is_too_slow = false;
 };
 
+struct ReplayFinding : ReplaySubject {
+  results::Finding found;
+};
+
 // What the files that clreplay --json wrote say of a capture.
 struct ReplayFiles {
   // Throws Error for any other file.
@@ -55,6 +59,7 @@ struct ReplayFiles {
   std::vector<ReplayColumn> columns;
   std::vector<ReplayResult> results;
   std::vector<ReplayTime> times;
+  std::vector<ReplayFinding> findings;
   std::set<std::string> notes;
 };
 

@@ -358,12 +358,7 @@ class Search {
   std::vector<Id> untouched_pointers_;
   Id newest_reachable_ = 0;  // ids rise with time
   size_t next_lifetime_ = 0;
-  // A notice may be of an extension that writes memory.
-  bool has_unseen_writes_ = !process_.cuts.empty() || !process_.unrecorded.empty() ||
-                            !process_.damage.empty() ||
-                            std::ranges::any_of(process_.notices, [](const format::Notice& notice) {
-                              return notice.text.ends_with("commands are not recorded");
-                            });
+  bool has_unseen_writes_ = process_.has_unseen_writes();
   Findings findings_;
 };
 

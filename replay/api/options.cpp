@@ -58,7 +58,7 @@ void take_shard(Request& request, Typed text) {
 
 constexpr const char* kWhat = "What to replay, and where";
 constexpr const char* kVerifying = "Verification";
-constexpr const char* kFailing = "When a launch fails";
+constexpr const char* kFailing = "Faults and their causes";
 constexpr const char* kTiming = "Benchmarks";
 constexpr const char* kEditing = "Edits and tuning";
 constexpr const char* kSharding = "Shards";
@@ -92,7 +92,7 @@ constexpr auto table_of_options() {
        [](Request& into, Typed text) { into.rules.tolerance.atol = parse_amount(text, "--atol"); }, kDecides},
       {kVerifying, "ulp", kWhole, "N", "Tolerance in units in the last place",
        [](Request& into, Typed text) { into.rules.tolerance.ulp = parse_number(text, "--ulp"); }, kDecides},
-      {kVerifying, "rules", kPath, "FILE", "Types, tolerances and order for single arguments, in TOML",
+      {kVerifying, "rules", kPath, "FILE", "Types, tolerances and order for single arguments, and findings to allow, in TOML",
        [](Request& into, Typed text) { into.rules.rules = read_rules(text); }, kDecides},
       {kVerifying, "reference", kDevice, "DEVICE",
        "Expect what the same program, edits included, computes on this device",
@@ -108,11 +108,12 @@ constexpr auto table_of_options() {
        [](Request& into, Typed text) { into.study<SaveTo>().folder = new_folder(text, "--save"); },
        kSparesTimes, "shard tune tune-local"},
 
-      {kFailing, "explain", kSwitch, "",
-       "Find each failure's cause by experiments, in place of the benchmarks",
-       [](Request& into, Typed) { into.study<Explain>(); }, kSparesTimes},
+      {kFailing, "sanitize", kSwitch, "", "Check every work-item for bad accesses, races, divergence, uninitialised values and overflow",
+       [](Request& into, Typed) { into.study<Sanitize>(); }, kSparesTimes},
+      {kFailing, "explain", kSwitch, "", "Sanitize, and find each failure's cause by experiments",
+       [](Request& into, Typed) { into.study<Sanitize>(); into.study<Explain>(); }, kSparesTimes},
       {kFailing, "reduce", kPath, "FOLDER",
-       "Shrink the first failing launch into a reproducer for a bug report",
+       "Shrink the first launch that fails, or has a finding, into a reproducer for a bug report",
        [](Request& into, Typed text) { into.study<Reduce>().folder = new_folder(text, "--reduce"); },
        kSparesTimes, "source options local global arg tune tune-local shard baseline"},
       {kFailing, "time-limit", kAmount, "SECONDS", "End --reduce with the best so far (default: 900)",

@@ -45,6 +45,13 @@ std::vector<std::string> chain_findings(const Evidence& evidence) {
   return lines;
 }
 
+Finding with_paths(Finding finding, const format::Capture& capture) {
+  for (SourceLine* place : {&finding.place, finding.other ? &*finding.other : nullptr}) {
+    if (place != nullptr && place->is_stored) place->file = (capture.folder() / place->file).string();
+  }
+  return finding;
+}
+
 class RowMaker {
  public:
   explicit RowMaker(const Survey& survey) : survey_(survey) {}
@@ -54,6 +61,7 @@ class RowMaker {
     const Workload& workload = result.task.workload;
     ResultRow row{subject_of(result.task), decide(result.evidence), "", result.explanation};
     row.compared_with_baseline = result.compared_with_baseline;
+    row.sanitizer = result.sanitizer;
     if (!survey_.plan.totals.empty())
       row.argument_set = fmt::format("{:016x}", format::hash_of_values(workload.first_launch().arguments()));
     if (!workload.is_chain) return row;
@@ -185,6 +193,7 @@ void add_rows(const Survey& survey) {
   for (const Result& result : survey.results) {
     const auto timed = of_chains.find(&result.task.workload.first_launch());
     report.results.push_back(rows.row_of(result, timed != of_chains.end() ? timed->second : nullptr));
+    for (const Finding& finding : result.findings) merge_finding(report.findings, with_paths(finding, survey.plan.capture));
   }
   for (const Tuning& tuning : survey.tunings) report.tunings.push_back(rows.row_of(tuning));
   if (const std::optional<CarryOver> command = carry_over(survey)) report.carry_overs.push_back(*command);

@@ -8,6 +8,7 @@
 #include "replay/explain/original.hpp"
 #include "replay/plan/device_choice.hpp"
 #include "replay/reduce/reduction.hpp"
+#include "replay/sanitize/sanitize.hpp"
 #include "replay/save/save.hpp"
 #include "replay/tune/tuning.hpp"
 #include "replay/verify/verify.hpp"

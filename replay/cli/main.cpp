@@ -12,8 +12,8 @@ namespace clc::replay {
 namespace {
 
 constexpr const char* kFooter =
-    R"(Exit status: 0 if every launch is exact or close; 1 for mismatch, build_failed, crashed, timeout or a
-slowdown past --max-slowdown; 3 if some are unverified or skipped and none failed; 2 for a wrong call.
+    R"(Exit status: 0 if every launch is exact or close; 1 for mismatch, fault, build_failed, crashed, timeout,
+a finding, or a slowdown past --max-slowdown; 3 if some are unverified, skipped or not checked and none failed; 2 for a wrong call.
 
 Replaying a capture runs the code in it. Replay only captures that you would run as programs.)";
 

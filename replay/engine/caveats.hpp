@@ -4,6 +4,7 @@
 
 #include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
+#include "results/finding.hpp"
 #include "results/verdict.hpp"
 
 // What bears on a verdict beside the comparison itself. Each kind says which verdicts it touches, what
@@ -13,7 +14,7 @@ namespace clc::replay {
 using namespace results;
 
 struct Bearing {
-  enum class On : uint8_t { kPass, kMismatch, kAnyResult, kDeath, kAnything };
+  enum class On : uint8_t { kPass, kNoFailure, kMismatch, kAnyResult, kDeath, kAnything };
   On on;
   std::optional<Status> becomes;
 };
@@ -88,9 +89,38 @@ struct PassesOnlyAlone {
   std::string earlier_death;
   std::string text(Reason) const {
     return fmt::format(
-        "it passes alone, but after earlier launches: {}; replay on Oclgrind to find which of them writes "
-        "out of bounds",
+        "it passes alone, but after earlier launches: {}; --sanitize finds which of them writes out of "
+ "bounds",
         earlier_death);
+  }
+};
+
+// That a change has, and its original lacks.
+struct NewFaults {
+  static constexpr Bearing kBearing{Bearing::On::kNoFailure, Status::kFault};
+  std::vector<Finding> findings;
+  std::string text(Reason) const { return "the change has a fault that the original lacks: " + findings.front().brief(); }
+};
+
+// What a reduction keeps, where the result is not the trouble.
+struct KeptFault {
+  static constexpr Bearing kBearing = NewFaults::kBearing;
+  Finding finding;
+  std::string text(Reason) const { return finding.brief(); }
+};
+
+struct FaultBehindFailure {
+  static constexpr Bearing kBearing = kRemark;
+  std::string fault;
+  std::string text(Reason reason) const { return reason + "; the change has a fault that the original lacks: " + fault; }
+};
+
+struct FaultyCapture {
+  static constexpr Bearing kBearing = kVoidsMismatch;
+  Finding removed;
+  std::string text(Reason) const {
+    return fmt::format("the change removes a fault, so the captured result is the faulty side and cannot judge it ({}); "
+                       "--reference DEVICE can", removed.brief());
   }
 };
 
@@ -306,6 +336,6 @@ using Caveat =
                  AddressInResult, Unsteady, DriverChoseGroup, OriginalMismatches, UnlikeOriginal,
                  UsesOldContents, DiffersFromOriginal, NoOriginalResult, MendsFault, UnlikeBaseline,
                  NewNonfinite, BaselineUndecided, SlowOrLoaded, RoundingUnmeasured, HeadersMissing, OnRepeat,
-                 InLaunch, Elsewhere, UnreadMacro>;
+                 InLaunch, Elsewhere, UnreadMacro, NewFaults, KeptFault, FaultBehindFailure, FaultyCapture>;
 
 }  // namespace clc::replay

@@ -50,10 +50,10 @@ class Run {
   // Equal for lone launches that build the same.
   std::string build_key() const {
     const Variant& variant = experiment_.variant;
-    return fmt::format("{} {} {} {} {} {} {} {}", device_.index, kernel_id(workload_.front()).second,
+    return fmt::format("{} {} {} {} {} {} {}", device_.index, kernel_id(workload_.front()).second,
                        variant.new_source ? hash128(bytes_of(experiment_.source.text)).hex() : "",
                        variant.options, join(variant.without, " "),
-                       experiment_.checks.value_or(Checks()).compiler_options, variant.local_fill.has_value(),
+                       experiment_.checks.value_or(Checks()).compiler_options, 
                        variant.edition);
   }
 
@@ -93,6 +93,7 @@ class Run {
     if (std::optional<Evidence> found = diagnosis()) {
       seen.evidence = std::move(*found);
       seen.measurement.reset();
+      seen.sanitizing.reset();
     } else {
       seen.output = std::move(answer_.output);
     }
@@ -215,7 +216,7 @@ Observation Engine::run(const format::Capture& capture, const Workload& workload
   if (launch->snapshot == nullptr && !workload.is_chain) return {{Lack{snapshot_gap(*process, *launch)}}};
   Run run(capture, workload, experiment, job, device, workers_.at(device.driver));
   // Where several programs are built, nothing says which one was fatal.
-  const std::string build = workload.is_chain || std::holds_alternative<Time>(job) ? "" : run.build_key();
+  const std::string build = workload.is_chain || std::holds_alternative<Time>(job) || std::holds_alternative<Probe>(job) ? "" : run.build_key();
   if (const auto known = fatal_builds_.find(build); known != fatal_builds_.end()) return {known->second};
   Observation seen = run.observe(receive);
   if (run.died_building() && !build.empty()) fatal_builds_.emplace(build, seen.evidence);

@@ -38,6 +38,7 @@ bool bears_on(Bearing::On on, Status status) {
   switch (on) {
     case Bearing::On::kPass:
       return is_pass(status);
+    case Bearing::On::kNoFailure: return !is_failure(status) && status != Status::kSkipped;
     case Bearing::On::kMismatch:
       return status == Status::kMismatch;
     case Bearing::On::kAnyResult:
@@ -84,7 +85,7 @@ Status Evidence::status() const {
 std::string Evidence::reason() const { return decide(*this).reason; }
 
 Fault Evidence::fault() const {
-  const auto* finding = std::get_if<Finding>(&ending);
+  const auto* finding = std::get_if<Diagnosis>(&ending);
   return finding != nullptr ? finding->fault : Fault::kNone;
 }
 
@@ -114,7 +115,7 @@ std::string Timeout::text() const {
              : fmt::format("the driver hung {}", while_in(stage));
 }
 
-std::string Finding::text() const {
+std::string Diagnosis::text() const {
   std::string text = "Oclgrind: " + headline;
   for (const Place& place : places)
     text += fmt::format("{} at {}: {}", &place == places.data() ? "," : " and", place.where, place.source);

@@ -50,7 +50,7 @@ struct Timeout {
 enum class Fault : uint8_t { kNone, kBadAccess, kRace, kUninitialized, kDivisionByZero };
 
 // A fault in the kernel, as Oclgrind reported it.
-struct Finding {
+struct Diagnosis {
   struct Place {
     std::string where;  // "line 4 (column 8) of input.cl"
     std::string source;
@@ -60,12 +60,12 @@ struct Finding {
   Fault fault = Fault::kNone;
   std::string headline;
   std::vector<Place> places;              // a race has two, and a divergence too
-  bool is_between_global_stores = false;  // of a race
+  
   std::string text() const;
-  bool operator==(const Finding&) const = default;
+  bool operator==(const Diagnosis&) const = default;
 };
 
-using Ending = std::variant<std::monostate, Lack, BuildFailure, DeviceFault, Death, Timeout, Finding>;
+using Ending = std::variant<std::monostate, Lack, BuildFailure, DeviceFault, Death, Timeout, Diagnosis>;
 
 // All that is known of a run. Default-constructed, nothing speaks against it.
 struct Evidence {

@@ -8,6 +8,7 @@
 #include "launch/definitions.hpp"
 
 #include "launch/scramble.hpp"
+#include "launch/unwritten_bytes.hpp"
 #include "replay/engine/evidence.hpp"
 #include "replay/engine/workload.hpp"
 
@@ -20,7 +21,7 @@ struct Variant {
   std::vector<uint64_t> local;
   bool driver_picks_local = false;
   std::vector<std::string> without;   // approximations, as approximations.hpp names them
-  std::optional<uint8_t> local_fill;  // the byte that local memory starts as; only on Oclgrind
+  
   WorkSize global;
   std::vector<ArgumentEdit> arguments;
   uint64_t edition = 0;  // of the files that its build reads, where they may change between experiments
@@ -33,7 +34,7 @@ struct Variant {
     return {
         .local = local, .driver_picks_local = driver_picks_local, .global = global, .arguments = arguments};
   }
-  bool changes_program() const { return new_source || !options.empty() || !without.empty() || local_fill; }
+  bool changes_program() const { return new_source || !options.empty() || !without.empty() ; }
 };
 
 // A byte in place of what FindOverwritten found.
@@ -124,6 +125,36 @@ struct Save {
   std::set<uint64_t> launches;  // empty for all
 };
 
+// Runs each launch with the sanitizer's probes.
+struct Probe {
+  // An observation's culprit, if the worker died in a probed kernel.
+  static constexpr uint32_t kProbedRun = 1;
+  struct Fatal {
+    uint64_t launch = 0;
+    std::string reason;
+    uint32_t times = 0;
+  };
+
+  bool only_bounds = false;
+  std::vector<Stretch> unwritten;  // before the first launch
+  std::vector<Fatal> fatal;
+  uint64_t last_launch = UINT64_MAX;
+};
+
+struct Sanitizing {
+  // Those that no rule allows.
+  std::vector<Finding> faults() const {
+    std::vector<Finding> left = findings;
+    std::erase_if(left, [](const Finding& each) { return !each.is_fault(); });
+    return left;
+  }
+
+  SanitizerRow row;
+  std::vector<Finding> findings;
+  std::vector<Finding> copies;     // of undefined values, to the argument that each has for its variable
+  std::vector<Stretch> unwritten;  // after a lone launch
+};
+
 // A workload as a worker finds it.
 struct WorkloadAddress {
   uint64_t process = 0;
@@ -155,7 +186,7 @@ struct Time {
   bool counters = false;                 // of the processor
 };
 
-using Job = std::variant<Verify, Keep, FindOverwritten, Trace, Save, Time>;
+using Job = std::variant<Verify, Keep, FindOverwritten, Trace, Save, Time, Probe>;
 
 // The timings of one variant.
 struct Series {
@@ -207,6 +238,7 @@ struct Observation {
   size_t culprit = 0;
   std::string output;              // what the kernel and the driver printed
   std::vector<std::string> notes;  // what else the user should know
+  std::optional<Sanitizing> sanitizing;
 };
 
 }  // namespace clc::replay

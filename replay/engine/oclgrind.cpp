@@ -96,9 +96,8 @@ std::optional<Evidence> oclgrind_diagnosis(std::string_view output, const Source
   const std::string_view report = output.substr(0, output.find("\n\n", output.find(kPlaceMark)));
   std::vector<std::string> lines = split(trim(report), '\n');
   const Fault fault = fault_in(lines[0]);
-  Finding finding{.fault = fault,
-                  .headline = fault == Fault::kDivisionByZero ? "Integer division by zero" : lines[0],
-                  .is_between_global_stores = lines[0].starts_with("Write-write data race at global")};
+  Diagnosis finding{.fault = fault,
+                  .headline = fault == Fault::kDivisionByZero ? "Integer division by zero" : lines[0]};
   if (trim(lines.back()).starts_with(kPlaceMark)) lines.emplace_back();
 
   for (size_t line = 1; line + 1 < lines.size(); ++line) {

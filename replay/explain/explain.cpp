@@ -28,8 +28,7 @@ std::string next_step_without_cause(Inquiry& inquiry) {
                        inquiry.workload.is_chain ? "chain" : "launch");
   if (is_only_reordered(inquiry.failure))
     return "only the order of the elements differs; if it does not matter, say so with the rule below";
-  if (inquiry.replayer.engine.checker() == nullptr)
-    return "install Oclgrind (Debian's oclgrind), and explain again";
+  
   return "shrink it: " + inquiry.how_to_shrink(inquiry.replayer.target, inquiry.replayer.reference);
 }
 
@@ -61,8 +60,29 @@ Suspicion suspect_one_launch(Inquiry& of_chain) {
   return found;
 }
 
+Explanation with_the_capture_in_doubt(Explanation fault, const Inquiry& inquiry) {
+  if (!inquiry.replayer.request.changes_launches() && inquiry.replayer.judges_by_capture() && inquiry.failure.status() == Status::kMismatch)
+    fault.evidence += "; the captured launch had this fault too, so the captured result may be the faulty side";
+  return fault;
+}
+
+// Of a result that is no failure.
+Suspicion fault_beside_verdict(const Result& result) {
+  const auto fault = std::ranges::find_if(result.findings, &Finding::is_fault);
+  const auto* const mended = result.evidence.find<FaultyCapture>();
+  if (fault == result.findings.end() && mended == nullptr) return std::nullopt;
+  Explanation found = explanation_of(mended != nullptr ? mended->removed : *fault);
+  if (mended != nullptr) {
+    found.evidence += "; the change removes that, so the captured result is the faulty side";
+    found.next_step = "verify the change with --reference DEVICE, or run the application with it: clcapture run --replace";
+  } else if (result.evidence.passed()) {
+    found.evidence += "; it passes only because the expected result comes from the same fault";
+  }
+  return found;
+}
+
 // A kernel's own faults come first, since they make its result follow anything: the optimiser, the addresses
-// or the work-group size. Only a slight, steady error is tried for approximations before the slow checker.
+// or the work-group size. Only a slight, steady error is tried for approximations before the sanitizer.
 Explanation find_cause(Inquiry& inquiry) {
   const Suspicion varies = suspect_nondeterminism(inquiry);
   const bool is_slight = !varies && is_slightly_off(inquiry.failure);
@@ -75,22 +95,20 @@ Explanation find_cause(Inquiry& inquiry) {
     if (!whole) found->evidence += "; that alone does not make the chain pass";
     return whole ? *whole : *found;
   }
-  const Inspection inspection = inspect_with_checker(inquiry);
-  if (inspection.finding) return *inspection.finding;
+  const Inspection inspection = inspect_for_faults(inquiry);
+  if (inspection.finding) return with_the_capture_in_doubt(*inspection.finding, inquiry);
   if (varies) {
     const std::string checked =
         inspection.all_clear.empty() ? join(inquiry.not_tried, "; ") : inspection.all_clear;
     return {varies->cause, varies->evidence + "; " + checked, varies->next_step};
   }
-  if (inquiry.failure.fault() == Fault::kUninitialized) {
-    const Suspicion found = suspect_unwritten_inputs(inquiry);
-    return found ? *found : without_cause(inquiry);
-  }
+  
   Suspicion found = is_slight ? std::nullopt : suspect_approximate_math(inquiry);
   if (!found) found = suspect_work_group_size(inquiry);
   if (!found) found = suspect_addresses(inquiry);
   if (!found) found = suspect_optimizer(inquiry, inspection);
   if (!found) found = suspect_unwritten_inputs(inquiry);
+  if (!found) found = inspection.overflow;
   return found ? *found : without_cause(inquiry);
 }
 
@@ -109,6 +127,7 @@ Explanation explain_with(KernelHistory& history, Replayer& replayer, const Workl
                 use->argument),
             failure.fatal_launch()};
   }
+  if (const auto* const added = failure.find<NewFaults>()) return explanation_of(added->findings.front());
   Inquiry inquiry(replayer, workload, failure, history);
   return explain(inquiry);
 } catch (const format::Unreadable& damage) {
@@ -122,6 +141,7 @@ void explain_all(Survey& survey) {
   size_t done = 0;
   std::map<KernelId, KernelHistory> histories;
   for (Result& result : survey.results) {
+    if (!fails(result)) result.explanation = fault_beside_verdict(result);
     if (!fails(result)) continue;
     survey.plan.listener.progress(
         done++, total,

@@ -24,13 +24,10 @@ bool follows_refill(const std::array<SavedRun, 2>& runs, size_t region, uint64_t
   return false;
 }
 
-// The wrong element that follows it; for a report of Oclgrind's, any argument that does.
+// The wrong element that follows it.
 std::optional<std::string> follower_of_refill(const Inquiry& inquiry, const std::array<SavedRun, 2>& runs) {
   for (const MemoryRange& range : inquiry.captured.ranges) {
-    if (inquiry.failure.fault() == Fault::kUninitialized) {
-      if (follows_refill(runs, range.region, range.before.offset, range.size())) return range.name;
-      continue;
-    }
+    
     const auto wrong = std::ranges::find(inquiry.failure.differences, range.name, &RangeComparison::name);
     if (wrong == inquiry.failure.differences.end() || wrong->comparison.mismatching == 0) continue;
     const uint64_t size = range.size() / wrong->comparison.elements;
@@ -64,12 +61,11 @@ Suspicion suspect_addresses(Inquiry& inquiry) {
 }
 
 Suspicion suspect_unwritten_inputs(Inquiry& inquiry) {
-  const bool is_reported = inquiry.failure.fault() == Fault::kUninitialized;
-  if ((!inquiry.failure.ran && !is_reported) || inquiry.workload.is_chain) return std::nullopt;
+  if (!inquiry.failure.ran || inquiry.workload.is_chain) return std::nullopt;
   Experiment refilled = inquiry.as_failed();
   refilled.memory.unwritten = inquiry.replayer.unwritten_inputs(inquiry.workload.front());
   if (refilled.memory.unwritten.empty()) return std::nullopt;
-  if (is_reported) refilled.checks.emplace();
+  
   std::array<SavedRun, 2> runs;
   for (size_t run = 0; run < runs.size(); ++run) {
     refilled.memory.refill = kRefills[run];
@@ -90,8 +86,7 @@ Suspicion suspect_unwritten_inputs(Inquiry& inquiry) {
   }
   return Explanation{
       Cause::kUninitialized,
-      fmt::format("{} changes with the bytes that nothing had written in {}{}", *follower, join(names, ", "),
-                  is_reported ? "; " + inquiry.failure.reason() : ""),
+      fmt::format("{} changes with the bytes that nothing had written in {}", *follower, join(names, ", ")),
       "have the application fill that memory first, or the kernel write it before it reads it"};
 }
 

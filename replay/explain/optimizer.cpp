@@ -49,6 +49,7 @@ Suspicion suspect_optimizer(Inquiry& inquiry, const Inspection& inspection) {
                 "the expected result is the wrong one: with -cl-opt-disable, device {} agrees with this one",
                 other->index)
           : fmt::format("it {} with -cl-opt-disable", is_of_build ? "builds" : "passes");
+  if (inspection.overflow) return Explanation{Cause::kOverflow, inspection.overflow->evidence + "; " + evidence, inspection.overflow->next_step};
   if (inspection.all_clear.empty()) {
     inquiry.not_tried.push_back(evidence + ", but so may a kernel with a fault of its own");
     return std::nullopt;
@@ -57,8 +58,7 @@ Suspicion suspect_optimizer(Inquiry& inquiry, const Inspection& inspection) {
   const std::string command = is_others ? inquiry.how_to_shrink(*other, &replayer.target)
                                         : inquiry.how_to_shrink(replayer.target, replayer.reference);
   return Explanation{Cause::kOptimizer, evidence + ", and " + inspection.all_clear,
-                     fmt::format("{}shrink it for a bug report: {}",
-                                 is_of_build ? "" : "unless it overflows a signed integer, ", command)};
+                     "shrink it for a bug report: " + command};
 }
 
 }  // namespace clc::replay

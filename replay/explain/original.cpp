@@ -146,8 +146,9 @@ class OriginalComparer {
   // Of the replayer's change.
   Account fault_of(Replayer& replayer, LaunchRef launch, const Evidence& difference) {
     Inquiry inquiry(replayer, launch, difference, histories_[kernel_id(launch)]);
-    const Inspection inspection = inspect_with_checker(inquiry);
-    Suspicion fault = inspection.finding ? inspection.finding : suspect_unwritten_inputs(inquiry);
+    const Inspection inspection = inspect_for_faults(inquiry);
+    Suspicion fault = inspection.finding ? inspection.finding : inspection.overflow;
+    if (!fault) fault = suspect_unwritten_inputs(inquiry);
     if (!fault) fault = suspect_variation(inquiry, is_only_reordered(difference));
     if (fault) return {true, fault->evidence};
     return {false, "no fault of the original was found to account for that: " +

@@ -15,12 +15,14 @@ Suspicion suspect_work_group_size(Inquiry& inquiry);
 Suspicion suspect_addresses(Inquiry& inquiry);
 Suspicion suspect_unwritten_inputs(Inquiry& inquiry);
 
-// What Oclgrind made of a launch.
+// What the sanitizer made of a launch.
 struct Inspection {
-  Suspicion finding;      // a bad access, a race, or uninitialised private or local memory
+  Suspicion finding;      // a fault that can account for any difference
   std::string all_clear;  // what it found nothing in; empty if it could not look
+  Suspicion overflow;     // which accounts for one only where nothing else does
 };
-Inspection inspect_with_checker(Inquiry& inquiry);
+Inspection inspect_for_faults(Inquiry& inquiry);
+Explanation explanation_of(const Finding& finding);
 
 Suspicion suspect_optimizer(Inquiry& inquiry, const Inspection& inspection);
 

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <list>
+
 #include "common/base/scratch_folder.hpp"
 #include "replay/engine/engine.hpp"
 #include "replay/plan/listener.hpp"
 #include "replay/plan/request.hpp"
+#include "replay/plan/write_history.hpp"
 
 namespace clc::replay {
 
@@ -45,6 +48,7 @@ class Replayer {
   const Definitions& definitions(const format::Process& process) {
     return definitions_.try_emplace(&process, process).first->second;
   }
+  WriteHistory& write_history(const format::Process& process) { return write_histories_.try_emplace(&process, process).first->second; }
   // As Definitions has it. None if the snapshot is damaged.
   std::vector<RegionSpan> unwritten_inputs(LaunchRef launch);
 
@@ -59,8 +63,7 @@ class Replayer {
 
   // What the safeguards have learnt of each kernel, so that no timeout or crash is waited for twice.
   struct Lessons {
-    bool is_too_slow_whole = false;  // for Oclgrind
-    bool is_too_slow_in_part = false;
+    
     std::set<Scramble> fatal;
     std::set<size_t> fatal_ranges;  // to scramble
     bool has_shown_stores = false;  // by what it overwrites, so that an empty kernel would fail
@@ -77,7 +80,12 @@ class Replayer {
   };
   std::shared_ptr<const Overwritten> overwritten;
 
+ // What the sanitizer has found, by first launch and by all else but the variant.
+  using Sanitized = std::pair<Variant, Sanitizing>;
+  std::map<std::pair<const format::Launch*, std::string>, std::list<Sanitized>> sanitized;
+
  private:
+  std::map<const format::Process*, WriteHistory> write_histories_;
   std::map<const format::Process*, Definitions> definitions_;
 };
 

@@ -35,6 +35,8 @@ struct Timing {
 
 // Each of these is a study: what to find out once the selection is verified.
 
+struct Sanitize {};
+
 struct Explain {};
 
 struct Tune {
@@ -63,7 +65,7 @@ struct Reduce {
 };
 
 // In the order in which they are made.
-using Study = std::variant<Explain, Tune, Bench, Gate, SaveTo, Reduce>;
+using Study = std::variant<Sanitize, Explain, Tune, Bench, Gate, SaveTo, Reduce>;
 
 // What to find out about a capture.
 struct Request {

@@ -10,6 +10,8 @@ struct Result {
   Evidence evidence;
   std::optional<Explanation> explanation;
   std::optional<bool> compared_with_baseline;
+  std::optional<SanitizerRow> sanitizer;
+  std::vector<Finding> findings;
 };
 
 struct Benchmark {

@@ -27,6 +27,16 @@ bool fails_alike(const Evidence& first, const Evidence& now) {
          (first.disagrees_with_itself || !now.disagrees_with_itself);
 }
 
+std::optional<Witness> with_same_finding(SpecimenRuns& runs, const Terms& terms, Specimen specimen) {
+  // The advice tells apart the faults of one kind.
+  const auto nature = [](const Finding& each) { return std::tie(each.kind, each.variable, each.advice); };
+  const std::vector<Finding> findings = runs.findings_on(terms.suspect).value_or(std::vector<Finding>());
+  const auto is_known = [&](const Finding& each) { return std::ranges::count(terms.findings, nature(each), nature) > 0; };
+  const auto kept = std::ranges::find(findings, nature(terms.findings.front()), nature);
+  if (kept == findings.end() || !std::ranges::all_of(findings, is_known)) return std::nullopt;
+  return Witness{std::move(specimen), Evidence().add(KeptFault{*kept})};
+}
+
 }  // namespace
 
 SpecimenRuns::SpecimenRuns(Engine& engine, const Terms& terms, const Specimen& specimen)
@@ -35,8 +45,8 @@ SpecimenRuns::SpecimenRuns(Engine& engine, const Terms& terms, const Specimen& s
   capture_.emplace(scratch_.path() / "capture");
 }
 
-Evidence SpecimenRuns::run(const Job& job, const Target& device) {
-  if (*terms_.interrupted) return {Lack{"it was interrupted"}};
+Observation SpecimenRuns::observe(const Job& job, const Target& device) {
+  if (*terms_.interrupted) return {{Lack{"it was interrupted"}}};
   Experiment experiment{.rules = terms_.rules, .drivers_cache = terms_.drivers_cache};
   if (device.info.quirks().prints_faults) {
     experiment.checks = terms_.checks;
@@ -44,7 +54,14 @@ Evidence SpecimenRuns::run(const Job& job, const Target& device) {
   } else {
     experiment.timeout = terms_.timeout;
   }
-  return engine_.run(*capture_, capture_->find_launch(0, 0), experiment, job, device).evidence;
+  return engine_.run(*capture_, capture_->find_launch(0, 0), experiment, job, device);
+}
+
+std::optional<std::vector<Finding>> SpecimenRuns::findings_on(const Target& device) {
+  Probe job;
+  for (const format::Id id : terms_.unwritten) job.unwritten.push_back({id});
+  const std::optional<Sanitizing> found = observe(job, device).sanitizing;
+  return found && found->row.checked > 0 ? std::optional(found->findings) : std::nullopt;
 }
 
 Evidence SpecimenRuns::save(const Target& device, const char* name) {
@@ -89,9 +106,10 @@ std::vector<Specimen::Bytes> SpecimenRuns::reference_result() const {
 std::optional<Witness> examine(Engine& engine, const Terms& terms, Specimen specimen) {
   for (Specimen::Region& region : specimen.regions) region.after = nullptr;
   SpecimenRuns runs(engine, terms, specimen);
+  if (!terms.findings.empty()) return with_same_finding(runs, terms, std::move(specimen));
   const Evidence checked = terms.checks ? runs.on_checker() : Evidence();
   if (!checked.passed()) return std::nullopt;
-  const bool has_second_opinion = terms.is_checked_whole() && terms.checker_agrees;
+  const bool has_second_opinion = terms.checks && terms.checker_agrees;
   Evidence failure = runs.on_suspect();
   const bool is_mismatch = terms.failure.status() == Status::kMismatch;
   if (is_mismatch ? !failure.passed() || (has_second_opinion && runs.suspect_equals_checker())
@@ -102,6 +120,10 @@ std::optional<Witness> examine(Engine& engine, const Terms& terms, Specimen spec
     return std::nullopt;
   if (is_mismatch) failure = runs.suspect_against_reference();
   if (!fails_alike(terms.failure, failure)) return std::nullopt;
+  if (!terms.checks && terms.can_be_sanitized) {
+    const std::optional<std::vector<Finding>> findings = runs.findings_on(terms.reference);
+    if (!findings || !findings->empty()) return std::nullopt;
+  }
 
   const std::vector<Specimen::Bytes> result = runs.reference_result();
   for (size_t region = 0; region < result.size(); ++region) specimen.regions[region].after = result[region];

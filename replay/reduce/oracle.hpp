@@ -22,12 +22,16 @@ struct Terms {
   // How it fails.
   Evidence failure;
 
-  // None where Oclgrind cannot run it.
+  // Or else the sanitizer's findings: the first must stay, and no other kind may come.
+  std::vector<Finding> findings;
+  std::set<format::Id> unwritten;  // allocations that nothing wrote before the launch
+  bool can_be_sanitized = false;
+  // For a second opinion, which is also quicker to get of a small launch. None where Oclgrind cannot give one.
   std::optional<Checks> checks;
   double checker_seconds = 0;
   bool checker_agrees = false;  // with the reference
 
-  bool is_checked_whole() const { return checks && !checks->only_outer_groups; }
+  bool is_checked() const { return can_be_sanitized || checks; }
 };
 
 // A specimen as a capture, and its runs.
@@ -40,6 +44,8 @@ class SpecimenRuns {
   Evidence on_reference();
   Evidence on_suspect();
 
+  // None unless it could be checked.
+  std::optional<std::vector<Finding>> findings_on(const Target& device);
   // These need the runs that they name.
   bool suspect_equals_checker() const;
   Evidence reference_against_checker();
@@ -47,7 +53,8 @@ class SpecimenRuns {
   std::vector<Specimen::Bytes> reference_result() const;
 
  private:
-  Evidence run(const Job& job, const Target& device);
+  Observation observe(const Job& job, const Target& device);
+  Evidence run(const Job& job, const Target& device) { return observe(job, device).evidence; }
   Evidence save(const Target& device, const char* name);
   const Target& reference() const;
 

@@ -7,6 +7,7 @@
 #include "replay/explain/explain.hpp"
 #include "replay/reduce/steps.hpp"
 #include "replay/reduce/terms.hpp"
+#include "replay/save/isolation.hpp"
 
 namespace clc::replay {
 namespace {
@@ -21,33 +22,28 @@ void cut_launch(Shrinker& shrinker, uint64_t small_enough) {
   Witness uncut = shrinker.best();
   cut_work_size(shrinker);
   try {
-    check_whole_launch(shrinker);
+    add_second_opinion(shrinker);
   } catch (const Error&) {
     shrinker.go_back_to(std::move(uncut));
     throw;
   }
-  if (!shrinker.terms.is_checked_whole()) return;
+  
   cut_numbers(shrinker);
   shrinker.begin_stage("cutting the data");
   if (small_enough == 0 || shrinker.specimen().data_bytes() > small_enough) drop_arguments(shrinker);
   cut_data(shrinker, small_enough);
 }
 
-// Without the checker, only what cannot change the launch's behaviour is taken away.
+// Where nothing can look for faults, only what cannot change the launch's behaviour is taken away.
 void shrink(Shrinker& shrinker, double seconds) {
   shrinker.begin_stage("dropping allocations");
   drop_unreachable_allocations(shrinker);
   shrinker.begin_stage("stripping unused code");
   strip_unused_code(shrinker);
-  if (!shrinker.terms.checks) return;
+  if (!shrinker.terms.is_checked()) return;
   cut_launch(shrinker, kDataThatCanWait);
   if (shrinker.must_stop()) return;
-  if (!shrinker.terms.is_checked_whole()) {
-    shrinker.remarks.emplace(
-        "it stays too slow for Oclgrind, which saw only two work-groups, so its data and its kernel are "
-        "whole");
-    return;
-  }
+  
   if (shrinker.specimen().code.empty()) {
     shrinker.remarks.emplace("its source no longer fails as one text, so it is whole");
   } else {
@@ -65,14 +61,19 @@ std::string device_text(const Target& device) {
 }
 
 std::string report_for_maintainers(const Reduction& reduction, const Terms& terms) {
+  if (!terms.findings.empty()) {
+    return printable_lines(fmt::format("Kernel {}, reduced from launch {} of a capture.\n\nIt has a fault: {}\n\n"
+                                       "  cc *.c -lOpenCL -lm && clcapture run --sanitize ./a.out\n",
+                                       display_name(reduction.kernel), reduction.launch, reduction.failure));
+  }
   std::string text = fmt::format(
-      "Kernel {}, reduced from launch {} of a capture.\n\nright on  {}\nwrong on  {}\n          {}\n\n",
+ "Kernel {}, reduced from launch {} of a capture.\n\nright on  {}\nwrong on  {}\n          {}\n\n",
       display_name(reduction.kernel), reduction.launch, device_text(terms.reference),
       device_text(terms.suspect), reduction.failure);
   if (reduction.explanation) {
     text += fmt::format("Experiments: {}.\n", reduction.explanation->evidence);
-  } else if (terms.is_checked_whole()) {
-    text += fmt::format("Oclgrind finds no bad access{}{}.\n", terms.checks->races ? ", no race" : "",
+  } else if (terms.checks) {
+ text += fmt::format("Oclgrind finds no bad access, no race{}.\n",
                         terms.checks->uninitialized ? ", no uninitialised value" : "");
   }
   if (terms.checker_agrees) text += "Oclgrind computes the expected result too.\n";
@@ -106,9 +107,8 @@ Reduction reduce_launch(const ReductionOrder& order) {
                       captured.launch.number,           captured.kernel.name,
                       start.terms.suspect.info.name,    start.terms.reference.info.name,
                       extent_of(start.witness.specimen)};
-  listener.note(fmt::format("reducing launch {}, {}, against {}: {}", reduction.launch,
-                            display_name(reduction.kernel), device_text(start.terms.reference),
-                            reduction.before.text()));
+  listener.note(fmt::format("reducing launch {}, {}, {}: {}", reduction.launch,
+                            display_name(reduction.kernel), order.findings.empty() ? "against " + device_text(start.terms.reference) : "keeping its " + std::string(name_of(order.findings[0].kind)), reduction.before.text()));
   Shrinker shrinker(engine, start.terms, std::move(start.witness), started, order.study.time_limit, listener);
   shrinker.remarks = std::move(start.remarks);
   try {
@@ -132,8 +132,8 @@ Reduction reduce_launch(const ReductionOrder& order) {
   const format::Capture small(scratch.path());
   reproducer::write_reproducer(small, small.find_launch(0, 0), shrinker.terms.rules,
                                reproducer::ReproducerFormat::kC, order.study.folder);
-  if (!shrinker.must_stop())
-    reduction.explanation = explain_reduced(engine, small, shrinker.terms, failure, listener);
+  if (!shrinker.must_stop() && order.findings.empty())
+ reduction.explanation = explain_reduced(engine, small, shrinker.terms, failure, listener);
   if (shrinker.is_interrupted()) reduction.explanation.reset();
   if (reduction.explanation && !is_one_of(reduction.explanation->cause, {Cause::kOptimizer, Cause::kUnknown}))
     shrinker.remarks.insert("this may be no fault of the driver's: " + reduction.explanation->evidence);
@@ -142,22 +142,34 @@ Reduction reduce_launch(const ReductionOrder& order) {
   return reduction;
 }
 
-Reduction reduce_result(const Reduce& study, Replayer& replayer, const Result& result) {
-  const Workload& workload = result.task.workload;
-  const std::unique_ptr<Culprit> culprit =
-      workload.is_chain ? find_culprit(replayer, workload, result.evidence, true) : nullptr;
-  if (workload.is_chain && !culprit)
-    fail("no launch of {} fails alone, so there is nothing to reduce; try --explain", result.task.title());
+Reduction reduce_with(const Reduce& study, Replayer& replayer, LaunchRef launch, const Evidence& failure, std::vector<Finding> findings = {}) {
   const ScratchFolder drivers_cache;
   const std::atomic<bool>& interrupted = replayer.listener.defer_interrupts();
   try {
-    return reduce_launch({study, culprit ? culprit->replayer : replayer,
-                          culprit ? culprit->launch : workload.front(),
-                          culprit ? culprit->failure : result.evidence, interrupted, drivers_cache.path()});
+    return reduce_launch({study, replayer, launch, failure, interrupted, drivers_cache.path(), std::move(findings)});
   } catch (const Error&) {
     if (interrupted) fail("interrupted before the first step; nothing is written");
     throw;
   }
+}
+
+Reduction reduce_failure(const Reduce& study, Replayer& replayer, const Result& result) {
+  const Workload& workload = result.task.workload;
+  if (!workload.is_chain) return reduce_with(study, replayer, workload.front(), result.evidence);
+  const std::unique_ptr<Culprit> culprit = find_culprit(replayer, workload, result.evidence, true);
+  if (!culprit) fail("no launch of {} fails alone, so there is nothing to reduce; try --explain", result.task.title());
+  return reduce_with(study, culprit->replayer, culprit->launch, culprit->failure);
+}
+
+Reduction reduce_finding(const Reduce& study, Replayer& replayer, const Result& result) {
+  std::vector<Finding> findings = result.findings;
+  std::stable_partition(findings.begin(), findings.end(), std::mem_fn(&Finding::is_fault));
+  const Workload& workload = result.task.workload;
+  if (!workload.is_chain) return reduce_with(study, replayer, workload.front(), result.evidence, findings);
+  const Isolation alone(replayer, workload, {findings.front().launch}, {}, replayer.target);
+  if (alone.launches.empty()) fail("the chain does not reach the end of launch {}; capture that with --launches", findings.front().launch);
+  Replayer own(replayer.engine, alone.capture(), replayer.target, replayer.request, replayer.listener);
+  return reduce_with(study, own, alone.launches.front(), result.evidence, findings);
 }
 
 }  // namespace
@@ -171,13 +183,15 @@ Conductor prepare(const Reduce& study, const Plan& plan) {
       for (const Result& result : survey.results) {
         if (unjudged.empty() && !result.evidence.passed())
           unjudged = fmt::format("{} has no verdict: {}", result.task.title(), result.evidence.reason());
+        if (std::ranges::any_of(result.findings, &Finding::is_fault))
+          return void(survey.report.reduction = reduce_finding(study, survey.replayer, result));
         if (is_failure(result.evidence.status()))
-          return void(survey.report.reduction = reduce_result(study, survey.replayer, result));
+ return void(survey.report.reduction = reduce_failure(study, survey.replayer, result));
       }
     }
     fail("no selected launch fails on {}, so there is nothing to reduce; {}",
          surveys.size() == 1 ? surveys[0].replayer.target.info.name : "these devices",
-         unjudged.empty() ? "name the device that gets it wrong with --device" : unjudged);
+         unjudged.empty() ? "name the device that gets it wrong with --device, or add --sanitize" : unjudged);
   }};
 }
 

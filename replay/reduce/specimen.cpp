@@ -78,6 +78,8 @@ void Specimen::write_capture(const fs::path& folder) const {
   const auto& [process, launch] = origin;
   LaunchWriter out(*capture, *process, folder, process->info, process->device_of(*launch));
   for (const auto& [id, each] : memory) out.append(each);
+  // Its memory was written by commands that are not here.
+  out.append(format::Cut{});
   out.add_launch({}, {.kernel = add_kernel(*this, out), .global = global, .local = local, .offset = offset},
                  arguments);
   const auto stored = [&](Bytes Region::*moment) {

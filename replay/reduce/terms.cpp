@@ -1,14 +1,16 @@
 #include "replay/reduce/terms.hpp"
 
 #include "common/base/text.hpp"
-#include "replay/plan/checker.hpp"
+
 #include "replay/reduce/steps.hpp"
+#include "replay/sanitize/faults.hpp"
 
 namespace clc::replay {
 namespace {
 
-constexpr double kQuickCheckSeconds = 5;
-constexpr double kSlowCheckSeconds = 60;
+constexpr double kQuickCheckSeconds = 10;
+// Oclgrind keeps about 50 bytes for each byte in which it looks for races.
+constexpr uint64_t kMostBytesForChecker = 64 << 20;
 
 // Undefined behaviour that a run need not show, and what C has long allowed and newer compilers refuse.
 constexpr const char* kWarningsToRefuse =
@@ -52,63 +54,68 @@ const Target& device_that_passes(Engine& engine, const ReductionOrder& order) {
       launch.launch->number);
 }
 
-void refuse_own_fault(const Evidence& checked) {
-  if (checked.fault() != Fault::kNone)
-    fail("the kernel has a fault of its own, which must be mended before a driver can be blamed; {}",
-         checked.reason());
+[[noreturn]] void refuse_own_fault(const std::string& fault) {
+  fail("the kernel has a fault of its own, which must be mended before a driver can be blamed; {}; --sanitize --reduce keeps that fault instead", fault);
 }
 
-// Sets the strictest checks that the launch passes.
-void choose_checks(Engine& engine, const Specimen& specimen, bool sees_races, double deadline,
-                   StartingPoint& start) {
-  Terms& terms = start.terms;
-  Checks checks{sees_races, true, false, strict_options(""), true};
-  const auto check = [&](double seconds) {
+// Sets the strictest checks that the launch passes on Oclgrind, or none. Returns the fault that it finds, if any.
+Evidence choose_checks(Engine& engine, const Specimen& specimen, Terms& terms) {
+  if (engine.checker() == nullptr || specimen.data_bytes() > kMostBytesForChecker) return {};
+  Checks checks{true, true, false, strict_options(""), true};
+  const auto check = [&] {
     terms.checks = checks;
-    terms.checker_seconds = std::clamp(deadline - seconds_now(), kQuickCheckSeconds, seconds);
+    terms.checker_seconds = kQuickCheckSeconds;
     return SpecimenRuns(engine, terms, specimen).on_checker();
   };
-  Evidence evidence = check(3 * kQuickCheckSeconds);
+  Evidence evidence = check();
   if (evidence.status() == Status::kBuildFailed) {
     checks.compiler_options = strict_options(evidence.log);
-    evidence = check(3 * kQuickCheckSeconds);
+    evidence = check();
   }
-  checks.only_outer_groups = evidence.status() == Status::kTimeout;
-  if (checks.only_outer_groups) evidence = check(kSlowCheckSeconds);
-  std::string undefined_value;
-  // That check is slow, knows few functions, and takes copied padding for a fault.
-  if (!evidence.passed() && is_one_of(evidence.fault(), {Fault::kNone, Fault::kUninitialized})) {
-    undefined_value = evidence.reason();
+  // That check knows few functions, and takes copied padding for a fault.
+  if (!evidence.passed() && evidence.status() != Status::kTimeout && is_one_of(evidence.fault(), {Fault::kNone, Fault::kUninitialized})) {
     checks.uninitialized = false;
-    evidence = check(kSlowCheckSeconds);
+    evidence = check();
   }
-  refuse_own_fault(evidence);
-  if (!evidence.passed()) {
-    start.remarks.insert("Oclgrind could not check it, so it has lost only what it cannot reach: " +
-                         evidence.reason());
-    return terms.checks.reset();
+  if (!evidence.passed()) terms.checks.reset();
+  return evidence;
+}
+
+// The launch has a finding, and no device need get it right.
+StartingPoint terms_for_finding(Engine& engine, const ReductionOrder& order, const Specimen& specimen) {
+  Replayer& replayer = order.replayer;
+  StartingPoint start{{.suspect = replayer.target, .reference = replayer.target, .timeout = replayer.request.timeout,
+                       .interrupted = &order.interrupted, .drivers_cache = order.drivers_cache, .findings = order.findings,
+                       .can_be_sanitized = true},
+                      {specimen}};
+  for (const Stretch& each : replayer.write_history(*order.launch.process).before(order.launch)) {
+    if (each.begin == 0 && each.end == order.launch.process->memory.at(each.allocation).size) start.terms.unwritten.insert(each.allocation);
   }
-  if (!sees_races) start.remarks.emplace("its memory was too large for Oclgrind to look for races");
-  if (!checks.uninitialized)
-    start.remarks.insert("uninitialised values were not looked for, since the launch as captured gives: " +
-                         undefined_value);
+  const double began = seconds_now();
+  std::optional<Witness> witness = examine(engine, start.terms, specimen);
+  if (!witness) fail("launch {} does not have that finding when it runs alone", order.launch.launch->number);
+  // Many candidates loop for ever.
+  if (!start.terms.timeout) start.terms.timeout = 1 + 2 * (seconds_now() - began);
+  start.witness = std::move(*witness);
+  return start;
 }
 
 }  // namespace
 
 StartingPoint find_terms(Engine& engine, const ReductionOrder& order, const CapturedLaunch& captured) {
-  const double deadline = seconds_now() + order.study.time_limit;
+  const Specimen specimen(order.replayer.capture, captured);
+  // A note, since the cuts may leave none of those bytes.
+  for (const std::string& line : specimen.blanks.lines()) order.replayer.listener.note(line);
+  if (!order.findings.empty()) return terms_for_finding(engine, order, specimen);
+
   const Target& reference =
       order.replayer.reference != nullptr ? *order.replayer.reference : device_that_passes(engine, order);
-  const Specimen specimen(order.replayer.capture, captured);
   StartingPoint start{{order.replayer.target, reference, &reference == engine.checker(),
                        rules_by_name(order.replayer.request.rules, captured), order.replayer.request.timeout,
                        &order.interrupted, order.drivers_cache},
                       {specimen}};
-  // A note, since the cuts may leave none of those bytes.
-  for (const std::string& line : specimen.blanks.lines()) order.replayer.listener.note(line);
   Terms& terms = start.terms;
-  refuse_own_fault(order.failure);
+  if (order.failure.fault() != Fault::kNone) refuse_own_fault(order.failure.reason());
   terms.checker_seconds = default_timeout(order.launch, reference);
   SpecimenRuns runs(engine, terms, specimen);
   const Evidence right = runs.on_reference();
@@ -120,14 +127,18 @@ StartingPoint find_terms(Engine& engine, const ReductionOrder& order, const Capt
     fail("launch {} no longer fails when held against {}; try --explain", captured.launch.number,
          reference.info.name);
 
-  if (engine.checker() != nullptr) {
-    choose_checks(engine, without_unreachable(specimen), is_small_enough_for_races(order.launch), deadline,
-                  start);
-  } else {
-    start.remarks.emplace(
-        "Oclgrind (Debian's oclgrind) is not installed, so it has lost only what it cannot reach");
+  const Sanitizing& sanitized = find_faults(order.replayer, order.launch, {}, {reference.info.quirks().is_simulator ? nullptr : &reference});
+  if (!sanitized.faults().empty()) refuse_own_fault(sanitized.faults().front().brief());
+  terms.can_be_sanitized = sanitized.row.checked > 0 && sanitized.findings.empty() && !terms.is_reference_the_checker;
+  const Evidence checked = choose_checks(engine, without_unreachable(specimen), terms);
+  if (checked.fault() != Fault::kNone && sanitized.findings.empty()) refuse_own_fault(checked.reason());
+  if (!terms.is_checked()) {
+    start.remarks.insert("it could not be checked for faults, so it has lost only what it cannot reach: " +
+                         (!sanitized.row.unchecked.empty() ? sanitized.row.unchecked.front().reason
+                          : !sanitized.findings.empty()    ? "a rule allows its " + sanitized.findings.front().brief()
+                                                           : checked.reason()));
   }
-  terms.checker_agrees = terms.is_checked_whole();
+  terms.checker_agrees = terms.checks.has_value();
   std::optional<Witness> witness = examine(engine, terms, specimen);
   // Oclgrind's approximate functions need not be the reference's.
   if (!witness && std::exchange(terms.checker_agrees, false)) witness = examine(engine, terms, specimen);
@@ -136,18 +147,15 @@ StartingPoint find_terms(Engine& engine, const ReductionOrder& order, const Capt
   return start;
 }
 
-void check_whole_launch(Shrinker& shrinker) {
-  if (!shrinker.terms.checks || shrinker.terms.is_checked_whole() || shrinker.must_stop()) return;
-  Terms whole = shrinker.terms;
-  whole.checks->only_outer_groups = false;
-  whole.checker_seconds = std::min(kSlowCheckSeconds, shrinker.seconds_left());
-  SpecimenRuns runs(shrinker.engine, whole, shrinker.specimen());
-  const Evidence checked = runs.on_checker();
-  if (checked.fault() != Fault::kNone)
-    fail("with less work, Oclgrind finds a fault, which may be the kernel's own; {}", checked.reason());
-  if (!checked.passed()) return;
-  whole.checker_agrees = runs.reference_against_checker().passed();
-  shrinker.terms = whole;
+void add_second_opinion(Shrinker& shrinker) {
+  if (shrinker.terms.checks || !shrinker.terms.findings.empty() || shrinker.must_stop()) return;
+  Terms both = shrinker.terms;
+  const Evidence checked = choose_checks(shrinker.engine, shrinker.specimen(), both);
+  if (checked.fault() != Fault::kNone) fail("with less work, Oclgrind finds a fault, which may be the kernel's own; {}", checked.reason());
+  if (!both.checks) return;
+  SpecimenRuns runs(shrinker.engine, both, shrinker.specimen());
+  both.checker_agrees = runs.on_checker().passed() && runs.reference_against_checker().passed();
+  shrinker.terms = both;
   shrinker.expect_checker_to_take(checked.run_ns * 1e-9);
 }
 

@@ -12,6 +12,7 @@ struct ReductionOrder {
   const Evidence& failure;
   const std::atomic<bool>& interrupted;
   fs::path drivers_cache;
+  std::vector<Finding> findings;  // to keep the first of, in place of the failure
 };
 
 struct StartingPoint {
@@ -23,8 +24,7 @@ struct StartingPoint {
 // Finds out how the launch fails, and who can vouch for it. Throws Error if nobody can.
 StartingPoint find_terms(Engine& engine, const ReductionOrder& order, const CapturedLaunch& captured);
 
-// Has the checker see all work-groups from now on, if the best is quick enough by now. Throws Error if it
-// then finds a fault.
-void check_whole_launch(Shrinker& shrinker);
+// Asks Oclgrind too from now on, if the best is small enough for it by now. Throws Error if it finds a fault.
+void add_second_opinion(Shrinker& shrinker);
 
 }  // namespace clc::replay

@@ -6,7 +6,7 @@
 
 #include "replay/bench/benchmark.hpp"
 #include "replay/tune/search_space.hpp"
-#include "replay/verify/safeguards.hpp"
+#include "replay/verify/changed_faults.hpp"
 #include "replay/verify/verify.hpp"
 
 namespace clc::replay {
@@ -25,7 +25,7 @@ class Tuner {
     try_all();
     for (std::vector<Trial*> field; !(field = contenders()).empty();) {
       Trial* best = race(field);
-      if (best != nullptr && stays_in_bounds(*best) && passes_everywhere(*best) && confirm(*best)) break;
+      if (best != nullptr && adds_no_fault(*best) && passes_everywhere(*best) && confirm(*best)) break;
     }
     if (tuning_.conclusion.empty()) {
       tuning_.conclusion = "no configuration gives the right result";
@@ -107,7 +107,7 @@ class Tuner {
       const std::vector<Variant> more = space_.second_chances(variants[i]);
       // The kernel has no guard, or none that can be checked.
       if (adds_work && more.empty() && tune_.macros.empty() &&
-          (evidence.fault() == Fault::kBadAccess || evidence.status() == Status::kUnverified))
+          (evidence.fault() == Fault::kBadAccess || evidence.status() == Status::kFault || evidence.status() == Status::kUnverified))
         takes_more_work = false;
       variants.insert(variants.begin() + i + 1, more.begin(), more.end());
     }
@@ -154,11 +154,13 @@ class Tuner {
     return field[0];
   }
 
-  bool stays_in_bounds(Trial& trial) {
-    const std::optional<Evidence> fault =
-        trial.variant != Variant() ? new_bad_access(replayer_, launch_, trial.variant) : std::nullopt;
-    if (fault) trial.evidence = *fault;
-    return !fault;
+  bool adds_no_fault(Trial& trial) {
+    if (trial.variant == Variant()) return true;
+    const FaultChange change = faults_added_by(replayer_, launch_, trial.variant);
+    for (const Unchecked& each : change.row.unchecked)
+      replayer_.listener.note(fmt::format("{} {} was not checked for faults: {}", name_, request_.flags_of(trial.variant), each.reason));
+    if (!change.added.empty()) trial.evidence.add(NewFaults{change.added});
+    return change.added.empty();
   }
 
   // On every snapshot of the kernel, but those whose sizes its work-group does not fit.

@@ -1,12 +1,13 @@
 #include "replay/verify/safeguards.hpp"
 
 #include "common/base/scratch_folder.hpp"
+#include "replay/verify/changed_faults.hpp"
 #include "replay/verify/old_contents.hpp"
 
 namespace clc::replay {
 namespace {
 
-constexpr double kSecondsForChecker = 10;
+
 
 class Safeguards {
  public:
@@ -19,18 +20,7 @@ class Safeguards {
   uint64_t number() const { return launch_.launch->number; }
   const WorkSize& captured_global() const { return launch_.launch->site->global; }
 
-  // A pass if they stay in bounds, a bad access if not, and else why that is not known.
-  Evidence check_bounds() const {
-    if (replayer_.target.info.quirks().prints_faults) return {};
-    if (replayer_.engine.checker() == nullptr) return {Lack{"Oclgrind is not installed"}};
-    // With one axis, what is added lies in the last work-group. With more, a guard on one may idle that
-    // group.
-    const bool needs_whole = captured_global().size() > 1 && exceeds(variant_.global, captured_global());
-    Evidence changed = on_checker(variant_, needs_whole);
-    if (changed.fault() == Fault::kBadAccess && on_checker({}, needs_whole).fault() == Fault::kBadAccess)
-      return {Lack{"the original has a bad access too; " + changed.reason()}};
-    return changed.ran ? Evidence() : changed;
-  }
+  FaultChange check_bounds() const { return faults_added_by(replayer_, launch_, variant_, {.only_bounds = true}); }
 
   // None if the dropped work-items are seen to have nothing to do, on other data too.
   std::optional<DroppedWork> doubt_of_dropped_work(double run_ns) const {
@@ -63,17 +53,7 @@ class Safeguards {
   std::vector<ArgumentEdit> edits_of_values() const { return replayer_.edits_of_values(launch_, variant_); }
 
  private:
-  Evidence on_checker(const Variant& variant, bool whole) const {
-    bool& is_too_slow = whole ? lessons_.is_too_slow_whole : lessons_.is_too_slow_in_part;
-    if (!is_too_slow) {
-      const Experiment check{
-          .variant = variant, .timeout = kSecondsForChecker, .checks = Checks{.only_outer_groups = !whole}};
-      Evidence evidence = replayer_.run(launch_, check, Keep(), *replayer_.engine.checker()).evidence;
-      is_too_slow = evidence.status() == Status::kTimeout;
-      if (!is_too_slow) return evidence;
-    }
-    return {Lack{"it is too slow for Oclgrind"}};
-  }
+  
 
   Replayer& replayer_;
   const LaunchRef launch_;
@@ -92,10 +72,13 @@ Evidence with_size_checks(Replayer& replayer, const Workload& workload, Samples&
   std::optional<BoundsUnknown> unknown;
   for (const Safeguards& guard : guards) {
     const bool adds_work = exceeds(variant.global, guard.captured_global());
-    Evidence bounds = adds_work || !variant.arguments.empty() ? guard.check_bounds() : Evidence();
-    if (bounds.fault() == Fault::kBadAccess)
-      return workload.is_chain ? bounds.add(InLaunch{guard.number()}) : bounds;
-    if (adds_work && !bounds.passed()) unknown = {bounds.reason()};
+    const FaultChange bounds = adds_work || !variant.arguments.empty() ? guard.check_bounds() : FaultChange();
+    if (!bounds.added.empty()) {
+      Evidence fault = Evidence().add(NewFaults{bounds.added});
+      return workload.is_chain ? fault.add(InLaunch{guard.number()}) : fault;
+    }
+    if (adds_work && bounds.keeps_bad_access) unknown = {"the original has a bad access too"};
+    if (adds_work && !bounds.row.unchecked.empty()) unknown = {bounds.row.unchecked.front().reason};
   }
   Evidence evidence = verify();
   if (unknown) evidence.add(*unknown);
@@ -110,10 +93,7 @@ Evidence with_size_checks(Replayer& replayer, const Workload& workload, Samples&
 
 }  // namespace
 
-std::optional<Evidence> new_bad_access(Replayer& replayer, LaunchRef launch, const Variant& variant) {
-  const Evidence bounds = Safeguards(replayer, launch, variant).check_bounds();
-  return bounds.fault() == Fault::kBadAccess ? std::optional(bounds) : std::nullopt;
-}
+
 
 Evidence with_safeguards(Replayer& replayer, const Workload& workload, const Variant& variant,
                          const std::function<Evidence()>& verify) {

@@ -11,7 +11,6 @@ namespace clc::replay {
 Evidence with_safeguards(Replayer& replayer, const Workload& workload, const Variant& variant,
                          const std::function<Evidence()>& verify);
 
-// What Oclgrind says if the variant reaches out of bounds, and the original does not.
-std::optional<Evidence> new_bad_access(Replayer& replayer, LaunchRef launch, const Variant& variant);
+
 
 }  // namespace clc::replay

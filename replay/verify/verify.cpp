@@ -1,5 +1,6 @@
 #include "replay/verify/verify.hpp"
 
+#include "replay/verify/changed_faults.hpp"
 #include "replay/verify/effects.hpp"
 #include "replay/verify/first_difference.hpp"
 #include "replay/verify/safeguards.hpp"
@@ -108,6 +109,7 @@ void verify_all(Survey& survey) {
         &result - survey.results.data(), survey.results.size(),
         fmt::format("verifying {} on {}", result.task.title(), survey.replayer.target.info.name));
     result.evidence = verifier.verify(result.task.workload);
+    weigh_changed_faults(survey.replayer, result);
     std::vector<std::string>& unchecked = survey.report.unchecked;
     if (!result.evidence.unchecked.empty() && std::ranges::count(unchecked, result.evidence.unchecked) == 0)
       unchecked.push_back(result.evidence.unchecked);

@@ -51,21 +51,23 @@ const Chain& Execution::fit_for_device() const {
 // After a refusal, commands may still be using the host's memory.
 Execution::~Execution() { clFinish(session.device.queue.get()); }
 
+bool Execution::is_changed(const CapturedLaunch& launch) const {
+  return launch.launch.number >= workload.first && workload.changes(kernel_id(launch.process, launch.kernel));
+}
+
 Execution::Kernels Execution::prepare(const Variant& variant) const {
   Kernels kernels;
   std::set<std::pair<const format::Program*, bool>> started;
   // A kernel cannot be told to forget its pointers, so launches that have none get another.
   std::map<std::tuple<const format::Kernel*, bool, bool>, BuiltKernel*> shared;
-  const Variant as_captured;
+  
   for (const CapturedLaunch& launch : chain.launches) {
-    const bool is_changed =
-        launch.launch.number >= workload.first && workload.changes(kernel_id(launch.process, launch.kernel));
-    const Variant& own = is_changed ? variant : as_captured;
+    const Variant& own = is_changed(launch) ? variant : as_captured_;
     std::optional<ReadyLaunch>& ready = kernels.launches.emplace_back();
     if (own.is_left_out) continue;
     naming(launch, [&] {
       BuiltKernel*& kernel =
-          shared[{&launch.kernel, is_changed, launch.launch.snapshot->inputs.indirect.empty()}];
+          shared[{&launch.kernel, is_changed(launch), launch.launch.snapshot->inputs.indirect.empty()}];
       if (kernel == nullptr) {
         const bool has_state = !session.types.of(*launch.program).program_variables.empty();
         if (has_state && started.contains({launch.program, !own.changes_program()}))
@@ -150,8 +152,9 @@ void Execution::run_steps(Kernels& kernels, size_t end, const Watcher& watcher) 
       finish();
     } else if (std::optional<ReadyLaunch>& launch = kernels.launches[launches_++]) {
       naming(*step.launch, [&] {
-        launch->set_arguments();
-        if (is_watched && watcher.before_launch) watcher.before_launch(*launch);
+        if (is_watched && watcher.in_place_of_launch) return watcher.in_place_of_launch(*launch);
+ launch->set_arguments();
+ if (is_watched && watcher.before_launch) watcher.before_launch(*launch);
         session.memory.forget_contents();
         const RunTime time = launch->run();
         launches_ns_ += time.host_ns;

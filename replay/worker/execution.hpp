@@ -19,6 +19,7 @@ class Execution {
     std::function<void(const ReadyLaunch&)> before_launch;
     std::function<void(const ReadyLaunch&, RunTime)> after_launch;
     std::function<void(const ChainStep&)> after_step;
+    std::function<void(ReadyLaunch&)> in_place_of_launch;
     uint64_t last_launch = UINT64_MAX;
   };
 
@@ -30,6 +31,7 @@ class Execution {
 
   // The variant applies to the workload's own launches of the kernels that it changes.
   Kernels prepare(const Variant& variant) const;
+  const Variant& variant_of(const CapturedLaunch& launch) const { return is_changed(launch) ? experiment.variant : as_captured_; }
   // From the starting memory, and waits after each step. Returns the launches' nanoseconds, on the host's
   // clock.
   double run(Kernels& kernels, const Watcher& watcher);
@@ -55,12 +57,14 @@ class Execution {
  private:
   void naming(const CapturedLaunch& launch, const auto& work) const;
   const Chain& fit_for_device() const;
+  bool is_changed(const CapturedLaunch& launch) const;
   void run_steps(Kernels& kernels, size_t end, const Watcher& watcher);
   void enter_step(size_t index);
   const std::byte* bytes_to_write(const ChainStep& step);
   void enqueue_transfer(const ChainStep& step);
   void finish() const;
 
+  const Variant as_captured_;
   size_t launches_ = 0;  // in this run so far
   double launches_ns_ = 0;
   double own_seconds_ = 0;  // that a timed run has spent on what the application did not do

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/base/text.hpp"
+#include "format/schema/layout.hpp"
 #include "frontend/text/options.hpp"
 #include "launch/change/added_macros.hpp"
 #include "launch/change/build_options.hpp"
@@ -11,7 +12,6 @@
 #include "replay/engine/linked_parts.hpp"
 #include "replay/engine/oclgrind.hpp"
 #include "replay/worker/features.hpp"
-#include "replay/worker/local_fill.hpp"
 
 namespace clc::replay {
 namespace {
@@ -50,18 +50,19 @@ void timed_step(BuiltProgram& built, Step step) {
 
 }  // namespace
 
+std::string BuildOrder::key() const {
+  // In a linked program, --source replaces the part that defines the kernel.
+  const std::string replaced = !variant.new_source ? "" : program.portable().inputs.empty() ? "*" : kernel;
+  const std::string edit = variant.new_source ? hash128(bytes_of(source.text)).hex() + source.path.string() : "";
+  return fmt::format("{} {} {} {} {} {}", variant.edition, program.portable().key, replaced, edit, variant.options, join(variant.without, " "));
+}
+
 const BuiltProgram& Programs::get(const BuildOrder& order, bool anew) {
   const format::Program& program = order.program.portable();
-  // In a linked program, --source replaces the part that defines the kernel.
-  const std::string replaced = !order.variant.new_source ? "" : program.inputs.empty() ? "*" : order.kernel;
-  const std::string edit =
-      order.variant.new_source ? hash128(bytes_of(order.source.text)).hex() + order.source.path.string() : "";
-  const std::string key = fmt::format("{} {} {} {} {} {} {}", order.variant.edition, program.key, replaced,
-                                      edit, order.variant.options, join(order.variant.without, " "),
-                                      order.variant.local_fill.has_value());
+  const std::string key = order.key();
   if (order.variant.edition != 0 && std::exchange(edition_, order.variant.edition) != order.variant.edition)
     std::erase_if(cache_, [](const auto& entry) { return !entry.first.starts_with("0 "); });
-  if (anew || order.variant.local_fill) cache_.erase(key);
+  if (anew) cache_.erase(key);
   if (!cache_.contains(key)) {
     try {
       BuiltProgram built;
@@ -144,8 +145,7 @@ ProgramHandle Programs::link(const BuildOrder& order, const Unit& unit, BuiltPro
   return linked;
 }
 
-ProgramHandle Programs::from_source(const BuildOrder& order, const Unit& unit, BuiltProgram& built,
-                                    Surroundings& around) {
+Programs::LaidOut Programs::lay_out(const BuildOrder& order, const Unit& unit) const {
   const format::Build& record = unit.program.build;
   SourceTree tree = record.origin == Origin::Source ? capture_.source_tree(unit.program) : SourceTree();
   const frontend::Macros& macros = order.captured_device.macros;
@@ -157,20 +157,50 @@ ProgramHandle Programs::from_source(const BuildOrder& order, const Unit& unit, B
     if (option.flag == "-U" && !layout.macros.empty()) layout.macros += option.as_directive();
   }
   layout.macros += prelude_without(order.variant.without);
-  const frontend::SourceFiles files = ask_front_end(unit.edit != nullptr, [&] {
+  bool has_added_headers = false;
+  frontend::SourceFiles files = ask_front_end(unit.edit != nullptr, [&] {
     if (unit.edit != nullptr) tree = tree_of_edit(*unit.edit, tree, options, macros);
     // A header that only the driver reads could define a macro again.
-    around.has_added_headers =
-        unit.edit != nullptr || (!frontend::macros_defined_by(added).empty() &&
+    has_added_headers = unit.edit != nullptr || (!frontend::macros_defined_by(added).empty() &&
                                  add_found_headers(tree, record.header_problem, options, macros));
     yield_to_options(tree, added);
-    if (order.variant.local_fill && types_.of(unit.program).kernels.contains(order.kernel))
-      tree = with_local_fill(tree, order, options);
+    
     return frontend::lay_out_files(tree, layout);
   });
-  if (unit.edit != nullptr || !added.empty()) {
+  return {std::move(tree), std::move(files), options, has_added_headers};
+}
+
+Programs::Sources Programs::sources_of(const BuildOrder& order) {
+  Sources sources;
+  add_sources(order, {order.program.portable(), true, order.variant.new_source ? &order.source : nullptr}, sources);
+  return sources;
+}
+
+void Programs::add_sources(const BuildOrder& order, const Unit& unit, Sources& into) {
+  const format::Build& record = unit.program.build;
+  if (record.origin == Origin::Linked) {
+    const auto edits = edits_of_parts(types_, unit.program, unit.edit, order.kernel);
+    for (size_t index = 0; index < edits.size(); ++index)
+      add_sources(order, {unit.program.inputs[index]->portable(), false, edits[index] ? &*edits[index] : nullptr}, into);
+    into.link_options = options_for(order, unit);
+    return;
+  }
+  if (unit.edit != nullptr ? !module_in(*unit.edit).empty() : record.origin == Origin::Il)
+    cannot_run_here("it is SPIR-V, and probes need OpenCL C");
+  if (unit.edit == nullptr && record.origin != Origin::Source)
+    cannot_run_here("it is a binary, and probes need OpenCL C; capture with --reject-binaries");
+  LaidOut laid_out = lay_out(order, unit);
+  const SourceLine name = unit.edit != nullptr ? SourceLine{unit.edit->path.empty() ? "source" : unit.edit->path.string()}
+                                               : SourceLine{.file = (fs::path(format::kProgramsFolder) / record.files.at(0)->file).string(), .is_stored = true};
+  into.units.push_back({std::move(laid_out.files), laid_out.options, options_for(order, unit), name});
+}
+
+ProgramHandle Programs::from_source(const BuildOrder& order, const Unit& unit, BuiltProgram& built, Surroundings& around) {
+  const auto [tree, files, options, has_added_headers] = lay_out(order, unit);
+  around.has_added_headers = has_added_headers;
+  if (unit.edit != nullptr || !order.variant.options.empty()) {
     try {
-      built.changed_types.kernels.merge(frontend::types_of_tree(tree, options, macros).kernels);
+      built.changed_types.kernels.merge(frontend::types_of_tree(tree, options, order.captured_device.macros).kernels);
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the driver's build log will say it better
     }
   }

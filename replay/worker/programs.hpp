@@ -23,7 +23,9 @@ struct BuildOrder {
   const std::string& kernel;
   const Variant& variant;
   const SourceEdit& source;
-  std::span<const TypedArgument> arguments;
+  
+  // Equal for orders that build the same.
+  std::string key() const;
 };
 
 // Builds a capture's programs for one device, each once.
@@ -34,6 +36,20 @@ class Programs {
 
   // Throws Refusal if it does not build. `anew` resets its program-scope variables.
   const BuiltProgram& get(const BuildOrder& order, bool anew);
+
+  // A source as its compiler gets it.
+  struct Source {
+    frontend::SourceFiles files;
+    std::string options;         // in the common spelling
+    std::string driver_options;
+    SourceLine name;
+  };
+  struct Sources {
+    std::vector<Source> units;
+    std::string link_options;
+  };
+  // Throws Refusal unless all of it is OpenCL C.
+  Sources sources_of(const BuildOrder& order);
 
   // What the user should know about the builds since the last call.
   std::vector<std::string> take_notes() { return std::exchange(notes_, {}); }
@@ -53,6 +69,14 @@ class Programs {
     std::optional<HeaderFolder> headers;  // on disk during the build
     bool has_added_headers = false;       // those that the added -I and -include lead to are among them
   };
+  struct LaidOut {
+    SourceTree tree;
+    frontend::SourceFiles files;
+    std::string options;
+    bool has_added_headers = false;
+  };
+  LaidOut lay_out(const BuildOrder& order, const Unit& unit) const;
+  void add_sources(const BuildOrder& order, const Unit& unit, Sources& into);
   ProgramHandle from_source(const BuildOrder& order, const Unit& unit, BuiltProgram& built,
                             Surroundings& around);
   // Less the macros that `added` defines anew.

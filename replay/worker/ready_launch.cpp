@@ -60,7 +60,7 @@ BuiltKernel::BuiltKernel(Session& session, const CapturedLaunch& captured, const
   const std::string& name = captured.kernel.name;
   const BuiltProgram& built =
       session.programs.get({*captured.program, captured.process.device_of(captured.launch), name, variant,
-                            source, captured.arguments},
+                            source},
                            anew);
   program = built.handle.get();
   build_ns = built.build_ns;
@@ -87,6 +87,9 @@ BuiltKernel::BuiltKernel(Session& session, const CapturedLaunch& captured, const
   session.activity.enter(Stage::kPreparing);
 }
 
+BuiltKernel::BuiltKernel(cl_program probed, const std::string& name)
+    : handle(create("create the probed kernel", clCreateKernel, probed, name.c_str())), program(probed) {}
+
 ReadyLaunch::ReadyLaunch(Session& session, const CapturedLaunch& captured, const Variant& variant,
                          BuiltKernel& kernel)
     : captured(captured),
@@ -101,6 +104,11 @@ ReadyLaunch::ReadyLaunch(Session& session, const CapturedLaunch& captured, const
   }
   for (size_t index = 0; index < captured.arguments.size(); ++index) set_plain_argument(index);
   check_limits();
+}
+
+uint64_t ReadyLaunch::local_bytes(size_t index) const {
+  const uint64_t size = argument(index).size;
+  return edited_.contains(index) ? size : grown_local_bytes(size, captured.launch.site->local, local);
 }
 
 void ReadyLaunch::set_arguments() const {
@@ -131,9 +139,7 @@ void ReadyLaunch::set_plain_argument(size_t index) const {
   if (given.kind == Kind::kValue) {
     set_value(index, given.bytes);
   } else if (given.kind == Kind::kLocal) {
-    set(edited_.contains(index) ? given.size
-                                : grown_local_bytes(given.size, captured.launch.site->local, local),
-        nullptr);
+    set(local_bytes(index), nullptr);
   } else if (given.kind == Kind::kSampler) {
     const format::Sampler& like = *given.sampler;
     SamplerHandle& owned = kernel.samplers[&like];

@@ -9,6 +9,8 @@ struct BuiltKernel {
   // `anew` starts from the initial values of program-scope variables.
   BuiltKernel(Session& session, const CapturedLaunch& captured, const Variant& variant,
               const SourceEdit& source, bool anew);
+  // Of a program with probes, whose further arguments are the caller's to set.
+  BuiltKernel(cl_program probed, const std::string& name);
 
   KernelHandle handle;
   cl_program program = nullptr;
@@ -34,6 +36,8 @@ class ReadyLaunch {
   const TypedArgument& argument(size_t index) const {
     return edited_.contains(index) ? edited_.at(index) : captured.arguments[index];
   }
+  // Of a local-memory argument.
+  uint64_t local_bytes(size_t index) const;
   void set_arguments() const;
   // Gives a by-value argument other bytes, in which pointers have their captured values.
   void set_value(size_t index, std::string bytes) const;

@@ -6,6 +6,7 @@
 #include "replay/worker/measurement.hpp"
 #include "replay/worker/overwritten_search.hpp"
 #include "replay/worker/recording.hpp"
+#include "replay/worker/sanitizer/sanitizing.hpp"
 #include "replay/worker/verification.hpp"
 
 namespace clc::replay {
@@ -76,7 +77,8 @@ class Server {
                                  [&](const FindOverwritten& job) { return find_overwritten(execution, job); },
                                  [&](const Trace&) { return Observation{.trace = trace(execution)}; },
                                  [&](const Save& job) { return Observation{save(execution, job, deliver)}; },
-                                 [&](const Time& job) {
+                                 [&](const Probe& job) { return Observation{.sanitizing = sanitize(execution, job)}; },
+[&](const Time& job) {
                                    const auto rival = job.rival ? execution_of(*job.rival, device) : nullptr;
                                    return Observation{.measurement = measure(execution, job, rival.get())};
                                  }},

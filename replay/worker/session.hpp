@@ -2,6 +2,7 @@
 
 #include "replay/worker/device_memory.hpp"
 #include "replay/worker/programs.hpp"
+#include "replay/worker/sanitizer/probed_programs.hpp"
 
 namespace clc::replay {
 
@@ -20,6 +21,7 @@ struct Session {
   Device device;
   CaptureTypes types;
   Programs programs{device, capture, types};
+  ProbedPrograms probed_programs{device, programs};
   DeviceMemory memory{device};
 
  private:

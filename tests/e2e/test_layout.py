@@ -8,11 +8,12 @@ import harness
 
 # A folder may include itself and the rows below it. Folders in one row do not include each other.
 LAYOUT = {
-    "": ["python", "icd_layer replay inspect", "results", "launch", "frontend", "format", "common"],
+    "": ["python", "icd_layer replay inspect", "results", "launch probe", "frontend", "format", "common"],
     "icd_layer": ["doors launcher preload signature", "hooks", "changes", "launches", "chain", "snapshot",
                   "objects tracing", "core", "options"],
-    "replay": ["cli", "api", "reduce tune", "explain bench verify", "save", "plan worker", "engine"],
+    "replay": ["cli", "api", "reduce tune", "explain bench verify", "save sanitize", "plan worker", "engine"],
     "inspect": ["report", "summary launches show source diff nonfinite export trim check", "model"],
+    "probe": ["helper", "sanitizer", "rewriter runtime"],
     "format": ["write read", "schema"],
     "common": ["terminal opencl values", "base"],
 }
@@ -34,7 +35,7 @@ def may_include(source, header):
         return row_of("", own_top) < row_of("", top)
     # What stands in a tool's own folder is its command line.
     if top not in LAYOUT or len(own) == 1 or len(rest) == 1:
-        return top not in LAYOUT or top == "inspect"
+        return top not in LAYOUT or top in ("inspect", "probe")
     if "replay/worker" in header and own[0] != "worker":
         return False
     return own[0] == rest[0] or row_of(top, own[0]) < row_of(top, rest[0])

@@ -2,7 +2,7 @@
 
 #include <tuple>
 
-namespace clc::replay {
+namespace clc {
 
 struct AnyField {
   template <typename T>
@@ -45,4 +45,4 @@ auto fields_of(T& value) {
 #undef CLC_FIELDS
 }
 
-}  // namespace clc::replay
+}  // namespace clc

@@ -1,0 +1,20 @@
+#include "common/base/error.hpp"
+#include "common/base/packing.hpp"
+#include "frontend/text/serving.hpp"
+#include "probe/rewriter/parsing.hpp"
+#include "probe/sanitizer/sanitizer.hpp"
+
+int main() {
+  using namespace clc::probe;
+  return clc::frontend::serve_message("clcapture-probe rewrites OpenCL C", [](const std::string& message) {
+    Request request;
+    Probed probed;
+    try {
+      if (!clc::unpack_message(message, request)) clc::fail("the request was cut short");
+      with_program(request.units, request.kernel, [&](Program& program) { probed = sanitize(program, request); });
+    } catch (const clc::Error& error) {
+      probed.obstacle = error.what();
+    }
+    return clc::packed(probed);
+  });
+}

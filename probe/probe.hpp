@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "frontend/frontend.hpp"
+
+// Writes probes into a kernel's source. Clang does that in a helper process, as for the front end.
+namespace clc::probe {
+
+// A source that is compiled on its own. A linked program has several.
+struct UnitSource {
+  std::string text;
+  std::vector<std::pair<std::string, std::string>> headers;  // as lay_out_files has them
+  std::string options;                                       // in the common spelling
+  frontend::Macros macros;                                   // all that it may ask of the device's compiler
+};
+
+enum class Scope : uint8_t {
+  kEverything,
+  kBounds,
+  kArrivals,  // at barriers, with the barriers taken out
+};
+
+struct Request {
+  std::vector<UnitSource> units;
+  std::string kernel;
+  Scope scope = Scope::kEverything;
+  bool has_aliases = false;         // two arguments share bytes
+  std::vector<uint64_t> unwritten;  // arguments whose memory holds bytes that nothing wrote
+  bool reaches_unwritten = false;   // so does memory that only pointers lead to
+  std::vector<uint64_t> samplers;  // for each argument, as in runtime/records.h
+  bool tells_local_size = false;    // since the driver chooses it
+};
+
+enum class Action : uint8_t {
+  kRead,
+  kWrite,
+  kUpdate,
+  kAtomic,
+  kCopyFrom,
+  kCopyTo,
+  kUse,         // `detail` says as what
+  kArithmetic,  // `detail` is the operator
+  kMeeting,     // `detail` is the function
+};
+
+// A place in the source at which something is checked.
+struct Site {
+  std::string file;  // empty for a source that has no name
+  uint32_t line = 0;
+  uint32_t unit = 0;
+  std::string source;  // that line
+  Action action = Action::kRead;
+  std::string variable;
+  std::string detail;
+  std::string type;           // of an operation
+  uint64_t element_size = 1;  // of what its pointer points to
+  bool is_of_scalar_variable = false;
+};
+
+// A variable's memory, or an argument's.
+struct Region {
+  std::string name;
+  uint32_t space = 0;  // as in runtime/records.h, like the two sizes below
+  std::optional<uint32_t> parameter;
+  uint64_t size = 0;  // of a variable
+  uint32_t shift = 0;
+  uint32_t cell_words = 0;  // 0 where nothing can race
+  bool has_marks = false;
+};
+
+struct Probed {
+  std::string obstacle;            // if not empty, there is nothing else
+  std::vector<std::string> units;  // preprocessed. The kernel takes a table, a log and a shadow as well.
+  std::vector<Site> sites;
+  std::vector<Region> regions;
+  bool follows_untraced = false;  // pointers, which may lead to any allocation that has an address
+  bool needs_group_words = false;
+  bool records_branches = false;   // that may decide on a barrier
+  bool uses_atomics = false;
+  uint32_t counted_barriers = 0;
+};
+
+// The kernel with the sanitizer's checks. Throws Error if the helper fails.
+Probed sanitized(const Request& request);
+
+}  // namespace clc::probe

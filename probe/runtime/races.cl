@@ -1,0 +1,161 @@
+/* A granule's cell holds its last writer, and up to two readers that nothing orders. Each is two words: who,
+   with flags, and when, with the site. `who` is written first and read last, so that a pair that is being
+   changed never makes an old access look new. */
+#define CLC_ATOMIC 0x80000000u
+#define CLC_READABLE 0x40000000u /* a compare-and-exchange, or one of several stores of one value */
+#define CLC_COPY 0x20000000u     /* an asynchronous copy, which is not the work-item that accounts for it */
+#define CLC_SITE_MASK ((1u << CLC_SITE_BITS) - 1)
+#define CLC_BARRIER_STEP (1u << (CLC_SITE_BITS + CLC_SUB_GROUP_BITS))
+
+#if CLC_INLINES_RACES
+#define CLC_WATCH CLC_INLINE
+#else
+#define CLC_WATCH CLC_COLD
+#endif
+
+CLC_INLINE bool clc_is_unordered(CLC_CONTEXT, CLC_REGION region, uint flags, uint who, uint when) {
+  if (who == 0 || (who & (CLC_WHO | CLC_COPY)) == (clc->me | (flags & CLC_COPY))) return false;
+  if ((who & CLC_WHO) - clc->first >= clc->group_size) return true;
+#if CLC_SUB_GROUP_BITS
+  if ((who & CLC_WHO) - clc->sub_group_first < clc->sub_group_size &&
+      ((when | CLC_SITE_MASK) < clc->now || ((clc->now | CLC_SITE_MASK) + 1) % CLC_BARRIER_STEP == 0))
+    return false;
+#endif
+  return when >= (region->space == CLC_LOCAL ? clc->local_fenced : clc->global_fenced);
+}
+
+CLC_INLINE void clc_race(CLC_CONTEXT, CLC_REGION region, ulong offset, uint site, uint who, uint when) {
+#if CLC_SYNCHRONIZES_BY_ATOMICS
+  if (clc->group < clc->table->groups && clc_group_words(clc, clc->group)[CLC_ACQUIRED] &&
+      clc_group_words(clc, ((who & CLC_WHO) - 1) / clc->group_size)[CLC_RELEASED] >= when)
+    return;
+#endif
+  clc_record(clc->log, CLC_RACE | region->id << 4, site | (when & CLC_SITE_MASK) << 16, clc->me, who & CLC_WHO,
+             offset, when / CLC_BARRIER_STEP < clc->now / CLC_BARRIER_STEP);
+}
+
+/* The cells of an access that this pass watches. `at` counts its granules. */
+#define CLC_FOR_CELLS(region, offset, size)                                                            \
+  for (uint at = 0; at == 0 || at < (size) >> region->shift; ++at)                                     \
+    for (ulong index = ((offset) >> region->shift) + at - region->first_cell; index < region->cell_count; \
+         index = ULONG_MAX)
+#define CLC_CELL (region->cells + index * region->cell_words)
+
+/* Returns who was there. */
+CLC_INLINE uint clc_stamp(CLC_CONTEXT, volatile __global uint* pair, uint flags, uint site) {
+  uint former = atomic_xchg(pair, clc->me | flags);
+  pair[1] = clc->now | site;
+  return former;
+}
+
+CLC_WATCH void clc_read(CLC_CONTEXT, CLC_REGION region, ulong offset, uint size, uint flags, uint site) {
+  CLC_FOR_CELLS(region, offset, size) {
+    volatile __global uint* cell = CLC_CELL;
+    uint first_when = cell[3], first = cell[2];
+    if (clc_is_unordered(clc, region, flags, first, first_when)) {
+      uint when = cell[5], second = cell[4];
+      /* Two readers of one other group would hide this one from a writer in that group. */
+      bool is_of_one_group = (first & CLC_WHO) - clc->first >= clc->group_size &&
+                             ((first & CLC_WHO) - 1) / clc->group_size == ((second & CLC_WHO) - 1) / clc->group_size;
+      if (is_of_one_group || (!clc_is_unordered(clc, region, flags, second, when) &&
+                              (second != (clc->me | flags) || when < clc->now)))
+        clc_stamp(clc, cell + 4, flags, site);
+    } else if (first != (clc->me | flags) || first_when < clc->now) {
+      /* What would race with a read of its own store races with that store. */
+      if ((cell[0] & ~CLC_READABLE) == clc->me && cell[1] >= clc->now && !flags) continue;
+      uint former = clc_stamp(clc, cell + 2, flags, site);
+      if (former != first) cell[4] = former, cell[5] = clc->now | site;
+    }
+    uint when = cell[1], writer = cell[0];
+    if (clc_is_unordered(clc, region, flags, writer, when) && !(writer & (CLC_READABLE | (flags & CLC_ATOMIC))))
+      clc_race(clc, region, offset, site, writer, when);
+  }
+}
+
+CLC_INLINE void clc_check_readers(CLC_CONTEXT, CLC_REGION region, volatile __global uint* cell, ulong offset,
+                                  uint flags, uint site) {
+  for (uint pair = 2; pair < region->cell_words; pair += 2) {
+    uint when = cell[pair + 1], reader = cell[pair];
+    if (clc_is_unordered(clc, region, flags, reader, when) && !(reader & flags & CLC_ATOMIC)) {
+      clc_race(clc, region, offset, site, reader, when);
+      return;
+    }
+  }
+}
+
+/* A store whose value cannot excuse it: it depends on what was there, or is an atomic's or a copy's. */
+CLC_WATCH void clc_update(CLC_CONTEXT, CLC_REGION region, ulong offset, uint size, uint flags, uint site) {
+  CLC_FOR_CELLS(region, offset, size) {
+    volatile __global uint* cell = CLC_CELL;
+    uint when = cell[1], writer = cell[0];
+    bool is_rival = clc_is_unordered(clc, region, flags, writer, when);
+    if (!is_rival || !(writer & flags & CLC_ATOMIC)) {
+      uint former = clc_stamp(clc, cell, flags, site);
+      if (former != writer) writer = former, when = clc->now | site, is_rival = true;
+    }
+    if (is_rival && !(writer & flags & CLC_ATOMIC)) {
+      clc_race(clc, region, offset, site, writer, when);
+    } else if (!(flags & CLC_READABLE)) {
+      clc_check_readers(clc, region, cell, offset, flags, site);
+    }
+  }
+}
+
+/* Of the granules in `rivals`. */
+CLC_COLD uint clc_digest(volatile __global uchar* in_global, volatile __local uchar* in_local, bool is_local,
+                         uint size, uint shift, uint rivals) {
+  uint digest = 0;
+  for (uint at = 0; at < size; ++at) {
+    if (rivals >> (at >> shift) % 32 & 1) digest = (digest ^ (is_local ? in_local[at] : in_global[at])) * 16777619u + 1;
+  }
+  return digest;
+}
+
+#define CLC_DIGEST(rivals)                                                                    \
+  clc_digest((volatile __global uchar*)(size_t)(region->begin + offset),                      \
+             (volatile __local uchar*)(size_t)(region->begin + offset), region->space == CLC_LOCAL, size, \
+             region->shift, rivals)
+
+/* Stores of one value do not race, so a plain store looks at what its rivals left. Only then does it take
+   their place: whoever sees a writer can count on its value being there. */
+CLC_WATCH ulong clc_before_store(CLC_CONTEXT, CLC_REGION region, ulong offset, uint size) {
+  uint rivals = 0;
+  CLC_FOR_CELLS(region, offset, size) {
+    uint when = CLC_CELL[1];
+    if (clc_is_unordered(clc, region, 0, CLC_CELL[0], when)) rivals |= 1u << at % 32;
+  }
+  return rivals ? (ulong)CLC_DIGEST(rivals) << 32 | rivals : 0;
+}
+
+/* Returns whether another store came at the same moment, as in lock-step. */
+CLC_WATCH bool clc_after_store(CLC_CONTEXT, CLC_REGION region, ulong offset, uint size, ulong before, uint site) {
+  uint rivals = (uint)before;
+  bool has_changed = rivals && CLC_DIGEST(rivals) != before >> 32;
+  clc->rival = 0;
+  CLC_FOR_CELLS(region, offset, size) {
+    volatile __global uint* cell = CLC_CELL;
+    uint when = cell[1], seen = cell[0];
+    bool had_rival = rivals >> at % 32 & 1;
+    uint former = clc_stamp(clc, cell, had_rival && !has_changed ? CLC_READABLE : 0, site);
+    if (had_rival && (has_changed || former & (CLC_ATOMIC | CLC_COPY))) {
+      clc_race(clc, region, offset, site, former, when);
+      continue;
+    }
+    if (!had_rival && (former != seen || clc_is_unordered(clc, region, 0, seen, when))) {
+      clc->rival = former;
+      atomic_or(cell, CLC_READABLE);
+    }
+    clc_check_readers(clc, region, cell, offset, 0, site);
+  }
+  return clc->rival != 0;
+}
+
+/* A release in one group and an acquire in another are taken to order all that came before and after. */
+CLC_INLINE void clc_release(CLC_CONTEXT) {
+  if (clc->group < clc->table->groups)
+    atomic_max(&clc_group_words(clc, clc->group)[CLC_RELEASED], clc->now | (CLC_BARRIER_STEP - 1));
+}
+
+CLC_INLINE void clc_acquire(CLC_CONTEXT) {
+  if (clc->group < clc->table->groups) clc_group_words(clc, clc->group)[CLC_ACQUIRED] = 1;
+}

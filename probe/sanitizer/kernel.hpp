@@ -1,0 +1,50 @@
+#pragma once
+
+#include "probe/rewriter/program.hpp"
+#include "probe/runtime/records.h"
+#include "probe/sanitizer/facts.hpp"
+#include "probe/sanitizer/meetings.hpp"
+
+namespace clc::probe {
+
+// What the functions of a kernel share, while the sanitizer writes them.
+struct Kernel {
+  struct Memory {
+    Region region;
+    Family family = kNoFamily;
+  };
+
+  // Of one writing of all functions.
+  struct Round {
+    std::vector<Site> sites{1};
+    std::vector<uint32_t> meetings;                      // sites
+    std::set<std::pair<std::string, uint64_t>> integers;  // types whose overflow is checked, and their bits
+    size_t watched_accesses = 0;
+    uint32_t calls = 0;
+  };
+
+  // Its number, which is the same in each round.
+  uint32_t region_for(const void* key, Region region, Family family) {
+    const auto [entry, is_new] = region_numbers.try_emplace({key, region.parameter.has_value()}, regions.size());
+    if (is_new) regions.push_back({std::move(region), family});
+    return entry->second;
+  }
+
+  // With its family's layout.
+  Region region(uint32_t number);
+
+  const Program& program;
+  const Request& request;
+  const bool checks_all = request.scope == Scope::kEverything;
+  const bool counts_arrivals = request.scope == Scope::kArrivals;
+  const std::set<const clang::Stmt*> branches = branches_before_meetings(program);
+  Facts facts;
+  std::vector<Memory> regions;
+  std::map<std::pair<const void*, bool>, uint32_t> region_numbers;
+  uint32_t fixed_regions = 0;  // the kernel's arguments and local variables come first
+  Round round;
+};
+
+uint32_t space_of(clang::QualType type);
+
+}  // namespace clc::probe

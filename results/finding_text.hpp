@@ -1,0 +1,22 @@
+#pragma once
+
+#include "results/report.hpp"
+
+namespace clc::results {
+
+// "file:line: kind: message"
+std::string headline_of(const Finding& finding);
+// Its source lines, with their numbers.
+std::string excerpt_of(const Finding& finding);
+// "kernel mirror, launch 0: work-item 31, and 255 more times"
+std::string extent_of(const Finding& finding, bool with_process);
+
+// All of them, as a compiler would print its errors.
+std::string findings_text(const Report& report);
+// "4 launches checked: 1 fault". Empty if the sanitizer did not run.
+std::string sanitizer_summary(const Report& report);
+
+// "(3, 4)", or just "3".
+std::string work_item_text(const WorkSize& id);
+
+}  // namespace clc::results
