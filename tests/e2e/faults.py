@@ -287,7 +287,8 @@ def launch(cases):
     for case in cases:
         out = buffer(flags.READ_WRITE, numpy.zeros(64))
         values = {"in": buffer(flags.READ_ONLY, numpy.arange(64)), "out": out, "alias": out, "n": numpy.int32(64),
-                  "blank": buffer(flags.READ_WRITE), "sink": buffer(flags.WRITE_ONLY), "shared": cl.LocalMemory(64),
+                  "blank": buffer(flags.READ_WRITE), "sink": buffer(flags.WRITE_ONLY, numpy.zeros(64)),
+                  "shared": cl.LocalMemory(64),
                   "table": buffer(flags.READ_ONLY, numpy.arange(64)), "picture": image(flags.READ_ONLY),
                   "canvas": image(flags.WRITE_ONLY),
                   "unaddressed": cl.Sampler(context, False, cl.addressing_mode.NONE, cl.filter_mode.NEAREST)}
