@@ -50,9 +50,8 @@ TokenRun CodeTokens::run_of(CXCursor cursor) const {
   const CXSourceRange extent = clang_getCursorExtent(cursor);
   const CXSourceLocation start = clang_getRangeStart(extent);
   const CXSourceLocation stop = clang_getRangeEnd(extent);
-  if (clang_File_isEqual(place_of(start).file, source_) == 0 ||
-      clang_File_isEqual(place_of(stop).file, source_) == 0)
-    return {};
+  // To clang_File_isEqual, all files that exist only in memory may be the same.
+  if (place_of(start).file != source_ || place_of(stop).file != source_) return {};
   TokenRun run{index_of(start), index_of(stop)};
   // libclang moves an end out of a macro's body, but leaves one in a macro's argument where it is.
   if (clang_Location_isFromMainFile(stop) == 0 && run.end < size()) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "frontend/helper/translation_unit.hpp"
 
 namespace clc::frontend {

@@ -60,7 +60,7 @@ class ItemCollector {
   ItemCollector(const TranslationUnit& unit, const CodeTokens& tokens, const Outline& outline)
       : tokens_(tokens), directives_(outline.directives) {
     for (const CompileError& error : unit.errors()) {
-      if (clang_File_isEqual(error.place.file, unit.source()) != 0) errors_.insert(error.place.offset);
+      if (error.place.file == unit.source()) errors_.insert(error.place.offset);
     }
   }
 

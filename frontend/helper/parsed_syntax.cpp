@@ -1,5 +1,6 @@
 #include "frontend/helper/parsed_syntax.hpp"
 
+#include <algorithm>
 #include <optional>
 #include <set>
 
@@ -25,14 +26,17 @@ std::vector<std::string> stand_ins_for_unknown_functions(const TranslationUnit& 
 }
 
 // From tokens, since the tree has none of a macro's definition.
-std::vector<TextRange> plain_integers(const TranslationUnit& unit) {
-  const std::string_view source = unit.text_of(unit.source());
+std::vector<TextRange> plain_integers(const CodeTokens& tokens, const Outline& outline) {
   std::vector<TextRange> integers;
-  unit.visit_tokens(0, [&](CXTokenKind kind, size_t begin, size_t end) {
-    const TextRange range{begin, end};
-    if (kind == CXToken_Literal && range.in(source).find_first_not_of("0123456789") == std::string_view::npos)
-      integers.push_back(range);
-  });
+  const auto add_if_integer = [&](std::string_view text, TextRange range) {
+    if (text.find_first_not_of("0123456789") == std::string_view::npos) integers.push_back(range);
+  };
+  for (size_t index = 0; index < tokens.size(); ++index)
+    add_if_integer(tokens.text(index), tokens.range({index, index + 1}));
+  for (const Directive& directive : outline.directives) {
+    for (const Token& token : directive.tokens) add_if_integer(token.text, {token.offset, token.end});
+  }
+  std::ranges::sort(integers, {}, &TextRange::begin);
   return integers;
 }
 
@@ -62,7 +66,7 @@ Syntax parsed_syntax(const Request& request) {
   }
   const Outline outline = lexed_outline(request.source);
   const CodeTokens tokens(*unit, outline);
-  Syntax syntax{.items = file_items(*unit, tokens, outline), .integers = plain_integers(*unit)};
+  Syntax syntax{.items = file_items(*unit, tokens, outline), .integers = plain_integers(tokens, outline)};
   FunctionReader reader(tokens, outline, has_errors, syntax);
   read_functions(unit->root(), request.kernel, reader);
   return syntax;

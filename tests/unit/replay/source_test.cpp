@@ -159,6 +159,14 @@ TEST(SourceItems, AKernelNeedsWhatItNamesAndWhatThatNames) {
   EXPECT_THAT(items_that(true, source), testing::Contains("constant int x = 1, y[] = {N};"));
 }
 
+TEST(SourceItems, TheDeclarationsOfTheBuiltInHeaderCutNone) {
+  Texts declarations;
+  std::string source;
+  while (source.size() < 40000)
+    source += declarations.emplace_back("typedef uint t" + std::to_string(source.size()) + ";");
+  EXPECT_TRUE(items_that(false, source) == declarations);
+}
+
 TEST(SourceItems, NamesThatMacrosMakeAreFollowed) {
   EXPECT_THAT(
       items_that(false,
