@@ -27,8 +27,6 @@ std::string active_text(std::string source, const std::string& options, const Ma
   return ask_helper({Question::kActiveText, std::move(source), options, macros}).tree.at(0).text;
 }
 
-
-
 bool compiles(std::string source, const std::string& options, const Macros& macros) try {
   ask_helper({Question::kErrors, std::move(source), options, macros});
   return true;

@@ -62,7 +62,9 @@ void Rule::apply_to(Standard& standard) const {
 }
 
 std::string Rules::allowing(FindingKind kind, const std::string& kernel, const std::string& variable) const {
-  const auto found = std::ranges::find_if(rules, [&](const Rule& rule) { return rule.allow.contains(kind) && rule.matches(kernel, variable, std::nullopt); });
+  const auto found = std::ranges::find_if(rules, [&](const Rule& rule) {
+    return rule.allow.contains(kind) && rule.matches(kernel, variable, std::nullopt);
+  });
   return found != rules.end() ? found->place : "";
 }
 

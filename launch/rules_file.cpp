@@ -34,8 +34,8 @@ class RuleReader {
          : key == "atol" ? rule.tolerance.atol
                          : rule.norm) = amount(key, value);
       } else if (key == "allow") {
- read_allowed(value, rule);
- } else if (key == "ulp") {
+        read_allowed(value, rule);
+      } else if (key == "ulp") {
         rule.tolerance.ulp = whole(key, value);
       } else if (key == "unordered" || key == "ignore") {
         if (!value.is_boolean()) refuse(key, value, "true or false");
@@ -43,13 +43,14 @@ class RuleReader {
       } else {
         fail(
             "{}: a rule has no key '{}'; it takes kernel, argument, as, rtol, atol, ulp, norm, unordered, "
- "ignore and allow",
+            "ignore and allow",
             place_of(given.source()), given.str());
       }
     }
-    if (rule.index && !rule.allow.empty()) fail("{}: with allow, argument takes a variable's name, and no index", rule.place);
- return rule;
- }
+    if (rule.index && !rule.allow.empty())
+      fail("{}: with allow, argument takes a variable's name, and no index", rule.place);
+    return rule;
+  }
 
  private:
   [[noreturn]] void refuse(std::string_view key, const toml::node& value, std::string_view wanted) const {
@@ -79,9 +80,12 @@ class RuleReader {
       for (const toml::node& each : *list) read_allowed(each, rule);
       return;
     }
-    const auto* const known = std::ranges::find(kFindingKindNames, lowercase(trim(value.value_or(std::string()))));
+    const auto* const known =
+        std::ranges::find(kFindingKindNames, lowercase(trim(value.value_or(std::string()))));
     if (known == kFindingKindNames.end())
-      refuse("allow", value, "\"bad_access\", \"race\", \"divergence\", \"uninitialized\" or \"overflow\", or a list of those");
+      refuse(
+          "allow", value,
+          "\"bad_access\", \"race\", \"divergence\", \"uninitialized\" or \"overflow\", or a list of those");
     rule.allow.insert(static_cast<FindingKind>(known - kFindingKindNames.begin()));
   }
 

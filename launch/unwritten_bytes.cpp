@@ -16,7 +16,9 @@ std::vector<Stretch> UnwrittenBytes::within(const Stretch& bounds) const {
   return found;
 }
 
-void UnwrittenBytes::add(const Stretch& stretch) { allocations_[stretch.allocation].set(stretch.begin, stretch.end, {}); }
+void UnwrittenBytes::add(const Stretch& stretch) {
+  allocations_[stretch.allocation].set(stretch.begin, stretch.end, {});
+}
 
 void UnwrittenBytes::write(const Stretch& stretch) {
   if (stretch.begin == 0 && stretch.end == UINT64_MAX) allocations_.erase(stretch.allocation);
@@ -32,10 +34,12 @@ void UnwrittenBytes::write(const format::Area& area) {
 // What a copy by rows brings counts as written.
 void UnwrittenBytes::copy(const format::Area& source, const format::Area& target) {
   const bool is_whole = !source.has_gaps() && !target.has_gaps();
-  const std::vector<Stretch> brought = is_whole ? within({source.memory, source.offset, source.end()}) : std::vector<Stretch>();
+  const std::vector<Stretch> brought =
+      is_whole ? within({source.memory, source.offset, source.end()}) : std::vector<Stretch>();
   write(target);
   for (const Stretch& each : brought)
-    add({target.memory, each.begin - source.offset + target.offset, each.end - source.offset + target.offset});
+    add({target.memory, each.begin - source.offset + target.offset,
+         each.end - source.offset + target.offset});
 }
 
 }  // namespace clc

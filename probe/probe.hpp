@@ -32,6 +32,7 @@ struct Request {
   std::vector<uint64_t> unwritten;  // arguments whose memory holds bytes that nothing wrote
   bool reaches_unwritten = false;   // so does memory that only pointers lead to
   std::vector<uint64_t> samplers;  // for each argument, as in runtime/records.h
+  bool can_run_in_turn = false;  // the work-items of a group, on one thread
   bool tells_local_size = false;    // since the driver chooses it
 };
 

@@ -7,21 +7,27 @@
 
 namespace clc::results {
 
-std::string SourceLine::brief() const { return is_stored ? fmt::format("line {}", line) : fmt::format("{}:{}", file, line); }
+std::string SourceLine::brief() const {
+  return is_stored ? fmt::format("line {}", line) : fmt::format("{}:{}", file, line);
+}
 
-std::string Finding::brief() const { return fmt::format("{} at {}: {}", name_of(kind), place.brief(), message); }
+std::string Finding::brief() const {
+  return fmt::format("{} at {}: {}", name_of(kind), place.brief(), message);
+}
 
 void merge_finding(std::vector<Finding>& findings, const Finding& finding) {
   const auto identity = [](const Finding& each) {
     const uint64_t other_line = each.kind == FindingKind::kRace ? each.other.value().line : 0;
-    return std::tuple(each.kind, each.place.line, other_line, std::tie(each.place.file, each.variable, each.kernel));
+    return std::tuple(each.kind, each.place.line, other_line,
+                      std::tie(each.place.file, each.variable, each.kernel));
   };
   const auto same = std::ranges::find(findings, identity(finding), identity);
   if (same == findings.end()) return findings.push_back(finding);
   if (same->device_index != finding.device_index) return;
   same->count += finding.count;
   same->is_between_stores &= finding.is_between_stores;
-  if (std::tie(same->process, same->launch) != std::tie(finding.process, finding.launch)) same->launches += finding.launches;
+  if (std::tie(same->process, same->launch) != std::tie(finding.process, finding.launch))
+    same->launches += finding.launches;
 }
 
 std::string Unchecked::text() const {
@@ -29,7 +35,8 @@ std::string Unchecked::text() const {
 }
 
 void merge_unchecked(std::vector<Unchecked>& all, const Unchecked& more) {
-  const auto same = std::ranges::find_if(all, [&](const Unchecked& each) { return each.kernel == more.kernel && each.reason == more.reason; });
+  const auto same = std::ranges::find_if(
+      all, [&](const Unchecked& each) { return each.kernel == more.kernel && each.reason == more.reason; });
   same != all.end() ? void(same->launches += more.launches) : all.push_back(more);
 }
 

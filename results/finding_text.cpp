@@ -4,6 +4,16 @@
 #include "common/base/text.hpp"
 
 namespace clc::results {
+namespace {
+
+bool is_race_of_same_line(const Finding& one, const Finding& other) {
+  const auto key = [](const Finding& each) {
+    return std::tie(each.kind, each.kernel, each.variable, each.place.file, each.place.line, each.advice);
+  };
+  return one.kind == FindingKind::kRace && key(one) == key(other);
+}
+
+}  // namespace
 
 std::string work_item_text(const WorkSize& id) {
   std::vector<std::string> numbers;
@@ -12,7 +22,8 @@ std::string work_item_text(const WorkSize& id) {
 }
 
 std::string headline_of(const Finding& finding) {
-  return fmt::format("{}:{}: {}: {}", finding.place.file, finding.place.line, name_of(finding.kind), finding.message);
+  return fmt::format("{}:{}: {}: {}", finding.place.file, finding.place.line, name_of(finding.kind),
+                     finding.message);
 }
 
 std::string excerpt_of(const Finding& finding) {
@@ -26,7 +37,8 @@ std::string excerpt_of(const Finding& finding) {
 
 std::string extent_of(const Finding& finding, bool with_process) {
   return fmt::format("kernel {}, launch {}{}, work-item {}{}{}", display_name(finding.kernel), finding.launch,
-                     with_process ? fmt::format(" of process {}", finding.process) : "", work_item_text(finding.place.work_item),
+                     with_process ? fmt::format(" of process {}", finding.process) : "",
+                     work_item_text(finding.place.work_item),
                      finding.count > 1 ? ", and " + count_of(finding.count - 1, "more time") : "",
                      finding.launches > 1 ? " in " + count_of(finding.launches, "launch") : "");
 }
@@ -34,14 +46,26 @@ std::string extent_of(const Finding& finding, bool with_process) {
 std::string findings_text(const Report& report) {
   constexpr size_t kMostShown = 50;
   const bool with_process = std::ranges::any_of(report.results, &ResultRow::process);
-  std::string text;
-  size_t faults = 0;
+  // One missing barrier often parts a store from many loads.
+  std::vector<std::pair<const Finding*, std::vector<std::string>>> shown;
   for (const Finding& finding : report.findings) {
-    if (!finding.is_fault() || ++faults > kMostShown) continue;
-    text += fmt::format("\n{}\n{}  {}\n  advice: {}\n", printable(headline_of(finding)), printable_lines(excerpt_of(finding)),
-                        printable(extent_of(finding, with_process)), printable(finding.advice));
+    const auto first = std::ranges::find_if(
+        shown, [&](const auto& each) { return is_race_of_same_line(*each.first, finding); });
+    if (finding.is_fault())
+      first != shown.end() ? first->second.push_back(std::to_string(finding.other.value().line))
+                           : shown.push_back({&finding, {}});
   }
-  if (faults > kMostShown) text += fmt::format("\n{} more; clreplay --json lists them all\n", faults - kMostShown);
+  std::string text;
+  for (const auto& [finding, more_lines] : std::span(shown).first(std::min(shown.size(), kMostShown))) {
+    text += fmt::format("\n{}\n{}  {}\n", printable(headline_of(*finding)),
+                        printable_lines(excerpt_of(*finding)), printable(extent_of(*finding, with_process)));
+    if (!more_lines.empty())
+      text += fmt::format("  it also races with line{} {}\n", more_lines.size() > 1 ? "s" : "",
+                          join(more_lines, ", "));
+    text += fmt::format("  advice: {}\n", printable(finding->advice));
+  }
+  if (shown.size() > kMostShown)
+    text += fmt::format("\n{} more; clreplay --json lists them all\n", shown.size() - kMostShown);
   return text;
 }
 
@@ -49,7 +73,7 @@ std::string sanitizer_summary(const Report& report) {
   uint64_t checked = 0;
   uint64_t unchecked = 0;
   for (const ResultRow& result : report.results) {
-    if (!result.sanitizer ) continue;
+    if (!result.sanitizer) continue;
     checked += result.sanitizer->checked;
     for (const Unchecked& each : result.sanitizer->unchecked) unchecked += each.launches;
   }
@@ -58,7 +82,9 @@ std::string sanitizer_summary(const Report& report) {
   const size_t allowed = report.findings.size() - faults;
   return fmt::format("{} checked for faults{}: {}{}", count_of(checked, "launch"),
                      unchecked > 0 ? fmt::format(", {} not checked", format_count(unchecked)) : "",
-                     faults > 0 ? count_of(faults, "fault") + " found" : report.change.empty() ? "none found" : "no new one found",
+                     faults > 0              ? count_of(faults, "fault") + " found"
+                     : report.change.empty() ? "none found"
+                                             : "no new one found",
                      allowed > 0 ? fmt::format(", and {} allowed by rules", format_count(allowed)) : "");
 }
 

@@ -119,8 +119,8 @@ void print_problems(const Report& report) {
 
 void print_hint_to_explain(const Report& report) {
   const auto asks_why = [](const ResultRow& each) {
-    return is_failure(each.verdict.status) && !is_one_of(each.verdict.status, {Status::kFault, Status::kBuildFailed}) &&
-           !each.explanation;
+    return is_failure(each.verdict.status) &&
+           !is_one_of(each.verdict.status, {Status::kFault, Status::kBuildFailed}) && !each.explanation;
   };
   if (!report.reduction && report.faults() == 0 && std::ranges::any_of(report.results, asks_why))
     fmt::print("\nAdd --explain to find out why.\n");

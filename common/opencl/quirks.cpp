@@ -19,6 +19,8 @@ constexpr QuirkRow kQuirkTable[] = {
     {"AMD Accelerated Parallel Processing", "", &Quirks::queue_release_waits},
     {"clvk", "", &Quirks::may_time_whole_batches},
     {"Portable Computing Language", "", &Quirks::compiles_at_first_launch},
+    {"Portable Computing Language", "", &Quirks::runs_groups_in_turn},
+    {"Intel(R) OpenCL", "", &Quirks::runs_groups_in_turn},
     {"Portable Computing Language", "PoCL 3.", &Quirks::rereads_recorded_arguments},
     {"Portable Computing Language", "", &Quirks::strips_option_quotes},
     {"Portable Computing Language", "PoCL 3.", &Quirks::option_quotes_leave_spaces},

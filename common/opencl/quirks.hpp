@@ -22,6 +22,8 @@ struct Quirks {
   bool may_time_whole_batches = false;
   // It generates a kernel's code at the first launch.
   bool compiles_at_first_launch = false;
+  // On a CPU, one thread runs a work-group, and with a hint of a vector type, one work-item after another.
+  bool runs_groups_in_turn = false;
   // Against the specification, a command buffer reads its kernels' arguments at each enqueue.
   bool rereads_recorded_arguments = false;
   // In build options, double quotes only hold a word together, and never reach a macro.

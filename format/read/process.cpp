@@ -99,8 +99,11 @@ std::string Process::why_no_snapshot(const Launch& launch) const {
 
 bool Process::has_unseen_writes() const {
   // A notice may be of an extension that writes memory.
-  const auto is_of_commands = [](const Notice& notice) { return notice.text.ends_with("commands are not recorded"); };
-  return !cuts.empty() || !unrecorded.empty() || !damage.empty() || std::ranges::any_of(notices, is_of_commands);
+  const auto is_of_commands = [](const Notice& notice) {
+    return notice.text.ends_with("commands are not recorded");
+  };
+  return !cuts.empty() || !unrecorded.empty() || !damage.empty() ||
+         std::ranges::any_of(notices, is_of_commands);
 }
 
 std::vector<std::string> Process::unrecorded_launches() const {

@@ -24,7 +24,7 @@ std::vector<std::string> never_expanded(const Request& request) {
   const TranslationUnit unit(arguments, files, CXTranslationUnit_SkipFunctionBodies);
   std::vector<std::string> unused;
   for (const CompileError& error : unit.errors()) {
-    if (clang_File_isEqual(error.place.file, unit.source()) != 0 && defined_at.contains(error.place.offset))
+    if (error.place.file == unit.source() && defined_at.contains(error.place.offset))
       unused.push_back(defined_at[error.place.offset]);
   }
   return unused;

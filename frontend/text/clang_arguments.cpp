@@ -20,14 +20,17 @@ std::string known_language(std::string_view wanted) {
 
 std::vector<std::string> clang_arguments(const std::string& options, const Macros& macros) {
   const bool narrow = std::ranges::count(macros, "__SIZEOF_POINTER__=4") > 0;
-  // -undef drops the macros by which SPIR claims every extension, and with them those that clang's header needs.
+  // -undef drops the macros by which SPIR claims every extension, and with them those that clang's header
+  // needs.
   std::vector<std::string> arguments = split(
       "-xcl -undef -nostdinc -cl-no-stdinc -w -ferror-limit=0 -Xclang -fdeclare-opencl-builtins "
       "-D__clang__ -D__clang_major__=15",
       ' ');
-  for (const std::string& macro : split("ATOMIC_RELAXED=0 ATOMIC_ACQUIRE=2 ATOMIC_RELEASE=3 ATOMIC_ACQ_REL=4 ATOMIC_SEQ_CST=5 "
-      "OPENCL_MEMORY_SCOPE_WORK_ITEM=0 OPENCL_MEMORY_SCOPE_WORK_GROUP=1 OPENCL_MEMORY_SCOPE_DEVICE=2 "
-      "OPENCL_MEMORY_SCOPE_ALL_SVM_DEVICES=3 OPENCL_MEMORY_SCOPE_SUB_GROUP=4", ' '))
+  for (const std::string& macro :
+       split("ATOMIC_RELAXED=0 ATOMIC_ACQUIRE=2 ATOMIC_RELEASE=3 ATOMIC_ACQ_REL=4 ATOMIC_SEQ_CST=5 "
+             "OPENCL_MEMORY_SCOPE_WORK_ITEM=0 OPENCL_MEMORY_SCOPE_WORK_GROUP=1 OPENCL_MEMORY_SCOPE_DEVICE=2 "
+             "OPENCL_MEMORY_SCOPE_ALL_SVM_DEVICES=3 OPENCL_MEMORY_SCOPE_SUB_GROUP=4",
+             ' '))
     arguments.push_back("-D__" + macro);
   const std::string word = narrow ? "int" : "long";
   arguments.insert(arguments.end(),

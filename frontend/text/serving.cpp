@@ -20,7 +20,8 @@ int serve_message(const char* purpose, const std::function<std::string(const std
   std::ios::sync_with_stdio(false);
   std::FILE* const output = fdopen(0, "w");
   const std::string reply = answer(std::string(std::istreambuf_iterator<char>(std::cin), {}));
-  const bool sent = std::fwrite(reply.data(), 1, reply.size(), output) == reply.size() && std::fflush(output) == 0;
+  const bool sent =
+      std::fwrite(reply.data(), 1, reply.size(), output) == reply.size() && std::fflush(output) == 0;
   // Someone is waiting, and LLVM's destructors are slow.
   _exit(sent ? 0 : 1);
 }

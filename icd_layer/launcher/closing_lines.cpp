@@ -200,7 +200,7 @@ void print_closing_lines(const Run& run) {
     say("a process is still running, and goes on adding to the capture");
   if (run.options.sanitize) return;
   if (run.options.snapshots == Options::Snapshots::kNonfinite) {
- return say(fmt::format("{} wrote a NaN or an infinity; next: clinspect nonfinite {}",
+    return say(fmt::format("{} wrote a NaN or an infinity; next: clinspect nonfinite {}",
                            tally.snapshots > 0 ? "a launch" : "no launch that could be checked", folder));
   }
   if (run.options.has_trigger && tally.snapshots > 1 && tally.chained == 0)

@@ -72,7 +72,7 @@ int run_command(const Options& given, const std::vector<std::string>& command) {
   try {
     std::vector<std::string> unapplied;
     if (!options.changes.empty() || rank) {
- unapplied = rank
+      unapplied = rank
                       ? rank->finish()
                       : unapplied_changes(format::Capture(options.output, format::Capture::Extent::kOutline));
     }

@@ -19,7 +19,9 @@ int sanitize_capture(const Options& options) {
   // Its progress goes to our stderr, and the application's stdout gets nothing.
   const ScratchFolder scratch;
   const fs::path document = scratch.path() / "report.json";
-  std::vector<std::string> command{"sh", "-c", R"(exec "$@" > "$0")", document, installation_root() / "bin/clreplay", "--sanitize", "--json"};
+  std::vector<std::string> command{
+      "sh",         "-c",    R"(exec "$@" > "$0")", document, installation_root() / "bin/clreplay",
+      "--sanitize", "--json"};
   if (!options.rules.empty()) command.insert(command.end(), {"--rules", options.rules});
   command.insert(command.end(), {"--", options.output});
   const Ending ending = run_in_foreground("/bin/sh", command, {});
@@ -36,8 +38,9 @@ int sanitize_capture(const Options& options) {
   uint64_t passed_over = 0;
   for (const results::Gap& gap : report.not_snapshotted) passed_over += gap.launches;
   if (passed_over > 0) {
-    tell(fmt::format("{} of {} had no snapshot to check{}", format_count(passed_over), count_of(report.launches, "launch"),
-                     options.snapshots != Options::Snapshots::kChain ? "; --snapshot chain checks them all" : ""));
+    tell(fmt::format(
+        "{} of {} had no snapshot to check{}", format_count(passed_over), count_of(report.launches, "launch"),
+        options.snapshots != Options::Snapshots::kChain ? "; --snapshot chain checks them all" : ""));
   }
   tell(sanitizer_summary(report));
   return report.faults() > 0 ? 1 : report.unchecked.empty() ? 0 : kNotDone;

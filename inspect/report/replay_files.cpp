@@ -78,7 +78,10 @@ class ReplayFileReader {
   }
 
   void add_finding(const results::Report& report, const results::Finding& finding) {
-    ReplaySubject subject = subject_of({.process = finding.process, .launch = finding.launch, .kernel = finding.kernel, .device_index = finding.device_index});
+    ReplaySubject subject = subject_of({.process = finding.process,
+                                        .launch = finding.launch,
+                                        .kernel = finding.kernel,
+                                        .device_index = finding.device_index});
     if (!report.results.empty() && report.results.front().chain) subject.last_of_chain = finding.launch;
     into_.findings.push_back({subject, finding});
   }

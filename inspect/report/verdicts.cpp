@@ -73,19 +73,23 @@ Finding failure_finding(const Capture& capture, const ReplayColumn& column, cons
 Finding sanitizer_finding(const Capture& capture, const ReplayColumn& column, const ReplayFinding& each) {
   const results::Finding& found = each.found;
   Finding finding = replay_finding(capture, column, each, "");
-  finding.title = fmt::format("{} in {}, line {}: {}", name_of(found.kind), display_name(found.kernel), found.place.line, found.message);
+  finding.title = fmt::format("{} in {}, line {}: {}", name_of(found.kind), display_name(found.kernel),
+                              found.place.line, found.message);
   finding.launch = each.launch;
   finding.log = found.place.file + "\n" + excerpt_of(found);
-  finding.lines = {fmt::format("{}, on {}", extent_of(found, capture.processes().size() > 1), trim(column.name)),
-                   found.is_fault() ? "advice: " + found.advice : "allowed by " + found.allowed_by, "from " + column.file};
+  finding.lines = {
+      fmt::format("{}, on {}", extent_of(found, capture.processes().size() > 1), trim(column.name)),
+      found.is_fault() ? "advice: " + found.advice : "allowed by " + found.allowed_by, "from " + column.file};
   finding.is_certain = found.is_fault();
   if (!finding.command.empty()) finding.command += " --sanitize";
   return finding;
 }
 
-// The sanitizer's, and then one for each kernel, column, status and cause; and one for each benchmark that is too slow.
+// The sanitizer's, and then one for each kernel, column, status and cause; and one for each benchmark that is
+// too slow.
 void add_replay_findings(const Capture& capture, const ReplayFiles& files, std::vector<Finding>& findings) {
-  for (const ReplayFinding& each : files.findings) findings.push_back(sanitizer_finding(capture, files.columns[each.column], each));
+  for (const ReplayFinding& each : files.findings)
+    findings.push_back(sanitizer_finding(capture, files.columns[each.column], each));
   const auto kind_of = [](const ReplayResult& each) {
     return std::tuple(each.title(), each.column, each.status(), each.cause());
   };

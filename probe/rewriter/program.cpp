@@ -36,7 +36,7 @@ std::vector<const FunctionDecl*> functions_written_in(const Unit& unit) {
 // A probe has effects, and only the kernel that is launched stays one.
 bool is_dropped(const clang::Attr& attribute) {
   using namespace clang;
-  return isa<ConstAttr, PureAttr, GNUInlineAttr, ReqdWorkGroupSizeAttr, WorkGroupSizeHintAttr, VecTypeHintAttr,
+  return isa<ConstAttr, PureAttr, NoInlineAttr, GNUInlineAttr, ReqdWorkGroupSizeAttr, WorkGroupSizeHintAttr, VecTypeHintAttr,
              OpenCLIntelReqdSubGroupSizeAttr>(attribute);
 }
 
@@ -79,7 +79,10 @@ Program::Program(std::deque<Unit>& units, const std::string& kernel) : units_(un
       has_global_variables_ |= variable->getType().getAddressSpace() == clang::LangAS::opencl_global;
     }
   }
-  if (entry != nullptr) reach(*entry);
+  if (entry != nullptr) {
+ reach(*entry);
+ count_copies();
+ }
   find_first_error();
   if (entry == nullptr && first_error_.empty()) first_error_ = "it finds no kernel named " + kernel;
 }
@@ -116,10 +119,31 @@ void Program::reach(const FunctionDecl& declaration) {
   const auto found = definitions_.find(name_for_linker(unit_of(declaration), declaration));
   if (found == definitions_.end() || !reached_.try_emplace(found->second, functions_.size()).second) return;
   functions_.push_back({units_[unit_of(*found->second).number], *found->second});
+  std::vector<size_t> callees;
   for_each_within(found->second->getBody(), [&](const clang::Stmt& each) {
     const auto* const reference = dyn_cast<clang::DeclRefExpr>(&each);
-    if (const auto* callee = reference != nullptr ? dyn_cast<FunctionDecl>(reference->getDecl()) : nullptr) reach(*callee);
+    const auto* const callee = reference != nullptr ? dyn_cast<FunctionDecl>(reference->getDecl()) : nullptr;
+    if (callee == nullptr) return;
+    reach(*callee);
+    if (const Function* const own = find(callee)) callees.push_back(reached_.at(&own->definition));
+    calls_sub_group_function_ |= callee->getNameAsString().find("sub_group") != std::string::npos;
   });
+  for (const size_t callee : callees) calls_.emplace_back(reached_.at(found->second), callee);
+}
+
+void Program::count_copies() {
+  constexpr uint64_t kMostCopies = 1'000'000;
+  constexpr uint64_t kMostTokensInlined = 8000;
+  functions_.front().copies = 1;
+  std::for_each(calls_.rbegin(), calls_.rend(), [&](const auto& call) {
+    functions_[call.second].copies = std::min(functions_[call.second].copies + functions_[call.first].copies, kMostCopies);
+  });
+  uint64_t tokens = 0;
+  for (const Function& each : functions_) {
+    const Span body = each.unit.tokens.span_of(each.definition.getBody()->getSourceRange());
+    tokens += each.copies * (body.end - body.begin);
+  }
+  is_small_ = tokens <= kMostTokensInlined;
 }
 
 void Program::find_first_error() {
@@ -136,19 +160,22 @@ void Program::find_first_error() {
 }
 
 std::vector<Splice> Program::head_of(const Unit& unit, const FunctionDecl& declaration,
-                                     const std::string& parameters) const {
-  using namespace clang::tok;
+                                     const ProbedFunction& probed) const {
+ using namespace clang::tok;
+  const std::string& parameters = probed.parameters;
   const clang::FunctionTypeLoc type = declaration.getFunctionTypeLoc();
   if (!type) fail("{} is declared through a typedef", declaration.getNameAsString());
   const Span list = unit.tokens.span_of(type.getParensRange());
   std::vector<Splice> splices{declaration.param_empty() ? Splice{{list.begin + 1, list.end - 1}, parameters}
                                                         : Splice{{list.end - 1, list.end - 1}, ", " + parameters}};
+  const size_t begin = whole_span(unit, declaration).begin;
+  splices.push_back({{begin, begin}, probed.attributes});
   if (find(&declaration) == &functions_.front()) return splices;
 
-  // With its probes, an inline function may be too large to inline, and would then have no definition.
-  const size_t begin = whole_span(unit, declaration).begin;
-  if (units_.size() == 1 || std::isdigit(name_for_linker(unit, declaration)[0]) != 0)
-    splices.push_back({{begin, begin}, "CLC_STATIC"});
+  // With its probes, an inline function may stay a call, and would then have no definition. PoCL 3 dies of a
+  // static one that stays a call.
+  const bool is_internal = std::isdigit(name_for_linker(unit, declaration)[0]) != 0;
+  if (units_.size() == 1 ? is_small_ : is_internal) splices.push_back({{begin, begin}, "CLC_INLINE"});
   for (size_t at = begin; at < list.begin; ++at) {
     if (is_one_of(unit.tokens[at].kind, {kw_inline, kw_static, kw_extern, kw___kernel})) splices.push_back({{at, at + 1}});
   }
@@ -170,7 +197,7 @@ std::vector<std::string> Program::written(const std::string& prelude, const std:
         continue;
       }
       const ProbedFunction& own = probed.at(reached_.at(&find(declaration)->definition));
-      std::ranges::move(head_of(unit, *declaration, own.parameters), std::back_inserter(splices));
+      std::ranges::move(head_of(unit, *declaration, own), std::back_inserter(splices));
       if (has_body) splices.push_back({unit.tokens.span_of(declaration->getBody()->getSourceRange()), own.body});
     }
     texts.push_back(prelude + unit.tokens.text({0, unit.tokens.size()}, std::move(splices)));

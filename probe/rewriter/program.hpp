@@ -34,10 +34,12 @@ struct Unit {
 struct Function {
   Unit& unit;
   const clang::FunctionDecl& definition;
+  uint64_t copies = 0;  // of it in the kernel, were all calls inlined; it stops counting at a million
 };
 
 // What one kind of probe makes of a function.
 struct ProbedFunction {
+  std::string attributes;  // to put in front of it
   std::string parameters;  // to add behind its own
   std::string body;
 };
@@ -50,12 +52,15 @@ class Program {
   // Outside the functions that the kernel never runs. If there is one, nothing else may be asked.
   const std::string& first_error() const { return first_error_; }
 
-  // Callers come first, and so the kernel.
+  // The kernel is the first.
   const std::deque<Function>& functions() const { return functions_; }
   // Null for a built-in function.
   const Function* callee_of(const clang::CallExpr& call) const { return find(call.getDirectCallee()); }
   // The same for all declarations of a variable, in all units.
   const clang::VarDecl* definition_of(const clang::VarDecl& variable) const;
+  // Whether a compiler can inline it all, with probes, in little time.
+  bool is_small() const { return is_small_; }
+  bool calls_sub_group_function() const { return calls_sub_group_function_; }
   bool has_global_variables() const { return has_global_variables_; }
 
   // The text of each unit, with `prelude` ahead and one of `probed` for each function. Others are left out.
@@ -66,15 +71,19 @@ class Program {
   const Unit& unit_of(const clang::Decl& declaration) const;
   const Function* find(const clang::FunctionDecl* declaration) const;
   void reach(const clang::FunctionDecl& declaration);
+  void count_copies();
   void find_first_error();
   std::vector<Splice> head_of(const Unit& unit, const clang::FunctionDecl& declaration,
-                              const std::string& parameters) const;
+                              const ProbedFunction& probed) const;
 
   std::deque<Unit>& units_;
   std::map<std::string, const clang::FunctionDecl*> definitions_;
   std::map<std::string, const clang::VarDecl*> variables_;
   std::deque<Function> functions_;
   std::map<const clang::FunctionDecl*, size_t> reached_;
+  std::vector<std::pair<size_t, size_t>> calls_;  // caller and callee. All of a callee's own come earlier.
+  bool is_small_ = false;
+  bool calls_sub_group_function_ = false;
   bool has_global_variables_ = false;
   std::string first_error_;
 };

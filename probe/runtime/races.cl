@@ -42,8 +42,14 @@ CLC_INLINE void clc_race(CLC_CONTEXT, CLC_REGION region, ulong offset, uint site
 #define CLC_CELL (region->cells + index * region->cell_words)
 
 /* Returns who was there. */
-CLC_INLINE uint clc_stamp(CLC_CONTEXT, volatile __global uint* pair, uint flags, uint site) {
-  uint former = atomic_xchg(pair, clc->me | flags);
+CLC_INLINE uint clc_stamp(CLC_CONTEXT, CLC_REGION region, volatile __global uint* pair, uint flags, uint site) {
+  uint former;
+  if (CLC_RUNS_IN_TURN && region->space == CLC_LOCAL) {
+    former = pair[0];
+    pair[0] = clc->me | flags;
+  } else {
+    former = atomic_xchg(pair, clc->me | flags);
+  }
   pair[1] = clc->now | site;
   return former;
 }
@@ -59,11 +65,11 @@ CLC_WATCH void clc_read(CLC_CONTEXT, CLC_REGION region, ulong offset, uint size,
                              ((first & CLC_WHO) - 1) / clc->group_size == ((second & CLC_WHO) - 1) / clc->group_size;
       if (is_of_one_group || (!clc_is_unordered(clc, region, flags, second, when) &&
                               (second != (clc->me | flags) || when < clc->now)))
-        clc_stamp(clc, cell + 4, flags, site);
+        clc_stamp(clc, region, cell + 4, flags, site);
     } else if (first != (clc->me | flags) || first_when < clc->now) {
       /* What would race with a read of its own store races with that store. */
       if ((cell[0] & ~CLC_READABLE) == clc->me && cell[1] >= clc->now && !flags) continue;
-      uint former = clc_stamp(clc, cell + 2, flags, site);
+      uint former = clc_stamp(clc, region, cell + 2, flags, site);
       if (former != first) cell[4] = former, cell[5] = clc->now | site;
     }
     uint when = cell[1], writer = cell[0];
@@ -90,7 +96,7 @@ CLC_WATCH void clc_update(CLC_CONTEXT, CLC_REGION region, ulong offset, uint siz
     uint when = cell[1], writer = cell[0];
     bool is_rival = clc_is_unordered(clc, region, flags, writer, when);
     if (!is_rival || !(writer & flags & CLC_ATOMIC)) {
-      uint former = clc_stamp(clc, cell, flags, site);
+      uint former = clc_stamp(clc, region, cell, flags, site);
       if (former != writer) writer = former, when = clc->now | site, is_rival = true;
     }
     if (is_rival && !(writer & flags & CLC_ATOMIC)) {
@@ -136,7 +142,7 @@ CLC_WATCH bool clc_after_store(CLC_CONTEXT, CLC_REGION region, ulong offset, uin
     volatile __global uint* cell = CLC_CELL;
     uint when = cell[1], seen = cell[0];
     bool had_rival = rivals >> at % 32 & 1;
-    uint former = clc_stamp(clc, cell, had_rival && !has_changed ? CLC_READABLE : 0, site);
+    uint former = clc_stamp(clc, region, cell, had_rival && !has_changed ? CLC_READABLE : 0, site);
     if (had_rival && (has_changed || former & (CLC_ATOMIC | CLC_COPY))) {
       clc_race(clc, region, offset, site, former, when);
       continue;

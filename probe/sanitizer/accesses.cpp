@@ -58,7 +58,7 @@ Access Checker::open(Place own, Action action, const std::string& size) {
   if (may_be_shared && !writes(action)) facts_.note(family, {.is_read = true});
   access.is_watched = kernel_.checks_all && may_be_shared && usage.is_written;
   access.has_marks = kernel_.checks_all && usage.has_marks;
-  kernel_.round.watched_accesses += access.is_watched ? 1 : 0;
+  kernel_.round.watched_accesses += access.is_watched ? copies_ : 0;
 
   Steps tests;
   const auto new_site = [&](const std::string& name, const std::string& dimensions = "") {

@@ -1,5 +1,7 @@
 #include "probe/sanitizer/checker.hpp"
 
+
+
 #include "common/base/error.hpp"
 
 namespace clc::probe {
@@ -8,7 +10,7 @@ using clang::VarDecl;
 using llvm::dyn_cast;
 
 Checker::Checker(Kernel& kernel, const Function& function)
-    : kernel_(kernel), body_(function), is_kernel_(&function == &kernel.program.functions().front()) {
+    : kernel_(kernel), body_(function), copies_(function.copies), is_kernel_(&function == &kernel.program.functions().front()) {
   for_each_within(function.definition.getBody(), [&](const clang::Stmt& each) {
     const auto* const unary = dyn_cast<clang::UnaryOperator>(&each);
     if (unary == nullptr || unary->getOpcode() != clang::UO_AddrOf) return;
@@ -21,7 +23,9 @@ ProbedFunction Checker::write() {
   if (is_kernel_) begin_kernel();
   std::string parameters = take_parameters();
   std::vector<Splice> statements = parts_of(*body_.function.getBody());
-  return {std::move(parameters), body_.finish(std::move(statements), is_kernel_ ? "clc_leave(clc);" : "")};
+  // The hint keeps Intel's CPU compiler from running work-items in lock-step, which also takes it far longer.
+  const bool is_hinted = is_kernel_ && kernel_.runs_in_turn ;
+  return {is_hinted ? "__attribute__((vec_type_hint(int4)))" : "", std::move(parameters), body_.finish(std::move(statements), is_kernel_ ? "clc_leave(clc);" : "")};
 }
 
 void Checker::begin_kernel() {

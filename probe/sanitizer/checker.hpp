@@ -187,6 +187,7 @@ class Checker {
   Kernel& kernel_;
   Facts& facts_ = kernel_.facts;
   Body body_;
+  const uint64_t copies_;
   const bool is_kernel_;
   std::set<const clang::VarDecl*> addressed_;
   std::set<const clang::Stmt*> discarded_;  // expressions that are whole statements

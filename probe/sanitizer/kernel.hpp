@@ -1,5 +1,7 @@
 #pragma once
 
+#include <clang/AST/Attr.h>
+
 #include "probe/rewriter/program.hpp"
 #include "probe/runtime/records.h"
 #include "probe/sanitizer/facts.hpp"
@@ -38,6 +40,9 @@ struct Kernel {
   const bool checks_all = request.scope == Scope::kEverything;
   const bool counts_arrivals = request.scope == Scope::kArrivals;
   const std::set<const clang::Stmt*> branches = branches_before_meetings(program);
+  // A sub-group must keep its size, and a kernel can have only one hint.
+  const bool runs_in_turn = request.can_run_in_turn && !program.calls_sub_group_function() &&
+ !program.functions().front().definition.hasAttr<clang::VecTypeHintAttr>();
   Facts facts;
   std::vector<Memory> regions;
   std::map<std::pair<const void*, bool>, uint32_t> region_numbers;

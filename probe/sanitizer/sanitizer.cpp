@@ -1,5 +1,7 @@
 #include "probe/sanitizer/sanitizer.hpp"
 
+
+
 #include <bit>
 
 #include "common/base/error.hpp"
@@ -58,6 +60,7 @@ std::string prelude_of(Kernel& kernel) {
   define("RECORDS_BRANCHES", facts.has(Facts::kRecordsBranches));
   define("SYNCHRONIZES_BY_ATOMICS", facts.has(Facts::kReleases) && facts.has(Facts::kAcquires));
   define("INLINES_RACES", round.watched_accesses <= kMostInlinedWatches);
+  define("RUNS_IN_TURN", kernel.runs_in_turn );
   define("TELLS_LOCAL_SIZE", kernel.request.tells_local_size);
   define("HAS_GENERIC", kernel.program.functions().front().unit.context->getLangOpts().OpenCLGenericAddressSpace);
   define("HAS_PROGRAM_VARIABLES", kernel.program.has_global_variables());

@@ -92,7 +92,8 @@ constexpr auto table_of_options() {
        [](Request& into, Typed text) { into.rules.tolerance.atol = parse_amount(text, "--atol"); }, kDecides},
       {kVerifying, "ulp", kWhole, "N", "Tolerance in units in the last place",
        [](Request& into, Typed text) { into.rules.tolerance.ulp = parse_number(text, "--ulp"); }, kDecides},
-      {kVerifying, "rules", kPath, "FILE", "Types, tolerances and order for single arguments, and findings to allow, in TOML",
+      {kVerifying, "rules", kPath, "FILE",
+       "Types, tolerances and order for single arguments, and findings to allow, in TOML",
        [](Request& into, Typed text) { into.rules.rules = read_rules(text); }, kDecides},
       {kVerifying, "reference", kDevice, "DEVICE",
        "Expect what the same program, edits included, computes on this device",
@@ -108,10 +109,15 @@ constexpr auto table_of_options() {
        [](Request& into, Typed text) { into.study<SaveTo>().folder = new_folder(text, "--save"); },
        kSparesTimes, "shard tune tune-local"},
 
-      {kFailing, "sanitize", kSwitch, "", "Check every work-item for bad accesses, races, divergence, uninitialised values and overflow",
+      {kFailing, "sanitize", kSwitch, "",
+       "Check every work-item for bad accesses, races, divergence, uninitialised values and overflow",
        [](Request& into, Typed) { into.study<Sanitize>(); }, kSparesTimes},
       {kFailing, "explain", kSwitch, "", "Sanitize, and find each failure's cause by experiments",
-       [](Request& into, Typed) { into.study<Sanitize>(); into.study<Explain>(); }, kSparesTimes},
+       [](Request& into, Typed) {
+         into.study<Sanitize>();
+         into.study<Explain>();
+       },
+       kSparesTimes},
       {kFailing, "reduce", kPath, "FOLDER",
        "Shrink the first launch that fails, or has a finding, into a reproducer for a bug report",
        [](Request& into, Typed text) { into.study<Reduce>().folder = new_folder(text, "--reduce"); },

@@ -193,7 +193,8 @@ void add_rows(const Survey& survey) {
   for (const Result& result : survey.results) {
     const auto timed = of_chains.find(&result.task.workload.first_launch());
     report.results.push_back(rows.row_of(result, timed != of_chains.end() ? timed->second : nullptr));
-    for (const Finding& finding : result.findings) merge_finding(report.findings, with_paths(finding, survey.plan.capture));
+    for (const Finding& finding : result.findings)
+      merge_finding(report.findings, with_paths(finding, survey.plan.capture));
   }
   for (const Tuning& tuning : survey.tunings) report.tunings.push_back(rows.row_of(tuning));
   if (const std::optional<CarryOver> command = carry_over(survey)) report.carry_overs.push_back(*command);

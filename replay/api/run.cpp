@@ -24,10 +24,10 @@ void create_output_folder(const fs::path& folder, const format::Capture& capture
   if (!fs::is_directory(folder)) fail("cannot create {}: it is a file", folder.string());
 }
 
-const Target* reference_for(const Plan& plan, std::span<const Target> devices) {
+const Target* reference_for(const Plan& plan, Engine& engine) {
   const std::optional<std::string>& name = plan.request.reference;
   if (name && lowercase(trim(*name)) == "all") fail("--reference takes one device");
-  return name ? chosen_devices(devices, *name, plan.listener).front() : nullptr;
+  return name ? chosen_devices(engine, *name, plan.listener).front() : nullptr;
 }
 
 // Each named device gets every task. With none named, a task goes to its own.
@@ -47,7 +47,7 @@ std::deque<Survey> assign_devices(const Plan& plan, Engine& engine, const Target
         Survey{plan, {engine, plan.capture, target, plan.request, plan.listener, reference}, {}, report});
   };
   for (const std::string& name : plan.request.devices) {
-    for (const Target* target : chosen_devices(engine.devices(), name, plan.listener)) survey_on(*target);
+    for (const Target* target : chosen_devices(engine, name, plan.listener)) survey_on(*target);
   }
   for (const Task& task : plan.tasks) {
     if (plan.request.devices.empty()) {
@@ -77,7 +77,8 @@ Report run(Engine& engine, const format::Capture& capture, const Request& reques
   for (const Study& study : request.studies)
     conductors.push_back(std::visit([&](const auto& each) { return prepare(each, plan); }, study));
   for (const std::string& warning : check_rules(request.rules, std::array{&capture})) listener.note(warning);
-  const Target* const reference = reference_for(plan, usable_devices(engine, listener));
+  usable_devices(engine, listener);
+  const Target* const reference = reference_for(plan, engine);
   Report report = report_of(plan, reference);
   std::deque<Survey> surveys = assign_devices(plan, engine, reference, report);
   create_output_folder(request.dump_folder, capture);

@@ -53,8 +53,7 @@ class Run {
     return fmt::format("{} {} {} {} {} {} {}", device_.index, kernel_id(workload_.front()).second,
                        variant.new_source ? hash128(bytes_of(experiment_.source.text)).hex() : "",
                        variant.options, join(variant.without, " "),
-                       experiment_.checks.value_or(Checks()).compiler_options, 
-                       variant.edition);
+                       experiment_.checks.value_or(Checks()).compiler_options, variant.edition);
   }
 
   // A kernel that writes out of bounds can leave the worker to die under a later one, so a crash in a used
@@ -216,7 +215,10 @@ Observation Engine::run(const format::Capture& capture, const Workload& workload
   if (launch->snapshot == nullptr && !workload.is_chain) return {{Lack{snapshot_gap(*process, *launch)}}};
   Run run(capture, workload, experiment, job, device, workers_.at(device.driver));
   // Where several programs are built, nothing says which one was fatal.
-  const std::string build = workload.is_chain || std::holds_alternative<Time>(job) || std::holds_alternative<Probe>(job) ? "" : run.build_key();
+  const std::string build =
+      workload.is_chain || std::holds_alternative<Time>(job) || std::holds_alternative<Probe>(job)
+          ? ""
+          : run.build_key();
   if (const auto known = fatal_builds_.find(build); known != fatal_builds_.end()) return {known->second};
   Observation seen = run.observe(receive);
   if (run.died_building() && !build.empty()) fatal_builds_.emplace(build, seen.evidence);

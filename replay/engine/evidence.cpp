@@ -38,7 +38,8 @@ bool bears_on(Bearing::On on, Status status) {
   switch (on) {
     case Bearing::On::kPass:
       return is_pass(status);
-    case Bearing::On::kNoFailure: return !is_failure(status) && status != Status::kSkipped;
+    case Bearing::On::kNoFailure:
+      return !is_failure(status) && status != Status::kSkipped;
     case Bearing::On::kMismatch:
       return status == Status::kMismatch;
     case Bearing::On::kAnyResult:

@@ -97,7 +97,7 @@ std::optional<Evidence> oclgrind_diagnosis(std::string_view output, const Source
   std::vector<std::string> lines = split(trim(report), '\n');
   const Fault fault = fault_in(lines[0]);
   Diagnosis finding{.fault = fault,
-                  .headline = fault == Fault::kDivisionByZero ? "Integer division by zero" : lines[0]};
+                    .headline = fault == Fault::kDivisionByZero ? "Integer division by zero" : lines[0]};
   if (trim(lines.back()).starts_with(kPlaceMark)) lines.emplace_back();
 
   for (size_t line = 1; line + 1 < lines.size(); ++line) {

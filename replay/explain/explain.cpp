@@ -28,7 +28,7 @@ std::string next_step_without_cause(Inquiry& inquiry) {
                        inquiry.workload.is_chain ? "chain" : "launch");
   if (is_only_reordered(inquiry.failure))
     return "only the order of the elements differs; if it does not matter, say so with the rule below";
-  
+
   return "shrink it: " + inquiry.how_to_shrink(inquiry.replayer.target, inquiry.replayer.reference);
 }
 
@@ -61,8 +61,10 @@ Suspicion suspect_one_launch(Inquiry& of_chain) {
 }
 
 Explanation with_the_capture_in_doubt(Explanation fault, const Inquiry& inquiry) {
-  if (!inquiry.replayer.request.changes_launches() && inquiry.replayer.judges_by_capture() && inquiry.failure.status() == Status::kMismatch)
-    fault.evidence += "; the captured launch had this fault too, so the captured result may be the faulty side";
+  if (!inquiry.replayer.request.changes_launches() && inquiry.replayer.judges_by_capture() &&
+      inquiry.failure.status() == Status::kMismatch)
+    fault.evidence +=
+        "; the captured launch had this fault too, so the captured result may be the faulty side";
   return fault;
 }
 
@@ -74,7 +76,8 @@ Suspicion fault_beside_verdict(const Result& result) {
   Explanation found = explanation_of(mended != nullptr ? mended->removed : *fault);
   if (mended != nullptr) {
     found.evidence += "; the change removes that, so the captured result is the faulty side";
-    found.next_step = "verify the change with --reference DEVICE, or run the application with it: clcapture run --replace";
+    found.next_step =
+        "verify the change with --reference DEVICE, or run the application with it: clcapture run --replace";
   } else if (result.evidence.passed()) {
     found.evidence += "; it passes only because the expected result comes from the same fault";
   }
@@ -102,7 +105,7 @@ Explanation find_cause(Inquiry& inquiry) {
         inspection.all_clear.empty() ? join(inquiry.not_tried, "; ") : inspection.all_clear;
     return {varies->cause, varies->evidence + "; " + checked, varies->next_step};
   }
-  
+
   Suspicion found = is_slight ? std::nullopt : suspect_approximate_math(inquiry);
   if (!found) found = suspect_work_group_size(inquiry);
   if (!found) found = suspect_addresses(inquiry);

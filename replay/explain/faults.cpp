@@ -26,17 +26,24 @@ bool is_beside_the_failure(const Inquiry& inquiry, const Finding& finding) {
          !is_wrong_in(failure, finding.variable);
 }
 
-Cause cause_of(Fault fault) { return fault == Fault::kRace ? Cause::kRace : fault == Fault::kUninitialized ? Cause::kUninitialized : Cause::kBadAccess; }
+Cause cause_of(Fault fault) {
+  return fault == Fault::kRace            ? Cause::kRace
+         : fault == Fault::kUninitialized ? Cause::kUninitialized
+                                          : Cause::kBadAccess;
+}
 
 }  // namespace
 
 Explanation explanation_of(const Finding& finding) {
-  constexpr std::array kCauses{Cause::kDivergence, Cause::kBadAccess, Cause::kRace, Cause::kUninitialized, Cause::kOverflow};
-  return {kCauses.at(static_cast<size_t>(finding.kind)), fmt::format("{}: {}", finding.place.brief(), finding.message), finding.advice};
+  constexpr std::array kCauses{Cause::kDivergence, Cause::kBadAccess, Cause::kRace, Cause::kUninitialized,
+                               Cause::kOverflow};
+  return {kCauses.at(static_cast<size_t>(finding.kind)),
+          fmt::format("{}: {}", finding.place.brief(), finding.message), finding.advice};
 }
 
 Inspection inspect_for_faults(Inquiry& inquiry) {
-  if (inquiry.failure.ended_in_build()) return {std::nullopt, "without it the driver fails before the kernel runs"};
+  if (inquiry.failure.ended_in_build())
+    return {std::nullopt, "without it the driver fails before the kernel runs"};
   const Sanitizing& found = faults_on_some_device(inquiry);
   Inspection inspection;
   std::vector<Finding> faults = found.findings;
@@ -44,13 +51,18 @@ Inspection inspect_for_faults(Inquiry& inquiry) {
   // A fault that a rule allows is still a cause.
   for (const Finding& finding : faults) {
     if (is_beside_the_failure(inquiry, finding)) {
-      inquiry.not_tried.push_back("a race in other memory than the wrong one keeps the kernel from being cleared: " + finding.brief());
-    } else if (Suspicion& place = finding.kind == FindingKind::kOverflow ? inspection.overflow : inspection.finding; !place) {
+      inquiry.not_tried.push_back(
+          "a race in other memory than the wrong one keeps the kernel from being cleared: " +
+          finding.brief());
+    } else if (Suspicion& place =
+                   finding.kind == FindingKind::kOverflow ? inspection.overflow : inspection.finding;
+               !place) {
       place = explanation_of(finding);
     }
   }
   for (const Finding& copy : found.copies) {
-    if (!inspection.finding && is_wrong_in(inquiry.failure, copy.variable)) inspection.finding = explanation_of(copy);
+    if (!inspection.finding && is_wrong_in(inquiry.failure, copy.variable))
+      inspection.finding = explanation_of(copy);
   }
   if (!inspection.finding && inquiry.failure.fault() != Fault::kNone)
     inspection.finding = {cause_of(inquiry.failure.fault()), inquiry.failure.reason(), "mend that line"};

@@ -41,8 +41,12 @@ Inquiry::Inquiry(Replayer& replayer, const Workload& workload, Evidence failure,
 
 std::string Inquiry::how_to_shrink(const Target& device, const Target* reference) const {
   if (replayer.request.changes_launches()) return "--save the edit, and --reduce that capture";
-  Words flags{"--device", std::to_string(device.index)};
-  if (reference != nullptr) flags.insert(flags.end(), {"--reference", std::to_string(reference->index)});
+  // Oclgrind need not be listed, and then has no number that a user could give.
+  const auto device_name = [&](const Target& each) {
+    return each.index < replayer.engine.devices().size() ? std::to_string(each.index) : "oclgrind";
+  };
+  Words flags{"--device", device_name(device)};
+  if (reference != nullptr) flags.insert(flags.end(), {"--reference", device_name(*reference)});
   if (named_workload.is_chain) flags.emplace_back("--chain");
   add_process_flag(flags, *named_capture, *named_workload.process);
   const Words equality = equality_flags(replayer.request.rules);

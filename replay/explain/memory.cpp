@@ -27,7 +27,6 @@ bool follows_refill(const std::array<SavedRun, 2>& runs, size_t region, uint64_t
 // The wrong element that follows it.
 std::optional<std::string> follower_of_refill(const Inquiry& inquiry, const std::array<SavedRun, 2>& runs) {
   for (const MemoryRange& range : inquiry.captured.ranges) {
-    
     const auto wrong = std::ranges::find(inquiry.failure.differences, range.name, &RangeComparison::name);
     if (wrong == inquiry.failure.differences.end() || wrong->comparison.mismatching == 0) continue;
     const uint64_t size = range.size() / wrong->comparison.elements;
@@ -65,7 +64,7 @@ Suspicion suspect_unwritten_inputs(Inquiry& inquiry) {
   Experiment refilled = inquiry.as_failed();
   refilled.memory.unwritten = inquiry.replayer.unwritten_inputs(inquiry.workload.front());
   if (refilled.memory.unwritten.empty()) return std::nullopt;
-  
+
   std::array<SavedRun, 2> runs;
   for (size_t run = 0; run < runs.size(); ++run) {
     refilled.memory.refill = kRefills[run];

@@ -49,7 +49,9 @@ Suspicion suspect_optimizer(Inquiry& inquiry, const Inspection& inspection) {
                 "the expected result is the wrong one: with -cl-opt-disable, device {} agrees with this one",
                 other->index)
           : fmt::format("it {} with -cl-opt-disable", is_of_build ? "builds" : "passes");
-  if (inspection.overflow) return Explanation{Cause::kOverflow, inspection.overflow->evidence + "; " + evidence, inspection.overflow->next_step};
+  if (inspection.overflow)
+    return Explanation{Cause::kOverflow, inspection.overflow->evidence + "; " + evidence,
+                       inspection.overflow->next_step};
   if (inspection.all_clear.empty()) {
     inquiry.not_tried.push_back(evidence + ", but so may a kernel with a fault of its own");
     return std::nullopt;

@@ -11,8 +11,8 @@ std::span<const Target> usable_devices(const Engine& engine, Listener& listener)
   return engine.devices();
 }
 
-std::vector<const Target*> chosen_devices(std::span<const Target> devices, const std::string& given,
-                                          Listener& listener) {
+std::vector<const Target*> chosen_devices(Engine& engine, const std::string& given, Listener& listener) {
+  const std::span<const Target> devices = engine.devices();
   const std::string spec = lowercase(trim(given));
   std::vector<const Target*> chosen;
   if (spec == "all") {
@@ -20,6 +20,7 @@ std::vector<const Target*> chosen_devices(std::span<const Target> devices, const
     return chosen;
   }
   chosen = devices_named(devices, spec);
+  if (chosen.empty() && spec == "oclgrind" && engine.checker() != nullptr) return {engine.checker()};
   if (chosen.empty()) fail("no device matches '{}'; clreplay --list-devices shows them", spec);
   if (chosen.size() > 1) {
     listener.note(fmt::format("several devices match '{}'; using device {}, {}", spec, chosen[0]->index,

@@ -7,15 +7,19 @@ namespace {
 
 bool is_written_unseen(const format::Memory& allocation) {
   using format::MemoryKind;
-  return !is_one_of(allocation.kind, {MemoryKind::Buffer, MemoryKind::Svm, MemoryKind::UsmDevice}) || !allocation.variable.empty() ||
-         (allocation.flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR | CL_MEM_SVM_FINE_GRAIN_BUFFER)) != 0;
+  return !is_one_of(allocation.kind, {MemoryKind::Buffer, MemoryKind::Svm, MemoryKind::UsmDevice}) ||
+         !allocation.variable.empty() ||
+         (allocation.flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR | CL_MEM_SVM_FINE_GRAIN_BUFFER)) !=
+             0;
 }
 
 }  // namespace
 
 WriteHistory::WriteHistory(const format::Process& process) : process_(process) {
   // A command buffer's copies and fills leave no record, nor does what a native kernel is given.
-  const auto is_opaque = [](const auto& site) { return is_one_of(site.second.call, {format::LaunchCall::CommandBuffer, format::LaunchCall::Native}); };
+  const auto is_opaque = [](const auto& site) {
+    return is_one_of(site.second.call, {format::LaunchCall::CommandBuffer, format::LaunchCall::Native});
+  };
   if (process.has_unseen_writes() || std::ranges::any_of(process.sites, is_opaque)) return;
   for (const auto& [id, memory] : process.memory) {
     if (id == memory.allocation && !is_written_unseen(memory)) at_start_.push_back({id, 0, memory.size});
@@ -28,7 +32,8 @@ void WriteHistory::restart() {
   launches_ = transfers_ = 0;
   with_address_.clear();
   for (const Stretch& each : at_start_) {
-    if (format::is_pointer_memory(process_.memory.at(each.allocation).kind)) with_address_.push_back(each.allocation);
+    if (format::is_pointer_memory(process_.memory.at(each.allocation).kind))
+      with_address_.push_back(each.allocation);
   }
 }
 
@@ -61,8 +66,9 @@ void WriteHistory::follow(const format::Transfer& transfer) {
   const std::optional<Area> target = area(&format::Route::target);
   const format::Id written = transfer.kind == format::TransferKind::kMap ? transfer.source : transfer.target;
   if (written == 0) return;
-  if (!target || transfer.kind == format::TransferKind::kMap) return now_.write(Stretch{process_.memory.at(written).allocation});
-  source && transfer.kind == format::TransferKind::kCopy ? now_.copy(*source, *target) : now_.write(*target);
+  if (!target || transfer.kind == format::TransferKind::kMap)
+    return now_.write(Stretch{process_.memory.at(written).allocation});
+  source&& transfer.kind == format::TransferKind::kCopy ? now_.copy(*source, *target) : now_.write(*target);
 }
 
 std::vector<Stretch> WriteHistory::before(const Workload& workload) {
@@ -72,7 +78,9 @@ std::vector<Stretch> WriteHistory::before(const Workload& workload) {
   if (launches_ > 0 && process_.launches[launches_ - 1].place >= first.place) restart();
   for (;;) {
     const format::Launch& next = process_.launches[launches_];
-    for (; transfers_ < process_.transfers.size() && process_.transfers[transfers_].place < next.place; ++transfers_) follow(process_.transfers[transfers_]);
+    for (; transfers_ < process_.transfers.size() && process_.transfers[transfers_].place < next.place;
+         ++transfers_)
+      follow(process_.transfers[transfers_]);
     if (&next == &first) break;
     follow(process_.launches[launches_++]);
   }
@@ -81,7 +89,8 @@ std::vector<Stretch> WriteHistory::before(const Workload& workload) {
   if (workload.is_chain) {
     for (const Stretch& each : at_start_) wanted.insert(each.allocation);
   } else if (first.snapshot != nullptr) {
-    for (const format::Region& region : first.snapshot->inputs.regions) wanted.insert(process_.memory.at(region.memory()).allocation);
+    for (const format::Region& region : first.snapshot->inputs.regions)
+      wanted.insert(process_.memory.at(region.memory()).allocation);
   }
   std::vector<Stretch> found;
   for (const format::Id id : wanted) std::ranges::copy(now_.within({id}), std::back_inserter(found));

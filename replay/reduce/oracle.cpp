@@ -31,7 +31,9 @@ std::optional<Witness> with_same_finding(SpecimenRuns& runs, const Terms& terms,
   // The advice tells apart the faults of one kind.
   const auto nature = [](const Finding& each) { return std::tie(each.kind, each.variable, each.advice); };
   const std::vector<Finding> findings = runs.findings_on(terms.suspect).value_or(std::vector<Finding>());
-  const auto is_known = [&](const Finding& each) { return std::ranges::count(terms.findings, nature(each), nature) > 0; };
+  const auto is_known = [&](const Finding& each) {
+    return std::ranges::count(terms.findings, nature(each), nature) > 0;
+  };
   const auto kept = std::ranges::find(findings, nature(terms.findings.front()), nature);
   if (kept == findings.end() || !std::ranges::all_of(findings, is_known)) return std::nullopt;
   return Witness{std::move(specimen), Evidence().add(KeptFault{*kept})};

@@ -27,7 +27,7 @@ void cut_launch(Shrinker& shrinker, uint64_t small_enough) {
     shrinker.go_back_to(std::move(uncut));
     throw;
   }
-  
+
   cut_numbers(shrinker);
   shrinker.begin_stage("cutting the data");
   if (small_enough == 0 || shrinker.specimen().data_bytes() > small_enough) drop_arguments(shrinker);
@@ -43,7 +43,7 @@ void shrink(Shrinker& shrinker, double seconds) {
   if (!shrinker.terms.is_checked()) return;
   cut_launch(shrinker, kDataThatCanWait);
   if (shrinker.must_stop()) return;
-  
+
   if (shrinker.specimen().code.empty()) {
     shrinker.remarks.emplace("its source no longer fails as one text, so it is whole");
   } else {
@@ -62,18 +62,19 @@ std::string device_text(const Target& device) {
 
 std::string report_for_maintainers(const Reduction& reduction, const Terms& terms) {
   if (!terms.findings.empty()) {
-    return printable_lines(fmt::format("Kernel {}, reduced from launch {} of a capture.\n\nIt has a fault: {}\n\n"
-                                       "  cc *.c -lOpenCL -lm && clcapture run --sanitize ./a.out\n",
-                                       display_name(reduction.kernel), reduction.launch, reduction.failure));
+    return printable_lines(
+        fmt::format("Kernel {}, reduced from launch {} of a capture.\n\nIt has a fault: {}\n\n"
+                    "  cc *.c -lOpenCL -lm && clcapture run --sanitize ./a.out\n",
+                    display_name(reduction.kernel), reduction.launch, reduction.failure));
   }
   std::string text = fmt::format(
- "Kernel {}, reduced from launch {} of a capture.\n\nright on  {}\nwrong on  {}\n          {}\n\n",
+      "Kernel {}, reduced from launch {} of a capture.\n\nright on  {}\nwrong on  {}\n          {}\n\n",
       display_name(reduction.kernel), reduction.launch, device_text(terms.reference),
       device_text(terms.suspect), reduction.failure);
   if (reduction.explanation) {
     text += fmt::format("Experiments: {}.\n", reduction.explanation->evidence);
   } else if (terms.checks) {
- text += fmt::format("Oclgrind finds no bad access, no race{}.\n",
+    text += fmt::format("Oclgrind finds no bad access, no race{}.\n",
                         terms.checks->uninitialized ? ", no uninitialised value" : "");
   }
   if (terms.checker_agrees) text += "Oclgrind computes the expected result too.\n";
@@ -85,7 +86,10 @@ std::string report_for_maintainers(const Reduction& reduction, const Terms& term
 Explanation explain_reduced(Engine& engine, const format::Capture& capture, const Terms& terms,
                             const Evidence& failure, Listener& listener) {
   const Request request{.rules = terms.rules, .timeout = terms.timeout};
-  Replayer replayer(engine, capture, engine.devices()[terms.suspect.index], request, listener);
+  Replayer replayer(engine, capture,
+                    terms.suspect.index < engine.devices().size() ? engine.devices()[terms.suspect.index]
+                                                                  : *engine.checker(),
+                    request, listener);
   return explain_failure(replayer, capture.find_launch(0, 0), failure);
 }
 
@@ -107,8 +111,11 @@ Reduction reduce_launch(const ReductionOrder& order) {
                       captured.launch.number,           captured.kernel.name,
                       start.terms.suspect.info.name,    start.terms.reference.info.name,
                       extent_of(start.witness.specimen)};
-  listener.note(fmt::format("reducing launch {}, {}, {}: {}", reduction.launch,
-                            display_name(reduction.kernel), order.findings.empty() ? "against " + device_text(start.terms.reference) : "keeping its " + std::string(name_of(order.findings[0].kind)), reduction.before.text()));
+  listener.note(
+      fmt::format("reducing launch {}, {}, {}: {}", reduction.launch, display_name(reduction.kernel),
+                  order.findings.empty() ? "against " + device_text(start.terms.reference)
+                                         : "keeping its " + std::string(name_of(order.findings[0].kind)),
+                  reduction.before.text()));
   Shrinker shrinker(engine, start.terms, std::move(start.witness), started, order.study.time_limit, listener);
   shrinker.remarks = std::move(start.remarks);
   try {
@@ -133,7 +140,7 @@ Reduction reduce_launch(const ReductionOrder& order) {
   reproducer::write_reproducer(small, small.find_launch(0, 0), shrinker.terms.rules,
                                reproducer::ReproducerFormat::kC, order.study.folder);
   if (!shrinker.must_stop() && order.findings.empty())
- reduction.explanation = explain_reduced(engine, small, shrinker.terms, failure, listener);
+    reduction.explanation = explain_reduced(engine, small, shrinker.terms, failure, listener);
   if (shrinker.is_interrupted()) reduction.explanation.reset();
   if (reduction.explanation && !is_one_of(reduction.explanation->cause, {Cause::kOptimizer, Cause::kUnknown}))
     shrinker.remarks.insert("this may be no fault of the driver's: " + reduction.explanation->evidence);
@@ -142,11 +149,13 @@ Reduction reduce_launch(const ReductionOrder& order) {
   return reduction;
 }
 
-Reduction reduce_with(const Reduce& study, Replayer& replayer, LaunchRef launch, const Evidence& failure, std::vector<Finding> findings = {}) {
+Reduction reduce_with(const Reduce& study, Replayer& replayer, LaunchRef launch, const Evidence& failure,
+                      std::vector<Finding> findings = {}) {
   const ScratchFolder drivers_cache;
   const std::atomic<bool>& interrupted = replayer.listener.defer_interrupts();
   try {
-    return reduce_launch({study, replayer, launch, failure, interrupted, drivers_cache.path(), std::move(findings)});
+    return reduce_launch(
+        {study, replayer, launch, failure, interrupted, drivers_cache.path(), std::move(findings)});
   } catch (const Error&) {
     if (interrupted) fail("interrupted before the first step; nothing is written");
     throw;
@@ -157,7 +166,8 @@ Reduction reduce_failure(const Reduce& study, Replayer& replayer, const Result& 
   const Workload& workload = result.task.workload;
   if (!workload.is_chain) return reduce_with(study, replayer, workload.front(), result.evidence);
   const std::unique_ptr<Culprit> culprit = find_culprit(replayer, workload, result.evidence, true);
-  if (!culprit) fail("no launch of {} fails alone, so there is nothing to reduce; try --explain", result.task.title());
+  if (!culprit)
+    fail("no launch of {} fails alone, so there is nothing to reduce; try --explain", result.task.title());
   return reduce_with(study, culprit->replayer, culprit->launch, culprit->failure);
 }
 
@@ -167,7 +177,9 @@ Reduction reduce_finding(const Reduce& study, Replayer& replayer, const Result& 
   const Workload& workload = result.task.workload;
   if (!workload.is_chain) return reduce_with(study, replayer, workload.front(), result.evidence, findings);
   const Isolation alone(replayer, workload, {findings.front().launch}, {}, replayer.target);
-  if (alone.launches.empty()) fail("the chain does not reach the end of launch {}; capture that with --launches", findings.front().launch);
+  if (alone.launches.empty())
+    fail("the chain does not reach the end of launch {}; capture that with --launches",
+         findings.front().launch);
   Replayer own(replayer.engine, alone.capture(), replayer.target, replayer.request, replayer.listener);
   return reduce_with(study, own, alone.launches.front(), result.evidence, findings);
 }
@@ -186,7 +198,7 @@ Conductor prepare(const Reduce& study, const Plan& plan) {
         if (std::ranges::any_of(result.findings, &Finding::is_fault))
           return void(survey.report.reduction = reduce_finding(study, survey.replayer, result));
         if (is_failure(result.evidence.status()))
- return void(survey.report.reduction = reduce_failure(study, survey.replayer, result));
+          return void(survey.report.reduction = reduce_failure(study, survey.replayer, result));
       }
     }
     fail("no selected launch fails on {}, so there is nothing to reduce; {}",

@@ -55,10 +55,14 @@ const Target& device_that_passes(Engine& engine, const ReductionOrder& order) {
 }
 
 [[noreturn]] void refuse_own_fault(const std::string& fault) {
-  fail("the kernel has a fault of its own, which must be mended before a driver can be blamed; {}; --sanitize --reduce keeps that fault instead", fault);
+  fail(
+      "the kernel has a fault of its own, which must be mended before a driver can be blamed; {}; --sanitize "
+      "--reduce keeps that fault instead",
+      fault);
 }
 
-// Sets the strictest checks that the launch passes on Oclgrind, or none. Returns the fault that it finds, if any.
+// Sets the strictest checks that the launch passes on Oclgrind, or none. Returns the fault that it finds, if
+// any.
 Evidence choose_checks(Engine& engine, const Specimen& specimen, Terms& terms) {
   if (engine.checker() == nullptr || specimen.data_bytes() > kMostBytesForChecker) return {};
   Checks checks{true, true, false, strict_options(""), true};
@@ -73,7 +77,8 @@ Evidence choose_checks(Engine& engine, const Specimen& specimen, Terms& terms) {
     evidence = check();
   }
   // That check knows few functions, and takes copied padding for a fault.
-  if (!evidence.passed() && evidence.status() != Status::kTimeout && is_one_of(evidence.fault(), {Fault::kNone, Fault::kUninitialized})) {
+  if (!evidence.passed() && evidence.status() != Status::kTimeout &&
+      is_one_of(evidence.fault(), {Fault::kNone, Fault::kUninitialized})) {
     checks.uninitialized = false;
     evidence = check();
   }
@@ -84,12 +89,17 @@ Evidence choose_checks(Engine& engine, const Specimen& specimen, Terms& terms) {
 // The launch has a finding, and no device need get it right.
 StartingPoint terms_for_finding(Engine& engine, const ReductionOrder& order, const Specimen& specimen) {
   Replayer& replayer = order.replayer;
-  StartingPoint start{{.suspect = replayer.target, .reference = replayer.target, .timeout = replayer.request.timeout,
-                       .interrupted = &order.interrupted, .drivers_cache = order.drivers_cache, .findings = order.findings,
+  StartingPoint start{{.suspect = replayer.target,
+                       .reference = replayer.target,
+                       .timeout = replayer.request.timeout,
+                       .interrupted = &order.interrupted,
+                       .drivers_cache = order.drivers_cache,
+                       .findings = order.findings,
                        .can_be_sanitized = true},
                       {specimen}};
   for (const Stretch& each : replayer.write_history(*order.launch.process).before(order.launch)) {
-    if (each.begin == 0 && each.end == order.launch.process->memory.at(each.allocation).size) start.terms.unwritten.insert(each.allocation);
+    if (each.begin == 0 && each.end == order.launch.process->memory.at(each.allocation).size)
+      start.terms.unwritten.insert(each.allocation);
   }
   const double began = seconds_now();
   std::optional<Witness> witness = examine(engine, start.terms, specimen);
@@ -127,16 +137,19 @@ StartingPoint find_terms(Engine& engine, const ReductionOrder& order, const Capt
     fail("launch {} no longer fails when held against {}; try --explain", captured.launch.number,
          reference.info.name);
 
-  const Sanitizing& sanitized = find_faults(order.replayer, order.launch, {}, {reference.info.quirks().is_simulator ? nullptr : &reference});
+  const Sanitizing& sanitized = find_faults(order.replayer, order.launch, {},
+                                            {reference.info.quirks().is_simulator ? nullptr : &reference});
   if (!sanitized.faults().empty()) refuse_own_fault(sanitized.faults().front().brief());
-  terms.can_be_sanitized = sanitized.row.checked > 0 && sanitized.findings.empty() && !terms.is_reference_the_checker;
+  terms.can_be_sanitized =
+      sanitized.row.checked > 0 && sanitized.findings.empty() && !terms.is_reference_the_checker;
   const Evidence checked = choose_checks(engine, without_unreachable(specimen), terms);
   if (checked.fault() != Fault::kNone && sanitized.findings.empty()) refuse_own_fault(checked.reason());
   if (!terms.is_checked()) {
     start.remarks.insert("it could not be checked for faults, so it has lost only what it cannot reach: " +
                          (!sanitized.row.unchecked.empty() ? sanitized.row.unchecked.front().reason
-                          : !sanitized.findings.empty()    ? "a rule allows its " + sanitized.findings.front().brief()
-                                                           : checked.reason()));
+                          : !sanitized.findings.empty()
+                              ? "a rule allows its " + sanitized.findings.front().brief()
+                              : checked.reason()));
   }
   terms.checker_agrees = terms.checks.has_value();
   std::optional<Witness> witness = examine(engine, terms, specimen);
@@ -151,7 +164,8 @@ void add_second_opinion(Shrinker& shrinker) {
   if (shrinker.terms.checks || !shrinker.terms.findings.empty() || shrinker.must_stop()) return;
   Terms both = shrinker.terms;
   const Evidence checked = choose_checks(shrinker.engine, shrinker.specimen(), both);
-  if (checked.fault() != Fault::kNone) fail("with less work, Oclgrind finds a fault, which may be the kernel's own; {}", checked.reason());
+  if (checked.fault() != Fault::kNone)
+    fail("with less work, Oclgrind finds a fault, which may be the kernel's own; {}", checked.reason());
   if (!both.checks) return;
   SpecimenRuns runs(shrinker.engine, both, shrinker.specimen());
   both.checker_agrees = runs.on_checker().passed() && runs.reference_against_checker().passed();

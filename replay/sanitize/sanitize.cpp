@@ -10,14 +10,16 @@ void sanitize_all(Survey& survey) {
   Replayer& replayer = survey.replayer;
   std::vector<Unchecked> unchecked;
   for (Result& result : survey.results) {
-    replayer.listener.progress(&result - survey.results.data(), survey.results.size(),
-                               fmt::format("checking {} on {}", result.task.title(), replayer.target.info.name));
+    replayer.listener.progress(
+        &result - survey.results.data(), survey.results.size(),
+        fmt::format("checking {} on {}", result.task.title(), replayer.target.info.name));
     const Sanitizing& found = find_faults(replayer, result.task.workload, replayer.request.change);
     result.sanitizer = found.row;
     result.findings = found.findings;
     for (const Unchecked& each : found.row.unchecked) merge_unchecked(unchecked, each);
     for (const Finding& copy : found.copies)
-      replayer.listener.note(fmt::format("{}, {}: {}; that is no fault unless it is used", display_name(copy.kernel), copy.place.brief(), copy.message));
+      replayer.listener.note(fmt::format("{}, {}: {}; that is no fault unless it is used",
+                                         display_name(copy.kernel), copy.place.brief(), copy.message));
   }
   for (const Unchecked& each : unchecked) survey.report.unchecked.push_back(each.text());
 }

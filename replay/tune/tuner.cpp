@@ -107,7 +107,8 @@ class Tuner {
       const std::vector<Variant> more = space_.second_chances(variants[i]);
       // The kernel has no guard, or none that can be checked.
       if (adds_work && more.empty() && tune_.macros.empty() &&
-          (evidence.fault() == Fault::kBadAccess || evidence.status() == Status::kFault || evidence.status() == Status::kUnverified))
+          (evidence.fault() == Fault::kBadAccess || evidence.status() == Status::kFault ||
+           evidence.status() == Status::kUnverified))
         takes_more_work = false;
       variants.insert(variants.begin() + i + 1, more.begin(), more.end());
     }
@@ -158,7 +159,8 @@ class Tuner {
     if (trial.variant == Variant()) return true;
     const FaultChange change = faults_added_by(replayer_, launch_, trial.variant);
     for (const Unchecked& each : change.row.unchecked)
-      replayer_.listener.note(fmt::format("{} {} was not checked for faults: {}", name_, request_.flags_of(trial.variant), each.reason));
+      replayer_.listener.note(fmt::format("{} {} was not checked for faults: {}", name_,
+                                          request_.flags_of(trial.variant), each.reason));
     if (!change.added.empty()) trial.evidence.add(NewFaults{change.added});
     return change.added.empty();
   }

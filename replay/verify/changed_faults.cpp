@@ -6,7 +6,8 @@ namespace clc::replay {
 namespace {
 
 // Its own sizes may not fit the device.
-const Sanitizing& original_faults(Replayer& replayer, LaunchRef launch, const Variant& variant, FaultSearch search) {
+const Sanitizing& original_faults(Replayer& replayer, LaunchRef launch, const Variant& variant,
+                                  FaultSearch search) {
   const Sanitizing& as_captured = find_faults(replayer, launch, {}, search);
   if (as_captured.row.checked > 0 || !variant.changes_program()) return as_captured;
   return find_faults(replayer, launch, variant.with_captured_program(), search);
@@ -14,14 +15,17 @@ const Sanitizing& original_faults(Replayer& replayer, LaunchRef launch, const Va
 
 }  // namespace
 
-FaultChange faults_added_by(Replayer& replayer, LaunchRef launch, const Variant& variant, FaultSearch search) {
+FaultChange faults_added_by(Replayer& replayer, LaunchRef launch, const Variant& variant,
+                            FaultSearch search) {
   // A simulator reports faults by itself.
   if (replayer.target.info.quirks().prints_faults) return {};
   const Sanitizing& changed = find_faults(replayer, launch, variant, search);
   FaultChange change{changed.row};
   if (changed.faults().empty()) return change;
   change.added = faults_beyond(changed, original_faults(replayer, launch, variant, search));
-  const auto bad_accesses = [](const std::vector<Finding>& all) { return std::ranges::count(all, FindingKind::kBadAccess, &Finding::kind); };
+  const auto bad_accesses = [](const std::vector<Finding>& all) {
+    return std::ranges::count(all, FindingKind::kBadAccess, &Finding::kind);
+  };
   change.keeps_bad_access = bad_accesses(changed.faults()) > bad_accesses(change.added);
   return change;
 }
@@ -30,7 +34,8 @@ void weigh_changed_faults(Replayer& replayer, Result& result) {
   const Variant& variant = replayer.request.change;
   Evidence& evidence = result.evidence;
   if (const auto* const known = evidence.find<NewFaults>()) result.findings = known->findings;
-  if (!replayer.request.changes_launches() || !result.findings.empty() || replayer.target.info.quirks().prints_faults ||
+  if (!replayer.request.changes_launches() || !result.findings.empty() ||
+      replayer.target.info.quirks().prints_faults ||
       (!evidence.ran && (evidence.status() != Status::kCrashed || evidence.ended_in_build())))
     return;
 
@@ -40,18 +45,23 @@ void weigh_changed_faults(Replayer& replayer, Result& result) {
   for (const LaunchRef launch : samples.launches) {
     const FaultChange change = faults_added_by(samples.replayer(), launch, variant);
     if (!result.task.workload.is_chain) row = change.row;
-    if (!variant.arguments.empty()) row.bounds_ns = find_faults(samples.replayer(), launch, variant, {.only_bounds = true}).row.kernel_ns;
+    if (!variant.arguments.empty())
+      row.bounds_ns = find_faults(samples.replayer(), launch, variant, {.only_bounds = true}).row.kernel_ns;
     if (result.task.workload.is_chain) row.checked += change.row.checked;
     for (const Unchecked& each : change.row.unchecked) {
       if (result.task.workload.is_chain) merge_unchecked(row.unchecked, each);
-      replayer.listener.note(fmt::format("the change of {} was not checked for faults: {}", display_name(each.kernel), each.reason));
+      replayer.listener.note(fmt::format("the change of {} was not checked for faults: {}",
+                                         display_name(each.kernel), each.reason));
     }
     for (const Finding& each : change.added) merge_finding(result.findings, each);
-    if (evidence.status() == Status::kMismatch && replayer.judges_by_capture() && change.row.checked > 0 && removed.empty())
-      removed = faults_beyond(find_faults(samples.replayer(), launch, {}), find_faults(samples.replayer(), launch, variant));
+    if (evidence.status() == Status::kMismatch && replayer.judges_by_capture() && change.row.checked > 0 &&
+        removed.empty())
+      removed = faults_beyond(find_faults(samples.replayer(), launch, {}),
+                              find_faults(samples.replayer(), launch, variant));
   }
   if (!result.findings.empty()) {
-    is_failure(evidence.status()) ? evidence.add(FaultBehindFailure{result.findings.front().brief()}) : evidence.add(NewFaults{result.findings});
+    is_failure(evidence.status()) ? evidence.add(FaultBehindFailure{result.findings.front().brief()})
+                                  : evidence.add(NewFaults{result.findings});
   } else if (!removed.empty()) {
     evidence.add(FaultyCapture{removed.front()});
   }

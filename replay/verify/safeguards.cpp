@@ -7,8 +7,6 @@
 namespace clc::replay {
 namespace {
 
-
-
 class Safeguards {
  public:
   Safeguards(Replayer& replayer, LaunchRef launch, const Variant& variant)
@@ -20,7 +18,9 @@ class Safeguards {
   uint64_t number() const { return launch_.launch->number; }
   const WorkSize& captured_global() const { return launch_.launch->site->global; }
 
-  FaultChange check_bounds() const { return faults_added_by(replayer_, launch_, variant_, {.only_bounds = true}); }
+  FaultChange check_bounds() const {
+    return faults_added_by(replayer_, launch_, variant_, {.only_bounds = true});
+  }
 
   // None if the dropped work-items are seen to have nothing to do, on other data too.
   std::optional<DroppedWork> doubt_of_dropped_work(double run_ns) const {
@@ -53,8 +53,6 @@ class Safeguards {
   std::vector<ArgumentEdit> edits_of_values() const { return replayer_.edits_of_values(launch_, variant_); }
 
  private:
-  
-
   Replayer& replayer_;
   const LaunchRef launch_;
   const Variant& variant_;
@@ -92,8 +90,6 @@ Evidence with_size_checks(Replayer& replayer, const Workload& workload, Samples&
 }
 
 }  // namespace
-
-
 
 Evidence with_safeguards(Replayer& replayer, const Workload& workload, const Variant& variant,
                          const std::function<Evidence()>& verify) {

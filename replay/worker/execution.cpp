@@ -60,7 +60,7 @@ Execution::Kernels Execution::prepare(const Variant& variant) const {
   std::set<std::pair<const format::Program*, bool>> started;
   // A kernel cannot be told to forget its pointers, so launches that have none get another.
   std::map<std::tuple<const format::Kernel*, bool, bool>, BuiltKernel*> shared;
-  
+
   for (const CapturedLaunch& launch : chain.launches) {
     const Variant& own = is_changed(launch) ? variant : as_captured_;
     std::optional<ReadyLaunch>& ready = kernels.launches.emplace_back();
@@ -153,8 +153,8 @@ void Execution::run_steps(Kernels& kernels, size_t end, const Watcher& watcher) 
     } else if (std::optional<ReadyLaunch>& launch = kernels.launches[launches_++]) {
       naming(*step.launch, [&] {
         if (is_watched && watcher.in_place_of_launch) return watcher.in_place_of_launch(*launch);
- launch->set_arguments();
- if (is_watched && watcher.before_launch) watcher.before_launch(*launch);
+        launch->set_arguments();
+        if (is_watched && watcher.before_launch) watcher.before_launch(*launch);
         session.memory.forget_contents();
         const RunTime time = launch->run();
         launches_ns_ += time.host_ns;

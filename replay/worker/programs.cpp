@@ -53,8 +53,10 @@ void timed_step(BuiltProgram& built, Step step) {
 std::string BuildOrder::key() const {
   // In a linked program, --source replaces the part that defines the kernel.
   const std::string replaced = !variant.new_source ? "" : program.portable().inputs.empty() ? "*" : kernel;
-  const std::string edit = variant.new_source ? hash128(bytes_of(source.text)).hex() + source.path.string() : "";
-  return fmt::format("{} {} {} {} {} {}", variant.edition, program.portable().key, replaced, edit, variant.options, join(variant.without, " "));
+  const std::string edit =
+      variant.new_source ? hash128(bytes_of(source.text)).hex() + source.path.string() : "";
+  return fmt::format("{} {} {} {} {} {}", variant.edition, program.portable().key, replaced, edit,
+                     variant.options, join(variant.without, " "));
 }
 
 const BuiltProgram& Programs::get(const BuildOrder& order, bool anew) {
@@ -161,10 +163,11 @@ Programs::LaidOut Programs::lay_out(const BuildOrder& order, const Unit& unit) c
   frontend::SourceFiles files = ask_front_end(unit.edit != nullptr, [&] {
     if (unit.edit != nullptr) tree = tree_of_edit(*unit.edit, tree, options, macros);
     // A header that only the driver reads could define a macro again.
-    has_added_headers = unit.edit != nullptr || (!frontend::macros_defined_by(added).empty() &&
+    has_added_headers =
+        unit.edit != nullptr || (!frontend::macros_defined_by(added).empty() &&
                                  add_found_headers(tree, record.header_problem, options, macros));
     yield_to_options(tree, added);
-    
+
     return frontend::lay_out_files(tree, layout);
   });
   return {std::move(tree), std::move(files), options, has_added_headers};
@@ -172,7 +175,8 @@ Programs::LaidOut Programs::lay_out(const BuildOrder& order, const Unit& unit) c
 
 Programs::Sources Programs::sources_of(const BuildOrder& order) {
   Sources sources;
-  add_sources(order, {order.program.portable(), true, order.variant.new_source ? &order.source : nullptr}, sources);
+  add_sources(order, {order.program.portable(), true, order.variant.new_source ? &order.source : nullptr},
+              sources);
   return sources;
 }
 
@@ -181,7 +185,9 @@ void Programs::add_sources(const BuildOrder& order, const Unit& unit, Sources& i
   if (record.origin == Origin::Linked) {
     const auto edits = edits_of_parts(types_, unit.program, unit.edit, order.kernel);
     for (size_t index = 0; index < edits.size(); ++index)
-      add_sources(order, {unit.program.inputs[index]->portable(), false, edits[index] ? &*edits[index] : nullptr}, into);
+      add_sources(order,
+                  {unit.program.inputs[index]->portable(), false, edits[index] ? &*edits[index] : nullptr},
+                  into);
     into.link_options = options_for(order, unit);
     return;
   }
@@ -190,17 +196,22 @@ void Programs::add_sources(const BuildOrder& order, const Unit& unit, Sources& i
   if (unit.edit == nullptr && record.origin != Origin::Source)
     cannot_run_here("it is a binary, and probes need OpenCL C; capture with --reject-binaries");
   LaidOut laid_out = lay_out(order, unit);
-  const SourceLine name = unit.edit != nullptr ? SourceLine{unit.edit->path.empty() ? "source" : unit.edit->path.string()}
-                                               : SourceLine{.file = (fs::path(format::kProgramsFolder) / record.files.at(0)->file).string(), .is_stored = true};
+  const SourceLine name =
+      unit.edit != nullptr
+          ? SourceLine{unit.edit->path.empty() ? "source" : unit.edit->path.string()}
+          : SourceLine{.file = (fs::path(format::kProgramsFolder) / record.files.at(0)->file).string(),
+                       .is_stored = true};
   into.units.push_back({std::move(laid_out.files), laid_out.options, options_for(order, unit), name});
 }
 
-ProgramHandle Programs::from_source(const BuildOrder& order, const Unit& unit, BuiltProgram& built, Surroundings& around) {
+ProgramHandle Programs::from_source(const BuildOrder& order, const Unit& unit, BuiltProgram& built,
+                                    Surroundings& around) {
   const auto [tree, files, options, has_added_headers] = lay_out(order, unit);
   around.has_added_headers = has_added_headers;
   if (unit.edit != nullptr || !order.variant.options.empty()) {
     try {
-      built.changed_types.kernels.merge(frontend::types_of_tree(tree, options, order.captured_device.macros).kernels);
+      built.changed_types.kernels.merge(
+          frontend::types_of_tree(tree, options, order.captured_device.macros).kernels);
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the driver's build log will say it better
     }
   }

@@ -58,10 +58,8 @@ BuiltKernel::BuiltKernel(Session& session, const CapturedLaunch& captured, const
                          const SourceEdit& source, bool anew) {
   session.activity.enter(Stage::kBuilding);
   const std::string& name = captured.kernel.name;
-  const BuiltProgram& built =
-      session.programs.get({*captured.program, captured.process.device_of(captured.launch), name, variant,
-                            source},
-                           anew);
+  const BuiltProgram& built = session.programs.get(
+      {*captured.program, captured.process.device_of(captured.launch), name, variant, source}, anew);
   program = built.handle.get();
   build_ns = built.build_ns;
   const auto refuse = [](std::string reason) { throw Refusal(BuildFailure{std::move(reason)}); };

@@ -8,37 +8,51 @@ using ArgumentKind = TypedArgument::Kind;
 
 Reach::Reach(const ReadyLaunch& launch, DeviceMemory& memory) : launch(launch) {
   const CapturedLaunch& captured = launch.captured;
-  std::set<format::Id> with_address(captured.launch.snapshot->inputs.indirect.begin(), captured.launch.snapshot->inputs.indirect.end());
+  std::set<format::Id> with_address(captured.launch.snapshot->inputs.indirect.begin(),
+                                    captured.launch.snapshot->inputs.indirect.end());
   for (size_t index = 0; index < captured.arguments.size(); ++index) {
     const TypedArgument& argument = launch.argument(index);
     const format::Memory* const view = argument.memory;
-    if (argument.kind == ArgumentKind::kLocal) arguments[index] = {argument.name, {0, 0, launch.local_bytes(index)}};
+    if (argument.kind == ArgumentKind::kLocal)
+      arguments[index] = {argument.name, {0, 0, launch.local_bytes(index)}};
     if (argument.kind == ArgumentKind::kNull) arguments[index] = {argument.name, {0, 0, 0}};
     if (argument.kind != ArgumentKind::kBuffer && argument.kind != ArgumentKind::kPointer) continue;
     // A sub-buffer inherits them.
     const uint64_t flags = view->flags | captured.process.memory.at(view->allocation).flags;
-    arguments[index] = {argument.name, {view->allocation, view->offset, view->offset + view->size}, argument.offset,
-                        (flags & CL_MEM_WRITE_ONLY) == 0, (flags & CL_MEM_READ_ONLY) == 0};
+    arguments[index] = {argument.name,
+                        {view->allocation, view->offset, view->offset + view->size},
+                        argument.offset,
+                        (flags & CL_MEM_WRITE_ONLY) == 0,
+                        (flags & CL_MEM_READ_ONLY) == 0};
     if (argument.kind == ArgumentKind::kPointer) with_address.insert(view->allocation);
   }
   for (const format::Id id : with_address) {
     const format::Memory& allocation = captured.process.memory.at(id);
-    const auto named = std::ranges::find(arguments, id, [](const auto& each) { return each.second.stretch.allocation; });
+    const auto named =
+        std::ranges::find(arguments, id, [](const auto& each) { return each.second.stretch.allocation; });
     const Block& block = memory.layout().blocks.at(memory.layout().block_of({id, allocation.size - 1}));
-    allocations.push_back({named != arguments.end() ? named->second.name : fmt::format("the allocation at {:#x}", allocation.address),
-                           {id, block.begin, block.end}, 0, (allocation.flags & CL_MEM_WRITE_ONLY) == 0, (allocation.flags & CL_MEM_READ_ONLY) == 0,
-                           reinterpret_cast<uintptr_t>(memory.hand_over({id, block.begin}).storage.address())});
+    allocations.push_back(
+        {named != arguments.end() ? named->second.name
+                                  : fmt::format("the allocation at {:#x}", allocation.address),
+         {id, block.begin, block.end},
+         0,
+         (allocation.flags & CL_MEM_WRITE_ONLY) == 0,
+         (allocation.flags & CL_MEM_READ_ONLY) == 0,
+         reinterpret_cast<uintptr_t>(memory.hand_over({id, block.begin}).storage.address())});
   }
   std::ranges::sort(allocations, {}, &Reachable::address);
 }
 
 probe::Request Reach::request(const UnwrittenBytes& unwritten, probe::Scope scope) const {
   probe::Request request{.scope = scope, .tells_local_size = launch.local.empty()};
-  const auto has_unwritten = [&](const Reachable& each) { return scope == probe::Scope::kEverything && !unwritten.within(each.stretch).empty(); };
+  const auto has_unwritten = [&](const Reachable& each) {
+    return scope == probe::Scope::kEverything && !unwritten.within(each.stretch).empty();
+  };
   for (const auto& [index, own] : arguments) {
     if (has_unwritten(own)) request.unwritten.push_back(index);
     for (const auto& [other_index, other] : arguments) {
-      request.has_aliases |= index != other_index && own.stretch.allocation != 0 && own.stretch.allocation == other.stretch.allocation &&
+      request.has_aliases |= index != other_index && own.stretch.allocation != 0 &&
+                             own.stretch.allocation == other.stretch.allocation &&
                              own.stretch.begin < other.stretch.end && other.stretch.begin < own.stretch.end;
     }
   }
@@ -46,8 +60,8 @@ probe::Request Reach::request(const UnwrittenBytes& unwritten, probe::Scope scop
   for (const TypedArgument& argument : launch.captured.arguments) {
     const format::Sampler* const sampler = argument.sampler;
     request.samplers.push_back(sampler == nullptr || sampler->addressing != CL_ADDRESS_NONE ? CLC_ADDRESSED
-                               : sampler->normalized                                        ? CLC_UNADDRESSED_NORMALIZED
-                                                                                            : CLC_UNADDRESSED);
+                               : sampler->normalized ? CLC_UNADDRESSED_NORMALIZED
+                                                     : CLC_UNADDRESSED);
   }
   return request;
 }

@@ -35,7 +35,9 @@ class ProbedLaunch {
       start.restore();
     }
     const uint64_t items = items_in(local) > 0 ? items_in(rounded_up(launch_.global, local)) : 0;
-    if (items == 0 || items >= CLC_WHO) cannot_run_here("it has {} work-items, and the limit is {}", format_count(items), format_count(CLC_WHO - 1));
+    if (items == 0 || items >= CLC_WHO)
+      cannot_run_here("it has {} work-items, and the limit is {}", format_count(items),
+                      format_count(CLC_WHO - 1));
     const uint64_t groups = items / items_in(local);
     clc_log log = run_passes(groups, start, into);
     if (probed().records_branches && log.ended_groups != groups * shadow_->passes()) log.has_parted_ways = 1;
@@ -46,11 +48,17 @@ class ProbedLaunch {
  private:
   const ProbedProgram& build(Execution& execution, probe::Scope scope) const {
     const CapturedLaunch& captured = plain_.captured;
-    const bool starts_anew = !execution.workload.is_chain && !session_.types.of(*captured.program).program_variables.empty();
+    const bool starts_anew =
+        !execution.workload.is_chain && !session_.types.of(*captured.program).program_variables.empty();
+    probe::Request request = reach_.request(unwritten_, scope);
+    const DeviceInfo& device = session_.device.info;
+    request.can_run_in_turn =
+        device.quirks().runs_groups_in_turn && (device.record.type & CL_DEVICE_TYPE_CPU) != 0;
     session_.activity.enter(Stage::kBuilding);
     const ProbedProgram& built = session_.probed_programs.get(
-        {*captured.program, captured.process.device_of(captured.launch), captured.kernel.name, execution.variant_of(captured), execution.experiment.source},
-        reach_.request(unwritten_, scope), starts_anew);
+        {*captured.program, captured.process.device_of(captured.launch), captured.kernel.name,
+         execution.variant_of(captured), execution.experiment.source},
+        std::move(request), starts_anew);
     session_.activity.enter(Stage::kPreparing);
     return built;
   }
@@ -80,7 +88,8 @@ class ProbedLaunch {
 
 class Sanitizer {
  public:
-  Sanitizer(Execution& execution, const Probe& job) : execution_(execution), job_(job), unwritten_(job.unwritten) {}
+  Sanitizer(Execution& execution, const Probe& job)
+      : execution_(execution), job_(job), unwritten_(job.unwritten) {}
 
   Sanitizing run() && {
     Execution::Kernels kernels = execution_.prepare(execution_.experiment.variant);
@@ -88,38 +97,45 @@ class Sanitizer {
                              .in_place_of_launch = [this](ReadyLaunch& launch) { take_launch(launch); },
                              .last_launch = job_.last_launch});
     if (execution_.workload.is_chain) return std::move(all_);
-    for (const Block& block : memory_.layout().blocks) std::ranges::copy(unwritten_.within({block.allocation->id, block.begin, block.end}), std::back_inserter(all_.unwritten));
+    for (const Block& block : memory_.layout().blocks)
+      std::ranges::copy(unwritten_.within({block.allocation->id, block.begin, block.end}),
+                        std::back_inserter(all_.unwritten));
     return std::move(all_);
   }
 
  private:
   void follow_transfer(const ChainStep& step) {
     if (step.kind == ChainStep::Kind::kCopy) unwritten_.copy(step.source, step.target);
-    if (is_one_of(step.kind, {ChainStep::Kind::kWrite, ChainStep::Kind::kFill})) unwritten_.write(step.target);
+    if (is_one_of(step.kind, {ChainStep::Kind::kWrite, ChainStep::Kind::kFill}))
+      unwritten_.write(step.target);
   }
 
   // The device is left with the launch's result, for the rest of a chain.
   void take_launch(ReadyLaunch& plain) {
     const Reach reach(plain, memory_);
     std::optional<SavedMemory> start;
-    execution_.session.activity.allowance = kSlowdownAllowed * 1e-9 * plain.captured.launch.timing.device_ns();
+    execution_.session.activity.allowance =
+        kSlowdownAllowed * 1e-9 * plain.captured.launch.timing.device_ns();
     try {
       check_launch(plain, reach, start);
     } catch (const Refusal& refusal) {
       if (execution_.session.device.fault() != CL_SUCCESS) throw;
-      merge_unchecked(all_.row.unchecked, {plain.captured.kernel.name, refusal.evidence.reason(), plain.captured.launch.number});
+      merge_unchecked(all_.row.unchecked,
+                      {plain.captured.kernel.name, refusal.evidence.reason(), plain.captured.launch.number});
       forget_unwritten(plain.captured);
       if (execution_.workload.is_chain) run_plain(plain, start);
     }
     execution_.session.activity.variant = 0;
     // No probe follows what is stored in an image.
     for (const TypedArgument& argument : plain.captured.arguments) {
-      if (argument.kind == TypedArgument::Kind::kImage) unwritten_.write(Stretch{argument.memory->allocation});
+      if (argument.kind == TypedArgument::Kind::kImage)
+        unwritten_.write(Stretch{argument.memory->allocation});
     }
   }
 
   void forget_unwritten(const CapturedLaunch& launch) {
-    for (const format::Region& region : launch.launch.snapshot->inputs.regions) unwritten_.write(area_of(launch.process, region));
+    for (const format::Region& region : launch.launch.snapshot->inputs.regions)
+      unwritten_.write(area_of(launch.process, region));
   }
 
   void run_plain(ReadyLaunch& plain, const std::optional<SavedMemory>& start) {
@@ -132,7 +148,8 @@ class Sanitizer {
 
   void check_launch(ReadyLaunch& plain, const Reach& reach, std::optional<SavedMemory>& start) {
     const auto fatal = std::ranges::find(job_.fatal, plain.captured.launch.number, &Probe::Fatal::launch);
-    if (fatal != job_.fatal.end() && (fatal->times > 1 || job_.only_bounds)) cannot_run_here("{}", fatal->reason);
+    if (fatal != job_.fatal.end() && (fatal->times > 1 || job_.only_bounds))
+      cannot_run_here("{}", fatal->reason);
     execution_.session.activity.variant = Probe::kProbedRun;
     Sanitizing own;
     if (fatal != job_.fatal.end()) {
@@ -142,7 +159,8 @@ class Sanitizer {
       return add(own, plain.captured);
     }
 
-    ProbedLaunch probed(execution_, reach, unwritten_, job_.only_bounds ? probe::Scope::kBounds : probe::Scope::kEverything);
+    ProbedLaunch probed(execution_, reach, unwritten_,
+                        job_.only_bounds ? probe::Scope::kBounds : probe::Scope::kEverything);
     const clc_log log = probed.run(start.emplace(memory_, reach, probed.probed().follows_untraced), own);
     const SavedMemory result(memory_, reach, probed.probed().follows_untraced);
     if (log.has_parted_ways != 0) {
@@ -155,9 +173,13 @@ class Sanitizer {
     }
 
     if (own.findings.empty()) {
-      if (log.has_untraced_access != 0) cannot_run_here("it follows a pointer from memory to a place that the probes do not know");
-      if (log.has_too_many_barriers != 0) cannot_run_here("a work-item passes more barriers than the probes can count");
-      if (!job_.only_bounds) require_plain_result(plain, start, result, probed.probed().uses_atomics || log.has_stored_undefined != 0);
+      if (log.has_untraced_access != 0)
+        cannot_run_here("it follows a pointer from memory to a place that the probes do not know");
+      if (log.has_too_many_barriers != 0)
+        cannot_run_here("a work-item passes more barriers than the probes can count");
+      if (!job_.only_bounds)
+        require_plain_result(plain, start, result,
+                             probed.probed().uses_atomics || log.has_stored_undefined != 0);
     }
     if (probed.shadow().size() >= all_.row.shadow_bytes) {
       all_.row.passes = probed.shadow().passes();
@@ -173,24 +195,30 @@ class Sanitizer {
     all_.row.kernel_ns += own.row.kernel_ns;
     for (const Finding& each : own.findings) merge_finding(all_.findings, each);
     for (const Finding& each : own.copies) merge_finding(all_.copies, each);
-    if (std::ranges::count(own.findings, FindingKind::kDivergence, &Finding::kind) > 0) forget_unwritten(launch);
+    if (std::ranges::count(own.findings, FindingKind::kDivergence, &Finding::kind) > 0)
+      forget_unwritten(launch);
   }
 
   void count_arrivals(const Reach& reach, const SavedMemory& start, Sanitizing& into) {
     const clc_log log = ProbedLaunch(execution_, reach, unwritten_, probe::Scope::kArrivals).run(start, into);
     // Without its barriers, the kernel may do much else that it never does.
     std::erase_if(into.findings, [](const Finding& each) { return each.kind != FindingKind::kDivergence; });
-    if (log.has_run_out != 0) cannot_run_here("its work-items take different ways near a barrier, and it does not end with the barriers taken out");
+    if (log.has_run_out != 0)
+      cannot_run_here(
+          "its work-items take different ways near a barrier, and it does not end with the barriers taken "
+          "out");
   }
 
   // `may_vary` with the order of atomics, or with undefined bytes that it copies.
-  void require_plain_result(ReadyLaunch& plain, const std::optional<SavedMemory>& start, const SavedMemory& result, bool may_vary) {
+  void require_plain_result(ReadyLaunch& plain, const std::optional<SavedMemory>& start,
+                            const SavedMemory& result, bool may_vary) {
     Likeness likeness = Likeness::kIdentical;
     if (!result.is_as_captured()) {
       run_plain(plain, start);
       likeness = result.likeness(execution_.experiment.rules);
     }
-    if (likeness == Likeness::kDifferent && !may_vary) cannot_run_here("it gives another result with the probes than without");
+    if (likeness == Likeness::kDifferent && !may_vary)
+      cannot_run_here("it gives another result with the probes than without");
     all_.row.identical += likeness == Likeness::kIdentical ? 1 : 0;
     all_.row.within_rounding += likeness == Likeness::kWithinRounding ? 1 : 0;
   }

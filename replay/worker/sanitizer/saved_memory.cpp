@@ -2,23 +2,30 @@
 
 namespace clc::replay {
 
-SavedMemory::SavedMemory(DeviceMemory& memory, const Reach& reach, bool with_allocations) : memory_(memory), launch_(reach.launch.captured) {
-  const auto save = [&](const Area& area, const MemoryRange* range) { parts_.push_back({area, range, memory.read(area, 0, area.size())}); };
+SavedMemory::SavedMemory(DeviceMemory& memory, const Reach& reach, bool with_allocations)
+    : memory_(memory), launch_(reach.launch.captured) {
+  const auto save = [&](const Area& area, const MemoryRange* range) {
+    parts_.push_back({area, range, memory.read(area, 0, area.size())});
+  };
   std::set<format::Id> ranged;
   for (const MemoryRange& range : launch_.ranges) {
-    const bool is_beyond_arguments = range.role == MemoryRange::Role::kUntyped && range.memory->variable.empty();
+    const bool is_beyond_arguments =
+        range.role == MemoryRange::Role::kUntyped && range.memory->variable.empty();
     if (!launch_.may_write(range) || (is_beyond_arguments && !with_allocations)) continue;
     save(area_of(range), &range);
     ranged.insert(range.memory->allocation);
   }
   for (const Reachable& each : reach.allocations) {
-    if (with_allocations && !ranged.contains(each.stretch.allocation)) save({each.stretch.allocation, each.stretch.begin, each.size()}, nullptr);
+    if (with_allocations && !ranged.contains(each.stretch.allocation))
+      save({each.stretch.allocation, each.stretch.begin, each.size()}, nullptr);
   }
 }
 
 void SavedMemory::restore() const {
   for (const Part& part : parts_) {
-    memory_.edit(part.area, kBatchSize, [&](uint64_t at, std::span<std::byte> bytes) { std::copy_n(&part.bytes[at], bytes.size(), bytes.data()); });
+    memory_.edit(part.area, kBatchSize, [&](uint64_t at, std::span<std::byte> bytes) {
+      std::copy_n(&part.bytes[at], bytes.size(), bytes.data());
+    });
   }
 }
 
@@ -31,7 +38,8 @@ SavedMemory::Likeness SavedMemory::likeness(const Rules& rules) const {
     Standard standard = rules.standard_for(launch_.kernel.name, launch_.arguments, *range);
     if (standard.ignored) continue;
     Comparison::Verdict verdict = compare(standard, now, bytes).verdict;
-    if (verdict == Comparison::Verdict::kMismatch && may_hide_floats(*range) && area.size() % sizeof(float) == 0) {
+    if (verdict == Comparison::Verdict::kMismatch && may_hide_floats(*range) &&
+        area.size() % sizeof(float) == 0) {
       standard.type = builtin_type("float");
       verdict = compare(standard, now, bytes).verdict;
     }
@@ -43,7 +51,8 @@ SavedMemory::Likeness SavedMemory::likeness(const Rules& rules) const {
 
 bool SavedMemory::is_as_captured() const {
   return std::ranges::all_of(parts_, [](const Part& part) {
-    return part.range != nullptr && part.range->after && part.range->after->read(0, part.area.size()) == part.bytes;
+    return part.range != nullptr && part.range->after &&
+           part.range->after->read(0, part.area.size()) == part.bytes;
   });
 }
 

@@ -17,26 +17,35 @@ constexpr uint64_t kShadowAlignment = 64;
 
 }  // namespace
 
-Shadow::Shadow(const Device& device, const probe::Probed& probed, const Reach& reach, const UnwrittenBytes& unwritten, uint64_t groups)
-    : device_(device), groups_(groups), group_words_(probed.needs_group_words ? CLC_GROUP_WORDS + probed.counted_barriers : 0) {
+Shadow::Shadow(const Device& device, const probe::Probed& probed, const Reach& reach,
+               const UnwrittenBytes& unwritten, uint64_t groups)
+    : device_(device),
+      groups_(groups),
+      group_words_(probed.needs_group_words ? CLC_GROUP_WORDS + probed.counted_barriers : 0) {
   for (const probe::Region& region : probed.regions) {
     const auto given = region.parameter ? reach.arguments.find(*region.parameter) : reach.arguments.end();
-    Reachable& own = regions_.emplace_back(given != reach.arguments.end() ? given->second : Reachable{"", {0, 0, region.size}});
+    Reachable& own = regions_.emplace_back(
+        given != reach.arguments.end() ? given->second : Reachable{"", {0, 0, region.size}});
     own.name = region.name;
     own.may_write &= region.space != CLC_CONSTANT;
   }
   first_allocation_ = regions_.size();
-  if (probed.follows_untraced) regions_.insert(regions_.end(), reach.allocations.begin(), reach.allocations.end());
+  if (probed.follows_untraced)
+    regions_.insert(regions_.end(), reach.allocations.begin(), reach.allocations.end());
   gather_blocks(probed, unwritten);
 
   uint64_t resident = 0;
-  for (const Block& block : blocks_) (block.is_local ? reachable_bytes_ : resident) += (block.stretch.end - block.stretch.begin) * (block.is_local ? groups : 1);
+  for (const Block& block : blocks_)
+    (block.is_local ? reachable_bytes_ : resident) +=
+        (block.stretch.end - block.stretch.begin) * (block.is_local ? groups : 1);
   reachable_bytes_ += resident;
   const auto whole = device.get<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE);
-  const uint64_t budget = std::min<uint64_t>({std::clamp(kShadowPerByte * reachable_bytes_, kLeastBudget, kMostBudget),
-                                              device.get<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE), (whole - std::min(whole, resident)) / 2});
+  const uint64_t budget = std::min<uint64_t>(
+      {std::clamp(kShadowPerByte * reachable_bytes_, kLeastBudget, kMostBudget),
+       device.get<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE), (whole - std::min(whole, resident)) / 2});
   while ((size_ = lay_out(passes_)) > budget) {
-    if (++passes_ > kMostPasses) cannot_run_here("the device has no room for {} of shadow memory", format_bytes(size_));
+    if (++passes_ > kMostPasses)
+      cannot_run_here("the device has no room for {} of shadow memory", format_bytes(size_));
   }
   shadow_ = allocate(size_, nullptr);
   const clc_log empty{};
@@ -46,13 +55,21 @@ Shadow::Shadow(const Device& device, const probe::Probed& probed, const Reach& r
 void Shadow::gather_blocks(const probe::Probed& probed, const UnwrittenBytes& unwritten) {
   std::vector<size_t> order(regions_.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](size_t number) { return std::pair(regions_[number].stretch.allocation, regions_[number].stretch.begin); });
+  std::ranges::sort(order, {}, [&](size_t number) {
+    return std::pair(regions_[number].stretch.allocation, regions_[number].stretch.begin);
+  });
   for (const size_t number : order) {
-    const probe::Region& layout = probed.regions[number < first_allocation_ ? number : size_t{CLC_UNTRACED_REGION}];
+    const probe::Region& layout =
+        probed.regions[number < first_allocation_ ? number : size_t{CLC_UNTRACED_REGION}];
     const Stretch& stretch = regions_[number].stretch;
-    if (stretch.end == 0 || (stretch.allocation == 0 && layout.space != CLC_LOCAL && layout.space != CLC_GLOBAL)) continue;
-    if (blocks_.empty() || stretch.allocation == 0 || blocks_.back().stretch.allocation != stretch.allocation || blocks_.back().stretch.end <= stretch.begin)
-      blocks_.push_back({stretch, layout.space == CLC_LOCAL, layout.shift, layout.cell_words, layout.has_marks});
+    if (stretch.end == 0 ||
+        (stretch.allocation == 0 && layout.space != CLC_LOCAL && layout.space != CLC_GLOBAL))
+      continue;
+    if (blocks_.empty() || stretch.allocation == 0 ||
+        blocks_.back().stretch.allocation != stretch.allocation ||
+        blocks_.back().stretch.end <= stretch.begin)
+      blocks_.push_back(
+          {stretch, layout.space == CLC_LOCAL, layout.shift, layout.cell_words, layout.has_marks});
     blocks_.back().stretch.end = std::max(blocks_.back().stretch.end, stretch.end);
     blocks_.back().regions.push_back(number);
   }
@@ -69,9 +86,11 @@ uint64_t Shadow::lay_out(uint64_t passes) {
     return std::exchange(size, size + bytes);
   };
   for (Block& block : blocks_) {
-    const uint64_t watched = block.is_local ? block.granules() * share(groups_, passes) : share(block.granules(), passes);
+    const uint64_t watched =
+        block.is_local ? block.granules() * share(groups_, passes) : share(block.granules(), passes);
     block.cells = take(watched * block.cell_words * sizeof(cl_uint));
-    if (block.has_marks) block.marks = take((block.is_local ? watched : block.granules()) * sizeof(cl_ushort));
+    if (block.has_marks)
+      block.marks = take((block.is_local ? watched : block.granules()) * sizeof(cl_ushort));
   }
   return take(0);
 }
@@ -86,28 +105,36 @@ std::string Shadow::table_for(uint64_t pass) const {
                        static_cast<cl_uint>(regions_.size())};
   std::vector<clc_row> rows;
   rows.reserve(regions_.size());
-  for (const Reachable& each : regions_) rows.push_back({each.address, each.lead, each.may_read ? each.size() : 0, each.may_write ? each.size() : 0});
+  for (const Reachable& each : regions_)
+    rows.push_back(
+        {each.address, each.lead, each.may_read ? each.size() : 0, each.may_write ? each.size() : 0});
   for (const Block& block : blocks_) {
     for (const size_t number : block.regions) {
       const uint64_t ahead = (regions_[number].stretch.begin - block.stretch.begin) >> block.shift;
       clc_row& row = rows[number];
       row.cells = block.cells;
-      row.cell_count = block.is_local ? block.granules() : block.cell_words > 0 ? share(block.granules(), passes_) : 0;
+      row.cell_count = block.is_local         ? block.granules()
+                       : block.cell_words > 0 ? share(block.granules(), passes_)
+                                              : 0;
       row.first_cell = pass * row.cell_count - ahead;
       row.marks = block.has_marks ? block.marks + ahead * sizeof(cl_ushort) : 0;
     }
   }
-  return std::string(text_of(std::as_bytes(std::span(&head, 1)))).append(text_of(std::as_bytes(std::span(rows))));
+  return std::string(text_of(std::as_bytes(std::span(&head, 1))))
+      .append(text_of(std::as_bytes(std::span(rows))));
 }
 
 MemoryHandle Shadow::allocate(uint64_t size, const void* contents) const {
   return MemoryHandle(create("allocate shadow memory", clCreateBuffer, device_.context.get(),
-                             CL_MEM_READ_WRITE | (contents != nullptr ? CL_MEM_COPY_HOST_PTR : 0), size, const_cast<void*>(contents)));
+                             CL_MEM_READ_WRITE | (contents != nullptr ? CL_MEM_COPY_HOST_PTR : 0), size,
+                             const_cast<void*>(contents)));
 }
 
 void Shadow::fill(uint64_t offset, uint64_t size, cl_ushort pattern) const {
   if (size == 0) return;
-  check(clEnqueueFillBuffer(device_.queue.get(), shadow_.get(), &pattern, sizeof pattern, offset, size, 0, nullptr, nullptr), "fill shadow memory");
+  check(clEnqueueFillBuffer(device_.queue.get(), shadow_.get(), &pattern, sizeof pattern, offset, size, 0,
+                            nullptr, nullptr),
+        "fill shadow memory");
 }
 
 void Shadow::begin_pass(uint64_t pass, cl_kernel kernel) {
@@ -115,7 +142,8 @@ void Shadow::begin_pass(uint64_t pass, cl_kernel kernel) {
   table_ = allocate(table.size(), table.data());
   fill(0, size_, 0);
   for (const Block& block : blocks_) {
-    if (block.has_marks && block.is_local) fill(block.marks, block.granules() * share(groups_, passes_) * sizeof(cl_ushort), CLC_NEVER_WRITTEN);
+    if (block.has_marks && block.is_local)
+      fill(block.marks, block.granules() * share(groups_, passes_) * sizeof(cl_ushort), CLC_NEVER_WRITTEN);
     if (!block.has_marks || block.unwritten.empty()) continue;
     std::vector<cl_ushort> marks(block.granules());
     for (const Stretch& each : block.unwritten) {
@@ -123,17 +151,21 @@ void Shadow::begin_pass(uint64_t pass, cl_kernel kernel) {
       const uint64_t end = (each.end - block.stretch.begin) >> block.shift;
       std::fill(marks.begin() + first, marks.begin() + std::max(first, end), CLC_NEVER_WRITTEN);
     }
-    check(clEnqueueWriteBuffer(device_.queue.get(), shadow_.get(), CL_TRUE, block.marks, marks.size() * sizeof marks[0], marks.data(), 0, nullptr, nullptr),
+    check(clEnqueueWriteBuffer(device_.queue.get(), shadow_.get(), CL_TRUE, block.marks,
+                               marks.size() * sizeof marks[0], marks.data(), 0, nullptr, nullptr),
           "write shadow memory");
   }
   check(clFinish(device_.queue.get()), "fill shadow memory");
   cl_uint index = query<cl_uint>(clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS) - 3;
-  for (cl_mem memory : {table_.get(), log_.get(), shadow_.get()}) check(clSetKernelArg(kernel, index++, sizeof memory, &memory), "take the probes' arguments");
+  for (cl_mem memory : {table_.get(), log_.get(), shadow_.get()})
+    check(clSetKernelArg(kernel, index++, sizeof memory, &memory), "take the probes' arguments");
 }
 
 clc_log Shadow::read_log() const {
   clc_log log{};
-  check(clEnqueueReadBuffer(device_.queue.get(), log_.get(), CL_TRUE, 0, sizeof log, &log, 0, nullptr, nullptr), "read the probes' log");
+  check(
+      clEnqueueReadBuffer(device_.queue.get(), log_.get(), CL_TRUE, 0, sizeof log, &log, 0, nullptr, nullptr),
+      "read the probes' log");
   return log;
 }
 
@@ -145,7 +177,8 @@ void Shadow::update(UnwrittenBytes& unwritten) const {
     unwritten.write(block.stretch);
     std::vector<cl_ushort> marks(block.has_marks ? block.granules() : 0);
     if (marks.empty()) continue;
-    check(clEnqueueReadBuffer(device_.queue.get(), shadow_.get(), CL_TRUE, block.marks, marks.size() * sizeof marks[0], marks.data(), 0, nullptr, nullptr),
+    check(clEnqueueReadBuffer(device_.queue.get(), shadow_.get(), CL_TRUE, block.marks,
+                              marks.size() * sizeof marks[0], marks.data(), 0, nullptr, nullptr),
           "read shadow memory");
     std::vector<Stretch> left;
     for (uint64_t at = 0; at < marks.size() && left.size() <= kMostStretches; ++at) {

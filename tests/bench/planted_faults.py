@@ -1,0 +1,132 @@
+"""Plants faults in real kernels, and counts those that Oclgrind confirms and the sanitizer finds."""
+
+import collections
+import itertools
+import json
+import pathlib
+import random
+import sys
+import tempfile
+
+import harness
+from large_applications import capture_darktable, capture_openmm
+from measure import print_table
+from mutations import Edit, Kernel, bare, is_operation, nodes_in, span_of
+
+WANTED = 200
+SECONDS_FOR_OCLGRIND = 3
+
+
+def callee_of(node):
+    return bare(node["inner"][0]).get("referencedDecl", {}).get("name") if node["kind"] == "CallExpr" else None
+
+
+def plants_at(kernel, node):
+    """The kind, the node to replace, and its new text."""
+    parts = node.get("inner", [])
+    if node["kind"] == "ArraySubscriptExpr":
+        for kind, index in ("an index off by one", "{} + 1"), ("an index off by one", "{} - 1"), \
+                           ("an index that two share", "{} / 2"):
+            yield kind, parts[1], index.format(kernel.of(parts[1]))
+    if is_operation(node, "<", ">="):
+        yield "a bound off by one", node, f"({kernel.of(parts[0])} {'<=' if node['opcode'] == '<' else '>'} " \
+                                          f"{kernel.of(parts[1])})"
+    if callee_of(node) == "barrier":
+        yield "a dropped barrier", node, "(void)0"
+        yield "a barrier without its fence", node, "barrier(0)"
+        yield "a barrier that some skip", node, f"(get_local_id(0) & 1 ? {kernel.of(node)} : (void)0)"
+    if node["kind"] == "VarDecl" and node.get("init") and "const" not in node["type"]["qualType"]:
+        yield "a dropped initial value", node, kernel.of(node)[1:].split("=")[0]
+
+
+def plants_in(kernel):
+    by_kind = collections.defaultdict(list)
+    for node in (node for function in kernel.reached for node in nodes_in(function)):
+        if all("range" in each and each["range"]["begin"] and span_of(each) for each in [node, *node.get("inner", [])]):
+            for kind, place, text in plants_at(kernel, node):
+                by_kind[kind].append(Edit(kind, True, *span_of(place), text))
+    generator = random.Random(kernel.text)
+    for edits in by_kind.values():
+        generator.shuffle(edits)
+    return in_turns(by_kind.values())
+
+
+def in_turns(lists):
+    return [item for turn in itertools.zip_longest(*lists) for item in turn if item]
+
+
+class Subject:
+    def __init__(self, capture, name, launch):
+        self.capture, self.name, self.launch = capture, name, launch
+        (program,) = harness.inspect("source", capture, name, "--launch", launch)["programs"]
+        source = harness.run(harness.tool("clinspect"), "source", capture, name, "--launch", launch, "--headers").stdout
+        self.kernel = Kernel(name, source, program["options"])
+
+    def replay(self, source, *flags, **variables):
+        with tempfile.NamedTemporaryFile("w", suffix=".cl") as file:
+            file.write(source)
+            file.flush()
+            return json.loads(harness.run(
+                harness.tool("clreplay"), self.capture, "--json", "--no-bench", "--launches", self.launch, "--source",
+                file.name, *flags, env={**harness.on("intel"), **variables}, status=None).stdout)
+
+    def on_oclgrind(self, source, with_values):
+        """Its complaint; "" if it has none; or None if it cannot run the launch."""
+        (result,) = self.replay(source, "--device", "oclgrind", "--timeout", SECONDS_FOR_OCLGRIND,
+                                OCLGRIND_DATA_RACES="1", OCLGRIND_BUILD_OPTIONS="-cl-opt-disable",
+                                OCLGRIND_UNINITIALIZED=str(int(with_values)))["results"]
+        if result["reason"].startswith("Oclgrind: "):
+            return result["reason"]
+        return "" if result["status"] in ("exact", "close", "mismatch", "unverified") else None
+
+    def findings(self, source):
+        return self.replay(source, "--sanitize", "--timeout", 5)["findings"]
+
+    def plants(self):
+        """None where either tool has something to say of the original."""
+        if self.on_oclgrind(self.kernel.text, False) != "" or self.findings(self.kernel.text):
+            return []
+        has_clean_values = self.on_oclgrind(self.kernel.text, True) == ""
+        return [(self, edit) for edit in plants_in(self.kernel) if has_clean_values or "initial" not in edit.kind]
+
+
+def subjects_in(capture):
+    """Each kernel's last snapshot."""
+    launches = [each for each in harness.inspect("launches", capture)["launches"] if each["snapshot"]]
+    return [Subject(capture, name, launch) for name, launch in {each["kernel"]: each["launch"] for each in launches}.items()]
+
+
+def count_planted(captures):
+    counts = collections.defaultdict(collections.Counter)
+    kernels = set()
+    for subject, edit in in_turns([subject.plants() for capture in captures for subject in subjects_in(capture)]):
+        source = subject.kernel.edited(edit)
+        complaint = subject.on_oclgrind(source, "initial" in edit.kind)
+        counts[edit.kind]["planted"] += 1
+        if not complaint:
+            continue
+        is_found = bool(subject.findings(source))
+        counts[edit.kind].update(confirmed=1, found=is_found)
+        kernels.add(subject.name)
+        if not is_found:
+            print(f"missed in {subject.name}, launch {subject.launch}: {edit.kind}, {edit.text}; {complaint}",
+                  file=sys.stderr, flush=True)
+        if sum(count["confirmed"] for count in counts.values()) == WANTED:
+            break
+    counts["all"] = sum(counts.values(), collections.Counter())
+    print_table(f"Faults planted in {len(kernels)} kernels, on Intel's CPU driver",
+                ["fault", "planted", "confirmed by Oclgrind", "of those, found"],
+                [[kind, *(str(count[key]) for key in ("planted", "confirmed", "found"))] for kind, count in counts.items()])
+
+
+def planted(_):
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = pathlib.Path(scratch)
+        capture_openmm(folder / "openmm")
+        capture_darktable(folder / "darktable-run")
+        harness.capture(folder / "opencv", "env", "OPENCV_OPENCL_DEVICE=:CPU:", harness.PYTHON, "-B",
+                        harness.ROOT / "tests/apps/opencv_filters.py", flags=["--reject-binaries"])
+        routines = ["xdot", "xnrm2", "xamax", "xgemv", "xger", "xtrsv"]
+        for routine in routines:
+            harness.capture(folder / routine, f"clblast_test_{routine}", "-q", flags=[], timeout=1800)
+        count_planted([folder / name for name in ["openmm", "darktable-run", "opencv", *routines]])
