@@ -57,8 +57,6 @@ inline ProgramTypes types_of_source(std::string source, const std::string& optio
 // With spaces for its comments, its conditionals and the branches that they skip. No file is read.
 std::string active_text(std::string source, const std::string& options, const Macros& macros);
 
-
-
 // Whether it has no error, which is quicker to ask here than of a driver. No file is read.
 bool compiles(std::string source, const std::string& options, const Macros& macros);
 

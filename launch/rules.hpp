@@ -17,7 +17,7 @@ struct Rule {
   std::optional<bool> unordered;
   std::optional<bool> ignore;
   std::set<FindingKind> allow;  // then `argument` is a glob of variables
-  std::string place;  // "rules.toml:12"
+  std::string place;            // "rules.toml:12"
 
   bool matches(const std::string& kernel_name, const std::string& name,
                std::optional<size_t> argument_index) const;

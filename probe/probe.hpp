@@ -31,8 +31,8 @@ struct Request {
   bool has_aliases = false;         // two arguments share bytes
   std::vector<uint64_t> unwritten;  // arguments whose memory holds bytes that nothing wrote
   bool reaches_unwritten = false;   // so does memory that only pointers lead to
-  std::vector<uint64_t> samplers;  // for each argument, as in runtime/records.h
-  bool can_run_in_turn = false;  // the work-items of a group, on one thread
+  std::vector<uint64_t> samplers;   // for each argument, as in runtime/records.h
+  bool can_run_in_turn = false;     // the work-items of a group, on one thread
   bool tells_local_size = false;    // since the driver chooses it
 };
 
@@ -80,7 +80,7 @@ struct Probed {
   std::vector<Region> regions;
   bool follows_untraced = false;  // pointers, which may lead to any allocation that has an address
   bool needs_group_words = false;
-  bool records_branches = false;   // that may decide on a barrier
+  bool records_branches = false;  // that may decide on a barrier
   bool uses_atomics = false;
   uint32_t counted_barriers = 0;
 };

@@ -66,8 +66,8 @@ struct SanitizerRow {
   uint64_t identical = 0;
   uint64_t within_rounding = 0;
   std::vector<Unchecked> unchecked;
-  
-  double kernel_ns = 0;  // of all passes
+
+  double kernel_ns = 0;             // of all passes
   std::optional<double> bounds_ns;  // where new sizes or arguments had their bounds checked first
   // Of the launch that took most shadow memory.
   uint64_t passes = 0;

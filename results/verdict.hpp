@@ -12,12 +12,14 @@ enum class Status : uint8_t {
   kClose,
   kUnverified,
   kSkipped,
-  kMismatch, kFault, kBuildFailed,
+  kMismatch,
+  kFault,
+  kBuildFailed,
   kTimeout,
   kCrashed
 };
-inline constexpr std::array kStatusNames{"exact",    "close",        "unverified", "skipped",
-                                         "mismatch", "fault", "build_failed", "timeout",    "crashed"};
+inline constexpr std::array kStatusNames{"exact", "close",        "unverified", "skipped", "mismatch",
+                                         "fault", "build_failed", "timeout",    "crashed"};
 inline const char* name_of(Status status) { return kStatusNames.at(static_cast<size_t>(status)); }
 inline bool is_pass(Status status) { return status <= Status::kClose; }
 inline bool is_failure(Status status) { return status >= Status::kMismatch; }
@@ -63,12 +65,12 @@ enum class Cause : uint8_t {
   kApproximateMath,
   kAddresses,
   kOptimizer,
- kDivergence,
- kOverflow
+  kDivergence,
+  kOverflow
 };
-inline constexpr std::array kCauseNames{"unknown",          "nondeterministic", "race",
-                                        "bad_access",       "uninitialized",    "work_group_size",
-                                        "approximate_math", "addresses",        "optimizer", "divergence", "overflow"};
+inline constexpr std::array kCauseNames{
+    "unknown",          "nondeterministic", "race",      "bad_access", "uninitialized", "work_group_size",
+    "approximate_math", "addresses",        "optimizer", "divergence", "overflow"};
 inline const char* name_of(Cause cause) { return kCauseNames.at(static_cast<size_t>(cause)); }
 
 // Why a launch or a chain fails.

@@ -1,5 +1,5 @@
 // A kernel with a bug: it writes one element past the end of its output. Most drivers pad their buffers, so
-// the result is right and nobody notices. Capture it and replay on Oclgrind to get the line.
+// the result is right and nobody notices. `clcapture run --sanitize` names the line.
 #include "samples/sample.hpp"
 
 constexpr const char* kSource =

@@ -37,8 +37,8 @@ bundle() {
   cp -rT "$notices" "$tree/share/doc/clcapture/third-party/$(basename "$package")"
 }
 
-# Only these two need more than the C library. No application and no driver meets what they load.
-helpers=("$tree"/libexec/clcapture/clcapture-{frontend,spirv})
+# Only these three need more than the C library. No application and no driver meets what they load.
+helpers=("$tree"/libexec/clcapture/clcapture-{frontend,probe,spirv})
 mkdir "$tree/libexec/clcapture/lib"
 while read -r library; do
   bundle "$library"

@@ -29,7 +29,9 @@ struct CompileError {
   std::string text;
 };
 
-inline std::vector<std::string> device_arguments(const Request& request) { return clang_arguments(request.options, request.macros); }
+inline std::vector<std::string> device_arguments(const Request& request) {
+  return clang_arguments(request.options, request.macros);
+}
 
 // OpenCL C, parsed as far as errors allow.
 class TranslationUnit {

@@ -4,8 +4,8 @@
 
 namespace clc::launcher {
 
-// Has clreplay check the capture's kernels, and prints the findings on stderr. Returns 1 for a fault, 3 if something
-// that was chosen was not checked, and else 0.
+// Has clreplay check the capture's kernels, and prints the findings on stderr. Returns 1 for a fault, 3 if
+// something that was chosen was not checked, and else 0.
 int sanitize_capture(const Options& options);
 
 }  // namespace clc::launcher

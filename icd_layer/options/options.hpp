@@ -31,7 +31,9 @@ constexpr const char* kChangeGroup =
 constexpr const char* kHowGroup = "How to run the application";
 
 inline constexpr std::array<OptionSpec, 26> kOptionSpecs{{
-    {kCheckGroup, "sanitize", nullptr, "Afterwards, check the kernels for bad accesses, races, divergence, uninitialised values and overflow, and exit 1 for a fault"},
+    {kCheckGroup, "sanitize", nullptr,
+     "Afterwards, check the kernels for bad accesses, races, divergence, uninitialised values and overflow, "
+     "and exit 1 for a fault"},
     {kCheckGroup, "rules", "FILE", "Findings to allow, as for clreplay"},
     {kWhatGroup, "output", "DIR", "Folder for the capture (default: capture)"},
     {kWhatGroup, "snapshot", "auto|distinct|nonfinite|chain|all|none",

@@ -11,7 +11,8 @@ int main() {
     Probed probed;
     try {
       if (!clc::unpack_message(message, request)) clc::fail("the request was cut short");
-      with_program(request.units, request.kernel, [&](Program& program) { probed = sanitize(program, request); });
+      with_program(request.units, request.kernel,
+                   [&](Program& program) { probed = sanitize(program, request); });
     } catch (const clc::Error& error) {
       probed.obstacle = error.what();
     }

@@ -28,13 +28,15 @@ std::string Body::keep(Steps& steps, const std::string& text, clang::QualType ty
   if (!type->isPointerType()) return keep(steps, text, type_name(unit, type));
   // What it points to may be declared further down.
   const std::string untyped = space_name(type->getPointeeType().getAddressSpace()) + " void*";
-  return fmt::format("(({}){})", type_name(unit, type), keep(steps, fmt::format("({})({})", untyped, text), untyped));
+  return fmt::format("(({}){})", type_name(unit, type),
+                     keep(steps, fmt::format("({})({})", untyped, text), untyped));
 }
 
 Span Body::span_of(const clang::Stmt& node) const {
   // That of a loop begins at its pragma, which has no tokens.
   const auto* const attributed = llvm::dyn_cast<clang::AttributedStmt>(&node);
-  return attributed != nullptr ? span_of(*attributed->getSubStmt()) : unit.tokens.span_of(node.getSourceRange());
+  return attributed != nullptr ? span_of(*attributed->getSubStmt())
+                               : unit.tokens.span_of(node.getSourceRange());
 }
 
 std::string Body::finish(std::vector<Splice> splices, const std::string& epilogue) const {

@@ -37,13 +37,17 @@ class Body {
   std::string text_of(const clang::Stmt& node, std::vector<Splice> splices = {}) const {
     return unit.tokens.text(span_of(node), std::move(splices));
   }
-  Splice in_place_of(const clang::Stmt& node, std::string text) const { return {span_of(node), std::move(text)}; }
+  Splice in_place_of(const clang::Stmt& node, std::string text) const {
+    return {span_of(node), std::move(text)};
+  }
 
   // The whole, with splices for its statements.
   std::string finish(std::vector<Splice> splices, const std::string& epilogue) const;
 
   uint64_t size_of(clang::QualType type) const { return context.getTypeSizeInChars(type).getQuantity(); }
-  uint64_t alignment_of(clang::QualType type) const { return context.getTypeAlignInChars(type).getQuantity(); }
+  uint64_t alignment_of(clang::QualType type) const {
+    return context.getTypeAlignInChars(type).getQuantity();
+  }
   std::optional<int64_t> constant_of(const clang::Expr& expression) const;
 
   Unit& unit;

@@ -28,7 +28,8 @@ class Recorder : public clang::PPCallbacks, public clang::DiagnosticConsumer {
   Recorder(Unit& unit, clang::Preprocessor& preprocessor) : unit_(unit), preprocessor_(preprocessor) {}
 
   void take(const clang::Token& token) {
-    if (token.isAnnotation() || token.is(clang::tok::eof) || is_clangs(sources_.getExpansionLoc(token.getLocation())))
+    if (token.isAnnotation() || token.is(clang::tok::eof) ||
+        is_clangs(sources_.getExpansionLoc(token.getLocation())))
       return;
     unit_.tokens.add({token.getKind(), spelling_of(token)}, token.getLocation());
   }
@@ -94,7 +95,8 @@ class Recorder : public clang::PPCallbacks, public clang::DiagnosticConsumer {
       if (token.is(clang::tok::kw___builtin_astype)) return name;
       return token.isOneOf(clang::tok::l_paren, clang::tok::r_paren) ? preprocessor_.getSpelling(token) : "";
     }
-    const clang::MacroInfo* const definition = preprocessor_.getMacroInfo(preprocessor_.getIdentifierInfo(name));
+    const clang::MacroInfo* const definition =
+        preprocessor_.getMacroInfo(preprocessor_.getIdentifierInfo(name));
     if (definition == nullptr || definition->isFunctionLike()) return preprocessor_.getSpelling(token);
     return is_first ? name : "";
   }
@@ -111,7 +113,8 @@ class Parse : public clang::ASTFrontendAction {
   Parse(Unit& unit, std::function<void()> then) : unit_(unit), then_(std::move(then)) {}
 
  private:
-  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler, llvm::StringRef) override {
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
+                                                        llvm::StringRef) override {
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
     auto recorder = std::make_unique<Recorder>(unit_, preprocessor);
     preprocessor.setTokenWatcher([taker = recorder.get()](const clang::Token& token) { taker->take(token); });
@@ -133,11 +136,16 @@ class Parse : public clang::ASTFrontendAction {
 std::vector<std::string> arguments_for(const UnitSource& source, bool declares_vendor_functions) {
   if (frontend::language_in(source.options).starts_with("clc++")) fail("it is C++ for OpenCL");
   std::vector<std::string> arguments = frontend::clang_arguments(source.options, source.macros);
-  const auto add_for_compiler = [&](const char* option) { arguments.insert(arguments.end(), {"-Xclang", option}); };
-  const auto has = [&](const char* macro) { return std::ranges::count(source.macros, macro + std::string("=1")) > 0; };
+  const auto add_for_compiler = [&](const char* option) {
+    arguments.insert(arguments.end(), {"-Xclang", option});
+  };
+  const auto has = [&](const char* macro) {
+    return std::ranges::count(source.macros, macro + std::string("=1")) > 0;
+  };
   // What a pointer or a literal is depends on these.
   if (!has("__opencl_c_generic_address_space"))
-    add_for_compiler("-cl-ext=-__opencl_c_generic_address_space,-__opencl_c_pipes,-__opencl_c_device_enqueue");
+    add_for_compiler(
+        "-cl-ext=-__opencl_c_generic_address_space,-__opencl_c_pipes,-__opencl_c_device_enqueue");
   if (!has("cl_khr_fp64")) add_for_compiler("-cl-ext=-cl_khr_fp64,-__opencl_c_fp64");
   if (frontend::has_option(source.options, "-cl-single-precision-constant"))
     arguments.emplace_back("-cl-single-precision-constant");

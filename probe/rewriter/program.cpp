@@ -36,8 +36,8 @@ std::vector<const FunctionDecl*> functions_written_in(const Unit& unit) {
 // A probe has effects, and only the kernel that is launched stays one.
 bool is_dropped(const clang::Attr& attribute) {
   using namespace clang;
-  return isa<ConstAttr, PureAttr, NoInlineAttr, GNUInlineAttr, ReqdWorkGroupSizeAttr, WorkGroupSizeHintAttr, VecTypeHintAttr,
-             OpenCLIntelReqdSubGroupSizeAttr>(attribute);
+  return isa<ConstAttr, PureAttr, NoInlineAttr, GNUInlineAttr, ReqdWorkGroupSizeAttr, WorkGroupSizeHintAttr,
+             VecTypeHintAttr, OpenCLIntelReqdSubGroupSizeAttr>(attribute);
 }
 
 }  // namespace
@@ -74,15 +74,16 @@ Program::Program(std::deque<Unit>& units, const std::string& kernel) : units_(un
     }
     for (const clang::Decl* declaration : unit.context->getTranslationUnitDecl()->decls()) {
       const auto* const variable = dyn_cast<clang::VarDecl>(declaration);
-      if (variable == nullptr || variable->isThisDeclarationADefinition() == clang::VarDecl::DeclarationOnly) continue;
+      if (variable == nullptr || variable->isThisDeclarationADefinition() == clang::VarDecl::DeclarationOnly)
+        continue;
       variables_[name_for_linker(unit, *variable)] = variable;
       has_global_variables_ |= variable->getType().getAddressSpace() == clang::LangAS::opencl_global;
     }
   }
   if (entry != nullptr) {
- reach(*entry);
- count_copies();
- }
+    reach(*entry);
+    count_copies();
+  }
   find_first_error();
   if (entry == nullptr && first_error_.empty()) first_error_ = "it finds no kernel named " + kernel;
 }
@@ -93,8 +94,9 @@ std::string Program::name_for_linker(const Unit& unit, const clang::NamedDecl& d
   if (function != nullptr && function->hasAttr<clang::OverloadableAttr>())
     name += function->getType().getCanonicalType().getAsString();
   const FunctionDecl* const definition = function != nullptr ? function->getDefinition() : nullptr;
-  const bool is_internal = !declaration.isExternallyVisible() || (definition != nullptr && definition->isInlined() &&
-                                                                  !definition->isInlineDefinitionExternallyVisible());
+  const bool is_internal =
+      !declaration.isExternallyVisible() || (definition != nullptr && definition->isInlined() &&
+                                             !definition->isInlineDefinitionExternallyVisible());
   return is_internal ? fmt::format("{} {}", unit.number, name) : name;
 }
 
@@ -136,7 +138,8 @@ void Program::count_copies() {
   constexpr uint64_t kMostTokensInlined = 8000;
   functions_.front().copies = 1;
   std::for_each(calls_.rbegin(), calls_.rend(), [&](const auto& call) {
-    functions_[call.second].copies = std::min(functions_[call.second].copies + functions_[call.first].copies, kMostCopies);
+    functions_[call.second].copies =
+        std::min(functions_[call.second].copies + functions_[call.first].copies, kMostCopies);
   });
   uint64_t tokens = 0;
   for (const Function& each : functions_) {
@@ -150,24 +153,27 @@ void Program::find_first_error() {
   for (const Unit& unit : units_) {
     for (const Unit::Problem& error : unit.errors) {
       const auto excuses_it = [&](const FunctionDecl* function) {
-        if (!error.token || !function->doesThisDeclarationHaveABody() || find(function) != nullptr) return false;
+        if (!error.token || !function->doesThisDeclarationHaveABody() || find(function) != nullptr)
+          return false;
         return unit.tokens.find(function->getLocation()) <= error.token &&
                error.token <= unit.tokens.find(function->getEndLoc());
       };
-      if (std::ranges::none_of(functions_written_in(unit), excuses_it)) return void(first_error_ = error.text);
+      if (std::ranges::none_of(functions_written_in(unit), excuses_it))
+        return void(first_error_ = error.text);
     }
   }
 }
 
 std::vector<Splice> Program::head_of(const Unit& unit, const FunctionDecl& declaration,
                                      const ProbedFunction& probed) const {
- using namespace clang::tok;
+  using namespace clang::tok;
   const std::string& parameters = probed.parameters;
   const clang::FunctionTypeLoc type = declaration.getFunctionTypeLoc();
   if (!type) fail("{} is declared through a typedef", declaration.getNameAsString());
   const Span list = unit.tokens.span_of(type.getParensRange());
-  std::vector<Splice> splices{declaration.param_empty() ? Splice{{list.begin + 1, list.end - 1}, parameters}
-                                                        : Splice{{list.end - 1, list.end - 1}, ", " + parameters}};
+  std::vector<Splice> splices{declaration.param_empty()
+                                  ? Splice{{list.begin + 1, list.end - 1}, parameters}
+                                  : Splice{{list.end - 1, list.end - 1}, ", " + parameters}};
   const size_t begin = whole_span(unit, declaration).begin;
   splices.push_back({{begin, begin}, probed.attributes});
   if (find(&declaration) == &functions_.front()) return splices;
@@ -177,7 +183,8 @@ std::vector<Splice> Program::head_of(const Unit& unit, const FunctionDecl& decla
   const bool is_internal = std::isdigit(name_for_linker(unit, declaration)[0]) != 0;
   if (units_.size() == 1 ? is_small_ : is_internal) splices.push_back({{begin, begin}, "CLC_INLINE"});
   for (size_t at = begin; at < list.begin; ++at) {
-    if (is_one_of(unit.tokens[at].kind, {kw_inline, kw_static, kw_extern, kw___kernel})) splices.push_back({{at, at + 1}});
+    if (is_one_of(unit.tokens[at].kind, {kw_inline, kw_static, kw_extern, kw___kernel}))
+      splices.push_back({{at, at + 1}});
   }
   for (const clang::Attr* attribute : declaration.attrs()) {
     if (is_dropped(*attribute) && !attribute->isInherited() && !attribute->isImplicit())
@@ -186,7 +193,8 @@ std::vector<Splice> Program::head_of(const Unit& unit, const FunctionDecl& decla
   return splices;
 }
 
-std::vector<std::string> Program::written(const std::string& prelude, const std::vector<ProbedFunction>& probed) const {
+std::vector<std::string> Program::written(const std::string& prelude,
+                                          const std::vector<ProbedFunction>& probed) const {
   std::vector<std::string> texts;
   for (const Unit& unit : units_) {
     std::vector<Splice> splices;
@@ -198,7 +206,8 @@ std::vector<std::string> Program::written(const std::string& prelude, const std:
       }
       const ProbedFunction& own = probed.at(reached_.at(&find(declaration)->definition));
       std::ranges::move(head_of(unit, *declaration, own), std::back_inserter(splices));
-      if (has_body) splices.push_back({unit.tokens.span_of(declaration->getBody()->getSourceRange()), own.body});
+      if (has_body)
+        splices.push_back({unit.tokens.span_of(declaration->getBody()->getSourceRange()), own.body});
     }
     texts.push_back(prelude + unit.tokens.text({0, unit.tokens.size()}, std::move(splices)));
   }

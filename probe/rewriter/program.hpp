@@ -64,7 +64,8 @@ class Program {
   bool has_global_variables() const { return has_global_variables_; }
 
   // The text of each unit, with `prelude` ahead and one of `probed` for each function. Others are left out.
-  std::vector<std::string> written(const std::string& prelude, const std::vector<ProbedFunction>& probed) const;
+  std::vector<std::string> written(const std::string& prelude,
+                                   const std::vector<ProbedFunction>& probed) const;
 
  private:
   std::string name_for_linker(const Unit& unit, const clang::NamedDecl& declaration) const;

@@ -25,13 +25,16 @@ Span Tokens::span_of(clang::SourceRange range) const {
   if (!first || !last || *last < *first) fail("it has a construct that the rewriter cannot place");
   // For clang, (float4)(x) ends ahead of its last parenthesis.
   Span span{*first, *last + 1};
-  while (span.end < size() && depths_[span.end - 1] > (span.begin == 0 ? 0 : depths_[span.begin - 1])) ++span.end;
+  while (span.end < size() && depths_[span.end - 1] > (span.begin == 0 ? 0 : depths_[span.begin - 1]))
+    ++span.end;
   return span;
 }
 
 size_t Tokens::separator(size_t from) const {
   size_t at = from;
-  while (depths_.at(at) != depths_[from - 1] || !is_one_of(tokens_[at].kind, {clang::tok::comma, clang::tok::semi})) ++at;
+  while (depths_.at(at) != depths_[from - 1] ||
+         !is_one_of(tokens_[at].kind, {clang::tok::comma, clang::tok::semi}))
+    ++at;
   return at;
 }
 

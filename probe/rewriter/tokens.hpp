@@ -21,8 +21,8 @@ struct Splice {
   std::string text;
 };
 
-// A source as the preprocessor left it. The macros of OpenCL C itself still have their names, since their values
-// are each driver's own.
+// A source as the preprocessor left it. The macros of OpenCL C itself still have their names, since their
+// values are each driver's own.
 class Tokens {
  public:
   struct Token {

@@ -4,8 +4,8 @@
 
 namespace clc::probe {
 
-// As a cast writes it, without the qualifiers of its top level. A struct that has no tag gets one, in the unit's
-// tokens. Throws Error for a type that OpenCL C cannot name.
+// As a cast writes it, without the qualifiers of its top level. A struct that has no tag gets one, in the
+// unit's tokens. Throws Error for a type that OpenCL C cannot name.
 std::string type_name(Unit& unit, clang::QualType type);
 
 // "__global", or empty for the generic space.

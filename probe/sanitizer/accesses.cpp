@@ -16,7 +16,8 @@ struct Piece {
 std::vector<Piece> pieces_of(const Place& place) {
   if (place.lanes.empty()) return {{0, place.size}};
   std::vector<Piece> pieces;
-  for (const LaneRun& run : runs_of(place.lanes)) pieces.push_back({run.in_vector * place.lane_size, run.count * place.lane_size});
+  for (const LaneRun& run : runs_of(place.lanes))
+    pieces.push_back({run.in_vector * place.lane_size, run.count * place.lane_size});
   return pieces;
 }
 
@@ -42,7 +43,8 @@ void Checker::note_usage(const Place& own, Action action) {
   for (const Piece piece : pieces_of(own)) {
     const uint64_t unit = std::min({own.alignment, lowest_bit(piece.offset), lowest_bit(piece.size)});
     // A read may cover part of one granule, but not parts of two.
-    if (writes(action) || piece.size > unit || (known.has_marks && own.space != CLC_PRIVATE && own.space != CLC_LOCAL))
+    if (writes(action) || piece.size > unit ||
+        (known.has_marks && own.space != CLC_PRIVATE && own.space != CLC_LOCAL))
       facts_.note(family, {.granule = unit});
   }
   if (is_shared(own.space)) facts_.note(family, {.is_written = writes(action)});
@@ -54,7 +56,8 @@ Access Checker::open(Place own, Action action, const std::string& size) {
   note_usage(own, action);
   const Usage usage = facts_.usage(family);
   // A constant argument may be the same memory as a global one.
-  const bool may_be_shared = is_shared(own.space) || (own.space == CLC_CONSTANT && kernel_.request.has_aliases);
+  const bool may_be_shared =
+      is_shared(own.space) || (own.space == CLC_CONSTANT && kernel_.request.has_aliases);
   if (may_be_shared && !writes(action)) facts_.note(family, {.is_read = true});
   access.is_watched = kernel_.checks_all && may_be_shared && usage.is_written;
   access.has_marks = kernel_.checks_all && usage.has_marks;
@@ -62,30 +65,37 @@ Access Checker::open(Place own, Action action, const std::string& size) {
 
   Steps tests;
   const auto new_site = [&](const std::string& name, const std::string& dimensions = "") {
- const uint32_t number = site(own.location, action, name, dimensions);
+    const uint32_t number = site(own.location, action, name, dimensions);
     kernel_.round.sites.back().element_size = own.pointee_size;
     return number;
   };
-  for (const Place::Index& index : own.indices) tests.push_back(call_of("clc_index", "clc", index.text, index.length, new_site(index.array, index.earlier)));
-  if (access.is_watched || (access.has_marks && action != Action::kWrite) || !own.pointer.empty() || own.space == CLC_GLOBAL)
+  for (const Place::Index& index : own.indices)
+    tests.push_back(
+        call_of("clc_index", "clc", index.text, index.length, new_site(index.array, index.earlier)));
+  if (access.is_watched || (access.has_marks && action != Action::kWrite) || !own.pointer.empty() ||
+      own.space == CLC_GLOBAL)
     access.site = new_site(own.name);
   if (own.pointer.empty() && access.is_watched) access.steps.push_back(own.address);
 
   if (!own.pointer.empty()) {
     const auto address_in = [&](const std::string& region) {
-      return own.space == CLC_GENERIC ? call_of("clc_address", region, own.pointer) : "(ulong)(size_t)" + own.pointer;
+      return own.space == CLC_GENERIC ? call_of("clc_address", region, own.pointer)
+                                      : "(ulong)(size_t)" + own.pointer;
     };
     if (facts_.are_one(family, facts_.untraced())) {
       facts_.note(Facts::kFollowsUntraced);
       access.region = "&" + new_region();
       access.steps.push_back(fmt::format("*{} = *{}", access.region, own.origin.region));
-      access.steps.push_back(call_of("clc_trace", "clc", access.region, "(size_t)" + own.pointer, own.offset, own.space));
+      access.steps.push_back(
+          call_of("clc_trace", "clc", access.region, "(size_t)" + own.pointer, own.offset, own.space));
     }
-    const std::string skew = body_.keep(access.steps, fmt::format("{} - ({})->begin", address_in(access.region), access.region), "ulong");
+    const std::string skew = body_.keep(
+        access.steps, fmt::format("{} - ({})->begin", address_in(access.region), access.region), "ulong");
     access.offset = own.offset == "0" ? skew : body_.keep(access.steps, skew + " + " + own.offset, "ulong");
     const bool reads = !is_one_of(action, {Action::kWrite, Action::kCopyTo});
-    tests.push_back(call_of("clc_reach", "clc", access.region, access.offset, size.empty() ? std::to_string(own.size) : size, skew,
-                            own.pointee_alignment, reads, writes(action), access.site));
+    tests.push_back(call_of("clc_reach", "clc", access.region, access.offset,
+                            size.empty() ? std::to_string(own.size) : size, skew, own.pointee_alignment,
+                            reads, writes(action), access.site));
   }
   if (!tests.empty()) access.is_safe = body_.keep(access.steps, join(tests, " && "), "bool");
   access.place = std::move(own);
@@ -95,7 +105,8 @@ Access Checker::open(Place own, Action action, const std::string& size) {
 Steps Checker::watch(const Access& access, const char* function, const std::string& flags) {
   Steps steps;
   for (const Piece piece : access.is_watched ? pieces_of(access.place) : std::vector<Piece>())
-    steps.push_back(call_of(function, "clc", access.region, offset_of(access, piece), piece.size, flags, access.site));
+    steps.push_back(
+        call_of(function, "clc", access.region, offset_of(access, piece), piece.size, flags, access.site));
   return steps;
 }
 
@@ -106,12 +117,15 @@ Value Checker::read(Access& access, const std::string& text, QualType type, bool
   Value result;
   if (access.has_marks) {
     const std::string mark = body_.keep(access.steps, "0", "uint");
-    steps.push_back(mark + " = " + call_of("clc_load_mark", "clc", access.region, access.offset, own.lane_count, own.lane_size, access.site));
+    steps.push_back(mark + " = " +
+                    call_of("clc_load_mark", "clc", access.region, access.offset, own.lane_count,
+                            own.lane_size, access.site));
     result.mark = selected(mark, own.lanes);
   }
   result.text = access.guarded(sequence(steps, text), zero_of(body_.unit, type));
   // The choice has made an int of anything smaller.
-  if (!access.is_safe.empty() && type->isArithmeticType()) result.text = fmt::format("(({}){})", type_name(body_.unit, type), result.text);
+  if (!access.is_safe.empty() && type->isArithmeticType())
+    result.text = fmt::format("(({}){})", type_name(body_.unit, type), result.text);
   if (type->isPointerType()) result.origin = nowhere(CLC_UNTRACED_REGION);
   result.origin.name = own.name;
   return result;
@@ -130,20 +144,27 @@ Steps Checker::store_marks(const Access& access, const Mark& given) {
   if (!access.has_marks) return steps;
   steps.push_back(mark.empty() && own.lanes.empty()
                       ? call_of("clc_set_marks", access.region, access.offset, own.size, 0)
-                      : call_of("clc_store_mark", access.region, access.offset, own.size / own.lane_size, own.lane_size, lane_mask(own), or_zero(mark)));
+                      : call_of("clc_store_mark", access.region, access.offset, own.size / own.lane_size,
+                                own.lane_size, lane_mask(own), or_zero(mark)));
   return steps;
 }
 
-// A step. `differs` tests whether memory holds another value than the one that was stored, if that can be told.
-std::string Checker::write(const Access& access, const std::string& store, const Mark& mark, const std::string& differs) {
+// A step. `differs` tests whether memory holds another value than the one that was stored, if that can be
+// told.
+std::string Checker::write(const Access& access, const std::string& store, const Mark& mark,
+                           const std::string& differs) {
   Steps steps;
   Steps after{store};
   for (const Piece piece : access.is_watched ? pieces_of(access.place) : std::vector<Piece>()) {
     const std::string offset = offset_of(access, piece);
-    const std::string before = body_.keep(steps, call_of("clc_before_store", "clc", access.region, offset, piece.size), "ulong");
-    const std::string was_overtaken = call_of("clc_after_store", "clc", access.region, offset, piece.size, before, access.site);
-    const std::string race = call_of("clc_race", "clc", access.region, offset, access.site, "clc->rival", fmt::format("clc->now | {}", access.site));
-    after.push_back(differs.empty() ? was_overtaken : fmt::format("({} && {} ? {} : (void)0)", was_overtaken, differs, race));
+    const std::string before =
+        body_.keep(steps, call_of("clc_before_store", "clc", access.region, offset, piece.size), "ulong");
+    const std::string was_overtaken =
+        call_of("clc_after_store", "clc", access.region, offset, piece.size, before, access.site);
+    const std::string race = call_of("clc_race", "clc", access.region, offset, access.site, "clc->rival",
+                                     fmt::format("clc->now | {}", access.site));
+    after.push_back(differs.empty() ? was_overtaken
+                                    : fmt::format("({} && {} ? {} : (void)0)", was_overtaken, differs, race));
   }
   append(steps, after);
   append(steps, store_marks(access, mark));
@@ -163,7 +184,8 @@ Value Checker::load(const Place& own) {
     mark = call_of("clc_fresh", mark, site(own.location, Action::kRead, own.name));
     kernel_.round.sites.back().is_of_scalar_variable = true;
   }
-  if (!own.is_any_lane) return {sequence(own.setup, own.text), selected(mark, own.lanes), origin_variable(*own.variable)};
+  if (!own.is_any_lane)
+    return {sequence(own.setup, own.text), selected(mark, own.lanes), origin_variable(*own.variable)};
   Access access = open(own, Action::kRead);
   const std::string text = read(access, own.text, own.type).text;
   return {sequence(access.steps, text), regrouped(mark, own.lane_count, 1)};
@@ -192,14 +214,18 @@ Value Checker::assign(const Place& own, Value given) {
 
   given.text = escaping(given, own.type);
   const Access access = open(own, Action::kWrite);
-  if (access.is_safe.empty() && !access.is_watched && !access.has_marks && given.mark.empty() && access.steps.empty())
+  if (access.is_safe.empty() && !access.is_watched && !access.has_marks && given.mark.empty() &&
+      access.steps.empty())
     return {fmt::format("({} = {})", own.text, given.text), "", given.origin};
   // Clang works out the value before the place.
   given = kept(steps, given, own.type);
   append(steps, access.steps);
-  const char* const differs = own.type->isVectorType() ? "any(({0} != {1}) & ({1} == {1}))" : "({0} != {1} && {1} == {1})";
-  steps.push_back(write(access, own.text + " = " + given.text, own.is_any_lane ? "" : given.mark, fmt::format(fmt::runtime(differs), own.text, given.text)));
-  if (own.is_any_lane && !mark_variable(*own.variable).empty()) steps.push_back(mark_variable(*own.variable) + " = 0");
+  const char* const differs =
+      own.type->isVectorType() ? "any(({0} != {1}) & ({1} == {1}))" : "({0} != {1} && {1} == {1})";
+  steps.push_back(write(access, own.text + " = " + given.text, own.is_any_lane ? "" : given.mark,
+                        fmt::format(fmt::runtime(differs), own.text, given.text)));
+  if (own.is_any_lane && !mark_variable(*own.variable).empty())
+    steps.push_back(mark_variable(*own.variable) + " = 0");
   given.text = sequence(steps, given.text);
   return given;
 }
@@ -213,7 +239,8 @@ Value Checker::update(const Place& own, const std::function<Value(Value)>& chang
     const Value old = gives_old ? kept(steps, load(settled), own.type) : load(settled);
     Value result = assign(settled, change(old));
     steps.push_back(gives_old ? result.text : "");
-    return {sequence(steps, gives_old ? old.text : result.text), gives_old ? old.mark : result.mark, result.origin};
+    return {sequence(steps, gives_old ? old.text : result.text), gives_old ? old.mark : result.mark,
+            result.origin};
   }
   Access access = open(own, Action::kUpdate);
   Value old = read(access, own.text, own.type, false);
@@ -233,8 +260,12 @@ Record Checker::record(const Expr& whole) {
   const Expr& expression = *whole.IgnoreParenImpCasts();
   if (!is_place(expression)) return {.text = value(whole).text};
   const Access access = open(place(expression), Action::kRead);
-  Record loaded{access.steps, access.is_safe.empty() ? access.place.text : access.guarded(access.place.text, zero_of(body_.unit, expression.getType()))};
-  if (access.is_watched) loaded.steps.push_back(access.guarded(sequence(watch(access, "clc_read"), "0"), "0"));
+  Record loaded{access.steps,
+                access.is_safe.empty()
+                    ? access.place.text
+                    : access.guarded(access.place.text, zero_of(body_.unit, expression.getType()))};
+  if (access.is_watched)
+    loaded.steps.push_back(access.guarded(sequence(watch(access, "clc_read"), "0"), "0"));
   if (access.has_marks) {
     loaded.origin = {access.region, access.place.origin.family};
     loaded.offset = access.guarded(access.offset, "CLC_NOWHERE");
@@ -243,7 +274,8 @@ Record Checker::record(const Expr& whole) {
 }
 
 // A step, or nothing.
-std::string Checker::copy_marks(const Origin& to, const std::string& offset, const Record& from, uint64_t size, uint32_t at) {
+std::string Checker::copy_marks(const Origin& to, const std::string& offset, const Record& from,
+                                uint64_t size, uint32_t at) {
   if (from.origin.family == kNoFamily) return "";
   facts_.note(to.family, {.has_marks = true, .granule = facts_.usage(from.origin.family).granule});
   return call_of("clc_copy_marks", "clc", to.region, offset, from.origin.region, from.offset, size, at);
@@ -253,7 +285,8 @@ Value Checker::assign_record(const BinaryOperator& assignment) {
   Record given = record(*assignment.getRHS());
   const Access access = open(place(*assignment.getLHS()), Action::kWrite);
   const Place& own = access.place;
-  const std::string marks = copy_marks({access.region, own.origin.family}, access.offset, given, own.size, access.site);
+  const std::string marks =
+      copy_marks({access.region, own.origin.family}, access.offset, given, own.size, access.site);
   Access unmarked = access;
   unmarked.has_marks &= marks.empty();
   append(given.steps, access.steps);

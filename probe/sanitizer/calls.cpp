@@ -12,24 +12,29 @@ Value Checker::call(const CallExpr& call) {
   const uint32_t line = body_.unit.site_at(call.getExprLoc()).line;
   if (call.getDirectCallee() == nullptr) fail("line {} calls a block", line);
   const std::string name = call.getDirectCallee()->getNameAsString();
-  const bool takes_pointer = std::any_of(call.arg_begin(), call.arg_end(), [](const Expr* each) { return each->getType()->isPointerType(); });
+  const bool takes_pointer = std::any_of(call.arg_begin(), call.arg_end(),
+                                         [](const Expr* each) { return each->getType()->isPointerType(); });
 
   if (name.starts_with("async_work_group_")) return async_copy(call, name);
   if (is_meeting(name) || name == "sub_group_barrier") return meeting(call, name);
-  if (name.starts_with("read_image") || name.starts_with("write_image")) return image_access(call, name[0] == 'w');
+  if (name.starts_with("read_image") || name.starts_with("write_image"))
+    return image_access(call, name[0] == 'w');
   if (name.ends_with("mem_fence") || name == "atomic_work_item_fence") facts_.note(Facts::kHasFence);
-  if (!takes_pointer || is_one_of<std::string_view>(name, {"printf", "prefetch", "get_fence", "to_global", "to_local", "to_private"}))
+  if (!takes_pointer || is_one_of<std::string_view>(
+                            name, {"printf", "prefetch", "get_fence", "to_global", "to_local", "to_private"}))
     return plain_builtin(call, name);
   if (name.starts_with("vload") || name.starts_with("vstore")) return vector_transfer(call, name);
   if (name.starts_with("atom")) return atomic(call, name);
-  if (is_one_of<std::string_view>(name, {"sincos", "fract", "modf", "frexp", "lgamma_r", "remquo"})) return with_result_pointer(call);
+  if (is_one_of<std::string_view>(name, {"sincos", "fract", "modf", "frexp", "lgamma_r", "remquo"}))
+    return with_result_pointer(call);
   fail("line {} gives a pointer to {}, whose accesses are not known", line, name);
 }
 
 // take_parameter receives what this adds.
 Value Checker::own_call(const CallExpr& call, const Function& callee) {
   const FunctionDecl* const definition = &callee.definition;
-  if (call.getNumArgs() != definition->getNumParams()) fail("{} is declared with other parameters than it has", definition->getNameAsString());
+  if (call.getNumArgs() != definition->getNumParams())
+    fail("{} is declared with other parameters than it has", definition->getNameAsString());
   // A mark holds only once its value is there, and C does not say which argument comes first.
   const bool is_ordered = std::ranges::any_of(definition->parameters(), [&](const ParmVarDecl* each) {
     return facts_.may_be_undefined(each) || each->getType()->isRecordType();
@@ -45,7 +50,8 @@ Value Checker::own_call(const CallExpr& call, const Function& callee) {
       append(steps, source.steps);
       arguments.push_back(source.text);
       copy_marks({"", facts_.memory_of(parameter)}, "", source, 0, 0);
-      if (facts_.usage(facts_.memory_of(parameter)).has_marks) append(added, {source.origin.region, source.offset});
+      if (facts_.usage(facts_.memory_of(parameter)).has_marks)
+        append(added, {source.origin.region, source.offset});
       continue;
     }
     const Value each = is_ordered && is_simple(type) ? kept(steps, value(given), type) : value(given);
@@ -80,7 +86,9 @@ Checker::Arguments Checker::arguments_of(const CallExpr& call) {
   for (const Expr* given : call.arguments()) {
     const Value each = value(*given);
     const bool is_lasting = !is_simple(given->getType()) || body_.constant_of(*given);
-    texts.push_back(arguments.values.emplace_back(is_lasting ? each : kept(arguments.steps, each, given->getType())).text);
+    texts.push_back(
+        arguments.values.emplace_back(is_lasting ? each : kept(arguments.steps, each, given->getType()))
+            .text);
   }
   arguments.call = call_of(call.getDirectCallee()->getNameAsString(), join(texts, ", "));
   return arguments;
@@ -92,7 +100,8 @@ Value Checker::plain_builtin(const CallExpr& call, const std::string& name) {
   if (name == "select") {
     const auto& [steps, values, text] = arguments_of(call);
     return {sequence(steps, text), joined(applied("clc_computed", values[2].mark),
-                                          lanewise_choice(values[2].text, call.getArg(2)->getType(), values[1].mark, values[0].mark))};
+                                          lanewise_choice(values[2].text, call.getArg(2)->getType(),
+                                                          values[1].mark, values[0].mark))};
   }
   Value result;
   std::vector<Splice> parts;
@@ -104,13 +113,16 @@ Value Checker::plain_builtin(const CallExpr& call, const std::string& name) {
     if (name == "printf") each = {used(each, *given, "an argument of printf")};
     if (name == "cross") each.mark = spread(selected(each.mark, {0, 1, 2}), 3, 1);
     // These take only some of what they are given, or take it from another work-item.
-    const bool picks = name.starts_with("shuffle") || name == "bitselect" || name.find("sub_group") != std::string::npos || name == "prefetch";
+    const bool picks = name.starts_with("shuffle") || name == "bitselect" ||
+                       name.find("sub_group") != std::string::npos || name == "prefetch";
     if (!picks) result.mark = joined(result.mark, spread(each.mark, name == "cross" ? 1 : from, lanes));
     if (type->isPointerType()) result.origin = each.origin;
     parts.push_back(body_.in_place_of(*given, each.text));
   }
   if (name.ends_with("normalize")) result.mark = spread(spread(result.mark, lanes, 1), 1, lanes);
-  result.mark = !is_simple(type) ? "" : name.starts_with("convert_") ? result.mark : applied("clc_computed", result.mark);
+  result.mark = !is_simple(type)               ? ""
+                : name.starts_with("convert_") ? result.mark
+                                               : applied("clc_computed", result.mark);
   result.text = body_.text_of(call, std::move(parts));
   return result;
 }
@@ -120,8 +132,11 @@ std::string Checker::sampler_of(const Expr& expression) {
   constexpr int64_t kAddressing = 0xe;
   constexpr int64_t kNormalized = 1;
   const Expr& source = *expression.IgnoreParenImpCasts();
-  if (const std::optional<int64_t> bits = source.getType()->isIntegerType() ? body_.constant_of(source) : std::nullopt)
-    return (*bits & kAddressing) != 0 ? "CLC_ADDRESSED" : (*bits & kNormalized) != 0 ? "CLC_UNADDRESSED_NORMALIZED" : "CLC_UNADDRESSED";
+  if (const std::optional<int64_t> bits =
+          source.getType()->isIntegerType() ? body_.constant_of(source) : std::nullopt)
+    return (*bits & kAddressing) != 0   ? "CLC_ADDRESSED"
+           : (*bits & kNormalized) != 0 ? "CLC_UNADDRESSED_NORMALIZED"
+                                        : "CLC_UNADDRESSED";
   const auto* const named = dyn_cast<DeclRefExpr>(&source);
   const auto* const variable = named != nullptr ? dyn_cast<VarDecl>(named->getDecl()) : nullptr;
   if (samplers_.contains(variable)) return samplers_[variable];
@@ -142,19 +157,25 @@ Value Checker::image_access(const CallExpr& call, bool writes) {
   // With a sampler, the layer is clamped.
   if (says("_array") && !has_sampler) extents.emplace_back("array_size");
   if (!coordinate.mark.empty())
-    steps.push_back(use_of(call_of("clc_only", coordinate.mark, (1U << extents.size()) - 1), call.getExprLoc(), "a coordinate"));
+    steps.push_back(use_of(call_of("clc_only", coordinate.mark, (1U << extents.size()) - 1),
+                           call.getExprLoc(), "a coordinate"));
   // The image may have just one channel.
-  if (writes && !values.back().mark.empty()) steps.push_back(use_of(call_of("clc_only", values.back().mark, 1), call.getExprLoc(), "a pixel"));
+  if (writes && !values.back().mark.empty())
+    steps.push_back(use_of(call_of("clc_only", values.back().mark, 1), call.getExprLoc(), "a pixel"));
   if (sampler == "CLC_ADDRESSED") return {sequence(steps, text)};
 
-  const uint32_t own_site = site(call.getExprLoc(), writes ? Action::kWrite : Action::kRead, body_.text_of(*call.getArg(0)));
+  const uint32_t own_site =
+      site(call.getExprLoc(), writes ? Action::kWrite : Action::kRead, body_.text_of(*call.getArg(0)));
   Steps tests;
   for (size_t axis = 0; axis < extents.size(); ++axis) {
-    tests.push_back(call_of(coordinate_type->hasFloatingRepresentation() ? "clc_sample" : "clc_pixel", "clc",
-                            coordinate_type->isVectorType() ? fmt::format("{}.s{}", coordinate.text, axis) : coordinate.text,
-                            call_of("get_image_" + extents[axis], values[0].text), extents[axis] == "array_size" ? 3 : axis, sampler, own_site));
+    tests.push_back(call_of(
+        coordinate_type->hasFloatingRepresentation() ? "clc_sample" : "clc_pixel", "clc",
+        coordinate_type->isVectorType() ? fmt::format("{}.s{}", coordinate.text, axis) : coordinate.text,
+        call_of("get_image_" + extents[axis], values[0].text), extents[axis] == "array_size" ? 3 : axis,
+        sampler, own_site));
   }
-  return {sequence(steps, fmt::format("({} ? {} : {})", join(tests, " && "), text, zero_of(body_.unit, call.getType())))};
+  return {sequence(
+      steps, fmt::format("({} ? {} : {})", join(tests, " && "), text, zero_of(body_.unit, call.getType())))};
 }
 
 }  // namespace clc::probe

@@ -1,7 +1,5 @@
 #include "probe/sanitizer/checker.hpp"
 
-
-
 #include "common/base/error.hpp"
 
 namespace clc::probe {
@@ -10,7 +8,10 @@ using clang::VarDecl;
 using llvm::dyn_cast;
 
 Checker::Checker(Kernel& kernel, const Function& function)
-    : kernel_(kernel), body_(function), copies_(function.copies), is_kernel_(&function == &kernel.program.functions().front()) {
+    : kernel_(kernel),
+      body_(function),
+      copies_(function.copies),
+      is_kernel_(&function == &kernel.program.functions().front()) {
   for_each_within(function.definition.getBody(), [&](const clang::Stmt& each) {
     const auto* const unary = dyn_cast<clang::UnaryOperator>(&each);
     if (unary == nullptr || unary->getOpcode() != clang::UO_AddrOf) return;
@@ -24,8 +25,9 @@ ProbedFunction Checker::write() {
   std::string parameters = take_parameters();
   std::vector<Splice> statements = parts_of(*body_.function.getBody());
   // The hint keeps Intel's CPU compiler from running work-items in lock-step, which also takes it far longer.
-  const bool is_hinted = is_kernel_ && kernel_.runs_in_turn ;
-  return {is_hinted ? "__attribute__((vec_type_hint(int4)))" : "", std::move(parameters), body_.finish(std::move(statements), is_kernel_ ? "clc_leave(clc);" : "")};
+  const bool is_hinted = is_kernel_ && kernel_.runs_in_turn;
+  return {is_hinted ? "__attribute__((vec_type_hint(int4)))" : "", std::move(parameters),
+          body_.finish(std::move(statements), is_kernel_ ? "clc_leave(clc);" : "")};
 }
 
 void Checker::begin_kernel() {
@@ -37,7 +39,8 @@ void Checker::begin_kernel() {
     body_.add_to_prologue("clc->arrivals = " + body_.declare("uint", "[2 * CLC_COUNTED_BARRIERS + 1] = {0}"));
   }
   if (facts_.has(Facts::kFollowsUntraced))
-    body_.add_to_prologue("clc->known = " + body_.declare("clc_region", "[CLC_FIXED_REGIONS + CLC_ESCAPES] = {{0}}"));
+    body_.add_to_prologue("clc->known = " +
+                          body_.declare("clc_region", "[CLC_FIXED_REGIONS + CLC_ESCAPES] = {{0}}"));
 }
 
 std::string Checker::take_parameters() {
@@ -64,12 +67,17 @@ void Checker::take_parameter(const clang::ParmVarDecl& parameter, Steps& added) 
   if (type->isPointerType() && is_kernel_) {
     const uint32_t number = kernel_.region_numbers.at({&parameter, true});
     given.origin = declare_region(number, "(size_t)" + given.text);
-    if (facts_.has(Facts::kFollowsUntraced)) body_.add_to_prologue(fmt::format("clc->known[{}] = *{}", number, given.origin.region));
+    if (facts_.has(Facts::kFollowsUntraced))
+      body_.add_to_prologue(fmt::format("clc->known[{}] = *{}", number, given.origin.region));
   } else if (type->isPointerType()) {
-    given.origin = {"&" + body_.declare("clc_region", " = *" + add("CLC_REGION", "origin")), facts_.pointees_of(&parameter), given.text};
+    given.origin = {"&" + body_.declare("clc_region", " = *" + add("CLC_REGION", "origin")),
+                    facts_.pointees_of(&parameter), given.text};
   }
-  if (facts_.may_be_undefined(&parameter)) given.mark = is_kernel_ ? body_.declare("uint", " = 0") : add("uint", "mark");
-  if (type->isSamplerT()) samplers_[&parameter] = is_kernel_ ? std::to_string(kernel_.request.samplers.at(index)) : add("uint", "sampler");
+  if (facts_.may_be_undefined(&parameter))
+    given.mark = is_kernel_ ? body_.declare("uint", " = 0") : add("uint", "mark");
+  if (type->isSamplerT())
+    samplers_[&parameter] =
+        is_kernel_ ? std::to_string(kernel_.request.samplers.at(index)) : add("uint", "sampler");
 
   if (needs_no_memory(parameter)) {
     origins_[&parameter] = given.origin;
@@ -80,11 +88,13 @@ void Checker::take_parameter(const clang::ParmVarDecl& parameter, Steps& added) 
     const std::string region = add("CLC_REGION", "source");
     const std::string offset = add("ulong", "offset");
     if (!given.text.empty())
-      body_.add_to_prologue(call_of("clc_copy_marks", "clc", memory_of(parameter).region, 0, region, offset, body_.size_of(type), 0));
+      body_.add_to_prologue(call_of("clc_copy_marks", "clc", memory_of(parameter).region, 0, region, offset,
+                                    body_.size_of(type), 0));
   }
 }
 
-uint32_t Checker::site(clang::SourceLocation location, Action action, std::string variable, std::string detail) {
+uint32_t Checker::site(clang::SourceLocation location, Action action, std::string variable,
+                       std::string detail) {
   Site& added = kernel_.round.sites.emplace_back(body_.unit.site_at(location));
   added.action = action;
   added.variable = std::move(variable);
@@ -93,8 +103,8 @@ uint32_t Checker::site(clang::SourceLocation location, Action action, std::strin
 }
 
 bool Checker::needs_no_memory(const VarDecl& variable) const {
-  return variable.hasLocalStorage() && space_of(variable.getType()) == CLC_PRIVATE && is_simple(variable.getType()) &&
-         !addressed_.contains(&variable);
+  return variable.hasLocalStorage() && space_of(variable.getType()) == CLC_PRIVATE &&
+         is_simple(variable.getType()) && !addressed_.contains(&variable);
 }
 
 Mark Checker::mark_variable(const VarDecl& variable) {
@@ -126,11 +136,13 @@ Origin Checker::memory_of(const VarDecl& variable) {
 
 Origin Checker::declare_region(uint32_t number, const std::string& address) {
   const Region region = kernel_.region(number);
-  std::string made = call_of("clc_shared", "clc", number, region.space, address, region.shift, region.cell_words);
+  std::string made =
+      call_of("clc_shared", "clc", number, region.space, address, region.shift, region.cell_words);
   if (!region.parameter && region.space != CLC_GLOBAL && region.space != CLC_LOCAL) {
     const bool has_marks = region.has_marks && region.space == CLC_PRIVATE && region.size > 0;
-    made = call_of("clc_unshared", number, region.space, region.size, region.shift,
-                   has_marks ? body_.declare("ushort", fmt::format("[{}] = {{0}}", region.size >> region.shift)) : "0");
+    made = call_of(
+        "clc_unshared", number, region.space, region.size, region.shift,
+        has_marks ? body_.declare("ushort", fmt::format("[{}] = {{0}}", region.size >> region.shift)) : "0");
   }
   return {"&" + body_.declare("clc_region", " = " + made), kernel_.regions[number].family, region.name};
 }
@@ -138,8 +150,9 @@ Origin Checker::declare_region(uint32_t number, const std::string& address) {
 Origin Checker::nowhere(uint32_t number) {
   Origin& origin = nowheres_[number];
   if (origin.region.empty()) {
-    origin = {"&" + body_.declare("clc_region", " = " + call_of("clc_unshared", number, "CLC_GLOBAL", 0, 0, 0)),
-              kernel_.regions[number].family};
+    origin = {
+        "&" + body_.declare("clc_region", " = " + call_of("clc_unshared", number, "CLC_GLOBAL", 0, 0, 0)),
+        kernel_.regions[number].family};
   }
   return origin;
 }

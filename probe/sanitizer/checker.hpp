@@ -12,7 +12,8 @@ struct Origin {
   std::string name;
 };
 
-// An expression with its checks. Its mark and its origin have no effects, and hold once the text is evaluated.
+// An expression with its checks. Its mark and its origin have no effects, and hold once the text is
+// evaluated.
 struct Value {
   std::string text;
   Mark mark;
@@ -92,7 +93,8 @@ class Checker {
   std::string take_parameters();
   void take_parameter(const clang::ParmVarDecl& parameter, Steps& added);
   void begin_kernel();
-  uint32_t site(clang::SourceLocation location, Action action, std::string variable = "", std::string detail = "");
+  uint32_t site(clang::SourceLocation location, Action action, std::string variable = "",
+                std::string detail = "");
   bool needs_no_memory(const clang::VarDecl& variable) const;
   Mark mark_variable(const clang::VarDecl& variable);
   Origin origin_variable(const clang::VarDecl& variable);
@@ -131,7 +133,8 @@ class Checker {
   Operand operand(const Expr& expression) { return {value(expression), expression.getType(), &expression}; }
   Value arithmetic(clang::BinaryOperatorKind operation, clang::QualType type, Operand left, Operand right,
                    clang::SourceLocation location);
-  Mark lanewise_choice(const std::string& mask, clang::QualType mask_type, const Mark& if_set, const Mark& if_clear);
+  Mark lanewise_choice(const std::string& mask, clang::QualType mask_type, const Mark& if_set,
+                       const Mark& if_clear);
 
   // places.cpp
   static bool is_place(const Expr& expression);
@@ -153,12 +156,14 @@ class Checker {
   Value assign_record(const clang::BinaryOperator& assignment);
   Value update(const Place& place, const std::function<Value(Value)>& change, bool gives_old);
   Record record(const Expr& expression);
-  std::string copy_marks(const Origin& to, const std::string& offset, const Record& from, uint64_t size, uint32_t site);
+  std::string copy_marks(const Origin& to, const std::string& offset, const Record& from, uint64_t size,
+                         uint32_t site);
   Access open(Place place, Action action, const std::string& size = "");
   void note_usage(const Place& place, Action action);
   Steps watch(const Access& access, const char* function, const std::string& flags = "0");
   Value read(Access& access, const std::string& text, clang::QualType type, bool is_watched = true);
-  std::string write(const Access& access, const std::string& store, const Mark& mark, const std::string& differs);
+  std::string write(const Access& access, const std::string& store, const Mark& mark,
+                    const std::string& differs);
   Steps store_marks(const Access& access, const Mark& mark);
 
   // calls.cpp
@@ -190,7 +195,7 @@ class Checker {
   const uint64_t copies_;
   const bool is_kernel_;
   std::set<const clang::VarDecl*> addressed_;
-  std::set<const clang::Stmt*> discarded_;  // expressions that are whole statements
+  std::set<const clang::Stmt*> discarded_;     // expressions that are whole statements
   std::set<const clang::Stmt*> kept_results_;  // those that give a ({ block }) its value all the same
   std::map<const clang::VarDecl*, Mark> marks_;
   std::map<const clang::VarDecl*, Origin> origins_;

@@ -13,7 +13,8 @@ Value Checker::value(const Expr& whole) {
     const auto* const parentheses = dyn_cast<ParenExpr>(&whole);
     const Expr& part = parentheses != nullptr ? *parentheses->getSubExpr() : expression;
     Value inner = value(part);
-    inner.text = parentheses != nullptr ? body_.text_of(whole, {body_.in_place_of(part, inner.text)}) : "(" + inner.text + ")";
+    inner.text = parentheses != nullptr ? body_.text_of(whole, {body_.in_place_of(part, inner.text)})
+                                        : "(" + inner.text + ")";
     return inner;
   }
   if (is_place(expression)) {
@@ -35,7 +36,8 @@ Value Checker::value(const Expr& whole) {
     inner.text = body_.text_of(expression, {body_.in_place_of(part, inner.text)});
     return inner;
   };
-  if (const auto* const node = dyn_cast<StmtExpr>(&expression)) kept_results_.insert(node->getSubStmt()->body_back());
+  if (const auto* const node = dyn_cast<StmtExpr>(&expression))
+    kept_results_.insert(node->getSubStmt()->body_back());
   if (const auto* const node = dyn_cast<CompoundLiteralExpr>(&expression))
     return around(*node->getInitializer(), value(*node->getInitializer()));
   if (const auto* const node = dyn_cast<DesignatedInitExpr>(&expression)) {
@@ -60,7 +62,8 @@ Value Checker::value(const Expr& whole) {
 
 // Its parts are checked, and its own value counts as defined.
 Value Checker::unchecked(const Expr& expression) {
-  if (isa<BlockExpr>(expression)) fail("it has a block, at line {}", body_.unit.site_at(expression.getBeginLoc()).line);
+  if (isa<BlockExpr>(expression))
+    fail("it has a block, at line {}", body_.unit.site_at(expression.getBeginLoc()).line);
   std::vector<Splice> parts;
   if (!isa<UnaryExprOrTypeTraitExpr, OffsetOfExpr, PredefinedExpr, ConstantExpr>(expression)) {
     for (const Stmt* part : expression.children()) {
@@ -86,19 +89,22 @@ Value Checker::cast(const CastExpr& expression) {
   } else if (!source.getType()->isPointerType()) {
     result.origin = nowhere(body_.constant_of(source) == 0 ? CLC_NULL_REGION : CLC_UNTRACED_REGION);
   }
-  result.mark = is_simple(type) && is_simple(source.getType()) ? spread(result.mark, lanes_of(source.getType()), lanes_of(type)) : "";
+  result.mark = is_simple(type) && is_simple(source.getType())
+                    ? spread(result.mark, lanes_of(source.getType()), lanes_of(type))
+                    : "";
   if (isa<ImplicitCastExpr>(expression)) return result;
   // Behind a vector type, a comma in parentheses would separate lanes.
   const bool may_be_misread = type->isVectorType() && result.text != body_.text_of(source);
-  result.text = body_.text_of(expression, {body_.in_place_of(source, may_be_misread ? "((" + result.text + "))" : result.text)});
+  result.text = body_.text_of(
+      expression, {body_.in_place_of(source, may_be_misread ? "((" + result.text + "))" : result.text)});
   return result;
 }
 
 // Of a string, a compound literal, or part of a function's result.
 Value Checker::literal_address(const Expr& whole, const Expr& literal, const std::string& text) {
   const QualType type = literal.getType();
-  const Origin origin = declare_region(
-      kernel_.region_for(&literal, {"a literal", space_of(type), {}, body_.size_of(type)}, facts_.memory_of(&literal)));
+  const Origin origin = declare_region(kernel_.region_for(
+      &literal, {"a literal", space_of(type), {}, body_.size_of(type)}, facts_.memory_of(&literal)));
   Steps steps;
   const std::string pointer = body_.keep(steps, text, whole.getType());
   steps.push_back(call_of("clc_at", origin.region, "(size_t)" + pointer));
@@ -109,11 +115,13 @@ Value Checker::unary(const UnaryOperator& expression) {
   const Expr& part = *expression.getSubExpr();
   const QualType type = expression.getType();
   if (expression.getOpcode() == UO_AddrOf) {
-    return is_place(*part.IgnoreParens()) ? address_of(place(part), "&") : literal_address(expression, part, "&" + value(part).text);
+    return is_place(*part.IgnoreParens()) ? address_of(place(part), "&")
+                                          : literal_address(expression, part, "&" + value(part).text);
   }
   if (expression.isIncrementDecrementOp()) {
     // A char or a short is counted as an int.
-    const QualType wide = type->isIntegerType() && body_.size_of(type) < 4 ? QualType(body_.context.UnsignedIntTy) : type;
+    const QualType wide =
+        type->isIntegerType() && body_.size_of(type) < 4 ? QualType(body_.context.UnsignedIntTy) : type;
     const auto step = [&](const Value& old) {
       return arithmetic(expression.isIncrementOp() ? BO_Add : BO_Sub, wide, {old, wide},
                         {{type->isPointerType() ? "1" : fmt::format("(({})1)", type_name(body_.unit, wide))},
@@ -122,10 +130,13 @@ Value Checker::unary(const UnaryOperator& expression) {
     };
     return update(place(part), step, expression.isPostfix() && !discarded_.contains(&expression));
   }
-  if (expression.getOpcode() == UO_Minus && type->hasSignedIntegerRepresentation() && !expression.isEvaluatable(body_.context))
-    return arithmetic(BO_Sub, type, {{zero_of(body_.unit, type)}, type}, operand(part), expression.getOperatorLoc());
+  if (expression.getOpcode() == UO_Minus && type->hasSignedIntegerRepresentation() &&
+      !expression.isEvaluatable(body_.context))
+    return arithmetic(BO_Sub, type, {{zero_of(body_.unit, type)}, type}, operand(part),
+                      expression.getOperatorLoc());
   const Value inner = value(part);
-  return {body_.text_of(expression, {body_.in_place_of(part, inner.text)}), applied("clc_computed", inner.mark)};
+  return {body_.text_of(expression, {body_.in_place_of(part, inner.text)}),
+          applied("clc_computed", inner.mark)};
 }
 
 Value Checker::binary(const BinaryOperator& expression) {
@@ -148,8 +159,8 @@ Value Checker::binary(const BinaryOperator& expression) {
       target.setup.insert(target.setup.begin(), first.begin(), first.end());
     }
     const auto apply = [&](const Value& old) {
-      return arithmetic(BinaryOperator::getOpForCompoundAssignment(expression.getOpcode()), wide, {old, wide}, change,
-                        expression.getOperatorLoc());
+      return arithmetic(BinaryOperator::getOpForCompoundAssignment(expression.getOpcode()), wide, {old, wide},
+                        change, expression.getOperatorLoc());
     };
     return update(target, apply, false);
   }
@@ -161,13 +172,16 @@ Value Checker::binary(const BinaryOperator& expression) {
   }
   if (expression.isLogicalOp() && !type->isVectorType()) {
     const Splice first = body_.in_place_of(left, condition(left, expression));
-    return {body_.text_of(expression, {first, body_.in_place_of(right, used(value(right), right, "a condition"))})};
+    return {body_.text_of(expression,
+                          {first, body_.in_place_of(right, used(value(right), right, "a condition"))})};
   }
   // Its tokens may be those of one of OpenCL's macros.
-  if (!expression.HasSideEffects(body_.context) && !type->isPointerType() && expression.isEvaluatable(body_.context))
+  if (!expression.HasSideEffects(body_.context) && !type->isPointerType() &&
+      expression.isEvaluatable(body_.context))
     return {body_.text_of(expression)};
   Operand first = operand(left);
-  return arithmetic(expression.getOpcode(), type, std::move(first), operand(right), expression.getOperatorLoc());
+  return arithmetic(expression.getOpcode(), type, std::move(first), operand(right),
+                    expression.getOperatorLoc());
 }
 
 Value Checker::choice(const ConditionalOperator& expression) {
@@ -183,26 +197,31 @@ Value Checker::choice(const ConditionalOperator& expression) {
   Steps steps;
   if (is_lanewise) {
     if (has_marks) mask = kept(steps, mask, test.getType());
-    result.mark = joined(applied("clc_computed", mask.mark), lanewise_choice(mask.text, test.getType(), values[0].mark, values[1].mark));
+    result.mark = joined(applied("clc_computed", mask.mark),
+                         lanewise_choice(mask.text, test.getType(), values[0].mark, values[1].mark));
   } else if (has_marks || type->isPointerType()) {
     if (has_marks) result.mark = body_.declare("uint");
-    if (type->isPointerType()) result.origin = {"&" + new_region(), facts_.pointees_of(&expression), values[0].origin.name};
+    if (type->isPointerType())
+      result.origin = {"&" + new_region(), facts_.pointees_of(&expression), values[0].origin.name};
     for (Value& arm : values) {
       Steps own;
       arm = kept(own, arm, type);
       if (has_marks) own.push_back(result.mark + " = " + or_zero(arm.mark));
-      if (type->isPointerType()) own.push_back(fmt::format("*{} = *{}", result.origin.region, arm.origin.region));
+      if (type->isPointerType())
+        own.push_back(fmt::format("*{} = *{}", result.origin.region, arm.origin.region));
       facts_.unite(result.origin.family, arm.origin.family);
       arm.text = sequence(own, arm.text);
     }
   }
-  result.text = sequence(steps, body_.text_of(expression, {body_.in_place_of(test, mask.text), body_.in_place_of(*arms[0], values[0].text),
+  result.text = sequence(steps, body_.text_of(expression, {body_.in_place_of(test, mask.text),
+                                                           body_.in_place_of(*arms[0], values[0].text),
                                                            body_.in_place_of(*arms[1], values[1].text)}));
   return result;
 }
 
 Value Checker::list(const InitListExpr& expression) {
-  const InitListExpr& written = expression.getSyntacticForm() != nullptr ? *expression.getSyntacticForm() : expression;
+  const InitListExpr& written =
+      expression.getSyntacticForm() != nullptr ? *expression.getSyntacticForm() : expression;
   const QualType type = expression.getType();
   Value result;
   std::vector<Splice> parts;
@@ -212,7 +231,8 @@ Value Checker::list(const InitListExpr& expression) {
     if (part->getType()->isArrayType() && isa<StringLiteral>(part->IgnoreParens())) continue;
     const Value each = value(*part);
     const bool is_own = !type.isNull() && is_simple(type);
-    parts.push_back(body_.in_place_of(*part, is_own || isa<DesignatedInitExpr>(part) ? each.text : escaping(each, part->getType())));
+    parts.push_back(body_.in_place_of(
+        *part, is_own || isa<DesignatedInitExpr>(part) ? each.text : escaping(each, part->getType())));
     if (!is_own) continue;
     if (!type->isVectorType()) result = each;
     if (type->isVectorType() && !each.mark.empty())

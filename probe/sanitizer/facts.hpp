@@ -8,8 +8,8 @@
 
 namespace clc::probe {
 
-// Regions that one pointer may stand for, by number. They share one layout of their shadows, so that each access
-// knows it.
+// Regions that one pointer may stand for, by number. They share one layout of their shadows, so that each
+// access knows it.
 using Family = int;
 constexpr Family kNoFamily = -1;
 
@@ -34,7 +34,7 @@ class Facts {
     kAcquires,
     kHasSubGroupBarrier,
     kRecordsBranches,
-    
+
     kUsesAtomics
   };
 

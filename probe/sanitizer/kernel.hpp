@@ -19,7 +19,7 @@ struct Kernel {
   // Of one writing of all functions.
   struct Round {
     std::vector<Site> sites{1};
-    std::vector<uint32_t> meetings;                      // sites
+    std::vector<uint32_t> meetings;                       // sites
     std::set<std::pair<std::string, uint64_t>> integers;  // types whose overflow is checked, and their bits
     size_t watched_accesses = 0;
     uint32_t calls = 0;
@@ -27,7 +27,8 @@ struct Kernel {
 
   // Its number, which is the same in each round.
   uint32_t region_for(const void* key, Region region, Family family) {
-    const auto [entry, is_new] = region_numbers.try_emplace({key, region.parameter.has_value()}, regions.size());
+    const auto [entry, is_new] =
+        region_numbers.try_emplace({key, region.parameter.has_value()}, regions.size());
     if (is_new) regions.push_back({std::move(region), family});
     return entry->second;
   }
@@ -42,7 +43,7 @@ struct Kernel {
   const std::set<const clang::Stmt*> branches = branches_before_meetings(program);
   // A sub-group must keep its size, and a kernel can have only one hint.
   const bool runs_in_turn = request.can_run_in_turn && !program.calls_sub_group_function() &&
- !program.functions().front().definition.hasAttr<clang::VecTypeHintAttr>();
+                            !program.functions().front().definition.hasAttr<clang::VecTypeHintAttr>();
   Facts facts;
   std::vector<Memory> regions;
   std::map<std::pair<const void*, bool>, uint32_t> region_numbers;

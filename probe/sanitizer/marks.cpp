@@ -16,7 +16,9 @@ unsigned lanes_of(clang::QualType type) {
   return vector != nullptr ? vector->getNumElements() : 1;
 }
 
-Mark applied(std::string_view function, const Mark& mark) { return mark.empty() ? "" : call_of(function, mark); }
+Mark applied(std::string_view function, const Mark& mark) {
+  return mark.empty() ? "" : call_of(function, mark);
+}
 
 Mark joined(const Mark& one, const Mark& other) {
   return one.empty() || other.empty() ? one + other : call_of("clc_join", one, other);
@@ -29,7 +31,8 @@ Mark spread(const Mark& mark, unsigned from, unsigned to) {
 }
 
 Mark regrouped(const Mark& mark, unsigned from, unsigned to) {
-  return mark.empty() || from == 1 ? spread(mark, from, to) : spread(call_of("clc_if_all", mark, all_lanes(from)), 1, to);
+  return mark.empty() || from == 1 ? spread(mark, from, to)
+                                   : spread(call_of("clc_if_all", mark, all_lanes(from)), 1, to);
 }
 
 Mark selected(const Mark& mark, const std::vector<unsigned>& lanes) {
@@ -50,7 +53,8 @@ Mark scattered(const Mark& mark, const std::vector<unsigned>& lanes) {
 
 std::string lane_bits(const std::string& vector, unsigned count, std::string_view test) {
   Steps bits;
-  for (unsigned lane = 0; lane < count; ++lane) bits.push_back(fmt::format("(uint)({}.s{:x} {}) << {}", vector, lane, test, lane));
+  for (unsigned lane = 0; lane < count; ++lane)
+    bits.push_back(fmt::format("(uint)({}.s{:x} {}) << {}", vector, lane, test, lane));
   return "(" + join(bits, " | ") + ")";
 }
 

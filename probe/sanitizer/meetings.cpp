@@ -6,7 +6,9 @@ namespace {
 using clang::Stmt;
 using llvm::isa;
 
-bool is_loop(const Stmt* statement) { return isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt>(statement); }
+bool is_loop(const Stmt* statement) {
+  return isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt>(statement);
+}
 
 class BranchFinder {
  public:
@@ -66,8 +68,11 @@ class BranchFinder {
       if (around_meetings_.contains(*target)) branches.insert(jump.path.rbegin(), target);
       return;
     }
-    const auto repeats_one = [&](const Stmt* each) { return is_loop(each) && around_meetings_.contains(each); };
-    if (meetings > (isa<clang::GotoStmt>(own) ? 0 : jump.earlier_meetings) || std::ranges::any_of(jump.path, repeats_one))
+    const auto repeats_one = [&](const Stmt* each) {
+      return is_loop(each) && around_meetings_.contains(each);
+    };
+    if (meetings > (isa<clang::GotoStmt>(own) ? 0 : jump.earlier_meetings) ||
+        std::ranges::any_of(jump.path, repeats_one))
       branches.insert(jump.path.begin(), jump.path.end());
   }
 

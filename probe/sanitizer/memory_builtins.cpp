@@ -51,7 +51,8 @@ Value Checker::vector_transfer(const CallExpr& call, const std::string& name) {
 Value Checker::atomic(const CallExpr& call, const std::string& name) {
   const auto says = [&](const char* part) { return name.find(part) != std::string::npos; };
   auto [steps, values, text] = arguments_of(call);
-  for (size_t index = 1; index < values.size(); ++index) steps.push_back(use_of(values[index].mark, call.getExprLoc(), "an atomic's operand"));
+  for (size_t index = 1; index < values.size(); ++index)
+    steps.push_back(use_of(values[index].mark, call.getExprLoc(), "an atomic's operand"));
   const bool only_reads = says("_load");
   const bool only_writes = says("_store") || says("_init") || says("_clear");
   const bool compares = says("cmpxchg") || says("compare_exchange");
@@ -64,16 +65,23 @@ Value Checker::atomic(const CallExpr& call, const std::string& name) {
     const QualType expected = call.getArg(1)->getType()->getPointeeType();
     steps.push_back(update(pointee({}, values[1], expected, call.getExprLoc()), std::identity(), false).text);
   }
-  Access access = open(pointee(steps, values[0], object, call.getExprLoc()), only_reads ? Action::kRead : only_writes ? Action::kWrite : Action::kAtomic);
+  Access access = open(pointee(steps, values[0], object, call.getExprLoc()), only_reads    ? Action::kRead
+                                                                             : only_writes ? Action::kWrite
+                                                                                           : Action::kAtomic);
   if (access.has_marks && !replaces) {
-    const std::string mark = call_of("clc_load_mark", "clc", access.region, access.offset, 1, access.place.size, access.site);
+    const std::string mark =
+        call_of("clc_load_mark", "clc", access.region, access.offset, 1, access.place.size, access.site);
     inside.push_back(use_of(mark, call.getExprLoc(), "an atomic's operand"));
   }
 
   // Those of OpenCL 1.2 order nothing by themselves, and a relaxed one does so only with a fence.
-  const auto order = std::find_if(call.arg_begin(), call.arg_end(), [](const Expr* each) { return each->getType()->isEnumeralType(); });
-  const int64_t strength = order != call.arg_end() ? body_.constant_of(**order).value_or(kSequential) : object->isAtomicType() ? kSequential : kRelaxed;
-  const bool may_order = kernel_.checks_all && !says("_init") && (strength != kRelaxed || facts_.has(Facts::kHasFence));
+  const auto order = std::find_if(call.arg_begin(), call.arg_end(),
+                                  [](const Expr* each) { return each->getType()->isEnumeralType(); });
+  const int64_t strength = order != call.arg_end()  ? body_.constant_of(**order).value_or(kSequential)
+                           : object->isAtomicType() ? kSequential
+                                                    : kRelaxed;
+  const bool may_order =
+      kernel_.checks_all && !says("_init") && (strength != kRelaxed || facts_.has(Facts::kHasFence));
   if (may_order && !only_reads && strength != kAcquire) {
     facts_.note(Facts::kReleases);
     if (facts_.has(Facts::kAcquires)) inside.emplace_back("clc_release(clc)");
@@ -82,7 +90,10 @@ Value Checker::atomic(const CallExpr& call, const std::string& name) {
     facts_.note(Facts::kAcquires);
     inside.emplace_back("clc_acquire(clc)");
   }
-  append(inside, watch(access, only_reads ? "clc_read" : "clc_update", says("_init") ? "0" : compares ? "CLC_ATOMIC | CLC_READABLE" : "CLC_ATOMIC"));
+  append(inside, watch(access, only_reads ? "clc_read" : "clc_update",
+                       says("_init") ? "0"
+                       : compares    ? "CLC_ATOMIC | CLC_READABLE"
+                                     : "CLC_ATOMIC"));
   if (!only_reads) append(inside, store_marks(access, ""));
   const std::string result = access.guarded(sequence(inside, text), zero_of(body_.unit, call.getType()));
   return {sequence(access.steps, result)};

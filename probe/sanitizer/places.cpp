@@ -9,7 +9,9 @@ using namespace clang;
 // The array that a pointer was a moment ago.
 const Expr* decayed_array(const Expr& pointer) {
   const auto* const decay = dyn_cast<ImplicitCastExpr>(pointer.IgnoreParens());
-  return decay != nullptr && decay->getCastKind() == CK_ArrayToPointerDecay ? decay->getSubExpr()->IgnoreParens() : nullptr;
+  return decay != nullptr && decay->getCastKind() == CK_ArrayToPointerDecay
+             ? decay->getSubExpr()->IgnoreParens()
+             : nullptr;
 }
 
 // A struct may end in an array of one element that stands for more.
@@ -31,16 +33,19 @@ const VarDecl* variable_in(const Expr& expression) {
 bool Checker::is_place(const Expr& expression) {
   if (isa<DeclRefExpr>(expression)) return variable_in(expression) != nullptr;
   if (const auto* const node = dyn_cast<UnaryOperator>(&expression)) return node->getOpcode() == UO_Deref;
-  if (const auto* const node = dyn_cast<MemberExpr>(&expression)) return node->isArrow() || is_place(*node->getBase()->IgnoreParens());
+  if (const auto* const node = dyn_cast<MemberExpr>(&expression))
+    return node->isArrow() || is_place(*node->getBase()->IgnoreParens());
   if (const auto* const node = dyn_cast<ExtVectorElementExpr>(&expression))
     return node->isArrow() || is_place(*node->getBase()->IgnoreParens());
   const auto* const node = dyn_cast<ArraySubscriptExpr>(&expression);
-  return node != nullptr && (!node->getBase()->getType()->isVectorType() || is_place(*node->getBase()->IgnoreParens()));
+  return node != nullptr &&
+         (!node->getBase()->getType()->isVectorType() || is_place(*node->getBase()->IgnoreParens()));
 }
 
 Place Checker::place(const Expr& whole) {
   const Expr& expression = *whole.IgnoreParens();
-  if (!is_place(expression)) fail("line {} assigns to a temporary", body_.unit.site_at(whole.getExprLoc()).line);
+  if (!is_place(expression))
+    fail("line {} assigns to a temporary", body_.unit.site_at(whole.getExprLoc()).line);
   if (const auto* const node = dyn_cast<UnaryOperator>(&expression)) return pointee(*node->getSubExpr());
   if (const auto* const node = dyn_cast<ArraySubscriptExpr>(&expression)) return element(*node);
   if (const auto* const node = dyn_cast<MemberExpr>(&expression)) return member(*node);
@@ -76,12 +81,18 @@ Place Checker::variable_place(const VarDecl& variable, SourceLocation location) 
 }
 
 Place Checker::pointee(Steps setup, const Value& pointer, QualType type, SourceLocation location) {
-  Place own{.location = location, .setup = std::move(setup), .text = "(*" + pointer.text + ")", .name = pointer.origin.name,
-            .origin = pointer.origin, .space = space_of(type), .pointer = pointer.text};
+  Place own{.location = location,
+            .setup = std::move(setup),
+            .text = "(*" + pointer.text + ")",
+            .name = pointer.origin.name,
+            .origin = pointer.origin,
+            .space = space_of(type),
+            .pointer = pointer.text};
   own.setup.push_back(use_of(pointer.mark, location, "an address"));
   give_type(own, type);
   own.pointee_size = type->isIncompleteType() ? 1 : body_.size_of(body_.context.getBaseElementType(type));
-  own.alignment = own.pointee_alignment = type->isVoidType() || type->isIncompleteType() ? 1 : body_.alignment_of(type);
+  own.alignment = own.pointee_alignment =
+      type->isVoidType() || type->isIncompleteType() ? 1 : body_.alignment_of(type);
   return own;
 }
 
@@ -103,34 +114,43 @@ std::string Checker::index_of(const Expr& index, Steps& setup) {
   if (body_.constant_of(index)) return "(" + body_.text_of(index) + ")";
   const std::string text = used(value(index), index, "an index");
   const VarDecl* const variable = variable_in(index);
-  return variable != nullptr && text == variable->getName() && needs_no_memory(*variable) ? text : body_.keep(setup, text, index.getType());
+  return variable != nullptr && text == variable->getName() && needs_no_memory(*variable)
+             ? text
+             : body_.keep(setup, text, index.getType());
 }
 
-void Checker::advance(Place& own, const std::string& index, std::optional<int64_t> constant, uint64_t stride) {
+void Checker::advance(Place& own, const std::string& index, std::optional<int64_t> constant,
+                      uint64_t stride) {
   own.alignment = std::min(own.alignment, lowest_bit(stride * constant.value_or(1)));
   if (constant == 0) return;
-  const std::string bytes = constant ? fmt::format("{}ul", stride * *constant) : fmt::format("(ulong)(long){} * {}", index, stride);
+  const std::string bytes =
+      constant ? fmt::format("{}ul", stride * *constant) : fmt::format("(ulong)(long){} * {}", index, stride);
   own.offset = own.offset == "0" ? bytes : own.offset + " + " + bytes;
 }
 
 Place Checker::element(const ArraySubscriptExpr& expression) {
   const Expr& index = *expression.getIdx();
   const bool is_of_vector = expression.getBase()->getType()->isVectorType();
-  const Expr* const whole = is_of_vector ? expression.getBase()->IgnoreParens() : decayed_array(*expression.getBase());
+  const Expr* const whole =
+      is_of_vector ? expression.getBase()->IgnoreParens() : decayed_array(*expression.getBase());
   // An array that another unit defines has no length here, but its region has.
-  if (whole == nullptr || !is_place(*whole) || whole->getType()->isIncompleteArrayType()) return pointee(*expression.getBase(), &index);
+  if (whole == nullptr || !is_place(*whole) || whole->getType()->isIncompleteArrayType())
+    return pointee(*expression.getBase(), &index);
 
   Place own = place(*whole);
-  if (!own.lanes.empty()) fail("line {} indexes a selection of lanes", body_.unit.site_at(expression.getExprLoc()).line);
+  if (!own.lanes.empty())
+    fail("line {} indexes a selection of lanes", body_.unit.site_at(expression.getExprLoc()).line);
   const std::string text = index_of(index, own.setup);
   const std::optional<int64_t> constant = body_.constant_of(index);
   const ConstantArrayType* const array = body_.context.getAsConstantArrayType(whole->getType());
-  const uint64_t length = is_of_vector ? own.lane_count : array != nullptr ? array->getSize().getZExtValue() : 0;
+  const uint64_t length = is_of_vector       ? own.lane_count
+                          : array != nullptr ? array->getSize().getZExtValue()
+                                             : 0;
   const bool has_own_bound = own.pointer.empty() || !is_open_ended(*whole, length);
   if (has_own_bound && static_cast<uint64_t>(constant.value_or(-1)) >= length) {
     own.indices.push_back({text, length, own.name, own.dimensions});
- }
- own.dimensions += "[]";
+  }
+  own.dimensions += "[]";
   own.text = fmt::format("{}[{}]", own.text, text);
   if (own.variable != nullptr) {
     own.type = expression.getType();
@@ -148,7 +168,7 @@ Place Checker::member(const MemberExpr& expression) {
   if (!field->isAnonymousStructOrUnion()) {
     own.text += "." + field->getNameAsString();
     own.dimensions.clear();
- own.name += (own.name.empty() ? "" : ".") + field->getNameAsString();
+    own.name += (own.name.empty() ? "" : ".") + field->getNameAsString();
   }
   give_type(own, expression.getType());
   advance(own, "", body_.context.getFieldOffset(field) / 8, 1);
@@ -160,7 +180,8 @@ Place Checker::lanes(const ExtVectorElementExpr& expression) {
   llvm::SmallVector<uint32_t> chosen;
   expression.getEncodedElementAccess(chosen);
   // The upper half of three lanes has one that is no lane.
-  for (uint32_t& lane : chosen) lane = own.lanes.empty() ? lane : own.lanes[std::min<size_t>(lane, own.lanes.size() - 1)];
+  for (uint32_t& lane : chosen)
+    lane = own.lanes.empty() ? lane : own.lanes[std::min<size_t>(lane, own.lanes.size() - 1)];
   own.lanes.assign(chosen.begin(), chosen.end());
   own.text += "." + expression.getAccessor().getName().str();
   own.type = expression.getType();

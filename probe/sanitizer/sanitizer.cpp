@@ -1,7 +1,5 @@
 #include "probe/sanitizer/sanitizer.hpp"
 
-
-
 #include <bit>
 
 #include "common/base/error.hpp"
@@ -27,14 +25,17 @@ void add_fixed_regions(Kernel& kernel) {
     const uint32_t space = space_of(parameter->getType()->getPointeeType());
     const Family family = facts.pointees_of(parameter);
     kernel.region_for(parameter, {parameter->getNameAsString(), space, index}, family);
-    facts.note(family, {.has_marks = space == CLC_LOCAL || std::ranges::count(kernel.request.unwritten, index) > 0});
-    if (space != CLC_LOCAL && kernel.request.has_aliases) facts.unite(std::exchange(first_buffer, family), family);
+    facts.note(family,
+               {.has_marks = space == CLC_LOCAL || std::ranges::count(kernel.request.unwritten, index) > 0});
+    if (space != CLC_LOCAL && kernel.request.has_aliases)
+      facts.unite(std::exchange(first_buffer, family), family);
   }
   for (const clang::Decl* declaration : entry.definition.decls()) {
     const auto* const variable = llvm::dyn_cast<clang::VarDecl>(declaration);
     if (variable == nullptr || space_of(variable->getType()) != CLC_LOCAL) continue;
     const uint64_t size = entry.unit.context->getTypeSizeInChars(variable->getType()).getQuantity();
-    kernel.region_for(variable, {variable->getNameAsString(), CLC_LOCAL, {}, size}, facts.memory_of(variable));
+    kernel.region_for(variable, {variable->getNameAsString(), CLC_LOCAL, {}, size},
+                      facts.memory_of(variable));
     facts.note(facts.memory_of(variable), {.has_marks = true});
   }
   kernel.fixed_regions = kernel.regions.size();
@@ -43,7 +44,8 @@ void add_fixed_regions(Kernel& kernel) {
 // A pointer that nothing traces may lead to any memory that work-items share.
 void unite_with_untraced(Kernel& kernel) {
   for (const auto& [region, family] : kernel.regions) {
-    if (region.space == CLC_GLOBAL || region.space == CLC_LOCAL) kernel.facts.unite(kernel.facts.untraced(), family);
+    if (region.space == CLC_GLOBAL || region.space == CLC_LOCAL)
+      kernel.facts.unite(kernel.facts.untraced(), family);
   }
 }
 
@@ -51,7 +53,9 @@ std::string prelude_of(Kernel& kernel) {
   const Facts& facts = kernel.facts;
   const Kernel::Round& round = kernel.round;
   std::string text;
-  const auto define = [&](const char* name, uint64_t value) { text += fmt::format("#define CLC_{} {}\n", name, value); };
+  const auto define = [&](const char* name, uint64_t value) {
+    text += fmt::format("#define CLC_{} {}\n", name, value);
+  };
   if (facts.has(Facts::kHasSubGroupBarrier))
     text += "#ifdef cl_khr_subgroups\n#pragma OPENCL EXTENSION cl_khr_subgroups : enable\n#endif\n";
   define("SITE_BITS", std::bit_width(round.sites.size()));
@@ -60,9 +64,10 @@ std::string prelude_of(Kernel& kernel) {
   define("RECORDS_BRANCHES", facts.has(Facts::kRecordsBranches));
   define("SYNCHRONIZES_BY_ATOMICS", facts.has(Facts::kReleases) && facts.has(Facts::kAcquires));
   define("INLINES_RACES", round.watched_accesses <= kMostInlinedWatches);
-  define("RUNS_IN_TURN", kernel.runs_in_turn );
+  define("RUNS_IN_TURN", kernel.runs_in_turn);
   define("TELLS_LOCAL_SIZE", kernel.request.tells_local_size);
-  define("HAS_GENERIC", kernel.program.functions().front().unit.context->getLangOpts().OpenCLGenericAddressSpace);
+  define("HAS_GENERIC",
+         kernel.program.functions().front().unit.context->getLangOpts().OpenCLGenericAddressSpace);
   define("HAS_PROGRAM_VARIABLES", kernel.program.has_global_variables());
   define("FOLLOWS_UNTRACED", facts.has(Facts::kFollowsUntraced));
   define("FIXED_REGIONS", kernel.fixed_regions);
@@ -70,7 +75,8 @@ std::string prelude_of(Kernel& kernel) {
   define("UNTRACED_WORDS", kernel.region(CLC_UNTRACED_REGION).cell_words);
   text += runtime_text();
   for (const auto& [type, bits] : round.integers)
-    text += fmt::format("CLC_SIGNED({}, CLC_{}, {})\n", type, std::isdigit(type.back()) != 0 ? "VECTOR" : "SCALAR", bits - 1);
+    text += fmt::format("CLC_SIGNED({}, CLC_{}, {})\n", type,
+                        std::isdigit(type.back()) != 0 ? "VECTOR" : "SCALAR", bits - 1);
   text += "CLC_INLINE void clc_leave(CLC_CONTEXT) {\nclc_end(clc);\n";
   for (size_t number = 0; number < round.meetings.size(); ++number)
     text += call_of("clc_compare_arrivals", "clc", number, round.meetings[number]) + ";\n";
@@ -81,11 +87,16 @@ std::string prelude_of(Kernel& kernel) {
 
 uint32_t space_of(clang::QualType type) {
   switch (type.getCanonicalType().getAddressSpace()) {
-    case clang::LangAS::opencl_global: return CLC_GLOBAL;
-    case clang::LangAS::opencl_local: return CLC_LOCAL;
-    case clang::LangAS::opencl_constant: return CLC_CONSTANT;
-    case clang::LangAS::opencl_generic: return CLC_GENERIC;
-    default: return CLC_PRIVATE;
+    case clang::LangAS::opencl_global:
+      return CLC_GLOBAL;
+    case clang::LangAS::opencl_local:
+      return CLC_LOCAL;
+    case clang::LangAS::opencl_constant:
+      return CLC_CONSTANT;
+    case clang::LangAS::opencl_generic:
+      return CLC_GENERIC;
+    default:
+      return CLC_PRIVATE;
   }
 }
 
@@ -95,7 +106,8 @@ Region Kernel::region(uint32_t number) {
   laid_out.shift = std::countr_zero(usage.granule);
   laid_out.cell_words = !checks_all || !usage.is_written ? 0 : usage.is_read ? 6 : 2;
   // A store through its escaped address may not find a variable's marks.
-  const bool is_lost = usage.has_escaped && facts.has(Facts::kFollowsUntraced) && laid_out.space != CLC_GLOBAL;
+  const bool is_lost =
+      usage.has_escaped && facts.has(Facts::kFollowsUntraced) && laid_out.space != CLC_GLOBAL;
   laid_out.has_marks = checks_all && usage.has_marks && !is_lost;
   return laid_out;
 }
@@ -107,7 +119,8 @@ Probed sanitize(const Program& program, const Request& request) {
   for (int round = 0; kernel.facts.take_growth() || round < 2; ++round) {
     kernel.round = {};
     functions.clear();
-    for (const Function& function : program.functions()) functions.push_back(Checker(kernel, function).write());
+    for (const Function& function : program.functions())
+      functions.push_back(Checker(kernel, function).write());
     if (kernel.facts.has(Facts::kFollowsUntraced)) unite_with_untraced(kernel);
   }
   if (kernel.round.sites.size() >= CLC_NEVER_WRITTEN)
@@ -117,11 +130,13 @@ Probed sanitize(const Program& program, const Request& request) {
   Probed probed{.units = program.written(prelude_of(kernel), functions),
                 .sites = kernel.round.sites,
                 .follows_untraced = facts.has(Facts::kFollowsUntraced),
-                .needs_group_words = facts.has(Facts::kRecordsBranches) || facts.has(Facts::kAcquires) || kernel.counts_arrivals,
+                .needs_group_words = facts.has(Facts::kRecordsBranches) || facts.has(Facts::kAcquires) ||
+                                     kernel.counts_arrivals,
                 .records_branches = facts.has(Facts::kRecordsBranches),
-.uses_atomics = facts.has(Facts::kUsesAtomics),
+                .uses_atomics = facts.has(Facts::kUsesAtomics),
                 .counted_barriers = static_cast<uint32_t>(kernel.round.meetings.size())};
-  for (uint32_t number = 0; number < kernel.regions.size(); ++number) probed.regions.push_back(kernel.region(number));
+  for (uint32_t number = 0; number < kernel.regions.size(); ++number)
+    probed.regions.push_back(kernel.region(number));
   return probed;
 }
 

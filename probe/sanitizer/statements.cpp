@@ -23,7 +23,8 @@ std::vector<Splice> Checker::parts_of(const Stmt& whole) {
   const auto* const label = dyn_cast<CaseStmt>(&whole);
   for (const Stmt* part : whole.children()) {
     if (part == nullptr || (label != nullptr && part != label->getSubStmt())) continue;
-    parts.push_back(body_.in_place_of(*part, part == condition_in(whole) ? condition(*condition_in(whole), whole) : statement(*part)));
+    parts.push_back(body_.in_place_of(
+        *part, part == condition_in(whole) ? condition(*condition_in(whole), whole) : statement(*part)));
   }
   return parts;
 }
@@ -33,8 +34,10 @@ std::string Checker::statement(const Stmt& whole) {
     if (!kept_results_.contains(expression)) discarded_.insert(expression->IgnoreParenCasts());
     return value(*expression).text;
   }
-  if (isa<AsmStmt>(whole)) fail("it has inline assembly, at line {}", body_.unit.site_at(whole.getBeginLoc()).line);
-  if (const auto* const attributed = dyn_cast<AttributedStmt>(&whole)) return statement(*attributed->getSubStmt());
+  if (isa<AsmStmt>(whole))
+    fail("it has inline assembly, at line {}", body_.unit.site_at(whole.getBeginLoc()).line);
+  if (const auto* const attributed = dyn_cast<AttributedStmt>(&whole))
+    return statement(*attributed->getSubStmt());
   if (const auto* const exit = dyn_cast<ReturnStmt>(&whole)) return returning(*exit);
 
   Steps before;
@@ -47,11 +50,13 @@ std::string Checker::statement(const Stmt& whole) {
   if (start == nullptr) return body_.text_of(whole, parts_of(whole));
 
   std::vector<Splice> parts{body_.in_place_of(*start, declarations(*start, before))};
-  if (loop->getCond() != nullptr) parts.push_back(body_.in_place_of(*loop->getCond(), condition(*loop->getCond(), whole)));
+  if (loop->getCond() != nullptr)
+    parts.push_back(body_.in_place_of(*loop->getCond(), condition(*loop->getCond(), whole)));
   for (const Stmt* part : {static_cast<const Stmt*>(loop->getInc()), loop->getBody()}) {
     if (part != nullptr) parts.push_back(body_.in_place_of(*part, statement(*part)));
   }
-  return (before.empty() ? "" : "if " + sequence(before, "0") + " {} else ") + body_.text_of(whole, std::move(parts));
+  return (before.empty() ? "" : "if " + sequence(before, "0") + " {} else ") +
+         body_.text_of(whole, std::move(parts));
 }
 
 std::string Checker::declarations(const DeclStmt& whole, Steps& before) {
@@ -75,7 +80,8 @@ std::string Checker::declarations(const DeclStmt& whole, Steps& before) {
     if (variable->hasInit()) {
       parts.push_back(body_.in_place_of(*variable->getInit(), text));
     } else {
-      const size_t end = body_.unit.tokens.separator(body_.unit.tokens.span_of(variable->getSourceRange()).end);
+      const size_t end =
+          body_.unit.tokens.separator(body_.unit.tokens.span_of(variable->getSourceRange()).end);
       parts.push_back({{end, end}, "= " + text});
     }
   }
@@ -91,7 +97,8 @@ std::string Checker::initializer(const VarDecl& variable, Steps& before) {
   if (own.variable == nullptr) {
     facts_.note(own.origin.family, {.has_marks = given == nullptr});
     if (kernel_.checks_all && facts_.usage(own.origin.family).has_marks && own.size > 0)
-      before.push_back(call_of("clc_set_marks", own.origin.region, 0, own.size, given != nullptr ? "0" : "CLC_NEVER_WRITTEN"));
+      before.push_back(call_of("clc_set_marks", own.origin.region, 0, own.size,
+                               given != nullptr ? "0" : "CLC_NEVER_WRITTEN"));
     if (given == nullptr) return zero_initializer(body_.unit, type);
     if (type->isRecordType() && !isa<InitListExpr>(given)) {
       Record source = record(*given);
@@ -102,17 +109,23 @@ std::string Checker::initializer(const VarDecl& variable, Steps& before) {
   }
 
   Value first = given != nullptr ? value(*given) : Value{zero_of(body_.unit, type)};
-  if (given == nullptr && kernel_.checks_all) first.mark = fmt::format("CLC_NEVER_WRITTEN << 16 | {}", all_lanes(lanes_of(type)));
+  if (given == nullptr && kernel_.checks_all)
+    first.mark = fmt::format("CLC_NEVER_WRITTEN << 16 | {}", all_lanes(lanes_of(type)));
   if (given == nullptr && type->isPointerType()) first.origin = nowhere(CLC_NULL_REGION);
-  if (own.variable != nullptr && first.mark.empty() && mark_variable(variable).empty() && !type->isPointerType()) return first.text;
-  if (given != nullptr && isa<InitListExpr>(given)) first.text = fmt::format("({}){}", type_name(body_.unit, type), first.text);
+  if (own.variable != nullptr && first.mark.empty() && mark_variable(variable).empty() &&
+      !type->isPointerType())
+    return first.text;
+  if (given != nullptr && isa<InitListExpr>(given))
+    first.text = fmt::format("({}){}", type_name(body_.unit, type), first.text);
 
   // The variable may be const, so the assignment goes to a stand-in.
   Steps steps;
   first = kept(steps, first, type);
   Place stand_in = own;
-  stand_in.text = body_.declare(type->isPointerType() ? "const volatile " + space_name(type->getPointeeType().getAddressSpace()) + " void*"
-                                                      : type_name(body_.unit, type));
+  stand_in.text =
+      body_.declare(type->isPointerType()
+                        ? "const volatile " + space_name(type->getPointeeType().getAddressSpace()) + " void*"
+                        : type_name(body_.unit, type));
   steps.push_back(assign(stand_in, first).text);
   return sequence(steps, first.text);
 }
@@ -124,7 +137,8 @@ std::string Checker::returning(const ReturnStmt& exit) {
   const FunctionDecl* const own = &body_.function;
   const QualType type = own->getReturnType();
   if (!result.mark.empty()) facts_.note_undefined(own);
-  if (given == nullptr || (!type->isPointerType() && !facts_.may_be_undefined(own))) return "return " + result.text;
+  if (given == nullptr || (!type->isPointerType() && !facts_.may_be_undefined(own)))
+    return "return " + result.text;
 
   Steps steps;
   result = kept(steps, result, type);
@@ -138,9 +152,13 @@ std::string Checker::returning(const ReturnStmt& exit) {
 
 std::string Checker::condition(const Expr& expression, const Stmt& owner) {
   std::string text = used(value(expression), expression, "a condition");
-  if (kernel_.request.scope == Scope::kBounds || !kernel_.branches.contains(&owner) || body_.constant_of(expression)) return text;
+  if (kernel_.request.scope == Scope::kBounds || !kernel_.branches.contains(&owner) ||
+      body_.constant_of(expression))
+    return text;
   facts_.note(Facts::kRecordsBranches);
-  if (isa<SwitchStmt>(owner)) return fmt::format("({})clc_branch(clc, {})", type_name(body_.unit, expression.getType()), "(" + text + ")");
+  if (isa<SwitchStmt>(owner))
+    return fmt::format("({})clc_branch(clc, {})", type_name(body_.unit, expression.getType()),
+                       "(" + text + ")");
   return fmt::format("(clc_branch(clc, ({}) ? 1 : 0) != 0)", text);
 }
 

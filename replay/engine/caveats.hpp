@@ -90,7 +90,7 @@ struct PassesOnlyAlone {
   std::string text(Reason) const {
     return fmt::format(
         "it passes alone, but after earlier launches: {}; --sanitize finds which of them writes out of "
- "bounds",
+        "bounds",
         earlier_death);
   }
 };
@@ -99,7 +99,9 @@ struct PassesOnlyAlone {
 struct NewFaults {
   static constexpr Bearing kBearing{Bearing::On::kNoFailure, Status::kFault};
   std::vector<Finding> findings;
-  std::string text(Reason) const { return "the change has a fault that the original lacks: " + findings.front().brief(); }
+  std::string text(Reason) const {
+    return "the change has a fault that the original lacks: " + findings.front().brief();
+  }
 };
 
 // What a reduction keeps, where the result is not the trouble.
@@ -112,15 +114,19 @@ struct KeptFault {
 struct FaultBehindFailure {
   static constexpr Bearing kBearing = kRemark;
   std::string fault;
-  std::string text(Reason reason) const { return reason + "; the change has a fault that the original lacks: " + fault; }
+  std::string text(Reason reason) const {
+    return reason + "; the change has a fault that the original lacks: " + fault;
+  }
 };
 
 struct FaultyCapture {
   static constexpr Bearing kBearing = kVoidsMismatch;
   Finding removed;
   std::string text(Reason) const {
-    return fmt::format("the change removes a fault, so the captured result is the faulty side and cannot judge it ({}); "
-                       "--reference DEVICE can", removed.brief());
+    return fmt::format(
+        "the change removes a fault, so the captured result is the faulty side and cannot judge it ({}); "
+        "--reference DEVICE can",
+        removed.brief());
   }
 };
 

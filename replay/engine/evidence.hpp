@@ -59,8 +59,8 @@ struct Diagnosis {
 
   Fault fault = Fault::kNone;
   std::string headline;
-  std::vector<Place> places;              // a race has two, and a divergence too
-  
+  std::vector<Place> places;  // a race has two, and a divergence too
+
   std::string text() const;
   bool operator==(const Diagnosis&) const = default;
 };

@@ -20,8 +20,8 @@ struct Variant {
   std::string options;      // appended to the captured ones
   std::vector<uint64_t> local;
   bool driver_picks_local = false;
-  std::vector<std::string> without;   // approximations, as approximations.hpp names them
-  
+  std::vector<std::string> without;  // approximations, as approximations.hpp names them
+
   WorkSize global;
   std::vector<ArgumentEdit> arguments;
   uint64_t edition = 0;  // of the files that its build reads, where they may change between experiments
@@ -34,7 +34,7 @@ struct Variant {
     return {
         .local = local, .driver_picks_local = driver_picks_local, .global = global, .arguments = arguments};
   }
-  bool changes_program() const { return new_source || !options.empty() || !without.empty() ; }
+  bool changes_program() const { return new_source || !options.empty() || !without.empty(); }
 };
 
 // A byte in place of what FindOverwritten found.

@@ -37,8 +37,11 @@ Cause cause_of(Fault fault) {
 Explanation explanation_of(const Finding& finding) {
   constexpr std::array kCauses{Cause::kDivergence, Cause::kBadAccess, Cause::kRace, Cause::kUninitialized,
                                Cause::kOverflow};
+  std::string lines = finding.place.text;
+  if (finding.kind == FindingKind::kRace && finding.other.value().text != lines)
+    lines += " ... " + finding.other.value().text;
   return {kCauses.at(static_cast<size_t>(finding.kind)),
-          fmt::format("{}: {}", finding.place.brief(), finding.message), finding.advice};
+          fmt::format("{}: {} ({})", finding.place.brief(), finding.message, lines), finding.advice};
 }
 
 Inspection inspect_for_faults(Inquiry& inquiry) {

@@ -8,7 +8,7 @@ namespace clc::replay {
 // What earlier launches of a kernel have taught.
 struct KernelHistory {
   std::vector<std::string> approximations;  // without which they passed
-  
+
   double seconds_spent = 0;
 };
 

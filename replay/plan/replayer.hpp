@@ -48,7 +48,9 @@ class Replayer {
   const Definitions& definitions(const format::Process& process) {
     return definitions_.try_emplace(&process, process).first->second;
   }
-  WriteHistory& write_history(const format::Process& process) { return write_histories_.try_emplace(&process, process).first->second; }
+  WriteHistory& write_history(const format::Process& process) {
+    return write_histories_.try_emplace(&process, process).first->second;
+  }
   // As Definitions has it. None if the snapshot is damaged.
   std::vector<RegionSpan> unwritten_inputs(LaunchRef launch);
 
@@ -63,7 +65,6 @@ class Replayer {
 
   // What the safeguards have learnt of each kernel, so that no timeout or crash is waited for twice.
   struct Lessons {
-    
     std::set<Scramble> fatal;
     std::set<size_t> fatal_ranges;  // to scramble
     bool has_shown_stores = false;  // by what it overwrites, so that an empty kernel would fail
@@ -80,7 +81,7 @@ class Replayer {
   };
   std::shared_ptr<const Overwritten> overwritten;
 
- // What the sanitizer has found, by first launch and by all else but the variant.
+  // What the sanitizer has found, by first launch and by all else but the variant.
   using Sanitized = std::pair<Variant, Sanitizing>;
   std::map<std::pair<const format::Launch*, std::string>, std::list<Sanitized>> sanitized;
 

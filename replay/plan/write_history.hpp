@@ -1,19 +1,20 @@
 #pragma once
 
-
 #include "launch/unwritten_bytes.hpp"
 #include "replay/engine/workload.hpp"
 
 namespace clc::replay {
 
-// Which bytes of a process's memory are certain to be unwritten, at each launch. A launch counts as writing all that
-// it can reach, until the sanitizer has seen what it does write.
+// Which bytes of a process's memory are certain to be unwritten, at each launch. A launch counts as writing
+// all that it can reach, until the sanitizer has seen what it does write.
 class WriteHistory {
  public:
   explicit WriteHistory(const format::Process& process);
 
   std::vector<Stretch> before(const Workload& workload);
-  void learn(const format::Launch& launch, std::vector<Stretch> unwritten_after) { learnt_[&launch] = std::move(unwritten_after); }
+  void learn(const format::Launch& launch, std::vector<Stretch> unwritten_after) {
+    learnt_[&launch] = std::move(unwritten_after);
+  }
 
  private:
   void restart();
@@ -22,7 +23,8 @@ class WriteHistory {
 
   const format::Process& process_;
   std::vector<Stretch> at_start_;
-  std::vector<format::Id> with_address_;  // that a launch may reach unseen, and that may still have such bytes
+  std::vector<format::Id>
+      with_address_;  // that a launch may reach unseen, and that may still have such bytes
   UnwrittenBytes now_;
   size_t launches_ = 0;  // that have been followed
   size_t transfers_ = 0;

@@ -26,7 +26,8 @@ struct Terms {
   std::vector<Finding> findings;
   std::set<format::Id> unwritten;  // allocations that nothing wrote before the launch
   bool can_be_sanitized = false;
-  // For a second opinion, which is also quicker to get of a small launch. None where Oclgrind cannot give one.
+  // For a second opinion, which is also quicker to get of a small launch. None where Oclgrind cannot give
+  // one.
   std::optional<Checks> checks;
   double checker_seconds = 0;
   bool checker_agrees = false;  // with the reference

@@ -12,7 +12,8 @@ struct FaultChange {
   bool keeps_bad_access = false;  // which the original has too
 };
 
-FaultChange faults_added_by(Replayer& replayer, LaunchRef launch, const Variant& variant, FaultSearch search = {});
+FaultChange faults_added_by(Replayer& replayer, LaunchRef launch, const Variant& variant,
+                            FaultSearch search = {});
 
 // Adds to a changed workload's verdict. Of a chain, it looks at samples of the changed launches.
 void weigh_changed_faults(Replayer& replayer, Result& result);

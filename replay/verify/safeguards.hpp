@@ -11,6 +11,4 @@ namespace clc::replay {
 Evidence with_safeguards(Replayer& replayer, const Workload& workload, const Variant& variant,
                          const std::function<Evidence()>& verify);
 
-
-
 }  // namespace clc::replay

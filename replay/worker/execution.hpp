@@ -31,7 +31,9 @@ class Execution {
 
   // The variant applies to the workload's own launches of the kernels that it changes.
   Kernels prepare(const Variant& variant) const;
-  const Variant& variant_of(const CapturedLaunch& launch) const { return is_changed(launch) ? experiment.variant : as_captured_; }
+  const Variant& variant_of(const CapturedLaunch& launch) const {
+    return is_changed(launch) ? experiment.variant : as_captured_;
+  }
   // From the starting memory, and waits after each step. Returns the launches' nanoseconds, on the host's
   // clock.
   double run(Kernels& kernels, const Watcher& watcher);

@@ -23,7 +23,7 @@ struct BuildOrder {
   const std::string& kernel;
   const Variant& variant;
   const SourceEdit& source;
-  
+
   // Equal for orders that build the same.
   std::string key() const;
 };
@@ -40,7 +40,7 @@ class Programs {
   // A source as its compiler gets it.
   struct Source {
     frontend::SourceFiles files;
-    std::string options;         // in the common spelling
+    std::string options;  // in the common spelling
     std::string driver_options;
     SourceLine name;
   };

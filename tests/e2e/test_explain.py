@@ -23,7 +23,6 @@ def explained(fault, folder, *flags, env=None):
 
 
 @pytest.mark.parametrize("name", [pytest.param(name, marks=() if name in QUICK else harness.full_only) for name in ZOO])
-@harness.needs_oclgrind
 def test_names_the_planted_fault(name, tmp_path):
     result = explained(ZOO[name], tmp_path)
     assert result["cause"] == ZOO[name].cause, result
@@ -31,7 +30,6 @@ def test_names_the_planted_fault(name, tmp_path):
     assert "mad" not in result["evidence"].split()
 
 
-@harness.needs_oclgrind
 def test_a_mismatch_points_to_the_flag_and_launches_with_one_cause_are_grouped(tmp_path):
     source = "kernel void a(global int* x) { x[get_global_id(0)] *= 3; }\nkernel void b(global int* x) { x[0] = 1; }"
     capture = capture_kernels(tmp_path, source, "a", "b", "a", "a")
@@ -49,7 +47,6 @@ def test_a_mismatch_points_to_the_flag_and_launches_with_one_cause_are_grouped(t
     assert merged["benchmarks"] == []
 
 
-@harness.needs_oclgrind
 def test_a_local_argument_that_nothing_wrote_is_found_behind_an_early_return(tmp_path):
     source = """kernel void k(global int* out, local int* tile) {
   int l = get_local_id(0);
@@ -61,19 +58,16 @@ def test_a_local_argument_that_nothing_wrote_is_found_behind_an_early_return(tmp
     capture = capture_script(tmp_path / "capture", source, script)
     (result,) = harness.replay(capture, "--explain", *edited(tmp_path, "tile[l] = l", "tile[l] += l + 1", source),
                                status=1)["results"]
-    assert result["cause"] == "uninitialized" and "changes with local memory" in result["evidence"]
+    assert result["cause"] == "uninitialized" and "is read before anything wrote it" in result["evidence"]
 
 
-def test_the_optimizer_is_not_blamed_without_the_checker(tmp_path):
-    (tmp_path / "bin").mkdir()
-    (tmp_path / "bin/oclgrind").touch(mode=0o755)  # with no library beside it
-    fault = ZOO["wrong_operator"]
-    result = explained(fault, tmp_path, env={**fault.environment(), "PATH": f"{tmp_path}/bin:/usr/bin"})
+def test_the_optimizer_is_not_blamed_for_a_kernel_that_cannot_be_checked(tmp_path):
+    fault = Fault("", '__asm__ volatile(""); out[i] = in[i] - i;', replayed_on="faulty", miscompile=(r"\] - i", "] + i"))
+    result = explained(fault, tmp_path)
     assert result["cause"] == "unknown"
-    assert "passes with -cl-opt-disable" in result["evidence"] and "install Oclgrind" in result["next_step"]
+    assert "passes with -cl-opt-disable" in result["evidence"] and "inline assembly" in result["evidence"]
 
 
-@harness.needs_oclgrind
 def test_a_capture_made_on_the_faulty_driver_blames_that_one(tmp_path):
     fault = Fault("optimizer", "out[i] = in[i] - i;")
     env = harness.miscompiling(r"\] - i", "] + i", "pocl")

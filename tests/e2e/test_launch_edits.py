@@ -56,11 +56,10 @@ def test_other_values_reach_the_kernel_and_leave_it_unverified(values, tmp_path,
     assert only_result(values, *flags, "--reference", "oclgrind", env=env)["status"] == "exact"
 
 
-@harness.needs_oclgrind
 def test_a_local_size_is_verified_and_checked_for_bounds(values):
     assert only_result(values, "--arg", "tile=64", "--arg", "n=6")["status"] == "exact"
     result = only_result(values, "--arg", "tile=60", status=1)
-    assert "Invalid write" in result["reason"] and "tile[get_local_id(0)]" in result["reason"]
+    assert result["status"] == "fault" and "line 2: write to tile[15], past the end" in result["reason"]
 
 
 @pytest.mark.parametrize("edit, says", [
@@ -98,18 +97,16 @@ def test_an_edit_may_do_the_work_of_several_items(tmp_path):
     assert harness.statuses(capture, *edit, "--global", "8") == ["exact"] * 2
 
 
-@harness.needs_oclgrind
 def test_a_larger_global_size_needs_a_guard(tmp_path):
     (tmp_path / "open").mkdir()
     assert harness.statuses(capture_guarded(tmp_path, 100), "--global", "128", "--local", "32") == ["exact"] * 2
     unguarded = capture_guarded(tmp_path / "open", 100, source=GUARDED.replace("if (i < n) ", ""))
     result = only_result(unguarded, "--launches", "0", "--global", "104", status=1)
-    assert "Invalid" in result["reason"]
+    assert "read of in[100], past the end" in result["reason"]
     (tuning,) = harness.replay(unguarded, "--tune-local")["tuning"]
     assert {trial["global"][0] for trial in tuning["trials"] if trial["median_ns"]} == {100}
 
 
-@harness.needs_oclgrind
 def test_tuning_rounds_the_global_size_along_with_the_local_one(tmp_path):
     (tuning,) = harness.replay(capture_guarded(tmp_path, 108), "--tune-local")["tuning"]
     passed = {(trial["global"][0], *(trial["local"] or [])) for trial in tuning["trials"] if trial["median_ns"]}
@@ -236,7 +233,6 @@ kernel(queue, (1024,), (16,), upload(x), upload(y), upload(x[1:2] * 0), upload(x
     assert harness.statuses(capture, "--global", "512", status=3) == ["unverified"]
 
 
-@harness.needs_oclgrind
 def test_added_work_is_checked_along_every_axis(tmp_path):
     source = """kernel void k(global int* out, global const int* in) {
   int at = get_global_id(1) * 60 + get_global_id(0);
@@ -244,11 +240,10 @@ def test_added_work_is_checked_along_every_axis(tmp_path):
 }"""
     script = 'x = numpy.arange(1800, dtype="int32")\nkernel(queue, (60, 30), (1, 1), upload(0 * x), upload(x))'
     capture = capture_script(tmp_path / "capture", source, script)
-    assert "Invalid" in only_result(capture, "--global", "64,36", "--local", "4,4", status=1)["reason"]
+    assert "read of in[18" in only_result(capture, "--global", "64,36", "--local", "4,4", status=1)["reason"]
     assert only_result(capture, "--global", "60,36", "--local", "4,4")["status"] == "exact"
 
 
-@harness.needs_oclgrind
 def test_a_tuned_global_size_serves_every_launch_or_is_not_carried_over(tmp_path):
     script = """
 buffers = upload(numpy.zeros(1024, "int32")), upload(numpy.ones(1024, "int32"))

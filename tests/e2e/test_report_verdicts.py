@@ -21,7 +21,6 @@ def run_the_advice(browser, status):
     return harness.run(harness.tool(command[0]), *command[1:], status=status).stdout
 
 
-@harness.needs_oclgrind
 def test_verdicts_stand_side_by_side(browser, tmp_path):
     capture_scene(tmp_path / "c", "many", launches=4, kernels=2)
     faulty = harness.miscompiling(r"(k1.*)\*= by", "$1+= by", "pocl")

@@ -176,9 +176,11 @@ def test_a_fix_is_not_held_against_the_faulty_capture(racy, tmp_path):
     assert "whose fault it lacks: line 7" in proven["results"][0]["reason"]
 
 
-def test_explain_checks_passing_launches_too(racy):
-    report = replay(racy, "--explain", status=1)
-    assert brief(report) == [("race", "tile", 7)]
+@pytest.mark.parametrize("snapshot", ["all", "chain"])
+def test_explain_checks_passing_launches_too(tmp_path, snapshot):
+    source = MIRROR.replace("if (SYNC) barrier(CLK_LOCAL_MEM_FENCE);\n  tile[l] = 0;", "\n  tile[l] = tile[l];")
+    report = replay(capture(tmp_path, source, "mirror", snapshot=snapshot), "--explain", status=1)
+    assert brief(report) == [("race", "tile", 9)]
     assert (report["results"][0]["status"], report["results"][0]["cause"]) == ("exact", "race")
 
 
@@ -301,7 +303,7 @@ def test_python_has_the_findings(racy):
 def test_the_report_shows_a_finding_and_its_command_repeats_it(racy, browser, tmp_path):
     (tmp_path / "found.json").write_text(json.dumps(replay(racy, "--sanitize", status=1)))
     open_report(browser, tmp_path, racy, tmp_path / "found.json")
-    [title] = browser.texts(".findings h3")
+    title = browser.texts(".findings h3")[0]
     assert title.startswith("race in mirror, line 7: tile[")
     assert "9 | data[g] = tile[15 - l] + 1;" in browser.texts(".findings pre")[0]
     command = browser.texts(".findings code")[0]

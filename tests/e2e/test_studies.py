@@ -101,7 +101,6 @@ def test_benchmarks(replay, kind):
         assert 2 * 1024 + 4 <= sum(written) / (3 if kind == "chain" else 1) <= 3 * 1024 + 4
 
 
-@harness.needs_oclgrind
 def test_explain(replay):
     failure = failures(replay(device="faulty", explain=True))[0]
     assert (failure["cause"], failure.get("culprit", failure["launch"])) == ("optimizer", 12)

@@ -107,7 +107,6 @@ def test_a_build_log_a_nan_and_a_chain_are_opened(sh):
     sh(after("for a capture that does:", sh("clinspect show c 1", status=None).stderr) + " && clinspect show c-saved 1")
 
 
-@harness.needs_oclgrind
 @harness.full_only
 def test_an_explained_failure_is_reduced(sh):
     sh("clcapture run -o c sh -c './app build=k.cl shift; ./app build=k.cl scale'")

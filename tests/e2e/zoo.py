@@ -100,20 +100,22 @@ ZOO = {
                                   edit=("% 4", "% 6")),
     "one_too_far": Fault("bad_access", "out[i] = in[min(i + 1, 4095)];", "in[min(i + 1, 4096)]", edit=("4095", "4096")),
 
-    "private_on_one_path": Fault("uninitialized", "int v; if (in[i] > 500) v = in[i] * 3; out[i] = v;", "private",
+    "private_on_one_path": Fault("uninitialized", "int v; if (in[i] > 500) v = in[i] * 3; out[i] = v;", "v is read",
                                  captured_on="oclgrind"),
     "private_sum": Fault("uninitialized",
                          "int sum = 7; for (int n = 0; n < 4; ++n) sum += in[(i + n) % 4096]; out[i] = sum;",
-                         "private", edit=("sum = 7", "sum")),
+                         "sum is read", edit=("sum = 7", "sum")),
     "half_a_tile": Fault("uninitialized", TILE + """if (l < 64) tile[l] = in[i]; barrier(CLK_LOCAL_MEM_FENCE);
-  out[i] = tile[63 - l];""", "local memory", edit=("l < 64", "l < 32")),
+  out[i] = tile[63 - l];""", "before anything wrote it", edit=("l < 64", "l < 32")),
     "least_of_half_a_tile": Fault("uninitialized", """local float tile[64]; tile[l] = -in[i];
-  barrier(CLK_LOCAL_MEM_FENCE); out[i] = fmin(tile[63 - l], -1.5f);""", "local memory", "float",
+  barrier(CLK_LOCAL_MEM_FENCE); out[i] = fmin(tile[63 - l], -1.5f);""", "before anything wrote it", "float",
                                   edit=("tile[l] =", "if (l < 32) tile[l] =")),
-    "adds_to_new_memory": Fault("uninitialized", "out[i] = in[i];", "written in out", is_unwritten=True,
+    "adds_to_new_memory": Fault("uninitialized", "out[i] = in[i];", "goes into what is stored in out", is_unwritten=True,
                                 capture_flags=("--poison",), edit=("out[i] =", "out[i] +=")),
-    "told_to_oclgrind": Fault("uninitialized", "out[i] += in[i];", "Uninitialized value", is_unwritten=True,
+    "told_to_oclgrind": Fault("uninitialized", "out[i] += in[i];", "is stored in out", is_unwritten=True,
                               replayed_on="oclgrind", variables={"OCLGRIND_UNINITIALIZED": "1"}),
+
+    "division_by_zero": Fault("overflow", "out[i] = in[i] / (l & 1) + 1;", "divides by zero", items=256),
 
     "local_size": Fault("work_group_size", "out[i] = get_local_size(0);", "passes with --local", local=None,
                         captured_on="oclgrind"),
@@ -172,7 +174,6 @@ ZOO = {
     "wrong_edit_beside_a_miscompile": Fault("unknown", "out[i] = in[i] - i; if (i == 0) count[0] = 1;",
                                             "with -cl-opt-disable out is right, but count[0] is not",
                                             replayed_on="faulty", miscompile=(r"\] - i", "] + i"), edit=("= 1", "= 2")),
-    "division_by_zero": Fault("unknown", "out[i] = in[i] / (l & 1) + 1;", "division by zero, at line 3", items=256),
     "syntax_error": Fault("unknown", "out[i] = in[i];", "the optimizer", edit=("in[i]", "in[i")),
     "other_vendor": Fault("unknown", "out[i] = 1;\n#ifdef cl_intel_subgroups\n  out[i] = 2;\n#endif", "the optimizer"),
 }

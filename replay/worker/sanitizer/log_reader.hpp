@@ -6,7 +6,7 @@
 namespace clc::replay {
 
 // Puts the records of a probed launch into words. Adds to `findings` and `copies`.
-void read_findings(const clc_log& log, const ProbedProgram& program, const Shadow& shadow, const ReadyLaunch& launch,
-                   const WorkSize& local, Sanitizing& into);
+void read_findings(const clc_log& log, const ProbedProgram& program, const Shadow& shadow,
+                   const ReadyLaunch& launch, const WorkSize& local, Sanitizing& into);
 
 }  // namespace clc::replay

@@ -180,6 +180,8 @@ class Sanitizer {
       if (!job_.only_bounds)
         require_plain_result(plain, start, result,
                              probed.probed().uses_atomics || log.has_stored_undefined != 0);
+    } else if (result.is_as_captured()) {
+      ++all_.row.identical;
     }
     if (probed.shadow().size() >= all_.row.shadow_bytes) {
       all_.row.passes = probed.shadow().passes();

@@ -11,7 +11,8 @@ SavedMemory::SavedMemory(DeviceMemory& memory, const Reach& reach, bool with_all
   for (const MemoryRange& range : launch_.ranges) {
     const bool is_beyond_arguments =
         range.role == MemoryRange::Role::kUntyped && range.memory->variable.empty();
-    if (!launch_.may_write(range) || (is_beyond_arguments && !with_allocations)) continue;
+    // Applications do write to buffers that they have made read-only.
+    if (launch_.access_to(range) == Access::kReadOnly || (is_beyond_arguments && !with_allocations)) continue;
     save(area_of(range), &range);
     ranged.insert(range.memory->allocation);
   }

@@ -5,12 +5,13 @@
 
 namespace clc::replay {
 
-// The table, the log and the shadow memory of one probed launch. What does not fit at once is watched in turns,
-// one for each run of the kernel. Failures throw Refusal.
+// The table, the log and the shadow memory of one probed launch. What does not fit at once is watched in
+// turns, one for each run of the kernel. Failures throw Refusal.
 class Shadow {
  public:
   // With no `groups`, nothing is watched that depends on their number.
-  Shadow(const Device& device, const probe::Probed& probed, const Reach& reach, const UnwrittenBytes& unwritten, uint64_t groups);
+  Shadow(const Device& device, const probe::Probed& probed, const Reach& reach,
+         const UnwrittenBytes& unwritten, uint64_t groups);
 
   uint64_t passes() const { return passes_; }
   uint64_t size() const { return size_; }
