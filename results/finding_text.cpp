@@ -78,6 +78,7 @@ std::string sanitizer_summary(const Report& report) {
     for (const Unchecked& each : result.sanitizer->unchecked) unchecked += each.launches;
   }
   if (checked + unchecked == 0) return "";
+  if (checked == 0) return fmt::format("{} not checked for faults", count_of(unchecked, "launch"));
   const size_t faults = report.faults();
   const size_t allowed = report.findings.size() - faults;
   return fmt::format("{} checked for faults{}: {}{}", count_of(checked, "launch"),

@@ -25,6 +25,8 @@ Span Tokens::span_of(clang::SourceRange range) const {
   if (!first || !last || *last < *first) fail("it has a construct that the rewriter cannot place");
   // For clang, (float4)(x) ends ahead of its last parenthesis.
   Span span{*first, *last + 1};
+  // And to_global(p) begins at its argument.
+  while (span.begin >= 2 && depths_[span.end - 1] < depths_[span.begin - 1]) span.begin -= 2;
   while (span.end < size() && depths_[span.end - 1] > (span.begin == 0 ? 0 : depths_[span.begin - 1]))
     ++span.end;
   return span;

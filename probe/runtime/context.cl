@@ -20,7 +20,7 @@ typedef struct {
   uint id;
   uint space;
   uint shift;      /* a granule has 1 << shift bytes, and no store covers only part of one */
-  uint cell_words; /* 2 if nothing reads it */
+  uint cell_words; /* as races.cl lays them out */
 } clc_region;
 
 typedef struct {

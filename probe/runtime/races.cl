@@ -1,6 +1,8 @@
-/* A granule's cell holds its last writer, and up to two readers that nothing orders. Each is two words: who,
-   with flags, and when, with the site. `who` is written first and read last, so that a pair that is being
-   changed never makes an old access look new. */
+/* A granule's cell holds its last writer; then, if anything reads it, two readers that nothing orders; and then
+   two such atomic operations. Each is two words: who, with flags, and when, with the site. `who` is written first
+   and read last, so that a pair that is being changed never makes an old access look new. */
+#define CLC_READERS 2
+#define CLC_ATOMICS 6
 #define CLC_ATOMIC 0x80000000u
 #define CLC_READABLE 0x40000000u /* a compare-and-exchange, or one of several stores of one value */
 #define CLC_COPY 0x20000000u     /* an asynchronous copy, which is not the work-item that accounts for it */
@@ -54,55 +56,68 @@ CLC_INLINE uint clc_stamp(CLC_CONTEXT, CLC_REGION region, volatile __global uint
   return former;
 }
 
+/* Of accesses that need no order among themselves, two stand for all: any third differs from one of them. */
+CLC_INLINE void clc_share(CLC_CONTEXT, CLC_REGION region, volatile __global uint* pairs, uint flags, uint site) {
+  uint first_when = pairs[1], first = pairs[0];
+  if (clc_is_unordered(clc, region, flags, first, first_when)) {
+    uint when = pairs[3], second = pairs[2];
+    /* Two of one other group would hide this one from a writer in that group. */
+    bool is_of_one_group = (first & CLC_WHO) - clc->first >= clc->group_size &&
+                           ((first & CLC_WHO) - 1) / clc->group_size == ((second & CLC_WHO) - 1) / clc->group_size;
+    if (is_of_one_group ||
+        (!clc_is_unordered(clc, region, flags, second, when) && (second != (clc->me | flags) || when < clc->now)))
+      clc_stamp(clc, region, pairs + 2, flags, site);
+  } else if (first_when < clc->now || (first != (clc->me | flags) && first != (clc->me | (flags & ~CLC_ATOMIC)) &&
+                                       first != (clc->me | (flags & ~CLC_READABLE)))) {
+    /* An access of its own that more can race with stays. */
+    uint former = clc_stamp(clc, region, pairs, flags, site);
+    if (former != first) pairs[2] = former, pairs[3] = clc->now | site;
+  }
+}
+
+/* Reports the first of some pairs that nothing orders, and that has none of the `harmless` flags. */
+CLC_INLINE bool clc_check(CLC_CONTEXT, CLC_REGION region, volatile __global uint* pairs, uint words, ulong offset,
+                          uint flags, uint harmless, uint site) {
+  for (uint word = 0; word < words; word += 2) {
+    uint when = pairs[word + 1], who = pairs[word];
+    if (clc_is_unordered(clc, region, flags, who, when) && !(who & harmless))
+      return clc_race(clc, region, offset, site, who, when), true;
+  }
+  return false;
+}
+
 CLC_WATCH void clc_read(CLC_CONTEXT, CLC_REGION region, ulong offset, uint size, uint flags, uint site) {
   CLC_FOR_CELLS(region, offset, size) {
     volatile __global uint* cell = CLC_CELL;
-    uint first_when = cell[3], first = cell[2];
-    if (clc_is_unordered(clc, region, flags, first, first_when)) {
-      uint when = cell[5], second = cell[4];
-      /* Two readers of one other group would hide this one from a writer in that group. */
-      bool is_of_one_group = (first & CLC_WHO) - clc->first >= clc->group_size &&
-                             ((first & CLC_WHO) - 1) / clc->group_size == ((second & CLC_WHO) - 1) / clc->group_size;
-      if (is_of_one_group || (!clc_is_unordered(clc, region, flags, second, when) &&
-                              (second != (clc->me | flags) || when < clc->now)))
-        clc_stamp(clc, region, cell + 4, flags, site);
-    } else if (first != (clc->me | flags) || first_when < clc->now) {
-      /* What would race with a read of its own store races with that store. */
-      if ((cell[0] & ~CLC_READABLE) == clc->me && cell[1] >= clc->now && !flags) continue;
-      uint former = clc_stamp(clc, region, cell + 2, flags, site);
-      if (former != first) cell[4] = former, cell[5] = clc->now | site;
-    }
-    uint when = cell[1], writer = cell[0];
-    if (clc_is_unordered(clc, region, flags, writer, when) && !(writer & (CLC_READABLE | (flags & CLC_ATOMIC))))
-      clc_race(clc, region, offset, site, writer, when);
+    /* What would race with a read of its own store races with that store. */
+    if ((cell[0] & ~CLC_READABLE) == clc->me && cell[1] >= clc->now && !flags) continue;
+    clc_share(clc, region, cell + CLC_READERS, flags, site);
+    if (!clc_check(clc, region, cell, 2, offset, flags, CLC_READABLE, site) && region->cell_words > CLC_ATOMICS &&
+        !(flags & CLC_ATOMIC))
+      clc_check(clc, region, cell + CLC_ATOMICS, 4, offset, flags, CLC_READABLE, site);
   }
 }
 
-CLC_INLINE void clc_check_readers(CLC_CONTEXT, CLC_REGION region, volatile __global uint* cell, ulong offset,
-                                  uint flags, uint site) {
-  for (uint pair = 2; pair < region->cell_words; pair += 2) {
-    uint when = cell[pair + 1], reader = cell[pair];
-    if (clc_is_unordered(clc, region, flags, reader, when) && !(reader & flags & CLC_ATOMIC)) {
-      clc_race(clc, region, offset, site, reader, when);
-      return;
-    }
+CLC_WATCH void clc_atomic(CLC_CONTEXT, CLC_REGION region, ulong offset, uint size, uint flags, uint site) {
+  CLC_FOR_CELLS(region, offset, size) {
+    volatile __global uint* cell = CLC_CELL;
+    clc_share(clc, region, cell + CLC_ATOMICS, flags, site);
+    clc_check(clc, region, cell, flags & CLC_READABLE ? 2 : CLC_ATOMICS, offset, flags, CLC_ATOMIC, site);
   }
 }
 
-/* A store whose value cannot excuse it: it depends on what was there, or is an atomic's or a copy's. */
+/* A store whose value cannot excuse it: it depends on what was there, or is a copy's. */
 CLC_WATCH void clc_update(CLC_CONTEXT, CLC_REGION region, ulong offset, uint size, uint flags, uint site) {
   CLC_FOR_CELLS(region, offset, size) {
     volatile __global uint* cell = CLC_CELL;
     uint when = cell[1], writer = cell[0];
-    bool is_rival = clc_is_unordered(clc, region, flags, writer, when);
-    if (!is_rival || !(writer & flags & CLC_ATOMIC)) {
-      uint former = clc_stamp(clc, region, cell, flags, site);
-      if (former != writer) writer = former, when = clc->now | site, is_rival = true;
-    }
-    if (is_rival && !(writer & flags & CLC_ATOMIC)) {
+    uint former = clc_stamp(clc, region, cell, flags, site);
+    if (former != writer) {
+      clc_race(clc, region, offset, site, former, clc->now | site);
+    } else if (clc_is_unordered(clc, region, flags, writer, when)) {
       clc_race(clc, region, offset, site, writer, when);
-    } else if (!(flags & CLC_READABLE)) {
-      clc_check_readers(clc, region, cell, offset, flags, site);
+    } else {
+      clc_check(clc, region, cell + CLC_READERS, region->cell_words - CLC_READERS, offset, flags, 0, site);
     }
   }
 }
@@ -143,7 +158,7 @@ CLC_WATCH bool clc_after_store(CLC_CONTEXT, CLC_REGION region, ulong offset, uin
     uint when = cell[1], seen = cell[0];
     bool had_rival = rivals >> at % 32 & 1;
     uint former = clc_stamp(clc, region, cell, had_rival && !has_changed ? CLC_READABLE : 0, site);
-    if (had_rival && (has_changed || former & (CLC_ATOMIC | CLC_COPY))) {
+    if (had_rival && (has_changed || former & CLC_COPY)) {
       clc_race(clc, region, offset, site, former, when);
       continue;
     }
@@ -151,7 +166,7 @@ CLC_WATCH bool clc_after_store(CLC_CONTEXT, CLC_REGION region, ulong offset, uin
       clc->rival = former;
       atomic_or(cell, CLC_READABLE);
     }
-    clc_check_readers(clc, region, cell, offset, 0, site);
+    clc_check(clc, region, cell + CLC_READERS, region->cell_words - CLC_READERS, offset, 0, 0, site);
   }
   return clc->rival != 0;
 }

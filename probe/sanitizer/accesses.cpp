@@ -64,14 +64,14 @@ Access Checker::open(Place own, Action action, const std::string& size) {
   kernel_.round.watched_accesses += access.is_watched ? copies_ : 0;
 
   Steps tests;
-  const auto new_site = [&](const std::string& name, const std::string& dimensions = "") {
-    const uint32_t number = site(own.location, action, name, dimensions);
+  const auto new_site = [&](const std::string& name, const std::string& spelled = "") {
+    const uint32_t number = site(own.location, action, name, spelled);
     kernel_.round.sites.back().element_size = own.pointee_size;
     return number;
   };
   for (const Place::Index& index : own.indices)
     tests.push_back(
-        call_of("clc_index", "clc", index.text, index.length, new_site(index.array, index.earlier)));
+        call_of("clc_index", "clc", index.text, index.length, new_site(index.array, index.spelled)));
   if (access.is_watched || (access.has_marks && action != Action::kWrite) || !own.pointer.empty() ||
       own.space == CLC_GLOBAL)
     access.site = new_site(own.name);
@@ -181,7 +181,7 @@ Value Checker::load(const Place& own) {
   }
   Mark mark = mark_variable(*own.variable);
   if (!mark.empty() && !own.variable->hasInit() && !isa<ParmVarDecl>(own.variable)) {
-    mark = call_of("clc_fresh", mark, site(own.location, Action::kRead, own.name));
+    mark = call_of("clc_fresh", mark, site(own.location, Action::kRead, own.name, own.lanes.empty() && own.lane_count > 1 ? "a lane of " + own.name : own.spelled));
     kernel_.round.sites.back().is_of_scalar_variable = true;
   }
   if (!own.is_any_lane)

@@ -66,7 +66,7 @@ Value Checker::own_call(const CallExpr& call, const Function& callee) {
   }
   append(arguments, added);
   arguments.emplace_back("clc");
-  if (kernel_.counts_arrivals) arguments.push_back(call_of("clc_mixed", "clc_path", ++kernel_.round.calls));
+  if (kernel_.counts_arrivals) arguments.push_back(call_of("clc_mixed", path(), ++kernel_.round.calls));
 
   Value result{call_of(definition->getNameAsString(), join(arguments, ", "))};
   if (facts_.may_be_undefined(definition)) result.mark = "clc->returned_mark";

@@ -26,14 +26,15 @@ struct Place {
     std::string text;
     uint64_t length = 0;
     std::string array;
-    std::string earlier;  // "[]" for each dimension ahead of it
+    std::string spelled;
   };
 
   clang::QualType type;
   clang::SourceLocation location;
   Steps setup;
   std::string text;
-  std::string name;
+  std::string name;     // "items.taps"
+  std::string spelled;  // "items[].taps"
   const clang::VarDecl* variable = nullptr;  // if it is in one that needs no memory
 
   Origin origin;
@@ -52,7 +53,7 @@ struct Place {
   uint64_t lane_size = 0;
   std::vector<unsigned> lanes;
   bool is_any_lane = false;
-  std::string dimensions;  // as Index has them
+  
 };
 
 // A place in memory, after steps that check its bounds.
@@ -106,6 +107,7 @@ class Checker {
   // statements.cpp
   std::vector<Splice> parts_of(const clang::Stmt& statement);
   std::string statement(const clang::Stmt& statement);
+  std::string loop(const clang::Stmt& statement);
   std::string declarations(const clang::DeclStmt& statement, Steps& before);
   std::string initializer(const clang::VarDecl& variable, Steps& before);
   std::string returning(const clang::ReturnStmt& statement);
@@ -185,6 +187,7 @@ class Checker {
   Value with_result_pointer(const Call& call);
 
   // group_builtins.cpp
+  std::string path() const;
   Value meeting(const Call& call, const std::string& name);
   Value async_copy(const Call& call, const std::string& name);
   std::string arrival(const Call& call, const std::string& name, const std::string& arguments = "0");
@@ -194,6 +197,7 @@ class Checker {
   Body body_;
   const uint64_t copies_;
   const bool is_kernel_;
+  Steps rounds_;  // counters of the loops around, where arrivals are counted
   std::set<const clang::VarDecl*> addressed_;
   std::set<const clang::Stmt*> discarded_;     // expressions that are whole statements
   std::set<const clang::Stmt*> kept_results_;  // those that give a ({ block }) its value all the same

@@ -29,7 +29,7 @@ void Facts::note(Family family, const Usage& more) {
   if (family == kNoFamily) return;
   Usage& known = usages_[root(family)];
   const Usage both{known.is_read || more.is_read, known.is_written || more.is_written,
-                   known.has_marks || more.has_marks, known.has_escaped || more.has_escaped,
+                   known.has_atomics || more.has_atomics, known.has_marks || more.has_marks, known.has_escaped || more.has_escaped,
                    std::min(known.granule, more.granule)};
   has_grown_ |= std::exchange(known, both) != both;
 }

@@ -14,8 +14,9 @@ using Family = int;
 constexpr Family kNoFamily = -1;
 
 struct Usage {
-  bool is_read = false;  // in memory that work-items share, as is the next
+  bool is_read = false;  // in memory that work-items share, as are the next two
   bool is_written = false;
+  bool has_atomics = false;
   bool has_marks = false;
   bool has_escaped = false;  // into memory, or into a number
   uint64_t granule = 16;     // bytes

@@ -5,11 +5,18 @@ namespace clc::probe {
 
 using namespace clang;
 
+// The calls and the rounds of loops that lead here.
+std::string Checker::path() const {
+  std::string text = "clc_path";
+  for (const std::string& round : rounds_) text = call_of("clc_mixed", text, round);
+  return text;
+}
+
 // `arguments` is a hash of those that must be the same in all work-items.
 std::string Checker::arrival(const CallExpr& call, const std::string& name, const std::string& arguments) {
   std::vector<uint32_t>& meetings = kernel_.round.meetings;
   meetings.push_back(site(call.getExprLoc(), Action::kMeeting, "", name));
-  return call_of("clc_arrive", "clc", meetings.size() - 1, "clc_path + " + arguments);
+  return call_of("clc_arrive", "clc", meetings.size() - 1, path() + " + " + arguments);
 }
 
 Value Checker::meeting(const CallExpr& call, const std::string& name) {
@@ -69,7 +76,8 @@ Value Checker::async_copy(const CallExpr& call, const std::string& name) {
   const std::string safe_count =
       body_.keep(steps, fmt::format("{} && {} ? {} : 0", to.is_safe, from.is_safe, count), "size_t");
   const std::string arguments = call_of("clc_mixed", call_of("clc_mixed", to.offset, from.offset), count);
-  if (kernel_.counts_arrivals) steps.push_back(arrival(call, name, arguments));
+  // A driver's copy may hold a barrier.
+  if (kernel_.counts_arrivals) return {sequence({sequence(steps), arrival(call, name, arguments)}, body_.declare("event_t"))};
   if (kernel_.checks_all) {
     facts_.note(Facts::kRecordsBranches);
     facts_.note(from.place.origin.family, {.is_read = true});
@@ -83,7 +91,7 @@ Value Checker::async_copy(const CallExpr& call, const std::string& name) {
                    call_of("clc_copy_begins", "clc", has_new_event,
                            site(call.getExprLoc(), Action::kMeeting, to.place.name, name))});
   }
-  Steps texts{values[0].text, values[1].text, kernel_.counts_arrivals ? "0" : safe_count};
+  Steps texts{values[0].text, values[1].text, safe_count};
   for (size_t index = 3; index < values.size(); ++index) texts.push_back(values[index].text);
   return {sequence(steps, call_of(name, join(texts, ", ")))};
 }

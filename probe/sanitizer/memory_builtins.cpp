@@ -90,10 +90,14 @@ Value Checker::atomic(const CallExpr& call, const std::string& name) {
     facts_.note(Facts::kAcquires);
     inside.emplace_back("clc_acquire(clc)");
   }
-  append(inside, watch(access, only_reads ? "clc_read" : "clc_update",
-                       says("_init") ? "0"
-                       : compares    ? "CLC_ATOMIC | CLC_READABLE"
-                                     : "CLC_ATOMIC"));
+  if (says("_init")) {
+    append(inside, watch(access, "clc_update"));
+  } else if (only_reads) {
+    append(inside, watch(access, "clc_read", "CLC_ATOMIC"));
+  } else {
+    facts_.note(access.place.origin.family, {.has_atomics = true});
+    append(inside, watch(access, "clc_atomic", compares ? "CLC_ATOMIC | CLC_READABLE" : "CLC_ATOMIC"));
+  }
   if (!only_reads) append(inside, store_marks(access, ""));
   const std::string result = access.guarded(sequence(inside, text), zero_of(body_.unit, call.getType()));
   return {sequence(access.steps, result)};

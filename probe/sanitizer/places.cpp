@@ -61,7 +61,7 @@ void Checker::give_type(Place& own, QualType type) {
 }
 
 Place Checker::variable_place(const VarDecl& variable, SourceLocation location) {
-  Place own{.location = location, .text = variable.getNameAsString(), .name = variable.getNameAsString()};
+  Place own{.location = location, .text = variable.getNameAsString(), .name = variable.getNameAsString(), .spelled = variable.getNameAsString()};
   const QualType type = variable.getType();
   if (type->isImageType() || type->isSamplerT() || type->isPipeType()) {
     own.type = type;
@@ -84,7 +84,7 @@ Place Checker::pointee(Steps setup, const Value& pointer, QualType type, SourceL
   Place own{.location = location,
             .setup = std::move(setup),
             .text = "(*" + pointer.text + ")",
-            .name = pointer.origin.name,
+            .name = pointer.origin.name, .spelled = pointer.origin.name,
             .origin = pointer.origin,
             .space = space_of(type),
             .pointer = pointer.text};
@@ -104,6 +104,7 @@ Place Checker::pointee(const Expr& pointer, const Expr* index) {
   if (variable != nullptr) start.origin.name = variable->getNameAsString();
   Place own = pointee(std::move(setup), start, pointer.getType()->getPointeeType(), pointer.getExprLoc());
   if (index == nullptr) return own;
+  own.spelled += "[]";
   const std::string text = index_of(*index, own.setup);
   own.text = fmt::format("{}[{}]", start.text, text);
   advance(own, text, body_.constant_of(*index), own.size);
@@ -148,9 +149,9 @@ Place Checker::element(const ArraySubscriptExpr& expression) {
                                              : 0;
   const bool has_own_bound = own.pointer.empty() || !is_open_ended(*whole, length);
   if (has_own_bound && static_cast<uint64_t>(constant.value_or(-1)) >= length) {
-    own.indices.push_back({text, length, own.name, own.dimensions});
-  }
-  own.dimensions += "[]";
+    own.indices.push_back({text, length, own.name, own.spelled});
+ }
+ own.spelled += "[]";
   own.text = fmt::format("{}[{}]", own.text, text);
   if (own.variable != nullptr) {
     own.type = expression.getType();
@@ -167,7 +168,8 @@ Place Checker::member(const MemberExpr& expression) {
   const auto* const field = llvm::cast<FieldDecl>(expression.getMemberDecl());
   if (!field->isAnonymousStructOrUnion()) {
     own.text += "." + field->getNameAsString();
-    own.dimensions.clear();
+    own.spelled += (own.spelled.empty() ? "" : ".") + field->getNameAsString();
+
     own.name += (own.name.empty() ? "" : ".") + field->getNameAsString();
   }
   give_type(own, expression.getType());
@@ -184,6 +186,7 @@ Place Checker::lanes(const ExtVectorElementExpr& expression) {
     lane = own.lanes.empty() ? lane : own.lanes[std::min<size_t>(lane, own.lanes.size() - 1)];
   own.lanes.assign(chosen.begin(), chosen.end());
   own.text += "." + expression.getAccessor().getName().str();
+  own.spelled += "." + expression.getAccessor().getName().str();
   own.type = expression.getType();
   return own;
 }

@@ -104,7 +104,7 @@ Region Kernel::region(uint32_t number) {
   Region laid_out = regions[number].region;
   const Usage usage = facts.usage(regions[number].family);
   laid_out.shift = std::countr_zero(usage.granule);
-  laid_out.cell_words = !checks_all || !usage.is_written ? 0 : usage.is_read ? 6 : 2;
+  laid_out.cell_words = !checks_all || !usage.is_written ? 0 : usage.has_atomics ? 10 : usage.is_read ? 6 : 2;
   // A store through its escaped address may not find a variable's marks.
   const bool is_lost =
       usage.has_escaped && facts.has(Facts::kFollowsUntraced) && laid_out.space != CLC_GLOBAL;

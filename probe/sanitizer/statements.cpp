@@ -40,23 +40,32 @@ std::string Checker::statement(const Stmt& whole) {
     return statement(*attributed->getSubStmt());
   if (const auto* const exit = dyn_cast<ReturnStmt>(&whole)) return returning(*exit);
 
+  if (isa<ForStmt, WhileStmt, DoStmt>(whole)) return loop(whole);
+
   Steps before;
-  if (const auto* const declared = dyn_cast<DeclStmt>(&whole)) {
+ if (const auto* const declared = dyn_cast<DeclStmt>(&whole)) {
     const std::string text = declarations(*declared, before);
     return before.empty() ? text : sequence(before) + ";\n" + text;
   }
-  const auto* const loop = dyn_cast<ForStmt>(&whole);
-  const auto* const start = loop != nullptr ? dyn_cast_or_null<DeclStmt>(loop->getInit()) : nullptr;
-  if (start == nullptr) return body_.text_of(whole, parts_of(whole));
+  return body_.text_of(whole, parts_of(whole));
+}
 
-  std::vector<Splice> parts{body_.in_place_of(*start, declarations(*start, before))};
-  if (loop->getCond() != nullptr)
-    parts.push_back(body_.in_place_of(*loop->getCond(), condition(*loop->getCond(), whole)));
-  for (const Stmt* part : {static_cast<const Stmt*>(loop->getInc()), loop->getBody()}) {
-    if (part != nullptr) parts.push_back(body_.in_place_of(*part, statement(*part)));
+std::string Checker::loop(const Stmt& whole) {
+  Steps before;
+  const bool counts_rounds = kernel_.counts_arrivals && kernel_.branches.contains(&whole);
+  if (counts_rounds) before.push_back(rounds_.emplace_back(body_.declare("uint", " = 0")) + " = 0");
+  std::vector<Splice> parts;
+  for (const Stmt* part : whole.children()) {
+    if (part == nullptr) continue;
+    std::string text = isa<DeclStmt>(part)           ? declarations(*llvm::cast<DeclStmt>(part), before)
+                       : part == condition_in(whole) ? condition(*condition_in(whole), whole)
+                                                     : statement(*part);
+    if (counts_rounds && part == condition_in(whole)) text = sequence({"++" + rounds_.back()}, text);
+    parts.push_back(body_.in_place_of(*part, text));
   }
-  return (before.empty() ? "" : "if " + sequence(before, "0") + " {} else ") +
-         body_.text_of(whole, std::move(parts));
+  if (counts_rounds) rounds_.pop_back();
+  // A loop may be the body of another statement, so nothing can simply stand before it.
+  return (before.empty() ? "" : "if " + sequence(before, "0") + " {} else ") + body_.text_of(whole, std::move(parts));
 }
 
 std::string Checker::declarations(const DeclStmt& whole, Steps& before) {

@@ -119,7 +119,7 @@ constexpr auto table_of_options() {
        },
        kSparesTimes},
       {kFailing, "reduce", kPath, "FOLDER",
-       "Shrink the first launch that fails, or has a finding, into a reproducer for a bug report",
+       "Shrink the first failing launch into a reproducer; with --sanitize, keep its finding",
        [](Request& into, Typed text) { into.study<Reduce>().folder = new_folder(text, "--reduce"); },
        kSparesTimes, "source options local global arg tune tune-local shard baseline"},
       {kFailing, "time-limit", kAmount, "SECONDS", "End --reduce with the best so far (default: 900)",

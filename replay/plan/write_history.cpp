@@ -73,7 +73,8 @@ void WriteHistory::follow(const format::Transfer& transfer) {
 
 std::vector<Stretch> WriteHistory::before(const Workload& workload) {
   const format::Launch& first = workload.first_launch();
-  if (at_start_.empty()) return {};
+  // Memory that is shared with graphics, say, has other writers.
+  if (at_start_.empty() || (first.snapshot != nullptr && !first.snapshot->inputs.caveats.empty())) return {};
   if (!workload.is_chain && asked_.contains(&first)) return asked_[&first];
   if (launches_ > 0 && process_.launches[launches_ - 1].place >= first.place) restart();
   for (;;) {
@@ -91,6 +92,12 @@ std::vector<Stretch> WriteHistory::before(const Workload& workload) {
   } else if (first.snapshot != nullptr) {
     for (const format::Region& region : first.snapshot->inputs.regions)
       wanted.insert(process_.memory.at(region.memory()).allocation);
+  }
+  // A launch that waited for a user event may have run after transfers that were enqueued behind it.
+  for (size_t later = transfers_; later < process_.transfers.size() && first.timing.timed; ++later) {
+    const format::Transfer& transfer = process_.transfers[later];
+    if (!transfer.timing.timed || transfer.timing.started_ns >= first.timing.ended_ns) break;
+    for (const format::Id view : {transfer.source, transfer.target}) wanted.erase(view != 0 ? process_.memory.at(view).allocation : 0);
   }
   std::vector<Stretch> found;
   for (const format::Id id : wanted) std::ranges::copy(now_.within({id}), std::back_inserter(found));

@@ -23,10 +23,7 @@ FaultChange faults_added_by(Replayer& replayer, LaunchRef launch, const Variant&
   FaultChange change{changed.row};
   if (changed.faults().empty()) return change;
   change.added = faults_beyond(changed, original_faults(replayer, launch, variant, search));
-  const auto bad_accesses = [](const std::vector<Finding>& all) {
-    return std::ranges::count(all, FindingKind::kBadAccess, &Finding::kind);
-  };
-  change.keeps_bad_access = bad_accesses(changed.faults()) > bad_accesses(change.added);
+  change.kept = faults_beyond(changed, {.findings = change.added});
   return change;
 }
 
@@ -53,6 +50,8 @@ void weigh_changed_faults(Replayer& replayer, Result& result) {
       replayer.listener.note(fmt::format("the change of {} was not checked for faults: {}",
                                          display_name(each.kernel), each.reason));
     }
+    if (!change.kept.empty() && replayer.request.find<Sanitize>() == nullptr)
+      replayer.listener.note(fmt::format("the change keeps a fault of the original, which --sanitize shows: {} at {}", name_of(change.kept[0].kind), change.kept[0].place.brief()));
     for (const Finding& each : change.added) merge_finding(result.findings, each);
     if (evidence.status() == Status::kMismatch && replayer.judges_by_capture() && change.row.checked > 0 &&
         removed.empty())

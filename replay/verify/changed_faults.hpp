@@ -9,7 +9,7 @@ namespace clc::replay {
 struct FaultChange {
   SanitizerRow row;  // of the changed launch
   std::vector<Finding> added;
-  bool keeps_bad_access = false;  // which the original has too
+  std::vector<Finding> kept;  // which the original has too
 };
 
 FaultChange faults_added_by(Replayer& replayer, LaunchRef launch, const Variant& variant,

@@ -75,7 +75,7 @@ Evidence with_size_checks(Replayer& replayer, const Workload& workload, Samples&
       Evidence fault = Evidence().add(NewFaults{bounds.added});
       return workload.is_chain ? fault.add(InLaunch{guard.number()}) : fault;
     }
-    if (adds_work && bounds.keeps_bad_access) unknown = {"the original has a bad access too"};
+    if (adds_work && !bounds.kept.empty()) unknown = {"the original has a bad access too"};
     if (adds_work && !bounds.row.unchecked.empty()) unknown = {bounds.row.unchecked.front().reason};
   }
   Evidence evidence = verify();

@@ -101,6 +101,19 @@ CASES = {
     "two_values": "out[0] = «g|n»; //! race out",
     "lost_update": "«out[l] += g|atomic_add(out + l, g)»; //! race out",
     "atomic_and_plain": "atomic_inc(out); //! race out\nsink[g] = «out[0]|atomic_or(out, 0) * 0»; //! other",
+    "zeroed_then_counted": f"""local int count;
+        if (l == 0) count = 0; //! race count
+        «|{LOCAL}»
+        atomic_inc(&count); //! other
+        {LOCAL}
+        out[g] = count;""",
+    "zeroed_by_one_group": """if (g == 0) out[0] = 0; //! race out
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        atomic_inc(out + «0|g / 16»); //! other""",
+    "counted_then_read": f"""shared[l] = 0; {LOCAL}
+        atomic_inc(shared); //! race shared
+        barrier(«CLK_GLOBAL_MEM_FENCE|CLK_LOCAL_MEM_FENCE»);
+        if (l == 0) out[g] = shared[0]; //! other""",
     "bytes_of_a_word": "((global uchar*)out)[g «/ 2|»] = g; //! race out",
     "lanes_of_a_vector": """global int4* quads = (global int4*)out;
         if (g == 0) quads[0].xz = (int2)(1, 2); //! race out
@@ -124,6 +137,9 @@ CASES = {
         }}
         --
         if («l|n» & 1) {{ meet(); out[g] = 1; }} else {{ out[g] = 2; meet(); }}""",
+    "barrier_in_another_round": f"for (int i = 0; i < 2; ++i) if (i == («l|n» & 1)) {LOCAL} //! divergence\nout[g] = 1;",
+    "copy_by_some": """if («l < 8|n») { event_t e = async_work_group_copy(shared, in, 16, 0); wait_group_events(1, &e); } //! divergence
+        out[g] = 1;""",
     "copy_never_awaited": """event_t done = async_work_group_copy(shared, in, 16, 0); //! divergence shared
         «|wait_group_events(1, &done);»
         out[g] = 1;""",

@@ -51,7 +51,7 @@ def report(tmp_path_factory):
     ("misaligned", 64, range(64), "at byte 4, through a pointer that must be aligned to 8 bytes"),
     ("read_only", 64, range(64), "CL_MEM_READ_ONLY"),
     ("write_only", 64, range(64), "CL_MEM_WRITE_ONLY"),
-    ("vstore", 1, [21], "12 bytes at out[63]"),
+    ("vstore", 1, [21], "out[63] (12 bytes at once)"),
     ("pixel_write", 1, [7], "x = 8, outside its width of 8"),
     ("wrong_fence", 64, range(64), "lacks CLK_GLOBAL_MEM_FENCE"),
     ("between_groups", 64, range(64), "in different work-groups"),

@@ -239,7 +239,7 @@ def test_generic_pointers_and_svm_that_only_a_pointer_leads_to(tmp_path, index, 
     kernel void k(global Node* first) {{
       local ulong shared[16];
       ulong own[2] = {{1, 2}};
-      shared[get_local_id(0)] = get(own, 1) + get(first->next, {index});
+      shared[get_local_id(0)] = get(own, 1) + to_private(&own[0])[1] + get(first->next, {index});
       work_group_barrier(CLK_LOCAL_MEM_FENCE);
       ulong sum = work_group_reduce_add(get(shared, 15 - get_local_id(0)));
       if (get_global_id(0) == 0) first->value = sum & 0;
@@ -263,6 +263,17 @@ def test_a_shadow_that_would_be_too_large_takes_several_passes(tmp_path):
         (3, 4, [6]), (3, 5, [(1 << 22) - 6])]
 
 
+@pytest.mark.parametrize("snapshot", ["all", "chain"])
+def test_a_variable_that_an_earlier_launch_set_raises_no_false_alarm(tmp_path, snapshot):
+    source = """global int divisor;
+    kernel void set(global int* data) { if (get_global_id(0) == 0) divisor = 2; }
+    kernel void use(global int* data) { data[get_global_id(0)] /= divisor; }"""
+    report = replay(capture(tmp_path, source, "set", "use", options="-cl-std=CL2.0", snapshot=snapshot), "--sanitize",
+                    status=3)
+    assert report["findings"] == []
+    assert any(line.startswith("1 launch of use not checked: the program has program-scope") for line in report["unchecked"])
+
+
 def test_a_launch_that_killed_the_application_is_checked(tmp_path):
     source = "kernel void k(global int* data) {\n  global int* none = data[1] ? 0 : data;\n  none[2] = 1;\n}"
     harness.capture(tmp_path / "c", *application(source, "k", options="-cl-opt-disable"), env=INTEL, status=None)
@@ -278,7 +289,7 @@ def test_what_probes_cannot_see_is_not_checked(tmp_path):
     harness.run(harness.app("scripted"), "build=k.cl", "save=k.bin", cwd=tmp_path)
     said = harness.capture(tmp_path / "c", harness.app("scripted"), "load=k.bin", "scale", flags=["--sanitize"],
                            cwd=tmp_path, status=3).stderr
-    assert "1 launch of scale not checked: it is a binary" in said and "0 launches checked" in said
+    assert "1 launch of scale not checked: it is a binary" in said and said.endswith("1 launch not checked for faults\n")
 
 
 def test_reduce_keeps_a_finding(racy, tmp_path):

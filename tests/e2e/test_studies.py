@@ -181,7 +181,7 @@ def test_sizes_and_arguments(replay):
     assert statuses(replay("work", arg={"step": [7]}, reference="faulty", no_bench=True)) == {"exact"}
     assert statuses(replay(kernel="advance", no_bench=True, **{"global": 128})) == {"mismatch"}
     if harness.HAS_OCLGRIND:
-        assert statuses(replay(kernel="advance", no_bench=True, **{"global": 512})) == {"crashed"}
+        assert statuses(replay(kernel="advance", no_bench=True, **{"global": 512})) == {"fault"}
 
 
 def test_an_emptied_kernel_is_no_pass(replay, tmp_path):

@@ -208,7 +208,7 @@ def test_a_reference_passes_the_fix_for_a_race_and_fails_the_original(tmp_path):
                              driver="oclgrind")
     env = harness.on("intel", "oclgrind")
     fix = ["--device", "intel", "--options", "-DEDIT"]
-    assert harness.statuses(capture, *fix, env=env, status=1) == ["mismatch"]
+    assert harness.statuses(capture, *fix, env=env, status=3) == ["unverified"]
     assert harness.statuses(capture, *fix, "--reference", "oclgrind", "--dump", tmp_path, env=env) == ["exact"]
     assert numpy.fromfile(tmp_path / "0/arg0.bin", "int32").tolist() == [(i + 1) % 64 + 1 for i in range(256)]
     assert harness.statuses(capture, *fix[:2], "--reference", "oclgrind", env=env, status=1) == ["mismatch"]

@@ -28,6 +28,9 @@ std::pair<const char*, const char*> words_for(Action action) {
 
 bool is_copy(const probe::Site& site) { return is_one_of(site.action, {Action::kCopyFrom, Action::kCopyTo}); }
 
+// Else it is described, as "the allocation at 0x1000".
+bool has_own_name(const Reachable& region) { return region.name.find(' ') == std::string::npos; }
+
 class LogReader {
  public:
   LogReader(const clc_log& log, const ProbedProgram& program, const Shadow& shadow, const ReadyLaunch& launch,
@@ -107,7 +110,7 @@ class LogReader {
     if (offset == 0 && region.size() == static_cast<uint64_t>(size) && region.stretch.allocation == 0)
       return region.name;
     return fmt::format(
-        fmt::runtime(region.name.find(' ') == std::string::npos ? "{0}[{1}]" : "element {1} of {0}"),
+        fmt::runtime(has_own_name(region) ? "{0}[{1}]" : "element {1} of {0}"),
         region.name, offset / size - (offset % size < 0 ? 1 : 0));
   }
 
@@ -119,9 +122,9 @@ class LogReader {
       case CLC_OUTSIDE:
         return outside(record, std::move(found));
       case CLC_BAD_INDEX:
-        found.message = fmt::format("{} {}{}[{}], outside its {}", access, site.variable, site.detail,
+        found.message = fmt::format("{} {}[{}], outside its {}", access, site.detail,
                                     static_cast<int64_t>(record.a), count_of(record.b, "element"));
-        found.advice = "keep the index within the array, or make the array larger";
+        found.advice = "keep the index within the array";
         return found;
       case CLC_MISALIGNED:
         found.variable = regions_[record.region].name;
@@ -165,7 +168,7 @@ class LogReader {
     const probe::Site& site = sites_[record.site];
     const Reachable& region = regions_[record.region];
     const char* const access = words_for(site.action).first;
-    if (record.region >= CLC_NAMED_REGIONS) found.variable = region.name;
+    if (record.region >= CLC_NAMED_REGIONS && (region.address == 0 || found.variable.empty() || has_own_name(region))) found.variable = region.name;
     const std::string pointer = found.variable.empty() ? "a pointer" : found.variable;
     if (record.region == CLC_UNTRACED_REGION) {
       found.message =
@@ -188,14 +191,14 @@ class LogReader {
           size % site.element_size == 0
               ? fmt::format("{} ({})", count_of(size / site.element_size, "element"), count_of(size, "byte"))
               : count_of(size, "byte");
-      found.message =
-          fmt::format("{} {}{}, {} its {}", access,
-                      record.b > site.element_size ? count_of(record.b, "byte") + " at " : "",
-                      element_at(record), is_before ? "before the start of" : "past the end of", whole);
-      found.advice =
-          space_of(record.region) == CLC_GLOBAL && !is_before
-              ? "guard the access, as where the global size is rounded up, or make the buffer larger"
-              : "keep the index within that memory, or make the memory larger";
+      found.message = fmt::format("{} {}{}, {} its {}", access, element_at(record),
+                                  record.b > site.element_size ? fmt::format(" ({} at once)", count_of(record.b, "byte")) : "",
+                                  is_before ? "before the start of" : "past the end of", whole);
+      const bool is_own_element = found.place.work_item[0] * site.element_size == record.a - region.lead;
+      found.advice = is_copy(site)    ? "copy fewer elements, or check where the copy begins"
+                     : is_before      ? "keep the index from going below 0"
+                     : is_own_element ? "work-items past the end of the data must skip this access: test the id against the count"
+                                      : "check the index and its guard against the size of that memory";
     }
     return found;
   }
@@ -235,8 +238,7 @@ class LogReader {
     found.advice =
         first.line == second.line && first.action != Action::kRead && second.action != Action::kRead
             ? "give each work-item an element of its own, let only one store, or use an atomic operation"
-            : "put a barrier between them, which every work-item reaches; work-items need not run in "
-              "lock-step, even in one warp";
+            : "put a barrier between them that every work-item reaches; neither mem_fence nor lock-step orders work-items";
     if (group_of(record.who) != group_of(record.other_who)) {
       order = "in different work-groups";
       found.advice =
@@ -272,7 +274,7 @@ class LogReader {
             ? fmt::format("work-item {} reaches this {} {}, and work-item {} of the same group {}", one,
                           function, times(std::max(record.a, record.b)), other,
                           times(std::min(record.a, record.b)))
-            : fmt::format("work-items {} and {} of one group reach this {} through different calls{}", one,
+            : fmt::format("work-items {} and {} of one group reach this {} through different calls or rounds of a loop{}", one,
                           other, function,
                           function.starts_with("async") ? ", or with different arguments" : "");
     found.advice =
@@ -288,9 +290,11 @@ class LogReader {
     const auto read = undefined_reads_.find(record.site);
     const uint32_t space =
         read != undefined_reads_.end() ? space_of(read->second.region) : uint32_t{CLC_PRIVATE};
-    const bool is_field = found.variable.find('.') != std::string::npos;
+    const std::string& spelled = sites_[record.site].detail;
+ const bool is_field = found.variable.find('.') != std::string::npos;
     const std::string subject =
-        read == undefined_reads_.end() || is_field ? found.variable : element_at(read->second);
+        read == undefined_reads_.end() || is_field ? (spelled.empty() ? found.variable : spelled)
+ : element_at(read->second);
     if (read != undefined_reads_.end() && !is_field) found.variable = regions_[read->second.region].name;
     found.kind = FindingKind::kUninitialized;
     if (record.other_site != 0) found.other = place_of(record.other_site, record.who);
@@ -325,7 +329,9 @@ class LogReader {
       found.advice = "test the divisor first: the result differs from device to device";
       return found;
     }
-    found.message = is_vector ? fmt::format("{} overflows in a lane of {}", site.detail, site.type)
+    found.message = is_vector
+ ? fmt::format("{} overflows in a lane of {}", site.detail, site.type)
+ : record.a == 0 ? fmt::format("-({}) does not fit in {}", static_cast<int64_t>(record.b), site.type)
                               : fmt::format("{} {} {} does not fit in {}", static_cast<int64_t>(record.a),
                                             site.detail, static_cast<int64_t>(record.b), site.type);
     found.advice =

@@ -81,7 +81,7 @@ ProgramHandle ProbedPrograms::build(const Entry& entry) const {
                                 ? query_text(clGetProgramBuildInfo, program, device_.id, CL_PROGRAM_BUILD_LOG)
                                 : "";
     const std::string error = first_error_in(log);
-    throw Refusal(Lack{"it does not build with the probes: " + (error.empty() ? error_name(status) : error)},
+    throw Refusal(Lack{"the driver does not build clcapture's probed form of it: " + (error.empty() ? error_name(status) : std::string(BuildFailure{error}.without_place().substr(1)))},
                   log);
   };
   const std::vector<std::string>& units = entry.program.probed.units;

@@ -12,6 +12,8 @@ constexpr double kSlowdownAllowed = 500;
 
 using Likeness = SavedMemory::Likeness;
 
+bool has_variables(Session& session, const CapturedLaunch& launch) { return !session.types.of(*launch.program).program_variables.empty(); }
+
 // One build of a launch's kernel with probes, and its runs.
 class ProbedLaunch {
  public:
@@ -49,7 +51,7 @@ class ProbedLaunch {
   const ProbedProgram& build(Execution& execution, probe::Scope scope) const {
     const CapturedLaunch& captured = plain_.captured;
     const bool starts_anew =
-        !execution.workload.is_chain && !session_.types.of(*captured.program).program_variables.empty();
+        !execution.workload.is_chain && has_variables(session_, captured);
     probe::Request request = reach_.request(unwritten_, scope);
     const DeviceInfo& device = session_.device.info;
     request.can_run_in_turn =
@@ -114,7 +116,8 @@ class Sanitizer {
   void take_launch(ReadyLaunch& plain) {
     const Reach reach(plain, memory_);
     std::optional<SavedMemory> start;
-    execution_.session.activity.allowance =
+ has_run_plain_ = false;
+ execution_.session.activity.allowance =
         kSlowdownAllowed * 1e-9 * plain.captured.launch.timing.device_ns();
     try {
       check_launch(plain, reach, start);
@@ -123,7 +126,7 @@ class Sanitizer {
       merge_unchecked(all_.row.unchecked,
                       {plain.captured.kernel.name, refusal.evidence.reason(), plain.captured.launch.number});
       forget_unwritten(plain.captured);
-      if (execution_.workload.is_chain) run_plain(plain, start);
+      if (execution_.workload.is_chain && !has_run_plain_) run_plain(plain, start);
     }
     execution_.session.activity.variant = 0;
     // No probe follows what is stored in an image.
@@ -140,6 +143,7 @@ class Sanitizer {
 
   void run_plain(ReadyLaunch& plain, const std::optional<SavedMemory>& start) {
     execution_.session.activity.variant = 0;
+    has_run_plain_ = true;
     if (start) start->restore();
     plain.set_arguments();
     memory_.forget_contents();
@@ -172,7 +176,10 @@ class Sanitizer {
       if (!arrivals.findings.empty()) return add(arrivals, plain.captured);
     }
 
+    // Without the state that the capture lacks, it may do what it never did in the application.
+    if (!plain.captured.caveats.empty() && !result.is_as_captured()) cannot_run_here("{}", plain.captured.caveats.front().reason);
     if (own.findings.empty()) {
+      if (log.is_full != 0) cannot_run_here("it reads undefined memory in more places than the probes can list");
       if (log.has_untraced_access != 0)
         cannot_run_here("it follows a pointer from memory to a place that the probes do not know");
       if (log.has_too_many_barriers != 0)
@@ -190,6 +197,8 @@ class Sanitizer {
     }
     add(own, plain.captured);
     probed.shadow().update(unwritten_);
+    // Later launches that cannot be checked go on from the plain program's variables.
+    if (execution_.workload.is_chain && !has_run_plain_ && has_variables(execution_.session, plain.captured)) run_plain(plain, start);
   }
 
   void add(const Sanitizing& own, const CapturedLaunch& launch) {
@@ -202,7 +211,9 @@ class Sanitizer {
   }
 
   void count_arrivals(const Reach& reach, const SavedMemory& start, Sanitizing& into) {
-    const clc_log log = ProbedLaunch(execution_, reach, unwritten_, probe::Scope::kArrivals).run(start, into);
+    ProbedLaunch counting(execution_, reach, unwritten_, probe::Scope::kArrivals);
+    if (counting.probed().counted_barriers == 0) return;
+    const clc_log log = counting.run(start, into);
     // Without its barriers, the kernel may do much else that it never does.
     std::erase_if(into.findings, [](const Finding& each) { return each.kind != FindingKind::kDivergence; });
     if (log.has_run_out != 0)
@@ -230,6 +241,7 @@ class Sanitizer {
   const Probe& job_;
   UnwrittenBytes unwritten_;
   Sanitizing all_;
+  bool has_run_plain_ = false;  // the launch at hand
 };
 
 }  // namespace
