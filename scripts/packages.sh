@@ -24,7 +24,7 @@ TEST_PACKAGES=(
   python3-numpy python3-pyopencl python3-opencv git openmpi-bin chromium zsh groff-base cvise procps mypy
   "${PACKAGING_PACKAGES[@]}" "${FUZZ_PACKAGES[@]}"
 )
-FULL_TEST_PACKAGES=(piglit ffmpeg hashcat darktable)
+FULL_TEST_PACKAGES=(piglit ffmpeg hashcat darktable leela-zero)
 PORTABILITY_PACKAGES=(mmdebstrap debian-archive-keyring g++-aarch64-linux-gnu qemu-user-static rsync)
 LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy git)
 

@@ -51,14 +51,14 @@ CLC_INLINE bool clc_reach(CLC_CONTEXT, CLC_REGION region, ulong offset, ulong si
   bool is_skewed = is_inside && (skew & (alignment - 1)) != 0;
   clc_report(clc, is_skewed ? CLC_MISALIGNED : CLC_OUTSIDE, region->id, site, is_skewed ? skew : offset,
              is_skewed ? alignment : size);
-  clc->has_strayed = 1;
+  clc->has_strayed |= !is_inside || is_skewed;
   return is_inside && !is_skewed;
 }
 
 CLC_INLINE bool clc_index(CLC_CONTEXT, long index, ulong length, uint site) {
   if ((ulong)index < length) return true;
   clc_report(clc, CLC_BAD_INDEX, 0, site, index, length);
-  clc->has_strayed = 1;
+  clc->has_strayed |= 1;
   return false;
 }
 
@@ -67,7 +67,7 @@ CLC_INLINE bool clc_index(CLC_CONTEXT, long index, ulong length, uint site) {
 CLC_INLINE bool clc_pixel(CLC_CONTEXT, long coordinate, ulong extent, uint axis, uint sampler, uint site) {
   if (sampler == CLC_ADDRESSED || (ulong)coordinate < extent) return true;
   clc_report(clc, CLC_BAD_PIXEL, 0, site, coordinate, extent * 4 + axis);
-  clc->has_strayed = 1;
+  clc->has_strayed |= 1;
   return false;
 }
 

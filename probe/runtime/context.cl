@@ -32,7 +32,7 @@ typedef struct {
   uint group_size;
   uint group;
   uint is_counted;
-  uint has_strayed;
+  uint has_strayed; /* it has had a fault, and counts the rounds of loops since */
   /* Times, which count barriers above the bits of a site. */
   uint now;
   uint local_fenced;
@@ -83,6 +83,9 @@ CLC_COLD void clc_record(__global struct clc_log* log, uint event_and_region, ui
 CLC_INLINE void clc_report(CLC_CONTEXT, uint event, uint region, uint sites, ulong a, ulong b) {
   if (clc->is_counted) clc_record(clc->log, event | region << 4, sites, clc->me, 0, a, b);
 }
+
+/* The value that stands in for a bad one may keep a loop from ever ending, and the log would then be lost. */
+CLC_INLINE bool clc_may_go_on(CLC_CONTEXT) { return !clc->has_strayed || ++clc->has_strayed < 1 << 16; }
 
 CLC_INLINE volatile __global uint* clc_group_words(CLC_CONTEXT, uint group) {
   return (volatile __global uint*)(clc->shadow + clc->table->group_words) +

@@ -19,7 +19,9 @@ CLC_INLINE uint clc_fresh(uint mark, uint site) {
 }
 
 CLC_INLINE void clc_use(CLC_CONTEXT, uint mark, uint site) {
-  if (mark) clc_report(clc, CLC_UNDEFINED_USE, 0, (mark >> 16 & CLC_NEVER_WRITTEN) | site << 16, 0, 0);
+  if (!mark) return;
+  clc_report(clc, CLC_UNDEFINED_USE, 0, (mark >> 16 & CLC_NEVER_WRITTEN) | site << 16, 0, 0);
+  clc->has_strayed |= 1;
 }
 
 /* What goes to global memory is a result. Returns the mark that it has there. */

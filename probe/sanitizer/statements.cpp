@@ -160,7 +160,11 @@ std::string Checker::returning(const ReturnStmt& exit) {
 }
 
 std::string Checker::condition(const Expr& expression, const Stmt& owner) {
-  std::string text = used(value(expression), expression, "a condition");
+  const Value tested = value(expression);
+  std::string text = used(tested, expression, "a condition");
+  const auto* const counted = dyn_cast<ForStmt>(&owner);
+  const bool may_be_endless = counted != nullptr ? counted->getInc() == nullptr || !tested.mark.empty() : isa<WhileStmt, DoStmt>(owner);
+  if (may_be_endless && body_.constant_of(expression) != 0) text = fmt::format("(({}) && clc_may_go_on(clc))", text);
   if (kernel_.request.scope == Scope::kBounds || !kernel_.branches.contains(&owner) ||
       body_.constant_of(expression))
     return text;

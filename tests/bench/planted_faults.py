@@ -93,7 +93,8 @@ class Subject:
 def subjects_in(capture):
     """Each kernel's last snapshot."""
     launches = [each for each in harness.inspect("launches", capture)["launches"] if each["snapshot"]]
-    return [Subject(capture, name, launch) for name, launch in {each["kernel"]: each["launch"] for each in launches}.items()]
+    last = {each["kernel"]: each["launch"] for each in launches}
+    return [Subject(capture, name, launch) for name, launch in last.items()]
 
 
 def count_planted(captures):
@@ -116,7 +117,8 @@ def count_planted(captures):
     counts["all"] = sum(counts.values(), collections.Counter())
     print_table(f"Faults planted in {len(kernels)} kernels, on Intel's CPU driver",
                 ["fault", "planted", "confirmed by Oclgrind", "of those, found"],
-                [[kind, *(str(count[key]) for key in ("planted", "confirmed", "found"))] for kind, count in counts.items()])
+                [[kind, *(str(count[key]) for key in ("planted", "confirmed", "found"))]
+                 for kind, count in counts.items()])
 
 
 def planted(_):

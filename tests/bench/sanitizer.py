@@ -52,4 +52,4 @@ def sanitizer(options):
         rows = [row_of(capture, launch, options.rounds)
                 for capture in real_set(pathlib.Path(scratch)) for launch in longest_launches(capture)]
     print_table("The sanitizer on PoCL 3.1, against the plain kernel",
-                ["kernel", "plain", "all checks", "bounds alone", "faster than Oclgrind", "shadow, of its memory"], rows)
+                ["kernel", "plain", "all checks", "bounds alone", "faster than Oclgrind", "shadow"], rows)

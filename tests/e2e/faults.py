@@ -137,8 +137,12 @@ CASES = {
         }}
         --
         if («l|n» & 1) {{ meet(); out[g] = 1; }} else {{ out[g] = 2; meet(); }}""",
-    "barrier_in_another_round": f"for (int i = 0; i < 2; ++i) if (i == («l|n» & 1)) {LOCAL} //! divergence\nout[g] = 1;",
-    "copy_by_some": """if («l < 8|n») { event_t e = async_work_group_copy(shared, in, 16, 0); wait_group_events(1, &e); } //! divergence
+    "barrier_in_another_round": f"""for (int i = 0; i < 2; ++i)
+          if (i == («l|n» & 1)) {LOCAL} //! divergence
+        out[g] = 1;""",
+    "copy_by_some": """if («l < 8|n») {
+          event_t done = async_work_group_copy(shared, in, 16, 0); wait_group_events(1, &done); //! divergence
+        }
         out[g] = 1;""",
     "copy_never_awaited": """event_t done = async_work_group_copy(shared, in, 16, 0); //! divergence shared
         «|wait_group_events(1, &done);»

@@ -62,7 +62,8 @@ def test_a_local_argument_that_nothing_wrote_is_found_behind_an_early_return(tmp
 
 
 def test_the_optimizer_is_not_blamed_for_a_kernel_that_cannot_be_checked(tmp_path):
-    fault = Fault("", '__asm__ volatile(""); out[i] = in[i] - i;', replayed_on="faulty", miscompile=(r"\] - i", "] + i"))
+    fault = Fault("", '__asm__ volatile(""); out[i] = in[i] - i;', replayed_on="faulty",
+                  miscompile=(r"\] - i", "] + i"))
     result = explained(fault, tmp_path)
     assert result["cause"] == "unknown"
     assert "passes with -cl-opt-disable" in result["evidence"] and "inline assembly" in result["evidence"]

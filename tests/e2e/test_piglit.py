@@ -1,4 +1,4 @@
-"""piglit's OpenCL tests have the same verdict with and without capture, and their launches verify.
+"""piglit's OpenCL tests have the same verdict with and without capture, and their launches verify, with probes too.
 
 With pytest's -rP, each test prints its line of the totals in docs/fidelity.md.
 """
@@ -49,7 +49,8 @@ def test_piglit(tmp_path, name):
     # A test that only queries platforms leaves no capture.
     has_launches = outcome == "pass" and (any(folder.iterdir()) or name.startswith("program@"))
     launches = harness.inspect("summary", folder)["launches"] if has_launches else 0
-    replayed = harness.replay(folder, "--no-bench", status=None, timeout=1800)["results"] if launches else []
+    replayed = harness.replay(folder, "--sanitize", status=None, timeout=1800)["results"] if launches else []
     print("piglit:", name, outcome, dict(collections.Counter(result["status"] for result in replayed)))
     assert len(replayed) == launches
     assert [result for result in replayed if result["status"] not in ("exact", "close")] == []
+    assert [each for result in replayed for each in result["sanitizer"]["not_checked"]] == []

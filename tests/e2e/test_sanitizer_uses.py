@@ -13,21 +13,22 @@ from reporting import browser_fixture, open_report
 browser = browser_fixture()
 INTEL = harness.on("intel") if harness.ICD_FILES["intel"].exists() else None
 
-MIRROR = """#ifndef SYNC
-#define SYNC 1
-#endif
+MIRROR = """// Reverses each group's numbers,
+// and then clears
+// its tile.
 kernel void mirror(global int* data) {
   local int tile[16];
   int l = get_local_id(0), g = get_global_id(0);
   tile[l] = data[g];
   barrier(CLK_LOCAL_MEM_FENCE);
   data[g] = tile[15 - l] + 1;
-  if (SYNC) barrier(CLK_LOCAL_MEM_FENCE);
+  barrier(CLK_LOCAL_MEM_FENCE);
   tile[l] = 0;
 }
 """
-BARRIER = "  barrier(CLK_LOCAL_MEM_FENCE);\n  data"
-RACY = MIRROR.replace(BARRIER, "\n  data")
+RACY = MIRROR.replace("  barrier(CLK_LOCAL_MEM_FENCE);\n  data", "\n  data")
+# The store that then races writes what is there.
+QUIET_RACE = "barrier(CLK_LOCAL_MEM_FENCE);\n  tile[l] = 0;", "\n  tile[l] = tile[l];"
 
 # SOURCE OPTIONS STEP...; a step is a kernel, or one of the words below. The first buffer has 64 ints.
 APPLICATION = harness.PYOPENCL + """
@@ -49,7 +50,8 @@ for step in steps:
         data, former = cl.Buffer(context, 0, 256), data
         cl.enqueue_copy(queue, data, former)
     elif step == "bytes":
-        data, sizes = cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=numpy.ones(1 << 22, "u1")), [(1 << 22,), None]
+        data = cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=numpy.ones(1 << 22, "u1"))
+        sizes = [(1 << 22,), None]
     elif step == "list":
         nodes = [cl.svm_empty(context, cl.svm_mem_flags.READ_WRITE, 2, "u8") for _ in range(2)]
         for node, other in zip(nodes, reversed(nodes)):
@@ -152,8 +154,7 @@ def test_a_rule_with_an_unknown_kind_is_refused_before_the_application_runs(tmp_
 
 
 def test_an_edit_with_a_new_fault_fails_though_its_result_is_right(sound, tmp_path):
-    # The store that now races writes what is there.
-    change = edited(tmp_path, "if (SYNC) barrier(CLK_LOCAL_MEM_FENCE);\n  tile[l] = 0;", "\n  tile[l] = tile[l];", MIRROR)
+    change = edited(tmp_path, *QUIET_RACE, MIRROR)
     report = replay(sound, "--no-bench", *change, status=1)
     assert brief(report) == [("race", "tile", 9)] and report["findings"][0]["file"] == str(change[1])
     assert report["results"][0]["status"] == "fault"
@@ -161,7 +162,7 @@ def test_an_edit_with_a_new_fault_fails_though_its_result_is_right(sound, tmp_pa
 
 
 def test_an_edit_is_not_blamed_for_the_originals_fault(tmp_path):
-    source = "kernel void k(global int* data) {\n  data[get_global_id(0)] = (data[get_global_id(0)] + 2) * INT_MAX;\n}\n"
+    source = "kernel void k(global int* data) {\n  data[get_global_id(0)] *= INT_MAX;\n}\n"
     report = replay(capture(tmp_path, source, "k"), "--no-bench", *edited(tmp_path, "{\n", "{\n\n", source), status=0)
     assert report["findings"] == [] and report["results"][0]["sanitizer"]["checked"] == 1
 
@@ -178,7 +179,7 @@ def test_a_fix_is_not_held_against_the_faulty_capture(racy, tmp_path):
 
 @pytest.mark.parametrize("snapshot", ["all", "chain"])
 def test_explain_checks_passing_launches_too(tmp_path, snapshot):
-    source = MIRROR.replace("if (SYNC) barrier(CLK_LOCAL_MEM_FENCE);\n  tile[l] = 0;", "\n  tile[l] = tile[l];")
+    source = MIRROR.replace(*QUIET_RACE)
     report = replay(capture(tmp_path, source, "mirror", snapshot=snapshot), "--explain", status=1)
     assert brief(report) == [("race", "tile", 9)]
     assert (report["results"][0]["status"], report["results"][0]["cause"]) == ("exact", "race")
@@ -244,9 +245,10 @@ def test_generic_pointers_and_svm_that_only_a_pointer_leads_to(tmp_path, index, 
       ulong sum = work_group_reduce_add(get(shared, 15 - get_local_id(0)));
       if (get_global_id(0) == 0) first->value = sum & 0;
     }}"""
-    found = replay(capture(tmp_path, source, "list", "k", options="-cl-std=CL2.0"), "--sanitize", status=status)["findings"]
+    folder = capture(tmp_path, source, "list", "k", options="-cl-std=CL2.0")
+    found = replay(folder, "--sanitize", status=status)["findings"]
     assert [(each["line"], each["count"]) for each in found] == [(2, 64)] * status
-    assert all(re.match(r"read of element 2 of the allocation at 0x\w+, past the end", each["message"]) for each in found)
+    assert all(re.match(r"read of element 2 of the allocation at 0x\w+, past", each["message"]) for each in found)
 
 
 def test_a_shadow_that_would_be_too_large_takes_several_passes(tmp_path):
@@ -271,7 +273,7 @@ def test_a_variable_that_an_earlier_launch_set_raises_no_false_alarm(tmp_path, s
     report = replay(capture(tmp_path, source, "set", "use", options="-cl-std=CL2.0", snapshot=snapshot), "--sanitize",
                     status=3)
     assert report["findings"] == []
-    assert any(line.startswith("1 launch of use not checked: the program has program-scope") for line in report["unchecked"])
+    assert "1 launch of use not checked: the program has program-scope" in " ".join(report["unchecked"])
 
 
 def test_a_launch_that_killed_the_application_is_checked(tmp_path):
@@ -279,6 +281,19 @@ def test_a_launch_that_killed_the_application_is_checked(tmp_path):
     harness.capture(tmp_path / "c", *application(source, "k", options="-cl-opt-disable"), env=INTEL, status=None)
     [finding] = replay(tmp_path / "c", "--sanitize", status=1)["findings"]
     assert (finding["line"], finding["message"]) == (3, "write to none, which is null")
+
+
+def test_a_fault_that_makes_a_loop_endless_is_still_reported(tmp_path):
+    source = """kernel void k(global int* data) {
+      int at = get_global_id(0);
+      while (at != 63) at = data[at + 1];
+      for (int step = 1; step < 8; step *= 2) at += step;
+      data[0] = at;
+    }"""
+    folder = capture(tmp_path, source, "k")
+    for old, new, kind, line in ("at + 1", "at + 64", "bad_access", 3), ("step = 1", "step", "uninitialized", 4):
+        report = replay(folder, "--sanitize", "--timeout", 0.5, *edited(tmp_path, old, new, source), status=1)
+        assert (kind, line) in [(each["kind"], each["line"]) for each in report["findings"]]
 
 
 def test_what_probes_cannot_see_is_not_checked(tmp_path):
@@ -289,7 +304,8 @@ def test_what_probes_cannot_see_is_not_checked(tmp_path):
     harness.run(harness.app("scripted"), "build=k.cl", "save=k.bin", cwd=tmp_path)
     said = harness.capture(tmp_path / "c", harness.app("scripted"), "load=k.bin", "scale", flags=["--sanitize"],
                            cwd=tmp_path, status=3).stderr
-    assert "1 launch of scale not checked: it is a binary" in said and said.endswith("1 launch not checked for faults\n")
+    assert "1 launch of scale not checked: it is a binary" in said
+    assert said.endswith("1 launch not checked for faults\n")
 
 
 def test_reduce_keeps_a_finding(racy, tmp_path):

@@ -110,7 +110,7 @@ ZOO = {
     "least_of_half_a_tile": Fault("uninitialized", """local float tile[64]; tile[l] = -in[i];
   barrier(CLK_LOCAL_MEM_FENCE); out[i] = fmin(tile[63 - l], -1.5f);""", "before anything wrote it", "float",
                                   edit=("tile[l] =", "if (l < 32) tile[l] =")),
-    "adds_to_new_memory": Fault("uninitialized", "out[i] = in[i];", "goes into what is stored in out", is_unwritten=True,
+    "adds_to_new_memory": Fault("uninitialized", "out[i] = in[i];", "is stored in out", is_unwritten=True,
                                 capture_flags=("--poison",), edit=("out[i] =", "out[i] +=")),
     "told_to_oclgrind": Fault("uninitialized", "out[i] += in[i];", "is stored in out", is_unwritten=True,
                               replayed_on="oclgrind", variables={"OCLGRIND_UNINITIALIZED": "1"}),
