@@ -56,7 +56,7 @@ struct Site {
   std::string source;  // that line
   Action action = Action::kRead;
   std::string variable;
-  std::string detail;  // for an array or a vector variable, how it is spelled
+  std::string detail;         // for an array or a vector variable, how it is spelled
   std::string type;           // of an operation
   uint64_t element_size = 1;  // of what its pointer points to
   bool is_of_scalar_variable = false;

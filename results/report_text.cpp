@@ -77,7 +77,8 @@ void print_evidence(const Report& report, const Results& set) {
 void print_explanations(const Report& report) {
   const auto cause_of = [](const ResultRow& result) {
     // Of a launch that passes, the finding says it all.
-    return result.explanation && !result.verdict.passed() ? std::optional(result.explanation->cause) : std::nullopt;
+    return result.explanation && !result.verdict.passed() ? std::optional(result.explanation->cause)
+                                                          : std::nullopt;
   };
   const std::vector<Results> sets = gathered(report.results, [&](const ResultRow& result) {
     return std::tuple(cause_of(result), result.process, result.device_index, result.kernel);

@@ -96,8 +96,10 @@ void print_tuning(const TuningRow& tuning, const Report& report) {
   }
   table.print(stdout, 2);
   // Its result may be right, so nothing else tells what is wrong with it.
-  const auto faulty = std::ranges::find(rejected, Status::kFault, [](const TrialRow* each) { return each->verdict.status; });
-  if (faulty != rejected.end()) fmt::print("  {}: {}\n", printable((*faulty)->flags), printable((*faulty)->verdict.reason));
+  const auto faulty =
+      std::ranges::find(rejected, Status::kFault, [](const TrialRow* each) { return each->verdict.status; });
+  if (faulty != rejected.end())
+    fmt::print("  {}: {}\n", printable((*faulty)->flags), printable((*faulty)->verdict.reason));
   fmt::print("{}\n", styled(printable(tuning.conclusion), Style::kBold));
 }
 

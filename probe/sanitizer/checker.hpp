@@ -33,8 +33,8 @@ struct Place {
   clang::SourceLocation location;
   Steps setup;
   std::string text;
-  std::string name;     // "items.taps"
-  std::string spelled;  // "items[].taps"
+  std::string name;                          // "items.taps"
+  std::string spelled;                       // "items[].taps"
   const clang::VarDecl* variable = nullptr;  // if it is in one that needs no memory
 
   Origin origin;
@@ -53,7 +53,6 @@ struct Place {
   uint64_t lane_size = 0;
   std::vector<unsigned> lanes;
   bool is_any_lane = false;
-  
 };
 
 // A place in memory, after steps that check its bounds.

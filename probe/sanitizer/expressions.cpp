@@ -133,7 +133,7 @@ Value Checker::unary(const UnaryOperator& expression) {
   if (expression.getOpcode() == UO_Minus && type->hasSignedIntegerRepresentation() &&
       !expression.isEvaluatable(body_.context))
     return arithmetic(BO_Sub, type, {{zero_of(body_.unit, type)}, type}, operand(part),
- expression.getOperatorLoc());
+                      expression.getOperatorLoc());
   const Value inner = value(part);
   return {body_.text_of(expression, {body_.in_place_of(part, inner.text)}),
           applied("clc_computed", inner.mark)};

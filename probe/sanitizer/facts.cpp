@@ -28,9 +28,9 @@ void Facts::unite(Family one, Family other) {
 void Facts::note(Family family, const Usage& more) {
   if (family == kNoFamily) return;
   Usage& known = usages_[root(family)];
-  const Usage both{known.is_read || more.is_read, known.is_written || more.is_written,
-                   known.has_atomics || more.has_atomics, known.has_marks || more.has_marks, known.has_escaped || more.has_escaped,
-                   std::min(known.granule, more.granule)};
+  const Usage both{known.is_read || more.is_read,         known.is_written || more.is_written,
+                   known.has_atomics || more.has_atomics, known.has_marks || more.has_marks,
+                   known.has_escaped || more.has_escaped, std::min(known.granule, more.granule)};
   has_grown_ |= std::exchange(known, both) != both;
 }
 

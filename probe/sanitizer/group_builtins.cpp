@@ -77,7 +77,8 @@ Value Checker::async_copy(const CallExpr& call, const std::string& name) {
       body_.keep(steps, fmt::format("{} && {} ? {} : 0", to.is_safe, from.is_safe, count), "size_t");
   const std::string arguments = call_of("clc_mixed", call_of("clc_mixed", to.offset, from.offset), count);
   // A driver's copy may hold a barrier.
-  if (kernel_.counts_arrivals) return {sequence({sequence(steps), arrival(call, name, arguments)}, body_.declare("event_t"))};
+  if (kernel_.counts_arrivals)
+    return {sequence({sequence(steps), arrival(call, name, arguments)}, body_.declare("event_t"))};
   if (kernel_.checks_all) {
     facts_.note(Facts::kRecordsBranches);
     facts_.note(from.place.origin.family, {.is_read = true});

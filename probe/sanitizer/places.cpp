@@ -61,7 +61,10 @@ void Checker::give_type(Place& own, QualType type) {
 }
 
 Place Checker::variable_place(const VarDecl& variable, SourceLocation location) {
-  Place own{.location = location, .text = variable.getNameAsString(), .name = variable.getNameAsString(), .spelled = variable.getNameAsString()};
+  Place own{.location = location,
+            .text = variable.getNameAsString(),
+            .name = variable.getNameAsString(),
+            .spelled = variable.getNameAsString()};
   const QualType type = variable.getType();
   if (type->isImageType() || type->isSamplerT() || type->isPipeType()) {
     own.type = type;
@@ -84,7 +87,8 @@ Place Checker::pointee(Steps setup, const Value& pointer, QualType type, SourceL
   Place own{.location = location,
             .setup = std::move(setup),
             .text = "(*" + pointer.text + ")",
-            .name = pointer.origin.name, .spelled = pointer.origin.name,
+            .name = pointer.origin.name,
+            .spelled = pointer.origin.name,
             .origin = pointer.origin,
             .space = space_of(type),
             .pointer = pointer.text};
@@ -150,8 +154,8 @@ Place Checker::element(const ArraySubscriptExpr& expression) {
   const bool has_own_bound = own.pointer.empty() || !is_open_ended(*whole, length);
   if (has_own_bound && static_cast<uint64_t>(constant.value_or(-1)) >= length) {
     own.indices.push_back({text, length, own.name, own.spelled});
- }
- own.spelled += "[]";
+  }
+  own.spelled += "[]";
   own.text = fmt::format("{}[{}]", own.text, text);
   if (own.variable != nullptr) {
     own.type = expression.getType();

@@ -43,7 +43,7 @@ std::string Checker::statement(const Stmt& whole) {
   if (isa<ForStmt, WhileStmt, DoStmt>(whole)) return loop(whole);
 
   Steps before;
- if (const auto* const declared = dyn_cast<DeclStmt>(&whole)) {
+  if (const auto* const declared = dyn_cast<DeclStmt>(&whole)) {
     const std::string text = declarations(*declared, before);
     return before.empty() ? text : sequence(before) + ";\n" + text;
   }
@@ -65,7 +65,8 @@ std::string Checker::loop(const Stmt& whole) {
   }
   if (counts_rounds) rounds_.pop_back();
   // A loop may be the body of another statement, so nothing can simply stand before it.
-  return (before.empty() ? "" : "if " + sequence(before, "0") + " {} else ") + body_.text_of(whole, std::move(parts));
+  return (before.empty() ? "" : "if " + sequence(before, "0") + " {} else ") +
+         body_.text_of(whole, std::move(parts));
 }
 
 std::string Checker::declarations(const DeclStmt& whole, Steps& before) {
@@ -163,8 +164,10 @@ std::string Checker::condition(const Expr& expression, const Stmt& owner) {
   const Value tested = value(expression);
   std::string text = used(tested, expression, "a condition");
   const auto* const counted = dyn_cast<ForStmt>(&owner);
-  const bool may_be_endless = counted != nullptr ? counted->getInc() == nullptr || !tested.mark.empty() : isa<WhileStmt, DoStmt>(owner);
-  if (may_be_endless && body_.constant_of(expression) != 0) text = fmt::format("(({}) && clc_may_go_on(clc))", text);
+  const bool may_be_endless = counted != nullptr ? counted->getInc() == nullptr || !tested.mark.empty()
+                                                 : isa<WhileStmt, DoStmt>(owner);
+  if (may_be_endless && body_.constant_of(expression) != 0)
+    text = fmt::format("(({}) && clc_may_go_on(clc))", text);
   if (kernel_.request.scope == Scope::kBounds || !kernel_.branches.contains(&owner) ||
       body_.constant_of(expression))
     return text;

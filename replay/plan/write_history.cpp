@@ -97,7 +97,8 @@ std::vector<Stretch> WriteHistory::before(const Workload& workload) {
   for (size_t later = transfers_; later < process_.transfers.size() && first.timing.timed; ++later) {
     const format::Transfer& transfer = process_.transfers[later];
     if (!transfer.timing.timed || transfer.timing.started_ns >= first.timing.ended_ns) break;
-    for (const format::Id view : {transfer.source, transfer.target}) wanted.erase(view != 0 ? process_.memory.at(view).allocation : 0);
+    for (const format::Id view : {transfer.source, transfer.target})
+      wanted.erase(view != 0 ? process_.memory.at(view).allocation : 0);
   }
   std::vector<Stretch> found;
   for (const format::Id id : wanted) std::ranges::copy(now_.within({id}), std::back_inserter(found));

@@ -51,7 +51,9 @@ void weigh_changed_faults(Replayer& replayer, Result& result) {
                                          display_name(each.kernel), each.reason));
     }
     if (!change.kept.empty() && replayer.request.find<Sanitize>() == nullptr)
-      replayer.listener.note(fmt::format("the change keeps a fault of the original, which --sanitize shows: {} at {}", name_of(change.kept[0].kind), change.kept[0].place.brief()));
+      replayer.listener.note(
+          fmt::format("the change keeps a fault of the original, which --sanitize shows: {} at {}",
+                      name_of(change.kept[0].kind), change.kept[0].place.brief()));
     for (const Finding& each : change.added) merge_finding(result.findings, each);
     if (evidence.status() == Status::kMismatch && replayer.judges_by_capture() && change.row.checked > 0 &&
         removed.empty())

@@ -49,9 +49,12 @@ class Verifier {
         : replayer_.judges_by_capture() ? replayer_.judge_change(workload, variant, job)
                                         : replayer_.judge(workload, {variant}, replayer_.reference, job);
     if (expects_nothing) seen.evidence.add(NothingExpected());
-    // A failed build's output would only repeat its log, and that of a launch that is only checked, the application's.
-    const bool only_checks = request_.find<Sanitize>() != nullptr && request_.studies.size() == 1 && !request_.changes_launches();
-    if (seen.evidence.status() != Status::kBuildFailed && !only_checks) replayer_.listener.output(seen.output);
+    // A failed build's output would only repeat its log, and that of a launch that is only checked, the
+    // application's.
+    const bool only_checks =
+        request_.find<Sanitize>() != nullptr && request_.studies.size() == 1 && !request_.changes_launches();
+    if (seen.evidence.status() != Status::kBuildFailed && !only_checks)
+      replayer_.listener.output(seen.output);
     return std::move(seen.evidence);
   }
 

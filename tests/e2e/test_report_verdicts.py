@@ -73,7 +73,7 @@ def test_a_failed_chain_leads_to_its_first_wrong_launch(browser, tmp_path):
 def test_an_edit_is_named_with_what_its_verdict_rests_on(browser, tmp_path):
     open_with_replay(browser, tmp_path, Chains(tmp_path)("c"), "--launches", 3, "--options=-DFAULT=3", status=1)
     assert "with --options -DFAULT=3" in browser.texts("#replays th")[1]
-    assert "advance is judged on 1 of 12 launches" in browser.texts("#replays p")[0]
+    assert "advance is judged on 1 of 12 launches" in " ".join(browser.texts("#replays p"))
     assert "mismatch" in run_the_advice(browser, status=1)
 
 

@@ -109,9 +109,8 @@ class LogReader {
     const auto offset = static_cast<int64_t>(record.a - region.lead);
     if (offset == 0 && region.size() == static_cast<uint64_t>(size) && region.stretch.allocation == 0)
       return region.name;
-    return fmt::format(
-        fmt::runtime(has_own_name(region) ? "{0}[{1}]" : "element {1} of {0}"),
-        region.name, offset / size - (offset % size < 0 ? 1 : 0));
+    return fmt::format(fmt::runtime(has_own_name(region) ? "{0}[{1}]" : "element {1} of {0}"), region.name,
+                       offset / size - (offset % size < 0 ? 1 : 0));
   }
 
   std::optional<Finding> finding_of(const clc_record& record) const {
@@ -168,7 +167,9 @@ class LogReader {
     const probe::Site& site = sites_[record.site];
     const Reachable& region = regions_[record.region];
     const char* const access = words_for(site.action).first;
-    if (record.region >= CLC_NAMED_REGIONS && (region.address == 0 || found.variable.empty() || has_own_name(region))) found.variable = region.name;
+    if (record.region >= CLC_NAMED_REGIONS &&
+        (region.address == 0 || found.variable.empty() || has_own_name(region)))
+      found.variable = region.name;
     const std::string pointer = found.variable.empty() ? "a pointer" : found.variable;
     if (record.region == CLC_UNTRACED_REGION) {
       found.message =
@@ -191,14 +192,17 @@ class LogReader {
           size % site.element_size == 0
               ? fmt::format("{} ({})", count_of(size / site.element_size, "element"), count_of(size, "byte"))
               : count_of(size, "byte");
-      found.message = fmt::format("{} {}{}, {} its {}", access, element_at(record),
-                                  record.b > site.element_size ? fmt::format(" ({} at once)", count_of(record.b, "byte")) : "",
-                                  is_before ? "before the start of" : "past the end of", whole);
+      found.message = fmt::format(
+          "{} {}{}, {} its {}", access, element_at(record),
+          record.b > site.element_size ? fmt::format(" ({} at once)", count_of(record.b, "byte")) : "",
+          is_before ? "before the start of" : "past the end of", whole);
       const bool is_own_element = found.place.work_item[0] * site.element_size == record.a - region.lead;
-      found.advice = is_copy(site)    ? "copy fewer elements, or check where the copy begins"
-                     : is_before      ? "keep the index from going below 0"
-                     : is_own_element ? "work-items past the end of the data must skip this access: test the id against the count"
-                                      : "check the index and its guard against the size of that memory";
+      found.advice =
+          is_copy(site) ? "copy fewer elements, or check where the copy begins"
+          : is_before   ? "keep the index from going below 0"
+          : is_own_element
+              ? "work-items past the end of the data must skip this access: test the id against the count"
+              : "check the index and its guard against the size of that memory";
     }
     return found;
   }
@@ -238,7 +242,8 @@ class LogReader {
     found.advice =
         first.line == second.line && first.action != Action::kRead && second.action != Action::kRead
             ? "give each work-item an element of its own, let only one store, or use an atomic operation"
-            : "put a barrier between them that every work-item reaches; neither mem_fence nor lock-step orders work-items";
+            : "put a barrier between them that every work-item reaches; neither mem_fence nor lock-step "
+              "orders work-items";
     if (group_of(record.who) != group_of(record.other_who)) {
       order = "in different work-groups";
       found.advice =
@@ -274,9 +279,10 @@ class LogReader {
             ? fmt::format("work-item {} reaches this {} {}, and work-item {} of the same group {}", one,
                           function, times(std::max(record.a, record.b)), other,
                           times(std::min(record.a, record.b)))
-            : fmt::format("work-items {} and {} of one group reach this {} through different calls or rounds of a loop{}", one,
-                          other, function,
-                          function.starts_with("async") ? ", or with different arguments" : "");
+            : fmt::format(
+                  "work-items {} and {} of one group reach this {} through different calls or rounds of a "
+                  "loop{}",
+                  one, other, function, function.starts_with("async") ? ", or with different arguments" : "");
     found.advice =
         "every work-item of a group must reach it alike: move it out of the branch, and let none return "
         "before it";
@@ -291,10 +297,10 @@ class LogReader {
     const uint32_t space =
         read != undefined_reads_.end() ? space_of(read->second.region) : uint32_t{CLC_PRIVATE};
     const std::string& spelled = sites_[record.site].detail;
- const bool is_field = found.variable.find('.') != std::string::npos;
-    const std::string subject =
-        read == undefined_reads_.end() || is_field ? (spelled.empty() ? found.variable : spelled)
- : element_at(read->second);
+    const bool is_field = found.variable.find('.') != std::string::npos;
+    const std::string subject = read == undefined_reads_.end() || is_field
+                                    ? (spelled.empty() ? found.variable : spelled)
+                                    : element_at(read->second);
     if (read != undefined_reads_.end() && !is_field) found.variable = regions_[read->second.region].name;
     found.kind = FindingKind::kUninitialized;
     if (record.other_site != 0) found.other = place_of(record.other_site, record.who);
@@ -329,11 +335,11 @@ class LogReader {
       found.advice = "test the divisor first: the result differs from device to device";
       return found;
     }
-    found.message = is_vector
- ? fmt::format("{} overflows in a lane of {}", site.detail, site.type)
- : record.a == 0 ? fmt::format("-({}) does not fit in {}", static_cast<int64_t>(record.b), site.type)
-                              : fmt::format("{} {} {} does not fit in {}", static_cast<int64_t>(record.a),
-                                            site.detail, static_cast<int64_t>(record.b), site.type);
+    found.message = is_vector ? fmt::format("{} overflows in a lane of {}", site.detail, site.type)
+                    : record.a == 0
+                        ? fmt::format("-({}) does not fit in {}", static_cast<int64_t>(record.b), site.type)
+                        : fmt::format("{} {} {} does not fit in {}", static_cast<int64_t>(record.a),
+                                      site.detail, static_cast<int64_t>(record.b), site.type);
     found.advice =
         "use a wider type, or an unsigned one if it is meant to wrap: a compiler may assume that this never "
         "happens";

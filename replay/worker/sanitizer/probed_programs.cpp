@@ -64,10 +64,6 @@ ProbedPrograms::Entry ProbedPrograms::rewrite(const BuildOrder& order, probe::Re
   entry.options.push_back(sources.link_options);
   const probe::Probed& probed = entry.program.probed = probe::sanitized(request);
   if (!probed.obstacle.empty()) cannot_run_here("{}", probed.obstacle);
-  if (getenv("CLC_DUMP"))
-    write_file(std::string(getenv("CLC_DUMP")) + order.kernel +
-                   (request.scope == probe::Scope::kArrivals ? ".arr" : "") + ".cl",
-               probed.units[0]);  // DEBUG
   entry.identity = hash128(bytes_of(join(entry.options, "\n") + join(probed.units, "\n"))).hex();
   return entry;
 } catch (const Error& error) {
@@ -81,7 +77,9 @@ ProgramHandle ProbedPrograms::build(const Entry& entry) const {
                                 ? query_text(clGetProgramBuildInfo, program, device_.id, CL_PROGRAM_BUILD_LOG)
                                 : "";
     const std::string error = first_error_in(log);
-    throw Refusal(Lack{"the driver does not build clcapture's probed form of it: " + (error.empty() ? error_name(status) : std::string(BuildFailure{error}.without_place().substr(1)))},
+    throw Refusal(Lack{"the driver does not build clcapture's probed form of it: " +
+                       (error.empty() ? error_name(status)
+                                      : std::string(BuildFailure{error}.without_place().substr(1)))},
                   log);
   };
   const std::vector<std::string>& units = entry.program.probed.units;

@@ -12,7 +12,9 @@ constexpr double kSlowdownAllowed = 500;
 
 using Likeness = SavedMemory::Likeness;
 
-bool has_variables(Session& session, const CapturedLaunch& launch) { return !session.types.of(*launch.program).program_variables.empty(); }
+bool has_variables(Session& session, const CapturedLaunch& launch) {
+  return !session.types.of(*launch.program).program_variables.empty();
+}
 
 // One build of a launch's kernel with probes, and its runs.
 class ProbedLaunch {
@@ -50,8 +52,7 @@ class ProbedLaunch {
  private:
   const ProbedProgram& build(Execution& execution, probe::Scope scope) const {
     const CapturedLaunch& captured = plain_.captured;
-    const bool starts_anew =
-        !execution.workload.is_chain && has_variables(session_, captured);
+    const bool starts_anew = !execution.workload.is_chain && has_variables(session_, captured);
     probe::Request request = reach_.request(unwritten_, scope);
     const DeviceInfo& device = session_.device.info;
     request.can_run_in_turn =
@@ -116,8 +117,8 @@ class Sanitizer {
   void take_launch(ReadyLaunch& plain) {
     const Reach reach(plain, memory_);
     std::optional<SavedMemory> start;
- has_run_plain_ = false;
- execution_.session.activity.allowance =
+    has_run_plain_ = false;
+    execution_.session.activity.allowance =
         kSlowdownAllowed * 1e-9 * plain.captured.launch.timing.device_ns();
     try {
       check_launch(plain, reach, start);
@@ -177,9 +178,11 @@ class Sanitizer {
     }
 
     // Without the state that the capture lacks, it may do what it never did in the application.
-    if (!plain.captured.caveats.empty() && !result.is_as_captured()) cannot_run_here("{}", plain.captured.caveats.front().reason);
+    if (!plain.captured.caveats.empty() && !result.is_as_captured())
+      cannot_run_here("{}", plain.captured.caveats.front().reason);
     if (own.findings.empty()) {
-      if (log.is_full != 0) cannot_run_here("it reads undefined memory in more places than the probes can list");
+      if (log.is_full != 0)
+        cannot_run_here("it reads undefined memory in more places than the probes can list");
       if (log.has_untraced_access != 0)
         cannot_run_here("it follows a pointer from memory to a place that the probes do not know");
       if (log.has_too_many_barriers != 0)
@@ -198,7 +201,8 @@ class Sanitizer {
     add(own, plain.captured);
     probed.shadow().update(unwritten_);
     // Later launches that cannot be checked go on from the plain program's variables.
-    if (execution_.workload.is_chain && !has_run_plain_ && has_variables(execution_.session, plain.captured)) run_plain(plain, start);
+    if (execution_.workload.is_chain && !has_run_plain_ && has_variables(execution_.session, plain.captured))
+      run_plain(plain, start);
   }
 
   void add(const Sanitizing& own, const CapturedLaunch& launch) {
