@@ -43,29 +43,38 @@ std::string extent_of(const Finding& finding, bool with_process) {
                      finding.launches > 1 ? " in " + count_of(finding.launches, "launch") : "");
 }
 
+std::string ShownFinding::further_races() const {
+  if (further_lines.empty()) return "";
+  return fmt::format("it also races with line{} {}", further_lines.size() > 1 ? "s" : "",
+                     join(further_lines, ", "));
+}
+
+std::vector<ShownFinding> shown_findings(const Report& report) {
+  std::vector<ShownFinding> shown;
+  for (const Finding& finding : report.findings) {
+    const auto first = std::ranges::find_if(
+        shown, [&](const ShownFinding& each) { return is_race_of_same_line(each.finding, finding); });
+    first != shown.end() ? first->further_lines.push_back(std::to_string(finding.other.value().line))
+                         : shown.push_back({finding});
+  }
+  return shown;
+}
+
 std::string findings_text(const Report& report) {
   constexpr size_t kMostShown = 50;
   const bool with_process = std::ranges::any_of(report.results, &ResultRow::process);
-  // One missing barrier often parts a store from many loads.
-  std::vector<std::pair<const Finding*, std::vector<std::string>>> shown;
-  for (const Finding& finding : report.findings) {
-    const auto first = std::ranges::find_if(
-        shown, [&](const auto& each) { return is_race_of_same_line(*each.first, finding); });
-    if (finding.is_fault())
-      first != shown.end() ? first->second.push_back(std::to_string(finding.other.value().line))
-                           : shown.push_back({&finding, {}});
-  }
   std::string text;
-  for (const auto& [finding, more_lines] : std::span(shown).first(std::min(shown.size(), kMostShown))) {
-    text += fmt::format("\n{}\n{}  {}\n", printable(headline_of(*finding)),
-                        printable_lines(excerpt_of(*finding)), printable(extent_of(*finding, with_process)));
-    if (!more_lines.empty())
-      text += fmt::format("  it also races with line{} {}\n", more_lines.size() > 1 ? "s" : "",
-                          join(more_lines, ", "));
-    text += fmt::format("  advice: {}\n", printable(finding->advice));
+  size_t faults = 0;
+  for (const ShownFinding& each : shown_findings(report)) {
+    const Finding& finding = each.finding;
+    if (!finding.is_fault() || ++faults > kMostShown) continue;
+    text += fmt::format("\n{}\n{}  {}\n", printable(headline_of(finding)),
+                        printable_lines(excerpt_of(finding)), printable(extent_of(finding, with_process)));
+    if (!each.further_lines.empty()) text += fmt::format("  {}\n", each.further_races());
+    text += fmt::format("  advice: {}\n", printable(finding.advice));
   }
-  if (shown.size() > kMostShown)
-    text += fmt::format("\n{} more; clreplay --json lists them all\n", shown.size() - kMostShown);
+  if (faults > kMostShown)
+    text += fmt::format("\n{} more; clreplay --json lists them all\n", faults - kMostShown);
   return text;
 }
 

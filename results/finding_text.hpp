@@ -11,7 +11,17 @@ std::string excerpt_of(const Finding& finding);
 // "kernel mirror, launch 0: work-item 31, and 255 more times"
 std::string extent_of(const Finding& finding, bool with_process);
 
-// All of them, as a compiler would print its errors.
+// One missing barrier often parts a store from many loads, so races of one line are shown together.
+struct ShownFinding {
+  // "it also races with lines 8, 9"; empty if it does not.
+  std::string further_races() const;
+
+  Finding finding;
+  std::vector<std::string> further_lines;
+};
+std::vector<ShownFinding> shown_findings(const Report& report);
+
+// All faults, as a compiler would print its errors.
 std::string findings_text(const Report& report);
 // "4 launches checked: 1 fault". Empty if the sanitizer did not run.
 std::string sanitizer_summary(const Report& report);

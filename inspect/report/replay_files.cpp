@@ -3,7 +3,7 @@
 #include "inspect/model/names.hpp"
 #include "inspect/model/sections.hpp"
 #include "launch/capture_id.hpp"
-#include "results/finding_text.hpp"
+
 #include "results/report_json.hpp"
 
 namespace clc::inspect {
@@ -39,7 +39,7 @@ class ReplayFileReader {
     for (const results::ResultRow& row : report.results) add_result(row);
     for (const results::BenchmarkRow& row : report.benchmarks)
       add_time(subject_of(row), row.time, row.weight.value_or(1), row);
-    for (const results::Finding& finding : report.findings) add_finding(report, finding);
+    for (const results::ShownFinding& shown : shown_findings(report)) add_finding(report, shown);
     add_notes(report);
   }
 
@@ -77,13 +77,14 @@ class ReplayFileReader {
     if (culprit) result.culprit = {result.launch.process, result.launch.process->find_launch(*culprit)};
   }
 
-  void add_finding(const results::Report& report, const results::Finding& finding) {
+  void add_finding(const results::Report& report, const results::ShownFinding& shown) {
+    const results::Finding& finding = shown.finding;
     ReplaySubject subject = subject_of({.process = finding.process,
                                         .launch = finding.launch,
                                         .kernel = finding.kernel,
                                         .device_index = finding.device_index});
     if (!report.results.empty() && report.results.front().chain) subject.last_of_chain = finding.launch;
-    into_.findings.push_back({subject, finding});
+    into_.findings.push_back({subject, shown});
   }
 
   void add_notes(const results::Report& report) {

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "inspect/report/report.hpp"
-#include "results/report.hpp"
+#include "results/finding_text.hpp"
 
 namespace clc::inspect {
 
@@ -48,7 +48,7 @@ struct ReplayTime : ReplaySubject {
 };
 
 struct ReplayFinding : ReplaySubject {
-  results::Finding found;
+  results::ShownFinding shown;
 };
 
 // What the files that clreplay --json wrote say of a capture.

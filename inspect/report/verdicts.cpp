@@ -71,7 +71,7 @@ Finding failure_finding(const Capture& capture, const ReplayColumn& column, cons
 }
 
 Finding sanitizer_finding(const Capture& capture, const ReplayColumn& column, const ReplayFinding& each) {
-  const results::Finding& found = each.found;
+  const results::Finding& found = each.shown.finding;
   Finding finding = replay_finding(capture, column, each, "");
   finding.title = fmt::format("{} in {}, line {}: {}", name_of(found.kind), display_name(found.kernel),
                               found.place.line, found.message);
@@ -80,6 +80,8 @@ Finding sanitizer_finding(const Capture& capture, const ReplayColumn& column, co
   finding.lines = {
       fmt::format("{}, on {}", extent_of(found, capture.processes().size() > 1), trim(column.name)),
       found.is_fault() ? "advice: " + found.advice : "allowed by " + found.allowed_by, "from " + column.file};
+  if (!each.shown.further_lines.empty())
+    finding.lines.insert(finding.lines.begin() + 1, each.shown.further_races());
   finding.is_certain = found.is_fault();
   if (!finding.command.empty()) finding.command += " --sanitize";
   return finding;

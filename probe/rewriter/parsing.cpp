@@ -89,7 +89,7 @@ class Recorder : public clang::PPCallbacks, public clang::DiagnosticConsumer {
     const bool is_first = std::exchange(last_macro_, macro) != macro;
     if (macro.isInvalid()) return preprocessor_.getSpelling(token);
     llvm::SmallString<32> buffer;
-    const std::string name(preprocessor_.getSpelling(sources_.getSpellingLoc(macro), buffer));
+    std::string name(preprocessor_.getSpelling(sources_.getSpellingLoc(macro), buffer));
     // as_float(x) stands for __builtin_astype((x), float).
     if (name.starts_with("as_")) {
       if (token.is(clang::tok::kw___builtin_astype)) return name;

@@ -34,6 +34,8 @@ THOROUGH = {
     "report_verdicts.a_slowdown_past_the_gate_is_a_finding": "",
     "reproducers.case": "image.samplers|preprocessor.escaped_quotes|program.link_with_embedded_headers",
     "reproducers.a_sample_runs_on_another_driver_with_the_capture_gone": "python",
+    "sanitizer_uses.reduce_keeps_a_finding": "chain",
+    "sanitizer_uses.a_rule_allows_a_finding_and_it_is_still_counted": r"kernel = \"mirror|argument = \"tile",
     "sources.the_printed_source_is_taken_back": "program.link_with_embedded|preprocessor.(pragma|line|file)",
     "studies.part_of_a_chain_is_judged_on_memory_that_nobody_read_back": "from_python",
     "studies.reduce": "launches-python",
