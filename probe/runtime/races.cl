@@ -16,14 +16,16 @@
 #endif
 
 CLC_INLINE bool clc_is_unordered(CLC_CONTEXT, CLC_REGION region, uint flags, uint who, uint when) {
+  /* A site is never 0, so this also passes over an empty pair. */
+  if (region->space == CLC_LOCAL && when <= clc->local_fenced) return false;
   if (who == 0 || (who & (CLC_WHO | CLC_COPY)) == (clc->me | (flags & CLC_COPY))) return false;
-  if ((who & CLC_WHO) - clc->first >= clc->group_size) return true;
+  if (region->space != CLC_LOCAL && (who & CLC_WHO) - clc->first >= clc->group_size) return true;
 #if CLC_SUB_GROUP_BITS
   if ((who & CLC_WHO) - clc->sub_group_first < clc->sub_group_size &&
       ((when | CLC_SITE_MASK) < clc->now || ((clc->now | CLC_SITE_MASK) + 1) % CLC_BARRIER_STEP == 0))
     return false;
 #endif
-  return when >= (region->space == CLC_LOCAL ? clc->local_fenced : clc->global_fenced);
+  return region->space == CLC_LOCAL || when >= clc->global_fenced;
 }
 
 CLC_INLINE void clc_race(CLC_CONTEXT, CLC_REGION region, ulong offset, uint site, uint who, uint when) {
@@ -58,11 +60,12 @@ CLC_INLINE uint clc_stamp(CLC_CONTEXT, CLC_REGION region, volatile __global uint
 
 /* Of accesses that need no order among themselves, two stand for all: any third differs from one of them. */
 CLC_INLINE void clc_share(CLC_CONTEXT, CLC_REGION region, volatile __global uint* pairs, uint flags, uint site) {
+  if (region->space == CLC_LOCAL && !CLC_SUB_GROUP_BITS && pairs[3] > clc->local_fenced) return;
   uint first_when = pairs[1], first = pairs[0];
   if (clc_is_unordered(clc, region, flags, first, first_when)) {
     uint when = pairs[3], second = pairs[2];
     /* Two of one other group would hide this one from a writer in that group. */
-    bool is_of_one_group = (first & CLC_WHO) - clc->first >= clc->group_size &&
+    bool is_of_one_group = region->space != CLC_LOCAL && (first & CLC_WHO) - clc->first >= clc->group_size &&
                            ((first & CLC_WHO) - 1) / clc->group_size == ((second & CLC_WHO) - 1) / clc->group_size;
     if (is_of_one_group ||
         (!clc_is_unordered(clc, region, flags, second, when) && (second != (clc->me | flags) || when < clc->now)))
@@ -90,7 +93,7 @@ CLC_WATCH void clc_read(CLC_CONTEXT, CLC_REGION region, ulong offset, uint size,
   CLC_FOR_CELLS(region, offset, size) {
     volatile __global uint* cell = CLC_CELL;
     /* What would race with a read of its own store races with that store. */
-    if ((cell[0] & ~CLC_READABLE) == clc->me && cell[1] >= clc->now && !flags) continue;
+    if (cell[1] > clc->now && (cell[0] & ~CLC_READABLE) == clc->me && !flags) continue;
     clc_share(clc, region, cell + CLC_READERS, flags, site);
     if (!clc_check(clc, region, cell, 2, offset, flags, CLC_READABLE, site) && region->cell_words > CLC_ATOMICS &&
         !(flags & CLC_ATOMIC))

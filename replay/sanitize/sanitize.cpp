@@ -14,7 +14,9 @@ void sanitize_all(Survey& survey) {
         &result - survey.results.data(), survey.results.size(),
         fmt::format("checking {} on {}", result.task.title(), replayer.target.info.name));
     const Sanitizing& found = find_faults(replayer, result.task.workload, replayer.request.change);
+    const std::optional<double> bounds_ns = result.sanitizer.value_or(SanitizerRow()).bounds_ns;
     result.sanitizer = found.row;
+    result.sanitizer->bounds_ns = bounds_ns;
     result.findings = found.findings;
     for (const Unchecked& each : found.row.unchecked) merge_unchecked(unchecked, each);
     for (const Finding& copy : found.copies)

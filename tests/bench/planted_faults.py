@@ -13,17 +13,22 @@ from large_applications import capture_darktable, capture_openmm
 from measure import print_table
 from mutations import Edit, Kernel, bare, is_operation, nodes_in, span_of
 
-WANTED = 200
 SECONDS_FOR_OCLGRIND = 3
+
+
+def is_written_out(node):
+    return "range" in node and node["range"]["begin"] and span_of(node)
 
 
 def callee_of(node):
     return bare(node["inner"][0]).get("referencedDecl", {}).get("name") if node["kind"] == "CallExpr" else None
 
 
-def plants_at(kernel, node):
+def plants_in_values(kernel, node):
     """The kind, the node to replace, and its new text."""
     parts = node.get("inner", [])
+    if not all(map(is_written_out, parts)):
+        return
     if node["kind"] == "ArraySubscriptExpr":
         for kind, index in ("an index off by one", "{} + 1"), ("an index off by one", "{} - 1"), \
                            ("an index that two share", "{} / 2"):
@@ -31,18 +36,21 @@ def plants_at(kernel, node):
     if is_operation(node, "<", ">="):
         yield "a bound off by one", node, f"({kernel.of(parts[0])} {'<=' if node['opcode'] == '<' else '>'} " \
                                           f"{kernel.of(parts[1])})"
-    if callee_of(node) == "barrier":
-        yield "a dropped barrier", node, "(void)0"
-        yield "a barrier without its fence", node, "barrier(0)"
-        yield "a barrier that some skip", node, f"(get_local_id(0) & 1 ? {kernel.of(node)} : (void)0)"
     if node["kind"] == "VarDecl" and node.get("init") and "const" not in node["type"]["qualType"]:
         yield "a dropped initial value", node, kernel.of(node)[1:].split("=")[0]
 
 
-def plants_in(kernel):
+def plants_in_barriers(kernel, node):
+    if callee_of(node) == "barrier":
+        yield "a dropped barrier", node, "(void)0"
+        yield "a barrier without its fence", node, "barrier(0)"
+        yield "a barrier that some skip", node, f"(get_local_id(0) & 1 ? {kernel.of(node)} : (void)0)"
+
+
+def plants_in(kernel, plants_at):
     by_kind = collections.defaultdict(list)
     for node in (node for function in kernel.reached for node in nodes_in(function)):
-        if all("range" in each and each["range"]["begin"] and span_of(each) for each in [node, *node.get("inner", [])]):
+        if is_written_out(node):
             for kind, place, text in plants_at(kernel, node):
                 by_kind[kind].append(Edit(kind, True, *span_of(place), text))
     generator = random.Random(kernel.text)
@@ -82,12 +90,13 @@ class Subject:
     def findings(self, source):
         return self.replay(source, "--sanitize", "--timeout", 5)["findings"]
 
-    def plants(self):
+    def plants(self, plants_at):
         """None where either tool has something to say of the original."""
-        if self.on_oclgrind(self.kernel.text, False) != "" or self.findings(self.kernel.text):
+        edits = plants_in(self.kernel, plants_at)
+        if not edits or self.on_oclgrind(self.kernel.text, False) != "" or self.findings(self.kernel.text):
             return []
-        has_clean_values = self.on_oclgrind(self.kernel.text, True) == ""
-        return [(self, edit) for edit in plants_in(self.kernel) if has_clean_values or "initial" not in edit.kind]
+        has_clean_values = plants_at is plants_in_values and self.on_oclgrind(self.kernel.text, True) == ""
+        return [(self, edit) for edit in edits if has_clean_values or "initial" not in edit.kind]
 
 
 def subjects_in(capture):
@@ -97,10 +106,10 @@ def subjects_in(capture):
     return [Subject(capture, name, launch) for name, launch in last.items()]
 
 
-def count_planted(captures):
+def count_planted(subjects, plants_at, wanted):
     counts = collections.defaultdict(collections.Counter)
     kernels = set()
-    for subject, edit in in_turns([subject.plants() for capture in captures for subject in subjects_in(capture)]):
+    for subject, edit in in_turns([subject.plants(plants_at) for subject in subjects]):
         source = subject.kernel.edited(edit)
         complaint = subject.on_oclgrind(source, "initial" in edit.kind)
         counts[edit.kind]["planted"] += 1
@@ -112,7 +121,7 @@ def count_planted(captures):
         if not is_found:
             print(f"missed in {subject.name}, launch {subject.launch}: {edit.kind}, {edit.text}; {complaint}",
                   file=sys.stderr, flush=True)
-        if sum(count["confirmed"] for count in counts.values()) == WANTED:
+        if sum(count["confirmed"] for count in counts.values()) == wanted:
             break
     counts["all"] = sum(counts.values(), collections.Counter())
     print_table(f"Faults planted in {len(kernels)} kernels, on Intel's CPU driver",
@@ -131,4 +140,7 @@ def planted(_):
         routines = ["xdot", "xnrm2", "xamax", "xgemv", "xger", "xtrsv"]
         for routine in routines:
             harness.capture(folder / routine, f"clblast_test_{routine}", "-q", flags=[], timeout=1800)
-        count_planted([folder / name for name in ["openmm", "darktable-run", "opencv", *routines]])
+        subjects = [each for name in ["openmm", "darktable-run", "opencv", *routines]
+                    for each in subjects_in(folder / name)]
+        count_planted(subjects, plants_in_values, 200)
+        count_planted(subjects, plants_in_barriers, 30)

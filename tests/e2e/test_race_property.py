@@ -80,7 +80,7 @@ def test_races_are_those_of_a_search_of_all_pairs(tmp_path, driver):
     plans = [random_plan(generator) for _ in range(PLANS)]
     numbers = [[number for fences, deeds in plan for number in (fences, *itertools.chain(*deeds))] for plan in plans]
     harness.capture(tmp_path / "c", harness.PYTHON, "-c", APPLICATION, SOURCE, input=json.dumps(numbers),
-                    env={**harness.on("pocl"), "PYOPENCL_CTX": "0"})
+                    env={**harness.on("pocl"), "PYOPENCL_CTX": "0", "PYOPENCL_NO_CACHE": "1"})
     found = json.loads(harness.run(harness.PYTHON, "-c", CHECKER, tmp_path / "c",
                                    env={**harness.on(driver), "PYTHONPATH": str(harness.BUILD / "python")}).stdout)
     expected = [racing_variables(plan) for plan in plans]
