@@ -18,8 +18,9 @@ std::string Finding::brief() const {
 void merge_finding(std::vector<Finding>& findings, const Finding& finding) {
   const auto identity = [](const Finding& each) {
     const uint64_t other_line = each.kind == FindingKind::kRace ? each.other.value().line : 0;
-    return std::tuple(each.kind, each.place.line, other_line,
-                      std::tie(each.place.file, each.variable, each.kernel));
+    // A variable that nothing wrote is one fault, wherever it is read.
+    const uint64_t line = each.kind == FindingKind::kUninitialized ? 0 : each.place.line;
+    return std::tuple(each.kind, line, other_line, std::tie(each.place.file, each.variable, each.kernel));
   };
   const auto same = std::ranges::find(findings, identity(finding), identity);
   if (same == findings.end()) return findings.push_back(finding);

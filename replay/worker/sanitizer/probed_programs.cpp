@@ -42,8 +42,15 @@ const ProbedProgram& ProbedPrograms::get(const BuildOrder& order, probe::Request
   if (entries_.size() >= kMostKept) {
     entries_.clear();
     builds_.clear();
+    ever_unwritten_.clear();
   }
   request.kernel = order.kernel;
+  // A first launch often has outputs that nothing wrote, and its build serves the later ones too.
+  if (request.scope == probe::Scope::kEverything) {
+    std::set<uint64_t>& ever = ever_unwritten_[order.key() + order.kernel];
+    ever.insert(request.unwritten.begin(), request.unwritten.end());
+    request.unwritten.assign(ever.begin(), ever.end());
+  }
   Entry& entry =
       remembered(entries_, order.key() + packed(request), [&] { return rewrite(order, std::move(request)); });
   if (anew) builds_.erase(entry.identity);

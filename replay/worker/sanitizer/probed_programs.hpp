@@ -32,6 +32,7 @@ class ProbedPrograms {
   const Device& device_;
   Programs& programs_;
   DeviceMacros macros_{device_};
+  std::map<std::string, std::set<uint64_t>> ever_unwritten_;  // arguments, by kernel
   std::map<std::string, std::variant<Entry, Refusal>> entries_;
   std::map<std::string, std::variant<ProgramHandle, Refusal>> builds_;  // several requests may give one text
 };

@@ -75,7 +75,7 @@ void Shadow::gather_blocks(const probe::Probed& probed, const UnwrittenBytes& un
   }
   for (Block& block : blocks_) {
     block.unwritten = unwritten.within(block.stretch);
-    block.has_marks &= block.is_local || block.stretch.allocation != 0;
+    block.has_marks &= block.is_local || !block.unwritten.empty();
   }
 }
 
