@@ -2,7 +2,7 @@ add_subdirectory(options)
 add_subdirectory(launcher)
 add_subdirectory(preload)
 
-file(GLOB sources CONFIGURE_DEPENDS core/*.cpp objects/*.cpp tracing/*.cpp snapshot/*.cpp chain/*.cpp
+file(GLOB sources CONFIGURE_DEPENDS core/*.cpp objects/*.cpp tracing/*.cpp snapshot/*.cpp chain/*.cpp host_calls/*.cpp
      launches/*.cpp changes/*.cpp hooks/*.cpp doors/*.cpp)
 # Objects, so that the tests link the very code of the layer, and no entry point is dropped as unused.
 add_library(clc_icd_layer OBJECT ${sources})

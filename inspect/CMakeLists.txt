@@ -1,4 +1,4 @@
-clcapture_library(clc_inspect clc_reproducer clc_results ${ZLIB_STATIC_LIBRARY}
+clcapture_library(clc_inspect clc_reproducer clc_host ${ZLIB_STATIC_LIBRARY}
                   FOLDERS model summary launches show source diff nonfinite export trim report check)
 
 # Some packages of d3 have only its parts. Each of these follows those that it needs.

@@ -6,11 +6,30 @@
 
 namespace clc {
 
-// In the order in which one may bring about the next.
-enum class FindingKind : uint8_t { kDivergence, kBadAccess, kRace, kUninitialized, kOverflow };
+enum class FindingKind : uint8_t {
+  // In a kernel, in the order in which one may bring about the next.
+  kDivergence,
+  kBadAccess,
+  kRace,
+  kUninitialized,
+  kOverflow,
+  // On the host, likewise.
+  kFailedCall,
+  kReleasedArgument,
+  kHostMemory,
+  kMapped,
+  kUnordered,
+  // Waste.
+  kRebuild,
+  kNeedlessWait,
+  kRepeatedUpload,
+  kReallocation,
+};
 
-inline constexpr std::array kFindingKindNames{"divergence", "bad_access", "race", "uninitialized",
-                                              "overflow"};
+inline constexpr std::array kFindingKindNames{
+    "divergence",        "bad_access",  "race",   "uninitialized", "overflow", "failed_call",
+    "released_argument", "host_memory", "mapped", "unordered",     "rebuild",  "needless_wait",
+    "repeated_upload",   "reallocation"};
 
 inline const char* name_of(FindingKind kind) { return kFindingKindNames.at(static_cast<size_t>(kind)); }
 

@@ -83,9 +83,10 @@ class RuleReader {
     const auto* const known =
         std::ranges::find(kFindingKindNames, lowercase(trim(value.value_or(std::string()))));
     if (known == kFindingKindNames.end())
-      refuse(
-          "allow", value,
-          "\"bad_access\", \"race\", \"divergence\", \"uninitialized\" or \"overflow\", or a list of those");
+      refuse("allow", value,
+             fmt::format(
+                 "a kind of finding, or a list of those: {}",
+                 join(std::vector<std::string>(kFindingKindNames.begin(), kFindingKindNames.end()), ", ")));
     rule.allow.insert(static_cast<FindingKind>(known - kFindingKindNames.begin()));
   }
 

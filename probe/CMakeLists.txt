@@ -5,7 +5,7 @@ clcapture_helper(clcapture-probe ${sources})
 clcapture_embed(clcapture-probe opencl_types_header ${OPENCL_C_BASE_HEADER})
 clcapture_embed(clcapture-probe opencl_functions_header ${OPENCL_C_HEADER})
 clcapture_embed(clcapture-probe sanitizer_runtime runtime/records.h runtime/context.cl runtime/bounds.cl
-                runtime/races.cl runtime/marks.cl runtime/barriers.cl runtime/arithmetic.cl)
+                runtime/races.cl runtime/marks.cl runtime/barriers.cl runtime/arithmetic.cl runtime/footprint.cl)
 # So that an edit of the OpenCL C does not cost a compilation of clang's headers.
 set_source_files_properties(sanitizer/runtime_text.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(clcapture-probe SYSTEM PRIVATE ${LIBCLANG_INCLUDE_DIR} ${LLVM_INCLUDE_DIR})

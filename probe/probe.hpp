@@ -21,7 +21,8 @@ struct UnitSource {
 enum class Scope : uint8_t {
   kEverything,
   kBounds,
-  kArrivals,  // at barriers, with the barriers taken out
+  kArrivals,   // at barriers, with the barriers taken out
+  kFootprint,  // bounds, and which bytes and pixels of global memory are read and written
 };
 
 struct Request {

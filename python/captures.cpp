@@ -1,7 +1,7 @@
 #include <pybind11/stl.h>
 
 #include "common/base/text.hpp"
-#include "inspect/model/clocks.hpp"
+#include "host/timeline/clocks.hpp"
 #include "inspect/model/names.hpp"
 #include "inspect/model/program_text.hpp"
 #include "python/model.hpp"

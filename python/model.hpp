@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inspect/model/clocks.hpp"
+#include "host/timeline/clocks.hpp"
 #include "python/values.hpp"
 
 // Captures, launches and arguments. Each keeps its capture open.
@@ -16,7 +16,7 @@ struct OpenCapture {
   const format::Capture capture;
   CaptureTypes types{capture};
   std::map<const format::Process*, format::ContentReader> readers;
-  std::map<const format::Process*, inspect::Clocks> clocks;
+  std::map<const format::Process*, Clocks> clocks;
 };
 
 // Of an open capture, or of a path.

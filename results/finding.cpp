@@ -16,11 +16,14 @@ std::string Finding::brief() const {
 }
 
 void merge_finding(std::vector<Finding>& findings, const Finding& finding) {
+  // Those from the host's calls alone have been gathered already.
+  if (finding.host && finding.stray_address == 0) return findings.push_back(finding);
   const auto identity = [](const Finding& each) {
     const uint64_t other_line = each.kind == FindingKind::kRace ? each.other.value().line : 0;
     // A variable that nothing wrote is one fault, wherever it is read.
     const uint64_t line = each.kind == FindingKind::kUninitialized ? 0 : each.place.line;
-    return std::tuple(each.kind, line, other_line, std::tie(each.place.file, each.variable, each.kernel));
+    return std::tuple(each.kind, each.host.has_value(), line, other_line,
+                      std::tie(each.place.file, each.variable, each.kernel));
   };
   const auto same = std::ranges::find(findings, identity(finding), identity);
   if (same == findings.end()) return findings.push_back(finding);

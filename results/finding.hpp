@@ -21,9 +21,27 @@ struct SourceLine {
   bool is_stored = false;  // the file's path counts from the capture's folder
 };
 
-// A fault in a kernel, with all its repeats.
+// One of the application's calls.
+struct CallSite {
+  std::string command;  // "launch 3 (blur) on queue 1"; empty if there is no more to say than the call
+  std::string call;     // "clEnqueueNDRangeKernel"
+  std::string caller;   // "upload (io.c:16) < main (app.c:9)"
+  std::string file;     // of the application's own source
+  uint64_t line = 0;
+  std::optional<uint64_t> launch;
+};
+
+// What takes the place of lines and work-items, in a finding about the host.
+struct HostCalls {
+  CallSite own;
+  std::optional<CallSite> other;
+  std::optional<double> cost_ns;  // of waste
+  std::optional<double> share;    // of the run
+};
+
+// A fault in a kernel or on the host, or advice, with all its repeats.
 struct Finding {
-  bool is_fault() const { return allowed_by.empty(); }
+  bool is_fault() const { return allowed_by.empty() && !is_advice; }
   // "race at line 4: ..."
   std::string brief() const;
 
@@ -42,6 +60,10 @@ struct Finding {
   uint64_t launch = 0;  // the first that has it
   uint64_t launches = 1;
   size_t device_index = 0;
+
+  std::optional<HostCalls> host;
+  bool is_advice = false;
+  uint64_t stray_address = 0;  // of an access to no memory that the launch was given
 };
 
 // Adds it, or counts it as a repeat.

@@ -22,6 +22,11 @@ std::string work_item_text(const WorkSize& id) {
 }
 
 std::string headline_of(const Finding& finding) {
+  if (finding.host) {
+    const CallSite& site = finding.host->own;
+    return fmt::format("{}{}: {}{}", site.file.empty() ? "" : fmt::format("{}:{}: ", site.file, site.line),
+                       name_of(finding.kind), finding.is_advice ? "(advice) " : "", finding.message);
+  }
   return fmt::format("{}:{}: {}: {}", finding.place.file, finding.place.line, name_of(finding.kind),
                      finding.message);
 }
@@ -33,6 +38,22 @@ std::string excerpt_of(const Finding& finding) {
   if (other && (other->line != finding.place.line || other->file != finding.place.file))
     text += fmt::format("{:5} | {}\n", other->line, other->text);
   return text;
+}
+
+std::vector<std::string> call_lines(const Finding& finding, bool with_process) {
+  const HostCalls& calls = finding.host.value();
+  std::vector<std::string> lines;
+  for (const CallSite* site : {&calls.own, calls.other ? &*calls.other : nullptr}) {
+    if (site == nullptr || (site->command.empty() && site->caller.empty())) continue;
+    lines.push_back(fmt::format("{}{}{}", site->command.empty() ? "" : site->command + ": ", site->call,
+                                site->caller.empty() ? "" : " in " + site->caller));
+  }
+  std::vector<std::string> extent;
+  if (with_process) extent.push_back(fmt::format("first in process {}", finding.process));
+  if (finding.count > 1 && !calls.cost_ns)
+    extent.push_back("and " + count_of(finding.count - 1, "more time"));
+  if (!extent.empty()) lines.push_back(join(extent, ", "));
+  return lines;
 }
 
 std::string extent_of(const Finding& finding, bool with_process) {
@@ -49,9 +70,9 @@ std::string ShownFinding::further_races() const {
                      join(further_lines, ", "));
 }
 
-std::vector<ShownFinding> shown_findings(const Report& report) {
+std::vector<ShownFinding> shown_findings(std::span<const Finding> findings) {
   std::vector<ShownFinding> shown;
-  for (const Finding& finding : report.findings) {
+  for (const Finding& finding : findings) {
     const auto first = std::ranges::find_if(
         shown, [&](const ShownFinding& each) { return is_race_of_same_line(each.finding, finding); });
     first != shown.end() ? first->further_lines.push_back(std::to_string(finding.other.value().line))
@@ -60,22 +81,30 @@ std::vector<ShownFinding> shown_findings(const Report& report) {
   return shown;
 }
 
-std::string findings_text(const Report& report) {
+std::string findings_text(std::span<const Finding> findings, bool with_process) {
   constexpr size_t kMostShown = 50;
-  const bool with_process = std::ranges::any_of(report.results, &ResultRow::process);
+  std::vector<ShownFinding> shown = shown_findings(findings);
+  std::erase_if(shown, [](const ShownFinding& each) { return !each.finding.allowed_by.empty(); });
+  std::ranges::stable_sort(shown, {}, [](const ShownFinding& each) { return each.finding.is_advice; });
   std::string text;
-  size_t faults = 0;
-  for (const ShownFinding& each : shown_findings(report)) {
+  for (const ShownFinding& each : std::span(shown).first(std::min(shown.size(), kMostShown))) {
     const Finding& finding = each.finding;
-    if (!finding.is_fault() || ++faults > kMostShown) continue;
-    text += fmt::format("\n{}\n{}  {}\n", printable(headline_of(finding)),
-                        printable_lines(excerpt_of(finding)), printable(extent_of(finding, with_process)));
+    text += fmt::format("\n{}\n", printable(headline_of(finding)));
+    if (!finding.host) text += printable_lines(excerpt_of(finding));
+    for (const std::string& line :
+         finding.host ? call_lines(finding, with_process) : std::vector{extent_of(finding, with_process)})
+      text += fmt::format("  {}\n", printable(line));
     if (!each.further_lines.empty()) text += fmt::format("  {}\n", each.further_races());
     text += fmt::format("  advice: {}\n", printable(finding.advice));
   }
-  if (faults > kMostShown)
-    text += fmt::format("\n{} more; clreplay --json lists them all\n", faults - kMostShown);
+  if (shown.size() > kMostShown)
+    text += fmt::format("\n{} more; --json lists them all\n", shown.size() - kMostShown);
   return text;
+}
+
+std::string findings_text(const Report& report) {
+  return findings_text(report.findings, std::ranges::any_of(report.results, &ResultRow::process) ||
+                                            std::ranges::any_of(report.findings, &Finding::process));
 }
 
 std::string sanitizer_summary(const Report& report) {
@@ -86,15 +115,26 @@ std::string sanitizer_summary(const Report& report) {
     checked += result.sanitizer->checked;
     for (const Unchecked& each : result.sanitizer->unchecked) unchecked += each.launches;
   }
-  if (checked + unchecked == 0) return "";
-  if (checked == 0) return fmt::format("{} not checked for faults", count_of(unchecked, "launch"));
   const size_t faults = report.faults();
-  const size_t allowed = report.findings.size() - faults;
-  return fmt::format("{} checked for faults{}: {}{}", count_of(checked, "launch"),
+  const bool has_checked = checked + report.host_commands + faults > 0;
+  if (!has_checked && unchecked == 0) return "";
+  if (!has_checked) return fmt::format("{} not checked for faults", count_of(unchecked, "launch"));
+  const size_t allowed =
+      std::ranges::count_if(report.findings, [](const Finding& each) { return !each.allowed_by.empty(); });
+  const std::string commands = fmt::format("the host's {}", count_of(report.host_commands, "command"));
+  if (checked + unchecked + report.host_commands == 0) return count_of(faults, "fault") + " found";
+  const size_t doubts = std::ranges::count_if(report.findings, [](const Finding& each) {
+    return each.is_advice && each.allowed_by.empty() && each.kind < FindingKind::kRebuild;
+  });
+  return fmt::format("{} checked for faults{}: {}{}{}",
+                     report.host_commands == 0 ? count_of(checked, "launch")
+                     : checked == 0            ? commands
+                                               : commands + " and " + count_of(checked, "launch"),
                      unchecked > 0 ? fmt::format(", {} not checked", format_count(unchecked)) : "",
                      faults > 0              ? count_of(faults, "fault") + " found"
                      : report.change.empty() ? "none found"
                                              : "no new one found",
+                     doubts > 0 ? fmt::format(", and {} possible", format_count(doubts)) : "",
                      allowed > 0 ? fmt::format(", and {} allowed by rules", format_count(allowed)) : "");
 }
 

@@ -8,6 +8,8 @@ namespace clc::results {
 std::string headline_of(const Finding& finding);
 // Its source lines, with their numbers.
 std::string excerpt_of(const Finding& finding);
+// Of one about the host: its calls, and how often.
+std::vector<std::string> call_lines(const Finding& finding, bool with_process);
 // "kernel mirror, launch 0: work-item 31, and 255 more times"
 std::string extent_of(const Finding& finding, bool with_process);
 
@@ -19,9 +21,10 @@ struct ShownFinding {
   Finding finding;
   std::vector<std::string> further_lines;
 };
-std::vector<ShownFinding> shown_findings(const Report& report);
+std::vector<ShownFinding> shown_findings(std::span<const Finding> findings);
 
-// All faults, as a compiler would print its errors.
+// All but those that a rule allows, as a compiler would print its errors.
+std::string findings_text(std::span<const Finding> findings, bool with_process);
 std::string findings_text(const Report& report);
 // "4 launches checked: 1 fault". Empty if the sanitizer did not run.
 std::string sanitizer_summary(const Report& report);

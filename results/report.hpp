@@ -189,6 +189,7 @@ struct Report {
   std::string change;    // the flags of an edit
   std::string criteria;  // those that decide what passes
   std::vector<Finding> findings;
+  uint64_t host_commands = 0;  // that were checked
 
   Projection projection(const DeviceRow& device) const;
   std::vector<CoverageRow> coverage() const;

@@ -196,22 +196,51 @@ void list_keys(auto& keys, SourceLine& of) {
   keys.required("other_work_item", of.work_item);
 }
 
+// Only the second of two calls is written as a part.
+void list_keys(auto& keys, CallSite& of) {
+  keys.required("other_call", of.call);
+  keys.occasional("other_command", of.command);
+  keys.occasional("other_caller", of.caller);
+  keys.occasional("other_file", of.file);
+  keys.occasional("other_line", of.line);
+  keys.occasional("other_launch", of.launch);
+}
+
+void list_keys(auto& keys, HostCalls& of) {
+  keys.required("call", of.own.call);
+  keys.occasional("command", of.own.command);
+  keys.occasional("caller", of.own.caller);
+  keys.occasional("file", of.own.file);
+  keys.occasional("line", of.own.line);
+  keys.occasional("launch", of.own.launch);
+  keys.part("other_call", of.other);
+  keys.occasional("cost_ns", of.cost_ns);
+  keys.occasional("share", of.share);
+}
+
 void list_keys(auto& keys, Finding& of) {
   keys.named("kind", of.kind, kFindingKindNames);
-  keys.derived("severity", of.is_fault() ? "fault" : "allowed");
+  std::string severity = of.is_fault() ? "fault" : of.allowed_by.empty() ? "advice" : "allowed";
+  keys.required("severity", severity);
+  if (severity == "advice" && !of.is_advice) of.is_advice = true;
   keys.required("message", of.message);
   keys.required("count", of.count);
   keys.required("process", of.process);
-  keys.required("launch", of.launch);
-  keys.required("launches", of.launches);
-  keys.required("kernel", of.kernel);
-  keys.required("device_index", of.device_index);
-  keys.required("file", of.place.file);
-  keys.required("line", of.place.line);
-  keys.required("source", of.place.text);
-  keys.required("work_item", of.place.work_item);
+  keys.part("call", of.host);
+  if (of.host) {
+    keys.occasional("kernel", of.kernel);
+  } else {
+    keys.required("launch", of.launch);
+    keys.required("launches", of.launches);
+    keys.required("kernel", of.kernel);
+    keys.required("device_index", of.device_index);
+    keys.required("file", of.place.file);
+    keys.required("line", of.place.line);
+    keys.required("source", of.place.text);
+    keys.required("work_item", of.place.work_item);
+    keys.part("other_line", of.other);
+  }
   keys.occasional("variable", of.variable);
-  keys.part("other_line", of.other);
   keys.required("advice", of.advice);
   keys.occasional("allowed_by", of.allowed_by);
 }
@@ -349,6 +378,7 @@ void list_keys(auto& keys, Report& of) {
   keys.derived("devices", projected);
   keys.occasional("reference", of.reference);
   keys.usual("findings", of.findings);
+  keys.occasional("host_commands", of.host_commands);
   keys.required("results", of.results);
   keys.required("benchmarks", of.benchmarks);
   keys.required("tuning", of.tunings);
@@ -363,6 +393,8 @@ void list_keys(auto& keys, Report& of) {
 }
 
 Json report_json(const Report& report) { return KeyWriter::write(report); }
+
+Json findings_json(const std::vector<Finding>& findings) { return KeyWriter::write(findings); }
 
 Json devices_json(const std::vector<DeviceRow>& devices) { return KeyWriter::write(DeviceList{devices}); }
 

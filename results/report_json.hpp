@@ -7,6 +7,7 @@
 namespace clc::results {
 
 Json report_json(const Report& report);
+Json findings_json(const std::vector<Finding>& findings);
 Json devices_json(const std::vector<DeviceRow>& devices);
 
 // From a saved document. These throw Json::exception or Error if it is not one of ours.

@@ -255,6 +255,8 @@ void print_report_text(const Report& report) {
     fmt::print("{}", findings_text(report));
     print_hint_to_explain(report);
     print_settling_rules(report);
+  } else {
+    fmt::print("{}", findings_text(report));
   }
   print_closing_lines(report);
   for (const SavedCapture& each : report.saved)

@@ -77,8 +77,9 @@ void add_shard(Report& merged, const Report& shard) {
   };
   append(merged.results, shard.results);
   append(merged.benchmarks, shard.benchmarks);
+  merged.host_commands += shard.host_commands;
   for (Finding finding : shard.findings) {
-    finding.device_index = renumbered.at(finding.device_index);
+    if (!finding.host) finding.device_index = renumbered.at(finding.device_index);
     merge_finding(merged.findings, finding);
   }
   merged.unchecked.insert(merged.unchecked.end(), shard.unchecked.begin(), shard.unchecked.end());

@@ -19,7 +19,7 @@ constexpr size_t count_fields() {
 template <typename T>
 auto fields_of(T& value) {
   constexpr size_t kCount = count_fields<std::remove_const_t<T>>();
-  static_assert(kCount <= 16, "add a line below");
+  static_assert(kCount <= 17, "add a line below");
   if constexpr (kCount == 0) return std::tie();
 #define CLC_FIELDS(count, ...)       \
   if constexpr (kCount == (count)) { \
@@ -42,6 +42,7 @@ auto fields_of(T& value) {
   CLC_FIELDS(14, a, b, c, d, e, f, g, h, i, j, k, l, m, n)
   CLC_FIELDS(15, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o)
   CLC_FIELDS(16, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p)
+  CLC_FIELDS(17, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q)
 #undef CLC_FIELDS
 }
 

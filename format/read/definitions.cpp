@@ -158,6 +158,12 @@ void define(Process& process, const Unwritten& unwritten) {
   process.marks[unwritten.content] = std::make_shared<Marks>(Marks{unwritten.marks, {}, unwritten.partial});
 }
 
+void define(Process& process, FailedCall failure) {
+  if (failure.kernel != 0) referent(process.kernels, failure.kernel);
+  expect(failure.retried <= failure.calls, "a failed call");
+  process.failed_calls[failure.id] = std::move(failure);
+}
+
 void check_arguments(const Process& process, const std::vector<Argument>& arguments) {
   for (const Argument& argument : arguments) {
     if (argument.kind == Argument::Kind::kSampler) referent(process.samplers, argument.id);

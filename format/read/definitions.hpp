@@ -23,6 +23,7 @@ void define(Process& process, const schema::Content& content, uint64_t journal_o
 void define(Process& process, const Patch& patch, uint64_t journal_offset);
 void define(Process& process, const Leftovers& leftovers);
 void define(Process& process, const Unwritten& unwritten);
+void define(Process& process, FailedCall failure);
 
 void check_arguments(const Process& process, const std::vector<Argument>& arguments);
 // That the regions hold all that the launch reaches.

@@ -38,8 +38,16 @@ std::string describe_runs(const LaunchRuns& runs) {
 }
 
 const Launch* Process::find_launch(uint64_t launch_number) const {
+  if (launch_number < launches.size() && launches[launch_number].number == launch_number)
+    return &launches[launch_number];
   const auto found = std::ranges::lower_bound(launches, launch_number, {}, &Launch::number);
   return found != launches.end() && found->number == launch_number ? &*found : nullptr;
+}
+
+const Transfer* Process::find_transfer(uint64_t serial) const {
+  if (serial < transfers.size() && transfers[serial].serial == serial) return &transfers[serial];
+  const auto found = std::ranges::lower_bound(transfers, serial, {}, &Transfer::serial);
+  return found != transfers.end() && found->serial == serial ? &*found : nullptr;
 }
 
 uint64_t Process::place_after(uint64_t launch_number) const {

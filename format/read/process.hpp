@@ -9,7 +9,7 @@
 #include "common/base/error.hpp"
 #include "common/base/file.hpp"
 #include "common/base/hash.hpp"
-#include "format/schema/area.hpp"
+#include "format/read/host_call_log.hpp"
 #include "format/schema/marks.hpp"
 #include "format/schema/packed.hpp"
 #include "format/schema/program_key.hpp"
@@ -185,6 +185,9 @@ struct Process {
   std::deque<LifetimeRecord> lifetimes;
   std::deque<OverheadRecord> overheads;
   std::deque<CallRecord> calls;
+  std::deque<WaitRecord> waits;
+  std::map<Id, FailedCall> failed_calls;
+  HostCallLog host_calls;
   std::vector<CallTotals> call_totals;
   std::deque<Phase> phases;
   std::optional<std::vector<uint64_t>> excerpt;  // as in Excerpt::Journal
@@ -193,6 +196,7 @@ struct Process {
   std::deque<std::string> argument_blocks;  // what launches' packed_arguments point into
 
   const Launch* find_launch(uint64_t launch_number) const;
+  const Transfer* find_transfer(uint64_t serial) const;
   // The place of the first launch after that one; the largest number if there is none.
   uint64_t place_after(uint64_t launch_number) const;
   const Kernel& kernel_of(const Launch& launch) const { return kernels.at(launch.site->kernel); }

@@ -130,6 +130,10 @@ class ProcessLoader {
         return add_call(decoder.fields<CallRecord>());
       case RecordType::kPhase:
         return add_phase(decoder.fields<PhaseRecord>());
+      case RecordType::kWait:
+        return add_span(process_.waits, decoder.fields<WaitRecord>());
+      case RecordType::kHostCall:
+        return process_.host_calls.add(process_, decoder);
       case RecordType::kIndexPlace:
         return;
     }
@@ -146,7 +150,7 @@ class ProcessLoader {
                record->body_as_Sampler(), record->body_as_Build(), record->body_as_BuildResult(),
                record->body_as_Binary(), record->body_as_Kernel(), record->body_as_Stack(),
                record->body_as_Site(), record->body_as_Name(), record->body_as_CallTotals(),
-               record->body_as_Leftovers(), record->body_as_Unwritten());
+               record->body_as_Leftovers(), record->body_as_Unwritten(), record->body_as_FailedCall());
     if (const auto* content = record->body_as_Content()) define(process_, *content, offset);
     if (const auto* patch = record->body_as_Patch()) define(process_, unpack(patch), offset);
     if (const auto* inputs = record->body_as_Inputs()) add_inputs(unpack(inputs));
@@ -196,7 +200,7 @@ class ProcessLoader {
   }
 
   const Transfer& transfer_with(uint64_t serial) {
-    const Transfer* transfer = find_by_serial(process_.transfers, serial, &Transfer::serial);
+    const Transfer* transfer = process_.find_transfer(serial);
     if (transfer == nullptr) fail("a transfer's record is lost");
     return *transfer;
   }
@@ -375,6 +379,7 @@ class ProcessLoader {
       std::erase_if(process_.launches,
                     [&](const Launch& launch) { return refused_.contains(launch.number); });
       for (Launch& launch : process_.launches) launch.number = number_of(launch.number);
+      process_.host_calls.renumber_launches(number_of);
       drop_snapshots_of_no_launch();
     }
     if (problems_.empty() && lost_.empty()) return;

@@ -61,11 +61,17 @@ class Decoder {
     return result;
   }
 
+  // A record of an earlier version ends after its kFirstFields.
   template <typename Record>
   Record fields() {
     Record record;
-    std::apply([&](auto&... fields) { ((fields = number<std::decay_t<decltype(fields)>>()), ...); },
-               record.fields());
+    size_t needed = kFieldCount<Record>;
+    if constexpr (requires { Record::kFirstFields; }) needed = Record::kFirstFields;
+    size_t count = 0;
+    const auto read = [&]<typename T>(T& field) {
+      if (count++ < needed || !done()) field = number<T>();
+    };
+    std::apply([&](auto&... fields) { (read(fields), ...); }, record.fields());
     return record;
   }
 

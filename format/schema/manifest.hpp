@@ -9,7 +9,7 @@
 namespace clc::format {
 
 constexpr int kMajorVersion = 1;
-constexpr int kMinorVersion = 6;
+constexpr int kMinorVersion = 7;
 
 // A capture with a feature that a reader of version 1 would misread has this major version instead, so that
 // such a reader refuses it. It names its features, so that a reader can refuse one that it does not know.

@@ -26,6 +26,8 @@ enum class RecordType : uint8_t {
   kCall = 8,
   kPhase = 9,
   kIndexPlace = 10,  // the offset of an Index in eight bytes, so that it can be found from the journal's end
+  kWait = 11,
+  kHostCall = 12,
 };
 
 // Whether a launch was chosen for a snapshot, or what ruled it out.
@@ -170,8 +172,11 @@ struct TransferRecord {
   uint64_t bytes = 0;
   uint64_t host_ns = 0;
   uint64_t host_duration_ns = 0;
+  bool is_blocking = false;
+  static constexpr size_t kFirstFields = 9;
   auto fields() {
-    return std::tie(serial, kind, queue, thread, source, target, bytes, host_ns, host_duration_ns);
+    return std::tie(serial, kind, queue, thread, source, target, bytes, host_ns, host_duration_ns,
+                    is_blocking);
   }
 };
 
@@ -207,8 +212,10 @@ struct LifetimeRecord {
   ObjectKind kind = ObjectKind::kContext;
   bool released = false;
   uint64_t host_ns = 0;
-  uint64_t duration_ns = 0;  // of the creating call
-  auto fields() { return std::tie(id, kind, released, host_ns, duration_ns); }
+  uint64_t duration_ns = 0;  // of the call
+  uint32_t stack = 0;        // of the release of memory, with call stacks
+  static constexpr size_t kFirstFields = 5;
+  auto fields() { return std::tie(id, kind, released, host_ns, duration_ns, stack); }
 };
 
 // Time that a thread spent on capture's own work. Waiting for the application's commands is not part of it.
@@ -218,6 +225,17 @@ struct OverheadRecord {
   uint64_t host_ns = 0;
   uint64_t duration_ns = 0;
   auto fields() { return std::tie(thread, host_ns, duration_ns); }
+};
+
+// A call of clFinish or clWaitForEvents.
+struct WaitRecord {
+  static constexpr RecordType kType = RecordType::kWait;
+  uint32_t queue = 0;  // 0 for events
+  uint64_t host_ns = 0;
+  uint64_t duration_ns = 0;
+  bool follows_profiling = false;  // the application has asked for a command's times since its last wait
+  uint32_t stack = 0;
+  auto fields() { return std::tie(queue, host_ns, duration_ns, follows_profiling, stack); }
 };
 
 // An API call, under --trace-api. Its duration is the driver's alone.

@@ -47,7 +47,9 @@ using Patch = schema::PatchT;
 using Index = schema::IndexT;
 using Leftovers = schema::LeftoversT;
 using Unwritten = schema::UnwrittenT;
+using FailedCall = schema::FailedCallT;
 
+using schema::CallRole;
 using schema::ChunkRef;
 using schema::Effect;
 using schema::LaunchCall;

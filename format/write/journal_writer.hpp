@@ -35,6 +35,7 @@ class JournalWriter {
     write(Payload(launch, packed_arguments));
   }
   void append(const LaneRecords& records);
+  void append(const Payload& payload) { write(payload); }
 
   template <typename Record>
   void append(const Record& record) {

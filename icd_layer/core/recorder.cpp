@@ -196,6 +196,12 @@ void Recorder::append(const format::TimingBatch& timings) {
       [&](format::JournalWriter& journal) { journal.append(timings); });
 }
 
+void Recorder::append(const format::WaitRecord& wait) {
+  const format::Payload payload(wait);
+  with_lane_or_journal([&](format::LaneBlock& block) { block.append(payload.head(), payload.tail()); },
+                       [&](format::JournalWriter& journal) { journal.append(payload); });
+}
+
 std::optional<uint64_t> Recorder::append_launch(format::LaunchRecord record, std::string_view arguments) {
   const uint64_t hash =
       arguments.size() > kShortArguments ? hash64(bytes_of(arguments), process_generation) : 0;

@@ -45,6 +45,7 @@ class Recorder {
   }
 
   void append(const format::TimingBatch& timings);
+  void append(const format::WaitRecord& wait);
 
   // For what happens before the first context too: it is held back until then.
   template <typename Record>

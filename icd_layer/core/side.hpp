@@ -26,7 +26,9 @@ struct ThreadState {
 
   Side side = Side::kApplication;
   int hook_depth = 0;
-  uint32_t lane_number = 0;  // 0 until it needs one
+  uint32_t lane_number = 0;          // 0 until it needs one
+  bool awaits_retry = false;         // of a call that failed
+  bool has_asked_for_times = false;  // of a command, since its last wait
 };
 
 // Puts this thread on a side for its lifetime.

@@ -1,4 +1,5 @@
 #include "icd_layer/hooks/install.hpp"
+#include "icd_layer/host_calls/call_log.hpp"
 #include "icd_layer/objects/memory.hpp"
 #include "icd_layer/objects/program.hpp"
 #include "icd_layer/objects/queue.hpp"
@@ -7,6 +8,11 @@
 // The application's callbacks on events, and on objects that are destroyed.
 namespace clc::layer {
 namespace {
+
+void let_go_of(cl_event event) {
+  stand_ins().release(event);
+  if (is_watching_calls) call_log().release(event);
+}
 
 struct EventCallback {
   const Api& api;
@@ -20,9 +26,11 @@ struct EventCallback {
     if (must_hand_callback_on() && self->api.clRetainEvent(event) == CL_SUCCESS)
       self->kept = Event(self->api, event);
     const auto callback = [self, event, status] {
+      if (is_watching_calls && status <= CL_COMPLETE)
+        contain_failure([&] { call_log().learn("a callback", {&event, 1}); });
       self->function(event, status, self->data);
       const OnSide side(Side::kDriver);
-      stand_ins().release(event);
+      let_go_of(event);
       self->kept = Event();
       self->hazard = Hazard();
     };
@@ -43,6 +51,7 @@ constexpr auto kSetEventCallback = [](auto& next, cl_event event, cl_int when, a
   auto callback = std::make_unique<EventCallback>(EventCallback{next.api, function, data});
   // The callback may ask about the event after the application has released it.
   stand_ins().retain(event);
+  if (is_watching_calls) call_log().retain(event);
   if (event != nullptr && when >= CL_COMPLETE && when <= CL_SUBMITTED && !InCallback::is_for(event) &&
       is_too_late_for_callback(next.api, event)) {
     const OnSide as_other_drivers_do(Side::kDriver);
@@ -50,7 +59,7 @@ constexpr auto kSetEventCallback = [](auto& next, cl_event event, cl_int when, a
   } else if (next.with(event, when, &EventCallback::call, callback.get()) == CL_SUCCESS) {
     std::ignore = callback.release();
   } else {
-    stand_ins().release(event);
+    let_go_of(event);
   }
   return next.status();
 };

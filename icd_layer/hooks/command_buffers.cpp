@@ -1,6 +1,7 @@
 #include "icd_layer/changes/kernel_change.hpp"
 #include "icd_layer/core/gate.hpp"
 #include "icd_layer/hooks/install.hpp"
+#include "icd_layer/hooks/watching.hpp"
 #include "icd_layer/launches/command_buffer.hpp"
 #include "icd_layer/snapshot/leftovers.hpp"
 
@@ -148,9 +149,13 @@ constexpr auto kEnqueueCommandBuffer = [](auto& next, cl_uint queue_count, cl_co
   before_unseen_use();
   CommandBuffer* const buffer = handles<CommandBuffer>().find(handle);
   if (buffer != nullptr && !buffer->is_remapped && recorder().is_recording()) {
-    return buffer->enqueue(queue_count, queues, {count, events}, event, next.submitter());
+    return watching(next, queue_count > 0 && queues != nullptr ? queues[0] : buffer->first_queue(),
+                    kAsUnknownWork, [&] {
+                      return buffer->enqueue(queue_count, queues, {count, events}, event, next.submitter());
+                    });
   }
   gate().expect_unseen_writes_for_ever();
+  if (is_watching_calls) call_log().learn_all(next.name);
   if (next() != CL_SUCCESS) return next.status();
   if (buffer == nullptr) {
     recorder().count_unrecorded("a command buffer was made before a fork, or by an unknown extension", 0);

@@ -5,6 +5,7 @@
 #include "icd_layer/core/driver.hpp"
 #include "icd_layer/core/recorder.hpp"
 #include "icd_layer/tracing/api_trace.hpp"
+#include "icd_layer/tracing/failures.hpp"
 
 // A hook is a function object that takes a Next and then the call's own arguments. It runs inside a guard, so
 // that whatever it throws, the application gets the driver's answer.
@@ -64,13 +65,50 @@ class Next {
   T argument() const {
     return std::get<T>(args_);
   }
+  template <typename T>
+  static constexpr bool kTakes = (std::is_same_v<T, Args> || ...);
+  WaitList wait_list() const {
+    if constexpr (kTakes<const cl_event*>) {
+      constexpr std::array kIsList{std::is_same_v<Args, const cl_event*>...};
+      return {std::get<std::ranges::find(kIsList, true) - kIsList.begin() - 1>(args_),
+              argument<const cl_event*>()};
+    }
+    return {};
+  }
+  cl_event* event() const {
+    if constexpr (kTakes<cl_event*>) return argument<cl_event*>();
+    return nullptr;
+  }
   cl_int status() const { return status_; }
+
+  // For a call whose failure has more to it than its error. `describe` gives its Outcome. Returns `status`.
+  template <typename Describe>
+  cl_int tell(cl_int status, const Describe& describe) {
+    is_told_ = true;
+    if (status != CL_SUCCESS || thread_.awaits_retry) [[unlikely]]
+      tell_outcome(status, describe);
+    return status;
+  }
+  // For all others, with what the application gets.
+  template <typename Answer>
+  Answer tell_plainly(Answer answer) {
+    if constexpr (std::is_same_v<Answer, cl_int>) status_ = answer;
+    if (status_ < 0 && !is_told_) [[unlikely]]
+      note_plain_failure(name, status_);
+    return answer;
+  }
+
   Result answer() const { return static_cast<Result>(result_); }
 
   template <typename Hook>
   Result run() {
     try {
-      return std::apply([this](Args... args) { return static_cast<Result>(Hook{}(*this, args...)); }, args_);
+      const auto call = [this](Args... args) { return static_cast<Result>(Hook{}(*this, args...)); };
+      if constexpr (std::is_void_v<Result>) {
+        return std::apply(call, args_);
+      } else {
+        return tell_plainly(std::apply(call, args_));
+      }
     } catch (const std::exception& error) {
       // From within the driver, it is the application's own, thrown by a callback.
       if (stage_ == Stage::kCalling) throw;
@@ -84,6 +122,11 @@ class Next {
   const Function function;
 
  private:
+  template <typename Describe>
+  [[gnu::noinline, gnu::cold]] void tell_outcome(cl_int status, const Describe& describe) {
+    note_outcome(name, status, describe());
+  }
+
   enum class Stage : uint8_t { kNotCalled, kCalling, kAnswered };
   static constexpr size_t kLast = sizeof...(Args) - 1;
   static constexpr bool kReportsThroughPointer =
@@ -94,6 +137,7 @@ class Next {
   ThreadState& thread_;
   const std::tuple<Args...> args_;
   Stage stage_ = Stage::kNotCalled;
+  bool is_told_ = false;
   std::conditional_t<std::is_void_v<Result>, int, Result> result_{};
   cl_int status_ = CL_SUCCESS;
 };

@@ -5,6 +5,7 @@
 #include "icd_layer/chain/chain.hpp"
 #include "icd_layer/changes/kernel_change.hpp"
 #include "icd_layer/hooks/loaders.hpp"
+#include "icd_layer/host_calls/call_log.hpp"
 #include "icd_layer/objects/queue.hpp"
 
 namespace clc::layer {
@@ -25,7 +26,8 @@ void build_hooks() {
   _Unwind_Backtrace([](_Unwind_Context*, void*) { return _URC_END_OF_STACK; }, nullptr);
   name_core_functions();
   is_tracing_api = options().trace_api;
-  if (is_tracing_api) hook_for_tracing();
+  is_watching_calls = options().sanitize;
+  hook_all_plainly();
   has_changes = !options().changes.empty();
   hook_callbacks();
   hook_command_buffers();
@@ -67,6 +69,8 @@ void harvest_at_exit() {
     look_for_loaders_without_door();
     if (!recorder().is_recording()) return;
     flush_call_totals();
+    flush_failure_counts();
+    if (is_watching_calls) call_log().note_exit();
     recorder().close();
   });
 }

@@ -28,7 +28,7 @@ void hook_queues();
 void hook_transfers();
 void hook_unknown_extensions();
 void hook_variables();
-void hook_for_tracing();
+void hook_all_plainly();
 void name_core_functions();
 
 // The process has made a context, so its driver is up.

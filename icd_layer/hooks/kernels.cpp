@@ -3,6 +3,8 @@
 #include "icd_layer/changes/kernel_change.hpp"
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/hooks/references.hpp"
+#include "icd_layer/hooks/watching.hpp"
+#include "icd_layer/host_calls/outcomes.hpp"
 #include "icd_layer/launches/run_launch.hpp"
 
 // Kernels, their arguments and their launches.
@@ -62,6 +64,16 @@ constexpr auto kMirror = [](auto& next, cl_kernel handle, auto... rest) {
   return next.status();
 };
 
+template <auto Setter>
+constexpr auto kSetArgument = [](auto& next, cl_kernel handle, cl_uint index, auto... given) {
+  return next.tell(kMirror<Setter>(next, handle, index, given...), [&] {
+    if constexpr (sizeof...(given) == 2) return outcome_of_argument(next.status(), handle, index, given...);
+    return outcome_of_argument(next.status(), handle, index, sizeof(void*), &index);
+  });
+};
+
+constexpr auto kAsLaunch = [](WatchedCommand&) {};
+
 // `submit` is the driver's call, less its wait list and event.
 template <typename Next, typename Submit>
 [[gnu::always_inline]] inline cl_int launch_kernel(Next& next, const std::optional<Range>& range,
@@ -86,18 +98,29 @@ constexpr auto kEnqueueNDRange = [](auto& next, cl_command_queue queue, cl_kerne
                          });
   };
   KernelChange* const change = KernelChange::of(kernel);
-  return change != nullptr ? change->launch(kernel, queue, dimensions, global, local, enqueue)
-                           : enqueue(global, local);
+  const cl_int status = watching(next, queue, kAsLaunch, [&] {
+    return change != nullptr ? change->launch(kernel, queue, dimensions, global, local, enqueue)
+                             : enqueue(global, local);
+  });
+  return next.tell(status, [&] {
+    return outcome_of_launch(status, {queue, kernel, dimensions, global, local});
+  });
 };
 
 constexpr auto kEnqueueTask = [](auto& next, cl_command_queue queue, cl_kernel kernel, cl_uint count,
                                  const cl_event* events, cl_event*) {
   if (KernelChange* const change = KernelChange::of(kernel))
     change->note_fixed_launch("it is launched as a task");
-  return launch_kernel(next, Range{.local = {1, 0, 0}}, LaunchCall::Task, {count, events},
-                       [&](WaitList waits, cl_event* event) {
-                         return next.with(queue, kernel, waits.count, waits.events, event);
-                       });
+  const cl_int status = watching(next, queue, kAsLaunch, [&] {
+    return launch_kernel(next, Range{.local = {1, 0, 0}}, LaunchCall::Task, {count, events},
+                         [&](WaitList waits, cl_event* event) {
+                           return next.with(queue, kernel, waits.count, waits.events, event);
+                         });
+  });
+  return next.tell(status, [&] {
+    const size_t one = 1;
+    return outcome_of_launch(status, {queue, kernel, 1, &one, &one});
+  });
 };
 
 constexpr auto kEnqueueNativeKernel = [](auto& next, cl_command_queue handle, auto...) {
@@ -128,16 +151,16 @@ void hook_kernels() {
   hook<&Api::clCloneKernel>(kCloneKernel);
   hook_references<Kernel, ObjectKind::kKernel, &Api::clRetainKernel, &Api::clReleaseKernel>(kNothingMore);
 
-  hook<&Api::clSetKernelArg>(kMirror<&KernelState::set_argument>);
-  hook<&Api::clSetKernelArgSVMPointer>(kMirror<&KernelState::set_pointer>);
+  hook<&Api::clSetKernelArg>(kSetArgument<&KernelState::set_argument>);
+  hook<&Api::clSetKernelArgSVMPointer>(kSetArgument<&KernelState::set_pointer>);
   hook_extension<clSetKernelArgMemPointerINTEL_fn>("clSetKernelArgMemPointerINTEL",
-                                                   kMirror<&KernelState::set_pointer>);
-  hook_extension<SetDevicePointer>("clSetKernelArgDevicePointerEXT", kMirror<&KernelState::set_address>);
+                                                   kSetArgument<&KernelState::set_pointer>);
+  hook_extension<SetDevicePointer>("clSetKernelArgDevicePointerEXT", kSetArgument<&KernelState::set_address>);
   hook<&Api::clSetKernelExecInfo>(kMirror<&KernelState::set_execution_info>);
 
   hook<&Api::clEnqueueNDRangeKernel>(kEnqueueNDRange);
   hook<&Api::clEnqueueTask>(kEnqueueTask);
-  hook<&Api::clEnqueueNativeKernel>(kEnqueueNativeKernel);
+  hook<&Api::clEnqueueNativeKernel>(with_watch(kEnqueueNativeKernel, kAsUnknownOrder));
 }
 
 }  // namespace clc::layer

@@ -7,6 +7,8 @@
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/hooks/new_memory.hpp"
 #include "icd_layer/hooks/references.hpp"
+#include "icd_layer/host_calls/call_log.hpp"
+#include "icd_layer/host_calls/outcomes.hpp"
 #include "icd_layer/objects/queue.hpp"
 
 // Buffers, images, pipes and samplers.
@@ -43,6 +45,7 @@ cl_mem create_memory(Next& next, cl_mem_flags flags, const void* host_pointer, D
   describe(*memory);
   record_memory(*memory, began_ns);
   meet_new_memory(next.api, *memory);
+  if (is_watching_calls) call_log().note_new(memory);
   handles<Memory>().add(handle, memory);
   return handle;
 }
@@ -160,9 +163,10 @@ void describe_image(const Api& api, Memory& image, const cl_image_format& pixel,
   }
 }
 
-constexpr auto kCreateBufferWithProperties = [](auto& next, cl_context, const cl_mem_properties* properties,
-                                                cl_mem_flags flags, size_t size, void* host, cl_int*) {
-  return create_memory(
+constexpr auto kCreateBufferWithProperties = [](auto& next, cl_context context,
+                                                const cl_mem_properties* properties, cl_mem_flags flags,
+                                                size_t size, void* host, cl_int*) {
+  cl_mem handle = create_memory(
       next, flags, host,
       [&](Memory& buffer) {
         buffer.record.size = size;
@@ -171,6 +175,9 @@ constexpr auto kCreateBufferWithProperties = [](auto& next, cl_context, const cl
         if (has_address && !buffer.parent) lay_over_device_address(next.api, buffer);
       },
       properties);
+  if (handle == nullptr)
+    next.tell(next.status(), [&] { return outcome_of_buffer(next.status(), next.api, context, size); });
+  return handle;
 };
 
 constexpr auto kCreateBufferNv = [](auto& next, cl_context context, cl_mem_flags flags, cl_bitfield,
@@ -242,6 +249,7 @@ constexpr auto kBeforeMemoryGoes = [](const Api& api, Memory& memory) {
   // First, since its callbacks are hazards once they are due.
   chain().store_before_release(has_address ? *memory.parent : memory,
                                memory.destructor_callbacks.were_ever_added());
+  if (is_watching_calls) call_log().note_release(memory);
   // Our events must not delay them.
   if (memory.destructor_callbacks.fall_due()) Queue::harvest_all();
   if (has_address) give_up_device_address(api, *memory.parent);

@@ -2,6 +2,7 @@
 #include "icd_layer/chain/chain.hpp"
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/hooks/new_memory.hpp"
+#include "icd_layer/hooks/watching.hpp"
 #include "icd_layer/objects/command.hpp"
 #include "icd_layer/objects/memory.hpp"
 
@@ -63,6 +64,7 @@ void free_after_readers(const Api& api, Free free, Lease& lease) {
 constexpr auto kFree = [](auto& next, cl_context context, void* pointer) {
   const std::shared_ptr<Lease> lease = lease_at(context, pointer);
   if (!lease) return next();
+  if (is_watching_calls) call_log().note_free(next.name, *lease->memory);
   chain().store_before_release(*lease->memory);
   forget_allocation(*lease->memory);
   lease->memory->atomics = Hazard();
@@ -77,6 +79,7 @@ constexpr auto kBlockingFree = [](auto& next, cl_context context, void* pointer)
   if (const std::shared_ptr<Lease> lease = lease_at(context, pointer)) {
     chain().store_before_release(*lease->memory, true);
     lease->wait_for_readers();
+    if (is_watching_calls) call_log().learn_all(next.name);
   }
   return kFree(next, context, pointer);
 };
@@ -119,6 +122,10 @@ constexpr auto kEnqueueSvmFree = [](auto& next, cl_command_queue handle, cl_uint
     if (auto lease = lease_at(queue->context, freed[i])) leases.push_back(std::move(lease));
   }
   for (const auto& lease : leases) chain().store_before_release(*lease->memory);
+  if (WatchedCommand* const watched = is_watching_calls ? WatchedCommand::current() : nullptr) {
+    for (const auto& lease : leases) watched->add_free(*lease->memory);
+    if (function != nullptr) watched->add_unknown_order();
+  }
   // The application's own function frees through clSVMFree, if at all.
   Command command(*queue, function != nullptr ? Command::Writes::kAsHostCode : Command::Writes::kNamedMemory);
   std::unique_ptr<FreeCallback> applications;
@@ -162,7 +169,7 @@ void hook_pointers() {
     return allocate(next, MemoryKind::Svm, flags, size, alignment);
   });
   hook<&Api::clSVMFree>(kFree);
-  hook<&Api::clEnqueueSVMFree>(kEnqueueSvmFree);
+  hook<&Api::clEnqueueSVMFree>(with_watch(kEnqueueSvmFree, [](WatchedCommand&) {}));
 
   hook_extension<clHostMemAllocINTEL_fn>(
       "clHostMemAllocINTEL", [](auto& next, cl_context context, auto... rest) {

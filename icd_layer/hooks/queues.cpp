@@ -4,6 +4,7 @@
 #include "icd_layer/hooks/loaders.hpp"
 #include "icd_layer/hooks/profiling.hpp"
 #include "icd_layer/hooks/references.hpp"
+#include "icd_layer/hooks/watching.hpp"
 #include "icd_layer/objects/queue_lists.hpp"
 #include "icd_layer/snapshot/device_hasher.hpp"
 
@@ -178,7 +179,14 @@ void hook_queues() {
     // Shared, since another thread may release it meanwhile.
     const std::shared_ptr<Queue> queue = handles<Queue>().share(handle);
     if (!queue) return next();
-    queue->finish_and_harvest([&] { return next(); });
+    const CommandRef last = is_watching_calls ? call_log().last_of(*queue) : CommandRef();
+    queue->finish_and_harvest([&] {
+      TimedWait wait(queue->id);
+      next();
+      wait.end();
+      return next.status();
+    });
+    if (is_watching_calls) call_log().learn_through(next.name, last);
     chain().note_wait();
     return next.status();
   });

@@ -24,8 +24,10 @@ void hook_references(BeforeLast /*before_last*/) {
       } else {
         is_taken_over = BeforeLast{}(next.api, *object);
       }
-      record_release(*object, Kind);
-      if (is_taken_over) return CL_SUCCESS;
+      const uint64_t began_ns = recorder().now();
+      const cl_int status = is_taken_over ? CL_SUCCESS : next();
+      record_release(*object, Kind, began_ns);
+      return status;
     }
     return next();
   });

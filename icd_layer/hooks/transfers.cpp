@@ -6,6 +6,8 @@
 #include "icd_layer/chain/followed_transfer.hpp"
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/hooks/new_memory.hpp"
+#include "icd_layer/hooks/watching.hpp"
+#include "icd_layer/host_calls/outcomes.hpp"
 #include "icd_layer/snapshot/poison.hpp"
 
 // Every command that moves or changes memory. Each is timed, and ends the trust in earlier snapshots of what
@@ -23,9 +25,12 @@ uint64_t record_transfer(const Queue& queue, const Transfer& transfer, uint64_t 
   if (transfer.kind == TransferKind::kUnmap && transfer.target.memory)
     --transfer.target.memory->allocation().mappings;
   if (transfer.kind == TransferKind::kUnmap) forget_mapping(transfer);
-  return recorder().append_transfer({0, transfer.kind, queue.id, this_thread_id(), transfer.source.id(),
-                                     transfer.target.id(), transfer.bytes(), began_ns,
-                                     recorder().now() - began_ns});
+  const uint64_t serial = recorder().append_transfer(
+      {0, transfer.kind, queue.id, this_thread_id(), transfer.source.id(), transfer.target.id(),
+       transfer.bytes(), began_ns, recorder().now() - began_ns, transfer.is_blocking != CL_FALSE});
+  if (WatchedCommand* const watched = is_watching_calls ? WatchedCommand::current() : nullptr)
+    watched->note_transfer(serial);
+  return serial;
 }
 
 // `Describe` turns the call's arguments after the queue into a Transfer.
@@ -33,7 +38,13 @@ template <typename Describe>
 constexpr auto as_transfer(Describe /*describe*/) {
   return [](auto& next, cl_command_queue queue, auto... rest) {
     const Transfer transfer = Describe{}(rest...);
-    run_transfer(next.api, queue, transfer, next.template argument<cl_event*>(), next.submitter());
+    watching(
+        next, queue, [&](WatchedCommand& command) { command.add_transfer(transfer); },
+        [&] {
+          run_transfer(next.api, queue, transfer, next.event(), next.submitter());
+          return next.answer();
+        });
+    next.tell(next.status(), [&] { return outcome_of_transfer(next.status(), transfer); });
     if (transfer.kind == TransferKind::kMap && next.status() == CL_SUCCESS) {
       if constexpr (std::is_pointer_v<decltype(next.answer())>) {
         remember_mapping(transfer, next.answer());
@@ -45,14 +56,19 @@ constexpr auto as_transfer(Describe /*describe*/) {
   };
 }
 
-// These take a place as an offset or as an origin, and an amount as bytes or as a box.
+// It takes a place as an offset or as an origin, and an amount as bytes or as a box.
 constexpr auto kCopy =
     as_transfer([](cl_mem from, cl_mem to, auto source, auto target, auto amount, auto...) {
       return Transfer{TransferKind::kCopy, {from, source}, {to, target}, amount};
     });
-constexpr auto kMap =
-    as_transfer([](cl_mem from, cl_bool blocking, cl_map_flags flags, auto source, auto amount, auto...) {
-      return Transfer{TransferKind::kMap, {from, source}, {}, amount, blocking, nullptr, 0, flags};
+constexpr auto kMapBuffer =
+    as_transfer([](cl_mem from, cl_bool blocking, cl_map_flags flags, size_t offset, size_t size, auto...) {
+      return Transfer{TransferKind::kMap, {from, offset}, {}, size, blocking, nullptr, 0, flags};
+    });
+constexpr auto kMapImage =
+    as_transfer([](cl_mem from, cl_bool blocking, cl_map_flags flags, const size_t* origin, const size_t* box,
+                   const size_t* row, const size_t* slice, auto...) {
+      return Transfer{TransferKind::kMap, {from, origin}, {}, box, blocking, nullptr, 0, flags, row, slice};
     });
 
 constexpr auto kCopyPointers =
@@ -88,29 +104,42 @@ constexpr auto kMigrate =
 void hook_buffer_and_image_transfers() {
   hook<&Api::clEnqueueReadBuffer>(
       as_transfer([](cl_mem from, cl_bool blocking, size_t offset, size_t size, const void* to, auto...) {
-        return Transfer{TransferKind::kRead, {from, offset}, {}, size, blocking, to};
+        return Transfer{TransferKind::kRead, {from, offset}, Place::on_host(to), size, blocking, to};
       }));
   hook<&Api::clEnqueueReadImage>(
-      as_transfer([](cl_mem from, cl_bool blocking, const size_t* origin, const size_t* box, auto...) {
-        return Transfer{TransferKind::kRead, {from, origin}, {}, box, blocking};
+      as_transfer([](cl_mem from, cl_bool blocking, const size_t* origin, const size_t* box, size_t row,
+                     size_t slice, const void* to, auto...) {
+        return Transfer{
+            TransferKind::kRead, {from, origin}, Place::on_host(to, nullptr, row, slice), box, blocking};
       }));
-  hook<&Api::clEnqueueReadBufferRect>(
-      as_transfer([](cl_mem from, cl_bool blocking, const size_t* origin, auto, const size_t* box, size_t row,
-                     size_t slice, auto...) {
-        return Transfer{TransferKind::kRead, {from, origin, row, slice}, {}, box, blocking};
+  hook<&Api::clEnqueueReadBufferRect>(as_transfer(
+      [](cl_mem from, cl_bool blocking, const size_t* origin, const size_t* host_origin, const size_t* box,
+         size_t row, size_t slice, size_t host_row, size_t host_slice, const void* to, auto...) {
+        return Transfer{TransferKind::kRead,
+                        {from, origin, row, slice},
+                        Place::on_host(to, host_origin, host_row, host_slice),
+                        box,
+                        blocking};
       }));
   hook<&Api::clEnqueueWriteBuffer>(
       as_transfer([](cl_mem to, cl_bool blocking, size_t offset, size_t size, const void* from, auto...) {
-        return Transfer{TransferKind::kWrite, {}, {to, offset}, size, blocking, from};
+        return Transfer{TransferKind::kWrite, Place::on_host(from), {to, offset}, size, blocking, from};
       }));
   hook<&Api::clEnqueueWriteImage>(
-      as_transfer([](cl_mem to, cl_bool blocking, const size_t* origin, const size_t* box, auto...) {
-        return Transfer{TransferKind::kWrite, {}, {to, origin}, box, blocking};
+      as_transfer([](cl_mem to, cl_bool blocking, const size_t* origin, const size_t* box, size_t row,
+                     size_t slice, const void* from, auto...) {
+        return Transfer{
+            TransferKind::kWrite, Place::on_host(from, nullptr, row, slice), {to, origin}, box, blocking};
       }));
-  hook<&Api::clEnqueueWriteBufferRect>(as_transfer([](cl_mem to, cl_bool blocking, const size_t* origin, auto,
-                                                      const size_t* box, size_t row, size_t slice, auto...) {
-    return Transfer{TransferKind::kWrite, {}, {to, origin, row, slice}, box, blocking};
-  }));
+  hook<&Api::clEnqueueWriteBufferRect>(as_transfer(
+      [](cl_mem to, cl_bool blocking, const size_t* origin, const size_t* host_origin, const size_t* box,
+         size_t row, size_t slice, size_t host_row, size_t host_slice, const void* from, auto...) {
+        return Transfer{TransferKind::kWrite,
+                        Place::on_host(from, host_origin, host_row, host_slice),
+                        {to, origin, row, slice},
+                        box,
+                        blocking};
+      }));
   hook<&Api::clEnqueueCopyBuffer>(kCopy);
   hook<&Api::clEnqueueCopyBufferRect>(as_transfer(
       [](cl_mem from, cl_mem to, const size_t* source, const size_t* target, const size_t* box,
@@ -134,8 +163,8 @@ void hook_buffer_and_image_transfers() {
       as_transfer([](cl_mem to, const void*, const size_t* origin, const size_t* box, auto...) {
         return Transfer{TransferKind::kFill, {}, {to, origin}, box};
       }));
-  hook<&Api::clEnqueueMapBuffer>(kMap);
-  hook<&Api::clEnqueueMapImage>(kMap);
+  hook<&Api::clEnqueueMapBuffer>(kMapBuffer);
+  hook<&Api::clEnqueueMapImage>(kMapImage);
   hook<&Api::clEnqueueUnmapMemObject>(as_transfer([](cl_mem to, const void* mapped, auto...) {
     return Transfer{TransferKind::kUnmap, {}, to, uint64_t{0}, CL_FALSE, mapped};
   }));

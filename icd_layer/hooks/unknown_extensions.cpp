@@ -1,5 +1,6 @@
 #include "icd_layer/chain/chain.hpp"
 #include "icd_layer/hooks/install.hpp"
+#include "icd_layer/hooks/watching.hpp"
 #include "icd_layer/objects/command.hpp"
 #include "icd_layer/objects/kernel.hpp"
 #include "icd_layer/snapshot/leftovers.hpp"
@@ -70,7 +71,8 @@ constexpr auto kCreateUnknownEvent = [](auto& next, auto...) {
 }  // namespace
 
 void hook_unknown_extensions() {
-  hook_extension<AnyFunction<Word, cl_command_queue>, kMostOfAKind>("clEnqueue*", kEnqueueUnknown);
+  hook_extension<AnyFunction<Word, cl_command_queue>, kMostOfAKind>(
+      "clEnqueue*", with_watch(kEnqueueUnknown, kAsUnknownOrder));
   hook_extension<AnyFunction<cl_int, cl_kernel>, kMostOfAKind>("clSetKernel*", kSetUnknown);
   hook_extension<AnyFunction<Word, Word>, kMostOfAKind>("clCreateEvent*", kCreateUnknownEvent);
   for (const char* pattern : {"clCreate*", "clImport*", "clConvert*", "clGetPlane*"})

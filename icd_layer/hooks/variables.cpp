@@ -1,6 +1,7 @@
 #include "common/opencl/extensions.hpp"
 #include "icd_layer/hooks/install.hpp"
 #include "icd_layer/hooks/transfers.hpp"
+#include "icd_layer/hooks/watching.hpp"
 #include "icd_layer/objects/program.hpp"
 #include "icd_layer/objects/queue.hpp"
 
@@ -52,9 +53,13 @@ constexpr auto kTransferVariable = [](auto& next, cl_command_queue handle, cl_pr
   if (queue == nullptr) return next();
   const Place variable(add_variable(next.api, program, queue->device_handle, name));
   const bool is_write = Kind == TransferKind::kWrite;
-  run_transfer(next.api, handle,
-               {Kind, is_write ? Place() : variable, is_write ? variable : Place(), size, blocking},
-               next.template argument<cl_event*>(), next.submitter());
+  const Transfer transfer{Kind, is_write ? Place() : variable, is_write ? variable : Place(), size, blocking};
+  watching(
+      next, handle, [&](WatchedCommand& command) { command.add_transfer(transfer); },
+      [&] {
+        run_transfer(next.api, handle, transfer, next.event(), next.submitter());
+        return next.status();
+      });
   if (const auto build = build_of(program, queue->device_handle);
       build && is_write && !variable.memory && next.status() == CL_SUCCESS) {
     build->has_unread_variable = true;

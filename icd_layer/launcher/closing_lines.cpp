@@ -13,10 +13,12 @@
 #include "format/read/capture.hpp"
 #include "format/write/capture_folder.hpp"
 #include "frontend/text/options.hpp"
+#include "host/review/review.hpp"
 #include "icd_layer/launcher/find_loader.hpp"
 #include "icd_layer/launcher/triggers.hpp"
 #include "launch/blame.hpp"
 #include "launch/capture_types.hpp"
+#include "results/finding_text.hpp"
 
 namespace clc::launcher {
 namespace {
@@ -87,6 +89,23 @@ void name_unfinished_launches(const format::Capture& capture) {
     say(fmt::format("and {} more died with launches in flight; for all: {}",
                     blames.size() - kMostProcessesNamed, summary_command(capture.folder())));
   }
+}
+
+// Under --sanitize, the faults among them come later, with all others.
+void name_failed_calls(const format::Capture& capture, bool with_faults) {
+  constexpr size_t kMostNamed = 3;
+  const host::Review review = host::review(capture, {.only_failed_calls = true});
+  std::vector<std::string> lines;
+  for (const host::FailedCalls& each : review.failed_calls) {
+    std::string line = each.text() + (each.record->retried > 0 ? "; it was retried" : "");
+    if (!each.is_fault() && std::ranges::count(lines, line) == 0) lines.push_back(std::move(line));
+  }
+  for (const std::string& line : std::span(lines).first(std::min(lines.size(), kMostNamed)))
+    say("no fault, but " + line);
+  if (lines.size() > kMostNamed)
+    say(fmt::format("and {} more such calls, which clinspect lists", lines.size() - kMostNamed));
+  if (with_faults && !review.findings.empty())
+    fmt::print(stderr, "{}\n", findings_text(review.findings, capture.processes().size() > 1));
 }
 
 struct Tally {
@@ -196,6 +215,7 @@ void print_closing_lines(const Run& run) {
     say(fmt::format("the application ended by signal {} ({})", run.ending.signal,
                     strsignal(run.ending.signal)));
   name_unfinished_launches(capture);
+  name_failed_calls(capture, !run.options.sanitize);
   if (std::ranges::count(capture.processes(), format::Ending::kRunning, &format::Process::ending) > 0)
     say("a process is still running, and goes on adding to the capture");
   if (run.options.sanitize) return;

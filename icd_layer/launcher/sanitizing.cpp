@@ -42,7 +42,7 @@ int sanitize_capture(const Options& options) {
         "{} of {} had no snapshot to check{}", format_count(passed_over), count_of(report.launches, "launch"),
         options.snapshots != Options::Snapshots::kChain ? "; --snapshot chain checks them all" : ""));
   }
-  tell(sanitizer_summary(report));
+  if (const std::string summary = sanitizer_summary(report); !summary.empty()) tell(summary);
   return report.faults() > 0 ? 1 : report.unchecked.empty() ? 0 : kNotDone;
 }
 

@@ -50,6 +50,7 @@ class CommandBuffer : public Object {
   // What clRemapCommandBufferKHR makes of it. Its kernels are only counted.
   std::shared_ptr<CommandBuffer> remapped() const;
   uint64_t kernel_count() const { return kernel_count_; }
+  cl_command_queue first_queue() const { return queues_[0]->handle; }
   bool is_remapped = false;
 
   // `whole` enqueues the application's own buffer, with a place for the event.

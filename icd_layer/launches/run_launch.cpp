@@ -3,6 +3,7 @@
 #include "format/write/pointer_set_history.hpp"
 #include "icd_layer/chain/chain.hpp"
 #include "icd_layer/core/gate.hpp"
+#include "icd_layer/host_calls/watched_command.hpp"
 #include "icd_layer/snapshot/leftovers.hpp"
 #include "icd_layer/snapshot/nonfinite_check.hpp"
 #include "icd_layer/snapshot/poison.hpp"
@@ -32,6 +33,8 @@ std::optional<uint64_t> record_launch(const Launch& launch, const Site& site, Ch
   const std::optional<uint64_t> serial = recorder().append_launch(
       {.site = site.id, .host_ns = host_ns, .choice = choice}, PackedArguments(launch.kernel).bytes());
   if (serial && options().has_trigger) count_for_triggers(site, choice);
+  if (is_watching_calls && serial && WatchedCommand::current() != nullptr) [[unlikely]]
+    WatchedCommand::current()->add_launch(launch, *serial, site.stack);
   chain().note_launch(choice);
   return serial;
 }

@@ -8,7 +8,7 @@
 #include <unordered_map>
 
 #include "icd_layer/core/hazard.hpp"
-#include "icd_layer/core/recorder.hpp"
+#include "icd_layer/tracing/callstacks.hpp"
 
 namespace clc::layer {
 
@@ -119,14 +119,18 @@ HandleTable<T>& handles() {
   return per_process<HandleTable<T>>();
 }
 
-inline void record_creation(const Object& object, format::ObjectKind kind, uint64_t call_began_ns) {
+inline void record_creation(const Object& object, format::ObjectKind kind, uint64_t call_began_ns,
+                            uint64_t call_ended_ns = recorder().now()) {
   recorder().append(
-      format::LifetimeRecord{object.id, kind, false, call_began_ns, recorder().now() - call_began_ns});
+      format::LifetimeRecord{object.id, kind, false, call_began_ns, call_ended_ns - call_began_ns});
 }
 
-inline void record_release(Object& object, format::ObjectKind kind) {
+inline void record_release(Object& object, format::ObjectKind kind,
+                           uint64_t call_began_ns = recorder().now()) {
   if (object.was_ever_released.exchange(true)) return;
-  recorder().append(format::LifetimeRecord{object.id, kind, true, recorder().now()});
+  const uint64_t duration_ns = recorder().now() - call_began_ns;
+  recorder().append(format::LifetimeRecord{object.id, kind, true, call_began_ns, duration_ns,
+                                           kind == format::ObjectKind::kMemory ? stack_if_wanted() : 0});
 }
 
 }  // namespace clc::layer

@@ -91,6 +91,16 @@ bool Slot::may_be_unknown_handle() const {
   return value >= kLowestHeap && could_be_handle(value);
 }
 
+std::vector<std::shared_ptr<Memory>> Slot::pointers_in_value() const {
+  std::vector<std::shared_ptr<Memory>> reached;
+  if (argument.kind != Kind::kValue || !pointers().was_ever_used()) return reached;
+  for (size_t offset = 0; offset + sizeof(uintptr_t) <= argument.bytes.size(); offset += sizeof(uintptr_t)) {
+    if (auto found = pointers().containing(load<uintptr_t>(&argument.bytes[offset])))
+      reached.push_back(std::move(found));
+  }
+  return reached;
+}
+
 void KernelState::set_argument(cl_uint index, size_t size, const void* value) {
   if (index >= slots.size()) return;
   Slot& slot = slots[index];

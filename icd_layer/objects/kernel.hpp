@@ -14,6 +14,8 @@ struct Slot {
 
   // Whether its value could be memory that the layer did not see being made.
   bool may_be_unknown_handle() const;
+  // A struct passed by value may hold pointers, which drivers for CPUs follow without being told.
+  std::vector<std::shared_ptr<Memory>> pointers_in_value() const;
 };
 
 // All that a launch takes from its cl_kernel. A clone or a command buffer copies it.

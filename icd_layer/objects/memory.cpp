@@ -1,6 +1,7 @@
 #include "icd_layer/objects/memory.hpp"
 
 #include "common/opencl/extensions.hpp"
+#include "icd_layer/tracing/callstacks.hpp"
 
 namespace clc::layer {
 
@@ -14,8 +15,10 @@ void record_memory(Memory& memory, uint64_t call_began_ns) {
   memory.record.allocation = memory.allocation().id;
   if (!format::is_pointer_memory(memory.record.kind))
     memory.record.address = reinterpret_cast<uintptr_t>(memory.handle);
+  const uint64_t call_ended_ns = recorder().now();
+  memory.record.stack = stack_if_wanted();
   recorder().append(memory.record);
-  record_creation(memory, format::ObjectKind::kMemory, call_began_ns);
+  record_creation(memory, format::ObjectKind::kMemory, call_began_ns, call_ended_ns);
 }
 
 bool is_plain_property(cl_mem_properties name) {

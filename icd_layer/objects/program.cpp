@@ -4,6 +4,7 @@
 #include "format/write/process_writer.hpp"
 #include "frontend/include_cache.hpp"
 #include "frontend/text/options.hpp"
+#include "icd_layer/tracing/callstacks.hpp"
 
 namespace clc::layer {
 namespace {
@@ -92,11 +93,13 @@ std::shared_ptr<Build> build_for(const Builds& builds, cl_device_id device) {
 }
 
 std::shared_ptr<Build> record_build(const Api& api, Program& program, const BuildRequest& request) {
+  const Id stack = stack_if_wanted();
   const OwnTime own_time;
   auto build = std::make_shared<Build>();
   format::Build record;
   record.id = build->id;
   record.origin = program.origin;
+  record.stack = stack;
   record.compile_only = request.compile_only;
   record.options = request.options;
   for (cl_device_id device : request.devices) record.devices.push_back(device_of(api, device).record.id);

@@ -20,7 +20,17 @@ struct Place {
         slice_pitch(slice_pitch) {}
   Place(const void* pointer)
       : memory(pointers().containing(reinterpret_cast<uintptr_t>(pointer))),
-        offset(memory ? reinterpret_cast<uintptr_t>(pointer) - memory->record.address : 0) {}
+        offset(memory ? reinterpret_cast<uintptr_t>(pointer) - memory->record.address : 0),
+        host(pointer) {}
+  static Place on_host(const void* pointer, const size_t* origin = nullptr, size_t row_pitch = 0,
+                       size_t slice_pitch = 0) {
+    Place place;
+    place.host = pointer;
+    place.origin = origin;
+    place.row_pitch = row_pitch;
+    place.slice_pitch = slice_pitch;
+    return place;
+  }
 
   Id id() const { return memory ? memory->id : 0; }
   std::shared_ptr<Memory> memory;
@@ -29,6 +39,7 @@ struct Place {
   const size_t* origin = nullptr;  // of a box
   size_t row_pitch = 0;
   size_t slice_pitch = 0;
+  const void* host = nullptr;  // of one that is given by its address
 };
 
 // Bytes, or a box of bytes or pixels.
@@ -50,10 +61,14 @@ struct Transfer {
   const void* host = nullptr;
   size_t pattern_size = 0;
   cl_map_flags map_flags = 0;
+  // Where the driver tells those of a mapped image.
+  const size_t* mapped_row_pitch = nullptr;
+  const size_t* mapped_slice_pitch = nullptr;
 
   uint64_t bytes() const;
-  // Of an end that has memory.
   format::Area area_of(const Place& end) const;
+  // Of an end that is given by its address, which is then the offset.
+  format::Area host_area(const Place& end) const;
 };
 
 }  // namespace clc::layer

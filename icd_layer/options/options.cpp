@@ -97,8 +97,7 @@ Options Options::parse(const OptionTexts& texts) {
     if (name == "callstacks") options.callstacks = is_switched_on(name, text);
   }
   if (!options.rules.empty() && !options.sanitize) fail("--rules needs --sanitize");
-  if (options.sanitize && options.snapshots == Snapshots::kNone)
-    fail("--sanitize checks snapshots, so it cannot be used with --snapshot none");
+  options.callstacks |= options.sanitize;
   parse_changes(options);
   return options;
 }

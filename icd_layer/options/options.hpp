@@ -32,8 +32,8 @@ constexpr const char* kHowGroup = "How to run the application";
 
 inline constexpr std::array<OptionSpec, 26> kOptionSpecs{{
     {kCheckGroup, "sanitize", nullptr,
-     "Afterwards, check the kernels for bad accesses, races, divergence, uninitialised values and overflow, "
-     "and exit 1 for a fault"},
+     "Check the host's calls for missing events and misused memory, and the kernels for bad accesses, races, "
+     "divergence, uninitialised values and overflow; exit 1 for a fault"},
     {kCheckGroup, "rules", "FILE", "Findings to allow, as for clreplay"},
     {kWhatGroup, "output", "DIR", "Folder for the capture (default: capture)"},
     {kWhatGroup, "snapshot", "auto|distinct|nonfinite|chain|all|none",

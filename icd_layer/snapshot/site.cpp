@@ -75,10 +75,13 @@ class SiteTable {
 [[gnu::noinline]] Site describe_site(const Launch& launch, SiteKey key) {
   const std::shared_ptr<Build> build = build_for(launch.kernel.builds, launch.queue.device_handle);
   key.kernel = kernel_record_id(launch.kernel.name, build.get());
+  // A launch on another queue may be the one that nothing orders, and only its snapshot can tell.
   const std::array work_size{key.range.global, key.range.local};
   return {per_process<SiteTable>().intern(key),
+          key.stack,
           &tally_of(hash64(bytes_of(launch.kernel.name), build ? build->identity : 0)),
-          hash64(std::as_bytes(std::span(work_size))), standing_choice(launch.kernel.name),
+          hash64(std::as_bytes(std::span(work_size)), options().sanitize ? key.queue : 0),
+          standing_choice(launch.kernel.name),
           !options().step.empty() && matches_glob(options().step, launch.kernel.name)};
 }
 
@@ -89,7 +92,7 @@ Site& site_of(const Launch& launch) {
   const SiteKey key{range,
                     launch.kernel.origin,
                     launch.queue.id,
-                    options().callstacks ? current_stack() : 0,
+                    stack_if_wanted(),
                     this_thread_id(),
                     static_cast<uint32_t>(launch.call),
                     process_generation};

@@ -9,6 +9,7 @@ struct KernelTally;
 // What repeats from launch to launch, as one thread knows it.
 struct Site {
   Id id;
+  Id stack;
   KernelTally* tally;  // the same for one kernel of equal builds
   uint64_t work_size;
   format::Choice standing_choice;  // kChosen while a launch from here may yet be

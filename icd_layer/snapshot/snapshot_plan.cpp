@@ -11,15 +11,6 @@ using MemoryList = std::vector<std::shared_ptr<Memory>>;
 constexpr const char* kSystemSvm =
     "it can reach ordinary host memory (system SVM), whose extent is unknown; allocate with clSVMAlloc";
 
-// A struct passed by value may hold pointers, which drivers for CPUs follow without being told.
-void add_pointers_in_value(const std::string& bytes, MemoryList& reached) {
-  if (!pointers().was_ever_used()) return;
-  for (size_t offset = 0; offset + sizeof(uintptr_t) <= bytes.size(); offset += sizeof(uintptr_t)) {
-    if (auto memory = pointers().containing(load<uintptr_t>(&bytes[offset])))
-      reached.push_back(std::move(memory));
-  }
-}
-
 void find_reached(const Launch& launch, SnapshotPlan& plan, MemoryList& direct, MemoryList& indirect) {
   using Kind = format::Argument::Kind;
   const KernelState& kernel = launch.kernel;
@@ -40,7 +31,7 @@ void find_reached(const Launch& launch, SnapshotPlan& plan, MemoryList& direct, 
       plan.flag(Effect::Skipped, "it takes a device queue, and device-side enqueue is not replayed");
     if (argument.kind == Kind::kPointer && !slot.memory && argument.offset != 0)
       plan.flag(Effect::Skipped, kSystemSvm);
-    if (argument.kind == Kind::kValue) add_pointers_in_value(argument.bytes, indirect);
+    std::ranges::move(slot.pointers_in_value(), std::back_inserter(indirect));
   }
   for (const auto& [info, list] : kernel.declared_pointers) {
     for (const uintptr_t pointer : list) {

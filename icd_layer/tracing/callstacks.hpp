@@ -1,11 +1,13 @@
 #pragma once
 
-#include "format/schema/records.hpp"
+#include "icd_layer/core/recorder.hpp"
 
 namespace clc::layer {
 
-// The id of the calling thread's stack, less the layer's and the loader's frames. A stack is symbolized
-// and recorded when it is first seen, so the capture needs no binary of the application later.
-[[gnu::noinline]] format::Id current_stack();
+// The id of this thread's call stack, which is recorded when first seen.
+Id current_stack();
+
+// 0 unless the user asked for call stacks.
+inline Id stack_if_wanted() { return options().callstacks ? current_stack() : 0; }
 
 }  // namespace clc::layer

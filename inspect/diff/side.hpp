@@ -1,7 +1,7 @@
 #pragma once
 
+#include "host/timeline/clocks.hpp"
 #include "inspect/model/arguments.hpp"
-#include "inspect/model/clocks.hpp"
 #include "launch/definitions.hpp"
 
 namespace clc::inspect {

@@ -2,10 +2,10 @@
 #include "common/base/output.hpp"
 #include "common/base/text.hpp"
 #include "format/write/capture_folder.hpp"
+#include "host/timeline/clocks.hpp"
 #include "inspect/commands.hpp"
 #include "inspect/export/exports.hpp"
 #include "inspect/model/chain_advice.hpp"
-#include "inspect/model/clocks.hpp"
 #include "launch/reproducer/reproducer.hpp"
 #include "launch/unwritten/search.hpp"
 

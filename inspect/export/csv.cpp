@@ -1,8 +1,8 @@
 #include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
+#include "host/timeline/clocks.hpp"
 #include "inspect/export/exports.hpp"
 #include "inspect/model/arguments.hpp"
-#include "inspect/model/clocks.hpp"
 #include "inspect/model/names.hpp"
 
 namespace clc::inspect {

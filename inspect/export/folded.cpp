@@ -2,8 +2,9 @@
 
 #include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
+#include "host/model/callers.hpp"
+#include "host/timeline/clocks.hpp"
 #include "inspect/export/exports.hpp"
-#include "inspect/model/clocks.hpp"
 #include "inspect/model/names.hpp"
 
 namespace clc::inspect {
@@ -15,7 +16,7 @@ std::string folded_stack(const Process& process, const Launch& launch, bool with
   if (launch.site->stack != 0) {
     const auto& callers = process.stacks.at(launch.site->stack).frames;
     std::transform(callers.rbegin(), callers.rend(), std::back_inserter(frames),
-                   [](const auto& caller) { return name_of(*caller); });
+                   [](const auto& caller) { return host::name_of(*caller); });
   }
   frames.push_back(display_name(process.kernel_of(launch).name));
   for (std::string& frame : frames) {

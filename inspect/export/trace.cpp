@@ -4,8 +4,8 @@
 #include "common/base/json.hpp"
 #include "common/base/text.hpp"
 #include "common/opencl/cl_names.hpp"
+#include "host/timeline/activity.hpp"
 #include "inspect/export/exports.hpp"
-#include "inspect/model/activity.hpp"
 #include "inspect/model/names.hpp"
 #include "inspect/model/tracks.hpp"
 

@@ -4,6 +4,7 @@
 
 #include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
+#include "host/model/callers.hpp"
 #include "launch/rerun.hpp"
 
 namespace clc::inspect {
@@ -15,19 +16,6 @@ const char* pick_name(Enum value, std::initializer_list<const char*> names) {
   const auto index = static_cast<size_t>(value);
   return index < names.size() ? names.begin()[index] : "other";
 }
-
-// "Solver::step(int, float) const" becomes "Solver::step"; C++ types would drown a call path.
-std::string without_parameters(std::string function) {
-  const size_t close = function.rfind(')');
-  if (close == std::string::npos || function.find(':', close) != std::string::npos) return function;
-  for (size_t at = close, depth = 0; at > 0; --at) {
-    if (function[at] == ')') ++depth;
-    if (function[at] == '(' && --depth == 0) return function.erase(at);
-  }
-  return function;
-}
-
-std::string file_name_of(const std::string& path) { return fs::path(path).filename().string(); }
 
 }  // namespace
 
@@ -68,20 +56,10 @@ std::string work_size_of(const format::Site& site) {
   return fmt::format("{} / {}", format_work_size(site.global), format_work_size(site.local));
 }
 
-std::string name_of(const format::Frame& frame) {
-  return frame.function.empty() ? "[" + file_name_of(frame.module_) + "]"
-                                : without_parameters(demangle(frame.function));
-}
-
-std::string place_of(const format::Frame& frame) {
-  if (frame.file.empty()) return name_of(frame);
-  return fmt::format("{} ({}:{})", name_of(frame), file_name_of(frame.file), frame.line);
-}
-
 std::vector<std::string> call_path(const Process& process, const format::Site& site) {
   std::vector<std::string> path;
   if (site.stack == 0) return path;
-  for (const auto& frame : process.stacks.at(site.stack).frames) path.push_back(place_of(*frame));
+  for (const auto& frame : process.stacks.at(site.stack).frames) path.push_back(host::place_of(*frame));
   std::reverse(path.begin(), path.end());
   return path;
 }

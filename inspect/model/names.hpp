@@ -24,11 +24,6 @@ std::string command_of(const Capture& capture);
 // "1024x1024 / 16x16"
 std::string work_size_of(const format::Site& site);
 
-// The function's name, or failing that its module's.
-std::string name_of(const format::Frame& frame);
-// "solve (main.cpp:12)"
-std::string place_of(const format::Frame& frame);
-
 // Outermost first; empty if none was recorded.
 std::vector<std::string> call_path(const Process& process, const format::Site& site);
 // The ITT tasks around a launch, outermost first. `phase` is as in Launch.

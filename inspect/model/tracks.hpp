@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inspect/model/clocks.hpp"
+#include "host/timeline/clocks.hpp"
 
 namespace clc::inspect {
 

@@ -38,13 +38,16 @@ void shorten_kernel_names(Json& value, bool is_name = false) {
 Json capture_json(const ReportedRun& run, const Rules& rules, std::vector<format::LaunchRef> pointed_to,
                   size_t captures, size_t most_bytes) {
   const Capture& capture = run.capture;
-  const Profile profile = make_profile(capture, {});
+  const Profile profile = make_profile(capture, {}, {}, rules);
   const size_t rows = std::max<size_t>(kMostRows / captures, 20);
   const size_t findings_shown = std::max<size_t>(kMostFindings / captures, 3);
   Json summary = profile_json(capture, profile, rows);
+  summary.erase("findings");
   shorten_kernel_names(summary);
   std::vector<Finding> findings = findings_in(capture, profile, rules);
   Json verdicts = verdicts_json(run, kMostVerdictBytes / captures, findings);
+  add_host_findings(capture, profile.host.findings, verdicts.is_object() && verdicts["has_checked_host"],
+                    findings);
   std::stable_partition(findings.begin(), findings.end(),
                         [](const Finding& each) { return each.is_certain; });
   for (size_t i = std::min(findings.size(), findings_shown); i-- > 0;) {
@@ -66,6 +69,7 @@ Json capture_json(const ReportedRun& run, const Rules& rules, std::vector<format
                {"programs", profile.programs.size()},
                {"phases", profile.phases.size()},
                {"api_calls", profile.calls.size()},
+               {"failed_calls", profile.host.failed_calls.size()},
                {"call_paths", profile.call_paths.size()}}},
              {"summary", std::move(summary)},
              {"findings", rows_json(findings, findings_shown, finding_json)},

@@ -13,6 +13,7 @@
 #include "inspect/report/packing.hpp"
 #include "launch/blame.hpp"
 #include "launch/unapplied_changes.hpp"
+#include "results/finding_text.hpp"
 
 namespace clc::inspect {
 namespace {
@@ -120,6 +121,23 @@ std::vector<Finding> findings_in(const Capture& capture, const Profile& profile,
   add_failed_builds(capture, profile, findings);
   add_nonfinite(capture, rules, findings);
   return findings;
+}
+
+void add_host_findings(const Capture& capture, std::span<const results::Finding> found, bool has_probed,
+                       std::vector<Finding>& findings) {
+  std::set<std::string> titles;
+  for (const Finding& each : findings) titles.insert(each.title);
+  for (const results::Finding& each : found) {
+    const results::HostCalls& calls = each.host.value();
+    if (titles.contains(headline_of(each)) || (has_probed && !calls.cost_ns)) continue;
+    Finding& finding =
+        findings.emplace_back(Finding{headline_of(each), call_lines(each, capture.processes().size() > 1)});
+    finding.lines.push_back(each.allowed_by.empty() ? "advice: " + each.advice
+                                                    : "allowed by " + each.allowed_by);
+    const Process& process = capture.process(each.process);
+    if (calls.own.launch) finding.launch = {&process, process.find_launch(*calls.own.launch)};
+    finding.is_certain = each.is_fault();
+  }
 }
 
 Json finding_json(const Finding& finding) {

@@ -19,6 +19,10 @@ struct Finding {
 // Its end, failed launches and builds, and the first NaN and infinity.
 std::vector<Finding> findings_in(const Capture& capture, const Profile& profile, const Rules& rules);
 
+// Less those that a replay has given. If that `has_probed`, it has also settled what the capture leaves open.
+void add_host_findings(const Capture& capture, std::span<const results::Finding> found, bool has_probed,
+                       std::vector<Finding>& findings);
+
 Json finding_json(const Finding& finding);
 
 }  // namespace clc::inspect

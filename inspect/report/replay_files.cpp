@@ -39,7 +39,11 @@ class ReplayFileReader {
     for (const results::ResultRow& row : report.results) add_result(row);
     for (const results::BenchmarkRow& row : report.benchmarks)
       add_time(subject_of(row), row.time, row.weight.value_or(1), row);
-    for (const results::ShownFinding& shown : shown_findings(report)) add_finding(report, shown);
+    for (const results::ShownFinding& shown : shown_findings(report.findings))
+      shown.finding.host ? into_.host_findings.push_back(shown.finding) : add_finding(report, shown);
+    uint64_t launches = 0;
+    for (const auto& process : capture_.processes()) launches += process->launches.size();
+    into_.has_checked_host |= report.host_commands > 0 && report.launches == launches;
     add_notes(report);
   }
 

@@ -60,6 +60,8 @@ struct ReplayFiles {
   std::vector<ReplayResult> results;
   std::vector<ReplayTime> times;
   std::vector<ReplayFinding> findings;
+  std::vector<results::Finding> host_findings;
+  bool has_checked_host = false;  // for all launches
   std::set<std::string> notes;
 };
 

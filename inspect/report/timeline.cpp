@@ -4,7 +4,7 @@
 
 #include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
-#include "inspect/model/activity.hpp"
+#include "host/timeline/activity.hpp"
 #include "inspect/model/names.hpp"
 #include "inspect/model/tracks.hpp"
 

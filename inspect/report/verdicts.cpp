@@ -92,6 +92,8 @@ Finding sanitizer_finding(const Capture& capture, const ReplayColumn& column, co
 void add_replay_findings(const Capture& capture, const ReplayFiles& files, std::vector<Finding>& findings) {
   for (const ReplayFinding& each : files.findings)
     findings.push_back(sanitizer_finding(capture, files.columns[each.column], each));
+  for (const results::Finding& each : files.host_findings)
+    add_host_findings(capture, {&each, 1}, false, findings);
   const auto kind_of = [](const ReplayResult& each) {
     return std::tuple(each.title(), each.column, each.status(), each.cause());
   };
@@ -209,9 +211,13 @@ Json verdicts_json(const ReportedRun& run, size_t most_bytes, std::vector<Findin
       if (Json entry = replay_result_json(each); room.take(entry)) launches.push_back(std::move(entry));
     }
   }
-  return {
-      {"columns", std::move(columns)},   {"rows", std::move(shown_rows)},        {"row_count", rows.size()},
-      {"launches", std::move(launches)}, {"launch_count", files.results.size()}, {"notes", files.notes}};
+  return {{"columns", std::move(columns)},
+          {"rows", std::move(shown_rows)},
+          {"row_count", rows.size()},
+          {"launches", std::move(launches)},
+          {"launch_count", files.results.size()},
+          {"notes", files.notes},
+          {"has_checked_host", files.has_checked_host}};
 }
 
 }  // namespace clc::inspect

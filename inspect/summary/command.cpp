@@ -16,7 +16,8 @@ int run_summary(const SummaryOptions& options) {
     print_profile(capture, profile, options.top > 0 ? options.top : kScreenful);
   }
   note_warnings(capture);
-  for (const std::string& doubt : profile.doubts) note(doubt);
+  for (const auto* lines : {&profile.doubts, &profile.host.unchecked, &profile.host.notes})
+    std::ranges::for_each(*lines, note);
   return 0;
 }
 

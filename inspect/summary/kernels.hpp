@@ -1,8 +1,8 @@
 #pragma once
 
 #include "common/base/statistics.hpp"
+#include "host/timeline/clocks.hpp"
 #include "inspect/model/arguments.hpp"
-#include "inspect/model/clocks.hpp"
 
 namespace clc::inspect {
 

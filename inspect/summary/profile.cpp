@@ -168,11 +168,15 @@ std::vector<const Process*> Profile::launching_processes() const {
   return launching;
 }
 
-Profile make_profile(const Capture& capture, const Filter& filter, const std::vector<std::string>& by) {
+Profile make_profile(const Capture& capture, const Filter& filter, const std::vector<std::string>& by,
+                     const Rules& rules) {
   Breakdown breakdown(capture, by);
   Profiler profiler(filter, breakdown);
   for (const Process* process : selected_processes(capture, filter)) profiler.add_process(*process);
-  return profiler.finish();
+  Profile profile = profiler.finish();
+  // What it finds is of the whole run.
+  if (!filter.narrows_launches()) profile.host = host::review(capture, {filter.process, rules});
+  return profile;
 }
 
 std::optional<double> bandwidth_of(format::TransferKind kind, const TransferRow& row) {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "inspect/model/activity.hpp"
+#include "host/review/review.hpp"
+#include "host/timeline/activity.hpp"
 #include "inspect/summary/kernels.hpp"
 #include "inspect/summary/phases.hpp"
 #include "inspect/summary/steps.hpp"
@@ -75,6 +76,7 @@ struct Profile {
   std::vector<CallRow> calls;
   std::vector<CallPathRow> call_paths;
   std::vector<GapRow> gaps;
+  host::Review host;
   std::vector<std::string> doubts;  // about the devices' clocks
 
   // Those that launched any of the selected kernels.
@@ -82,7 +84,8 @@ struct Profile {
 };
 
 // `by` is the user's --by. The front end runs only if that names arguments.
-Profile make_profile(const Capture& capture, const Filter& filter, const std::vector<std::string>& by = {});
+Profile make_profile(const Capture& capture, const Filter& filter, const std::vector<std::string>& by = {},
+                     const Rules& rules = {});
 
 // Bytes a second; none where a command need not move its bytes, as with a map.
 std::optional<double> bandwidth_of(format::TransferKind kind, const TransferRow& row);

@@ -1,7 +1,9 @@
 #include "common/base/text.hpp"
+#include "common/opencl/cl_names.hpp"
 #include "inspect/model/json_rows.hpp"
 #include "inspect/model/names.hpp"
 #include "inspect/summary/profile.hpp"
+#include "results/report_json.hpp"
 
 namespace clc::inspect {
 namespace {
@@ -127,6 +129,21 @@ Json step_json(const Capture& capture, const Step& step) {
           {"flags", shell_command(step.flags)}, {"command", capture_command(capture, step)}};
 }
 
+Json failed_calls_json(const host::FailedCalls& row) {
+  const auto if_any = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
+  return {{"process", row.process},
+          {"call", row.record->function},
+          {"error", error_name(row.record->status)},
+          {"kernel", if_any(row.kernel)},
+          {"argument", row.record->argument >= 0 ? Json(row.record->argument) : Json()},
+          {"reason", if_any(row.reason)},
+          {"message", row.text()},
+          {"caller", if_any(row.site.caller)},
+          {"calls", row.record->calls},
+          {"retried", row.record->retried},
+          {"fault", row.is_fault()}};
+}
+
 Json gap_json(const GapRow& row) {
   constexpr std::array kKinds{"no_snapshot", "inputs_only", "flagged"};
   return {{"kind", kKinds.at(static_cast<size_t>(row.kind))},
@@ -165,6 +182,8 @@ Json profile_json(const Capture& capture, const Profile& profile, size_t top) {
           {"api_calls", rows_json(profile.calls, top, call_json)},
           {"call_paths", rows_json(profile.call_paths, top, call_path_json)},
           {"gaps", rows_json(profile.gaps, SIZE_MAX, gap_json)},
+          {"findings", results::findings_json(profile.host.findings)},
+          {"failed_calls", rows_json(profile.host.failed_calls, top, failed_calls_json)},
           {"warnings", warnings}};
 }
 

@@ -2,6 +2,7 @@
 #include "inspect/model/sections.hpp"
 #include "inspect/summary/profile.hpp"
 #include "launch/blame.hpp"
+#include "results/finding_text.hpp"
 
 namespace clc::inspect {
 namespace {
@@ -204,6 +205,20 @@ void print_memory(const Profile& profile) {
   if (!kinds.empty()) print_line("never released: " + join(kinds, ", "));
 }
 
+void print_findings(const Profile& profile, size_t top) {
+  std::vector<host::FailedCalls> harmless = profile.host.failed_calls;
+  std::erase_if(harmless, std::mem_fn(&host::FailedCalls::is_fault));
+  print_section("Calls that failed, and are no fault", {">calls", ">retried", "what"}, harmless, top,
+                [](const host::FailedCalls& row) -> Cells {
+                  return {format_count(row.record->calls),
+                          row.record->retried > 0 ? format_count(row.record->retried) : "-", row.text()};
+                });
+  const std::string text = findings_text(profile.host.findings, profile.processes.size() > 1);
+  if (text.empty()) return;
+  print_heading("Findings");
+  fmt::print("{}", std::string_view(text).substr(1));
+}
+
 void print_gaps(const Profile& profile, size_t top) {
   constexpr std::array kKinds{"none", "inputs only", "flagged"};
   print_section(
@@ -229,6 +244,7 @@ void print_profile(const Capture& capture, const Profile& profile, size_t top) {
   print_devices(profile);
   print_memory(profile);
   print_gaps(profile, top);
+  print_findings(profile, top);
 }
 
 }  // namespace clc::inspect

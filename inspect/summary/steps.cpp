@@ -4,7 +4,7 @@
 
 #include "common/base/statistics.hpp"
 #include "common/base/text.hpp"
-#include "inspect/model/window.hpp"
+#include "host/timeline/window.hpp"
 
 namespace clc::inspect {
 namespace {

@@ -6,13 +6,11 @@ CLC_INLINE void clc_fence(CLC_CONTEXT, uint flags) {
   if (clc->now == 0) clc->log->has_too_many_barriers = 1;
   if (flags & CLK_LOCAL_MEM_FENCE) clc->local_fenced = clc->now;
   if (flags & CLK_GLOBAL_MEM_FENCE) clc->global_fenced = clc->now;
-  
 }
 
 /* Past the last step that it can count, a sub-group's accesses are all taken as ordered. */
 CLC_INLINE void clc_sub_group_fence(CLC_CONTEXT) {
   if (((clc->now | CLC_SITE_MASK) + 1) % CLC_BARRIER_STEP != 0) clc->now += CLC_SITE_MASK + 1;
-  
 }
 
 #if CLC_COUNTED_BARRIERS

@@ -29,7 +29,10 @@ CLC_INLINE CLC_REGION clc_at(__private clc_region* region, ulong address) {
   return region;
 }
 
-#if CLC_HAS_GENERIC
+#if CLC_IS_ON_CPU
+/* It has one space of addresses. PoCL 3.1 also refuses the casts below, though it claims OpenCL C 2.0. */
+#define clc_address(region, pointer) (ulong)(size_t)(pointer)
+#elif CLC_HAS_GENERIC
 /* A device may number one byte otherwise in the generic space. */
 CLC_INLINE ulong clc_address(CLC_REGION region, const volatile void* pointer) {
   if (region->space == CLC_LOCAL) return (size_t)(const volatile __local void*)pointer;
@@ -62,18 +65,15 @@ CLC_INLINE bool clc_index(CLC_CONTEXT, long index, ulong length, uint site) {
   return false;
 }
 
-
-
 CLC_INLINE bool clc_pixel(CLC_CONTEXT, long coordinate, ulong extent, uint axis, uint sampler, uint site) {
-  if (sampler == CLC_ADDRESSED || (ulong)coordinate < extent) return true;
+  if (!(sampler & CLC_UNADDRESSED) || (ulong)coordinate < extent) return true;
   clc_report(clc, CLC_BAD_PIXEL, 0, site, coordinate, extent * 4 + axis);
   clc->has_strayed |= 1;
   return false;
 }
 
-CLC_INLINE bool clc_sample(CLC_CONTEXT, float coordinate, ulong extent, uint axis, uint sampler, uint site) {
-  float pixel = sampler == CLC_UNADDRESSED_NORMALIZED ? coordinate * extent : coordinate;
-  return clc_pixel(clc, convert_long_sat_rtn(pixel), extent, axis, sampler, site);
+CLC_INLINE long clc_sampled(float coordinate, ulong extent, uint sampler) {
+  return convert_long_sat_rtn(sampler & CLC_NORMALIZED ? coordinate * extent : coordinate);
 }
 
 #if CLC_FOLLOWS_UNTRACED

@@ -17,11 +17,15 @@ enum {
   CLC_NAMED_REGIONS
 };
 
-/* Whether a sampler leaves coordinates outside the image undefined, and how they count. */
+/* Bits of a sampler. */
 enum {
-  CLC_ADDRESSED,
-  CLC_UNADDRESSED,
-  CLC_UNADDRESSED_NORMALIZED
+  CLC_UNADDRESSED = 1, /* it leaves coordinates outside the image undefined */
+  CLC_NORMALIZED = 2
+};
+
+/* In a footprint, a word has a bit for each of so many bytes or pixels that is read, and above those, written. */
+enum {
+  CLC_TOUCHES_IN_WORD = 16
 };
 
 /* With what a record's `a` and `b` hold. */

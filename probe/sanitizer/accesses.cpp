@@ -98,6 +98,14 @@ Access Checker::open(Place own, Action action, const std::string& size) {
                             reads, writes(action), access.site));
   }
   if (!tests.empty()) access.is_safe = body_.keep(access.steps, join(tests, " && "), "bool");
+  // A copy, which has a size of its own, accounts for its elements itself.
+  if (kernel_.maps_touches && !own.pointer.empty() && size.empty() && own.space != CLC_PRIVATE &&
+      own.space != CLC_LOCAL) {
+    for (const Piece piece : pieces_of(own))
+      access.steps.push_back(fmt::format("({} ? {} : (void)0)", access.is_safe,
+                                         call_of("clc_touch", access.region, offset_of(access, piece),
+                                                 piece.size, action != Action::kWrite, writes(action))));
+  }
   access.place = std::move(own);
   return access;
 }

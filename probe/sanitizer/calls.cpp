@@ -63,6 +63,7 @@ Value Checker::own_call(const CallExpr& call, const Function& callee) {
     if (!each.mark.empty()) facts_.note_undefined(parameter);
     if (facts_.may_be_undefined(parameter)) added.push_back(or_zero(each.mark));
     if (type->isSamplerT()) added.push_back(sampler_of(given));
+    if (type->isImageType() && kernel_.maps_touches) added.push_back(region_of_image(given));
   }
   append(arguments, added);
   arguments.emplace_back("clc");
@@ -125,57 +126,6 @@ Value Checker::plain_builtin(const CallExpr& call, const std::string& name) {
                                                : applied("clc_computed", result.mark);
   result.text = body_.text_of(call, std::move(parts));
   return result;
-}
-
-std::string Checker::sampler_of(const Expr& expression) {
-  // As clang's own header has them.
-  constexpr int64_t kAddressing = 0xe;
-  constexpr int64_t kNormalized = 1;
-  const Expr& source = *expression.IgnoreParenImpCasts();
-  if (const std::optional<int64_t> bits =
-          source.getType()->isIntegerType() ? body_.constant_of(source) : std::nullopt)
-    return (*bits & kAddressing) != 0   ? "CLC_ADDRESSED"
-           : (*bits & kNormalized) != 0 ? "CLC_UNADDRESSED_NORMALIZED"
-                                        : "CLC_UNADDRESSED";
-  const auto* const named = dyn_cast<DeclRefExpr>(&source);
-  const auto* const variable = named != nullptr ? dyn_cast<VarDecl>(named->getDecl()) : nullptr;
-  if (samplers_.contains(variable)) return samplers_[variable];
-  return variable != nullptr && variable->hasInit() ? sampler_of(*variable->getInit()) : "CLC_ADDRESSED";
-}
-
-Value Checker::image_access(const CallExpr& call, bool writes) {
-  auto [steps, values, text] = arguments_of(call);
-  const bool has_sampler = call.getArg(1)->getType()->isSamplerT();
-  const std::string sampler = has_sampler ? sampler_of(*call.getArg(1)) : "CLC_UNADDRESSED";
-  const Value& coordinate = values[has_sampler ? 2 : 1];
-  const QualType coordinate_type = call.getArg(has_sampler ? 2 : 1)->getType();
-  const std::string kind = call.getArg(0)->getType().getCanonicalType().getAsString();
-  const auto says = [&](const char* part) { return kind.find(part) != std::string::npos; };
-
-  Steps extents{"width", "height", "depth"};
-  extents.resize(says("image3d") ? 3 : says("image2d") ? 2 : 1);
-  // With a sampler, the layer is clamped.
-  if (says("_array") && !has_sampler) extents.emplace_back("array_size");
-  if (!coordinate.mark.empty())
-    steps.push_back(use_of(call_of("clc_only", coordinate.mark, (1U << extents.size()) - 1),
-                           call.getExprLoc(), "a coordinate"));
-  // The image may have just one channel.
-  if (writes && !values.back().mark.empty())
-    steps.push_back(use_of(call_of("clc_only", values.back().mark, 1), call.getExprLoc(), "a pixel"));
-  if (sampler == "CLC_ADDRESSED") return {sequence(steps, text)};
-
-  const uint32_t own_site =
-      site(call.getExprLoc(), writes ? Action::kWrite : Action::kRead, body_.text_of(*call.getArg(0)));
-  Steps tests;
-  for (size_t axis = 0; axis < extents.size(); ++axis) {
-    tests.push_back(call_of(
-        coordinate_type->hasFloatingRepresentation() ? "clc_sample" : "clc_pixel", "clc",
-        coordinate_type->isVectorType() ? fmt::format("{}.s{}", coordinate.text, axis) : coordinate.text,
-        call_of("get_image_" + extents[axis], values[0].text), extents[axis] == "array_size" ? 3 : axis,
-        sampler, own_site));
-  }
-  return {sequence(
-      steps, fmt::format("({} ? {} : {})", join(tests, " && "), text, zero_of(body_.unit, call.getType())))};
 }
 
 }  // namespace clc::probe

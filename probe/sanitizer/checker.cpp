@@ -79,6 +79,13 @@ void Checker::take_parameter(const clang::ParmVarDecl& parameter, Steps& added) 
     samplers_[&parameter] =
         is_kernel_ ? std::to_string(kernel_.request.samplers.at(index)) : add("uint", "sampler");
 
+  if (type->isImageType() && kernel_.maps_touches) {
+    images_[&parameter] =
+        is_kernel_
+            ? std::to_string(kernel_.region_for(&parameter, {given.text, CLC_GLOBAL, index}, kNoFamily))
+            : add("uint", "image");
+  }
+
   if (needs_no_memory(parameter)) {
     origins_[&parameter] = given.origin;
     marks_[&parameter] = given.mark;

@@ -178,6 +178,7 @@ class Checker {
   Value plain_builtin(const Call& call, const std::string& name);
   Arguments arguments_of(const Call& call);
   std::string sampler_of(const Expr& expression);
+  std::string region_of_image(const Expr& expression);
   Value image_access(const Call& call, bool writes);
 
   // memory_builtins.cpp
@@ -205,6 +206,7 @@ class Checker {
   std::map<const clang::VarDecl*, Origin> memories_;
   std::map<uint32_t, Origin> nowheres_;
   std::map<const clang::VarDecl*, std::string> samplers_;
+  std::map<const clang::Decl*, std::string> images_;  // their regions, in a footprint
 };
 
 // A scalar, a vector or a pointer: what has a mark, and can be kept in a variable.

@@ -92,6 +92,9 @@ Value Checker::async_copy(const CallExpr& call, const std::string& name) {
                    call_of("clc_copy_begins", "clc", has_new_event,
                            site(call.getExprLoc(), Action::kMeeting, to.place.name, name))});
   }
+  for (size_t side = 0; kernel_.maps_touches && side < sides.size(); ++side)
+    steps.push_back(call_of("clc_touch_copied", sides[side].region, sides[side].offset, strides[side],
+                            safe_count, size, side == 0));
   Steps texts{values[0].text, values[1].text, safe_count};
   for (size_t index = 3; index < values.size(); ++index) texts.push_back(values[index].text);
   return {sequence(steps, call_of(name, join(texts, ", ")))};

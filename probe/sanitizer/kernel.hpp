@@ -40,6 +40,7 @@ struct Kernel {
   const Request& request;
   const bool checks_all = request.scope == Scope::kEverything;
   const bool counts_arrivals = request.scope == Scope::kArrivals;
+  const bool maps_touches = request.scope == Scope::kFootprint;
   const std::set<const clang::Stmt*> branches = branches_before_meetings(program);
   // A sub-group must keep its size, and a kernel can have only one hint.
   const bool runs_in_turn = request.can_run_in_turn && !program.calls_sub_group_function() &&

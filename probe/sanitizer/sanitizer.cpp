@@ -64,6 +64,8 @@ std::string prelude_of(Kernel& kernel) {
   define("RECORDS_BRANCHES", facts.has(Facts::kRecordsBranches));
   define("SYNCHRONIZES_BY_ATOMICS", facts.has(Facts::kReleases) && facts.has(Facts::kAcquires));
   define("INLINES_RACES", round.watched_accesses <= kMostInlinedWatches);
+  define("MAPS_TOUCHES", kernel.maps_touches);
+  define("IS_ON_CPU", kernel.request.can_run_in_turn);
   define("RUNS_IN_TURN", kernel.runs_in_turn);
   define("TELLS_LOCAL_SIZE", kernel.request.tells_local_size);
   define("HAS_GENERIC",

@@ -168,7 +168,7 @@ std::string Checker::condition(const Expr& expression, const Stmt& owner) {
                                                  : isa<WhileStmt, DoStmt>(owner);
   if (may_be_endless && body_.constant_of(expression) != 0)
     text = fmt::format("(({}) && clc_may_go_on(clc))", text);
-  if (kernel_.request.scope == Scope::kBounds || !kernel_.branches.contains(&owner) ||
+  if (!(kernel_.checks_all || kernel_.counts_arrivals) || !kernel_.branches.contains(&owner) ||
       body_.constant_of(expression))
     return text;
   facts_.note(Facts::kRecordsBranches);

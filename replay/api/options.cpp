@@ -110,7 +110,9 @@ constexpr auto table_of_options() {
        kSparesTimes, "shard tune tune-local"},
 
       {kFailing, "sanitize", kSwitch, "",
-       "Check every work-item for bad accesses, races, divergence, uninitialised values and overflow",
+       "Check every work-item for bad accesses, races, divergence, uninitialised values and overflow, and "
+       "the "
+       "host's calls as far as the capture has them",
        [](Request& into, Typed) { into.study<Sanitize>(); }, kSparesTimes},
       {kFailing, "explain", kSwitch, "", "Sanitize, and find each failure's cause by experiments",
        [](Request& into, Typed) {

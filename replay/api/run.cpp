@@ -8,6 +8,7 @@
 #include "replay/explain/original.hpp"
 #include "replay/plan/device_choice.hpp"
 #include "replay/reduce/reduction.hpp"
+#include "replay/sanitize/host_review.hpp"
 #include "replay/sanitize/sanitize.hpp"
 #include "replay/save/save.hpp"
 #include "replay/tune/tuning.hpp"
@@ -72,6 +73,7 @@ Report run(Engine& engine, const format::Capture& capture, const Request& reques
   create_output_folder(request.results_folder, capture);
   // Emptied first, so that if this shard dies, an earlier run's file cannot stand in for it.
   if (!request.results_folder.empty()) write_output(results_file(request), "");
+  if (std::optional<Report> report = review_host_alone(capture, request, listener)) return std::move(*report);
   const Plan plan(capture, request, listener);
   std::vector<Conductor> conductors{{verify_all}, {compare_edit_with_original}};
   for (const Study& study : request.studies)

@@ -7,8 +7,8 @@
 #include "launch/change/work_size.hpp"
 #include "launch/definitions.hpp"
 
+#include "launch/footprint.hpp"
 #include "launch/scramble.hpp"
-#include "launch/unwritten_bytes.hpp"
 #include "replay/engine/evidence.hpp"
 #include "replay/engine/workload.hpp"
 
@@ -139,6 +139,7 @@ struct Probe {
   std::vector<Stretch> unwritten;  // before the first launch
   std::vector<Fatal> fatal;
   uint64_t last_launch = UINT64_MAX;
+  std::set<uint64_t> footprints;  // launches to get those of, in place of any check
 };
 
 struct Sanitizing {
@@ -153,6 +154,7 @@ struct Sanitizing {
   std::vector<Finding> findings;
   std::vector<Finding> copies;     // of undefined values, to the argument that each has for its variable
   std::vector<Stretch> unwritten;  // after a lone launch
+  std::vector<std::pair<uint64_t, Footprint>> footprints;  // by launch
 };
 
 // A workload as a worker finds it.

@@ -40,8 +40,9 @@ Explanation explanation_of(const Finding& finding) {
   std::string lines = finding.place.text;
   if (finding.kind == FindingKind::kRace && finding.other.value().text != lines)
     lines += " ... " + finding.other.value().text;
-  return {kCauses.at(static_cast<size_t>(finding.kind)),
-          fmt::format("{}: {} ({})", finding.place.brief(), finding.message, lines), finding.advice};
+  return {
+      kCauses.at(static_cast<size_t>(finding.stray_address != 0 ? FindingKind::kBadAccess : finding.kind)),
+      fmt::format("{}: {} ({})", finding.place.brief(), finding.message, lines), finding.advice};
 }
 
 Inspection inspect_for_faults(Inquiry& inquiry) {

@@ -54,14 +54,7 @@ class Planner {
     }
     for (const auto& process : plan_.capture.processes()) {
       if (plan_.request.selection.process.value_or(process->number) != process->number) continue;
-      if (process->ending == format::Ending::kStopped)
-        losses.push_back(fmt::format("process {} ran on after its capture had stopped", process->number));
-      for (const std::string& line : process->unrecorded_launches())
-        losses.push_back(fmt::format("process {}: {}", process->number, line));
-      for (const format::Damage& damage : process->damage) {
-        losses.push_back(fmt::format("process {} is damaged: {}; for the launches: clinspect check {}",
-                                     process->number, damage.what, shell_path(plan_.capture.folder())));
-      }
+      std::ranges::move(losses_of(plan_.capture, *process), std::back_inserter(losses));
     }
   }
 
@@ -207,6 +200,19 @@ Plan::Plan(const format::Capture& capture, const Request& request, Listener& lis
            all_tasks.begin() + all_tasks.size() * (shard.index + 1) / shard.count};
   planner.add_losses();
   if (shard.index > 0) losses.clear();
+}
+
+std::vector<std::string> losses_of(const format::Capture& capture, const format::Process& process) {
+  std::vector<std::string> losses;
+  if (process.ending == format::Ending::kStopped)
+    losses.push_back(fmt::format("process {} ran on after its capture had stopped", process.number));
+  for (const std::string& line : process.unrecorded_launches())
+    losses.push_back(fmt::format("process {}: {}", process.number, line));
+  for (const format::Damage& damage : process.damage) {
+    losses.push_back(fmt::format("process {} is damaged: {}; for the launches: clinspect check {}",
+                                 process.number, damage.what, shell_path(capture.folder())));
+  }
+  return losses;
 }
 
 bool program_mentions(const format::Capture& capture, const format::Program& program,

@@ -56,6 +56,9 @@ struct Plan {
   std::string identity;  // equal in all shards of one selection
 };
 
+// What is missing from its journal.
+std::vector<std::string> losses_of(const format::Capture& capture, const format::Process& process);
+
 // Whether its source or its options hold any of these identifiers.
 bool program_mentions(const format::Capture& capture, const format::Program& program,
                       std::initializer_list<std::string_view> names);

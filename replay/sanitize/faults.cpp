@@ -1,6 +1,7 @@
 #include "replay/sanitize/faults.hpp"
 
 #include "common/base/hash.hpp"
+#include "host/faults/faults.hpp"
 
 namespace clc::replay {
 namespace {
@@ -9,10 +10,7 @@ namespace {
 Sanitizing run_probes(Replayer& replayer, const Workload& workload, const Variant& variant,
                       const Target& device, Probe job) {
   constexpr size_t kMostDeaths = 8;
-  // A simulator is not to look for faults in the probes.
-  const Experiment experiment{
-      .variant = variant,
-      .checks = device.info.quirks().prints_faults ? std::optional(Checks()) : std::nullopt};
+  const Experiment experiment = with_probes(variant, device);
   const std::vector<LaunchRef> launches = workload.launches();
   std::string reason;
   Sanitizing found;
@@ -64,6 +62,12 @@ std::vector<Stretch> unwritten_before(Replayer& replayer, const Workload& worklo
 
 }  // namespace
 
+Experiment with_probes(const Variant& variant, const Target& device) {
+  // A simulator is not to look for faults in the probes.
+  return {.variant = variant,
+          .checks = device.info.quirks().prints_faults ? std::optional(Checks()) : std::nullopt};
+}
+
 const Sanitizing& find_faults(Replayer& replayer, const Workload& workload, const Variant& variant,
                               FaultSearch search) {
   const Target& device = search.device != nullptr ? *search.device : replayer.target;
@@ -85,6 +89,7 @@ const Sanitizing& find_faults(Replayer& replayer, const Workload& workload, cons
   found.unwritten = {};
   for (Finding& finding : found.findings) {
     finding.device_index = device.index;
+    host::blame_the_host(*workload.process, finding);
     finding.allowed_by = replayer.request.rules.allowing(finding.kind, finding.kernel, finding.variable);
   }
   return known.emplace_back(variant, std::move(found)).second;

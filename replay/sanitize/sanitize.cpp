@@ -2,6 +2,7 @@
 
 #include "common/base/text.hpp"
 #include "replay/sanitize/faults.hpp"
+#include "replay/sanitize/host_review.hpp"
 
 namespace clc::replay {
 namespace {
@@ -28,6 +29,11 @@ void sanitize_all(Survey& survey) {
 
 }  // namespace
 
-Conductor prepare(const Sanitize& /*study*/, const Plan& /*plan*/) { return {sanitize_all}; }
+Conductor prepare(const Sanitize& /*study*/, const Plan& /*plan*/) {
+  return {[is_first = true](Survey& survey) mutable {
+    sanitize_all(survey);
+    if (std::exchange(is_first, false)) review_host(survey);
+  }};
+}
 
 }  // namespace clc::replay

@@ -12,6 +12,12 @@ target_link_libraries(fidelity PRIVATE app_support $<IF:$<TARGET_EXISTS:SPIRV-To
 add_executable(random_program random_program.cpp)
 target_link_libraries(random_program PRIVATE app_support)
 
+file(GLOB topics CONFIGURE_DEPENDS host_calls/*.cpp)
+add_executable(host_calls ${topics})
+target_link_libraries(host_calls PRIVATE app_support)
+# Its findings name lines.
+target_compile_options(host_calls PRIVATE -g1)
+
 add_executable(ordeal ordeal.cpp)
 target_link_libraries(ordeal PRIVATE app_support)
 

@@ -2,6 +2,9 @@
 //
 // Threads share the queues and one read-only buffer. Each owns its other buffers, and orders the commands on
 // each of them with events. No thread waits while it holds a user event, so no seed can deadlock.
+//
+// With DROP=N there is one thread, which leaves the Nth event out of its wait lists and checks no result. It
+// prints each command and each wait as a line of JSON.
 #include <unistd.h>
 
 #include <algorithm>
@@ -15,10 +18,27 @@
 
 namespace {
 
+const char* const dropped_event = std::getenv("DROP");
+
+// Words of one allocation.
+struct Access {
+  const View& view;
+  bool writes = false;
+  size_t first = 0;
+  size_t count = view.model.size() - first;
+
+  std::string json() const {
+    const size_t begin = view.model.data() - view.allocation->data() + first;
+    return "[" + std::to_string(reinterpret_cast<uintptr_t>(view.allocation.get())) + ", " +
+           std::to_string(begin) + ", " + std::to_string(begin + count) + ", " + (writes ? "1]" : "0]");
+  }
+};
+
 // A buffer, some sub-buffers of it, and the latest command on any of them.
 struct Family {
   std::vector<View> views;
   cl_event latest = nullptr;
+  int latest_number = 0;
 };
 
 class Worker {
@@ -48,6 +68,7 @@ class Worker {
     const size_t blocks = below(8) == 0 ? 200 : 1 + below(6);
     const View whole = cl_.buffer(blocks * kBlock + below(kBlock), below(2) ? CL_MEM_ALLOC_HOST_PTR : 0);
     family = {{whole}};
+    if (dropped_event != nullptr) kept_.push_back(whole.allocation);
     for (size_t parts = below(4); parts > 0; --parts) {
       const size_t first = below(blocks) * kBlock;
       family.views.push_back(whole.part(first, 1 + below(whole.model.size() - first)));
@@ -56,12 +77,26 @@ class Worker {
 
   // Enqueues on any queue, after the families' latest commands and perhaps after the user event.
   template <class Command>
-  void submit(std::initializer_list<Family*> families, Command command) {
-    cl_command_queue queue = queues_[below(queues_.size())];
+  void submit(std::initializer_list<Family*> families, std::initializer_list<Access> accesses,
+              Command command) {
+    const size_t queue_index = below(queues_.size());
+    cl_command_queue queue = queues_[queue_index];
     std::vector<cl_event> after;
-    for (const Family* family : families)
-      if (family->latest) after.push_back(family->latest);
-    if (gate_ && below(2)) after.push_back(gate_);
+    std::string numbers;
+    for (const Family* family : families) {
+      if (!family->latest || (dropped_event != nullptr && ++events_ == std::stoi(dropped_event))) continue;
+      after.push_back(family->latest);
+      numbers += (numbers.empty() ? "" : ", ") + std::to_string(family->latest_number);
+    }
+    const bool is_gated = gate_ && below(2);
+    if (is_gated) after.push_back(gate_);
+    std::string listed;
+    for (const Access& access : accesses) listed += (listed.empty() ? "" : ", ") + access.json();
+    const bool is_in_order =
+        (info<cl_command_queue_properties>(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES) &
+         CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
+    print(R"({"command": %d, "queue": %zu, "in_order": %d, "gated": %d, "after": [%s], "words": [%s]})",
+          ++commands_, queue_index, is_in_order, is_gated, numbers.c_str(), listed.c_str());
     cl_event done = nullptr;
     command(queue, cl_uint(after.size()), after.empty() ? nullptr : after.data(), &done);
     check(clFlush(queue));
@@ -69,8 +104,19 @@ class Worker {
       check(clRetainEvent(done));
       if (family->latest) check(clReleaseEvent(family->latest));
       family->latest = done;
+      family->latest_number = commands_;
     }
     check(clReleaseEvent(done));
+  }
+
+  template <class... Values>
+  static void print(const std::string& format, Values... values) {
+    if (dropped_event != nullptr) std::printf((format + "\n").c_str(), values...);
+  }
+
+  void await(const Family& family) {
+    check(clWaitForEvents(1, &family.latest));
+    print(R"({"wait": %d})", family.latest_number);
   }
 
   void launch() {
@@ -80,10 +126,12 @@ class Worker {
     const View& out = any_view(target);
     const bool snapshotted = below(5) != 0;
     const cl_uint step = random_();
-    submit({&source, &target}, [&](cl_command_queue queue, cl_uint count, const cl_event* after,
-                                   cl_event* done) {
-      cl_.enqueue_stir(in, out, {queue, snapshotted ? stir_ : stir_too_, {after, after + count}, done, step});
-    });
+    const size_t words = std::min(in.model.size(), out.model.size());
+    submit({&source, &target}, {{in, false, 0, words}, {out, true, 0, words}},
+           [&](cl_command_queue queue, cl_uint count, const cl_event* after, cl_event* done) {
+             cl_.enqueue_stir(in, out,
+                              {queue, snapshotted ? stir_ : stir_too_, {after, after + count}, done, step});
+           });
     expect_stir(in, out, step, {snapshotted ? "exact" : "absent"});
   }
 
@@ -91,7 +139,7 @@ class Worker {
     Family& family = any_family();
     const View& view = any_view(family);
     const Words& words = in_flight_.emplace_back(fresh_words(1 + below(view.model.size())));
-    submit({&family}, [&](cl_command_queue queue, auto... events) {
+    submit({&family}, {{view, true, 0, words.size()}}, [&](cl_command_queue queue, auto... events) {
       check(clEnqueueWriteBuffer(queue, view.memory, CL_FALSE, 0, words.size() * sizeof(cl_uint),
                                  words.data(), events...));
     });
@@ -103,7 +151,7 @@ class Worker {
     const View& view = any_view(family);
     const size_t first = below(view.model.size());
     const cl_uint word = random_();
-    submit({&family}, [&](cl_command_queue queue, auto... events) {
+    submit({&family}, {{view, true, first}}, [&](cl_command_queue queue, auto... events) {
       check(clEnqueueFillBuffer(queue, view.memory, &word, sizeof word, first * sizeof word,
                                 view.size() - first * sizeof word, events...));
     });
@@ -117,9 +165,11 @@ class Worker {
     const View& from = any_view(source);
     const View& to = any_view(target);
     const size_t count = std::min(from.model.size(), to.model.size());
-    submit({&source, &target}, [&](cl_command_queue queue, auto... events) {
-      check(clEnqueueCopyBuffer(queue, from.memory, to.memory, 0, 0, count * sizeof(cl_uint), events...));
-    });
+    submit(
+        {&source, &target}, {{from, false, 0, count}, {to, true, 0, count}},
+        [&](cl_command_queue queue, auto... events) {
+          check(clEnqueueCopyBuffer(queue, from.memory, to.memory, 0, 0, count * sizeof(cl_uint), events...));
+        });
     std::copy_n(from.model.begin(), count, to.model.begin());
   }
 
@@ -128,14 +178,14 @@ class Worker {
     Family& family = any_family();
     const View& view = any_view(family);
     void* mapped = nullptr;
-    submit({&family}, [&](cl_command_queue queue, auto... events) {
+    submit({&family}, {{view, true}}, [&](cl_command_queue queue, auto... events) {
       mapped = clEnqueueMapBuffer(queue, view.memory, CL_FALSE, CL_MAP_READ | CL_MAP_WRITE, 0, view.size(),
                                   events..., Checked());
     });
-    check(clWaitForEvents(1, &family.latest));
+    await(family);
     const size_t word = below(view.model.size());
     static_cast<cl_uint*>(mapped)[word] = view.model[word] = random_();
-    submit({&family}, [&](cl_command_queue queue, auto... events) {
+    submit({&family}, {{view, true}}, [&](cl_command_queue queue, auto... events) {
       check(clEnqueueUnmapMemObject(queue, view.memory, mapped, events...));
     });
   }
@@ -148,13 +198,13 @@ class Worker {
 
   void verify(Family& family, const View& view) {
     // Intel's GPU driver ends a read that has no wait list early, if another thread's gate holds the queue.
-    if (!family.latest) submit({&family}, clEnqueueMarkerWithWaitList);
+    if (!family.latest) submit({&family}, {}, clEnqueueMarkerWithWaitList);
     Words words(view.model.size());
-    submit({&family}, [&](cl_command_queue queue, auto... events) {
+    submit({&family}, {{view}}, [&](cl_command_queue queue, auto... events) {
       check(clEnqueueReadBuffer(queue, view.memory, CL_FALSE, 0, view.size(), words.data(), events...));
     });
-    check(clWaitForEvents(1, &family.latest));
-    require(bytes_of(words) == view.bytes());
+    await(family);
+    require(dropped_event != nullptr || bytes_of(words) == view.bytes());
   }
 
   // Commands on the old buffers may still be queued.
@@ -177,6 +227,7 @@ class Worker {
     check(clSetUserEventStatus(gate_, CL_COMPLETE));
     check(clReleaseEvent(gate_));
     gate_ = nullptr;
+    print(R"({"gate": %d})", commands_);
   }
 
   Session& cl_;
@@ -188,6 +239,9 @@ class Worker {
   Family families_[3];
   std::deque<Words> in_flight_;  // what non-blocking writes read from
   cl_event gate_ = nullptr;
+  std::vector<std::shared_ptr<Words>> kept_;  // so that no two allocations have one address
+  int commands_ = 0;
+  int events_ = 0;
 };
 
 }  // namespace
@@ -211,6 +265,7 @@ int main(int argc, char** argv) {
   std::deque<Worker> workers;
   for (size_t count = 1 + random() % 3; count > 0; --count)
     workers.emplace_back(cl, queues, shared, random());
+  while (dropped_event != nullptr && workers.size() > 1) workers.pop_back();
   {
     std::deque<std::jthread> threads;
     for (Worker& worker : workers) threads.emplace_back(&Worker::run, &worker, steps);

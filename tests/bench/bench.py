@@ -11,6 +11,7 @@ sys.path.insert(0, str(pathlib.Path(__file__).resolve().parents[1] / "e2e"))
 
 from harness import BUILD, ICD_FILES, PYTHON, app, on, tool  # noqa: E402
 from growth import GROWTH, sycl  # noqa: E402
+from host_calls import host  # noqa: E402
 from judge import judge  # noqa: E402
 from measure import MIB, captured, everything, in_turns, measure, median, print_table, ratio  # noqa: E402
 from planted_faults import planted  # noqa: E402
@@ -199,13 +200,13 @@ def main():
     parts = {part.__name__: part for part in (tiny, own_time, snapshots, chain, replay, summary, scaling, large,
                                               gate, *GROWTH)}
     usual = list(parts)
-    parts.update(sanitizer=sanitizer, planted=planted, judge=judge, steps=steps, change=change, sycl=sycl)
+    parts.update(sanitizer=sanitizer, host=host, planted=planted, judge=judge, steps=steps, change=change, sycl=sycl)
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--peer", metavar="PATH", type=lambda text: pathlib.Path(text).resolve(),
                         help="cliloader of Intel's OpenCL Intercept Layer")
     parser.add_argument("--rounds", type=int, default=5, help="turns that each contender takes (default: 5)")
     parser.add_argument("parts", nargs="*", metavar="PART",
-                        help=f"{', '.join(parts)} (default: all but the last six, which install large applications)")
+                        help=f"{', '.join(parts)} (default: all but the last seven, which need large applications)")
     options = parser.parse_args()
     if options.peer and not options.peer.is_file():
         parser.error(f"{options.peer} is not a file")

@@ -3,7 +3,7 @@
 usage: sudo python3 make_captures.py NEW_FOLDER [NAME...]
 
 Each capture gets <name>.json, which holds what the application's host code expects of each launch. The scenes
-of steps.py, growth, chain_costs and leftovers, and the relay, have none.
+of steps.py, growth, chain_costs, leftovers and host_calls, and the relay, have none.
 """
 
 import ctypes
@@ -57,6 +57,8 @@ CAPTURES = {
     "lanes": ("pocl", ["--snapshot", "auto"], ["./ordeal", "relay_and_die", "300"]),
     "leftovers": ("pocl", ["--launches", "0-1"], ["./leftovers"]),
     "anonymous": ("pocl", ["--launches", "0-1"], ["./leftovers"]),
+    "host_calls": ("pocl", ["--sanitize"], ["./host_calls", "faulty", "order.two_queues", "order.user_event",
+                                            "memory.source_changes", "failure.local_size"]),
     "trimmed": ("pocl", [], [*STEPS, "simulate", "steps=4"]),
 }
 
@@ -73,7 +75,7 @@ def expectations(folder):
 def make(target, driver, flags, command):
     WORK.mkdir()
     try:
-        for name in "fidelity", "ordeal", "growth", "chain_costs", "leftovers":
+        for name in "fidelity", "ordeal", "growth", "chain_costs", "leftovers", "host_calls":
             harness.run("strip", "--strip-debug", "-o", WORK / name, harness.app(name))
         for script in HERE / "application.py", HERE.parent / "apps/steps.py":
             shutil.copy(script, WORK)
@@ -81,7 +83,7 @@ def make(target, driver, flags, command):
                "XDG_CACHE_HOME": str(WORK / "cache"),
                "PYTHONPATH": str(harness.DRIVERS_FOLDER / "python")}
         flags = flags if "--snapshot" in flags else ["--snapshot", "all", *flags]
-        status = 139 if "crash" in command else 137 if "relay_and_die" in command else 0
+        status = 139 if "crash" in command else 137 if "relay_and_die" in command else int("faulty" in command)
         harness.capture("capture", *command, flags=flags, env=env, cwd=WORK, status=status)
         if target.name == "trimmed":
             harness.run(harness.tool("clinspect"), "trim", WORK / "capture", "--launches", "5-7,11-13", "-o", target)
@@ -90,7 +92,7 @@ def make(target, driver, flags, command):
                         "-o", target)
         else:
             shutil.move(WORK / "capture", target)
-        if not {"steps.py", "./growth", "./chain_costs", "./leftovers", "relay_and_die"} & set(command):
+        if not {"steps.py", "./growth", "./chain_costs", "./leftovers", "./host_calls", "relay_and_die"} & set(command):
             target.with_suffix(".json").write_text(json.dumps(expectations(WORK / "expected"), indent=1) + "\n")
     finally:
         shutil.rmtree(WORK)

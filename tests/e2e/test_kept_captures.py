@@ -73,6 +73,14 @@ def test_what_nothing_wrote_is_still_known(name, tmp_path):
     assert numpy.load(tmp_path / "arrays/arg0.before.npy").tolist() == list(range(1, 2049)) + [0] * 2048
 
 
+def test_the_hosts_calls_still_show_their_faults():
+    assert harness.inspect("check", KEPT / "v1.7/host_calls") == {"intact": True, "complete": True, "findings": []}
+    findings = harness.replay(KEPT / "v1.7/host_calls", "--sanitize", status=1)["findings"]
+    assert [(each["kind"], each["call"]) for each in findings if each["severity"] == "fault"] == [
+        ("failed_call", "clEnqueueNDRangeKernel"), ("host_memory", "clEnqueueWriteBuffer"),
+        ("unordered", "clEnqueueNDRangeKernel"), ("unordered", "clEnqueueFillBuffer")]
+
+
 def test_patched_memory_is_what_the_host_computed(tmp_path):
     assert_pool_is_whole(KEPT / "v1.3/patches", 9, 4, tmp_path)
 

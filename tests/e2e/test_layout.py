@@ -8,12 +8,13 @@ import harness
 
 # A folder may include itself and the rows below it. Folders in one row do not include each other.
 LAYOUT = {
-    "": ["python", "icd_layer replay inspect", "results", "launch probe", "frontend", "format", "common"],
-    "icd_layer": ["doors launcher preload signature", "hooks", "changes", "launches", "chain", "snapshot",
-                  "objects tracing", "core", "options"],
+    "": ["python", "icd_layer replay inspect", "host", "results", "launch probe", "frontend", "format", "common"],
+    "icd_layer": ["doors launcher preload signature", "hooks", "changes", "launches", "chain host_calls",
+                  "snapshot", "objects", "tracing", "core", "options"],
     "replay": ["cli", "api", "reduce tune", "explain bench verify", "save sanitize", "plan worker", "engine"],
     "inspect": ["report", "summary launches show source diff nonfinite export trim check", "model"],
     "probe": ["helper", "sanitizer", "rewriter runtime"],
+    "host": ["review", "faults waste", "model timeline"],
     "format": ["write read", "schema"],
     "common": ["terminal opencl values", "base"],
 }

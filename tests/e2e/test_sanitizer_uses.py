@@ -124,8 +124,6 @@ def test_one_command_says_how_many_launches_it_checked(tmp_path, flags, checked)
 def test_one_command_keeps_the_applications_failure_and_never_passes_on_nothing(tmp_path):
     harness.capture(tmp_path / "a", "sh", "-c", "exit 7", flags=["--sanitize"], status=7)
     assert "no launch was checked" in harness.capture(tmp_path / "b", "true", flags=["--sanitize"], status=3).stderr
-    assert "--snapshot none" in harness.capture(tmp_path / "c", "true", flags=["--sanitize", "--snapshot", "none"],
-                                                status=125).stderr
 
 
 def test_repeats_are_one_finding_also_between_shards(racy, tmp_path):
@@ -294,6 +292,13 @@ def test_a_fault_that_makes_a_loop_endless_is_still_reported(tmp_path):
     for old, new, kind, line in ("at + 1", "at + 64", "bad_access", 3), ("step = 1", "step", "uninitialized", 4):
         report = replay(folder, "--sanitize", "--timeout", 0.5, *edited(tmp_path, old, new, source), status=1)
         assert (kind, line) in [(each["kind"], each["line"]) for each in report["findings"]]
+
+
+def test_opencl_c_2_is_checked_on_a_driver_without_generic_pointers(tmp_path):
+    source = "int at(int* own, int i) { return own[i]; }\nkernel void k(global int* data) { int few[2] = {0}; *data = at(few, 2); }"
+    said = harness.capture(tmp_path / "c", harness.PYTHON, "-c", APPLICATION, source, "-cl-std=CL2.0", "k",
+                           flags=["--sanitize"], status=1).stderr
+    assert ":1: bad_access: read of few[2]" in said
 
 
 def test_what_probes_cannot_see_is_not_checked(tmp_path):

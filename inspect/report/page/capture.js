@@ -151,6 +151,13 @@ function furtherTables(view, capture) {
       column("total", "total_ns", asDuration),
     ],
     summary.api_calls, cutOf(capture, "api_calls"));
+  tableCard(grid, "Failed calls",
+    [
+      column("call", "message"),
+      column("calls", "calls", asCount),
+      column("retried", "retried", asCount),
+    ],
+    summary.failed_calls, cutOf(capture, "failed_calls"));
   tableCard(grid, "Call paths",
     [
       column("kernel and its callers", (row) => callPathText(row.kernel, row.path)),

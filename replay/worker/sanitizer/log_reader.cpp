@@ -177,6 +177,7 @@ class LogReader {
       found.advice =
           "check where the pointer comes from; SVM that only pointers lead to must be declared with "
           "clSetKernelExecInfo";
+      found.stray_address = record.a;
     } else if (record.region == CLC_NULL_REGION ||
                (region.size() == 0 && space_of(record.region) != CLC_PRIVATE)) {
       found.message = fmt::format("{} {}, which is null", access, pointer);

@@ -59,9 +59,10 @@ probe::Request Reach::request(const UnwrittenBytes& unwritten, probe::Scope scop
   request.reaches_unwritten = std::ranges::any_of(allocations, has_unwritten);
   for (const TypedArgument& argument : launch.captured.arguments) {
     const format::Sampler* const sampler = argument.sampler;
-    request.samplers.push_back(sampler == nullptr || sampler->addressing != CL_ADDRESS_NONE ? CLC_ADDRESSED
-                               : sampler->normalized ? CLC_UNADDRESSED_NORMALIZED
-                                                     : CLC_UNADDRESSED);
+    request.samplers.push_back(sampler == nullptr
+                                   ? 0
+                                   : (sampler->addressing == CL_ADDRESS_NONE ? CLC_UNADDRESSED : 0) |
+                                         (sampler->normalized ? CLC_NORMALIZED : 0));
   }
   return request;
 }

@@ -2,90 +2,58 @@
 
 #include "common/base/text.hpp"
 #include "replay/worker/sanitizer/log_reader.hpp"
+#include "replay/worker/sanitizer/probed_kernel.hpp"
 #include "replay/worker/sanitizer/saved_memory.hpp"
 
 namespace clc::replay {
 namespace {
 
-// Beyond the timeout, in times what the launch took in the application.
-constexpr double kSlowdownAllowed = 500;
-
 using Likeness = SavedMemory::Likeness;
-
-bool has_variables(Session& session, const CapturedLaunch& launch) {
-  return !session.types.of(*launch.program).program_variables.empty();
-}
 
 // One build of a launch's kernel with probes, and its runs.
 class ProbedLaunch {
  public:
   ProbedLaunch(Execution& execution, const Reach& reach, const UnwrittenBytes& unwritten, probe::Scope scope)
-      : session_(execution.session),
-        reach_(reach),
-        unwritten_(unwritten),
-        program_(build(execution, scope)),
-        kernel_(program_.handle, plain_.captured.kernel.name),
-        launch_(session_, plain_.captured, execution.variant_of(plain_.captured), kernel_) {}
+      : reach_(reach), unwritten_(unwritten), built_(execution, reach, unwritten, scope) {}
 
-  const probe::Probed& probed() const { return program_.probed; }
+  const probe::Probed& probed() const { return built_.program.probed; }
   const Shadow& shadow() const { return shadow_.value(); }
 
   // Each pass starts from `start`, which the device holds already.
   clc_log run(const SavedMemory& start, Sanitizing& into) {
-    WorkSize local = launch_.local;
+    WorkSize local = built_.launch.local;
     if (local.empty()) {
       const clc_log first = run_passes(0, start, into);
-      local.assign(first.local_size, first.local_size + launch_.global.size());
+      local.assign(first.local_size, first.local_size + built_.launch.global.size());
       start.restore();
     }
-    const uint64_t items = items_in(local) > 0 ? items_in(rounded_up(launch_.global, local)) : 0;
+    const uint64_t items = items_in(local) > 0 ? items_in(rounded_up(built_.launch.global, local)) : 0;
     if (items == 0 || items >= CLC_WHO)
       cannot_run_here("it has {} work-items, and the limit is {}", format_count(items),
                       format_count(CLC_WHO - 1));
     const uint64_t groups = items / items_in(local);
     clc_log log = run_passes(groups, start, into);
     if (probed().records_branches && log.ended_groups != groups * shadow_->passes()) log.has_parted_ways = 1;
-    read_findings(log, program_, *shadow_, launch_, local, into);
+    read_findings(log, built_.program, *shadow_, built_.launch, local, into);
     return log;
   }
 
  private:
-  const ProbedProgram& build(Execution& execution, probe::Scope scope) const {
-    const CapturedLaunch& captured = plain_.captured;
-    const bool starts_anew = !execution.workload.is_chain && has_variables(session_, captured);
-    probe::Request request = reach_.request(unwritten_, scope);
-    const DeviceInfo& device = session_.device.info;
-    request.can_run_in_turn =
-        device.quirks().runs_groups_in_turn && (device.record.type & CL_DEVICE_TYPE_CPU) != 0;
-    session_.activity.enter(Stage::kBuilding);
-    const ProbedProgram& built = session_.probed_programs.get(
-        {*captured.program, captured.process.device_of(captured.launch), captured.kernel.name,
-         execution.variant_of(captured), execution.experiment.source},
-        std::move(request), starts_anew);
-    session_.activity.enter(Stage::kPreparing);
-    return built;
-  }
-
   clc_log run_passes(uint64_t groups, const SavedMemory& start, Sanitizing& into) {
-    Shadow& shadow = shadow_.emplace(session_.device, program_.probed, reach_, unwritten_, groups);
+    Shadow& shadow =
+        shadow_.emplace(built_.session.device, built_.program.probed, reach_, unwritten_, groups);
     into.row.kernel_ns = 0;
     for (uint64_t pass = 0; pass < shadow.passes(); ++pass) {
       if (pass > 0) start.restore();
-      shadow.begin_pass(pass, kernel_.handle.get());
-      launch_.set_arguments();
-      session_.memory.forget_contents();
-      into.row.kernel_ns += launch_.run().best_ns();
+      shadow.begin_pass(pass, built_.kernel.handle.get());
+      into.row.kernel_ns += built_.run();
     }
     return shadow.read_log();
   }
 
-  Session& session_;
   const Reach& reach_;
-  const ReadyLaunch& plain_ = reach_.launch;
   const UnwrittenBytes& unwritten_;
-  const ProbedProgram& program_;
-  BuiltKernel kernel_;
-  ReadyLaunch launch_;
+  ProbedKernel built_;
   std::optional<Shadow> shadow_;
 };
 
@@ -118,8 +86,7 @@ class Sanitizer {
     const Reach reach(plain, memory_);
     std::optional<SavedMemory> start;
     has_run_plain_ = false;
-    execution_.session.activity.allowance =
-        kSlowdownAllowed * 1e-9 * plain.captured.launch.timing.device_ns();
+
     try {
       check_launch(plain, reach, start);
     } catch (const Refusal& refusal) {

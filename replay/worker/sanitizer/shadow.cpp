@@ -12,26 +12,14 @@ constexpr uint64_t kShadowPerByte = 4;
 constexpr uint64_t kLeastBudget = 16 << 20;
 constexpr uint64_t kMostBudget = uint64_t{2} << 30;
 constexpr uint64_t kMostPasses = 1024;
-// So that no place is 0, and each suits any type.
-constexpr uint64_t kShadowAlignment = 64;
 
 }  // namespace
 
 Shadow::Shadow(const Device& device, const probe::Probed& probed, const Reach& reach,
                const UnwrittenBytes& unwritten, uint64_t groups)
-    : device_(device),
+    : ProbeMemory(device, probed, reach),
       groups_(groups),
       group_words_(probed.needs_group_words ? CLC_GROUP_WORDS + probed.counted_barriers : 0) {
-  for (const probe::Region& region : probed.regions) {
-    const auto given = region.parameter ? reach.arguments.find(*region.parameter) : reach.arguments.end();
-    Reachable& own = regions_.emplace_back(
-        given != reach.arguments.end() ? given->second : Reachable{"", {0, 0, region.size}});
-    own.name = region.name;
-    own.may_write &= region.space != CLC_CONSTANT;
-  }
-  first_allocation_ = regions_.size();
-  if (probed.follows_untraced)
-    regions_.insert(regions_.end(), reach.allocations.begin(), reach.allocations.end());
   gather_blocks(probed, unwritten);
 
   uint64_t resident = 0;
@@ -47,9 +35,7 @@ Shadow::Shadow(const Device& device, const probe::Probed& probed, const Reach& r
     if (++passes_ > kMostPasses)
       cannot_run_here("the device has no room for {} of shadow memory", format_bytes(size_));
   }
-  shadow_ = allocate(size_, nullptr);
-  const clc_log empty{};
-  log_ = allocate(sizeof empty, &empty);
+  allocate_shadow(size_);
 }
 
 void Shadow::gather_blocks(const probe::Probed& probed, const UnwrittenBytes& unwritten) {
@@ -80,9 +66,9 @@ void Shadow::gather_blocks(const probe::Probed& probed, const UnwrittenBytes& un
 }
 
 uint64_t Shadow::lay_out(uint64_t passes) {
-  uint64_t size = kShadowAlignment + groups_ * group_words_ * sizeof(cl_uint);
+  uint64_t size = kAlignment + groups_ * group_words_ * sizeof(cl_uint);
   const auto take = [&](uint64_t bytes) {
-    size = share(size, kShadowAlignment) * kShadowAlignment;
+    size = share(size, kAlignment) * kAlignment;
     return std::exchange(size, size + bytes);
   };
   for (Block& block : blocks_) {
@@ -95,23 +81,12 @@ uint64_t Shadow::lay_out(uint64_t passes) {
   return take(0);
 }
 
-std::string Shadow::table_for(uint64_t pass) const {
-  const uint64_t window = share(groups_, passes_);
-  const clc_table head{kShadowAlignment,
-                       static_cast<cl_uint>(group_words_ > 0 ? groups_ : 0),
-                       static_cast<cl_uint>(pass * window),
-                       static_cast<cl_uint>(window),
-                       static_cast<cl_uint>(first_allocation_),
-                       static_cast<cl_uint>(regions_.size())};
-  std::vector<clc_row> rows;
-  rows.reserve(regions_.size());
-  for (const Reachable& each : regions_)
-    rows.push_back(
-        {each.address, each.lead, each.may_read ? each.size() : 0, each.may_write ? each.size() : 0});
+std::vector<clc_row> Shadow::rows_for(uint64_t pass) const {
+  std::vector<clc_row> all = rows();
   for (const Block& block : blocks_) {
     for (const size_t number : block.regions) {
       const uint64_t ahead = (regions_[number].stretch.begin - block.stretch.begin) >> block.shift;
-      clc_row& row = rows[number];
+      clc_row& row = all[number];
       row.cells = block.cells;
       row.cell_count = block.is_local         ? block.granules()
                        : block.cell_words > 0 ? share(block.granules(), passes_)
@@ -120,30 +95,15 @@ std::string Shadow::table_for(uint64_t pass) const {
       row.marks = block.has_marks ? block.marks + ahead * sizeof(cl_ushort) : 0;
     }
   }
-  return std::string(text_of(std::as_bytes(std::span(&head, 1))))
-      .append(text_of(std::as_bytes(std::span(rows))));
-}
-
-MemoryHandle Shadow::allocate(uint64_t size, const void* contents) const {
-  return MemoryHandle(create("allocate shadow memory", clCreateBuffer, device_.context.get(),
-                             CL_MEM_READ_WRITE | (contents != nullptr ? CL_MEM_COPY_HOST_PTR : 0), size,
-                             const_cast<void*>(contents)));
-}
-
-void Shadow::fill(uint64_t offset, uint64_t size, cl_ushort pattern) const {
-  if (size == 0) return;
-  check(clEnqueueFillBuffer(device_.queue.get(), shadow_.get(), &pattern, sizeof pattern, offset, size, 0,
-                            nullptr, nullptr),
-        "fill shadow memory");
+  return all;
 }
 
 void Shadow::begin_pass(uint64_t pass, cl_kernel kernel) {
-  const std::string table = table_for(pass);
-  table_ = allocate(table.size(), table.data());
-  fill(0, size_, 0);
+  fill_shadow(0, size_, 0);
   for (const Block& block : blocks_) {
     if (block.has_marks && block.is_local)
-      fill(block.marks, block.granules() * share(groups_, passes_) * sizeof(cl_ushort), CLC_NEVER_WRITTEN);
+      fill_shadow(block.marks, block.granules() * share(groups_, passes_) * sizeof(cl_ushort),
+                  CLC_NEVER_WRITTEN);
     if (!block.has_marks || block.unwritten.empty()) continue;
     std::vector<cl_ushort> marks(block.granules());
     for (const Stretch& each : block.unwritten) {
@@ -155,18 +115,11 @@ void Shadow::begin_pass(uint64_t pass, cl_kernel kernel) {
                                marks.size() * sizeof marks[0], marks.data(), 0, nullptr, nullptr),
           "write shadow memory");
   }
-  check(clFinish(device_.queue.get()), "fill shadow memory");
-  cl_uint index = query<cl_uint>(clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS) - 3;
-  for (cl_mem memory : {table_.get(), log_.get(), shadow_.get()})
-    check(clSetKernelArg(kernel, index++, sizeof memory, &memory), "take the probes' arguments");
-}
-
-clc_log Shadow::read_log() const {
-  clc_log log{};
-  check(
-      clEnqueueReadBuffer(device_.queue.get(), log_.get(), CL_TRUE, 0, sizeof log, &log, 0, nullptr, nullptr),
-      "read the probes' log");
-  return log;
+  const uint64_t window = share(groups_, passes_);
+  hand_to(kernel,
+          {kAlignment, static_cast<cl_uint>(group_words_ > 0 ? groups_ : 0),
+           static_cast<cl_uint>(pass * window), static_cast<cl_uint>(window)},
+          rows_for(pass));
 }
 
 void Shadow::update(UnwrittenBytes& unwritten) const {
@@ -177,9 +130,7 @@ void Shadow::update(UnwrittenBytes& unwritten) const {
     unwritten.write(block.stretch);
     std::vector<cl_ushort> marks(block.has_marks ? block.granules() : 0);
     if (marks.empty()) continue;
-    check(clEnqueueReadBuffer(device_.queue.get(), shadow_.get(), CL_TRUE, block.marks,
-                              marks.size() * sizeof marks[0], marks.data(), 0, nullptr, nullptr),
-          "read shadow memory");
+    read_shadow(block.marks, std::as_writable_bytes(std::span(marks)));
     std::vector<Stretch> left;
     for (uint64_t at = 0; at < marks.size() && left.size() <= kMostStretches; ++at) {
       if (marks[at] == 0) continue;

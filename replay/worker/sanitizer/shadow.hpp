@@ -1,13 +1,12 @@
 #pragma once
 
-#include "probe/runtime/records.h"
-#include "replay/worker/sanitizer/reach.hpp"
+#include "replay/worker/sanitizer/probe_memory.hpp"
 
 namespace clc::replay {
 
-// The table, the log and the shadow memory of one probed launch. What does not fit at once is watched in
-// turns, one for each run of the kernel. Failures throw Refusal.
-class Shadow {
+// The sanitizer's shadow memory for one launch. What does not fit at once is watched in
+// turns, one for each run of the kernel.
+class Shadow : public ProbeMemory {
  public:
   // With no `groups`, nothing is watched that depends on their number.
   Shadow(const Device& device, const probe::Probed& probed, const Reach& reach,
@@ -16,13 +15,10 @@ class Shadow {
   uint64_t passes() const { return passes_; }
   uint64_t size() const { return size_; }
   uint64_t reachable_bytes() const { return reachable_bytes_; }
-  // By the number that a record has.
-  const std::vector<Reachable>& regions() const { return regions_; }
 
   // Sets the kernel's last three arguments too.
   void begin_pass(uint64_t pass, cl_kernel kernel);
-  // Of all passes so far.
-  clc_log read_log() const;
+
   // After a pass: takes over what the kernel has written, and what it has copied that nothing wrote.
   void update(UnwrittenBytes& unwritten) const;
 
@@ -46,22 +42,15 @@ class Shadow {
   // Returns the size.
   uint64_t lay_out(uint64_t passes);
   uint64_t share(uint64_t whole, uint64_t passes) const { return (whole + passes - 1) / passes; }
-  std::string table_for(uint64_t pass) const;
-  void fill(uint64_t offset, uint64_t size, cl_ushort pattern) const;
-  MemoryHandle allocate(uint64_t size, const void* contents) const;
+  std::vector<clc_row> rows_for(uint64_t pass) const;
 
-  const Device& device_;
   const uint64_t groups_;
   const uint64_t group_words_;
-  std::vector<Reachable> regions_;
-  size_t first_allocation_ = 0;
+
   std::vector<Block> blocks_;
   uint64_t reachable_bytes_ = 0;
   uint64_t passes_ = 1;
   uint64_t size_ = 0;
-  MemoryHandle table_;
-  MemoryHandle log_;
-  MemoryHandle shadow_;
 };
 
 }  // namespace clc::replay

@@ -4,9 +4,9 @@
 
 #include "common/base/error.hpp"
 #include "frontend/frontend.hpp"
+#include "host/timeline/intervals.hpp"
 #include "inspect/diff/text_diff.hpp"
 #include "inspect/export/exports.hpp"
-#include "inspect/model/intervals.hpp"
 
 namespace clc::inspect {
 namespace {

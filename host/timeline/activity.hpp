@@ -1,8 +1,8 @@
 #pragma once
 
-#include "inspect/model/window.hpp"
+#include "host/timeline/window.hpp"
 
-namespace clc::inspect {
+namespace clc {
 
 struct DeviceUse {
   uint64_t busy_ns = 0;  // running the application's kernels or transfers
@@ -14,10 +14,10 @@ struct Activity {
   uint64_t elapsed_ns = 0;  // from the first OpenCL call to the end, or of the window
   uint64_t capture_ns = 0;
   uint64_t wall_ns = 0;
-  std::map<Id, DeviceUse> devices;  // those with credible timings
+  std::map<format::Id, DeviceUse> devices;  // those with credible timings
 };
 
-Activity activity_of(const Process& process, const Clocks& clocks, const LaunchWindow& window);
+Activity activity_of(const format::Process& process, const Clocks& clocks, const LaunchWindow& window);
 
 struct MemoryLevel {
   uint64_t host_ns = 0;
@@ -25,7 +25,7 @@ struct MemoryLevel {
 };
 
 // Device memory in use after each allocation and release. A view keeps its allocation alive.
-std::vector<MemoryLevel> memory_levels(const Process& process);
+std::vector<MemoryLevel> memory_levels(const format::Process& process);
 
 struct Unreleased {
   uint64_t objects = 0;
@@ -33,6 +33,6 @@ struct Unreleased {
 };
 
 // Adds what the process created and never released.
-void add_unreleased(const Process& process, std::map<format::ObjectKind, Unreleased>& into);
+void add_unreleased(const format::Process& process, std::map<format::ObjectKind, Unreleased>& into);
 
-}  // namespace clc::inspect
+}  // namespace clc

@@ -1,15 +1,16 @@
 #pragma once
 
-#include "inspect/model/clocks.hpp"
+#include "common/base/selection.hpp"
+#include "host/timeline/clocks.hpp"
 
-namespace clc::inspect {
+namespace clc {
 
 // The part of a run that some launches take: for each run of consecutive ones, from the start of the first
 // to the end of the last, and of the transfers that follow it.
 class LaunchWindow {
  public:
   // Of all launches, it is the whole run, unless the capture is trimmed.
-  LaunchWindow(const Process& process, const Clocks& clocks, const NumberSet& launches);
+  LaunchWindow(const format::Process& process, const Clocks& clocks, const NumberSet& launches);
 
   bool is_whole() const { return is_whole_; }
   const Coverage& times() const { return times_; }
@@ -24,6 +25,6 @@ class LaunchWindow {
 };
 
 // The time that the process spent on capture's own work.
-Coverage overhead_of(const Process& process);
+Coverage overhead_of(const format::Process& process);
 
-}  // namespace clc::inspect
+}  // namespace clc

@@ -1,10 +1,10 @@
-#include "inspect/model/clocks.hpp"
+#include "host/timeline/clocks.hpp"
 
 #include <algorithm>
 
 #include "common/base/fmt.hpp"
 
-namespace clc::inspect {
+namespace clc {
 namespace {
 
 // Crystals differ by tens of parts in a million, and NTP slews the host's clock by up to this.
@@ -14,8 +14,9 @@ constexpr uint64_t kStretchNs = 1'000'000;
 
 }  // namespace
 
-Clocks::Clocks(const Process& process) : process_(process) {
-  for (const Launch& launch : process.launches) observe(launch.site->queue, launch.host_ns, launch.timing);
+Clocks::Clocks(const format::Process& process) : process_(process) {
+  for (const format::Launch& launch : process.launches)
+    observe(launch.site->queue, launch.host_ns, launch.timing);
   for (const auto& transfer : process.transfers) observe(transfer.queue, transfer.host_ns, transfer.timing);
   for (auto& [id, clock] : devices_) clock.fit_line();
 }
@@ -51,7 +52,7 @@ uint64_t Clocks::DeviceClock::offset_at(uint64_t device_ns) const {
 }
 
 // No command is queued before its call begins, so each bounds the offset from below.
-void Clocks::observe(Id queue, uint64_t host_ns, const format::Timing& timing) {
+void Clocks::observe(format::Id queue, uint64_t host_ns, const format::Timing& timing) {
   if (!timing.timed) return;
   DeviceClock& clock = devices_[process_.queues.at(queue).device];
   // Some drivers leave the queued time at 0; the start is then the only bound.
@@ -65,7 +66,7 @@ void Clocks::observe(Id queue, uint64_t host_ns, const format::Timing& timing) {
   clock.longest_ns = std::max(clock.longest_ns, timing.device_ns());
 }
 
-bool Clocks::is_credible(Id device) const {
+bool Clocks::is_credible(format::Id device) const {
   const auto found = devices_.find(device);
   return found == devices_.end() || found->second.longest_ns > 1;
 }
@@ -81,7 +82,7 @@ std::vector<std::string> Clocks::doubts() const {
   return lines;
 }
 
-std::optional<Interval> Clocks::execution(Id queue, const format::Timing& timing) const {
+std::optional<Interval> Clocks::execution(format::Id queue, const format::Timing& timing) const {
   if (!timing.timed) return std::nullopt;
   const DeviceClock& clock = devices_.at(process_.queues.at(queue).device);
   if (clock.longest_ns <= 1) return std::nullopt;
@@ -90,12 +91,12 @@ std::optional<Interval> Clocks::execution(Id queue, const format::Timing& timing
   return Interval{begin, begin + std::min(timing.device_ns(), UINT64_MAX - begin)};
 }
 
-std::optional<uint64_t> Clocks::device_ns(const Launch& launch) const {
+std::optional<uint64_t> Clocks::device_ns(const format::Launch& launch) const {
   const std::optional<Interval> ran = execution(launch);
   return ran ? std::optional(ran->length()) : std::nullopt;
 }
 
-uint64_t queue_wait_ns(const Launch& launch) {
+uint64_t queue_wait_ns(const format::Launch& launch) {
   uint64_t turn_ns = launch.timing.started_ns;
   if (launch.snapshot != nullptr && launch.snapshot->outputs) {
     const uint64_t first_read_ns = launch.snapshot->outputs->window_begin_ns;
@@ -105,7 +106,7 @@ uint64_t queue_wait_ns(const Launch& launch) {
   return queued_ns != 0 && turn_ns > queued_ns ? turn_ns - queued_ns : 0;
 }
 
-uint64_t start_offset_ns(const Capture& capture, const Process& process) {
+uint64_t start_offset_ns(const format::Capture& capture, const format::Process& process) {
   uint64_t first = process.info.start_unix_ns;
   for (const auto& other : capture.processes()) {
     if (other->info.start_unix_ns != 0) first = std::min(first, other->info.start_unix_ns);
@@ -113,4 +114,4 @@ uint64_t start_offset_ns(const Capture& capture, const Process& process) {
   return process.info.start_unix_ns - first;
 }
 
-}  // namespace clc::inspect
+}  // namespace clc

@@ -1,8 +1,8 @@
-#include "inspect/model/intervals.hpp"
+#include "host/timeline/intervals.hpp"
 
 #include <algorithm>
 
-namespace clc::inspect {
+namespace clc {
 
 Coverage::Coverage(std::vector<Interval> intervals) : intervals_(std::move(intervals)) {
   // A merge sort, because these come as a few long runs that are in order already.
@@ -34,4 +34,4 @@ uint64_t Coverage::overlap(Interval other) const {
   return total;
 }
 
-}  // namespace clc::inspect
+}  // namespace clc

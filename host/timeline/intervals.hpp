@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace clc::inspect {
+namespace clc {
 
 struct Interval {
   uint64_t begin = 0;
@@ -27,4 +27,4 @@ class Coverage {
   std::vector<Interval> intervals_;
 };
 
-}  // namespace clc::inspect
+}  // namespace clc

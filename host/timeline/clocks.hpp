@@ -2,27 +2,27 @@
 
 #include <unordered_map>
 
-#include "inspect/model/intervals.hpp"
-#include "inspect/model/selection.hpp"
+#include "format/read/capture.hpp"
+#include "host/timeline/intervals.hpp"
 
-namespace clc::inspect {
+namespace clc {
 
 // Places a process's device timestamps on its host clock, which runs at a rate of its own.
 class Clocks {
  public:
-  explicit Clocks(const Process& process);
+  explicit Clocks(const format::Process& process);
 
   // False for a driver whose timestamps only count up, as rusticl's do.
-  bool is_credible(Id device) const;
+  bool is_credible(format::Id device) const;
   // A line for each device that is not.
   std::vector<std::string> doubts() const;
 
   // When the command ran; none if it was not timed, or not credibly.
-  std::optional<Interval> execution(Id queue, const format::Timing& timing) const;
-  std::optional<Interval> execution(const Launch& launch) const {
+  std::optional<Interval> execution(format::Id queue, const format::Timing& timing) const;
+  std::optional<Interval> execution(const format::Launch& launch) const {
     return execution(launch.site->queue, launch.timing);
   }
-  std::optional<uint64_t> device_ns(const Launch& launch) const;
+  std::optional<uint64_t> device_ns(const format::Launch& launch) const;
 
  private:
   // Offsets lead from device to host time, and wrap around.
@@ -43,16 +43,16 @@ class Clocks {
     uint64_t longest_ns = 0;
   };
 
-  void observe(Id queue, uint64_t host_ns, const format::Timing& timing);
+  void observe(format::Id queue, uint64_t host_ns, const format::Timing& timing);
 
-  const Process& process_;
-  std::map<Id, DeviceClock> devices_;
+  const format::Process& process_;
+  std::map<format::Id, DeviceClock> devices_;
 };
 
 // From the launch's enqueueing until the device turned to it, or to its snapshot.
-uint64_t queue_wait_ns(const Launch& launch);
+uint64_t queue_wait_ns(const format::Launch& launch);
 
 // How long after the capture's first process this one started.
-uint64_t start_offset_ns(const Capture& capture, const Process& process);
+uint64_t start_offset_ns(const format::Capture& capture, const format::Process& process);
 
-}  // namespace clc::inspect
+}  // namespace clc

@@ -1,16 +1,16 @@
-#include "inspect/model/window.hpp"
+#include "host/timeline/window.hpp"
 
 #include <algorithm>
 
-namespace clc::inspect {
+namespace clc {
 
-LaunchWindow::LaunchWindow(const Process& process, const Clocks& clocks, const NumberSet& launches)
+LaunchWindow::LaunchWindow(const format::Process& process, const Clocks& clocks, const NumberSet& launches)
     : is_whole_(launches.is_everything() && process.cuts.empty()) {
   if (is_whole_) return;
   std::vector<Interval> times;
   std::vector<Interval> places;
-  const Launch* previous = nullptr;
-  for (const Launch& launch : process.launches) {
+  const format::Launch* previous = nullptr;
+  for (const format::Launch& launch : process.launches) {
     if (!launches.contains(launch.number)) continue;
     const Interval ran = clocks.execution(launch).value_or(Interval{launch.host_ns, launch.host_ns});
     if (previous == nullptr || previous->number + 1 != launch.number) {
@@ -22,7 +22,7 @@ LaunchWindow::LaunchWindow(const Process& process, const Clocks& clocks, const N
     previous = &launch;
   }
   for (size_t run = 0; run < places.size(); ++run) {
-    const auto next = std::ranges::upper_bound(process.launches, places[run].end, {}, &Launch::place);
+    const auto next = std::ranges::upper_bound(process.launches, places[run].end, {}, &format::Launch::place);
     auto transfer =
         std::ranges::upper_bound(process.transfers, places[run].end, {}, &format::Transfer::place);
     places[run].end = next != process.launches.end() ? next->place : UINT64_MAX;
@@ -50,7 +50,7 @@ Coverage LaunchWindow::clip(Coverage coverage) const {
   return Coverage(std::move(inside));
 }
 
-Coverage overhead_of(const Process& process) {
+Coverage overhead_of(const format::Process& process) {
   std::vector<Interval> pauses;
   pauses.reserve(process.overheads.size());
   for (const auto& pause : process.overheads)
@@ -58,4 +58,4 @@ Coverage overhead_of(const Process& process) {
   return Coverage(std::move(pauses));
 }
 
-}  // namespace clc::inspect
+}  // namespace clc

@@ -1,26 +1,26 @@
-#include "inspect/model/activity.hpp"
+#include "host/timeline/activity.hpp"
 
 #include <algorithm>
 
-namespace clc::inspect {
+namespace clc {
 namespace {
 
-std::map<Id, Coverage> busy_times(const Process& process, const Clocks& clocks) {
-  std::map<Id, std::vector<Interval>> by_device;
-  const auto add = [&](Id queue, const format::Timing& timing) {
+std::map<format::Id, Coverage> busy_times(const format::Process& process, const Clocks& clocks) {
+  std::map<format::Id, std::vector<Interval>> by_device;
+  const auto add = [&](format::Id queue, const format::Timing& timing) {
     if (const auto ran = clocks.execution(queue, timing)) {
       by_device[process.queues.at(queue).device].push_back(*ran);
     }
   };
-  for (const Launch& launch : process.launches) add(launch.site->queue, launch.timing);
+  for (const format::Launch& launch : process.launches) add(launch.site->queue, launch.timing);
   for (const format::Transfer& transfer : process.transfers) add(transfer.queue, transfer.timing);
-  std::map<Id, Coverage> busy;
+  std::map<format::Id, Coverage> busy;
   for (auto& [device, intervals] : by_device) busy.emplace(device, std::move(intervals));
   return busy;
 }
 
 // The time within `overhead` for which any device was busy.
-uint64_t hidden_overhead(const Coverage& overhead, const std::map<Id, Coverage>& busy) {
+uint64_t hidden_overhead(const Coverage& overhead, const std::map<format::Id, Coverage>& busy) {
   std::vector<Interval> hidden;
   for (const auto& [device, coverage] : busy) {
     for (const Interval& ran : coverage.intervals()) {
@@ -33,7 +33,7 @@ uint64_t hidden_overhead(const Coverage& overhead, const std::map<Id, Coverage>&
   return total;
 }
 
-const format::Memory* memory_of(const Process& process, const format::LifetimeRecord& event) {
+const format::Memory* memory_of(const format::Process& process, const format::LifetimeRecord& event) {
   const auto found = process.memory.find(event.id);
   return event.kind == format::ObjectKind::kMemory && found != process.memory.end() ? &found->second
                                                                                     : nullptr;
@@ -41,9 +41,9 @@ const format::Memory* memory_of(const Process& process, const format::LifetimeRe
 
 }  // namespace
 
-Activity activity_of(const Process& process, const Clocks& clocks, const LaunchWindow& window) {
+Activity activity_of(const format::Process& process, const Clocks& clocks, const LaunchWindow& window) {
   const Coverage overhead = window.clip(overhead_of(process));
-  std::map<Id, Coverage> busy = busy_times(process, clocks);
+  std::map<format::Id, Coverage> busy = busy_times(process, clocks);
   for (auto& [device, coverage] : busy) coverage = window.clip(std::move(coverage));
 
   Activity activity{.elapsed_ns = window.is_whole() ? process.end_ns : window.times().length(),
@@ -62,9 +62,9 @@ Activity activity_of(const Process& process, const Clocks& clocks, const LaunchW
   return activity;
 }
 
-std::vector<MemoryLevel> memory_levels(const Process& process) {
+std::vector<MemoryLevel> memory_levels(const format::Process& process) {
   std::vector<MemoryLevel> levels;
-  std::unordered_map<Id, uint64_t> views;  // by allocation, itself included
+  std::unordered_map<format::Id, uint64_t> views;  // by allocation, itself included
   MemoryLevel level;
   for (const format::LifetimeRecord& event : process.lifetimes) {
     const format::Memory* memory = memory_of(process, event);
@@ -80,8 +80,8 @@ std::vector<MemoryLevel> memory_levels(const Process& process) {
   return levels;
 }
 
-void add_unreleased(const Process& process, std::map<format::ObjectKind, Unreleased>& into) {
-  std::unordered_map<Id, const format::LifetimeRecord*> alive;
+void add_unreleased(const format::Process& process, std::map<format::ObjectKind, Unreleased>& into) {
+  std::unordered_map<format::Id, const format::LifetimeRecord*> alive;
   for (const format::LifetimeRecord& event : process.lifetimes) {
     if (event.released) {
       alive.erase(event.id);
@@ -97,4 +97,4 @@ void add_unreleased(const Process& process, std::map<format::ObjectKind, Unrelea
   }
 }
 
-}  // namespace clc::inspect
+}  // namespace clc

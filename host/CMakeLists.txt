@@ -1,0 +1,1 @@
+clcapture_library(clc_host clc_results FOLDERS timeline model faults waste review)

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "replay/worker/execution.hpp"
+#include "replay/worker/sanitizer/reach.hpp"
+
+namespace clc::replay {
+
+// Whether its program has variables of its own.
+bool has_variables(Session& session, const CapturedLaunch& launch);
+
+// A launch whose kernel is built with probes. Failures throw Refusal.
+struct ProbedKernel {
+  ProbedKernel(Execution& execution, const Reach& reach, const UnwrittenBytes& unwritten, probe::Scope scope);
+
+  // Once it has its last three arguments. Returns its time.
+  double run();
+
+  Session& session;
+  const ProbedProgram& program;
+  BuiltKernel kernel;
+  ReadyLaunch launch;
+};
+
+}  // namespace clc::replay
