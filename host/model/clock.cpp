@@ -44,8 +44,9 @@ Node shared(Kind made, const Node& own, const Node& other) {
                                  : std::make_shared<Kind>(std::move(made));
 }
 
-Node joined(const Node& own, const Node& other, uint32_t height) {
+Node joined(const Node& own, const Node& other, const Node& known, uint32_t height) {
   if (own == other || !own || !other) return other ? other : own;
+  if (other == known) return own;
   if (height == 0) {
     Leaf leaf;
     std::ranges::transform(as<Leaf>(own), as<Leaf>(other), leaf.begin(),
@@ -53,8 +54,10 @@ Node joined(const Node& own, const Node& other, uint32_t height) {
     return shared(leaf, own, other);
   }
   Branch branch;
-  for (size_t index = 0; index < branch.size(); ++index)
-    branch[index] = joined(as<Branch>(own)[index], as<Branch>(other)[index], height - 1);
+  for (size_t index = 0; index < branch.size(); ++index) {
+    branch[index] = joined(as<Branch>(own)[index], as<Branch>(other)[index],
+                           known ? as<Branch>(known)[index] : known, height - 1);
+  }
   return shared(std::move(branch), own, other);
 }
 
@@ -88,12 +91,14 @@ void Clock::advance(Stamp stamp) {
   if (const Stamp former = std::exchange(latest_, stamp); former.lane != stamp.lane) put_in_tree(former);
 }
 
-void Clock::join(const Clock& other) {
+void Clock::join(const Clock& other, const Clock& known) {
   if (other.root_ && other.root_ != root_) {
     Clock level = other;
     while (level.height_ < height_) level.grow();
     while (height_ < level.height_) grow();
-    root_ = joined(root_, level.root_, height_);
+    Clock known_level = known.height_ <= height_ ? known : Clock();
+    while (known_level.height_ < height_) known_level.grow();
+    root_ = joined(root_, level.root_, known_level.root_, height_);
   }
   add(other.latest_);
 }

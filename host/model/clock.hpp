@@ -23,7 +23,9 @@ class Clock {
   void add(Stamp stamp);
   // The same, for the lane that is likely to move next.
   void advance(Stamp stamp);
-  void join(const Clock& other);
+  // `known` is a clock that this one covers already: what `other` shares with it is not looked at.
+  void join(const Clock& other, const Clock& known);
+  void join(const Clock& other) { join(other, Clock()); }
 
  private:
   uint32_t tick_in_tree(uint32_t lane) const;

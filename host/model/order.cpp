@@ -40,6 +40,7 @@ class OrderWalk {
   };
   struct QueueState {
     Clock all;                     // its commands that are not held
+    Clock last;                    // the clock that `all` took in last
     std::vector<CallNumber> held;  // since the last that follows all others
     uint32_t lane = kNoLane;
     bool is_listed = false;
@@ -83,9 +84,11 @@ class OrderWalk {
     };
     if ((call.flags & HostCallRecord::kAfterQueue) != 0) {
       own.before = queue.all;
+      own.before.join(host_, queue.last);
       std::ranges::for_each(std::exchange(queue.held, {}), await);
+    } else {
+      own.before = host_;
     }
-    own.before.join(host_);
     for (const CallNumber waited : calls_.lists(call.number).waits) {
       await(waited) ? void(--waiters_[waited]) : join_end_of(waited, own.before);
     }
@@ -123,7 +126,7 @@ class OrderWalk {
   void learn_queue(QueueState& queue) {
     std::erase_if(queue.held, [&](CallNumber each) { return !held_.contains(each); });
     host_.join(queue.all);
-    queue.all = {};
+    queue.all = queue.last = {};
   }
 
   void join_end_of(CallNumber command, Clock& into) {
@@ -159,7 +162,8 @@ class OrderWalk {
     clock.advance(stamp);
     visit_({call.number, stamp, clock, is_in_doubt});
     queue.all.advance(stamp);
-    queue.all.join(clock);
+    queue.all.join(clock, queue.last);
+    queue.last = clock;
     if (!std::exchange(queue.is_listed, true)) changed_queues_.push_back(&queue);
     if (waiters_[call.number] > 0) ends_[call.number] = clock;
   }

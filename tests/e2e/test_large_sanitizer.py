@@ -1,9 +1,11 @@
 """In real applications the sanitizer checks every launch, and finds their known faults and no other."""
 
+import dataclasses
+
 import pytest
 
 import harness
-from large_applications import APPS, SLOWEST_SECONDS, capture_darktable, capture_openmm
+from large_applications import APPS, SLOWEST_SECONDS, capture_darktable, capture_openmm, capture_sycl
 from test_applications import APPLICATIONS, User
 
 pytestmark = harness.full_only
@@ -20,7 +22,8 @@ print("1;XgemmBatched;8;25;8;36; -DKWG=16 -DKWI=2 -DMDIMA=8 -DMDIMC=8 -DMWG=16 -
 def faults_in(folder, driver="intel"):
     report = harness.replay(folder, "--sanitize", env=harness.on(driver), status=None, timeout=SLOWEST_SECONDS)
     assert report["unchecked"] == [] and report["results"]
-    return {(each["kernel"], each["kind"], each["variable"]) for each in report["findings"]}
+    return {(each.get("kernel"), each["kind"], each.get("variable")) for each in report["findings"]
+            if each["severity"] == "fault"}
 
 
 @pytest.mark.parametrize("name, known", [
@@ -53,3 +56,15 @@ def test_leela_zero_lacks_a_barrier(tmp_path):
     harness.capture(tmp_path / "c", *"/usr/games/leelaz -g -v 1 -t 1 --gpu 0 --noponder --precision single".split(),
                     "--batchsize", 1, input="genmove b\nquit\n", env={**harness.on("pocl"), "HOME": str(tmp_path)})
     assert faults_in(tmp_path / "c") == {("convolve1", "race", "row_buff")}
+
+
+@pytest.mark.parametrize("name", [*APPLICATIONS, "openmm", "darktable", "sycl"])
+def test_the_hosts_calls_have_no_fault(tmp_path, name):
+    if name in APPLICATIONS:
+        User(dataclasses.replace(APPLICATIONS[name], snapshots="none"), tmp_path / "home").capture(tmp_path / "c", "--sanitize")
+    else:
+        capture = {"openmm": capture_openmm, "darktable": capture_darktable, "sycl": capture_sycl}[name]
+        capture(tmp_path / "c", "--sanitize", "--snapshot", "none")
+    report = harness.replay(tmp_path / "c", "--sanitize", env=harness.on("pocl"))
+    assert report["host_commands"] > 10
+    assert [each for each in report["findings"] if "cost_ns" not in each] == []

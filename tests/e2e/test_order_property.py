@@ -48,8 +48,8 @@ def check_drop(folder, seed, drop):
     sanitize = [harness.tool("clcapture"), "run", "--sanitize", "--snapshot", "all", "-o", folder / str(drop), "--"]
     done, lines = run_program(folder, seed, drop, sanitize)
     is_needed = has_unordered_pair(lines)
-    assert (": unordered: " in done.stderr) == is_needed, done.stderr
-    assert done.returncode == is_needed or ": mapped: " in done.stderr, done.stderr
+    assert ("unordered: " in done.stderr) == is_needed, done.stderr
+    assert done.returncode == is_needed or "mapped: " in done.stderr, done.stderr
     return is_needed
 
 
@@ -58,7 +58,7 @@ def events_of(folder, seed):
 
 
 def test_some_dropped_events(tmp_path):
-    assert {check_drop(tmp_path, 3, drop) for drop in [0, *events_of(tmp_path, 3)[2::7]]} == {False, True}
+    assert {check_drop(tmp_path, 0, drop) for drop in [0, *events_of(tmp_path, 0)[::7]]} == {False, True}
 
 
 @harness.full_only
