@@ -23,10 +23,12 @@ bool has_line(const format::Frame& frame) { return !frame.file.empty(); }
 
 bool is_applications(const format::Frame& frame) {
   const auto is_in = [&](const char* part) { return frame.file.find(part) != std::string::npos; };
+  const bool is_python_extension =
+      frame.module_.find(".cpython-") != std::string::npos || frame.module_.ends_with(".abi3.so");
   // Python puts the names of generated code in angle brackets, and those of a script without a file.
   const bool is_generated =
       frame.file.starts_with('<') && frame.file != "<string>" && frame.file != "<stdin>";
-  return has_line(frame) && !is_generated &&
+  return has_line(frame) && !is_generated && !is_python_extension &&
          std::ranges::none_of(std::array{"/usr/include/", "/include/c++/", "/CL/", "/boost/compute/",
                                          "/lib/python3", "/site-packages/", "/dist-packages/"},
                               is_in);
@@ -46,6 +48,12 @@ std::string name_of(const format::Frame& frame) {
 std::string place_of(const format::Frame& frame) {
   if (frame.file.empty()) return name_of(frame);
   return fmt::format("{} ({}:{})", name_of(frame), file_name_of(frame.file), frame.line);
+}
+
+size_t frames_in_libraries(const format::Process& process, format::Id stack) {
+  const auto& frames = process.stacks.at(stack).frames;
+  const auto own = std::ranges::find_if(frames, [](const auto& frame) { return is_applications(*frame); });
+  return own == frames.end() ? 0 : own - frames.begin();
 }
 
 results::CallSite call_site(const format::Process& process, std::string call, format::Id stack) {

@@ -113,7 +113,7 @@ std::vector<format::Frame> PythonFrames::describe() const {
                         text_of(pointer_in(code, layout_->file)),
                         static_cast<uint32_t>(std::max(line_at_(code, offset), 0)),
                         module_};
-    if (frame.function != "<shim>") frames.push_back(std::move(frame));
+    if (frame.file != "<shim>") frames.push_back(std::move(frame));
   });
   return frames;
 }

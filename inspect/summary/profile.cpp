@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/opencl/cl_names.hpp"
+#include "host/model/callers.hpp"
 #include "inspect/model/launch_json.hpp"
 #include "inspect/model/names.hpp"
 
@@ -82,7 +83,8 @@ class Profiler {
   void add_call_path(const Process& process, const Launch& launch, uint64_t device_ns) {
     CallPathRow*& row = call_path_of_site_[launch.site];
     if (row == nullptr) {
-      const CallPathRow fresh{call_path(process, *launch.site), process.kernel_of(launch).name};
+      const CallPathRow fresh{call_path(process, *launch.site), process.kernel_of(launch).name,
+                              host::frames_in_libraries(process, launch.site->stack)};
       row = &call_paths_.try_emplace({fresh.path, fresh.kernel}, fresh).first->second;
     }
     ++row->launches;

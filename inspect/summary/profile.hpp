@@ -40,6 +40,7 @@ struct CallRow {
 struct CallPathRow {
   std::vector<std::string> path;  // outermost first
   std::string kernel;
+  size_t library_frames = 0;  // at the path's end
   uint64_t launches = 0;
   uint64_t device_ns = 0;
 };

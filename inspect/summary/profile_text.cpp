@@ -106,7 +106,8 @@ void print_attribution(const Profile& profile, size_t top) {
                 });
   print_section("Call paths", {"kernel", ">launches", ">total", ">device", "launched from (innermost first)"},
                 profile.call_paths, top, [&](const CallPathRow& row) -> Cells {
-                  const std::vector<std::string> callers(row.path.rbegin(), row.path.rend());
+                  const std::vector<std::string> callers(
+                      row.path.rbegin() + std::ptrdiff_t(row.library_frames), row.path.rend());
                   return {display_name(row.kernel), format_count(row.launches),
                           duration_or_dash(row.device_ns), percent(row.device_ns, profile.device_ns),
                           shortened(join(callers, " < "), 160)};

@@ -27,15 +27,18 @@ def growth_row(shape, rounds):
         folders = {count: pathlib.Path(scratch, str(count)) for count in (100_000, 1_000_000)}
         for count, folder in folders.items():
             measure([app("host_calls"), shape, count, 1000], {**on("pocl"), **watching(folder)})
-        few, many = in_turns({count: ([tool("clinspect"), folder], {}) for count, folder in folders.items()}, rounds).values()
+        few, many = in_turns({count: ([tool("clinspect"), folder], {}) for count, folder in folders.items()},
+                             rounds).values()
     return [shape, f"{median(many, 'wall'):.1f} s, {median(many, 'peak'):.0f} MiB", f"{ratio(many, few, 'wall'):.1f}x",
             f"{ratio(many, few, 'peak'):.1f}x"]
 
 
 def host(options):
     openmm = [require(OPENMM / "bin/python"), "-B", ROOT / "tests/apps/water_box.py", "long"]
-    runs = [("`tiny`", [app("workloads"), "tiny"], driver) for driver in ("pocl", "intel")] + [("OpenMM", openmm, "pocl")]
+    runs = [("`tiny`", [app("workloads"), "tiny"], driver)
+            for driver in ("pocl", "intel")] + [("OpenMM", openmm, "pocl")]
     print_table("Watching the host's calls", ["application", "driver", "native", "watched"],
                 (cost_row(*run, options.rounds) for run in runs))
-    print_table("`clinspect` on a million commands in 1,000 queues", ["shape", "it takes", "time, against 100,000", "memory"],
+    print_table("`clinspect` on a million commands in 1,000 queues",
+                ["shape", "it takes", "time, against 100,000", "memory"],
                 (growth_row(shape, options.rounds) for shape in ("ring", "pieces", "fan")))

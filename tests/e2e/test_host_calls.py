@@ -54,7 +54,8 @@ def record(folder, form, *cases, driver, snapshot="all"):
 
 
 @pytest.mark.parametrize("form", ["faulty", "mended"])
-@pytest.mark.parametrize("driver, snapshot", [("intel", "all"), ("pocl", "all"), ("intel", "chain"), ("gpu_like", "all")])
+@pytest.mark.parametrize("driver, snapshot",
+                         [("intel", "all"), ("pocl", "all"), ("intel", "chain"), ("gpu_like", "all")])
 def test_faults_of_order_and_memory(tmp_path, driver, snapshot, form):
     has_usm = driver != "pocl"
     record(tmp_path / "c", form, "order", "memory", *["intel"] * has_usm, driver=driver, snapshot=snapshot)
@@ -75,20 +76,24 @@ def test_a_finding_names_both_commands_and_the_cure(unordered):
     said = unordered[1]
     assert (f"order.cpp:{line}: unordered: launch 1 (total) reads `terms`, which launch 0 (store) writes, and nothing "
             "orders the two\n") in said
-    assert re.search(rf"launch 0 \(store\) on queue #\d+: clEnqueueNDRangeKernel in .*two_queues \(order.cpp:{line - 2}\)", said)
+    assert re.search(rf"launch 0 \(store\) on queue #\d+: clEnqueueNDRangeKernel in "
+                     rf".*two_queues \(order.cpp:{line - 2}\)", said)
     assert "put the event of launch 0 (store) in the wait list of launch 1 (total), or call clFinish on queue #" in said
     assert said.endswith("the host's 2 commands and 2 launches checked for faults: 1 fault found\n")
 
 
 def test_without_probes_a_conflict_is_advice_with_the_command_that_decides(unordered):
     (finding,) = without_waste(harness.inspect("summary", unordered[0])["findings"])
-    assert (finding["kind"], finding["severity"], finding["launch"], finding["other_launch"]) == ("unordered", "advice", 1, 0)
+    assert (finding["kind"], finding["severity"], finding["launch"], finding["other_launch"]) == ("unordered", "advice",
+                                                                                                  1, 0)
     command = finding["advice"].split("to decide: ")[1]
-    assert ": unordered: " in harness.run("sh", "-c", f"{harness.BUILD}/bin/{command}", env=harness.on("intel"), status=1).stdout
+    assert ": unordered: " in harness.run("sh", "-c", f"{harness.BUILD}/bin/{command}", env=harness.on("intel"),
+                                          status=1).stdout
 
 
 def test_a_launch_without_a_snapshot_gets_the_command_that_takes_one(tmp_path):
-    said = run_cases(tmp_path / "c", "faulty", "order.two_queues", driver="intel", flags=["--sanitize", "--snapshot", "none"])
+    said = run_cases(tmp_path / "c", "faulty", "order.two_queues", driver="intel",
+                     flags=["--sanitize", "--snapshot", "none"])
     assert "unordered: (advice) launch 1 (total) may write `terms`" in said and "none found, and 1 possible" in said
     command = re.search("to decide: (.*)", said).group(1)
     env = {**harness.on("intel"), "PATH": f"{harness.BUILD}/bin:/usr/bin:/bin"}
@@ -117,11 +122,13 @@ def test_python_and_the_report_show_it(unordered, browser, tmp_path):
 @pytest.mark.parametrize("snapshot", ["auto", "chain"])
 def test_a_pointer_in_memory_that_nobody_declared(tmp_path, snapshot):
     case = "alone.undeclared_pointer_in_memory"
-    (finding,) = without_waste(host_findings(record(tmp_path / "f", "faulty", case, driver="intel", snapshot=snapshot), driver="intel"))
+    (finding,) = without_waste(host_findings(record(tmp_path / "f", "faulty", case, driver="intel", snapshot=snapshot),
+                                             driver="intel"))
     assert (finding["kind"], finding["kernel"], finding["other_call"]) == ("released_argument", "follow", "clSVMAlloc")
     assert finding["file"].endswith("memory.cpp")
     assert "an SVM allocation of 4.00 KiB that nobody declared" in finding["message"]
-    assert without_waste(host_findings(record(tmp_path / "m", "mended", case, driver="intel", snapshot=snapshot), driver="intel", status=0)) == []
+    assert without_waste(host_findings(record(tmp_path / "m", "mended", case, driver="intel", snapshot=snapshot),
+                                       driver="intel", status=0)) == []
 
 
 def test_an_application_without_launches_is_checked_too(tmp_path):
@@ -156,7 +163,8 @@ def test_a_call_that_is_retried_is_no_fault(tmp_path, browser):
 
 
 @pytest.mark.parametrize("case, kind, count", [("rebuilds", "rebuild", 3), ("waits", "needless_wait", 3999),
-                                               ("uploads", "repeated_upload", 199), ("allocations", "reallocation", 59)])
+                                               ("uploads", "repeated_upload", 199),
+                                               ("allocations", "reallocation", 59)])
 def test_waste_is_advice_with_its_cost(tmp_path, case, kind, count):
     def advice(name):
         return [each for each in harness.inspect("summary", tmp_path / name)["findings"] if each["kind"] == kind]
@@ -165,7 +173,8 @@ def test_waste_is_advice_with_its_cost(tmp_path, case, kind, count):
         record(tmp_path / form, form, f"waste.{case}", driver="intel", snapshot="auto")
     (found,) = advice("faulty")
     assert (found["severity"], found["count"], expected_in("waste.cpp")[found["line"]][0]) == ("advice", count, kind)
-    assert found["share"] == pytest.approx(found["cost_ns"] / harness.inspect("summary", tmp_path / "faulty")["wall_ns"])
+    assert found["share"] == pytest.approx(found["cost_ns"] / harness.inspect("summary",
+                                                                              tmp_path / "faulty")["wall_ns"])
     assert advice("mended") == []
     if kind != "repeated_upload":
         run_cases(tmp_path / "plain", "faulty", f"waste.{case}", driver="intel", flags=[])
@@ -190,14 +199,16 @@ context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
 queues, field = [cl.CommandQueue(context) for _ in range(2)], cl.Buffer(context, 0, 64)
 def clear(): cl.enqueue_fill_buffer(queues[0], field, numpy.int32(0), 0, 64)
 def fetch(): cl.enqueue_copy(queues[1], numpy.empty(16, "i4"), field)
-def idle(): cl.enqueue_nd_range_kernel(queues[0], cl.Program(context, "kernel void k() {}").build().k, (1,), None)
+def idle(): cl.Program(context, "kernel void k() {}").build().k(queues[0], (1,), None)
 clear()
 fetch()
 idle()
 queues[0].finish()""")
-    harness.capture(tmp_path / "c", harness.PYTHON, tmp_path / "grüße.py", flags=["--sanitize", "--snapshot", "none"], status=1)
+    harness.capture(tmp_path / "c", harness.PYTHON, tmp_path / "grüße.py", flags=["--sanitize", "--snapshot", "none"],
+                    status=1)
     summary = harness.inspect("summary", tmp_path / "c")
     (finding,) = without_waste(summary["findings"])
     assert (finding["file"], finding["line"], finding["other_line"]) == (str(tmp_path / "grüße.py"), 5, 4)
     assert finding["caller"] == "fetch (grüße.py:5) < <module> (grüße.py:8)"
-    assert summary["call_paths"][0]["path"] == ["<module> (grüße.py:9)", "idle (grüße.py:6)"]
+    assert summary["call_paths"][0]["path"][:2] == ["<module> (grüße.py:9)", "idle (grüße.py:6)"]
+    assert "  idle (grüße.py:6) < <module>" in harness.run(harness.tool("clinspect"), tmp_path / "c").stdout

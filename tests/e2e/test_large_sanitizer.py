@@ -61,7 +61,8 @@ def test_leela_zero_lacks_a_barrier(tmp_path):
 @pytest.mark.parametrize("name", [*APPLICATIONS, "openmm", "darktable", "sycl"])
 def test_the_hosts_calls_have_no_fault(tmp_path, name):
     if name in APPLICATIONS:
-        User(dataclasses.replace(APPLICATIONS[name], snapshots="none"), tmp_path / "home").capture(tmp_path / "c", "--sanitize")
+        User(dataclasses.replace(APPLICATIONS[name], snapshots="none"), tmp_path / "home").capture(tmp_path / "c",
+                                                                                                   "--sanitize")
     else:
         capture = {"openmm": capture_openmm, "darktable": capture_darktable, "sycl": capture_sycl}[name]
         capture(tmp_path / "c", "--sanitize", "--snapshot", "none")

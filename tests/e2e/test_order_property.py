@@ -72,6 +72,7 @@ def test_every_dropped_event(tmp_path, seed):
 @pytest.mark.parametrize("driver, seed", [("pocl", 1), ("intel", 2), *[
     pytest.param(driver, seed, marks=harness.full_only) for driver in ("pocl", "intel") for seed in range(100, 120)]])
 def test_a_whole_program_of_several_threads_is_clean(tmp_path, driver, seed):
-    said = harness.capture(tmp_path / "c", harness.app("random_program"), seed, flags=["--sanitize", "--snapshot", "all"],
+    said = harness.capture(tmp_path / "c", harness.app("random_program"), seed,
+                           flags=["--sanitize", "--snapshot", "all"],
                            cwd=tmp_path, env=harness.on(driver)).stderr
     assert said.endswith("checked for faults: none found\n") and "unordered" not in said

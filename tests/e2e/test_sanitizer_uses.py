@@ -295,7 +295,8 @@ def test_a_fault_that_makes_a_loop_endless_is_still_reported(tmp_path):
 
 
 def test_opencl_c_2_is_checked_on_a_driver_without_generic_pointers(tmp_path):
-    source = "int at(int* own, int i) { return own[i]; }\nkernel void k(global int* data) { int few[2] = {0}; *data = at(few, 2); }"
+    source = ("int at(int* own, int i) { return own[i]; }\n"
+              "kernel void k(global int* data) { int few[2] = {0}; *data = at(few, 2); }")
     said = harness.capture(tmp_path / "c", harness.PYTHON, "-c", APPLICATION, source, "-cl-std=CL2.0", "k",
                            flags=["--sanitize"], status=1).stderr
     assert ":1: bad_access: read of few[2]" in said
