@@ -130,7 +130,7 @@ std::string sanitizer_summary(const Report& report) {
                      report.host_commands == 0 ? count_of(checked, "launch")
                      : checked == 0            ? commands
                                                : commands + " and " + count_of(checked, "launch"),
-                     unchecked > 0 ? fmt::format(", {} not checked", format_count(unchecked)) : "",
+                     unchecked > 0 ? fmt::format(", {} not checked", count_of(unchecked, "launch")) : "",
                      faults > 0              ? count_of(faults, "fault") + " found"
                      : report.change.empty() ? "none found"
                                              : "no new one found",

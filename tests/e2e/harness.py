@@ -104,9 +104,16 @@ def capture(folder, *command, flags=("--snapshot", "all"), **options):
     return run(tool("clcapture"), "run", "-o", folder, *flags, "--", *command, **options)
 
 
-def replay(folder, *flags, **options):
-    """The JSON document of clreplay."""
-    return json.loads(run(tool("clreplay"), folder, "--json", *flags, **options).stdout)
+def without_waste(findings):
+    return [each for each in findings if "cost_ns" not in each]
+
+
+def replay(folder, *flags, keeps_waste=False, **options):
+    """The JSON document of clreplay. What counts as waste depends on the run's timing."""
+    report = json.loads(run(tool("clreplay"), folder, "--json", *flags, **options).stdout)
+    if "findings" in report and not keeps_waste:
+        report["findings"] = without_waste(report["findings"])
+    return report
 
 
 def statuses(folder, *flags, **options):

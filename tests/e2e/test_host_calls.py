@@ -7,6 +7,7 @@ import re
 import pytest
 
 import harness
+from harness import without_waste
 from reporting import browser_fixture, open_report
 
 browser = browser_fixture()
@@ -38,11 +39,8 @@ def run_cases(folder, form, *cases, driver="pocl", flags=("--sanitize", "--snaps
 
 
 def host_findings(folder, *flags, driver="pocl", status=None):
-    return harness.replay(folder, "--sanitize", *flags, env=harness.on(driver), status=status)["findings"]
-
-
-def without_waste(findings):
-    return [each for each in findings if "cost_ns" not in each]
+    return harness.replay(folder, "--sanitize", *flags, keeps_waste=True, env=harness.on(driver),
+                          status=status)["findings"]
 
 
 def record(folder, form, *cases, driver, snapshot="all"):

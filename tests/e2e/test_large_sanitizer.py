@@ -68,4 +68,4 @@ def test_the_hosts_calls_have_no_fault(tmp_path, name):
         capture(tmp_path / "c", "--sanitize", "--snapshot", "none")
     report = harness.replay(tmp_path / "c", "--sanitize", env=harness.on("pocl"))
     assert report["host_commands"] > 10
-    assert [each for each in report["findings"] if "cost_ns" not in each] == []
+    assert report["findings"] == []

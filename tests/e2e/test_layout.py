@@ -80,6 +80,6 @@ def test_only_the_table_of_quirks_knows_drivers_by_name():
 
 def test_only_the_worker_loads_opencl():
     def loads_it(program):
-        return b"clEnqueueNDRangeKernel\0" in program.read_bytes()
+        return b"clGetExtensionFunctionAddressForPlatform\0" in program.read_bytes()
     assert loads_it(harness.BUILD / "libexec/clcapture/clreplay-worker")
     assert not loads_it(harness.tool("clreplay"))

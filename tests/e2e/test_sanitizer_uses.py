@@ -311,7 +311,7 @@ def test_what_probes_cannot_see_is_not_checked(tmp_path):
     said = harness.capture(tmp_path / "c", harness.app("scripted"), "load=k.bin", "scale", flags=["--sanitize"],
                            cwd=tmp_path, status=3).stderr
     assert "1 launch of scale not checked: it is a binary" in said
-    assert said.endswith("1 launch not checked for faults\n")
+    assert said.endswith(", 1 launch not checked: none found\n")
 
 
 def test_reduce_keeps_a_finding(racy, tmp_path):

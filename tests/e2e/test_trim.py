@@ -80,7 +80,7 @@ def test_anonymous_leaves_out_names_and_paths(tmp_path):
         clinspect("trim", home / "c", "--launches", "3-4", *flags, "-o", tmp_path / name)
         content = b"".join(files_of(tmp_path / name).values())
         host = socket.gethostname().encode() + b"\0"
-        assert [word in content for word in (b"secret_project", b"scenes.py", b"/usr/lib", host)] == [not flags] * 4
+        assert [word in content for word in (b"secret_project", b"headers=", b"/usr/lib", host)] == [not flags] * 4
         assert harness.statuses(tmp_path / name) == ["exact"] * 2
 
 

@@ -154,6 +154,8 @@ void undeclared_pointer_in_a_value(Scene& cl) {
 
 void undeclared_pointer_in_memory(Scene& cl) {
   void* const target = clSVMAlloc(cl.context, 0, kBytes, 0);
+  const cl_uint zero = 0;
+  check(clEnqueueSVMMemFill(cl.queue, target, &zero, sizeof zero, kBytes, 0, nullptr, nullptr));
   void* const links = clSVMAlloc(cl.context, 0, sizeof target, 0);
   check(clEnqueueSVMMemcpy(cl.queue, CL_TRUE, links, &target, sizeof target, 0, nullptr, nullptr));
   cl_kernel follow = cl.named("follow");
