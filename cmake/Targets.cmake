@@ -29,7 +29,7 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=524288>)
 function(clcapture_optimise_less)
   foreach(target IN ITEMS clc_launcher clc_reproducer clc_replay clc_replay_engine clc_spirv clcapture clinspect
                           clreplay clcapture-frontend
-                          clcapture-probe clc_probe)
+                          clcapture-probe clc_probe clcapture-allowances)
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
   endforeach()
 endfunction()

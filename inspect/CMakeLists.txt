@@ -17,3 +17,4 @@ clcapture_embed(clc_inspect report_scripts ${scripts})
 
 add_executable(clinspect main.cpp)
 target_link_libraries(clinspect PRIVATE clc_inspect CLI11::CLI11)
+add_dependencies(clinspect clcapture-allowances)

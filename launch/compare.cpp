@@ -14,9 +14,10 @@ namespace {
 
 using Verdict = Comparison::Verdict;
 
-// Correct edits and drivers stay within 2, and approximate functions begin past 100.
-constexpr double kSpreadsAllowed = 16;
-constexpr size_t kScalarKinds = static_cast<size_t>(Scalar::kPointer) + 1;
+// So many that are far off show whether the rest can be rounding.
+constexpr uint64_t kMostFarOffDoubts = 1 << 18;
+// An allowance proves nothing if one in so many numbers may be anything.
+constexpr uint64_t kNumbersForEachVague = 4;
 
 // How many representable numbers apart two floating-point values are.
 uint64_t ulp_distance(Scalar scalar, uint64_t left, uint64_t right) {
@@ -25,9 +26,12 @@ uint64_t ulp_distance(Scalar scalar, uint64_t left, uint64_t right) {
   return (left & sign) == (right & sign) ? high - low : high + low;
 }
 
-// Fixed point is signed, whatever its declaration says.
-double magnitude_of(Scalar scalar, const std::byte* from) {
-  return std::abs(scalar_as_double(is_wide_integer(scalar) ? Scalar::kI64 : scalar, from));
+// Devices make these, with either sign. Any other bits are data, or were passed on by an operation.
+bool is_usual_nan(Scalar scalar, const std::byte* from) {
+  const unsigned fraction = scalar == Scalar::kF16 ? 10 : scalar == Scalar::kF32 ? 23 : 52;
+  const uint64_t all = (uint64_t{1} << fraction) - 1;
+  const uint64_t payload = scalar_bits(scalar, from) & all;
+  return payload == all || payload == all / 2 + 1;
 }
 
 // Each byte after the last whole element counts as one.
@@ -106,6 +110,7 @@ class Comparer {
     for (size_t kind = 0; kind < kScalarKinds; ++kind) {
       Sums& sums = sums_[kind];
       sums.allowance = standard_.allowance(static_cast<Scalar>(kind));
+      result_.nonzero += sums.nonzero;
       if (sums.nonzero > 0) sums.typical = std::sqrt(sums.values / sums.nonzero);
     }
   }
@@ -120,10 +125,18 @@ class Comparer {
     }
     const Verdict verdict = measure(number);
     element_.verdict = std::max(element_.verdict, verdict);
-    if (verdict == Verdict::kUndecided && doubts_ != nullptr) doubts_->push_back(number);
+    if (verdict == Verdict::kUndecided && doubts_ != nullptr) keep(number);
     if (verdict <= named_) return;
     result_.verdict = named_ = verdict;
     name_first(result_, type_, size_, number);
+  }
+
+  void keep(Doubt number) {
+    number.size = std::fmax(sums_[static_cast<size_t>(number.scalar)].typical,
+                            magnitude_of(number.scalar, number.expected.data()));
+    const bool is_far_off = number.error() > kFarOff * number.size && number.error() > number.step();
+    is_far_off && ++far_off_doubts_ > kMostFarOffDoubts ? void(++result_.unmeasured)
+                                                        : doubts_->push_back(number);
   }
 
   void end_element() {
@@ -140,18 +153,22 @@ class Comparer {
     const std::byte* const expected = number.expected.data();
     const std::byte* const actual = number.actual.data();
     const double own_size = magnitude_of(scalar, expected);
-    if (std::isnan(own_size) && std::isnan(magnitude_of(scalar, actual))) return Verdict::kClose;
-    const bool is_finite = std::isfinite(own_size) && std::isfinite(magnitude_of(scalar, actual));
-    const double error = is_finite ? std::abs(difference_of(scalar, expected, actual)) : INFINITY;
-    const double relative = error == 0 ? 0 : is_finite ? error / own_size : INFINITY;
     Sums& sums = sums_[static_cast<size_t>(scalar)];
+    const Allowance& allowed = sums.allowance;
+    if (std::isnan(own_size) && std::isnan(magnitude_of(scalar, actual))) {
+      const bool may_be_data =
+          allowed.is_by_noise && !(is_usual_nan(scalar, expected) && is_usual_nan(scalar, actual));
+      return may_be_data ? Verdict::kUndecided : Verdict::kClose;
+    }
+    const bool is_finite = std::isfinite(own_size) && std::isfinite(magnitude_of(scalar, actual));
+    const double error = is_finite ? number.error() : INFINITY;
+    const double relative = error == 0 ? 0 : is_finite ? error / own_size : INFINITY;
     sums.errors += static_cast<long double>(error) * error;
     result_.max_absolute_error = std::max(result_.max_absolute_error, error);
     result_.max_relative_error = std::max(result_.max_relative_error, relative);
     element_.is_far_off |= relative > 0.01;
     if (!is_finite) return Verdict::kMismatch;
 
-    const Allowance& allowed = sums.allowance;
     if (is_floating(scalar)) {
       const uint64_t ulp = ulp_distance(scalar, scalar_bits(scalar, expected), scalar_bits(scalar, actual));
       result_.max_ulp = std::max(result_.max_ulp, ulp);
@@ -161,8 +178,9 @@ class Comparer {
     }
     if (error <= allowed.atol + allowed.rtol * own_size) return Verdict::kClose;
     has_wrong_integer_ |= !is_floating(scalar) && !standard_.covers_integers;
-    return error <= allowed.rounding * std::max(sums.typical, own_size) ? Verdict::kUndecided
-                                                                        : Verdict::kMismatch;
+    return allowed.is_by_noise || error <= allowed.rounding * std::max(sums.typical, own_size)
+               ? Verdict::kUndecided
+               : Verdict::kMismatch;
   }
 
   const Standard& standard_;
@@ -175,6 +193,7 @@ class Comparer {
   std::array<Sums, kScalarKinds> sums_;
   Verdict named_ = Verdict::kExact;  // that of the first element, as the result has it
   bool has_wrong_integer_ = false;
+  uint64_t far_off_doubts_ = 0;
 
   // The element in hand.
   struct {
@@ -186,23 +205,6 @@ class Comparer {
 };
 
 }  // namespace
-
-double difference_of(Scalar scalar, const std::byte* expected, const std::byte* actual) {
-  if (is_floating(scalar) || size_of(scalar) < 4 || scalar == Scalar::kI32) {
-    return scalar_as_double(scalar, actual) - scalar_as_double(scalar, expected);
-  }
-  const uint64_t step = scalar_bits(scalar, actual) - scalar_bits(scalar, expected);
-  return size_of(scalar) == 4 ? static_cast<int32_t>(step) : static_cast<double>(static_cast<int64_t>(step));
-}
-
-bool Doubt::is_rounding(bool is_fixed_point) const {
-  const double error = std::abs(difference_of(scalar, expected.data(), actual.data()));
-  if (is_floating(scalar)) return error <= kSpreadsAllowed * spread;
-  // It was a float once, and some such numbers do not move in a few runs.
-  return is_fixed_point &&
-         error <= std::max(kSpreadsAllowed * spread,
-                           default_rtol(Scalar::kF32) * magnitude_of(scalar, expected.data()));
-}
 
 Comparison compare_pieces(const Standard& standard, uint64_t size, const Pieces& pieces,
                           std::vector<Doubt>* doubts, const ElementVisitor& visit) {
@@ -218,15 +220,22 @@ Comparison compare(const Standard& standard, ByteView expected, ByteView actual,
       doubts);
 }
 
-void settle(Comparison& comparison, const Type& type, uint64_t size, std::span<const Doubt> doubts,
-            bool is_fixed_point) {
+void settle(Comparison& comparison, const Standard& standard, uint64_t size, std::span<const Doubt> doubts) {
+  const Type& type = *standard.type;
+  const Weighing found = standard.is_by_noise ? weigh(doubts) : Weighing{.strays = doubts.size()};
   uint64_t last_wrong = UINT64_MAX;
-  for (const Doubt& doubt : doubts) {
+  for (const Doubt& doubt : found.passes() ? doubts.first(0) : doubts) {
     const uint64_t index = element_at(type, size, doubt.offset);
-    if (doubt.is_rounding(is_fixed_point) || std::exchange(last_wrong, index) == index) continue;
+    if ((found.strays > 0 && doubt.is_within_reach()) || std::exchange(last_wrong, index) == index) continue;
     if (comparison.mismatching++ == 0 || index < comparison.first_index)
       name_first(comparison, type, size, doubt);
   }
+  if (found.strays == 0) comparison.noise_ratio = found.noise_ratio;
+  if (comparison.mismatching > 0)
+    comparison.mismatching = std::min(comparison.mismatching + comparison.unmeasured, comparison.differing);
+  comparison.is_vague =
+      comparison.mismatching == 0 &&
+      (comparison.unmeasured > 0 || found.vague * kNumbersForEachVague > comparison.nonzero);
   comparison.undecided = 0;
   if (comparison.verdict == Verdict::kUndecided)
     comparison.verdict = comparison.mismatching > 0 ? Verdict::kMismatch : Verdict::kClose;
@@ -249,7 +258,10 @@ std::string describe(const Comparison& comparison) {
                       comparison.first_path, comparison.expected, comparison.actual,
                       comparison.max_absolute_error);
   if (comparison.max_ulp > 0) text += fmt::format(" ({} ULP)", format_count(comparison.max_ulp));
-  return text + fmt::format("; relative L2 error {:.2g}", comparison.relative_l2);
+  text += fmt::format("; relative L2 error {:.2g}", comparison.relative_l2);
+  if (comparison.noise_ratio > kLargestNoiseRatio)
+    text += fmt::format(", which is {:.1f} times what rounding gives", comparison.noise_ratio);
+  return text;
 }
 
 }  // namespace clc

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "common/base/bytes.hpp"
+#include "launch/doubt.hpp"
 #include "launch/standard.hpp"
 
 namespace clc {
@@ -31,18 +32,10 @@ struct Comparison {
   uint64_t far_off = 0;  // elements with an error past 1% of their own size
   double relative_l2 =
       0;  // |actual - expected| / |expected|; the largest, for a struct of several kinds of number
-};
-
-// A number whose error may be rounding.
-struct Doubt {
-  uint64_t offset = 0;
-  std::array<std::byte, 8> expected{};
-  std::array<std::byte, 8> actual{};
-  Scalar scalar = Scalar::kU8;
-  // How far it moves, as the inputs move by their last bit.
-  double spread = 0;
-
-  bool is_rounding(bool is_fixed_point) const;
+  uint64_t nonzero = 0;     // numbers that are expected
+  uint64_t unmeasured = 0;  // undecided numbers that are far off, past the most that are kept as doubts
+  double noise_ratio = 0;   // as in Weighing, where noise was measured
+  bool is_vague = false;    // it is close, by an allowance that proves nothing
 };
 
 // A part of two arrays, which starts `offset` bytes in, at the boundary of an element.
@@ -61,12 +54,8 @@ Comparison compare_pieces(const Standard& standard, uint64_t size, const Pieces&
 Comparison compare(const Standard& standard, ByteView expected, ByteView actual,
                    std::vector<Doubt>* doubts = nullptr);
 
-// Decides the undecided elements, by the spreads of their numbers.
-void settle(Comparison& comparison, const Type& type, uint64_t size, std::span<const Doubt> doubts,
-            bool is_fixed_point);
-
-// actual - expected. Integers of 32 bits or more wrap, so that -1 stored as unsigned is next to 0.
-double difference_of(Scalar scalar, const std::byte* expected, const std::byte* actual);
+// Decides the undecided elements, by the reach and the noise of their numbers.
+void settle(Comparison& comparison, const Standard& standard, uint64_t size, std::span<const Doubt> doubts);
 
 // "3 of 1,024 elements differ; first at [17].x: expected 1.5, got 1.25; largest error 0.25 (2,097,152 ULP);
 // relative L2 error 0.0052"

@@ -43,7 +43,8 @@ std::vector<std::byte> sorted(const Type& type, const std::vector<std::byte>& by
   return result;
 }
 
-Comparison compare_sorted(const Standard& standard, const RangePair& pair) {
+Comparison compare_sorted(Standard standard, const RangePair& pair) {
+  standard.is_by_noise = false;
   std::vector<std::byte> expected;
   std::vector<std::byte> actual;
   pieces_of(standard, pair)(true, [&](uint64_t, ByteView expected_piece, ByteView actual_piece) {
@@ -52,7 +53,12 @@ Comparison compare_sorted(const Standard& standard, const RangePair& pair) {
   });
   Comparison found = compare(standard, sorted(*standard.type, expected), sorted(*standard.type, actual));
   found.reordered = true;
-  // An element with no place has no spread to measure.
+  return found;
+}
+
+Comparison judge_sorted(const Standard& standard, const RangePair& pair) {
+  Comparison found = compare_sorted(standard, pair);
+  // An element with no place has no movement to measure.
   found.mismatching += std::exchange(found.undecided, 0);
   found.verdict = found.mismatching > 0 ? Verdict::kMismatch : Verdict::kClose;
   return found;
@@ -91,14 +97,27 @@ bool allow_small_error(const Comparison& found, Rule& rule) {
 
 }  // namespace
 
+bool differs(const RangePair& pair) {
+  bool has_difference = false;
+  pieces_of(pair.expected, pair.actual, 1, pair.edit)(
+      false, [&](uint64_t, ByteView expected, ByteView actual) {
+        has_difference |= text_of(expected) != text_of(actual);
+      });
+  return has_difference;
+}
+
 Comparison judge(const Standard& standard, const RangePair& pair, std::vector<Doubt>* doubts) {
   Comparison found = compare_pieces(standard, pair.expected.size, pieces_of(standard, pair),
                                     standard.unordered ? nullptr : doubts);
-  return standard.unordered && found.verdict > Verdict::kClose ? compare_sorted(standard, pair) : found;
+  return standard.unordered && found.verdict > Verdict::kClose ? judge_sorted(standard, pair) : found;
 }
 
 bool is_reordered(const Standard& standard, const RangePair& pair) {
-  return may_be_reordered(standard, pair) && compare_sorted(standard, pair).verdict == Verdict::kClose;
+  return may_be_reordered(standard, pair) && judge_sorted(standard, pair).verdict == Verdict::kClose;
+}
+
+bool is_nearly_reordered(const Standard& standard, const RangePair& pair) {
+  return compare_sorted(standard, pair).verdict != Verdict::kMismatch;
 }
 
 std::optional<Rule> settling_rule(const std::string& kernel, const MemoryRange& range,

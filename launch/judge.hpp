@@ -19,11 +19,17 @@ struct RangeComparison {
   std::optional<Rule> rule;  // under which a mismatch would pass
 };
 
+// In any byte.
+bool differs(const RangePair& pair);
+
 // The one judge of memory. Whatever it leaves undecided, it adds to `doubts`.
 Comparison judge(const Standard& standard, const RangePair& pair, std::vector<Doubt>* doubts = nullptr);
 
 // Whether they hold the same elements, in whatever order.
 bool is_reordered(const Standard& standard, const RangePair& pair);
+
+// Likewise, but for what may be rounding. It takes long.
+bool is_nearly_reordered(const Standard& standard, const RangePair& pair);
 
 // The narrowest rule under which the range would pass, if its difference is of a harmless kind: another
 // order, a type that was not declared, or a small error.

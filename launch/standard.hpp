@@ -25,6 +25,7 @@ struct Allowance {
   // A larger error may still be rounding, up to this share of the array's typical magnitude or the number's
   // own.
   double rounding = 0;
+  bool is_by_noise = false;  // in place of all that
 };
 
 // What one range of memory is held to. docs/comparison.md has the reasons.
@@ -38,12 +39,19 @@ struct Standard {
   // The narrowest of float and double that the launch computes from. Wider results inherit its rounding.
   std::optional<Scalar> precision;
 
+  // What the user gave no tolerance for is left to a measurement, however small or large its error.
+  bool is_by_noise = false;
+
   Allowance allowance(Scalar scalar) const;
+  Standard with_noise(bool has_data_in_padding) const;
+  // Whether any number is left to that.
+  bool is_noise_asked() const;
 };
 
 // The only integers that may be fixed point.
 inline bool is_wide_integer(Scalar scalar) { return scalar == Scalar::kI64 || scalar == Scalar::kU64; }
 
+double epsilon_of(Scalar scalar);
 // The share of its own size within which a floating-point number is close by default.
 double default_rtol(Scalar scalar);
 

@@ -7,7 +7,7 @@
 
 namespace clc::probe {
 
-Probed sanitized(const Request& request) {
+Probed with_probes(const Request& request) {
   constexpr std::chrono::seconds kTimeLimit{120};
   const fs::path helper = frontend::helper_path().replace_filename("clcapture-probe");
   Probed probed;

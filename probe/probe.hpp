@@ -23,6 +23,7 @@ enum class Scope : uint8_t {
   kBounds,
   kArrivals,   // at barriers, with the barriers taken out
   kFootprint,  // bounds, and which bytes and pixels of global memory are read and written
+  kNoise,      // no check, but a random error on each floating-point operation
 };
 
 struct Request {
@@ -74,9 +75,33 @@ struct Region {
   bool has_marks = false;
 };
 
+// A kind of operation that noise moves.
+struct NoiseSource {
+  std::string name;
+  bool is_loose = false;  // it may stray from its usual bound even on one device
+};
+constexpr const char* kDenormalsSource = "flushed denormals";
+constexpr const char* kRoundingSource = "the rounding of sums and products";
+
+// What bears on how a kernel's result is judged.
+struct Habits {
+  // Then it has no padding, but data that the declared type does not show.
+  bool has_data_in_padding() const { return casts_padded && !stores_padded; }
+  void add(const Habits& other) {
+    takes_tickets |= other.takes_tickets;
+    casts_padded |= other.casts_padded;
+    stores_padded |= other.stores_padded;
+  }
+
+  bool takes_tickets = false;  // it uses the value that an atomic counter had
+  bool casts_padded = false;   // a pointer to a 3-vector or a struct with padding, to another
+  bool stores_padded = false;  // such a value, which leaves its padding undefined
+};
+
 struct Probed {
-  std::string obstacle;            // if not empty, there is nothing else
-  std::vector<std::string> units;  // preprocessed. The kernel takes a table, a log and a shadow as well.
+  std::string obstacle;  // if not empty, there is nothing else
+  std::vector<std::string>
+      units;  // preprocessed. The sanitizer's kernel takes a table, a log and a shadow as well.
   std::vector<Site> sites;
   std::vector<Region> regions;
   bool follows_untraced = false;  // pointers, which may lead to any allocation that has an address
@@ -84,9 +109,11 @@ struct Probed {
   bool records_branches = false;  // that may decide on a barrier
   bool uses_atomics = false;
   uint32_t counted_barriers = 0;
+  std::vector<NoiseSource> sources;  // none if it has no floating-point operation
+  Habits habits;
 };
 
-// The kernel with the sanitizer's checks. Throws Error if the helper fails.
-Probed sanitized(const Request& request);
+// Throws Error if the helper fails.
+Probed with_probes(const Request& request);
 
 }  // namespace clc::probe

@@ -73,6 +73,7 @@ void list_keys(auto& keys, RangeComparison& of) {
   keys.unbounded("max_absolute_error", of.comparison.max_absolute_error);
   keys.required("max_ulp", of.comparison.max_ulp);
   keys.unbounded("relative_l2", of.comparison.relative_l2);
+  keys.occasional("noise_ratio", of.comparison.noise_ratio);
   keys.occasional("untyped", of.why_untyped);
   keys.occasional("rule", of.rule);
 }

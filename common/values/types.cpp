@@ -62,6 +62,25 @@ TypeRef vector_type(Scalar scalar, uint64_t lanes) {
   });
 }
 
+TypeRef without_padding(const TypeRef& type) {
+  if (type->kind == Type::Kind::kVector && type->count == 3) return vector_type(type->scalar, 4);
+  if (type->kind == Type::Kind::kArray) return array_type(without_padding(type->element), type->count);
+  if (type->kind != Type::Kind::kStruct) return type;
+  Type filled = *type;
+  filled.fields.clear();
+  uint64_t end = 0;
+  const auto fill_up_to = [&](uint64_t offset) {
+    if (offset > end) filled.fields.push_back({"(padding)", end, opaque_type("bytes", offset - end)});
+  };
+  for (const Field& field : type->fields) {
+    fill_up_to(field.offset);
+    filled.fields.push_back({field.name, field.offset, without_padding(field.type)});
+    end = std::max(end, field.offset + field.type->size);
+  }
+  fill_up_to(type->size);
+  return std::make_shared<Type>(std::move(filled));
+}
+
 TypeRef array_type(TypeRef element, uint64_t count) {
   std::string name = element->name;
   name.insert(std::min(name.find('['), name.size()), fmt::format("[{}]", count));

@@ -10,6 +10,8 @@ namespace clc {
 
 enum class Scalar : uint8_t { kI8, kU8, kI16, kU16, kI32, kU32, kI64, kU64, kF16, kF32, kF64, kPointer };
 
+constexpr size_t kScalarKinds = static_cast<size_t>(Scalar::kPointer) + 1;
+
 size_t size_of(Scalar scalar);
 bool is_floating(Scalar scalar);
 bool is_signed(Scalar scalar);
@@ -43,6 +45,8 @@ TypeRef opaque_type(std::string name, uint64_t size);
 // A scalar if `lanes` is 1.
 TypeRef vector_type(Scalar scalar, uint64_t lanes = 1);
 TypeRef array_type(TypeRef element, uint64_t count);
+// With a fourth lane for each 3-vector, and bytes for the gaps in each struct.
+TypeRef without_padding(const TypeRef& type);
 // Whether any of its numbers is of that kind.
 bool holds(const Type& type, Scalar scalar);
 bool holds_floats(const Type& type);

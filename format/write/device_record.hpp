@@ -24,6 +24,12 @@ inline Device device_record(decltype(&clGetDeviceInfo) ask, decltype(&clGetPlatf
   record.address_bits = query<cl_uint>(ask, handle, CL_DEVICE_ADDRESS_BITS);
   record.little_endian = query<cl_bool>(ask, handle, CL_DEVICE_ENDIAN_LITTLE) != 0;
 
+  record.single_fp_config = query<cl_device_fp_config>(ask, handle, CL_DEVICE_SINGLE_FP_CONFIG);
+  if (record.extensions.find("cl_khr_fp16") != std::string::npos)
+    record.half_fp_config = query<cl_device_fp_config>(ask, handle, CL_DEVICE_HALF_FP_CONFIG);
+  if (record.extensions.find("cl_khr_fp64") != std::string::npos)
+    record.double_fp_config = query<cl_device_fp_config>(ask, handle, CL_DEVICE_DOUBLE_FP_CONFIG);
+
   const int version = opencl_version(record.version);
   record.macros = {fmt::format("__OPENCL_VERSION__={}", version)};
   for (const std::string& extension : split(record.extensions, ' '))

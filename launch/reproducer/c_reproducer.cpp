@@ -70,13 +70,13 @@ void write_c_files(std::vector<std::string> description, const format::Device& d
 
 }  // namespace
 
-void write_c_reproducer(const LaunchPlan& plan, OutputFolder& folder) {
+void write_c_reproducer(const LaunchPlan& plan, const MeasuredRounding& rounding, OutputFolder& folder) {
   write_c_files(plan.description(), plan.process.device_of(plan.launch),
-                write_script(plan, CLanguage(), folder, "  "), folder);
+                write_script(plan, rounding, CLanguage(), folder, "  "), folder);
 }
 
 void write_c_reproducer(const format::Capture& capture, const Chain& chain, const Rules& rules,
-                        OutputFolder& folder) {
+                        const MeasuredRounding& rounding, OutputFolder& folder) {
   const LaunchPlan first(capture, chain.launches.front(), rules);
   std::vector<std::string> description = first.description();
   description.resize(2);
@@ -85,7 +85,7 @@ void write_c_reproducer(const format::Capture& capture, const Chain& chain, cons
       fmt::format("Launches {} in sequence. The host's decisions are as they were captured.",
                   format::describe_runs({{first.launch.number, chain.launches.back().launch.number}}));
   write_c_files(description, first.process.device_of(first.launch),
-                write_sequence(capture, chain, rules, CLanguage(), folder), folder);
+                write_sequence(capture, chain, rules, rounding, CLanguage(), folder), folder);
 }
 
 }  // namespace clc::reproducer

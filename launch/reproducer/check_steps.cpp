@@ -21,11 +21,16 @@ void excuse_blanks(Script& script, const StoredBytes& expected) {
   if (all == nullptr || !all->are_any()) return;
   const std::vector<format::Mark> marks = expected.reader->marks(*all, expected.offset, expected.size);
   if (std::ranges::count(marks, format::Mark::kWritten) == std::ssize(marks)) return;
-  const ByteView bytes = std::as_bytes(std::span(marks));
-  const auto [file, is_new] = script.mark_files.try_emplace(
-      hash128(bytes).hex(), fmt::format("data/unwritten{}.bin", script.mark_files.size()));
-  if (is_new) script.folder.write(file->second, text_of(bytes));
-  script.call("allow_unwritten", {c_string_literal(file->second)});
+  script.call("allow_unwritten", {script.side_file("unwritten", text_of(std::as_bytes(std::span(marks))))});
+}
+
+void allow_rounding(Script& script, const MemoryRange& range) {
+  const std::array tables{script.rounding.table_of(range, false), script.rounding.table_of(range, true)};
+  const auto file = [&](const std::string& table) {
+    return table.empty() ? script.language.null() : script.side_file("rounding", table);
+  };
+  if (!tables[0].empty() || !tables[1].empty())
+    script.call("allow_rounding", {file(tables[0]), file(tables[1])});
 }
 
 }  // namespace
@@ -35,27 +40,28 @@ std::string fields_variable(Script& script, const Standard& standard) {
   std::vector<std::string> rows;
   for (const FieldRun& run : field_runs(*standard.type)) {
     const Allowance allowed = standard.allowance(run.scalar);
-    rows.push_back(fmt::format("{}, '{}', {}, {}, {}, {}, {}, {}, {}, {}",
+    rows.push_back(fmt::format("{}, '{}', {}, {}, {}, {}, {}, {}, {}, {}, {:d}",
                                c_string_literal(printable(run.path)), kind_letter(run.scalar),
                                size_of(run.scalar), run.offset, run.count, run.stride, allowed.rtol,
-                               allowed.atol, allowed.ulp, allowed.rounding));
+                               allowed.atol, allowed.ulp, allowed.rounding, allowed.is_by_noise));
   }
   const auto [entry, is_new] = tables.try_emplace(rows, "fields" + std::to_string(tables.size()));
   if (!is_new) return entry->second;
-  script.lines.push_back(
-      script.language.comment(comment_text(standard.type->name) +
-                              ": name, kind, size, offset, count, stride, rtol, atol, ulp, rounding"));
+  script.lines.push_back(script.language.comment(
+      comment_text(standard.type->name) +
+      ": name, kind, size, offset, count, stride, rtol, atol, ulp, rounding, measured"));
   for (const std::string& line : script.language.field_table(entry->second, rows))
     script.lines.push_back(line);
   return entry->second;
 }
 
 void add_check(Script& script, const Expectation& expected) {
-  const Standard& standard = expected.standard;
+  const Standard standard = script.rounding.applied_to(expected.standard);
   const std::string name = c_string_literal(printable(expected.name));
   if (standard.ignored) return script.call("ignore", {name});
   const std::string fields = fields_variable(script, standard);
   if (expected.range.after) excuse_blanks(script, *expected.range.after);
+  if (expected.range.after) allow_rounding(script, expected.range);
   if (standard.unordered) script.call("allow_any_order", {});
   if (standard.norm && (holds_floats(*standard.type) || standard.covers_integers))
     script.call("allow_norm", {fmt::format("{}", *standard.norm)});
@@ -76,7 +82,7 @@ void add_check_steps(Script& script) {
 
   // The tables first, so that the checks stand together.
   for (const Stretch& stretch : stretches) {
-    if (!stretch.standard.ignored) fields_variable(script, stretch.standard);
+    if (!stretch.standard.ignored) fields_variable(script, script.rounding.applied_to(stretch.standard));
   }
   for (const Stretch& stretch : stretches) {
     const std::string file =
@@ -86,8 +92,7 @@ void add_check_steps(Script& script) {
     add_check(script, {stretch.argument ? stretch.name : stretch.stem, stretch.allocation, stretch.offset,
                        file, stretch.standard, stretch});
   }
-  const std::optional<std::string> doubt = plan.doubt();
-  script.call("return verdict", {doubt ? c_string_literal(printable(*doubt)) : script.language.null()});
+  script.return_verdict(plan.doubt().value_or(""));
 }
 
 }  // namespace clc::reproducer

@@ -85,7 +85,7 @@ void refuse_what_pyopencl_lacks(const LaunchPlan& plan) {
 
 }  // namespace
 
-void write_python_reproducer(const LaunchPlan& plan, OutputFolder& folder) {
+void write_python_reproducer(const LaunchPlan& plan, const MeasuredRounding& rounding, OutputFolder& folder) {
   plan.runnable_program();
   refuse_what_pyopencl_lacks(plan);
   const PythonLanguage language;
@@ -97,7 +97,7 @@ void write_python_reproducer(const LaunchPlan& plan, OutputFolder& folder) {
   constexpr size_t kMarkerOffset = kSupport.find(kMarker);
   text += fmt::format("\n{}\ndef main() -> int:\n    open_device({})\n", kSupport.substr(0, kMarkerOffset),
                       c_string_literal(plan.process.device_of(plan.launch).name));
-  text += write_script(plan, language, folder, "    ");
+  text += write_script(plan, rounding, language, folder, "    ");
   text += kSupport.substr(kMarkerOffset + kMarker.size());
   folder.write("reproduce.py", text + "\n\nif __name__ == \"__main__\":\n    sys.exit(main())\n");
 }

@@ -31,9 +31,22 @@ std::string Script::data_file(const Stretch& stretch, Moment moment) {
   return c_string_literal(file->second);
 }
 
-std::string write_script(const LaunchPlan& plan, const Language& language, OutputFolder& folder,
-                         std::string_view indent) {
-  Script script{&plan, language, folder};
+std::string Script::side_file(std::string_view stem, std::string_view bytes) {
+  const auto [file, is_new] = side_files.try_emplace(hash128(bytes_of(bytes)).hex(),
+                                                     fmt::format("data/{}{}.bin", stem, side_files.size()));
+  if (is_new) folder.write(file->second, bytes);
+  return c_string_literal(file->second);
+}
+
+void Script::return_verdict(std::string doubt) {
+  if (doubt.empty() && rounding.facts.takes_tickets)
+    doubt = "the result may depend on the order of an atomic counter";
+  call("return verdict", {doubt.empty() ? language.null() : c_string_literal(printable(doubt))});
+}
+
+std::string write_script(const LaunchPlan& plan, const MeasuredRounding& rounding, const Language& language,
+                         OutputFolder& folder, std::string_view indent) {
+  Script script{&plan, rounding, language, folder};
   std::string text;
   for (const auto add_steps : {add_kernel_steps, add_memory_steps, add_launch_steps, add_check_steps}) {
     script.lines.clear();

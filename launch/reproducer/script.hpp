@@ -33,12 +33,13 @@ class Language {
 // A main function in the making.
 struct Script {
   const LaunchPlan* plan;  // in a sequence, the launch at hand
+  const MeasuredRounding& rounding;
   const Language& language;
   OutputFolder& folder;
   std::vector<std::string> lines;
   std::map<const format::Memory*, std::string> variables;
   size_t memory_count = 0;
-  std::map<std::string, std::string> mark_files;  // by hash
+  std::map<std::string, std::string> side_files;  // by hash
   std::map<const format::Program*, std::string> programs;
   std::map<std::vector<std::string>, std::string> field_tables;  // by their rows
   std::string kernel = "kernel";                                 // its variable
@@ -54,6 +55,10 @@ struct Script {
   std::string constant(uint32_t value, std::string_view group) const;
   // Writes the file, and returns its name as a literal.
   std::string data_file(const Stretch& stretch, Moment moment);
+  // Likewise, for marks and allowances. Equal ones share a file.
+  std::string side_file(std::string_view stem, std::string_view bytes);
+  // The last statement. `doubt` is why a difference proves nothing, or empty.
+  void return_verdict(std::string doubt);
 };
 
 // These add the steps that make the thing, unless that is done, and return its variable. The only program of
@@ -78,8 +83,8 @@ void add_launch_steps(Script& script);
 void add_check_steps(Script& script);
 
 // The body of the main function, after the device is open. Writes the files that it names.
-std::string write_script(const LaunchPlan& plan, const Language& language, OutputFolder& folder,
-                         std::string_view indent);
+std::string write_script(const LaunchPlan& plan, const MeasuredRounding& rounding, const Language& language,
+                         OutputFolder& folder, std::string_view indent);
 
 // The comment at the top of the file.
 std::string script_heading(std::vector<std::string> lines, const Language& language,

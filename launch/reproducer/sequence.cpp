@@ -10,8 +10,8 @@ namespace {
 class SequenceWriter {
  public:
   SequenceWriter(const format::Capture& capture, const Chain& chain, const Rules& rules,
-                 const Language& language, OutputFolder& folder)
-      : chain_(chain), rules_(rules), script_{nullptr, language, folder} {
+                 const MeasuredRounding& rounding, const Language& language, OutputFolder& folder)
+      : chain_(chain), rules_(rules), script_{nullptr, rounding, language, folder} {
     for (const CapturedLaunch& launch : chain.launches) plans_.emplace_back(capture, launch, rules);
   }
 
@@ -118,10 +118,7 @@ class SequenceWriter {
     if (shortfall.empty() && !chain_.lacks_final_memory.empty())
       shortfall = "the chain lacks final memory: " + chain_.lacks_final_memory;
     if (!shortfall.empty()) script_.call("fall_short", {c_string_literal(printable(shortfall))});
-    if (has_checks_)
-      return script_.call(
-          "return verdict",
-          {chain_.doubt.empty() ? script_.language.null() : c_string_literal(printable(chain_.doubt))});
+    if (has_checks_) return script_.return_verdict(chain_.doubt);
     script_.call("return unverified", {c_string_literal(printable(chain_.why_unverifiable.empty()
                                                                       ? "rules ignore all of its memory"
                                                                       : chain_.why_unverifiable))});
@@ -160,8 +157,8 @@ std::vector<std::string> blanks_of(const Chain& chain) {
 }
 
 std::string write_sequence(const format::Capture& capture, const Chain& chain, const Rules& rules,
-                           const Language& language, OutputFolder& folder) {
-  return SequenceWriter(capture, chain, rules, language, folder).write();
+                           const MeasuredRounding& rounding, const Language& language, OutputFolder& folder) {
+  return SequenceWriter(capture, chain, rules, rounding, language, folder).write();
 }
 
 }  // namespace clc::reproducer

@@ -1,6 +1,7 @@
 #include "common/base/error.hpp"
 #include "common/base/packing.hpp"
 #include "frontend/text/serving.hpp"
+#include "probe/noise/noise.hpp"
 #include "probe/rewriter/parsing.hpp"
 #include "probe/sanitizer/sanitizer.hpp"
 
@@ -11,8 +12,9 @@ int main() {
     Probed probed;
     try {
       if (!clc::unpack_message(message, request)) clc::fail("the request was cut short");
-      with_program(request.units, request.kernel,
-                   [&](Program& program) { probed = sanitize(program, request); });
+      with_program(request.units, request.kernel, [&](Program& program) {
+        probed = request.scope == Scope::kNoise ? add_noise(program, request) : sanitize(program, request);
+      });
     } catch (const clc::Error& error) {
       probed.obstacle = error.what();
     }

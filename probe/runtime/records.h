@@ -20,7 +20,8 @@ enum {
 /* Bits of a sampler. */
 enum {
   CLC_UNADDRESSED = 1, /* it leaves coordinates outside the image undefined */
-  CLC_NORMALIZED = 2
+  CLC_NORMALIZED = 2,
+  CLC_LINEAR = 4
 };
 
 /* In a footprint, a word has a bit for each of so many bytes or pixels that is read, and above those, written. */

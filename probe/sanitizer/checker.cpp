@@ -76,8 +76,8 @@ void Checker::take_parameter(const clang::ParmVarDecl& parameter, Steps& added) 
   if (facts_.may_be_undefined(&parameter))
     given.mark = is_kernel_ ? body_.declare("uint", " = 0") : add("uint", "mark");
   if (type->isSamplerT())
-    samplers_[&parameter] =
-        is_kernel_ ? std::to_string(kernel_.request.samplers.at(index)) : add("uint", "sampler");
+    samplers_[&parameter] = is_kernel_ ? std::to_string(kernel_.request.samplers.at(index) & ~CLC_LINEAR)
+                                       : add("uint", "sampler");
 
   if (type->isImageType() && kernel_.maps_touches) {
     images_[&parameter] =

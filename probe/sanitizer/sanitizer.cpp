@@ -3,8 +3,8 @@
 #include <bit>
 
 #include "common/base/error.hpp"
+#include "probe/runtime/text.hpp"
 #include "probe/sanitizer/checker.hpp"
-#include "probe/sanitizer/runtime_text.hpp"
 
 namespace clc::probe {
 namespace {
@@ -75,7 +75,7 @@ std::string prelude_of(Kernel& kernel) {
   define("FIXED_REGIONS", kernel.fixed_regions);
   define("UNTRACED_SHIFT", kernel.region(CLC_UNTRACED_REGION).shift);
   define("UNTRACED_WORDS", kernel.region(CLC_UNTRACED_REGION).cell_words);
-  text += runtime_text();
+  text += sanitizer_runtime();
   for (const auto& [type, bits] : round.integers)
     text += fmt::format("CLC_SIGNED({}, CLC_{}, {})\n", type,
                         std::isdigit(type.back()) != 0 ? "VECTOR" : "SCALAR", bits - 1);

@@ -24,7 +24,9 @@ struct Activity {
   std::atomic<uint32_t> variant = 0;
   std::atomic<double> allowance = 0;          // seconds beyond the timeout, where many kernels run in one go
   std::atomic<uint64_t> launch = UINT64_MAX;  // of a chain, where one launch runs alone
-  std::atomic<bool> has_nudged_inputs = false;  // then a death is no verdict on the launch
+  std::atomic<double> limit = 0;              // seconds in place of the timeout, unless 0
+  std::atomic<bool> is_perturbed =
+      false;  // in its inputs or its operations; then a death is no verdict on the launch
 
   void enter(Stage next) {
     since = seconds_now();

@@ -306,6 +306,62 @@ struct RoundingUnmeasured {
   std::string text(Reason reason) const { return reason + "; its rounding could not be measured: " + why; }
 };
 
+struct JudgedByNudging {
+  static constexpr Bearing kBearing{Bearing::On::kAnyResult};
+  std::string why;
+  std::string text(Reason reason) const {
+    return reason + "; its rounding was judged by moving its inputs, not its operations: " + why;
+  }
+};
+
+struct AllowedFor {
+  static constexpr Bearing kBearing{Bearing::On::kPass};
+  std::vector<std::string> sources;
+  bool needs_foreign_bounds = false;
+  std::string text(Reason reason) const {
+    return sources.empty() ? reason : reason + "; OpenCL allows that for " + join(sources, ", ");
+  }
+};
+
+struct AllowanceTooWide {
+  static constexpr Bearing kBearing = kVoidsPass;
+  std::string range;
+  std::string text(Reason reason) const {
+    return fmt::format("errors that OpenCL allows move {} so far that a wrong result would pass too ({})",
+                       range, reason);
+  }
+};
+
+struct InOrderOfAtomics {
+  static constexpr Bearing kBearing = kVoidsMismatch;
+  bool has_same_elements = true;
+  std::string text(Reason reason) const {
+    return (has_same_elements
+                ? "it has the same elements, in the order of an atomic counter, which no two runs need "
+                  "share; a rule with `unordered = true` accepts that ("
+                : "it depends on the order of an atomic counter, and differs from run to run (") +
+           reason + ")";
+  }
+};
+
+struct WrittenByHost {
+  static constexpr Bearing kBearing = kVoidsMismatch;
+  std::string text(Reason reason) const {
+    return fmt::format(
+        "it differs only in bytes that the kernel never writes, so the host wrote them while it ran ({})",
+        reason);
+  }
+};
+
+struct UnlikeOriginalHere {
+  static constexpr Bearing kBearing = kRemarkOnMismatch;
+  std::string text(Reason reason) const {
+    return reason +
+           "; that is against the original on this device, whose approximate math differs from the captured "
+           "one's";
+  }
+};
+
 struct HeadersMissing {
   static constexpr Bearing kBearing = kRemark;
   std::string why;
@@ -342,6 +398,8 @@ using Caveat =
                  AddressInResult, Unsteady, DriverChoseGroup, OriginalMismatches, UnlikeOriginal,
                  UsesOldContents, DiffersFromOriginal, NoOriginalResult, MendsFault, UnlikeBaseline,
                  NewNonfinite, BaselineUndecided, SlowOrLoaded, RoundingUnmeasured, HeadersMissing, OnRepeat,
-                 InLaunch, Elsewhere, UnreadMacro, NewFaults, KeptFault, FaultBehindFailure, FaultyCapture>;
+                 InLaunch, Elsewhere, UnreadMacro, NewFaults, KeptFault, FaultBehindFailure, FaultyCapture,
+                 JudgedByNudging, AllowedFor, AllowanceTooWide, InOrderOfAtomics, WrittenByHost,
+                 UnlikeOriginalHere>;
 
 }  // namespace clc::replay

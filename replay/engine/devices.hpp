@@ -18,6 +18,7 @@ struct DeviceInfo {
   std::vector<uint64_t> max_item_sizes;
   format::Device record;  // as a capture would have it
 
+  bool is(const format::Device& other) const { return other.name == name && other.driver == driver; }
   Quirks quirks() const { return quirks_of(platform, platform_version); }
 };
 

@@ -64,13 +64,13 @@ class Run {
     worker_.use_variables(std::move(variables));
     const bool was_fresh = worker_.is_fresh();
     Observation first = attempt(receive);
-    if (!has_died() || answer_.timed_out || was_fresh || answer_.had_nudged_inputs || receive) return first;
+    if (!has_died() || answer_.timed_out || was_fresh || answer_.was_perturbed || receive) return first;
     Observation alone = attempt(receive);
     if (timing_ == nullptr) alone.evidence.add(PassesOnlyAlone{first.evidence.reason()});
     return alone;
   }
 
-  bool died_of_nudging() const { return has_died() && answer_.had_nudged_inputs; }
+  bool died_perturbed() const { return has_died() && answer_.was_perturbed; }
   bool died_building() const { return !answer_.reply && answer_.stage == Stage::kBuilding; }
 
  private:
@@ -122,7 +122,7 @@ class Run {
     const format::Launch& launch = named != nullptr ? *named : workload_.first_launch();
     const format::Program* const program = program_of({&process, &launch});
     const format::Device& captured = process.device_of(launch);
-    const bool elsewhere = captured.name != device_.info.name || captured.driver != device_.info.driver;
+    const bool elsewhere = !device_.info.is(captured);
     const bool timed_out_running = answer_.timed_out && answer_.stage == Stage::kRunning;
     if (program != nullptr && needs_foreign_binary(*program) && !experiment_.variant.new_source &&
         !timed_out_running && (answer_.stage == Stage::kBuilding || elsewhere)) {
@@ -215,17 +215,26 @@ Observation Engine::run(const format::Capture& capture, const Workload& workload
   if (launch->snapshot == nullptr && !workload.is_chain) return {{Lack{snapshot_gap(*process, *launch)}}};
   Run run(capture, workload, experiment, job, device, workers_.at(device.driver));
   // Where several programs are built, nothing says which one was fatal.
-  const std::string build =
-      workload.is_chain || std::holds_alternative<Time>(job) || std::holds_alternative<Probe>(job)
-          ? ""
-          : run.build_key();
+  const std::string build = workload.is_chain || std::holds_alternative<Time>(job) ||
+                                    std::holds_alternative<Probe>(job) ||
+                                    std::holds_alternative<MeasureAllowances>(job)
+
+                                ? ""
+                                : run.build_key();
   if (const auto known = fatal_builds_.find(build); known != fatal_builds_.end()) return {known->second};
   Observation seen = run.observe(receive);
-  if (run.died_building() && !build.empty()) fatal_builds_.emplace(build, seen.evidence);
+  if (run.died_building() && !run.died_perturbed() && !build.empty())
+    fatal_builds_.emplace(build, seen.evidence);
   const auto* const verify = std::get_if<Verify>(&job);
   if (verify == nullptr) return seen;
-  if (run.died_of_nudging()) {
+  if (run.died_perturbed()) {
     Verify unmeasured = *verify;
+    if (verify->why_no_noise.empty()) {
+      unmeasured.why_no_noise = seen.evidence.status() == Status::kTimeout
+                                    ? "with noise it does not end"
+                                    : "with noise: " + seen.evidence.reason();
+      return this->run(capture, workload, experiment, unmeasured, device);
+    }
     unmeasured.measures_rounding = false;
     Observation strict = this->run(capture, workload, experiment, unmeasured, device);
     if (!strict.evidence.passed()) strict.evidence.add(RoundingUnmeasured{seen.evidence.reason()});

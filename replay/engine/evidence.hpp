@@ -100,6 +100,7 @@ struct Evidence {
   std::vector<std::string> ignored;    // ranges that were not judged
   std::vector<std::string> ruled_out;  // of those, the ones that a rule took away
   bool disagrees_with_itself = false;
+  bool may_be_hosts_work = false;  // it left bytes alone that differ, and that the host can write
   std::optional<ChainFacts> chain;
   std::string unchecked;        // as in Chain
   std::vector<Caveat> caveats;  // in the order in which they came up

@@ -98,6 +98,10 @@ struct Verify {
   bool measures_rounding = true;        // else what only a measurement could excuse is a mismatch
   bool looks_for_chance = true;         // repeats a mismatch, to see whether it agrees with itself
   fs::path dump_folder;                 // gets a folder for each launch, with its memory arguments
+  std::optional<format::Device> origin;  // of `expected`, if that may be another device
+  std::string why_no_noise;              // if not empty, rounding is measured by nudging the inputs
+  std::optional<Footprint>
+      footprint;  // of a lone launch; what the host may have written beside it is not judged
 
   bool judges(std::optional<size_t> argument) const {
     return expected_arguments.empty() || (argument && expected_arguments.contains(*argument));
@@ -115,6 +119,11 @@ struct FindOverwritten {
   fs::path folder;           // gets a mask for each range that has some
   std::set<size_t> spared;   // ranges that are not to be tried
   double first_timeout = 0;  // of the run on the captured memory
+};
+
+// For a reproducer, as launch/allowances.hpp has it.
+struct MeasureAllowances {
+  fs::path folder;
 };
 
 // Hashes the memory after each launch.
@@ -188,7 +197,7 @@ struct Time {
   bool counters = false;                 // of the processor
 };
 
-using Job = std::variant<Verify, Keep, FindOverwritten, Trace, Save, Time, Probe>;
+using Job = std::variant<Verify, Keep, FindOverwritten, Trace, Save, Time, Probe, MeasureAllowances>;
 
 // The timings of one variant.
 struct Series {

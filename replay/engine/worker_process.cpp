@@ -132,10 +132,11 @@ void WorkerProcess::send(Order order, const format::Capture* capture) {
     order.workload->capture = excerpt_of(*capture, has_whole_capture_);
   }
   activity_->allowance = 0;
+  activity_->limit = 0;
   activity_->launch = UINT64_MAX;
   activity_->enter(Stage::kPreparing);
   activity_->variant = 0;
-  activity_->has_nudged_inputs = false;
+  activity_->is_perturbed = false;
   send_message(socket_.get(), order);  // if the worker is dead, await() finds that out
 }
 
@@ -156,8 +157,10 @@ Answer WorkerProcess::await(double timeout, const Receiver& receive) try {
     if (while_waiting_) while_waiting_();
     collect_output(answer.output);
     answer.stage = activity_->stage;
-    const double limit =
-        answer.stage == Stage::kRunning ? timeout + activity_->allowance : std::max(timeout, kDriverPatience);
+    const double own_limit = activity_->limit;
+    const double limit = answer.stage == Stage::kRunning
+                             ? (own_limit > 0 ? own_limit : timeout + activity_->allowance)
+                             : std::max(timeout, kDriverPatience);
     answer.timed_out = watched[0].revents == 0 && seconds_now() - activity_->since > limit;
     if (watched[0].revents == 0 && !answer.timed_out) continue;
     if (Reply reply; answer.timed_out || !receive_message(socket_.get(), reply)) {
@@ -170,7 +173,7 @@ Answer WorkerProcess::await(double timeout, const Receiver& receive) try {
   }
   answer.variant = activity_->variant;
   answer.launch = activity_->launch;
-  answer.had_nudged_inputs = activity_->has_nudged_inputs;
+  answer.was_perturbed = activity_->is_perturbed;
   return answer;
 } catch (...) {
   stop();

@@ -37,7 +37,7 @@ struct Answer {
   Stage stage = Stage::kPreparing;
   size_t variant = 0;            // the one it was busy with
   uint64_t launch = UINT64_MAX;  // as in Activity
-  bool had_nudged_inputs = false;
+  bool was_perturbed = false;
   std::string output;  // what kernels and the driver printed
 };
 

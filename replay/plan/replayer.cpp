@@ -39,6 +39,7 @@ Observation Replayer::judge(const Workload& workload, const Experiment& experime
   // A race may agree once by luck.
   constexpr int kRunsToPass = 3;
   job.expected = result.path();
+  job.origin = standard->info.record;
   Observation here = run(workload, experiment, job, target);
   for (int runs = 1; runs < kRunsToPass && here.evidence.passed(); ++runs) {
     if (Observation again = run(workload, experiment, job, target);
@@ -48,8 +49,40 @@ Observation Replayer::judge(const Workload& workload, const Experiment& experime
   return here;
 }
 
+Observation Replayer::verify(const Workload& workload, const Experiment& experiment, const Verify& job) {
+  Observation seen = run(workload, experiment, job, target);
+  if (seen.evidence.status() == Status::kMismatch && seen.evidence.may_be_hosts_work &&
+      differs_only_by_host(workload, experiment))
+    seen.evidence.add(WrittenByHost());
+  const auto* const allowed = seen.evidence.find<AllowedFor>();
+  if (allowed == nullptr || !allowed->needs_foreign_bounds || !experiment.variant.changes_program() ||
+      is_failure(seen.evidence.status()))
+    return seen;
+  // What the devices may differ by would hide a fault of the edit.
+  for (const Variant& original : {Variant(), experiment.variant.with_captured_program()}) {
+    const ScratchFolder result;
+    if (!run(workload, {original}, Keep{result.path()}, target).evidence.ran) continue;
+    Observation here =
+        run(workload, experiment, Verify{.expected = result.path(), .witness = original}, target);
+    if (here.evidence.status() != Status::kMismatch) break;
+    here.evidence.add(UnlikeOriginalHere());
+    return here;
+  }
+  return seen;
+}
+
+bool Replayer::differs_only_by_host(const Workload& workload, const Experiment& experiment) {
+  if (target.info.quirks().is_simulator) return false;
+  const std::optional<Sanitizing> probed =
+      run(workload, {}, Probe{.footprints = {workload.first}}, target).sanitizing;
+  return probed && !probed->footprints.empty() &&
+         run(workload, experiment,
+             Verify{.looks_for_chance = false, .footprint = probed->footprints.front().second}, target)
+             .evidence.passed();
+}
+
 Observation Replayer::judge_change(const Workload& workload, const Variant& variant, const Verify& job) {
-  Observation seen = run(workload, {variant}, job, target);
+  Observation seen = verify(workload, {variant}, job);
   const format::RecordedChain* const recorded = workload.is_chain ? workload.recorded() : nullptr;
   if (recorded == nullptr || variant == Variant() || !seen.evidence.ran ||
       is_failure(seen.evidence.status()) || (recorded->problem.empty() && workload.reaches_recorded_end()))

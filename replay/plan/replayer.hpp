@@ -28,7 +28,9 @@ class Replayer {
   // Judges the result on the target by what `standard` computes, or with none, by what `job` expects.
   Observation judge(const Workload& workload, const Experiment& experiment, const Target* standard,
                     Verify job = {});
-  // By the capture. Part of a recorded chain has no final memory there, and is held against the original's
+  // On the target, by the capture.
+  Observation verify(const Workload& workload, const Experiment& experiment, const Verify& job = {});
+  // Likewise. Part of a recorded chain has no final memory there, and is held against the original's
   // too.
   Observation judge_change(const Workload& workload, const Variant& variant, const Verify& job = {});
   // On the target, in turns.
@@ -86,6 +88,8 @@ class Replayer {
   std::map<std::pair<const format::Launch*, std::string>, std::list<Sanitized>> sanitized;
 
  private:
+  bool differs_only_by_host(const Workload& workload, const Experiment& experiment);
+
   std::map<const format::Process*, WriteHistory> write_histories_;
   std::map<const format::Process*, Definitions> definitions_;
 };

@@ -93,7 +93,8 @@ Evidence SpecimenRuns::reference_against_checker() {
 }
 
 Evidence SpecimenRuns::suspect_against_reference() {
-  return run(Verify{scratch_.path() / kOfReference}, terms_.suspect);
+  return run(Verify{.expected = scratch_.path() / kOfReference, .origin = reference().info.record},
+             terms_.suspect);
 }
 
 std::vector<Specimen::Bytes> SpecimenRuns::reference_result() const {

@@ -75,9 +75,8 @@ class Verifier {
 
   bool may_follow_group_size(LaunchRef launch) const {
     const format::Device& captured = launch.process->device_of(*launch.launch);
-    const DeviceInfo& here = replayer_.target.info;
-    const bool may_choose_anew =
-        captured.name != here.name || captured.driver != here.driver || replayer_.reference != nullptr;
+
+    const bool may_choose_anew = !replayer_.target.info.is(captured) || replayer_.reference != nullptr;
     const bool driver_chose =
         request_.change.driver_picks_local ||
         (launch.launch->site->local.empty() && request_.change.local.empty() && may_choose_anew);
@@ -124,9 +123,7 @@ void verify_all(Survey& survey) {
 Evidence try_out(Replayer& replayer, LaunchRef launch, const Variant& variant, double timeout) {
   const double limit = replayer.request.timeout.value_or(default_timeout(launch, replayer.target));
   return with_safeguards(replayer, launch, variant, [&] {
-    return replayer
-        .run(launch, {.variant = variant, .timeout = std::min(timeout, limit)}, Verify(), replayer.target)
-        .evidence;
+    return replayer.verify(launch, {.variant = variant, .timeout = std::min(timeout, limit)}).evidence;
   });
 }
 

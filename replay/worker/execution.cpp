@@ -55,14 +55,14 @@ bool Execution::is_changed(const CapturedLaunch& launch) const {
   return launch.launch.number >= workload.first && workload.changes(kernel_id(launch.process, launch.kernel));
 }
 
-Execution::Kernels Execution::prepare(const Variant& variant) const {
+Execution::Kernels Execution::prepare(const Variant& variant, const KernelMaker& make) const {
   Kernels kernels;
   std::set<std::pair<const format::Program*, bool>> started;
   // A kernel cannot be told to forget its pointers, so launches that have none get another.
   std::map<std::tuple<const format::Kernel*, bool, bool>, BuiltKernel*> shared;
 
   for (const CapturedLaunch& launch : chain.launches) {
-    const Variant& own = is_changed(launch) ? variant : as_captured_;
+    const Variant& own = variant_of(launch, variant);
     std::optional<ReadyLaunch>& ready = kernels.launches.emplace_back();
     if (own.is_left_out) continue;
     naming(launch, [&] {
@@ -74,7 +74,10 @@ Execution::Kernels Execution::prepare(const Variant& variant) const {
           cannot_run_here(
               "it shares program-scope variables with a launch that runs another build of its program");
         const bool is_first = started.emplace(launch.program, own.changes_program()).second;
-        kernel = &kernels.built.emplace_back(session, launch, own, experiment.source, has_state && is_first);
+        if (make) kernel = make(kernels.built, launch, has_state && is_first);
+        if (kernel == nullptr)
+          kernel =
+              &kernels.built.emplace_back(session, launch, own, experiment.source, has_state && is_first);
       }
       ready.emplace(session, launch, own, *kernel);
     });

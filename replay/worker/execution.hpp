@@ -14,6 +14,9 @@ class Execution {
     std::deque<BuiltKernel> built;
     std::deque<std::optional<ReadyLaunch>> launches;  // none for one that is left out
   };
+  // Adds a kernel in place of the plain one, or returns null. `anew` is as for BuiltKernel.
+  using KernelMaker =
+      std::function<BuiltKernel*(std::deque<BuiltKernel>& into, const CapturedLaunch&, bool anew)>;
   // It sees nothing of the lead-in.
   struct Watcher {
     std::function<void(const ReadyLaunch&)> before_launch;
@@ -30,9 +33,12 @@ class Execution {
   ~Execution();
 
   // The variant applies to the workload's own launches of the kernels that it changes.
-  Kernels prepare(const Variant& variant) const;
+  Kernels prepare(const Variant& variant, const KernelMaker& make = {}) const;
+  const Variant& variant_of(const CapturedLaunch& launch, const Variant& variant) const {
+    return is_changed(launch) ? variant : as_captured_;
+  }
   const Variant& variant_of(const CapturedLaunch& launch) const {
-    return is_changed(launch) ? experiment.variant : as_captured_;
+    return variant_of(launch, experiment.variant);
   }
   // From the starting memory, and waits after each step. Returns the launches' nanoseconds, on the host's
   // clock.

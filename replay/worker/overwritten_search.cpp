@@ -30,7 +30,7 @@ class OverwrittenSearch {
     activity.allowance = job_.first_timeout;
     Observation seen{{.ran = true, .run_ns = run_as_captured()}};
     activity.allowance = 20e-9 * seen.evidence.run_ns;
-    activity.has_nudged_inputs = true;
+    activity.is_perturbed = true;
     for (const auto& [index, output] : outputs_) {
       const MemoryRange& range = launch_.ranges[index];
       if (job_.spared.contains(index) || !is_scrambled(range, Scramble::kEverything) ||

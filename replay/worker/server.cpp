@@ -6,6 +6,7 @@
 #include "replay/worker/measurement.hpp"
 #include "replay/worker/overwritten_search.hpp"
 #include "replay/worker/recording.hpp"
+#include "replay/worker/rounding/allowance_tables.hpp"
 #include "replay/worker/sanitizer/footprints.hpp"
 #include "replay/worker/sanitizer/sanitizing.hpp"
 #include "replay/worker/verification.hpp"
@@ -71,11 +72,17 @@ class Server {
     cl_device_id device = devices_.at(order.device);
     if (!session_ || session_->device.id != device) session_.emplace(device, *capture_, activity_);
     const auto* const judged = std::get_if<Verify>(&order.job);
-    Execution execution(*session_, workload, order.experiment, judged != nullptr && judged->expected.empty());
+    Execution execution(*session_, workload, order.experiment,
+                        std::holds_alternative<MeasureAllowances>(order.job) ||
+                            (judged != nullptr && judged->expected.empty()));
     const auto deliver = [this](const Delivery& delivery) { send_message(socket_, Reply{delivery}); };
     return std::visit(Overloaded{[&](const Verify& job) { return Observation{verify(execution, job)}; },
                                  [&](const Keep& job) { return Observation{keep(execution, job)}; },
                                  [&](const FindOverwritten& job) { return find_overwritten(execution, job); },
+                                 [&](const MeasureAllowances& job) {
+                                   write_allowances(execution, job);
+                                   return Observation();
+                                 },
                                  [&](const Trace&) { return Observation{.trace = trace(execution)}; },
                                  [&](const Save& job) { return Observation{save(execution, job, deliver)}; },
                                  [&](const Probe& job) {

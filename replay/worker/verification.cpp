@@ -3,10 +3,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "launch/nudge.hpp"
 #include "replay/engine/result_files.hpp"
 #include "replay/worker/recording.hpp"
-#include "replay/worker/rounding.hpp"
+#include "replay/worker/rounding/noise_gauge.hpp"
+#include "replay/worker/rounding/nudging.hpp"
 
 namespace clc::replay {
 namespace {
@@ -21,6 +21,17 @@ bool is_address_here(const RangeComparison& difference) {
   return is_wrong(difference) && value >> 40 != 0 &&
          mincore(reinterpret_cast<void*>(value - value % sysconf(_SC_PAGESIZE)), 1, &is_resident) == 0;
 }
+
+bool host_can_write(const format::Memory& allocation) {
+  using enum format::MemoryKind;
+  return is_one_of(allocation.kind, {Svm, UsmHost, UsmShared}) ||
+         (allocation.flags & CL_MEM_USE_HOST_PTR) != 0;
+}
+
+// Ends a verification, which then begins again without noise.
+struct NoNoise {
+  std::string why;
+};
 
 class Verification {
  public:
@@ -42,7 +53,9 @@ class Verification {
     }
     if (!obstacle.empty() && evidence_.status() == Status::kMismatch)
       evidence_.add(RoundingUnmeasured{obstacle});
+    remark_on_rounding();
     if (!chain_.doubt.empty()) evidence_.add(Doubted{chain_.doubt});
+    if (takes_tickets() && are_all_wrong(&JudgedRange::is_permuted)) evidence_.add(InOrderOfAtomics{});
     if (job_.looks_for_chance && evidence_.status() == Status::kMismatch) look_for_chance();
     if (evidence_.passed()) facts_.first_difference.reset();
     facts_.inferred_bytes = chain_.inferred_writes;
@@ -90,7 +103,7 @@ class Verification {
 
   void judge_check(const ChainCheck& check, size_t exhibit, uint64_t offset) {
     ++(check.is_final ? facts_.finals : facts_.read_backs);
-    JudgedRange judged{check.range, check.standard(rules_), reader_of(check.area)};
+    JudgedRange judged{check, check.standard(rules_), reader_of(check.area)};
     if (judged.standard.ignored || !job_.judges(check.range.argument)) {
       evidence_.ignored.push_back(check.range.name);
       if (job_.judges(check.range.argument)) evidence_.ruled_out.push_back(check.range.name);
@@ -104,11 +117,20 @@ class Verification {
         // Without hashes, all that a chain expects is read, so that damage anywhere in it shows.
         {execution_.workload.is_chain ? std::vector<Hash>() : result_.at(exhibit), offset, size, judged.read},
         // The kernel may store pointers, and have none to store here.
-        [this](uint64_t, ByteView expected, ByteView) { memory_.check_pointers(expected); }};
+        [&](uint64_t at, ByteView expected, std::span<std::byte> actual) {
+          memory_.check_pointers(expected);
+          look_for_hosts_work(check, at, expected, actual);
+        }};
     pair.expected = execution_.start.with_prefill(check.area, std::move(pair.expected));
     if (job_.is_the_standard) std::swap(pair.expected, pair.actual);
+    if (uses_noise() && judged.standard.with_noise(false).is_noise_asked()) {
+      if (!differs(pair)) return;
+      judged.standard = judged.standard.with_noise(noisy_runs().habits().has_data_in_padding());
+    }
     judged.comparison = judge(judged.standard, pair, &judged.doubts);
     if (judged.comparison.verdict == Comparison::Verdict::kExact) return;
+    judged.is_permuted = takes_tickets() && judged.comparison.verdict > Comparison::Verdict::kClose &&
+                         is_nearly_reordered(judged.standard, pair);
     // A rule names a launch's argument.
     if (judged.comparison.verdict > Comparison::Verdict::kClose && check.typed_by != nullptr) {
       MemoryRange named = check.range;
@@ -117,82 +139,125 @@ class Verification {
           settling_rule(check.typed_by->kernel.name, named, judged.standard, pair, judged.comparison);
     }
     inexact_.push_back(std::move(judged));
-    checks_.push_back(&check);
   }
 
-  // Each launch rounds anew, so each has its inputs nudged.
-  void nudge_inputs(const ReadyLaunch& ready, uint64_t& seed) {
-    const CapturedLaunch& launch = ready.captured;
-    for (size_t index = 0; index < launch.arguments.size(); ++index) {
-      const TypedArgument& argument = ready.argument(index);
-      if (argument.kind != TypedArgument::Kind::kValue) continue;
-      std::string bytes = argument.bytes;
-      nudge(*rules_.standard_for(launch.kernel.name, launch.arguments, argument.name, index, argument.type)
-                 .type,
-            std::as_writable_bytes(std::span(bytes)), ++seed);
-      ready.set_value(index, std::move(bytes));
+  // Bytes that changed in the application, and not here. Given the kernel's footprint, those outside it are
+  // taken as right.
+  void look_for_hosts_work(const ChainCheck& check, uint64_t at, ByteView expected,
+                           std::span<std::byte> actual) {
+    if (execution_.workload.is_chain || !job_.expected.empty() ||
+        !host_can_write(chain_.process.memory.at(check.area.memory)) || text_of(expected) == text_of(actual))
+      return;
+    const std::vector<std::byte> before = check.range.before.read(at, expected.size());
+    std::vector<bool> is_written(expected.size());
+    const uint64_t start = check.area.offset + at;
+    for (const Touch& touch : job_.footprint ? std::span(*job_.footprint) : std::span<const Touch>()) {
+      if (!touch.writes || touch.bytes.allocation != check.area.memory) continue;
+      for (uint64_t place = std::max(touch.bytes.begin, start);
+           place < std::min(touch.bytes.end, start + expected.size()); ++place)
+        is_written[place - start] = true;
     }
-    std::set<std::pair<format::Id, uint64_t>> nudged;  // an alias would move it twice
-    for (const MemoryRange& range : launch.ranges) {
-      const TypeRef type = rules_.standard_for(launch.kernel.name, launch.arguments, range).type;
-      if (!holds_floats(*type) || !nudged.emplace(range.memory->allocation, range.offset).second) continue;
-      memory_.edit(area_of(range), piece_size(type->size),
-                   [&](uint64_t, std::span<std::byte> bytes) { nudge(*type, bytes, ++seed); });
+    for (size_t index = 0; index < expected.size(); ++index) {
+      if (actual[index] != before[index] || actual[index] == expected[index] || is_written[index]) continue;
+      evidence_.may_be_hosts_work = true;
+      if (job_.footprint) actual[index] = expected[index];
     }
   }
 
-  void run_nudged(const Variant& witness, uint64_t seed, const std::function<void(size_t)>& observe) {
-    size_t next = 0;
-    const auto observe_checks = [&](const ChainStep& step) {
-      for (const ChainCheck& check : step.checks) {
-        if (next < checks_.size() && checks_[next] == &check) observe(next++);
-      }
-    };
-    Execution::Kernels kernels = execution_.prepare(witness);
-    execution_.run(kernels, {.before_launch = [&](const ReadyLaunch& launch) { nudge_inputs(launch, seed); },
-                             .after_step = observe_checks});
-  }
-
-  // Returns why it could not, if so.
-  std::string try_to_measure_rounding() {
-    if (!job_.measures_rounding ||
-        std::ranges::all_of(inexact_, &std::vector<Doubt>::empty, &JudgedRange::doubts))
-      return "";
-    // What made the expected result says how much of it is rounding. An edit must not excuse itself.
-    std::vector<Variant> witnesses{job_.witness.value_or(job_.expected.empty() ? Variant() : variant_)};
-    if (!job_.expected_arguments.empty()) witnesses = {{.arguments = variant_.arguments}};
+  // What made the expected result says how much of it is rounding. An edit must not excuse itself.
+  std::vector<Variant> witnesses() const {
+    std::vector<Variant> all{job_.witness.value_or(job_.expected.empty() ? Variant() : variant_)};
+    if (!job_.expected_arguments.empty()) all = {{.arguments = variant_.arguments}};
     // The captured work-group may be too large for this device.
     if (!variant_.local.empty() || variant_.driver_picks_local)
-      witnesses.push_back(variant_.with_captured_program());
+      all.push_back(variant_.with_captured_program());
+    return all;
+  }
+
+  const format::Device* foreign_device() const {
+    const format::Device* const origin = job_.expected.empty()
+                                             ? &chain_.process.device_of(execution_.workload.first_launch())
+                                         : job_.origin ? &*job_.origin
+                                                       : nullptr;
+    return origin != nullptr && !execution_.session.device.info.is(*origin) ? origin : nullptr;
+  }
+
+  bool uses_noise() const { return job_.measures_rounding && job_.why_no_noise.empty(); }
+  bool takes_tickets() const { return noisy_runs_ && noisy_runs_->habits().takes_tickets; }
+
+  // Returns why it could not, if so.
+  std::string attempt(const std::function<void()>& perturbed_runs) {
     std::string obstacle;
-    execution_.session.activity.has_nudged_inputs = true;
-    for (const Variant& witness : witnesses) {
-      try {
-        measure_rounding(inexact_, std::bind_front(&Verification::run_nudged, this, witness));
-        obstacle.clear();
-        break;
-      } catch (const Refusal& refusal) {
-        if (execution_.session.device.fault() != CL_SUCCESS) throw;
-        obstacle = refusal.evidence.reason();
-      }
+    execution_.session.activity.is_perturbed = true;
+    try {
+      perturbed_runs();
+    } catch (const Refusal& refusal) {
+      if (execution_.session.device.fault() != CL_SUCCESS) throw;
+      obstacle = refusal.evidence.reason();
     }
-    execution_.session.activity.has_nudged_inputs = false;
+    execution_.session.activity.is_perturbed = false;
+    execution_.session.activity.limit = 0;
+    return obstacle;
+  }
+
+  // Only a result that differs pays for it.
+  const NoisyRuns& noisy_runs() {
+    if (noisy_runs_) return *noisy_runs_;
+    const std::string obstacle =
+        attempt([&] { noisy_runs_.emplace(execution_, witnesses().front(), foreign_device()); });
+    if (!noisy_runs_) throw NoNoise{obstacle};
+    return *noisy_runs_;
+  }
+
+  std::string try_to_measure_rounding() {
+    if (!job_.measures_rounding || count_doubts(inexact_) == 0 ||
+        (uses_noise() && noisy_runs().sources().empty()))
+      return "";
+    std::string obstacle;
+    for (const Variant& witness : witnesses()) {
+      obstacle = attempt([&] {
+        if (!uses_noise()) return measure_by_nudging(execution_, witness, inexact_);
+        NoisyRuns runs(execution_, witness, foreign_device());
+        allowed_for_ = NoiseGauge(runs, inexact_).decide();
+      });
+      if (obstacle.empty()) break;
+    }
+    if (uses_noise() && !obstacle.empty()) throw NoNoise{obstacle};
     return obstacle;
   }
 
   void settle_differences() {
     evidence_.inexact = inexact_.size();
-    for (size_t index = 0; index < inexact_.size(); ++index) {
-      auto& [range, standard, read, found, doubts, is_fixed_point, rule] = inexact_[index];
-      settle(found, *standard.type, range.size(), doubts, is_fixed_point);
-      const bool is_wrong = found.verdict == Comparison::Verdict::kMismatch;
-      const bool is_final = checks_[index]->is_final;
+    for (JudgedRange& judged : inexact_) {
+      const MemoryRange& range = judged.check.range;
+      settle(judged.comparison, judged.standard, range.size(), judged.doubts);
+      const bool is_wrong = judged.comparison.verdict == Comparison::Verdict::kMismatch;
+      const bool is_final = judged.check.is_final;
       if (is_wrong) ++(is_final ? facts_.wrong_finals : facts_.wrong_read_backs);
       if (!is_final && (!is_wrong || facts_.wrong_read_backs > kMostReadBacksShown)) continue;
-      evidence_.differences.push_back({range.name, found,
-                                       standard.type == range.type ? range.why_untyped : "",
-                                       is_wrong ? rule : std::nullopt});
+      evidence_.differences.push_back({range.name, judged.comparison,
+                                       judged.standard.type == range.type ? range.why_untyped : "",
+                                       is_wrong ? judged.rule : std::nullopt});
     }
+  }
+
+  void remark_on_rounding() {
+    if (allowed_for_) evidence_.add(*allowed_for_);
+    const auto vague =
+        std::ranges::find_if(inexact_, [](const JudgedRange& each) { return each.comparison.is_vague; });
+    if (vague != inexact_.end()) evidence_.add(AllowanceTooWide{vague->check.range.name});
+    const auto was_nudged = [](const JudgedRange& each) {
+      return holds_floats(*each.standard.type) && each.comparison.differing > 0 &&
+             each.standard.with_noise(false).is_noise_asked();
+    };
+    if (!job_.why_no_noise.empty() && job_.measures_rounding && std::ranges::any_of(inexact_, was_nudged))
+      evidence_.add(JudgedByNudging{job_.why_no_noise});
+  }
+
+  bool are_all_wrong(const auto& test) const {
+    return std::ranges::all_of(inexact_, [&](const JudgedRange& each) {
+      return each.comparison.verdict != Comparison::Verdict::kMismatch || std::invoke(test, each);
+    });
   }
 
   // Whether the mismatch is one that no two runs need share.
@@ -206,6 +271,8 @@ class Verification {
     }
     if (std::ranges::any_of(evidence_.differences, is_address_here)) {
       evidence_.add(AddressInResult{});
+    } else if (evidence_.disagrees_with_itself && takes_tickets() && !variant_.changes_program()) {
+      evidence_.add(InOrderOfAtomics{false});
     } else if (evidence_.disagrees_with_itself) {
       evidence_.add(Unsteady{execution_.workload.is_chain});
     }
@@ -219,13 +286,20 @@ class Verification {
   DeviceMemory& memory_ = execution_.session.memory;
   Fingerprint result_;  // of the exhibits
   std::vector<JudgedRange> inexact_;
-  std::vector<const ChainCheck*> checks_;  // one for each of those
+  std::optional<NoisyRuns> noisy_runs_;
+  std::optional<AllowedFor> allowed_for_;
   ChainFacts facts_;
   Evidence evidence_;
 };
 
 }  // namespace
 
-Evidence verify(Execution& execution, const Verify& job) { return Verification(execution, job).run(); }
+Evidence verify(Execution& execution, const Verify& job) try {
+  return Verification(execution, job).run();
+} catch (const NoNoise& refused) {
+  Verify by_nudging = job;
+  by_nudging.why_no_noise = refused.why;
+  return Verification(execution, by_nudging).run();
+}
 
 }  // namespace clc::replay

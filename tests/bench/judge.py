@@ -12,6 +12,7 @@ import sys
 import tempfile
 
 import harness
+from judge_fields import measure_fields
 from large_applications import capture_darktable, capture_openmm
 from measure import print_table
 from mutations import Kernel
@@ -118,6 +119,8 @@ def measure_captures(captures):
 
 
 def judge(_):
+    with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
+        measure_fields(pool)
     with tempfile.TemporaryDirectory() as scratch:
         water, picture = pathlib.Path(scratch, "water"), pathlib.Path(scratch, "picture")
         capture_openmm(water, driver="intel")

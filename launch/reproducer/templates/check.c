@@ -1,7 +1,7 @@
 // Compares results with what the captured launch produced. Padding is not compared.
 //
-// An error past a number's tolerance, but small against its array, is undecided: a sum that cancels can carry that
-// much rounding, and so can a bug. clreplay measures which it is.
+// A measured number may differ as far as clreplay saw rounding move it. For any other, an error past its tolerance, but
+// small against its array, is undecided: a sum that cancels can carry that much rounding, and so can a bug.
 
 #include <math.h>
 #include <stdint.h>
@@ -18,6 +18,8 @@ static int ignored, any_order;
 static double allowed_norm = -1;
 static unsigned char* unwritten;
 static size_t unwritten_size;
+static unsigned char* allowances;
+int is_captured_device;
 
 static double half_value(unsigned bits) {
   const int exponent = bits >> 10 & 31, fraction = bits & 1023;
@@ -83,7 +85,7 @@ static size_t offset_of(const Arrays* arrays, const Field* field, size_t i) {
 
 // Over all numbers of one field's type.
 typedef struct {
-  double typical, relative_l2;
+  double typical, relative_l2, nonzero;
 } Sizes;
 
 static Sizes sizes_of(const Arrays* arrays, const Field* like) {
@@ -99,7 +101,7 @@ static Sizes sizes_of(const Arrays* arrays, const Field* like) {
       ++nonzero;
     }
   }
-  return (Sizes){nonzero ? sqrtl(values / nonzero) : 0, errors ? sqrtl(errors / values) : 0};
+  return (Sizes){nonzero ? sqrtl(values / nonzero) : 0, errors ? sqrtl(errors / values) : 0, nonzero};
 }
 
 static Verdict judge_number(const Field* field, const unsigned char* expected, const unsigned char* actual, double typical) {
@@ -110,8 +112,86 @@ static Verdict judge_number(const Field* field, const unsigned char* expected, c
   return !any_order && error <= field->rounding * fmax(typical, own) ? UNDECIDED : WRONG;
 }
 
+static double allowance_at(const Arrays* arrays, size_t at, size_t which) {
+  size_t unit = 8;
+  for (const Field* field = arrays->fields; field->name; ++field) unit = field->size < unit ? field->size : unit;
+  const unsigned char* code = allowances ? allowances + at / unit * 4 + which * 2 : NULL;
+  return code && (code[0] || code[1]) ? exp2((code[0] + 256 * code[1] - 32768) / 16.0) : 0;
+}
+
+static int is_usual_nan(const Field* field, const unsigned char* bytes) {
+  const uint64_t all = ((uint64_t)1 << (field->size == 2 ? 10 : field->size == 4 ? 23 : 52)) - 1;
+  return (bits_at(field, bytes) & all) == all || (bits_at(field, bytes) & all) == all / 2 + 1;
+}
+
+// Of the measured numbers of one array that differ.
+typedef struct {
+  size_t differing, strays, chaotic, chaotic_strays, vague;
+  long double errors, noise;
+} Weighing;
+
+// Returns whether the number is beyond its reach.
+static int weigh(Weighing* all, const Arrays* arrays, const Field* field, size_t at, double typical) {
+  const unsigned char *expected = arrays->expected + at, *actual = arrays->actual + at;
+  if (memcmp(expected, actual, field->size) == 0) return 0;
+  const double error = error_between(field, expected, actual), own = fabs(number_at(field, expected));
+  const double reach = allowance_at(arrays, at, 0), noise = allowance_at(arrays, at, 1), size = fmax(typical, own);
+  if (error == 0 || isinf(error)) {
+    const int is_data = isnan(own) && reach == 0 && !(is_usual_nan(field, expected) && is_usual_nan(field, actual));
+    all->strays += isinf(error) || is_data;
+    return isinf(error) || is_data;
+  }
+  const int is_float = field->kind == 'f', is_fine = is_float && field->size > 2;
+  const double epsilon = field->size == 2 ? 0x1p-10 : field->size == 4 ? 0x1p-23 : 0x1p-52;
+  const double least = field->size == 2 ? 0x1p-14 : field->size == 4 ? 0x1p-126 : 0x1p-1022;
+  const double step = is_float ? ldexp(epsilon, ilogb(fmax(own, least))) : 1, usual = fmax(noise, step);
+  const int strays = reach == 0 || error > fmax(reach, is_fine ? 64 * epsilon * own : 0);
+  const int is_chaotic = reach > fmax(0.02 * size, 4.5 * step);
+  ++all->differing;
+  all->strays += strays;
+  all->chaotic += is_chaotic;
+  all->chaotic_strays += is_chaotic && strays;
+  all->vague += size > 0 && error > fmax(step, is_float || field->size == 8 ? 3.5e-4 * size : 0) && fmax(3 * usual, error) > 0.1 * size;
+  // What a flipped branch or conversion accounts for is left out of the norm.
+  if ((error > reach && !is_chaotic) || (error <= 16 * usual && (noise > 0 || is_fine))) {
+    all->errors += (long double)error * error;
+    all->noise += (long double)usual * usual;
+  }
+  return strays;
+}
+
+// All measured fields of that one's type, together.
+static Verdict judge_measured(const char* what, const Arrays* arrays, const Field* like, const char* remark) {
+  const Sizes sizes = sizes_of(arrays, like);
+  Weighing all = {0};
+  const Field* first_field = like;
+  size_t first = SIZE_MAX, values = 0;
+  for (const Field* field = arrays->fields; field->name; ++field) {
+    if (field->kind != like->kind || field->size != like->size) continue;
+    if (field < like) return CLOSE;
+    for (size_t i = 0; i < arrays->elements * field->count; ++i, ++values) {
+      const size_t at = offset_of(arrays, field, i);
+      if (weigh(&all, arrays, field, at, sizes.typical) && at < first) first = at, first_field = field;
+    }
+  }
+  if (16 * all.chaotic_strays <= all.chaotic) all.strays -= all.chaotic_strays;
+  const Verdict found = all.strays > 0 || all.errors > 9 * all.noise ? WRONG : 4 * all.vague > sizes.nonzero ? UNDECIDED : CLOSE;
+  if (found == CLOSE || !what) return found;
+  printf("%s: %zu of %zu values %s", what, all.strays ? all.strays : all.differing, values, found == WRONG ? "WRONG" : "UNDECIDED");
+  if (all.strays > 0) {
+    printf("; first at [%zu]%s", first / arrays->element_size, first_field->name);
+    print_value(": expected ", like, arrays->expected + first);
+    print_value(", got ", like, arrays->actual + first);
+  } else if (found == WRONG) {
+    printf(", together %.1Lf times what rounding gives", sqrtl(all.errors / all.noise));
+  }
+  printf("; relative L2 error %.2g%s\n", sizes.relative_l2, remark);
+  return found;
+}
+
 // Prints what is not close, unless `what` is NULL.
 static Verdict judge_field(const char* what, const Arrays* arrays, const Field* field, const char* remark) {
+  if (field->measured) return judge_measured(what, arrays, field, remark);
   const Sizes sizes = sizes_of(arrays, field);
   const size_t values = arrays->elements * field->count;
   Verdict found = CLOSE;
@@ -192,6 +272,7 @@ void check(const char* what, Memory* memory, size_t offset, const char* path, si
   if (found > worst) worst = found;
   any_order = 0;
   allowed_norm = -1;
+  allow_rounding(NULL, NULL);
   free(expected);
   free(arrays.actual);
 }
@@ -199,6 +280,13 @@ void check(const char* what, Memory* memory, size_t offset, const char* path, si
 void allow_any_order(void) { any_order = 1; }
 
 void allow_norm(double norm) { allowed_norm = norm; }
+
+void allow_rounding(const char* here, const char* elsewhere) {
+  const char* path = is_captured_device ? here : elsewhere;
+  size_t size;
+  free(allowances);
+  allowances = path ? read_file(path, &size) : NULL;
+}
 
 void allow_unwritten(const char* path) {
   free(unwritten);
@@ -222,7 +310,7 @@ void fall_short(const char* reason) { shortfall = reason; }
 int verdict(const char* doubt) {
   if (worst <= CLOSE && shortfall) return unverified(shortfall);
   if (worst > CLOSE && doubt) return unverified(doubt);
-  if (worst == UNDECIDED) return unverified("this may be rounding or a fault; clreplay measures which, and a tolerance in the fields settles it");
+  if (worst == UNDECIDED) return unverified("this may be rounding or a fault; a tolerance in the fields settles it");
   if (ignored) printf("%d ignored by rules\n", ignored);
   puts(worst == WRONG ? "FAILED" : "PASSED");
   return worst == WRONG ? EXIT_WRONG : EXIT_RIGHT;

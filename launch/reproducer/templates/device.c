@@ -141,6 +141,8 @@ void open_device(int argc, char** argv, const char* captured_name) {
     stop(EXIT_TROUBLE, "usage: %s [--device] [cpu, gpu, or the number or part of the name of one of these]",
          argv[0]);
   }
+  clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof text, text, NULL);
+  is_captured_device = strcmp(text, captured_name) == 0;
   describe_device(device, text, sizeof text);
   printf("device: %s\n", text);
   fflush(stdout);

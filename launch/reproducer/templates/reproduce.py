@@ -39,6 +39,7 @@ class Field(NamedTuple):
     ulp: float
     # A larger error may be rounding, up to this share of the array's typical magnitude or the number's own.
     rounding: float
+    measured: int  # in place of all that: it may differ only as allow_rounding says
 
 
 context: Any = None
@@ -50,6 +51,8 @@ ignored = 0
 any_order = False
 unwritten = None
 allowed_norm = -1.0
+allowances: Any = None
+is_captured_device = False
 
 
 def stop(status: int, message: str) -> NoReturn:
@@ -71,7 +74,7 @@ def match_quality(device: Any, index: int, description: str, wanted: str) -> int
 
 def open_device(captured_name: str) -> None:
     """Opens the device that the command line names; by default the captured one, or else the first."""
-    global context, queue
+    global context, queue, is_captured_device
     os.chdir(pathlib.Path(__file__).resolve().parent)
     warnings.filterwarnings("ignore", "Pre-build attribute access|Non-empty compiler output")
     try:
@@ -90,6 +93,7 @@ def open_device(captured_name: str) -> None:
              f"usage: {sys.argv[0]} [--device] [cpu, gpu, or the number or part of the name of one of these]")
     index = qualities.index(max(qualities))
     print("device:", names[index], flush=True)
+    is_captured_device = devices[index].name == decoded(captured_name)
     context = cl.Context([devices[index]])
     queue = cl.CommandQueue(context)
 
@@ -258,8 +262,9 @@ def values_of(field: Field, data: Any, element_size: int) -> Any:
 class Column:
     """The values of one field, in every element of two arrays."""
 
-    def __init__(self, field: Field, expected: Any, actual: Any) -> None:
+    def __init__(self, field: Field, expected: Any, actual: Any, offsets: Any) -> None:
         self.field, self.expected, self.actual = field, expected.ravel(), actual.ravel()
+        self.offsets = offsets.ravel()
         # 64-bit integers count as signed, as fixed point is.
         signed = f"i{field.size}"
         want, got = (values.view(signed if field.kind != "f" and field.size == 8 else values.dtype).astype(np.float64)
@@ -291,14 +296,62 @@ class Column:
         return np.select([np.isinf(self.error), close, may_be_rounding], [WRONG, CLOSE, UNDECIDED], WRONG)
 
 
+def is_usual_nan(values: Any) -> Any:
+    full = 2 ** np.finfo(values.dtype).nmant - 1
+    return np.isin(values.view(f"u{values.itemsize}") & full, np.array([full, full // 2 + 1], f"u{values.itemsize}"))
+
+
+def measured_finding(alike: Sequence[Column], typical: float, unit: int) -> tuple[int, str]:
+    """Of all fields of one type. A number may differ as far as clreplay saw rounding move it."""
+    field = alike[0].field
+    offsets, expected, actual, error, own = (np.concatenate([getattr(column, name) for column in alike])
+                                             for name in ("offsets", "expected", "actual", "error", "own"))
+    codes = np.zeros((offsets.size, 2)) if allowances is None else allowances[offsets // unit]
+    reach, noise = np.where(codes == 0, 0, np.exp2((codes - 32768.0) / 16)).T
+    size, step, least_reach, is_data = np.fmax(typical, own), np.ones_like(own), 0, False
+    is_fine = field.kind == "f" and field.size > 2
+    if field.kind == "f":
+        step = np.spacing(abs(expected)).astype(np.float64)
+        least_reach = 64 * float(np.finfo(expected.dtype).eps) * own * is_fine
+        is_data = (np.isnan(own) & (expected.view(f"u{field.size}") != actual.view(f"u{field.size}")) & (reach == 0)
+                   & ~(is_usual_nan(expected) & is_usual_nan(actual)))
+    differs, usual = (error > 0) & np.isfinite(error), np.maximum(noise, step)
+    strays = is_data | np.isinf(error) | (differs & ((reach == 0) | (error > np.maximum(reach, least_reach))))
+    chaotic = differs & (reach > np.maximum(0.02 * size, 4.5 * step))
+    if 16 * (strays & chaotic).sum() <= chaotic.sum():
+        strays &= ~chaotic
+    if strays.any():
+        first = np.where(strays, offsets, offsets.max() + 1).argmin()
+        column = next(column for column in alike if offsets[first] in column.offsets)
+        index = (column.offsets == offsets[first]).argmax() // column.field.repeats
+        return WRONG, (f"{strays.sum()} of {strays.size} values WRONG; first at [{index}]{column.field.name}: "
+                       f"expected {expected[first]!s}, got {actual[first]!s}")
+    # What a flipped branch or conversion accounts for is left out of the norm.
+    counted = differs & (((error > reach) & ~chaotic) | ((error <= 16 * usual) & ((noise > 0) | is_fine)))
+    errors, noises = (np.square(each[counted].astype(np.longdouble)).sum() for each in (error, usual))
+    count = f"{differs.sum()} of {differs.size} values"
+    if errors > 9 * noises:
+        return WRONG, f"{count} WRONG, together {np.sqrt(errors / noises):.1f} times what rounding gives"
+    is_large = error > np.maximum(step, 3.5e-4 * size * (field.kind == "f" or field.size == 8))
+    vague = differs & is_large & (size > 0) & (np.maximum(3 * usual, error) > 0.1 * size)
+    return (UNDECIDED if 4 * vague.sum() > (np.isfinite(own) & (own != 0)).sum() else CLOSE), f"{count} UNDECIDED"
+
+
 def findings(columns: Sequence[Column]) -> list[tuple[int, str]]:
-    """An error past a number's tolerance, but small against its array, is undecided: a sum that cancels can carry
-    that much rounding, and so can a bug. clreplay measures which it is."""
+    """Where rounding was not measured, an error past a number's tolerance, but small against its array, is undecided:
+    a sum that cancels can carry that much rounding, and so can a bug."""
     found = []
     within_norm = True
     has_floats = any(column.field.kind == "f" for column in columns)
     for column in columns:
         typical, relative_l2 = column.sizes(columns)
+        if column.field.measured:
+            alike = [other for other in columns if other.field[1:3] == column.field[1:3]]
+            unit = min(other.field.size for other in columns)
+            own, line = measured_finding(alike, typical, unit) if column is alike[0] else (CLOSE, "")
+            within_norm &= relative_l2 <= allowed_norm and own == CLOSE
+            found += [(own, f"{line}; relative L2 error {relative_l2:.2g}")] * (own != CLOSE)
+            continue
         verdicts = column.verdicts(typical)
         own = verdicts.max()
         # Beside floating-point numbers, integers must still be right.
@@ -336,10 +389,12 @@ def check(what: str, memory: Memory, offset: int, path: str, element_size: int,
     found = []
     if expected[:whole] != actual[:whole]:
         want, got = ([values_of(field, data, element_size) for field in fields] for data in (expected, actual))
+        offsets = [np.add.outer(np.arange(field.offset, whole, element_size), np.arange(field.repeats) * field.stride)
+                   for field in fields]
         with np.errstate(all="ignore"):
-            found = findings(list(map(Column, fields, want, got)))
+            found = findings(list(map(Column, fields, want, got, offsets)))
             if found and any_order:
-                found = findings(list(map(Column, fields, in_order(want), in_order(got))))
+                found = findings(list(map(Column, fields, in_order(want), in_order(got), offsets)))
     if expected[whole:] != actual[whole:]:
         found.append((WRONG, "the bytes after the last element are WRONG"))
     for own, line in found:
@@ -348,6 +403,7 @@ def check(what: str, memory: Memory, offset: int, path: str, element_size: int,
     if not found:
         print(f"{what}: {'exact' if expected == actual else 'close'}")
     any_order, allowed_norm = False, -1
+    allow_rounding(None, None)
 
 
 def allow_any_order() -> None:
@@ -360,6 +416,14 @@ def allow_norm(norm: float) -> None:
     """For the next check alone: a relative L2 error within `norm` passes the whole array."""
     global allowed_norm
     allowed_norm = norm
+
+
+def allow_rounding(here: Optional[str], elsewhere: Optional[str]) -> None:
+    """For the next check alone: what clreplay measured, for the captured device and for any other. For each step of the
+    smallest field, a file has how far a number may be off, and its noise: 16 bits each, 0 or 32768 + 16 * log2."""
+    global allowances
+    path = here if is_captured_device else elsewhere
+    allowances = np.frombuffer(read_file(path), "<u2").reshape(-1, 2) if path else None
 
 
 def allow_unwritten(path: str) -> None:
@@ -385,8 +449,7 @@ def verdict(doubt: Optional[str]) -> int:
     if worst > CLOSE and doubt:
         return unverified(doubt)
     if worst == UNDECIDED:
-        return unverified("this may be rounding or a fault; clreplay measures which, and a tolerance in the fields "
-                          "settles it")
+        return unverified("this may be rounding or a fault; a tolerance in the fields settles it")
     if ignored:
         print(ignored, "ignored by rules")
     print("FAILED" if worst == WRONG else "PASSED")

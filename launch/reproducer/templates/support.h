@@ -80,6 +80,7 @@ typedef struct {
   double rtol, atol, ulp;
   // A larger error may be rounding, up to this share of the array's typical magnitude or the number's own.
   double rounding;
+  int measured;  // in place of all that: it may differ only as allow_rounding says
 } Field;
 
 // Compares memory with a file. `remark` is printed behind what is wrong.
@@ -88,6 +89,10 @@ void check(const char* what, Memory* memory, size_t offset, const char* path, si
 // These hold for the next check alone. A relative L2 error within `norm` passes the whole array.
 void allow_any_order(void);
 void allow_norm(double norm);
+// What clreplay measured, for the captured device and for any other; NULL where no number may differ. For each step of the
+// smallest field, a file has how far a number may be off, and its noise: 16 bits each, 0 or 32768 + 16 * log2.
+void allow_rounding(const char* here, const char* elsewhere);
+extern int is_captured_device;
 // The file has a byte for each of the result's. Not 0: the capture did not show it being written. 1 and 2: it is
 // blanked, and may be anything. 3: it may also stay zero.
 void allow_unwritten(const char* path);

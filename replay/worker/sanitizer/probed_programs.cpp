@@ -36,7 +36,7 @@ Value& remembered(std::map<std::string, std::variant<Value, Refusal>>& all, cons
 
 }  // namespace
 
-const ProbedProgram& ProbedPrograms::get(const BuildOrder& order, probe::Request request, bool anew) {
+ProbedPrograms::Entry& ProbedPrograms::entry_for(const BuildOrder& order, probe::Request request) {
   // A reduction brings thousands of versions.
   constexpr size_t kMostKept = 512;
   if (entries_.size() >= kMostKept) {
@@ -51,8 +51,12 @@ const ProbedProgram& ProbedPrograms::get(const BuildOrder& order, probe::Request
     ever.insert(request.unwritten.begin(), request.unwritten.end());
     request.unwritten.assign(ever.begin(), ever.end());
   }
-  Entry& entry =
-      remembered(entries_, order.key() + packed(request), [&] { return rewrite(order, std::move(request)); });
+  return remembered(entries_, order.key() + packed(request),
+                    [&] { return rewrite(order, std::move(request)); });
+}
+
+const ProbedProgram& ProbedPrograms::get(const BuildOrder& order, probe::Request request, bool anew) {
+  Entry& entry = entry_for(order, std::move(request));
   if (anew) builds_.erase(entry.identity);
   entry.program.handle = remembered(builds_, entry.identity, [&] { return build(entry); }).get();
   return entry.program;
@@ -69,7 +73,7 @@ ProbedPrograms::Entry ProbedPrograms::rewrite(const BuildOrder& order, probe::Re
     entry.program.files.push_back(source.name);
   }
   entry.options.push_back(sources.link_options);
-  const probe::Probed& probed = entry.program.probed = probe::sanitized(request);
+  const probe::Probed& probed = entry.program.probed = probe::with_probes(request);
   if (!probed.obstacle.empty()) cannot_run_here("{}", probed.obstacle);
   entry.identity = hash128(bytes_of(join(entry.options, "\n") + join(probed.units, "\n"))).hex();
   return entry;

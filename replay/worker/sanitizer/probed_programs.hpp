@@ -11,13 +11,17 @@ struct ProbedProgram {
   cl_program handle = nullptr;
 };
 
-// Rewrites and builds kernels with the sanitizer's probes, each once.
+// Rewrites and builds kernels with probes, each once.
 class ProbedPrograms {
  public:
   ProbedPrograms(const Device& device, Programs& programs) : device_(device), programs_(programs) {}
 
   // Fills in the request's units and kernel. Throws Refusal. `anew` resets program-scope variables.
   const ProbedProgram& get(const BuildOrder& order, probe::Request request, bool anew);
+  // Likewise, without the build. Either result lasts until the next call.
+  const probe::Probed& rewritten(const BuildOrder& order, probe::Request request) {
+    return entry_for(order, std::move(request)).program.probed;
+  }
 
  private:
   struct Entry {
@@ -26,6 +30,7 @@ class ProbedPrograms {
     std::string identity;
   };
 
+  Entry& entry_for(const BuildOrder& order, probe::Request request);
   Entry rewrite(const BuildOrder& order, probe::Request request);
   ProgramHandle build(const Entry& entry) const;
 

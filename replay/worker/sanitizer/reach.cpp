@@ -57,14 +57,20 @@ probe::Request Reach::request(const UnwrittenBytes& unwritten, probe::Scope scop
     }
   }
   request.reaches_unwritten = std::ranges::any_of(allocations, has_unwritten);
-  for (const TypedArgument& argument : launch.captured.arguments) {
-    const format::Sampler* const sampler = argument.sampler;
-    request.samplers.push_back(sampler == nullptr
-                                   ? 0
-                                   : (sampler->addressing == CL_ADDRESS_NONE ? CLC_UNADDRESSED : 0) |
-                                         (sampler->normalized ? CLC_NORMALIZED : 0));
-  }
+  request.samplers = samplers_of(launch.captured);
   return request;
+}
+
+std::vector<uint64_t> samplers_of(const CapturedLaunch& launch) {
+  std::vector<uint64_t> samplers;
+  for (const TypedArgument& argument : launch.arguments) {
+    const format::Sampler* const sampler = argument.sampler;
+    samplers.push_back(sampler == nullptr ? 0
+                                          : (sampler->addressing == CL_ADDRESS_NONE ? CLC_UNADDRESSED : 0) |
+                                                (sampler->normalized ? CLC_NORMALIZED : 0) |
+                                                (sampler->filter == CL_FILTER_LINEAR ? CLC_LINEAR : 0));
+  }
+  return samplers;
 }
 
 }  // namespace clc::replay

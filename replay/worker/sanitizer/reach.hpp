@@ -29,4 +29,7 @@ struct Reach {
   std::vector<Reachable> allocations;     // by address
 };
 
+// As probe::Request has them.
+std::vector<uint64_t> samplers_of(const CapturedLaunch& launch);
+
 }  // namespace clc::replay

@@ -98,39 +98,64 @@ TEST(Compare, TheRelativeErrorIsOfTheWholeArray) {
   EXPECT_EQ(compare_as<float>(builtin_type("float"), {3, 4}, {3, NAN}).relative_l2, INFINITY);
 }
 
-// The verdict, once every doubtful number has been seen to move by `spread`.
+// The verdict, once every doubtful number has been seen to move so.
 template <typename T>
-Comparison settled(const char* type, std::vector<T> expected, std::vector<T> actual, double spread,
-                   bool is_fixed_point = false) {
-  const Standard standard{.type = builtin_type(type), .precision = Scalar::kF32};
+Comparison settled(const char* type, std::vector<T> expected, std::vector<T> actual, double reach,
+                   std::optional<double> noise = {}) {
+  const Standard standard{.type = builtin_type(type), .is_by_noise = noise.has_value()};
   std::vector<Doubt> doubts;
   Comparison found =
       compare(standard, std::as_bytes(std::span(expected)), std::as_bytes(std::span(actual)), &doubts);
-  for (Doubt& doubt : doubts) doubt.spread = spread;
-  settle(found, *standard.type, expected.size() * sizeof(T), doubts, is_fixed_point);
+  for (Doubt& doubt : doubts) {
+    doubt.reach = reach;
+    doubt.noise = noise.value_or(0);
+  }
+  settle(found, standard, expected.size() * sizeof(T), doubts);
   return found;
 }
 
-TEST(Settle, AnErrorMustBeWithinSixteenSpreadsAndSmallAgainstTheArray) {
-  EXPECT_EQ(settled<float>("float", {1024, 0}, {1024, 0.0625}, 0.0625 / 16).verdict, Verdict::kClose);
-  EXPECT_EQ(settled<float>("float", {1024, 0}, {1024, 0.0625}, 0.0625 / 17).verdict, Verdict::kMismatch);
+TEST(Settle, WithoutNoiseAnErrorMustBeWithinReachAndSmallAgainstTheArray) {
+  EXPECT_EQ(settled<float>("float", {1024, 0}, {1024, 0.0625}, 0.0625).verdict, Verdict::kClose);
+  EXPECT_EQ(settled<float>("float", {1024, 0}, {1024, 0.0625}, 0.06).verdict, Verdict::kMismatch);
   EXPECT_EQ(settled<float>("float", {1024, 0}, {1024, 1}, 1000).verdict, Verdict::kMismatch);
 }
 
 TEST(Settle, CountsEachElementOnceAndNamesTheFirstThatIsWrong) {
   const Comparison found =
-      settled<float>("float2", {1e6, 1e6, 0, 0, 0, 0, 0, 0}, {1e6, 1e6, 1e-3, 1e-3, 1, 2, 1, 1e5}, 1e-3);
+      settled<float>("float2", {1e6, 1e6, 0, 0, 0, 0, 0, 0}, {1e6, 1e6, 1e-3, 1e-3, 1, 2, 1, 1e5}, 0.016);
   EXPECT_EQ(found.mismatching, 2);
   EXPECT_EQ(found.first_index, 2);
   EXPECT_EQ(found.actual, "1");
 }
 
-TEST(Settle, OnlyFixedPointGetsAFloatsTolerance) {
-  const std::vector<uint64_t> expected{-(uint64_t{1} << 40)};
-  EXPECT_EQ(settled<uint64_t>("ulong", expected, {expected[0] + 1000}, 0, true).verdict, Verdict::kClose);
-  EXPECT_EQ(settled<uint64_t>("ulong", expected, {expected[0] + (1 << 24)}, 0, true).verdict,
-            Verdict::kMismatch);
-  EXPECT_EQ(settled<uint64_t>("ulong", expected, {expected[0] + 1}, 1000, false).verdict, Verdict::kMismatch);
+TEST(Settle, ANumberThatNoiseNeverMovesMustBeEqual) {
+  EXPECT_EQ(settled<float>("float", {1}, {1 + FLT_EPSILON}, 0, 0).verdict, Verdict::kMismatch);
+  EXPECT_EQ(settled<float>("float", {1}, {1 + 2 * FLT_EPSILON}, FLT_EPSILON, 0).verdict, Verdict::kClose);
+  EXPECT_EQ(settled<uint8_t>("uchar", {7}, {8}, 0, 0).verdict, Verdict::kMismatch);
+  EXPECT_EQ(settled<uint8_t>("uchar", {7}, {8}, 1.25, 0).verdict, Verdict::kClose);
+  EXPECT_EQ(settled<uint8_t>("uchar", {7}, {9}, 1.25, 0).verdict, Verdict::kMismatch);
+  EXPECT_EQ(settled<uint32_t>("float", {0xff801234}, {0xff801235}, 0, 0).verdict, Verdict::kMismatch);
+  EXPECT_EQ(settled<uint32_t>("float", {0xffc00000}, {0x7fffffff}, 0, 0).verdict, Verdict::kClose);
+}
+
+TEST(Settle, ErrorsThatAreEachWithinReachFailPastThreeTimesTheNoise) {
+  const std::vector<float> ones(100, 1);
+  const auto off_by = [&](float steps) {
+    return settled("float", ones, std::vector(100, 1 + steps * FLT_EPSILON), 60 * FLT_EPSILON,
+                   4 * FLT_EPSILON);
+  };
+  EXPECT_EQ(off_by(12).verdict, Verdict::kClose);
+  EXPECT_EQ(off_by(13).mismatching, 100);
+  EXPECT_DOUBLE_EQ(off_by(13).noise_ratio, 3.25);
+}
+
+TEST(Settle, AFlippedBranchIsLeftOutOfTheNormAndManyProveNothing) {
+  std::vector<float> actual(100, 1 + FLT_EPSILON);
+  actual[0] = 2;
+  const Comparison one = settled("float", std::vector<float>(100, 1), actual, 1.25, FLT_EPSILON);
+  EXPECT_TRUE(one.verdict == Verdict::kClose && !one.is_vague);
+  std::fill_n(actual.begin(), 26, 2);
+  EXPECT_TRUE(settled("float", std::vector<float>(100, 1), actual, 1.25, FLT_EPSILON).is_vague);
 }
 
 TEST(Nudge, MovesFractionsByOneStepAndNothingElse) {

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "launch/rules.hpp"
+
+// What replay has measured of a launch's or a chain's rounding, on its way to a reproducer. They meet in a
+// folder.
+namespace clc {
+
+struct AllowanceOrder {
+  fs::path capture;
+  uint64_t process = 0;
+  uint64_t first = 0;
+  uint64_t last = 0;
+  bool is_chain = false;
+  Rules rules;
+};
+
+struct AllowanceFacts {
+  std::string obstacle;  // if not empty, nothing was measured
+  bool has_data_in_padding = false;
+  bool takes_tickets = false;  // as probe::Habits has it
+};
+
+constexpr const char* kAllowanceOrderFile = "order";
+constexpr const char* kAllowanceFactsFile = "facts";
+
+// A range's table, for the captured device or for any other. There is none if no number moves.
+std::string allowance_file(const MemoryRange& range, bool is_foreign);
+
+// For each step of the type's smallest number, the reach and the noise of one that begins there. Each is 16
+// bits: 0, or else 32768 + 16 * log2 of it. Empty if all are 0.
+std::string allowance_table(const Type& type, uint64_t size, std::span<const Doubt> doubts);
+
+}  // namespace clc

@@ -1,0 +1,11 @@
+#include "probe/runtime/text.hpp"
+
+#include "embedded/noise_runtime.hpp"
+#include "embedded/sanitizer_runtime.hpp"
+
+namespace clc::probe {
+
+std::string_view sanitizer_runtime() { return embedded::sanitizer_runtime; }
+std::string_view noise_runtime() { return embedded::noise_runtime; }
+
+}  // namespace clc::probe

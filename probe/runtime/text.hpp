@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string_view>
+
+// The OpenCL C that each kind of probe calls.
+namespace clc::probe {
+
+std::string_view sanitizer_runtime();
+std::string_view noise_runtime();
+
+}  // namespace clc::probe
