@@ -26,8 +26,9 @@ std::string allowance_table(const Type& type, uint64_t size, std::span<const Dou
   uint64_t unit = sizeof(double);
   for_each_scalar(type, 0, type.size,
                   [&](Scalar scalar, uint64_t) { unit = std::min(unit, size_of(scalar)); });
-  std::vector<std::array<uint16_t, 2>> table(size / unit + 1);
-  for (const Doubt& doubt : doubts) table.at(doubt.offset / unit) = {coded(doubt.reach), coded(doubt.noise)};
+  std::vector<std::array<uint16_t, 3>> table(size / unit + 1);
+  for (const Doubt& doubt : doubts)
+    table.at(doubt.offset / unit) = {coded(doubt.reach), coded(doubt.noise), doubt.still_bits};
   return std::string(text_of(std::as_bytes(std::span(table))));
 }
 

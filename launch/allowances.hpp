@@ -27,8 +27,8 @@ constexpr const char* kAllowanceFactsFile = "facts";
 // A range's table, for the captured device or for any other. There is none if no number moves.
 std::string allowance_file(const MemoryRange& range, bool is_foreign);
 
-// For each step of the type's smallest number, the reach and the noise of one that begins there. Each is 16
-// bits: 0, or else 32768 + 16 * log2 of it. Empty if all are 0.
+// For each step of the type's smallest number, the reach, the noise and the still bits of one that begins
+// there, in 16 bits each. The first two are 0, or else 32768 + 16 * log2. Empty if no number moves.
 std::string allowance_table(const Type& type, uint64_t size, std::span<const Doubt> doubts);
 
 }  // namespace clc

@@ -226,7 +226,9 @@ void settle(Comparison& comparison, const Standard& standard, uint64_t size, std
   uint64_t last_wrong = UINT64_MAX;
   for (const Doubt& doubt : found.passes() ? doubts.first(0) : doubts) {
     const uint64_t index = element_at(type, size, doubt.offset);
-    if ((found.strays > 0 && doubt.is_within_reach()) || std::exchange(last_wrong, index) == index) continue;
+    const bool is_stray =
+        !doubt.is_within_reach() || (found.has_wrong_low_bits && doubt.share_in_still_bits() > 0);
+    if ((found.strays > 0 && !is_stray) || std::exchange(last_wrong, index) == index) continue;
     if (comparison.mismatching++ == 0 || index < comparison.first_index)
       name_first(comparison, type, size, doubt);
   }
@@ -235,7 +237,8 @@ void settle(Comparison& comparison, const Standard& standard, uint64_t size, std
     comparison.mismatching = std::min(comparison.mismatching + comparison.unmeasured, comparison.differing);
   comparison.is_vague =
       comparison.mismatching == 0 &&
-      (comparison.unmeasured > 0 || found.vague * kNumbersForEachVague > comparison.nonzero);
+      (comparison.unmeasured > 0 || found.vague * kNumbersForEachVague > comparison.nonzero ||
+       (found.vague > 0 && comparison.relative_l2 > kFarOff));
   comparison.undecided = 0;
   if (comparison.verdict == Verdict::kUndecided)
     comparison.verdict = comparison.mismatching > 0 ? Verdict::kMismatch : Verdict::kClose;

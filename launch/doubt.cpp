@@ -1,6 +1,7 @@
 #include "launch/doubt.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cfloat>
 #include <cmath>
 
@@ -17,6 +18,9 @@ constexpr double kJump = 16;
 // What noise moves by this share of its size is chaotic, and no few runs show all that it may become.
 constexpr double kChaotic = 0.02;
 constexpr uint64_t kChaoticForEachStray = 16;
+
+// More precision fills the bits that rounding left empty evenly, and a wrong index only the lowest of them.
+constexpr double kLowestShare = 1.0 / 256;
 
 // Its steps are finer than any operation's error.
 bool is_fine(Scalar scalar) { return scalar == Scalar::kF32 || scalar == Scalar::kF64; }
@@ -53,11 +57,23 @@ void Doubt::note_quiet_run(double moved, uint32_t quiet_runs) {
 
 void Doubt::note_loud_run(double moved) { reach = std::max(reach, kLoudMargin * moved); }
 
-bool Doubt::is_noticeable() const {
-  return !is_fine(scalar) || error() > default_rtol(scalar) * magnitude_of(scalar, expected.data());
+void Doubt::note_changed_bits(const std::byte* from, const std::byte* to) {
+  still_bits =
+      std::min<int>(still_bits, std::countr_zero(scalar_bits(scalar, from) ^ scalar_bits(scalar, to)));
 }
 
-bool Doubt::is_within_reach() const { return reach > 0 && (error() <= reach || !is_noticeable()); }
+bool Doubt::is_within_reach() const {
+  return reach > 0 && error() <= std::fmax(reach, is_fine(scalar) ? default_rtol(scalar) *
+                                                                        magnitude_of(scalar, expected.data())
+                                                                  : 0);
+}
+
+double Doubt::share_in_still_bits() const {
+  if (still_bits == 0 || still_bits == 64) return 0;
+  const uint64_t difference = scalar_bits(scalar, actual.data()) - scalar_bits(scalar, expected.data());
+  return std::ldexp(std::abs(static_cast<double>(static_cast<int64_t>(difference << (64 - still_bits)))),
+                    -64);
+}
 
 bool Doubt::is_large(double distance) const {
   return distance > (is_floating(scalar) || is_wide_integer(scalar) ? std::sqrt(FLT_EPSILON) * size : 0);
@@ -73,11 +89,17 @@ Weighing weigh(std::span<const Doubt> doubts) {
   Weighing found;
   uint64_t chaotic = 0;
   uint64_t chaotic_strays = 0;
+  uint64_t off_in_still_bits = 0;
+  uint64_t off_in_lowest_bits = 0;
   for (const Doubt& doubt : doubts) {
     const long double error = doubt.error();
     const bool is_within_reach = doubt.is_within_reach();
     found.strays += is_within_reach ? 0 : 1;
     if (std::isinf(error)) continue;
+    if (const double share = doubt.share_in_still_bits(); share > 0) {
+      ++off_in_still_bits;
+      off_in_lowest_bits += share <= kLowestShare ? 1 : 0;
+    }
     const double step = doubt.step();
     const long double noise = std::max(doubt.noise, step);
     const bool is_chaotic = doubt.reach > std::max(kChaotic * doubt.size, (kQuietMargin + 0.5) * step);
@@ -95,6 +117,8 @@ Weighing weigh(std::span<const Doubt> doubts) {
     }
   }
   if (chaotic_strays * kChaoticForEachStray <= chaotic) found.strays -= chaotic_strays;
+  found.has_wrong_low_bits = 2 * off_in_lowest_bits > off_in_still_bits;
+  if (found.has_wrong_low_bits) found.strays += off_in_lowest_bits;
   for (const Squares& each : kinds) {
     if (each.errors > 0)
       found.noise_ratio = std::max<double>(found.noise_ratio, std::sqrt(each.errors / each.noise));

@@ -23,9 +23,10 @@ struct Doubt {
   // Takes in that a run moved it that far. `quiet_runs` counts those at amplitude 1, this one included.
   void note_quiet_run(double moved, uint32_t quiet_runs);
   void note_loud_run(double moved);
+  void note_changed_bits(const std::byte* from, const std::byte* to);
   bool is_within_reach() const;
-  // Beyond what a few operations round, so that it needs a name.
-  bool is_noticeable() const;
+  // Of the error, the part that lies in the still bits, as a share of the lowest bit that moves.
+  double share_in_still_bits() const;
   // It has lost half of its digits, or is an integer.
   bool is_large(double distance) const;
 
@@ -33,9 +34,10 @@ struct Doubt {
   std::array<std::byte, 8> expected{};
   std::array<std::byte, 8> actual{};
   Scalar scalar = Scalar::kU8;
-  double size = 0;   // its own magnitude, or its array's typical one if that is more
-  double reach = 0;  // how far it may be off
-  double noise = 0;  // the root mean square of its movements
+  uint8_t still_bits = 64;  // the lowest, which no run has changed
+  double size = 0;          // its own magnitude, or its array's typical one if that is more
+  double reach = 0;         // how far it may be off
+  double noise = 0;         // the root mean square of its movements
 };
 
 // The doubts of one array, together.
@@ -46,6 +48,7 @@ struct Weighing {
   uint64_t jumps = 0;   // that a flipped branch or conversion accounts for, and the norm leaves out
   uint64_t vague = 0;   // for which nearly any value would do
   double noise_ratio = 0;
+  bool has_wrong_low_bits = false;  // as of an index that is packed below a float
 };
 Weighing weigh(std::span<const Doubt> doubts);
 

@@ -81,7 +81,7 @@ struct NoiseSource {
   bool is_loose = false;  // it may stray from its usual bound even on one device
 };
 constexpr const char* kDenormalsSource = "flushed denormals";
-constexpr const char* kRoundingSource = "the rounding of sums and products";
+constexpr const char* kRoundingSource = "sums and products";
 
 // What bears on how a kernel's result is judged.
 struct Habits {

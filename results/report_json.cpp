@@ -85,6 +85,8 @@ void list_keys(auto& keys, Verdict& of) {
   keys.occasional("disagrees_with_itself", of.disagrees_with_itself);
   keys.occasional("differences", of.differences);
   keys.occasional("ignored", of.ignored);
+  keys.occasional("allowed_for", of.allowed_for);
+  keys.occasional("moved_inputs", of.has_moved_inputs);
 }
 
 void list_keys(auto& keys, Explanation& of) {

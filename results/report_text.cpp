@@ -27,11 +27,24 @@ std::vector<Results> gathered(const std::vector<ResultRow>& results, Key key) {
   return sets;
 }
 
+std::string rounding_text(const Results& set) {
+  std::set<std::string> parts;
+  for (const ResultRow* result : set) {
+    parts.insert(result->verdict.allowed_for.begin(), result->verdict.allowed_for.end());
+    if (result->verdict.has_moved_inputs && result->verdict.passed())
+      parts.emplace("inputs moved by their last bit, as it takes no probes");
+  }
+  return printable(join(std::vector(parts.begin(), parts.end()), ", "));
+}
+
 void print_kernel_statuses(const Report& report) {
-  Table table({"kernel", "snapshots"});
-  for (const Results& set :
-       gathered(report.results, [](const ResultRow& result) { return display_name(result.kernel); }))
-    table.add_row({display_name(set[0]->kernel), status_cell(set)});
+  const std::vector<Results> sets =
+      gathered(report.results, [](const ResultRow& result) { return display_name(result.kernel); });
+  const bool tells_rounding =
+      std::ranges::any_of(sets, [](const Results& set) { return !rounding_text(set).empty(); });
+  Table table({"kernel", "snapshots", tells_rounding ? "within the error of" : ""});
+  for (const Results& set : sets)
+    table.add_row({display_name(set[0]->kernel), status_cell(set), rounding_text(set)});
   fmt::print("\n");
   table.print();
 }

@@ -30,7 +30,9 @@ struct Verdict {
   std::string log;  // a build log, or a driver's diagnosis
   bool disagrees_with_itself = false;
   std::vector<RangeComparison> differences;
-  std::vector<std::string> ignored;  // ranges that a rule kept from being judged
+  std::vector<std::string> ignored;      // ranges that a rule kept from being judged
+  std::vector<std::string> allowed_for;  // the operations whose errors account for a pass
+  bool has_moved_inputs = false;         // to measure its rounding, since it takes no probes
 
   bool passed() const { return is_pass(status); }
 };

@@ -23,6 +23,10 @@ Json process_json(const ProcessRow& row) {
     devices.push_back({{"name", device.name},
                        {"platform", device.platform},
                        {"driver", device.driver},
+                       {"fp_config",
+                        {{"half", device.half_fp_config},
+                         {"single", device.single_fp_config},
+                         {"double", device.double_fp_config}}},
                        {"busy_ns", timed ? Json(use->second.busy_ns) : Json()},
                        {"idle_ns", timed ? Json(use->second.idle_ns) : Json()}});
   }

@@ -108,13 +108,13 @@ std::string Mover::bounded(const std::string& name, const Bound& bound, const Ca
     move.scale = term;
     term = moved(site, format, term, move);
   }
-  std::string plain = call_of(name, join(arguments, ", "));
-  if (!bound.precise.empty())
-    plain = fmt::format("CLC_MAY({}, CLC_PRECISE) ? {} : {}", site, precise_call(bound.precise, arguments),
-                        plain);
-  const std::string result = body_.keep(steps, plain, call.getType());
+  const std::string result = body_.keep(steps, call_of(name, join(arguments, ", ")), call.getType());
   if (name.starts_with("atomic")) return result;
   move.scale = scale_text(bound.scale, result, arguments, format.lanes);
+  // A move's root mean square is 0.4 of its bound.
+  if (!bound.precise.empty() && format.own == format.wide)
+    move.ulps += fmt::format(" + (CLC_MAY({}, CLC_MEASURED) ? 2.5f * fabs({} - {}) / clc_ulp_{}(0, {}) : 0)",
+                             site, precise_call(bound.precise, arguments), result, format.wide, result);
   if (bound.scale != Scale::kResult)
     move.cause = bound.scale == Scale::kUnderflowing ? arguments.at(0) : move.scale;
   if (is_one_of(bound.scale, {Scale::kDot, Scale::kCross})) {

@@ -2,7 +2,7 @@
    these. */
 #ifndef CLC_NOISE_H
 #define CLC_NOISE_H
-#define CLC_PRECISE 1 /* each approximate function gives way to the precise one */
+#define CLC_MEASURED 1 /* for an approximate function, its distance from the precise one on this device */
 #define CLC_RELAXED 2 /* the bounds that the build's options allow */
 #define CLC_FOREIGN 4 /* the bounds that are left to each device */
 #define CLC_FLUSHES_HALF 8

@@ -75,8 +75,15 @@ Verdict decide(const Evidence& evidence) {
                                              [](const auto& ending) { return ending.text(); }},
                                   evidence.ending);
   const Status status = weigh(evidence, [&](const auto& caveat) { reason = caveat.text(reason); });
-  return {status,          reason, evidence.log, evidence.disagrees_with_itself, evidence.differences,
-          evidence.ignored};
+  const auto* const allowed = is_pass(status) ? evidence.find<AllowedFor>() : nullptr;
+  return {status,
+          reason,
+          evidence.log,
+          evidence.disagrees_with_itself,
+          evidence.differences,
+          evidence.ignored,
+          allowed != nullptr ? allowed->sources : std::vector<std::string>(),
+          evidence.find<JudgedByNudging>() != nullptr};
 }
 
 Status Evidence::status() const {

@@ -51,7 +51,8 @@ def trials(pool, folder, kernels):
     found = {}
     for kind in "right", "wrong":
         jobs = [(folder / "intel", kernel, edit) for kernel in kernels for edit in getattr(kernel, kind)]
-        found[f"{kind} edits"] = [each for each in pool.map(lambda job: edited(*job), jobs) if each["status"] != "exact"]
+        found[f"{kind} edits"] = [each
+                                  for each in pool.map(lambda job: edited(*job), jobs) if each["status"] != "exact"]
     routes = pool.map(lambda route: replayed(folder / route[0], route[1]), ROUTES)
     found["other drivers"] = [{**each, "what": " to ".join(route)} for route, results in zip(ROUTES, routes)
                               for each in results]

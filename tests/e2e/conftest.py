@@ -74,6 +74,8 @@ THOROUGH = {
     "report_verdicts.the_advice_keeps_the_tolerance_that_failed": "",
     "reproducers.a_sample_runs_on_another_driver_with_the_capture_gone": "python",
     "reproducers.case": "image.samplers|preprocessor.escaped_quotes|program.link",
+    "rounding.a_reproducer_agrees":
+        "(?!ties_between_pixels-c|index_below_a_computed_float-python|small_error_everywhere-c|transform.*-python)",
     "sanitizer_uses.a_fix_is_not_held_against_the_faulty_capture": "all",
     "sanitizer_uses.a_rule_allows_a_finding_and_it_is_still_counted": r"kernel = \"mirror|argument = \"tile",
     "sanitizer_uses.reduce_keeps_a_finding": "",

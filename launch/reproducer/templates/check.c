@@ -112,12 +112,14 @@ static Verdict judge_number(const Field* field, const unsigned char* expected, c
   return !any_order && error <= field->rounding * fmax(typical, own) ? UNDECIDED : WRONG;
 }
 
-static double allowance_at(const Arrays* arrays, size_t at, size_t which) {
+static unsigned code_at(const Arrays* arrays, size_t at, size_t which) {
   size_t unit = 8;
   for (const Field* field = arrays->fields; field->name; ++field) unit = field->size < unit ? field->size : unit;
-  const unsigned char* code = allowances ? allowances + at / unit * 4 + which * 2 : NULL;
-  return code && (code[0] || code[1]) ? exp2((code[0] + 256 * code[1] - 32768) / 16.0) : 0;
+  const unsigned char* code = allowances ? allowances + at / unit * 6 + which * 2 : NULL;
+  return code ? code[0] + 256 * code[1] : 0;
 }
+
+static double decoded(unsigned code) { return code ? exp2((code - 32768.0) / 16) : 0; }
 
 static int is_usual_nan(const Field* field, const unsigned char* bytes) {
   const uint64_t all = ((uint64_t)1 << (field->size == 2 ? 10 : field->size == 4 ? 23 : 52)) - 1;
@@ -126,7 +128,7 @@ static int is_usual_nan(const Field* field, const unsigned char* bytes) {
 
 // Of the measured numbers of one array that differ.
 typedef struct {
-  size_t differing, strays, chaotic, chaotic_strays, vague;
+  size_t differing, strays, chaotic, chaotic_strays, vague, off_in_still_bits, off_in_lowest_bits;
   long double errors, noise;
 } Weighing;
 
@@ -135,7 +137,7 @@ static int weigh(Weighing* all, const Arrays* arrays, const Field* field, size_t
   const unsigned char *expected = arrays->expected + at, *actual = arrays->actual + at;
   if (memcmp(expected, actual, field->size) == 0) return 0;
   const double error = error_between(field, expected, actual), own = fabs(number_at(field, expected));
-  const double reach = allowance_at(arrays, at, 0), noise = allowance_at(arrays, at, 1), size = fmax(typical, own);
+  const double reach = decoded(code_at(arrays, at, 0)), noise = decoded(code_at(arrays, at, 1)), size = fmax(typical, own);
   if (error == 0 || isinf(error)) {
     const int is_data = isnan(own) && reach == 0 && !(is_usual_nan(field, expected) && is_usual_nan(field, actual));
     all->strays += isinf(error) || is_data;
@@ -147,6 +149,10 @@ static int weigh(Weighing* all, const Arrays* arrays, const Field* field, size_t
   const double step = is_float ? ldexp(epsilon, ilogb(fmax(own, least))) : 1, usual = fmax(noise, step);
   const int strays = reach == 0 || error > fmax(reach, is_fine ? 64 * epsilon * own : 0);
   const int is_chaotic = reach > fmax(0.02 * size, 4.5 * step);
+  const unsigned still = code_at(arrays, at, 2) % 64;
+  const uint64_t low = still ? (bits_at(field, actual) - bits_at(field, expected)) << (64 - still) : 0;
+  all->off_in_still_bits += low != 0;
+  all->off_in_lowest_bits += low != 0 && fabs((double)(int64_t)low) <= 0x1p56;
   ++all->differing;
   all->strays += strays;
   all->chaotic += is_chaotic;
@@ -175,14 +181,18 @@ static Verdict judge_measured(const char* what, const Arrays* arrays, const Fiel
     }
   }
   if (16 * all.chaotic_strays <= all.chaotic) all.strays -= all.chaotic_strays;
-  const Verdict found = all.strays > 0 || all.errors > 9 * all.noise ? WRONG : 4 * all.vague > sizes.nonzero ? UNDECIDED : CLOSE;
+  const int is_too_far = all.errors > 9 * all.noise, has_wrong_low_bits = 2 * all.off_in_lowest_bits > all.off_in_still_bits;
+  const int is_vague = 4 * all.vague > sizes.nonzero || (all.vague > 0 && sizes.relative_l2 > 0.1);
+  const Verdict found = all.strays > 0 || is_too_far || has_wrong_low_bits ? WRONG : is_vague ? UNDECIDED : CLOSE;
   if (found == CLOSE || !what) return found;
   printf("%s: %zu of %zu values %s", what, all.strays ? all.strays : all.differing, values, found == WRONG ? "WRONG" : "UNDECIDED");
   if (all.strays > 0) {
     printf("; first at [%zu]%s", first / arrays->element_size, first_field->name);
     print_value(": expected ", like, arrays->expected + first);
     print_value(", got ", like, arrays->actual + first);
-  } else if (found == WRONG) {
+  } else if (has_wrong_low_bits) {
+    printf(" in low bits that no rounding moves");
+  } else if (is_too_far) {
     printf(", together %.1Lf times what rounding gives", sqrtl(all.errors / all.noise));
   }
   printf("; relative L2 error %.2g%s\n", sizes.relative_l2, remark);

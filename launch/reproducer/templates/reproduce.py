@@ -301,13 +301,13 @@ def is_usual_nan(values: Any) -> Any:
     return np.isin(values.view(f"u{values.itemsize}") & full, np.array([full, full // 2 + 1], f"u{values.itemsize}"))
 
 
-def measured_finding(alike: Sequence[Column], typical: float, unit: int) -> tuple[int, str]:
+def measured_finding(alike: Sequence[Column], typical: float, relative_l2: float, unit: int) -> tuple[int, str]:
     """Of all fields of one type. A number may differ as far as clreplay saw rounding move it."""
     field = alike[0].field
     offsets, expected, actual, error, own = (np.concatenate([getattr(column, name) for column in alike])
                                              for name in ("offsets", "expected", "actual", "error", "own"))
-    codes = np.zeros((offsets.size, 2)) if allowances is None else allowances[offsets // unit]
-    reach, noise = np.where(codes == 0, 0, np.exp2((codes - 32768.0) / 16)).T
+    codes = np.zeros((offsets.size, 3), "u2") if allowances is None else allowances[offsets // unit]
+    reach, noise, _ = np.where(codes == 0, 0, np.exp2((codes.astype(np.float64) - 32768) / 16)).T
     size, step, least_reach, is_data = np.fmax(typical, own), np.ones_like(own), 0, False
     is_fine = field.kind == "f" and field.size > 2
     if field.kind == "f":
@@ -320,6 +320,11 @@ def measured_finding(alike: Sequence[Column], typical: float, unit: int) -> tupl
     chaotic = differs & (reach > np.maximum(0.02 * size, 4.5 * step))
     if 16 * (strays & chaotic).sum() <= chaotic.sum():
         strays &= ~chaotic
+    still, bits = codes[:, 2].astype("u8") % 64, f"u{field.size}"
+    low = ((actual.view(bits) - expected.view(bits)).astype("u8") << (64 - still) % 64).view("i8") * (still > 0)
+    in_lowest_bits = differs & (low != 0) & (abs(low.astype(np.float64)) <= 2.0 ** 56)
+    if 2 * in_lowest_bits.sum() > (differs & (low != 0)).sum():
+        strays |= in_lowest_bits
     if strays.any():
         first = np.where(strays, offsets, offsets.max() + 1).argmin()
         column = next(column for column in alike if offsets[first] in column.offsets)
@@ -334,7 +339,8 @@ def measured_finding(alike: Sequence[Column], typical: float, unit: int) -> tupl
         return WRONG, f"{count} WRONG, together {np.sqrt(errors / noises):.1f} times what rounding gives"
     is_large = error > np.maximum(step, 3.5e-4 * size * (field.kind == "f" or field.size == 8))
     vague = differs & is_large & (size > 0) & (np.maximum(3 * usual, error) > 0.1 * size)
-    return (UNDECIDED if 4 * vague.sum() > (np.isfinite(own) & (own != 0)).sum() else CLOSE), f"{count} UNDECIDED"
+    is_vague = 4 * vague.sum() > (np.isfinite(own) & (own != 0)).sum() or (vague.any() and relative_l2 > 0.1)
+    return (UNDECIDED if is_vague else CLOSE), f"{count} UNDECIDED"
 
 
 def findings(columns: Sequence[Column]) -> list[tuple[int, str]]:
@@ -348,7 +354,7 @@ def findings(columns: Sequence[Column]) -> list[tuple[int, str]]:
         if column.field.measured:
             alike = [other for other in columns if other.field[1:3] == column.field[1:3]]
             unit = min(other.field.size for other in columns)
-            own, line = measured_finding(alike, typical, unit) if column is alike[0] else (CLOSE, "")
+            own, line = measured_finding(alike, typical, relative_l2, unit) if column is alike[0] else (CLOSE, "")
             within_norm &= relative_l2 <= allowed_norm and own == CLOSE
             found += [(own, f"{line}; relative L2 error {relative_l2:.2g}")] * (own != CLOSE)
             continue
@@ -420,10 +426,11 @@ def allow_norm(norm: float) -> None:
 
 def allow_rounding(here: Optional[str], elsewhere: Optional[str]) -> None:
     """For the next check alone: what clreplay measured, for the captured device and for any other. For each step of the
-    smallest field, a file has how far a number may be off, and its noise: 16 bits each, 0 or 32768 + 16 * log2."""
+    smallest field, a file has 3 times 16 bits: how far a number may be off, and its noise, as 0 or 32768 + 16 * log2;
+    and how many of its lowest bits never moved."""
     global allowances
     path = here if is_captured_device else elsewhere
-    allowances = np.frombuffer(read_file(path), "<u2").reshape(-1, 2) if path else None
+    allowances = np.frombuffer(read_file(path), "<u2").reshape(-1, 3) if path else None
 
 
 def allow_unwritten(path: str) -> None:

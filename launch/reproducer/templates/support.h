@@ -90,7 +90,8 @@ void check(const char* what, Memory* memory, size_t offset, const char* path, si
 void allow_any_order(void);
 void allow_norm(double norm);
 // What clreplay measured, for the captured device and for any other; NULL where no number may differ. For each step of the
-// smallest field, a file has how far a number may be off, and its noise: 16 bits each, 0 or 32768 + 16 * log2.
+// smallest field, a file has 3 times 16 bits: how far a number may be off, and its noise, as 0 or 32768 + 16 * log2; and how
+// many of its lowest bits never moved.
 void allow_rounding(const char* here, const char* elsewhere);
 extern int is_captured_device;
 // The file has a byte for each of the result's. Not 0: the capture did not show it being written. 1 and 2: it is

@@ -35,6 +35,7 @@ NoiseGauge::NoiseGauge(NoisyRuns& runs, std::span<JudgedRange> ranges)
 void NoiseGauge::run(const NoiseSetting& setting, const MoveVisitor& visit) {
   runs_.run(setting, visiting_doubts(ranges_, [&](Doubt& doubt, size_t index, const std::byte* value) {
               const double moved = distance_between(doubt.scalar, origins_[index].data(), value);
+              doubt.note_changed_bits(origins_[index].data(), value);
               // A number that noise turns into none says nothing; but a NaN may get other bits.
               visit(doubt, index,
                     std::isfinite(moved) || std::isnan(magnitude_of(doubt.scalar, doubt.expected.data()))
@@ -62,7 +63,10 @@ void NoiseGauge::for_each_doubt(const std::function<void(Doubt&, size_t)>& visit
 
 void NoiseGauge::forget() {
   quiet_runs_ = 0;
-  for_each_doubt([](Doubt& doubt, size_t) { doubt.reach = doubt.noise = 0; });
+  for_each_doubt([](Doubt& doubt, size_t) {
+    doubt.reach = doubt.noise = 0;
+    doubt.still_bits = Doubt().still_bits;
+  });
 }
 
 Weighing NoiseGauge::weigh_all() const {
@@ -96,6 +100,18 @@ bool NoiseGauge::explains(uint32_t freedoms) {
       return found.passes();
     }
   }
+}
+
+// A driver may get the probed kernel wrong, and its movements then say nothing.
+void NoiseGauge::require_faithful_probes() {
+  size_t astray = 0;
+  for_each_doubt([&](Doubt& doubt, size_t index) {
+    const double distance =
+        std::min(distance_between(doubt.scalar, origins_[index].data(), doubt.expected.data()),
+                 distance_between(doubt.scalar, origins_[index].data(), doubt.actual.data()));
+    astray += distance > doubt.reach && doubt.is_large(distance) ? 1 : 0;
+  });
+  if (4 * astray > origins_.size()) cannot_run_here("with probes it gives another result");
 }
 
 // A race or the order of atomics moves numbers too, and is no rounding. Returns whether it does.
@@ -137,9 +153,11 @@ std::optional<AllowedFor> NoiseGauge::decide() {
   const bool has_strays = weigh_all().strays > 0;
   std::vector<bool> chosen(origins_.size());
   for_each_doubt([&](Doubt& doubt, size_t index) {
-    chosen[index] = is_usual ? is_foreign && doubt.is_noticeable() : !has_strays || !doubt.is_within_reach();
+    chosen[index] = is_usual ? is_foreign : !has_strays || !doubt.is_within_reach();
   });
-  if (!is_usual && (freedoms == 0 || !explains(freedoms))) return std::nullopt;
+  const bool passes = is_usual || (freedoms != 0 && explains(freedoms));
+  require_faithful_probes();
+  if (!passes) return std::nullopt;
   if (forget_what_chance_moves() || is_lost(ranges_) || std::ranges::count(chosen, true) == 0)
     return std::nullopt;
   return AllowedFor{sources_that_move(chosen, freedoms), (freedoms & CLC_FOREIGN) != 0};

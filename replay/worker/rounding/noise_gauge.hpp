@@ -30,6 +30,7 @@ class NoiseGauge {
   Weighing weigh_all() const;
   bool explains(uint32_t freedoms);
   bool forget_what_chance_moves();
+  void require_faithful_probes();
   std::vector<std::string> sources_that_move(const std::vector<bool>& chosen, uint32_t freedoms);
 
   NoisyRuns& runs_;

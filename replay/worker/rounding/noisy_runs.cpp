@@ -62,7 +62,7 @@ uint32_t NoisyRuns::freedoms(bool between_devices) const {
     if (!source.is_loose) continue;
     freedoms |= source.name == probe::kDenormalsSource
                     ? CLC_FLUSHES_HALF | CLC_FLUSHES_FLOAT | CLC_FLUSHES_DOUBLE
-                    : CLC_PRECISE | CLC_RELAXED;
+                    : CLC_MEASURED | CLC_RELAXED;
   }
   return freedoms;
 }
@@ -95,12 +95,13 @@ double NoisyRuns::run(const NoiseSetting& setting, std::function<void(const Chai
   };
   Execution::Kernels kernels = execution_.prepare(witness_, make);
   session.activity.limit = runs_ == 1 ? 0 : kLeastPatience + kSlowdownAllowed * first_seconds_;
-  const double seconds =
-      1e-9 * execution_.run(kernels, {.before_launch =
-                                          [&](const ReadyLaunch& launch) {
-                                            tell(launch.kernel, launch.captured, setting.amplitude);
-                                          },
-                                      .after_step = std::move(after_step)});
+  double seconds = 0;
+  execution_.run(
+      kernels,
+      {.before_launch =
+           [&](const ReadyLaunch& launch) { tell(launch.kernel, launch.captured, setting.amplitude); },
+       .after_launch = [&](const ReadyLaunch&, RunTime time) { seconds += 1e-9 * time.best_ns(); },
+       .after_step = std::move(after_step)});
   session.activity.limit = 0;
   if (runs_ == 1) first_seconds_ = seconds;
   return seconds;
