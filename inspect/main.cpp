@@ -241,7 +241,8 @@ class CommandLine {
 }  // namespace clc::inspect
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): run_tool catches them
-  CLI::App app("Reads captures made by clcapture. It needs no OpenCL driver.", "clinspect");
+  CLI::App app("Reads captures made by clcapture.  Only export uses an OpenCL driver, to measure rounding.",
+               "clinspect");
   return clc::run_tool(app, clc::inspect::kTrouble, [&] {
     return clc::inspect::CommandLine(app).run({argv + 1, argv + argc});
   });

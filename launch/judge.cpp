@@ -125,6 +125,7 @@ std::optional<Rule> settling_rule(const std::string& kernel, const MemoryRange& 
   Rule rule{.kernel = as_glob(display_name(kernel)), .argument = as_glob(range.name)};
   const auto judged = [&](const Rule& candidate) {
     Standard changed = standard;
+    changed.is_by_noise = standard.is_by_noise && candidate.as.empty();
     candidate.apply_to(changed);
     return judge(changed, pair);
   };

@@ -69,6 +69,19 @@ Explanation with_the_capture_in_doubt(Explanation fault, const Inquiry& inquiry)
 }
 
 // Of a result that is no failure.
+Suspicion order_of_atomics(const Evidence& evidence) {
+  const auto* const order = evidence.find<InOrderOfAtomics>();
+  if (order == nullptr || evidence.status() != Status::kUnverified) return std::nullopt;
+  return order->has_same_elements
+             ? Explanation{Cause::kNondeterministic,
+                           "an atomic counter places the elements, and only their order differs",
+                           "if the order does not matter, say so with unordered = true in --rules"}
+             : Explanation{Cause::kNondeterministic,
+                           "it uses the value of an atomic counter, and two runs from the same inputs give "
+                           "different results",
+                           "if that is meant, loosen or ignore those arguments with --rules"};
+}
+
 Suspicion fault_beside_verdict(const Result& result) {
   const auto fault = std::ranges::find_if(result.findings, &Finding::is_fault);
   const auto* const mended = result.evidence.find<FaultyCapture>();
@@ -145,6 +158,7 @@ void explain_all(Survey& survey) {
   std::map<KernelId, KernelHistory> histories;
   for (Result& result : survey.results) {
     if (!fails(result)) result.explanation = fault_beside_verdict(result);
+    if (!result.explanation) result.explanation = order_of_atomics(result.evidence);
     if (!fails(result)) continue;
     survey.plan.listener.progress(
         done++, total,

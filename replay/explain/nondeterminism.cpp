@@ -14,7 +14,8 @@ Suspicion differs_from_itself(Inquiry& inquiry, const SavedRun& first, std::stri
   const double start = seconds_now();
   for (int run = 1; run < kFewestRuns || (run < kMostRuns && seconds_now() - start < kSecondsOfRuns); ++run) {
     const Evidence again = inquiry.hold_against(first, inquiry.as_failed());
-    if (again.status() != Status::kMismatch || !inquiry.is_all_among(again, "varies from run to run"))
+    if (std::ranges::none_of(again.differences, is_wrong) ||
+        !inquiry.is_all_among(again, "varies from run to run"))
       continue;
     const std::string runs = fmt::format("two runs {} from the same inputs", where);
     if (is_only_reordered(again)) {

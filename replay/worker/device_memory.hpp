@@ -53,6 +53,11 @@ class DeviceMemory {
   void relocate(std::span<std::byte> bytes, uint64_t offset) const;
   // Only that refusal.
   void check_pointers(ByteView bytes) const;
+  // As it was, unless it points into memory here.
+  uint64_t captured_address(uint64_t address) const {
+    to_capture_.apply(std::as_writable_bytes(std::span(&address, 1)));
+    return address;
+  }
 
  private:
   void plan_lifetimes(const Chain& chain);

@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "replay/engine/result_files.hpp"
+#include "replay/worker/host_writes.hpp"
 #include "replay/worker/recording.hpp"
-#include "replay/worker/rounding/noise_gauge.hpp"
-#include "replay/worker/rounding/nudging.hpp"
+#include "replay/worker/rounding/rounding.hpp"
 
 namespace clc::replay {
 namespace {
@@ -22,16 +22,9 @@ bool is_address_here(const RangeComparison& difference) {
          mincore(reinterpret_cast<void*>(value - value % sysconf(_SC_PAGESIZE)), 1, &is_resident) == 0;
 }
 
-bool host_can_write(const format::Memory& allocation) {
-  using enum format::MemoryKind;
-  return is_one_of(allocation.kind, {Svm, UsmHost, UsmShared}) ||
-         (allocation.flags & CL_MEM_USE_HOST_PTR) != 0;
+bool is_right_in_some_order(const JudgedRange& judged) {
+  return judged.is_permuted || judged.comparison.verdict != Comparison::Verdict::kMismatch;
 }
-
-// Ends a verification, which then begins again without noise.
-struct NoNoise {
-  std::string why;
-};
 
 class Verification {
  public:
@@ -44,18 +37,17 @@ class Verification {
                   .after_step = [this](const ChainStep& step) { judge_step(step); }});
     evidence_.ran = true;
     evidence_.unchecked = chain_.unchecked;
-    const std::string obstacle = try_to_measure_rounding();
+    rounding_.measure(inexact_);
     settle_differences();
     if (!chain_.why_unverifiable.empty()) {
       evidence_.add(NothingToCompare{chain_.why_unverifiable});
     } else if (evidence_.ignored.size() == facts_.finals + facts_.read_backs) {
       evidence_.add(AllIgnored{});
     }
-    if (!obstacle.empty() && evidence_.status() == Status::kMismatch)
-      evidence_.add(RoundingUnmeasured{obstacle});
-    remark_on_rounding();
+    rounding_.add_caveats(inexact_, evidence_);
     if (!chain_.doubt.empty()) evidence_.add(Doubted{chain_.doubt});
-    if (takes_tickets() && are_all_wrong(&JudgedRange::is_permuted)) evidence_.add(InOrderOfAtomics{});
+    if (rounding_.takes_tickets() && std::ranges::all_of(inexact_, is_right_in_some_order))
+      evidence_.add(InOrderOfAtomics{});
     if (job_.looks_for_chance && evidence_.status() == Status::kMismatch) look_for_chance();
     if (evidence_.passed()) facts_.first_difference.reset();
     facts_.inferred_bytes = chain_.inferred_writes;
@@ -119,17 +111,18 @@ class Verification {
         // The kernel may store pointers, and have none to store here.
         [&](uint64_t at, ByteView expected, std::span<std::byte> actual) {
           memory_.check_pointers(expected);
-          look_for_hosts_work(check, at, expected, actual);
+          if (!execution_.workload.is_chain && job_.expected.empty())
+            evidence_.may_be_hosts_work |=
+                find_host_writes(chain_.process, check, job_.footprint, at, expected, actual);
         }};
     pair.expected = execution_.start.with_prefill(check.area, std::move(pair.expected));
     if (job_.is_the_standard) std::swap(pair.expected, pair.actual);
-    if (uses_noise() && judged.standard.with_noise(false).is_noise_asked()) {
-      if (!differs(pair)) return;
-      judged.standard = judged.standard.with_noise(noisy_runs().habits().has_data_in_padding());
-    }
+    if (!differs(pair)) return;
+    judged.standard = rounding_.standard_for(judged.standard);
     judged.comparison = judge(judged.standard, pair, &judged.doubts);
     if (judged.comparison.verdict == Comparison::Verdict::kExact) return;
-    judged.is_permuted = takes_tickets() && judged.comparison.verdict > Comparison::Verdict::kClose &&
+    judged.is_permuted = rounding_.takes_tickets() &&
+                         judged.comparison.verdict > Comparison::Verdict::kClose &&
                          is_nearly_reordered(judged.standard, pair);
     // A rule names a launch's argument.
     if (judged.comparison.verdict > Comparison::Verdict::kClose && check.typed_by != nullptr) {
@@ -139,91 +132,6 @@ class Verification {
           settling_rule(check.typed_by->kernel.name, named, judged.standard, pair, judged.comparison);
     }
     inexact_.push_back(std::move(judged));
-  }
-
-  // Bytes that changed in the application, and not here. Given the kernel's footprint, those outside it are
-  // taken as right.
-  void look_for_hosts_work(const ChainCheck& check, uint64_t at, ByteView expected,
-                           std::span<std::byte> actual) {
-    if (execution_.workload.is_chain || !job_.expected.empty() ||
-        !host_can_write(chain_.process.memory.at(check.area.memory)) || text_of(expected) == text_of(actual))
-      return;
-    const std::vector<std::byte> before = check.range.before.read(at, expected.size());
-    std::vector<bool> is_written(expected.size());
-    const uint64_t start = check.area.offset + at;
-    for (const Touch& touch : job_.footprint ? std::span(*job_.footprint) : std::span<const Touch>()) {
-      if (!touch.writes || touch.bytes.allocation != check.area.memory) continue;
-      for (uint64_t place = std::max(touch.bytes.begin, start);
-           place < std::min(touch.bytes.end, start + expected.size()); ++place)
-        is_written[place - start] = true;
-    }
-    for (size_t index = 0; index < expected.size(); ++index) {
-      if (actual[index] != before[index] || actual[index] == expected[index] || is_written[index]) continue;
-      evidence_.may_be_hosts_work = true;
-      if (job_.footprint) actual[index] = expected[index];
-    }
-  }
-
-  // What made the expected result says how much of it is rounding. An edit must not excuse itself.
-  std::vector<Variant> witnesses() const {
-    std::vector<Variant> all{job_.witness.value_or(job_.expected.empty() ? Variant() : variant_)};
-    if (!job_.expected_arguments.empty()) all = {{.arguments = variant_.arguments}};
-    // The captured work-group may be too large for this device.
-    if (!variant_.local.empty() || variant_.driver_picks_local)
-      all.push_back(variant_.with_captured_program());
-    return all;
-  }
-
-  const format::Device* foreign_device() const {
-    const format::Device* const origin = job_.expected.empty()
-                                             ? &chain_.process.device_of(execution_.workload.first_launch())
-                                         : job_.origin ? &*job_.origin
-                                                       : nullptr;
-    return origin != nullptr && !execution_.session.device.info.is(*origin) ? origin : nullptr;
-  }
-
-  bool uses_noise() const { return job_.measures_rounding && job_.why_no_noise.empty(); }
-  bool takes_tickets() const { return noisy_runs_ && noisy_runs_->habits().takes_tickets; }
-
-  // Returns why it could not, if so.
-  std::string attempt(const std::function<void()>& perturbed_runs) {
-    std::string obstacle;
-    execution_.session.activity.is_perturbed = true;
-    try {
-      perturbed_runs();
-    } catch (const Refusal& refusal) {
-      if (execution_.session.device.fault() != CL_SUCCESS) throw;
-      obstacle = refusal.evidence.reason();
-    }
-    execution_.session.activity.is_perturbed = false;
-    execution_.session.activity.limit = 0;
-    return obstacle;
-  }
-
-  // Only a result that differs pays for it.
-  const NoisyRuns& noisy_runs() {
-    if (noisy_runs_) return *noisy_runs_;
-    const std::string obstacle =
-        attempt([&] { noisy_runs_.emplace(execution_, witnesses().front(), foreign_device()); });
-    if (!noisy_runs_) throw NoNoise{obstacle};
-    return *noisy_runs_;
-  }
-
-  std::string try_to_measure_rounding() {
-    if (!job_.measures_rounding || count_doubts(inexact_) == 0 ||
-        (uses_noise() && noisy_runs().sources().empty()))
-      return "";
-    std::string obstacle;
-    for (const Variant& witness : witnesses()) {
-      obstacle = attempt([&] {
-        if (!uses_noise()) return measure_by_nudging(execution_, witness, inexact_);
-        NoisyRuns runs(execution_, witness, foreign_device());
-        allowed_for_ = NoiseGauge(runs, inexact_).decide();
-      });
-      if (obstacle.empty()) break;
-    }
-    if (uses_noise() && !obstacle.empty()) throw NoNoise{obstacle};
-    return obstacle;
   }
 
   void settle_differences() {
@@ -241,25 +149,6 @@ class Verification {
     }
   }
 
-  void remark_on_rounding() {
-    if (allowed_for_) evidence_.add(*allowed_for_);
-    const auto vague =
-        std::ranges::find_if(inexact_, [](const JudgedRange& each) { return each.comparison.is_vague; });
-    if (vague != inexact_.end()) evidence_.add(AllowanceTooWide{vague->check.range.name});
-    const auto was_nudged = [](const JudgedRange& each) {
-      return holds_floats(*each.standard.type) && each.comparison.differing > 0 &&
-             each.standard.with_noise(false).is_noise_asked();
-    };
-    if (!job_.why_no_noise.empty() && job_.measures_rounding && std::ranges::any_of(inexact_, was_nudged))
-      evidence_.add(JudgedByNudging{job_.why_no_noise});
-  }
-
-  bool are_all_wrong(const auto& test) const {
-    return std::ranges::all_of(inexact_, [&](const JudgedRange& each) {
-      return each.comparison.verdict != Comparison::Verdict::kMismatch || std::invoke(test, each);
-    });
-  }
-
   // Whether the mismatch is one that no two runs need share.
   void look_for_chance() {
     // A race may need several tries to show, which only a quick workload is given.
@@ -271,7 +160,7 @@ class Verification {
     }
     if (std::ranges::any_of(evidence_.differences, is_address_here)) {
       evidence_.add(AddressInResult{});
-    } else if (evidence_.disagrees_with_itself && takes_tickets() && !variant_.changes_program()) {
+    } else if (evidence_.disagrees_with_itself && rounding_.takes_tickets() && !variant_.changes_program()) {
       evidence_.add(InOrderOfAtomics{false});
     } else if (evidence_.disagrees_with_itself) {
       evidence_.add(Unsteady{execution_.workload.is_chain});
@@ -286,8 +175,7 @@ class Verification {
   DeviceMemory& memory_ = execution_.session.memory;
   Fingerprint result_;  // of the exhibits
   std::vector<JudgedRange> inexact_;
-  std::optional<NoisyRuns> noisy_runs_;
-  std::optional<AllowedFor> allowed_for_;
+  Rounding rounding_{execution_, job_};
   ChainFacts facts_;
   Evidence evidence_;
 };

@@ -11,8 +11,6 @@ APPS = harness.ROOT / "tests/apps"
 OPENMM = harness.DRIVERS_FOLDER / "openmm"
 SYCL = harness.DRIVERS_FOLDER / "dpcpp_linux-64"
 SLOWEST_SECONDS = 1800
-# OpenMM picks these where a driver's are accurate, as PoCL's are.
-PRECISE = " ".join(f"-Dnative_{name}={name}" for name in ["sqrt", "rsqrt", "exp", "log"]) + " -Dnative_recip=1.0f/"
 
 
 def capture_openmm(folder, *flags, driver="pocl", arguments=()):

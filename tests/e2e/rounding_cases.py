@@ -58,6 +58,10 @@ CASES = {
     "data_in_a_fourth_lane": Case("mismatch", "((global float4*)y)[i] = (float4)(x[i], 1, 2, i);", "2, i)", "2, 0)",
                                   "float3"),
     "data_in_padding": Case("mismatch", "y[i].value = x[i]; ((global char*)(y + i))[1] = 5;", "= 5", "= 6", "Padded"),
+    "exact_result_is_rounded": Case("close", "y[i] = (i + 0.5f) * 3;", "* 3", "/ 0.33333334f"),
+    "lane_that_zero_is_added_to": Case("mismatch",
+                                       "y[i] = (float2)(x[i], as_float(0x40203001 + i)) + (float2)(x[0], 0);",
+                                       "0x40203001", "0x40203002", "float2"),
     "count_in_a_float": Case("mismatch", "float n = 1 << 20; n += i; y[i] = n;", "n += i", "n += i + (i == 3)"),
     "lanes_effects_and_helpers": Case(
         "close", "int n = i; y[i] = 1; y[next(&n)].zx *= turned((float2)(x[i], 3), x[i + 1]); y[i].w -= n * x[i] / 3;"

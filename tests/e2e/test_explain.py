@@ -18,7 +18,8 @@ QUICK = {"append", "missing_barrier", "wild_store", "private_sum", "adds_to_new_
 
 def explained(fault, folder, *flags, env=None):
     (result,) = harness.replay(fault.capture(folder), "--explain", *fault.replay_flags(folder), *flags,
-                               env=env or fault.environment(), status=1)["results"]
+                               env=env or fault.environment(), status=None)["results"]
+    assert result["status"] != "unverified" or fault.cause == "nondeterministic"
     return result
 
 

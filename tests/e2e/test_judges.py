@@ -19,6 +19,9 @@ def vectors(tmp_path_factory):
     (folder / "pool").write_bytes(b"".join(each.expected.tobytes() + each.actual.tobytes()
                                            for each in VECTORS.values()))
     source = DECLARATIONS + """
+        // No probe goes into a function that is declared so, which leaves the verdicts of a kernel without source.
+        typedef global const uchar* Filling(global void*, global const uchar*, int);
+        Filling fill;
         global const uchar* fill(global void* to, global const uchar* pool, int size) {
         #ifdef EDIT
           for (int i = 0; i < size; ++i) ((global uchar*)to)[i] = pool[size + i];
@@ -49,10 +52,10 @@ def test_the_shared_vectors(vectors, judge):
 SHARED = """
 typedef struct { float x, y, z; } Point;
 kernel void k(global Point* point, global int* counts, global float* values) {
-  point[-1].y = values[1] = 1;
+  point[-1].y = values[1] = (values[0] + 1) / 3;
   counts[1] = 0x3f800000;
 #ifdef EDIT
-  point[-1].y = values[1] = 1 + FLT_EPSILON;
+  point[-1].y = values[1] *= 1 + FLT_EPSILON;
   %s
 #endif
 }"""
@@ -72,7 +75,7 @@ def test_pointers_into_one_allocation_each_give_their_type(tmp_path, fault, name
     found = [list(trial.objections(judge)) for judge in JUDGES]
     assert [["allocation" if name.startswith("allocation ") else name for name in each] for each in found] == names
     export(tmp_path / "original", "npy", tmp_path / "npy")
-    assert numpy.load(tmp_path / "npy/other1.after.npy")["y"].tolist() == [0, 0, 1]
+    assert numpy.load(tmp_path / "npy/other1.after.npy")["y"].tolist() == [0, 0, numpy.float32(1) / numpy.float32(3)]
 
 
 def test_pointers_of_one_type_are_judged_apart_and_shown_whole(tmp_path):

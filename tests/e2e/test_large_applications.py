@@ -6,12 +6,13 @@ import shlex
 import pytest
 
 import harness
-from large_applications import PRECISE, SLOWEST_SECONDS, capture_darktable, capture_openmm, capture_sycl
+from large_applications import SLOWEST_SECONDS, capture_darktable, capture_openmm, capture_sycl
 
 pytestmark = harness.full_only
 
-# Work-items take their places in the neighbour list by turns.
-NEIGHBOUR_LIST = '[[rule]]\nkernel = "findBlocksWithInteractions"\nargument = "interacting*"\nunordered = true\n'
+PLANTED = [("applySettleToVelocities", "mixed mB = 1/v1.w", "mixed mB = 1.001f/v1.w"),
+           ("gridSpreadCharge", "RECIP((real) (PME_ORDER-1))", "RECIP(PME_ORDER-1.0002f)"),
+           ("computeNonbonded", "alphaR = 3.", "alphaR = 1.0002f*3.")]
 
 
 # darktable carries an alpha channel that nothing wrote into its results, so those can differ without --poison.
@@ -30,16 +31,22 @@ def test_two_runs_diff_as_the_same(tmp_path, capture, flags):
         harness.run(harness.tool("clreplay"), *shlex.split(each["command"])[1:], env=harness.on("intel"))
 
 
-def test_openmm_verifies_on_intel_only_with_precise_functions(tmp_path):
+def test_openmm_verifies_on_intel_and_its_faults_do_not(tmp_path):
     capture_openmm(tmp_path / "water")
-    (tmp_path / "rules.toml").write_text(NEIGHBOUR_LIST)
 
-    def results(*flags, status):
-        return harness.replay(tmp_path / "water", "--no-bench", "--rules", tmp_path / "rules.toml", *flags,
-                              env=harness.on("intel"), status=status, timeout=SLOWEST_SECONDS)["results"]
-    assert "computeNonbonded" in {each["kernel"] for each in results(status=1) if each["status"] == "mismatch"}
-    precise = results("--options", PRECISE, status=0)
-    assert len(precise) == harness.inspect("summary", tmp_path / "water")["snapshots"]
+    def results(*flags):
+        return harness.replay(tmp_path / "water", "--no-bench", *flags, env=harness.on("intel"), status=None,
+                              timeout=SLOWEST_SECONDS)["results"]
+    plain = results()
+    assert {(each["kernel"], each["status"]) for each in plain if each["status"] not in ("exact", "close")} <= {
+        ("findBlocksWithInteractions", "unverified")}
+    assert any("native_rsqrt" in each.get("allowed_for", []) for each in plain)
+    for kernel, old, new in PLANTED:
+        launch = next(each["launch"] for each in plain if each["kernel"] == kernel)
+        source = harness.run(harness.tool("clinspect"), "source", tmp_path / "water", kernel, "--launch", launch).stdout
+        assert old in source
+        (tmp_path / "edit.cl").write_text(source.replace(old, new))
+        assert results("--launches", launch, "--source", tmp_path / "edit.cl")[0]["status"] == "mismatch"
 
 
 @pytest.mark.parametrize("mode", ["chain", "all"])

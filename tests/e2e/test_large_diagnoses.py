@@ -21,10 +21,10 @@ def water_fixture(tmp_path_factory):
     return folder
 
 
-def test_openmm_on_intel_is_explained_by_its_native_functions(water):
-    results = harness.replay(water, "--explain", env=harness.on("intel"), status=1, timeout=SLOWEST_SECONDS)["results"]
-    failing = [each for each in results if "cause" in each and each["kernel"] != "findBlocksWithInteractions"]
-    assert "computeNonbonded" in {each["kernel"] for each in failing}
+def test_openmm_under_a_strict_tolerance_is_explained_by_its_native_functions(water):
+    results = harness.replay(water, "--explain", "--kernel", "reciprocalConvolution", "--rtol", 1e-5,
+                             env=harness.on("intel"), status=1, timeout=SLOWEST_SECONDS)["results"]
+    failing = [each for each in results if "cause" in each]
     assert {each["cause"] for each in failing} == {"approximate_math"}
     assert all("precise functions for native_" in each["evidence"] for each in failing)
 

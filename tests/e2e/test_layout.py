@@ -64,7 +64,7 @@ def test_the_rule_refuses(source, header):
 
 
 def test_the_engine_prints_nothing_and_takes_no_flags():
-    folders = set(" ".join(LAYOUT["replay"]).split()) - {"cli", "worker"}
+    folders = set(" ".join(LAYOUT["replay"]).split()) - {"cli", "allowances", "worker"}
     libraries = ["launch/", *(f"replay/{folder}/" for folder in folders)]
     assert files_with(r"fmt::print|printf\(|std::c(out|err)|common/terminal|<CLI/", *libraries) == []
 

@@ -120,7 +120,7 @@ def particles(tmp_path_factory):
     ("particles[i].at.y += 0x1p-24f; ((global int*)&copies[i])[3] = 7;", 0,
      "particles: close\ncopies: close"),
     ("if (last) copies[i].z = -1.01f;", 1,
-     r"copies: 1 of 16 values WRONG; first at \[15\].s2: expected -1"),
+     r"copies: 1 of 48 values WRONG; first at \[15\].s2: expected -1"),
     ("if (last) ++particles[i].ids[1];", 1, r"first at \[15\].ids\[\]: expected 15, got 16"),
     ("if (last) particles[i].at.x = NAN;", 1, "expected 7.5, got nan"),
 ])

@@ -90,17 +90,17 @@ kernel(queue, (16,), None, x := upload(random.uniform(1, 2, 16).astype("float32"
     assert status_of(trial) == "mismatch"
 
 
-@pytest.mark.parametrize("original, edit, reason", [
-    ("for (int i = 0; i < 200; ++i) v = 3.9f * v * (1 - v);", "v = 0.5f;", "differ"),
-    ("if (v != 0.3f) *(volatile global int*)0x10 = 1;", "v *= 1.00002f;", "rounding could not be measured: SIGSEGV")],
-    ids=["chaotic", "crashes when nudged"])
-def test_a_kernel_that_cannot_be_measured_excuses_nothing(tmp_path, original, edit, reason):
+@pytest.mark.parametrize("original, edit, status, reason", [
+    ("for (int i = 0; i < 200; ++i) v = 3.9f * v * (1 - v);", "v = 0.5f;", 3, "a wrong result would pass"),
+    ("if (v != 0.3f || v * 0.7f != v * 0.7f) *(volatile global int*)0x10 = 1;", "v *= 1.00002f;", 1,
+     "rounding could not be measured: SIGSEGV")],
+    ids=["chaotic", "crashes when moved"])
+def test_a_kernel_that_cannot_be_measured_excuses_nothing(tmp_path, original, edit, status, reason):
     source = ("kernel void k(global float* x, global float* y) { float v = x[0];\n"
               f"#ifdef EDIT\n{edit}\n#else\n{original}\n#endif\n y[0] = v; }}")
     trial = Trial(tmp_path, source,
                   'kernel(queue, (1,), None, x := upload(numpy.float32([0.3])), y := upload(bytes(4)))')
-    result = only_result(trial.original, "--source", trial.edit, status=1)
-    assert result["status"] == "mismatch" and reason in result["reason"]
+    assert reason in only_result(trial.original, "--source", trial.edit, status=status)["reason"]
 
 
 def test_an_exact_result_runs_once(tmp_path):

@@ -52,6 +52,8 @@ class Fault:
 
     def replay_flags(self, folder):
         flags = ["--device", {"pocl": "portable", "faulty_intel": "faulty"}.get(self.replayed_on, self.replayed_on)]
+        if self.cause == "approximate_math":
+            flags += ["--rtol", "1e-5"]  # by default, what OpenCL allows is close
         if self.edit:
             assert self.edit[0] in self.body
             (folder / "edit.cl").write_text(self.source().replace(*self.edit))

@@ -16,6 +16,12 @@ bool is_too_many(double left, double expected) {
   return left > expected && left * std::log(left / expected) - (left - expected) > 9;
 }
 
+// An exact operation may become one that rounds. That must not reach from one whole number to the next.
+bool may_be_off_though_exact(const Doubt& doubt) {
+  return (doubt.scalar == Scalar::kF32 || doubt.scalar == Scalar::kF64) &&
+         default_rtol(doubt.scalar) * magnitude_of(doubt.scalar, doubt.expected.data()) < 1;
+}
+
 // Many numbers tell their noise in few runs.
 uint32_t quiet_runs_for(const Weighing& found, size_t doubts) {
   const bool are_few = doubts < 64;
@@ -54,6 +60,23 @@ void NoiseGauge::run_loud(uint32_t freedoms) {
   run({kLoudAmplitude, freedoms}, [](Doubt& doubt, size_t, double moved) { doubt.note_loud_run(moved); });
 }
 
+// It may flip any index, so it shows only which numbers an operation made.
+void NoiseGauge::run_moving_exact_results(uint32_t freedoms) {
+  run({kLoudAmplitude, freedoms | CLC_EXACT_TOO}, [](Doubt& doubt, size_t, double moved) {
+    if (moved > 0 && !doubt.is_large(moved) && may_be_off_though_exact(doubt))
+      doubt.reach = std::max(doubt.reach, doubt.step());
+  });
+}
+
+bool NoiseGauge::may_all_strays_be_exact_results() {
+  bool may_be = true;
+  for_each_doubt([&](Doubt doubt, size_t) {
+    if (may_be_off_though_exact(doubt)) doubt.reach = std::max(doubt.reach, doubt.step());
+    may_be &= doubt.is_within_reach();
+  });
+  return may_be;
+}
+
 void NoiseGauge::for_each_doubt(const std::function<void(Doubt&, size_t)>& visit) {
   size_t index = 0;
   for (JudgedRange& judged : ranges_) {
@@ -84,15 +107,23 @@ bool NoiseGauge::explains(uint32_t freedoms) {
   forget();
   run_quiet(freedoms);
   double expected_strays = INFINITY;
+  double last_strays = INFINITY;
+  bool moves_exact_results = false;
   for (uint32_t loud_runs = 0;;) {
     const Weighing found = weigh_all();
     const auto strays = static_cast<double>(found.strays);
     if (found.strays > 0) {
+      if (loud_runs >= 2 && !moves_exact_results && strays > kMissedShare * last_strays &&
+          may_all_strays_be_exact_results()) {
+        moves_exact_results = true;
+        expected_strays = INFINITY;
+      }
+      last_strays = strays;
       if (loud_runs == kMostLoudRuns ||
           (loud_runs >= 2 && (is_lost(ranges_) || is_too_many(strays, expected_strays))))
         return false;
       expected_strays = kMissedShare * std::min(expected_strays, strays);
-      run_loud(freedoms);
+      moves_exact_results ? run_moving_exact_results(freedoms) : run_loud(freedoms);
       ++loud_runs;
     } else if (quiet_runs_ < quiet_runs_for(found, origins_.size())) {
       run_quiet(freedoms);
@@ -166,6 +197,7 @@ std::optional<AllowedFor> NoiseGauge::decide() {
 void NoiseGauge::measure_all(uint32_t freedoms) {
   forget();
   for (uint32_t run = 0; run < kRunsForAll; ++run) run % 4 == 0 ? run_quiet(freedoms) : run_loud(freedoms);
+  for (uint32_t run = 0; run < kRunsForAll / 4; ++run) run_moving_exact_results(freedoms);
   // Unlike a verdict, it cannot wait for a large error to ask about chance.
   run({}, [](Doubt& doubt, size_t, double moved) {
     if (doubt.is_large(moved)) cannot_run_here("its result varies from run to run");

@@ -25,6 +25,8 @@ class NoiseGauge {
   void run(const NoiseSetting& setting, const MoveVisitor& visit);
   void run_quiet(uint32_t freedoms);
   void run_loud(uint32_t freedoms);
+  void run_moving_exact_results(uint32_t freedoms);
+  bool may_all_strays_be_exact_results();
   void for_each_doubt(const std::function<void(Doubt&, size_t)>& visit);
   void forget();
   Weighing weigh_all() const;

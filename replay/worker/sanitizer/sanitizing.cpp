@@ -175,7 +175,10 @@ class Sanitizer {
   void add(const Sanitizing& own, const CapturedLaunch& launch) {
     ++all_.row.checked;
     all_.row.kernel_ns += own.row.kernel_ns;
-    for (const Finding& each : own.findings) merge_finding(all_.findings, each);
+    for (Finding each : own.findings) {
+      each.stray_address = execution_.session.memory.captured_address(each.stray_address);
+      merge_finding(all_.findings, each);
+    }
     for (const Finding& each : own.copies) merge_finding(all_.copies, each);
     if (std::ranges::count(own.findings, FindingKind::kDivergence, &Finding::kind) > 0)
       forget_unwritten(launch);

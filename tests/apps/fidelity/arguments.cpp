@@ -22,7 +22,7 @@ real drifted(real x) { return as_float(as_uint(x) + FLOAT_DRIFT); }
 kernel void weigh(global Particle* particles, global real* masses, Particle extra) {
   particles[1].mass = drifted(particles[1].mass + extra.mass);
   particles[1].charge += extra.charge + INTEGER_DRIFT;
-  masses[0] = drifted(particles[0].mass);
+  masses[0] = drifted(particles[0].mass * 2) / 2;
 }
 kernel void by_value(global uint* out, char tiny, ushort small, float real_number, int3 three, uchar16 sixteen,
                      Padded padded) {

@@ -151,7 +151,7 @@ TEST(Settle, ErrorsThatAreEachWithinReachFailPastThreeTimesTheNoise) {
 
 TEST(Settle, AFlippedBranchIsLeftOutOfTheNormAndManyProveNothing) {
   std::vector<float> actual(100, 1 + FLT_EPSILON);
-  actual[0] = 2;
+  actual[0] = 1.5;
   const Comparison one = settled("float", std::vector<float>(100, 1), actual, 1.25, FLT_EPSILON);
   EXPECT_TRUE(one.verdict == Verdict::kClose && !one.is_vague);
   std::fill_n(actual.begin(), 26, 2);
