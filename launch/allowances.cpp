@@ -14,11 +14,12 @@ uint16_t coded(double value) {
 
 }  // namespace
 
-std::string allowance_file(const MemoryRange& range, bool is_foreign) {
-  const StoredBytes& expected = range.after.value();
-  return fmt::format("{}-{}-{}-{}-{:d}", range.offset, expected.content, expected.offset, expected.size,
-                     is_foreign) +
-         (range.memory != nullptr ? fmt::format("-{}", range.memory->allocation) : "");
+std::string allowance_file(format::Id allocation, uint64_t offset, const MemoryRange& range, bool is_chain,
+                           bool is_foreign) {
+  // In a chain, the name says when it is checked.
+  return hash128(bytes_of(fmt::format("{} {} {} {} {} {}", allocation, offset, range.size(), range.type->name,
+                                      is_foreign, is_chain ? range.name : "")))
+      .hex();
 }
 
 std::string allowance_table(const Type& type, uint64_t size, std::span<const Doubt> doubts) {

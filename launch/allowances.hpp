@@ -25,7 +25,8 @@ constexpr const char* kAllowanceOrderFile = "order";
 constexpr const char* kAllowanceFactsFile = "facts";
 
 // A range's table, for the captured device or for any other. There is none if no number moves.
-std::string allowance_file(const MemoryRange& range, bool is_foreign);
+std::string allowance_file(format::Id allocation, uint64_t offset, const MemoryRange& range, bool is_chain,
+                           bool is_foreign);
 
 // For each step of the type's smallest number, the reach, the noise and the still bits of one that begins
 // there, in 16 bits each. The first two are 0, or else 32768 + 16 * log2. Empty if no number moves.

@@ -24,8 +24,11 @@ void excuse_blanks(Script& script, const StoredBytes& expected) {
   script.call("allow_unwritten", {script.side_file("unwritten", text_of(std::as_bytes(std::span(marks))))});
 }
 
-void allow_rounding(Script& script, const MemoryRange& range) {
-  const std::array tables{script.rounding.table_of(range, false), script.rounding.table_of(range, true)};
+void allow_rounding(Script& script, const Expectation& expected) {
+  const auto table_for = [&](bool is_foreign) {
+    return script.rounding.table_of(expected.allocation->id, expected.offset, expected.range, is_foreign);
+  };
+  const std::array tables{table_for(false), table_for(true)};
   const auto file = [&](const std::string& table) {
     return table.empty() ? script.language.null() : script.side_file("rounding", table);
   };
@@ -61,7 +64,7 @@ void add_check(Script& script, const Expectation& expected) {
   if (standard.ignored) return script.call("ignore", {name});
   const std::string fields = fields_variable(script, standard);
   if (expected.range.after) excuse_blanks(script, *expected.range.after);
-  if (expected.range.after) allow_rounding(script, expected.range);
+  allow_rounding(script, expected);
   if (standard.unordered) script.call("allow_any_order", {});
   if (standard.norm && (holds_floats(*standard.type) || standard.covers_integers))
     script.call("allow_norm", {fmt::format("{}", *standard.norm)});

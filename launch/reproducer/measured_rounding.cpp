@@ -10,7 +10,7 @@
 
 namespace clc::reproducer {
 
-MeasuredRounding::MeasuredRounding(const AllowanceOrder& order) {
+MeasuredRounding::MeasuredRounding(const AllowanceOrder& order) : is_chain_(order.is_chain) {
   write_output(folder_.path() / kAllowanceOrderFile, packed(order));
   std::string program = installation_root() / "libexec/clcapture/clcapture-allowances";
   std::string folder = folder_.path();
@@ -21,8 +21,9 @@ MeasuredRounding::MeasuredRounding(const AllowanceOrder& order) {
   if (!fs::exists(answer) || !unpack_message(read_file(answer), facts)) facts = {program + " gave no answer"};
 }
 
-std::string MeasuredRounding::table_of(const MemoryRange& range, bool is_foreign) const {
-  const fs::path file = folder_.path() / allowance_file(range, is_foreign);
+std::string MeasuredRounding::table_of(format::Id allocation, uint64_t offset, const MemoryRange& range,
+                                       bool is_foreign) const {
+  const fs::path file = folder_.path() / allowance_file(allocation, offset, range, is_chain_, is_foreign);
   return facts.obstacle.empty() && fs::exists(file) ? read_file(file) : "";
 }
 

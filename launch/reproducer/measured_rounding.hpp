@@ -15,12 +15,14 @@ class MeasuredRounding {
     return facts.obstacle.empty() ? standard.with_noise(facts.has_data_in_padding) : standard;
   }
   // Empty if no number moves.
-  std::string table_of(const MemoryRange& range, bool is_foreign) const;
+  std::string table_of(format::Id allocation, uint64_t offset, const MemoryRange& range,
+                       bool is_foreign) const;
 
   AllowanceFacts facts;
 
  private:
   ScratchFolder folder_;
+  bool is_chain_;
 };
 
 }  // namespace clc::reproducer

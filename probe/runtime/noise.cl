@@ -48,6 +48,10 @@
     U low = as_##U(x) & (((W)256 << spare) - 1);                                                                       \
     return x == trunc(x) && clc_ulp_##T(spare, x) <= (S)1 ? (U)0 : low;                                                \
   }                                                                                                                    \
+  /* `effect` is 0 for adding 0 or multiplying by 1, which is how packed bits pass through a vector operation. */      \
+  CLC_INLINE U clc_forced_##T(CLC_SITE, T r, U effect) {                                                               \
+    return r != (S)0 && (effect != 0 || clc_digits_##T(spare, r) == 0) ? (U)CLC_FORCES(site) : (U)0;                   \
+  }                                                                                                                    \
   CLC_INLINE U clc_excess_##T(uint spare, T r, T rest) {                                                               \
     return clc_size_##T(rest) | (as_##U(r) & (((W)1 << spare) - 1));                                                   \
   }                                                                                                                    \
@@ -79,15 +83,17 @@
     T r = clc_opaque_##T(clc, a + b);                                                                                  \
     T large = fabs(a) > fabs(b) ? a : b, small = fabs(a) > fabs(b) ? b : a;                                            \
     T rest = clc_opaque_##T(clc, large - r) + small;                                                                   \
-    U digits = (keeps_order ? (U)0 : clc_digits_##T(spare, a) | clc_digits_##T(spare, b)) | (W)CLC_FORCES(site);       \
+    U digits = (T)(S)keeps_order != (S)0 || small == (S)0 ? (U)0 : clc_digits_##T(spare, a) | clc_digits_##T(spare, b); \
+    digits |= clc_forced_##T(CLC_HERE, r, clc_size_##T(small));                                                        \
     return clc_sum_##T(CLC_HERE, r, rest, keeps_order ? r : large,                                                     \
-                       clc_excess_##T(spare, r, rest) | (small == (S)0 ? (U)0 : digits), as_##U(small));               \
+                       clc_excess_##T(spare, r, rest) | digits, as_##U(small));                                        \
   }                                                                                                                    \
   CLC_OPERATION T clc_fused_##T(CLC_SITE, int keeps_order, T r, T a, T b, T c) {                                       \
     T rest = keeps_order ? (T)0 : fma(a, b, clc_opaque_##T(clc, c - r));                                               \
-    U digits = clc_digits_##T(spare, a) | clc_digits_##T(spare, b) | clc_digits_##T(spare, c) | (W)CLC_FORCES(site);   \
+    U digits = clc_digits_##T(spare, a) | clc_digits_##T(spare, b) | clc_digits_##T(spare, c);                         \
+    digits = a == (S)0 || b == (S)0 ? (U)0 : clc_excess_##T(spare, r, rest) | digits;                                  \
     return clc_sum_##T(CLC_HERE, r, rest, keeps_order ? r : fmax(fabs(a * b), fabs(c)),                                \
-                       a == (S)0 || b == (S)0 ? (U)0 : clc_excess_##T(spare, r, rest) | digits, as_##U(a));            \
+                       digits | clc_forced_##T(CLC_HERE, r, min(clc_size_##T(a), clc_size_##T(b))), as_##U(a));        \
   }                                                                                                                    \
   /* A constant was rounded too, and alike for all values. */                                                          \
   CLC_OPERATION T clc_multiply_##T(CLC_SITE, int is_by_constant, T a, T b) {                                           \
@@ -98,7 +104,7 @@
     if (is_by_constant) random += clc_digits_##T(spare, b) != 0 ? clc_bias_##T(clc, site) : (T)0;                      \
     U may_underflow = clc_size_##T(r) >> DIGITS == 0 ? min(clc_size_##T(a), clc_size_##T(b)) : (U)0;                   \
     T by = rest + (S)0.5f * (S)CLC_STRENGTH(site) * random * clc_ulp_##T(spare, r);                                    \
-    U is_forced = a != (S)1 && b != (S)1 && r != (S)0 ? (U)CLC_FORCES(site) : (U)0;                                    \
+    U is_forced = clc_forced_##T(CLC_HERE, r, min(as_##U(a) ^ as_##W((S)1), as_##U(b) ^ as_##W((S)1)));                \
     return clc_moved_##T(CLC_HERE, r, (clc_excess_##T(spare, r, rest) | may_underflow | is_forced) != 0 ? by : (T)0,   \
                          may_underflow);                                                                               \
   }                                                                                                                    \

@@ -8,7 +8,7 @@
 #define CLC_FLUSHES_HALF 8
 #define CLC_FLUSHES_FLOAT 16
 #define CLC_FLUSHES_DOUBLE 32
-#define CLC_EXACT_TOO 64 /* all but adding 0, and multiplying or dividing by 1 */
+#define CLC_EXACT_TOO 64 /* also the operations that do not round */
 
 /* The first source. Those past the last share its bit. */
 #define CLC_DENORMALS 0

@@ -58,7 +58,7 @@ CASES = {
     "data_in_a_fourth_lane": Case("mismatch", "((global float4*)y)[i] = (float4)(x[i], 1, 2, i);", "2, i)", "2, 0)",
                                   "float3"),
     "data_in_padding": Case("mismatch", "y[i].value = x[i]; ((global char*)(y + i))[1] = 5;", "= 5", "= 6", "Padded"),
-    "exact_result_is_rounded": Case("close", "y[i] = (i + 0.5f) * 3;", "* 3", "/ 0.33333334f"),
+    "exact_result_is_rounded": Case("close", "y[i] = (i + 0.5f) * 41;", "* 41", "/ (1 / 41.f)"),
     "lane_that_zero_is_added_to": Case("mismatch",
                                        "y[i] = (float2)(x[i], as_float(0x40203001 + i)) + (float2)(x[0], 0);",
                                        "0x40203001", "0x40203002", "float2"),

@@ -4,6 +4,7 @@ import pytest
 
 import harness
 import rounding_cases
+import stepping
 from judges import capture_script, export, run_reproducer
 from replay_support import clreplay, edited, only_result
 from rounding_cases import CASES
@@ -38,6 +39,17 @@ def test_a_reproducer_agrees(cases, tmp_path, name, kind):
                 "-o", tmp_path, env=harness.on("intel"))
     (tmp_path / "kernel.cl").write_text(rounding_cases.source({name: CASES[name]}, True))
     run_reproducer(kind, tmp_path, driver="intel", status=EXIT_OF[CASES[name].status])
+
+
+def test_the_reproducer_of_a_chain_agrees(tmp_path):
+    stepping.capture(tmp_path / "c", ["--snapshot", "chain"], "diffuse")
+    harness.run(harness.tool("clinspect"), "export", tmp_path / "c", "--format", "c", "--launches", "0-", "-o",
+                tmp_path / "r", env=stepping.on())
+    (kernel,) = (tmp_path / "r").glob("*.cl")
+    original = kernel.read_text()
+    for old, new, status in ("- 0.61f * in[i]", "- 0.3f * in[i] - 0.31f * in[i]", 0), ("0.61f", "0.61002f", 1):
+        kernel.write_text(original.replace(old, new))
+        assert "close" in run_reproducer("c", tmp_path / "r", status=status).stdout or status == 1
 
 
 def test_an_export_without_a_device_says_what_it_lacks(cases, tmp_path):

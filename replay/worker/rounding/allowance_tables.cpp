@@ -64,7 +64,11 @@ void write_allowances(Execution& execution, const MeasureAllowances& job) {
       for (const JudgedRange& judged : ranges) {
         const std::string table =
             allowance_table(*judged.standard.type, judged.check.range.size(), judged.doubts);
-        if (!table.empty()) write_output(job.folder / allowance_file(judged.check.range, is_foreign), table);
+        if (!table.empty())
+          write_output(
+              job.folder / allowance_file(judged.check.area.memory, judged.check.area.offset,
+                                          judged.check.range, execution.workload.is_chain, is_foreign),
+              table);
       }
     }
   }
