@@ -36,6 +36,7 @@ struct Request {
   std::vector<uint64_t> samplers;   // for each argument, as in runtime/records.h
   bool can_run_in_turn = false;     // the work-items of a group, on one thread
   bool tells_local_size = false;    // since the driver chooses it
+  bool runs_long = false;           // so that a slower build may pay
 };
 
 enum class Action : uint8_t {

@@ -13,9 +13,12 @@ namespace {
 // Past this, inlining costs more time in the compiler than it saves in the kernel.
 constexpr uint32_t kMostInlinedSites = 48;
 
+bool inlines(const NoisyKernel& kernel) {
+  return kernel.request.runs_long && kernel.sites <= kMostInlinedSites;
+}
+
 std::string prelude_of(const NoisyKernel& kernel) {
-  std::string text =
-      fmt::format("#define CLC_INLINES_NOISE {:d}\n{}", kernel.sites <= kMostInlinedSites, noise_runtime());
+  std::string text = fmt::format("#define CLC_INLINES_NOISE {:d}\n{}", inlines(kernel), noise_runtime());
   for (const std::string& type : kernel.types) {
     const bool is_double = type.starts_with("double");
     const std::string lane = is_double ? "double" : "float";
@@ -36,8 +39,7 @@ Probed add_noise(const Program& program, const Request& request) {
   std::vector<ProbedFunction> functions;
   for (const Function& function : program.functions()) functions.push_back(Mover(kernel, function).write());
   // Intel's CPU driver gets calls wrong when it runs work-items side by side, and this keeps it from that.
-  if (kernel.sites > kMostInlinedSites &&
-      !program.functions().front().definition.hasAttr<clang::VecTypeHintAttr>())
+  if (!inlines(kernel) && !program.functions().front().definition.hasAttr<clang::VecTypeHintAttr>())
     functions.front().attributes = "__attribute__((vec_type_hint(float4)))";
   return {.units = program.written(prelude_of(kernel), functions),
           .sources = kernel.sites > 0 ? kernel.sources : std::vector<NoiseSource>(),

@@ -12,7 +12,7 @@ from inspecting import python_on
 from judge_kernels import KERNELS
 from measure import print_table
 
-HALVES = {"that set the limits": KERNELS[::2], "held out": KERNELS[1::2]}
+HALVES = {"first": KERNELS[::2], "second": KERNELS[1::2]}  # tune on the first alone
 # Where a kernel is captured, and where it is replayed unedited.
 ROUTES = [("pocl", "intel"), ("intel", "pocl"), ("intel", "pocl7")]
 LAUNCHER = harness.PYOPENCL + """

@@ -9,7 +9,10 @@ namespace clc::replay {
 namespace {
 
 probe::Request noise_request(const CapturedLaunch& launch) {
-  return {.scope = probe::Scope::kNoise, .samplers = samplers_of(launch)};
+  constexpr uint64_t kLongNs = 2'000'000;
+  return {.scope = probe::Scope::kNoise,
+          .samplers = samplers_of(launch),
+          .runs_long = launch.launch.timing.device_ns() > kLongNs};
 }
 
 cl_uint mask_for(const std::vector<probe::NoiseSource>& sources, const std::string& only) {
