@@ -71,9 +71,10 @@ def test_a_finding_says_what_happened(report, case, count, work_items, words):
         assert file.readlines()[finding["line"] - 1].strip() == finding["source"]
 
 
-def test_correct_kernels_have_no_finding(tmp_path):
-    report = assert_right(capture(tmp_path / "capture", [*faults.CORRECT, *MENDED]), "intel")
-    assert len(report["results"]) == len(faults.CORRECT) + len(MENDED)
+@pytest.mark.parametrize("cases", [faults.CORRECT, MENDED], ids=["written", "mended"])
+def test_correct_kernels_have_no_finding(tmp_path, cases):
+    report = assert_right(capture(tmp_path / "capture", cases), "intel")
+    assert len(report["results"]) == len(cases)
 
 
 def test_barriers_on_pocl(tmp_path):
