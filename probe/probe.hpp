@@ -80,6 +80,9 @@ struct Region {
 struct NoiseSource {
   std::string name;
   bool is_loose = false;  // it may stray from its usual bound even on one device
+  uint32_t sites = 0;
+
+  bool operator==(const NoiseSource&) const = default;
 };
 constexpr const char* kDenormalsSource = "flushed denormals";
 constexpr const char* kRoundingSource = "sums and products";

@@ -41,6 +41,7 @@ std::string ulps_text(double bound) { return fmt::format("{:a}f", static_cast<fl
 uint32_t NoisyKernel::add_site(const NoiseSource& source) {
   const size_t index = std::ranges::find(sources, source.name, &NoiseSource::name) - sources.begin();
   if (index == sources.size()) sources.push_back(source);
+  ++sources[index].sites;
   return ++sites * (CLC_LAST_SOURCE + 1) + std::min<size_t>(index, CLC_LAST_SOURCE);
 }
 

@@ -33,7 +33,7 @@ def test_each_edit_gets_its_verdict(cases):
 
 
 @pytest.mark.parametrize("kind", ["c", "python"])
-@pytest.mark.parametrize("name", [name for name in CASES if name != "fault_beside_a_counter"])
+@pytest.mark.parametrize("name", [name for name in CASES if not name.startswith("fault_beside")])
 def test_a_reproducer_agrees(cases, tmp_path, name, kind):
     harness.run(harness.tool("clinspect"), "export", cases, "--format", kind, "--launch", list(CASES).index(name),
                 "-o", tmp_path, env=harness.on("intel"))

@@ -180,7 +180,7 @@ std::vector<std::string> NoiseGauge::sources_that_move(const std::vector<bool>& 
 std::optional<AllowedFor> NoiseGauge::decide() {
   const bool is_foreign = runs_.is_between_devices();
   const bool is_usual = explains(0);
-  const uint32_t freedoms = is_usual ? 0 : runs_.freedoms(is_foreign);
+  const uint32_t freedoms = is_usual ? 0 : runs_.freedoms_for_verdict();
   const bool has_strays = weigh_all().strays > 0;
   std::vector<bool> chosen(origins_.size());
   for_each_doubt([&](Doubt& doubt, size_t index) {

@@ -37,7 +37,12 @@ NoisyRuns::NoisyRuns(Execution& execution, Variant witness, const format::Device
     habits_.add(probed.habits);
     for (const probe::NoiseSource& source : probed.sources) {
       const auto known = std::ranges::find(sources_, source.name, &probe::NoiseSource::name);
-      known == sources_.end() ? sources_.push_back(source) : void(known->is_loose |= source.is_loose);
+      if (known == sources_.end()) {
+        sources_.push_back(source);
+      } else {
+        known->is_loose |= source.is_loose;
+        known->sites += source.sites;
+      }
     }
   }
 }
@@ -49,6 +54,15 @@ BuildOrder NoisyRuns::order_for(const CapturedLaunch& launch) const {
 
 const probe::Probed& NoisyRuns::probed_for(const CapturedLaunch& launch) const {
   return execution_.session.probed_programs.rewritten(order_for(launch), noise_request(launch));
+}
+
+bool NoisyRuns::keeps_approximations(const Variant& edit) const try {
+  const NoisyRuns edited(execution_, edit, foreign_);
+  return std::ranges::all_of(sources_, [&](const probe::NoiseSource& each) {
+    return !each.is_loose || std::ranges::count(edited.sources_, each) > 0;
+  });
+} catch (const Refusal&) {
+  return false;
 }
 
 uint32_t NoisyRuns::freedoms(bool between_devices) const {
@@ -68,6 +82,14 @@ uint32_t NoisyRuns::freedoms(bool between_devices) const {
                     : CLC_MEASURED | CLC_RELAXED;
   }
   return freedoms;
+}
+
+uint32_t NoisyRuns::freedoms_for_verdict() const {
+  const Variant& judged = execution_.experiment.variant;
+  const uint32_t all = freedoms(is_between_devices());
+  const bool has_same_errors = !is_between_devices() && (all & CLC_MEASURED) != 0 &&
+                               judged.changes_program() && judged != witness_ && keeps_approximations(judged);
+  return has_same_errors ? all & ~CLC_MEASURED : all;
 }
 
 double NoisyRuns::run(const NoiseSetting& setting, std::function<void(const ChainStep&)> after_step) {

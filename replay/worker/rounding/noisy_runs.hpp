@@ -24,10 +24,15 @@ class NoisyRuns {
   // All that the specification leaves open, beyond each operation's usual bound.
   uint32_t freedoms(bool between_devices) const;
 
+  // For the result at hand. An edit that calls each approximate function as often has the same errors from
+  // them.
+  uint32_t freedoms_for_verdict() const;
+
   // Each has another seed. Returns its seconds.
   double run(const NoiseSetting& setting, std::function<void(const ChainStep&)> after_step);
 
  private:
+  bool keeps_approximations(const Variant& edit) const;
   BuildOrder order_for(const CapturedLaunch& launch) const;
   const probe::Probed& probed_for(const CapturedLaunch& launch) const;
 
