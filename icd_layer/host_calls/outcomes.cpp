@@ -27,7 +27,7 @@ std::string why_size_is_refused(const Queue& queue, cl_kernel kernel, const Rang
   const std::array<size_t, 3> fixed =
       about_kernel(std::array<size_t, 3>(), CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
   const Range::Extent required{fixed[0], fixed[1], fixed[2]};
-  const bool has_local = range.local != Range::Extent();
+  const bool has_local = std::ranges::any_of(range.local, [](auto size) { return size != 0; });
   uint64_t items = 1;
   for (size_t axis = 0; axis < range.dimensions; ++axis) {
     if (range.global[axis] == 0) return fmt::format("the global size is {}", listed(range.global));

@@ -108,7 +108,7 @@ std::string Mover::bounded(const std::string& name, const Bound& bound, const Ca
     move.scale = term;
     term = moved(site, format, term, move);
   }
-  const std::string result = body_.keep(steps, call_of(name, join(arguments, ", ")), call.getType());
+  std::string result = body_.keep(steps, call_of(name, join(arguments, ", ")), call.getType());
   if (name.starts_with("atomic")) return result;
   move.scale = scale_text(bound.scale, result, arguments, format.lanes);
   // A move's root mean square is 0.4 of its bound.

@@ -31,6 +31,7 @@ std::string Checker::region_of_image(const Expr& expression) {
 
 Value Checker::image_access(const CallExpr& call, bool writes) {
   auto [steps, values, text] = arguments_of(call);
+  const std::string& image = values[0].text;
   const bool has_sampler = call.getArg(1)->getType()->isSamplerT();
   const std::string sampler = has_sampler ? sampler_of(*call.getArg(1)) : "CLC_UNADDRESSED";
   const Value& coordinate = values[has_sampler ? 2 : 1];
@@ -49,21 +50,20 @@ Value Checker::image_access(const CallExpr& call, bool writes) {
   if (writes && !values.back().mark.empty())
     steps.push_back(use_of(call_of("clc_only", values.back().mark, 1), call.getExprLoc(), "a pixel"));
   const auto pixel_along = [&](size_t axis) {
-    const std::string given =
+    std::string given =
         coordinate_type->isVectorType() ? fmt::format("{}.s{}", coordinate.text, axis) : coordinate.text;
     if (!coordinate_type->hasFloatingRepresentation()) return given;
     return axis < extents.size()
-               ? call_of("clc_sampled", given, call_of("get_image_" + extents[axis], values[0].text), sampler)
+               ? call_of("clc_sampled", given, call_of("get_image_" + extents[axis], image), sampler)
                : call_of("convert_long_sat_rte", given);
   };
   if (kernel_.maps_touches) {
     std::string index = "0";
     if (says("_array") && has_sampler)
-      index = call_of("clc_along", index, pixel_along(extents.size()),
-                      call_of("get_image_array_size", values[0].text));
+      index =
+          call_of("clc_along", index, pixel_along(extents.size()), call_of("get_image_array_size", image));
     for (size_t axis = extents.size(); axis-- > 0;)
-      index = call_of("clc_along", index, pixel_along(axis),
-                      call_of("get_image_" + extents[axis], values[0].text));
+      index = call_of("clc_along", index, pixel_along(axis), call_of("get_image_" + extents[axis], image));
     steps.push_back(call_of("clc_touch_pixel", "clc", region_of_image(*call.getArg(0)), index, writes));
   }
   if (sampler == "0" || sampler == std::to_string(CLC_NORMALIZED)) return {sequence(steps, text)};
@@ -73,7 +73,7 @@ Value Checker::image_access(const CallExpr& call, bool writes) {
   Steps tests;
   for (size_t axis = 0; axis < extents.size(); ++axis) {
     tests.push_back(call_of("clc_pixel", "clc", pixel_along(axis),
-                            call_of("get_image_" + extents[axis], values[0].text),
+                            call_of("get_image_" + extents[axis], image),
                             extents[axis] == "array_size" ? 3 : axis, sampler, own_site));
   }
   return {sequence(

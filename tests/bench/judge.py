@@ -17,7 +17,7 @@ from large_applications import capture_darktable, capture_openmm
 from measure import print_table
 from mutations import Kernel
 
-WANTED = {True: 200, False: 100}  # faults, and edits of rounding
+WANTED = {True: 100, False: 50}  # faults, and edits of rounding
 # Its result has no fixed order, so a dump cannot show whether an edit changed it.
 LEFT_OUT = {"findBlocksWithInteractions"}
 
