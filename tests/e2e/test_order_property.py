@@ -18,6 +18,9 @@ def has_unordered_pair(lines):
             own = follows[line["command"]] = {*line["after"], *host}
             if line["in_order"] and line["queue"] in last_of_queue:
                 own.add(last_of_queue[line["queue"]])
+            is_marker_without_list = not (line["words"] or line["after"] or line["gated"])
+            if is_marker_without_list:
+                own |= {each["command"] for each in commands if each["queue"] == line["queue"]}
             last_of_queue[line["queue"]] = line["command"]
             gated += [own] * line["gated"]
             commands.append(line)
