@@ -3,12 +3,16 @@
 They run under ./dev test --full, and alone under ./dev test --thorough.
 """
 
+import collections
 import re
 
 import pytest
 
 import harness
 
+# Of these files, the usual run takes only every third test.
+SAMPLED = {"diff_findings", "diff_undecided", "growth", "nonfinite", "report_comparison", "report_navigation",
+           "suggestions", "application_changes"}
 # By file and test, both without "test_": a regular expression for the start of the cases' ids.
 THOROUGH = {
     "application_changes.a_replacement_runs_on_a_cold_and_a_warm_cache_and_never_enters_it": "pocl-icd|intel",
@@ -131,10 +135,13 @@ def pytest_configure(config):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
+    seen = collections.Counter()
     for item in items:
         test, _, case = item.name.removeprefix("test_").removesuffix("]").partition("[")
-        cases = THOROUGH.get(f"{item.path.stem.removeprefix('test_')}.{test}")
-        if cases is not None and re.match(cases, case):
+        file = item.path.stem.removeprefix("test_")
+        cases = THOROUGH.get(f"{file}.{test}")
+        seen[file] += 1
+        if (cases is not None and re.match(cases, case)) or (file in SAMPLED and seen[file] % 3 != 1):
             item.add_marker("thorough")
             if not harness.FULL and config.option.markexpr != "thorough":
                 item.add_marker(pytest.mark.skip(reason="slow: runs under ./dev test --thorough or --full"))
