@@ -17,4 +17,5 @@ foreach(file IN LISTS end_to_end)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT CLCAPTURE_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 10800)
 endforeach()
 # These take longest, so they start first.
-set_tests_properties(e2e.fidelity e2e.explain e2e.reduce e2e.reproducers e2e.replay_lab PROPERTIES COST 1000)
+set_tests_properties(e2e.fidelity e2e.verdicts e2e.studies e2e.sanitizer_uses e2e.rounding e2e.reproducers e2e.replay
+                     e2e.replay_lab PROPERTIES COST 1000)
