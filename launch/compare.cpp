@@ -41,6 +41,7 @@ uint64_t element_at(const Type& type, uint64_t size, uint64_t offset) {
 
 void name_first(Comparison& comparison, const Type& type, uint64_t size, const Doubt& number) {
   comparison.first_index = element_at(type, size, number.offset);
+  comparison.first_bytes = {number.offset, size_of(number.scalar)};
   comparison.first_path.clear();
   const bool untyped =
       comparison.first_index >= size / type.size ||
@@ -50,6 +51,17 @@ void name_first(Comparison& comparison, const Type& type, uint64_t size, const D
   comparison.actual = format_value(*shown, ByteView(number.actual).first(shown->size));
   comparison.actual_word =
       !untyped && is_wide_integer(number.scalar) ? load<uint64_t>(number.actual.data()) : 0;
+}
+
+std::string describe_nonfinite(const NonfiniteDifferences& odd) {
+  std::vector<std::string> parts;
+  for (const auto& [count, what] : {std::pair(odd.nans, "NaN"),
+                                    {odd.infinities, "infinite"},
+                                    {odd.finite, "finite where NaN or infinity was expected"}}) {
+    if (count > 0)
+      parts.push_back(fmt::format("{} {} {}", count_of(count, "number"), count == 1 ? "is" : "are", what));
+  }
+  return join(parts, ", ");
 }
 
 class Comparer {
@@ -167,7 +179,13 @@ class Comparer {
     result_.max_absolute_error = std::max(result_.max_absolute_error, error);
     result_.max_relative_error = std::max(result_.max_relative_error, relative);
     element_.is_far_off |= relative > 0.01;
-    if (!is_finite) return Verdict::kMismatch;
+    NonfiniteDifferences& odd = result_.nonfinite;
+    if (!is_finite) {
+      const double found = magnitude_of(scalar, actual);
+      ++(std::isnan(found) ? odd.nans : std::isinf(found) ? odd.infinities : odd.finite);
+      return Verdict::kMismatch;
+    }
+    odd.largest_other_error = std::max(odd.largest_other_error, error);
 
     if (is_floating(scalar)) {
       const uint64_t ulp = ulp_distance(scalar, scalar_bits(scalar, expected), scalar_bits(scalar, actual));
@@ -257,11 +275,18 @@ std::string describe(const Comparison& comparison) {
   if (count < comparison.differing) {
     text += fmt::format(" ({} more within tolerance)", format_count(comparison.differing - count));
   }
-  text += fmt::format("; first at [{}]{}: expected {}, got {}; largest error {:.6g}", comparison.first_index,
-                      comparison.first_path, comparison.expected, comparison.actual,
-                      comparison.max_absolute_error);
-  if (comparison.max_ulp > 0) text += fmt::format(" ({} ULP)", format_count(comparison.max_ulp));
-  text += fmt::format("; relative L2 error {:.2g}", comparison.relative_l2);
+  text += fmt::format("; first at [{}]{}: expected {}, got {}; ", comparison.first_index,
+                      comparison.first_path, comparison.expected, comparison.actual);
+  const std::string ulps =
+      comparison.max_ulp > 0 ? fmt::format(" ({} ULP)", format_count(comparison.max_ulp)) : "";
+  if (const NonfiniteDifferences& odd = comparison.nonfinite; odd.count() > 0) {
+    return text + describe_nonfinite(odd) +
+           (odd.largest_other_error > 0
+                ? fmt::format("; largest error of the others {:.6g}{}", odd.largest_other_error, ulps)
+                : "");
+  }
+  text += fmt::format("largest error {:.6g}{}; relative L2 error {:.2g}", comparison.max_absolute_error, ulps,
+                      comparison.relative_l2);
   if (comparison.noise_ratio > kLargestNoiseRatio)
     text += fmt::format(", which is {:.1f} times what rounding gives", comparison.noise_ratio);
   return text;

@@ -10,6 +10,21 @@
 
 namespace clc {
 
+// The numbers that differ where one side is not finite, and so has no error to measure.
+struct NonfiniteDifferences {
+  uint64_t count() const { return nans + infinities + finite; }
+
+  uint64_t nans = 0;  // by what they are, like the next two
+  uint64_t infinities = 0;
+  uint64_t finite = 0;
+  double largest_other_error = 0;
+};
+
+struct FirstBytes {
+  uint64_t offset = 0;
+  uint64_t size = 0;
+};
+
 struct Comparison {
   // Undecided: the differences may be rounding, which only running the kernel can tell.
   enum class Verdict : uint8_t { kExact, kClose, kUndecided, kMismatch };
@@ -23,6 +38,7 @@ struct Comparison {
   // The first element that has the verdict.
   uint64_t first_index = 0;
   std::string first_path;  // inside that element: "", ".s2", ".position.x"
+  FirstBytes first_bytes;  // of that number
   std::string expected;
   std::string actual;
   uint64_t actual_word = 0;  // that number, if it is a 64-bit integer
@@ -36,6 +52,7 @@ struct Comparison {
   uint64_t unmeasured = 0;  // undecided numbers that are far off, past the most that are kept as doubts
   double noise_ratio = 0;   // as in Weighing, where noise was measured
   bool is_vague = false;    // it is close, by an allowance that proves nothing
+  NonfiniteDifferences nonfinite;
 };
 
 // A part of two arrays, which starts `offset` bytes in, at the boundary of an element.

@@ -24,12 +24,14 @@ enum class FindingKind : uint8_t {
   kNeedlessWait,
   kRepeatedUpload,
   kReallocation,
+  // Advice on a kernel.
+  kNan,
 };
 
 inline constexpr std::array kFindingKindNames{
-    "divergence",        "bad_access",  "race",   "uninitialized", "overflow", "failed_call",
-    "released_argument", "host_memory", "mapped", "unordered",     "rebuild",  "needless_wait",
-    "repeated_upload",   "reallocation"};
+    "divergence",        "bad_access",   "race",   "uninitialized", "overflow", "failed_call",
+    "released_argument", "host_memory",  "mapped", "unordered",     "rebuild",  "needless_wait",
+    "repeated_upload",   "reallocation", "nan"};
 
 inline const char* name_of(FindingKind kind) { return kFindingKindNames.at(static_cast<size_t>(kind)); }
 

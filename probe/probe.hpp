@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "frontend/frontend.hpp"
+#include "probe/notes.hpp"
 
 // Writes probes into a kernel's source. Clang does that in a helper process, as for the front end.
 namespace clc::probe {
@@ -24,6 +25,8 @@ enum class Scope : uint8_t {
   kArrivals,   // at barriers, with the barriers taken out
   kFootprint,  // bounds, and which bytes and pixels of global memory are read and written
   kNoise,      // no check, but a random error on each floating-point operation
+  kValues,     // no check, but notes of what a work-item does
+  kStores,     // likewise, only of its stores
 };
 
 struct Request {
@@ -37,32 +40,7 @@ struct Request {
   bool can_run_in_turn = false;     // the work-items of a group, on one thread
   bool tells_local_size = false;    // since the driver chooses it
   bool runs_long = false;           // so that a slower build may pay
-};
-
-enum class Action : uint8_t {
-  kRead,
-  kWrite,
-  kUpdate,
-  kAtomic,
-  kCopyFrom,
-  kCopyTo,
-  kUse,         // `detail` says as what
-  kArithmetic,  // `detail` is the operator
-  kMeeting,     // `detail` is the function
-};
-
-// A place in the source at which something is checked.
-struct Site {
-  std::string file;  // empty for a source that has no name
-  uint32_t line = 0;
-  uint32_t unit = 0;
-  std::string source;  // that line
-  Action action = Action::kRead;
-  std::string variable;
-  std::string detail;         // for an array or a vector variable, how it is spelled
-  std::string type;           // of an operation
-  uint64_t element_size = 1;  // of what its pointer points to
-  bool is_of_scalar_variable = false;
+  Statements noted;
 };
 
 // A variable's memory, or an argument's.
@@ -115,6 +93,7 @@ struct Probed {
   uint32_t counted_barriers = 0;
   std::vector<NoiseSource> sources;  // none if it has no floating-point operation
   Habits habits;
+  std::vector<Note> notes;
 };
 
 // Throws Error if the helper fails.

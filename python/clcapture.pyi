@@ -57,6 +57,10 @@ class Result:
     @property
     def cause(self) -> str: ...
     @property
+    def line(self) -> int | None: ...
+    @property
+    def values(self) -> dict[str, _Array]: ...
+    @property
     def outputs(self) -> dict[str, _Array]: ...
     @property
     def output(self) -> str: ...
@@ -154,6 +158,7 @@ class Launch:
         global_size: _Size | None = None, expected: Mapping[Any, _Array] | None = None,
         reference: int | str | None = None, rtol: float | None = None, atol: float | None = None,
         ulp: int | None = None, rules: _Path | None = None, timeout: float | None = None,
+        follow: int | Sequence[int] | None = None,
     ) -> Result: ...
     def benchmark(
         self, *, device: int | str | None = None, source: str | bytes | os.PathLike[str] | None = None,
@@ -161,7 +166,7 @@ class Launch:
         global_size: _Size | None = None, expected: Mapping[Any, _Array] | None = None,
         reference: int | str | None = None, rtol: float | None = None, atol: float | None = None,
         ulp: int | None = None, rules: _Path | None = None, timeout: float | None = None,
-        repeat: int | None = None, cold: bool = False,
+        repeat: int | None = None, cold: bool = False, follow: int | Sequence[int] | None = None,
     ) -> Benchmark: ...
     def diff(
         self, other: Launch, *, rtol: float | None = None, atol: float | None = None, ulp: int | None = None,

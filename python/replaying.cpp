@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "common/base/text.hpp"
+#include "python/followed_values.hpp"
 #include "python/launch_request.hpp"
 #include "python/request_keywords.hpp"
 #include "python/waiting.hpp"
@@ -99,14 +100,20 @@ py::dict outputs_in(const fs::path& folder, const CapturedLaunch& launch) {
 }
 
 Benchmark replay_launch(const Launch& launch, const py::kwargs& keywords, bool is_timed) {
-  std::vector<std::string> known{"device",      "source",   "options",   "args", "local_size",
-                                 "global_size", "expected", "reference", "rtol", "atol",
-                                 "ulp",         "rules",    "timeout"};
+  std::vector<std::string> known{"device",      "source",   "options",   "args",  "local_size",
+                                 "global_size", "expected", "reference", "rtol",  "atol",
+                                 "ulp",         "rules",    "timeout",   "follow"};
   if (is_timed) known.insert(known.end(), {"repeat", "cold"});
   LaunchRequest given(launch, Keywords(keywords, known));
   const ScratchFolder dump;
   given.request.dump_folder = dump.path();
-  if (!is_timed) given.request.studies.clear();
+  given.request.names_authors = false;
+  if (is_timed) {
+    given.request.study<replay::Bench>();
+  } else {
+    std::erase_if(given.request.studies,
+                  [](const replay::Study& each) { return std::holds_alternative<replay::Bench>(each); });
+  }
   Report report = run_request(*launch.owner, given.request);
   report.notes.attr("extend")(report.details["unchecked"]);
   const auto result = report.results[0].cast<Result>();
@@ -173,6 +180,14 @@ void bind_results(py::module_& module) {
   detail("launch", "Its number; that of the first, for a chain.");
   detail("kernel", "That launch's kernel.");
   detail("cause", "Why it fails, under explain.");
+  result.def_property_readonly(
+      "line", [](const Result& self) { return self.details.attr("get")("line"); },
+      "Where it parts from the expected result, under explain; None unless that is certain.");
+  result.def_property_readonly(
+      "values",
+      [](const Result& self) { return arrays_of_values(self.details.attr("get")("values", py::list())); },
+      "Under follow: an array for each variable and each array, of the values that the work-item gave it or "
+      "read there.");
   result.def_readonly("passed", &Result::passed, "Whether it is exact or close.")
       .def_readonly("outputs", &Result::outputs,
                     "Each memory argument after Launch.replay, by name. Empty unless it ran.")
@@ -229,7 +244,8 @@ local_size   a tuple, or 'auto'; global_size likewise
 expected     arrays by argument. Only these are judged. With other inputs and none, it is 'unverified'
 reference    a device whose result is taken as right
 rtol, atol, ulp, rules    what counts as equal, as for clreplay
-timeout      in seconds)");
+timeout      in seconds
+follow       the global id of a work-item, whose values the result then has)");
   launch.def(
       "benchmark",
       [](const Launch& self, const py::kwargs& given) { return replay_launch(self, given, true); },

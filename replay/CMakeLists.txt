@@ -1,7 +1,8 @@
 add_subdirectory(engine)
+add_subdirectory(trail)
 add_subdirectory(worker)
-clcapture_library(clc_replay clc_replay_engine clc_reproducer clc_host
-                  FOLDERS plan save sanitize verify bench explain tune reduce api)
+clcapture_library(clc_replay clc_replay_trail clc_reproducer clc_host
+                  FOLDERS plan follow save sanitize verify bench explain tune reduce api)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(clreplay ${sources})

@@ -60,10 +60,10 @@ void print_chain_problem(const Report& report, const ResultRow& result) {
              chain_title(report, result), printable(verdict.reason));
   print_log(verdict.log);
   for (const std::string& line : result.chain.value().findings) fmt::print("  {}\n", printable(line));
-  if (const std::optional<Explanation>& why = result.explanation) {
-    fmt::print("  {}: {}\n  next: {}\n", styled(name_of(why->cause), Style::kBad), printable(why->evidence),
-               printable(why->next_step));
-  }
+  const std::optional<Explanation>& why = result.explanation;
+  if (why) fmt::print("  {}: {}\n", styled(name_of(why->cause), Style::kBad), printable(why->evidence));
+  print_leads(result, "  ");
+  if (why) fmt::print("  next: {}\n", printable(why->next_step));
 }
 
 void print_remarks(const Report& report) {

@@ -27,8 +27,8 @@ std::string headline_of(const Finding& finding) {
     return fmt::format("{}{}: {}{}", site.file.empty() ? "" : fmt::format("{}:{}: ", site.file, site.line),
                        name_of(finding.kind), finding.is_advice ? "(advice) " : "", finding.message);
   }
-  return fmt::format("{}:{}: {}: {}", finding.place.file, finding.place.line, name_of(finding.kind),
-                     finding.message);
+  return fmt::format("{}:{}: {}: {}{}", finding.place.file, finding.place.line, name_of(finding.kind),
+                     finding.is_advice ? "(advice) " : "", finding.message);
 }
 
 std::string excerpt_of(const Finding& finding) {
@@ -126,7 +126,10 @@ std::string sanitizer_summary(const Report& report) {
   const size_t doubts = std::ranges::count_if(report.findings, [](const Finding& each) {
     return each.is_advice && each.allowed_by.empty() && each.kind < FindingKind::kRebuild;
   });
-  return fmt::format("{} checked for faults{}: {}{}{}",
+  const size_t nans = std::ranges::count_if(report.findings, [](const Finding& each) {
+    return each.kind == FindingKind::kNan && each.allowed_by.empty();
+  });
+  return fmt::format("{} checked for faults{}: {}{}{}{}",
                      report.host_commands == 0 ? count_of(checked, "launch")
                      : checked == 0            ? commands
                                                : commands + " and " + count_of(checked, "launch"),
@@ -135,7 +138,8 @@ std::string sanitizer_summary(const Report& report) {
                      : report.change.empty() ? "none found"
                                              : "no new one found",
                      doubts > 0 ? fmt::format(", and {} possible", format_count(doubts)) : "",
-                     allowed > 0 ? fmt::format(", and {} allowed by rules", format_count(allowed)) : "");
+                     allowed > 0 ? fmt::format(", and {} allowed by rules", format_count(allowed)) : "",
+                     nans > 0 ? fmt::format("; NaN or infinity arises in {}", count_of(nans, "line")) : "");
 }
 
 }  // namespace clc::results

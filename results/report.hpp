@@ -44,6 +44,8 @@ struct ResultRow : Subject {
   std::optional<ChainRow> chain;
   std::optional<bool> compared_with_baseline;  // its result, where there is a baseline
   std::optional<SanitizerRow> sanitizer;
+  std::optional<Author> author;
+  std::optional<Followed> followed;
 };
 
 struct BenchmarkRow : Subject, Rivals {

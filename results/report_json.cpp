@@ -1,5 +1,6 @@
 #include "results/report_json.hpp"
 
+#include "common/base/text.hpp"
 #include "results/json_keys.hpp"
 
 namespace clc::results {
@@ -73,6 +74,8 @@ void list_keys(auto& keys, RangeComparison& of) {
   keys.unbounded("max_absolute_error", of.comparison.max_absolute_error);
   keys.required("max_ulp", of.comparison.max_ulp);
   keys.unbounded("relative_l2", of.comparison.relative_l2);
+  keys.occasional("nans", of.comparison.nonfinite.nans);
+  keys.occasional("infinities", of.comparison.nonfinite.infinities);
   keys.occasional("noise_ratio", of.comparison.noise_ratio);
   keys.occasional("untyped", of.why_untyped);
   keys.occasional("rule", of.rule);
@@ -89,11 +92,90 @@ void list_keys(auto& keys, Verdict& of) {
   keys.occasional("moved_inputs", of.has_moved_inputs);
 }
 
+// A line whose keys are an object's own.
+struct OwnLine : SourceLine {};
+
+void list_line(auto& keys, SourceLine& of) {
+  keys.required("file", of.file);
+  keys.required("line", of.line);
+  keys.required("source", of.text);
+}
+
+void list_keys(auto& keys, OwnLine& of) { list_line(keys, of); }
+
+void list_other_line(auto& keys, const char* key, std::optional<SourceLine>& of) {
+  std::optional<OwnLine> line = of ? std::optional(OwnLine{*of}) : std::nullopt;
+  keys.occasional(key, line);
+  if (line && !of) of = *line;
+}
+
+// JSON has no NaN and no infinity, so those stay text.
+Json value_of(const Step& step) {
+  const auto parsed = [](std::string_view text) {
+    return Json::accept(text) ? Json::parse(text) : Json(trim(text));
+  };
+  if (step.kind == Step::Kind::kRound) return step.round;
+  if (step.text.empty()) return nullptr;
+  if (step.type.empty() || !step.text.starts_with('(')) return parsed(step.text);
+  Json lanes = Json::array();
+  for (const std::string& lane : split(step.text.substr(1, step.text.size() - 2), ','))
+    lanes.push_back(parsed(lane));
+  return lanes;
+}
+
+void list_keys(auto& keys, Step& of) {
+  keys.named("kind", of.kind, kStepKindNames);
+  keys.required("launch", of.launch);
+  list_line(keys, of.place);
+  keys.occasional("function", of.function);
+  keys.required("variable", of.variable);
+  keys.derived("value", value_of(of));
+  keys.occasional("text", of.text);
+  keys.occasional("type", of.type);
+  keys.occasional("array", of.array);
+  keys.required("depth", of.depth);
+  keys.occasional("round", of.round);
+  keys.occasional("rounds", of.rounds);
+}
+
+void list_keys(auto& keys, Followed& of) {
+  keys.required("work_item", of.work_item);
+  keys.required("values", of.steps);
+  keys.occasional("remarks", of.remarks);
+}
+
+void list_keys(auto& keys, Author& of) {
+  keys.required("launch", of.launch);
+  keys.required("element", of.element);
+  keys.required("work_item", of.work_item);
+  keys.occasional("in_original", of.is_of_original);
+  keys.occasional("command", of.command);
+}
+
+void list_keys(auto& keys, Parting& of) {
+  list_line(keys, of.place);
+  keys.required("work_item", of.place.work_item);
+  keys.required("certain", of.is_certain);
+  keys.required("variable", of.variable);
+  keys.required("value", of.value);
+  keys.required("expected", of.expected);
+  keys.required("message", of.message);
+  list_other_line(keys, "upstream", of.upstream);
+  keys.occasional("upstream_message", of.upstream_message);
+  keys.occasional("remarks", of.remarks);
+}
+
 void list_keys(auto& keys, Explanation& of) {
   keys.named("cause", of.cause, kCauseNames);
   keys.required("evidence", of.evidence);
   keys.required("next_step", of.next_step);
   keys.occasional("culprit", of.culprit);
+  if (of.parting && of.parting->is_certain) {
+    keys.derived("file", of.parting->place.file);
+    keys.derived("line", of.parting->place.line);
+  }
+  keys.occasional("parting", of.parting);
+  list_other_line(keys, "hidden_by", of.hidden_by);
 }
 
 void list_keys(auto& keys, Resources& of) {
@@ -237,9 +319,7 @@ void list_keys(auto& keys, Finding& of) {
     keys.required("launches", of.launches);
     keys.required("kernel", of.kernel);
     keys.required("device_index", of.device_index);
-    keys.required("file", of.place.file);
-    keys.required("line", of.place.line);
-    keys.required("source", of.place.text);
+    list_line(keys, of.place);
     keys.required("work_item", of.place.work_item);
     keys.part("other_line", of.other);
   }
@@ -275,6 +355,8 @@ void list_keys(auto& keys, ResultRow& of) {
   keys.part("cause", of.explanation);
   keys.occasional("chain", of.chain);
   keys.occasional("sanitizer", of.sanitizer);
+  keys.occasional("stored_by", of.author);
+  keys.part("values", of.followed);
 }
 
 void list_keys(auto& keys, BenchmarkRow& of) {

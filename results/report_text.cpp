@@ -6,6 +6,7 @@
 #include "common/base/text.hpp"
 #include "launch/rules_file.hpp"
 #include "results/finding_text.hpp"
+#include "results/values_text.hpp"
 
 namespace clc::results {
 namespace {
@@ -85,6 +86,7 @@ void print_evidence(const Report& report, const Results& set) {
     fmt::print("    {}{}\n", shown.size() > 1 ? fmt::format("launch {}: ", result->launch) : "",
                printable(result->explanation->evidence));
   }
+  print_leads(*set[0], "    ");
 }
 
 void print_explanations(const Report& report) {
@@ -126,6 +128,7 @@ void print_problems(const Report& report) {
     const ResultRow& first = *sets[i][0];
     fmt::print("\n{}: {}\n  {}\n", styled(name_of(first.verdict.status), style_of(first.verdict.status)),
                subject_text(report, sets[i]), printable(first.verdict.reason));
+    print_leads(first, "  ");
     if (logs_shown.insert(first.verdict.log).second) print_log(first.verdict.log);
   }
   if (sets.size() > kProblemsShown)
@@ -173,6 +176,18 @@ void print_launches(const Report& report) {
   print_coverage(report);
   print_problems(report);
   print_explanations(report);
+}
+
+void print_followed(const Report& report) {
+  for (const ResultRow& result : report.results) {
+    if (!result.followed) continue;
+    fmt::print("{}",
+               followed_text(
+                   *result.followed,
+                   (names_processes(report) ? fmt::format(" of process {}", result.process) : "") +
+                       (result.chain ? "" : ", " + display_name(result.kernel)) +
+                       (report.devices.size() > 1 ? fmt::format(", device {}", result.device_index) : "")));
+  }
 }
 
 void print_reduction(const Reduction& reduction) {
@@ -231,6 +246,15 @@ Style style_of(Status status) {
   return is_pass(status) ? Style::kGood : is_failure(status) ? Style::kBad : Style::kWarning;
 }
 
+void print_leads(const ResultRow& result, std::string_view indent) {
+  if (result.explanation && result.explanation->parting) {
+    for (const std::string& line : parting_lines(*result.explanation->parting))
+      fmt::print("{}{}\n", indent, printable(line));
+  }
+  if (result.author)
+    fmt::print("{}{}\n", indent, printable(author_text(*result.author, result.chain.has_value())));
+}
+
 void print_log(const std::string& log) {
   for (const std::string& line : split(printable_lines(log), '\n')) fmt::print("    {}\n", line);
 }
@@ -265,6 +289,7 @@ void print_report_text(const Report& report) {
           report.reference->index, printable(report.reference->name),
           report.change.empty() ? "" : " There the change is also compared with the original.");
     is_of_chains(report) ? print_chains(report) : print_launches(report);
+    print_followed(report);
     fmt::print("{}", findings_text(report));
     print_hint_to_explain(report);
     print_settling_rules(report);

@@ -17,6 +17,8 @@ void print_side_by_side(const Report& report);
 void print_chains(const Report& report);
 
 Style style_of(Status status);
+// Where it parts from the expected result, and who stored its first wrong element.
+void print_leads(const ResultRow& result, std::string_view indent);
 void print_log(const std::string& log);
 std::string ratio_text(const Ratio& ratio);
 // "11-19", with its process and its device where the report has several.

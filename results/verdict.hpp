@@ -3,6 +3,7 @@
 #include <array>
 
 #include "launch/judge.hpp"
+#include "results/values.hpp"
 
 namespace clc::results {
 
@@ -81,6 +82,8 @@ struct Explanation {
   std::string evidence;  // the experiment that showed it, or what was ruled out
   std::string next_step;
   std::optional<uint64_t> culprit;  // the launch of a chain that fails alone
+  std::optional<Parting> parting;
+  std::optional<SourceLine> hidden_by;  // the statement whose probes make the failure go away
 };
 
 }  // namespace clc::results

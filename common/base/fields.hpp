@@ -19,7 +19,7 @@ constexpr size_t count_fields() {
 template <typename T>
 auto fields_of(T& value) {
   constexpr size_t kCount = count_fields<std::remove_const_t<T>>();
-  static_assert(kCount <= 20, "add a line below");
+  static_assert(kCount <= 22, "add a line below");
   if constexpr (kCount == 0) return std::tie();
 #define CLC_FIELDS(count, ...)       \
   if constexpr (kCount == (count)) { \
@@ -46,6 +46,8 @@ auto fields_of(T& value) {
   CLC_FIELDS(18, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r)
   CLC_FIELDS(19, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s)
   CLC_FIELDS(20, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t)
+  CLC_FIELDS(21, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u)
+  CLC_FIELDS(22, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v)
 #undef CLC_FIELDS
 }
 

@@ -61,19 +61,20 @@ Json findings_json(const NonfiniteFindings& findings) {
           {"unseen", unseen}};
 }
 
-void print_writer(const Capture& capture, std::string_view what, const NonfiniteWriter& writer) {
-  const WriterText text = writer_text(capture, what, writer);
+void print_writer(const Capture& capture, std::string_view what, const NonfiniteWriter& writer,
+                  const Rules& rules) {
+  const WriterText text = writer_text(capture, what, writer, rules);
   fmt::print("{}\n  writes  {}\n  inputs  {}\n", styled(text.title, Style::kBad), text.writes, text.inputs);
   if (!text.doubt.empty()) fmt::print("  {}\n", styled(text.doubt, Style::kWarning));
-  fmt::print("  next    {}\n\n", text.command);
+  fmt::print("  next    {}\n  line    {}\n\n", text.command, text.line_command);
 }
 
-void print_findings(const Capture& capture, const NonfiniteFindings& findings) {
+void print_findings(const Capture& capture, const NonfiniteFindings& findings, const Rules& rules) {
   constexpr size_t kRunsShown = 6;
   const bool is_nan_first = &first_of(findings) == &findings.nan;
-  if (findings.nan && is_nan_first) print_writer(capture, "NaN", *findings.nan);
-  if (findings.infinity) print_writer(capture, "infinity", *findings.infinity);
-  if (findings.nan && !is_nan_first) print_writer(capture, "NaN", *findings.nan);
+  if (findings.nan && is_nan_first) print_writer(capture, "NaN", *findings.nan, rules);
+  if (findings.infinity) print_writer(capture, "infinity", *findings.infinity, rules);
+  if (findings.nan && !is_nan_first) print_writer(capture, "NaN", *findings.nan, rules);
   if (findings.seen > 0 && (!findings.nan || !findings.infinity)) {
     fmt::print("{} is written to a floating-point argument by the {} that could be seen\n",
                findings.nan        ? "no infinity"
@@ -101,7 +102,7 @@ int run_nonfinite(const NonfiniteOptions& options) {
   if (options.json) {
     fmt::print("{}\n", json_text(findings_json(findings)));
   } else {
-    print_findings(capture, findings);
+    print_findings(capture, findings, options.rules);
   }
   if (first_of(findings)) return 1;
   if (findings.has_loss) fail("a snapshot is lost or damaged, so there is no answer");

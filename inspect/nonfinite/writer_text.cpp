@@ -2,6 +2,8 @@
 
 #include "common/base/text.hpp"
 #include "inspect/model/names.hpp"
+#include "launch/blame.hpp"
+#include "launch/rerun.hpp"
 
 namespace clc::inspect {
 namespace {
@@ -27,16 +29,22 @@ std::string given_text(const NonfiniteWriter& writer) {
 
 }  // namespace
 
-WriterText writer_text(const Capture& capture, std::string_view what, const NonfiniteWriter& writer) {
+WriterText writer_text(const Capture& capture, std::string_view what, const NonfiniteWriter& writer,
+                       const Rules& rules) {
+  Words flags = equality_flags(rules);
+  flags.emplace_back("--sanitize");
   const auto& [process, launch] = writer.launch;
   return {printable(fmt::format("first {}: launch {}{}, {}", what, launch->number,
                                 capture.processes().size() > 1 ? " of " + label_of(*process) : "",
                                 display_name(process->kernel_of(*launch).name))),
-          number_text(writer.written), given_text(writer),
+          number_text(writer.written),
+          given_text(writer),
           writer.unseen_before > 0
               ? fmt::format("but {} before it could not be seen", count_of(writer.unseen_before, "launch"))
               : "",
-          fmt::format("{} --from {}", show_command(capture, writer.launch), writer.written.index)};
+          fmt::format("{} --from {}", show_command(capture, writer.launch), writer.written.index),
+          replay_command(capture, *process, std::to_string(launch->number)) + " " +
+              printable_command(shell_command(flags))};
 }
 
 }  // namespace clc::inspect

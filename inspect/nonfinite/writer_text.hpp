@@ -11,8 +11,10 @@ struct WriterText {
   std::string inputs;
   std::string doubt;  // that it is the first; may be empty
   std::string command;
+  std::string line_command;  // that finds the operation
 };
 
-WriterText writer_text(const Capture& capture, std::string_view what, const NonfiniteWriter& writer);
+WriterText writer_text(const Capture& capture, std::string_view what, const NonfiniteWriter& writer,
+                       const Rules& rules);
 
 }  // namespace clc::inspect

@@ -97,13 +97,13 @@ void add_nonfinite(const Capture& capture, const Rules& rules, std::vector<Findi
   const NonfiniteFindings found = find_nonfinite(capture, {}, rules);
   for (const auto& [what, writer] : {std::pair("NaN", &found.nan), std::pair("infinity", &found.infinity)}) {
     if (!*writer) continue;
-    const WriterText text = writer_text(capture, what, **writer);
-    Finding& finding =
-        findings.emplace_back(Finding{text.title,
-                                      {"it writes " + text.writes, "its inputs " + text.inputs},
-                                      (*writer)->launch,
-                                      "to look at it",
-                                      text.command});
+    const WriterText text = writer_text(capture, what, **writer, rules);
+    Finding& finding = findings.emplace_back(Finding{
+        text.title,
+        {"it writes " + text.writes, "its inputs " + text.inputs, "for the line: " + text.line_command},
+        (*writer)->launch,
+        "to look at it",
+        text.command});
     if (!text.doubt.empty())
       finding.lines.push_back(text.doubt + "; capture with --snapshot nonfinite to check each");
     finding.is_certain = writer == &found.nan;

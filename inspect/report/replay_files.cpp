@@ -68,8 +68,8 @@ class ReplayFileReader {
   }
 
   void add_result(const results::ResultRow& row) {
-    ReplayResult& result =
-        into_.results.emplace_back(ReplayResult{subject_of(row), row.verdict, row.explanation});
+    ReplayResult& result = into_.results.emplace_back(
+        ReplayResult{subject_of(row), row.verdict, row.explanation, row.author, row.followed});
     std::optional<uint64_t> culprit = row.launch;
     if (const auto& chain = row.chain) {
       result.last_of_chain = chain->last_launch;

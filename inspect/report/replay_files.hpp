@@ -36,6 +36,8 @@ struct ReplayResult : ReplaySubject {
 
   results::Verdict verdict;
   std::optional<results::Explanation> explanation;
+  std::optional<results::Author> author;
+  std::optional<results::Followed> followed;
   std::vector<std::string> chain_lines;
   format::LaunchRef culprit;  // none for a chain whose first wrong launch is not known
 };

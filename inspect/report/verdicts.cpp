@@ -6,6 +6,7 @@
 #include "inspect/report/replay_files.hpp"
 #include "launch/blame.hpp"
 #include "results/finding_text.hpp"
+#include "results/values_text.hpp"
 
 namespace clc::inspect {
 namespace {
@@ -59,7 +60,9 @@ Finding failure_finding(const Capture& capture, const ReplayColumn& column, cons
   finding.log = result.verdict.log;
   finding.lines = {result.verdict.reason};
   finding.lines.insert(finding.lines.end(), result.chain_lines.begin(), result.chain_lines.end());
+  if (result.author) finding.lines.push_back(author_text(*result.author, result.last_of_chain.has_value()));
   if (result.explanation) {
+    if (result.explanation->parting) finding.log += join(parting_lines(*result.explanation->parting), "\n");
     finding.lines.push_back(fmt::format("the cause is {}: {}", result.cause(), result.explanation->evidence));
     finding.lines.push_back("next: " + result.explanation->next_step);
   } else if (!finding.command.empty()) {
@@ -79,7 +82,8 @@ Finding sanitizer_finding(const Capture& capture, const ReplayColumn& column, co
   finding.log = found.place.file + "\n" + excerpt_of(found);
   finding.lines = {
       fmt::format("{}, on {}", extent_of(found, capture.processes().size() > 1), trim(column.name)),
-      found.is_fault() ? "advice: " + found.advice : "allowed by " + found.allowed_by, "from " + column.file};
+      found.allowed_by.empty() ? "advice: " + found.advice : "allowed by " + found.allowed_by,
+      "from " + column.file};
   if (!each.shown.further_lines.empty())
     finding.lines.insert(finding.lines.begin() + 1, each.shown.further_races());
   finding.is_certain = found.is_fault();
@@ -186,6 +190,32 @@ Json replay_result_json(const ReplayResult& result) {
   return entry;
 }
 
+// One for each launch in which a work-item was followed, as far as there is room.
+Json followed_json(const ReplayFiles& files, Budget& room) {
+  Json list = Json::array();
+  for (const ReplayResult& result : files.results) {
+    if (!result.followed) continue;
+    for (const std::span<const results::Step> steps : steps_by_launch(*result.followed)) {
+      Json lines = Json::array();
+      for (const results::StepLine& line : step_lines(steps)) {
+        lines.push_back({{"file", line.place.file},
+                         {"line", line.place.line},
+                         {"source", line.place.text},
+                         {"depth", line.depth},
+                         {"text", line.text}});
+      }
+      Json entry{{"process", result.launch.process->number},
+                 {"launch", steps.front().launch},
+                 {"column", result.column},
+                 {"work_item", results::work_item_text(result.followed->work_item)},
+                 {"lines", std::move(lines)}};
+      if (!room.take(entry)) entry["lines"] = nullptr;
+      list.push_back(std::move(entry));
+    }
+  }
+  return list;
+}
+
 }  // namespace
 
 Json verdicts_json(const ReportedRun& run, size_t most_bytes, std::vector<Finding>& findings) {
@@ -204,6 +234,7 @@ Json verdicts_json(const ReportedRun& run, size_t most_bytes, std::vector<Findin
   Budget room(most_bytes);
   const std::map<std::string, ReplayRow> rows = replay_rows(files);
   Json shown_rows = replay_rows_json(rows, columns.size(), room);
+  Json followed = followed_json(files, room);
   Json launches = Json::array();
   for (const ReplayRank rank : {ReplayRank::kFailure, ReplayRank::kNoVerdict, ReplayRank::kPass}) {
     for (const ReplayResult& each : files.results) {
@@ -216,6 +247,7 @@ Json verdicts_json(const ReportedRun& run, size_t most_bytes, std::vector<Findin
           {"row_count", rows.size()},
           {"launches", std::move(launches)},
           {"launch_count", files.results.size()},
+          {"followed", std::move(followed)},
           {"notes", files.notes},
           {"has_checked_host", files.has_checked_host}};
 }

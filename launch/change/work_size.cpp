@@ -1,6 +1,7 @@
 #include "launch/change/work_size.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "common/base/error.hpp"
@@ -52,6 +53,27 @@ WorkSize parse_global_size(std::string_view text) {
   WorkSize size = parse_extents(text, "--global", uint64_t{1} << 40);
   if (size.empty()) fail("--global takes one to three counts of work-items, like 1024,768, not '{}'", text);
   return size;
+}
+
+WorkSize parse_work_item(std::string_view text) {
+  std::string_view list = trim(text);
+  if (list.starts_with('(') && list.ends_with(')')) list = list.substr(1, list.size() - 2);
+  WorkSize id;
+  for (const std::string& piece : split(list, ','))
+    id.push_back(parse_number(piece, "each number of --follow"));
+  if (id.empty() || id.size() > 3)
+    fail("--follow takes a work-item's global id, like 63 or 12,7, not '{}'", text);
+  return id;
+}
+
+bool has_work_item(const WorkSize& global, const WorkSize& offset, const WorkSize& id) {
+  const auto along = [](const WorkSize& size, size_t axis, uint64_t usual) {
+    return axis < size.size() ? size[axis] : usual;
+  };
+  return std::ranges::all_of(std::array<size_t, 3>{0, 1, 2}, [&](size_t axis) {
+    return along(id, axis, 0) >= along(offset, axis, 0) &&
+           along(id, axis, 0) - along(offset, axis, 0) < along(global, axis, 1);
+  });
 }
 
 uint64_t grown_local_bytes(uint64_t bytes, const WorkSize& own_group, const WorkSize& group) {

@@ -18,6 +18,11 @@ WorkSize rounded_up(WorkSize global, const WorkSize& local);
 // "16,16", or "16x16" as the tables print it. They throw Error. A local size may be "auto".
 WorkSize parse_local_size(std::string_view text);
 WorkSize parse_global_size(std::string_view text);
+// A global id, which may also stand in parentheses as findings print it.
+WorkSize parse_work_item(std::string_view text);
+
+// Whether a launch has that work-item. An axis that either leaves out has only 0.
+bool has_work_item(const WorkSize& global, const WorkSize& offset, const WorkSize& id);
 
 // The application sized a local-memory argument for its own work-group, so it grows with a larger one.
 uint64_t grown_local_bytes(uint64_t bytes, const WorkSize& own_group, const WorkSize& group);

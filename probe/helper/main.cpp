@@ -4,6 +4,7 @@
 #include "probe/noise/noise.hpp"
 #include "probe/rewriter/parsing.hpp"
 #include "probe/sanitizer/sanitizer.hpp"
+#include "probe/values/values.hpp"
 
 int main() {
   using namespace clc::probe;
@@ -13,7 +14,10 @@ int main() {
     try {
       if (!clc::unpack_message(message, request)) clc::fail("the request was cut short");
       with_program(request.units, request.kernel, [&](Program& program) {
-        probed = request.scope == Scope::kNoise ? add_noise(program, request) : sanitize(program, request);
+        probed = request.scope == Scope::kNoise ? add_noise(program, request)
+                 : request.scope == Scope::kValues || request.scope == Scope::kStores
+                     ? add_notes(program, request)
+                     : sanitize(program, request);
       });
     } catch (const clc::Error& error) {
       probed.obstacle = error.what();

@@ -51,16 +51,6 @@ bool takes_a_ticket(const Stmt& node) {
 
 }  // namespace
 
-const Expr& without_lanes(const Expr& expression) {
-  const Expr& bare = *expression.IgnoreParens();
-  if (const auto* const lanes = dyn_cast<ExtVectorElementExpr>(&bare); lanes != nullptr && !lanes->isArrow())
-    return without_lanes(*lanes->getBase());
-  const auto* const indexed = dyn_cast<ArraySubscriptExpr>(&bare);
-  return indexed != nullptr && indexed->getBase()->getType()->isVectorType()
-             ? without_lanes(*indexed->getBase())
-             : bare;
-}
-
 Habits habits_of(const Program& program) {
   Habits habits;
   for (const Function& function : program.functions()) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "probe/rewriter/program.hpp"
+#include "probe/rewriter/syntax.hpp"
 
 // What a kernel's text says about how its result may be judged.
 namespace clc::probe {
@@ -14,8 +14,5 @@ bool compensates(const clang::FunctionDecl& function);
 // As runtime/records.h has them, of all that the expression may stand for. `arguments` are the kernel's.
 uint64_t sampler_bits(const Program& program, const clang::Expr& sampler,
                       const std::vector<uint64_t>& arguments);
-
-// The vector that an expression takes lanes of, or else itself.
-const clang::Expr& without_lanes(const clang::Expr& expression);
 
 }  // namespace clc::probe

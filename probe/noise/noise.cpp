@@ -1,7 +1,5 @@
 #include "probe/noise/noise.hpp"
 
-#include <clang/AST/Attr.h>
-
 #include "frontend/text/options.hpp"
 #include "probe/noise/habits.hpp"
 #include "probe/noise/mover.hpp"
@@ -38,9 +36,8 @@ Probed add_noise(const Program& program, const Request& request) {
   NoisyKernel kernel{program, request, {{kDenormalsSource, flushes}}};
   std::vector<ProbedFunction> functions;
   for (const Function& function : program.functions()) functions.push_back(Mover(kernel, function).write());
-  // Intel's CPU driver gets calls wrong when it runs work-items side by side, and this keeps it from that.
-  if (!inlines(kernel) && !program.functions().front().definition.hasAttr<clang::VecTypeHintAttr>())
-    functions.front().attributes = "__attribute__((vec_type_hint(float4)))";
+  if (!inlines(kernel))
+    functions.front().attributes = against_lock_step(program.functions().front().definition);
   return {.units = program.written(prelude_of(kernel), functions),
           .sources = kernel.sites > 0 ? kernel.sources : std::vector<NoiseSource>(),
           .habits = habits_of(program)};

@@ -11,14 +11,8 @@ Checker::Checker(Kernel& kernel, const Function& function)
     : kernel_(kernel),
       body_(function),
       copies_(function.copies),
-      is_kernel_(&function == &kernel.program.functions().front()) {
-  for_each_within(function.definition.getBody(), [&](const clang::Stmt& each) {
-    const auto* const unary = dyn_cast<clang::UnaryOperator>(&each);
-    if (unary == nullptr || unary->getOpcode() != clang::UO_AddrOf) return;
-    if (const auto* const named = dyn_cast<clang::DeclRefExpr>(unary->getSubExpr()->IgnoreParens()))
-      addressed_.insert(dyn_cast<VarDecl>(named->getDecl()));
-  });
-}
+      is_kernel_(&function == &kernel.program.functions().front()),
+      addressed_(addressed_in(function.definition)) {}
 
 ProbedFunction Checker::write() {
   if (is_kernel_) begin_kernel();

@@ -209,11 +209,6 @@ class Checker {
   std::map<const clang::Decl*, std::string> images_;  // their regions, in a footprint
 };
 
-// A scalar, a vector or a pointer: what has a mark, and can be kept in a variable.
-inline bool is_simple(clang::QualType type) {
-  return type->isVectorType() || (type->isScalarType() && !type->isOpenCLSpecificType());
-}
-
 inline uint64_t lowest_bit(uint64_t number) { return number == 0 ? UINT64_MAX : number & -number; }
 
 inline void append(Steps& steps, const Steps& more) { steps.insert(steps.end(), more.begin(), more.end()); }

@@ -2,7 +2,7 @@
 
 #include <clang/AST/Attr.h>
 
-#include "probe/rewriter/program.hpp"
+#include "probe/rewriter/syntax.hpp"
 #include "probe/runtime/records.h"
 #include "probe/sanitizer/facts.hpp"
 #include "probe/sanitizer/meetings.hpp"
@@ -51,7 +51,5 @@ struct Kernel {
   uint32_t fixed_regions = 0;  // the kernel's arguments and local variables come first
   Round round;
 };
-
-uint32_t space_of(clang::QualType type);
 
 }  // namespace clc::probe

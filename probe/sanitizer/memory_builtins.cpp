@@ -1,4 +1,4 @@
-#include <charconv>
+
 
 #include "probe/rewriter/type_names.hpp"
 #include "probe/sanitizer/checker.hpp"
@@ -13,13 +13,6 @@ constexpr int64_t kRelaxed = 0;
 constexpr int64_t kAcquire = 2;
 constexpr int64_t kRelease = 3;
 constexpr int64_t kSequential = 5;
-
-unsigned lanes_in_name(std::string_view name) {
-  unsigned lanes = 1;
-  const size_t digit = std::min(name.find_first_of("123456789"), name.size());
-  std::from_chars(name.data() + digit, name.data() + name.size(), lanes);
-  return lanes;
-}
 
 }  // namespace
 

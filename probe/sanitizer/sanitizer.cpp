@@ -87,21 +87,6 @@ std::string prelude_of(Kernel& kernel) {
 
 }  // namespace
 
-uint32_t space_of(clang::QualType type) {
-  switch (type.getCanonicalType().getAddressSpace()) {
-    case clang::LangAS::opencl_global:
-      return CLC_GLOBAL;
-    case clang::LangAS::opencl_local:
-      return CLC_LOCAL;
-    case clang::LangAS::opencl_constant:
-      return CLC_CONSTANT;
-    case clang::LangAS::opencl_generic:
-      return CLC_GENERIC;
-    default:
-      return CLC_PRIVATE;
-  }
-}
-
 Region Kernel::region(uint32_t number) {
   Region laid_out = regions[number].region;
   const Usage usage = facts.usage(regions[number].family);

@@ -3,20 +3,8 @@
 #include "probe/sanitizer/checker.hpp"
 
 namespace clc::probe {
-namespace {
 
 using namespace clang;
-
-const Expr* condition_in(const Stmt& statement) {
-  if (const auto* const choice = dyn_cast<IfStmt>(&statement)) return choice->getCond();
-  if (const auto* const choice = dyn_cast<SwitchStmt>(&statement)) return choice->getCond();
-  if (const auto* const loop = dyn_cast<ForStmt>(&statement)) return loop->getCond();
-  if (const auto* const loop = dyn_cast<WhileStmt>(&statement)) return loop->getCond();
-  if (const auto* const loop = dyn_cast<DoStmt>(&statement)) return loop->getCond();
-  return nullptr;
-}
-
-}  // namespace
 
 std::vector<Splice> Checker::parts_of(const Stmt& whole) {
   std::vector<Splice> parts;

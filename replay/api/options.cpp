@@ -114,12 +114,15 @@ constexpr auto table_of_options() {
        "the "
        "host's calls as far as the capture has them",
        [](Request& into, Typed) { into.study<Sanitize>(); }, kSparesTimes},
-      {kFailing, "explain", kSwitch, "", "Sanitize, and find each failure's cause by experiments",
+      {kFailing, "explain", kSwitch, "", "Sanitize, and find each failure's cause and line by experiments",
        [](Request& into, Typed) {
          into.study<Sanitize>();
          into.study<Explain>();
        },
        kSparesTimes},
+      {kFailing, "follow", kNumbers, "X[,Y[,Z]]", "Show each line that this work-item runs, with its values",
+       [](Request& into, Typed text) { into.study<Follow>().work_item = parse_work_item(text); },
+       kSparesTimes, "tune tune-local"},
       {kFailing, "reduce", kPath, "FOLDER",
        "Shrink the first failing launch into a reproducer; with --sanitize, keep its finding",
        [](Request& into, Typed text) { into.study<Reduce>().folder = new_folder(text, "--reduce"); },

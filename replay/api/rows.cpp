@@ -45,11 +45,30 @@ std::vector<std::string> chain_findings(const Evidence& evidence) {
   return lines;
 }
 
+void complete_path(SourceLine& place, const format::Capture& capture) {
+  if (place.is_stored) place.file = (capture.folder() / place.file).string();
+}
+
+void complete_path(std::optional<SourceLine>& place, const format::Capture& capture) {
+  if (place) complete_path(*place, capture);
+}
+
 Finding with_paths(Finding finding, const format::Capture& capture) {
-  for (SourceLine* place : {&finding.place, finding.other ? &*finding.other : nullptr}) {
-    if (place != nullptr && place->is_stored) place->file = (capture.folder() / place->file).string();
-  }
+  complete_path(finding.place, capture);
+  complete_path(finding.other, capture);
   return finding;
+}
+
+void complete_paths(ResultRow& row, const format::Capture& capture) {
+  if (row.followed) {
+    for (Step& step : row.followed->steps) complete_path(step.place, capture);
+  }
+  if (!row.explanation) return;
+  complete_path(row.explanation->hidden_by, capture);
+  if (std::optional<Parting>& parting = row.explanation->parting) {
+    complete_path(parting->place, capture);
+    complete_path(parting->upstream, capture);
+  }
 }
 
 class RowMaker {
@@ -62,6 +81,9 @@ class RowMaker {
     ResultRow row{subject_of(result.task), decide(result.evidence), "", result.explanation};
     row.compared_with_baseline = result.compared_with_baseline;
     row.sanitizer = result.sanitizer;
+    row.author = result.author;
+    row.followed = result.followed;
+    complete_paths(row, survey_.plan.capture);
     if (!survey_.plan.totals.empty())
       row.argument_set = fmt::format("{:016x}", format::hash_of_values(workload.first_launch().arguments()));
     if (!workload.is_chain) return row;

@@ -4,8 +4,10 @@
 #include "format/write/capture_folder.hpp"
 #include "replay/api/rows.hpp"
 #include "replay/bench/benchmark.hpp"
+#include "replay/explain/authors.hpp"
 #include "replay/explain/explain.hpp"
 #include "replay/explain/original.hpp"
+#include "replay/follow/follow.hpp"
 #include "replay/plan/device_choice.hpp"
 #include "replay/reduce/reduction.hpp"
 #include "replay/sanitize/host_review.hpp"
@@ -78,6 +80,7 @@ Report run(Engine& engine, const format::Capture& capture, const Request& reques
   std::vector<Conductor> conductors{{verify_all}, {compare_edit_with_original}};
   for (const Study& study : request.studies)
     conductors.push_back(std::visit([&](const auto& each) { return prepare(each, plan); }, study));
+  if (request.names_authors) conductors.push_back({name_authors});
   for (const std::string& warning : check_rules(request.rules, std::array{&capture})) listener.note(warning);
   usable_devices(engine, listener);
   const Target* const reference = reference_for(plan, engine);

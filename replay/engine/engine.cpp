@@ -34,6 +34,11 @@ const format::Launch* partner_of(const format::Process& process, const format::L
   return nullptr;
 }
 
+bool builds_one_program(const Job& job) {
+  return !std::holds_alternative<Time>(job) && !std::holds_alternative<Probe>(job) &&
+         !std::holds_alternative<MeasureAllowances>(job) && !std::holds_alternative<TakeNotes>(job);
+}
+
 // One job, which may take two attempts.
 class Run {
  public:
@@ -93,6 +98,7 @@ class Run {
       seen.evidence = std::move(*found);
       seen.measurement.reset();
       seen.sanitizing.reset();
+      seen.trails.clear();
     } else {
       seen.output = std::move(answer_.output);
     }
@@ -215,12 +221,8 @@ Observation Engine::run(const format::Capture& capture, const Workload& workload
   if (launch->snapshot == nullptr && !workload.is_chain) return {{Lack{snapshot_gap(*process, *launch)}}};
   Run run(capture, workload, experiment, job, device, workers_.at(device.driver));
   // Where several programs are built, nothing says which one was fatal.
-  const std::string build = workload.is_chain || std::holds_alternative<Time>(job) ||
-                                    std::holds_alternative<Probe>(job) ||
-                                    std::holds_alternative<MeasureAllowances>(job)
-
-                                ? ""
-                                : run.build_key();
+  const std::string build =
+      !workload.is_chain && !experiment.variant.noted && builds_one_program(job) ? run.build_key() : "";
   if (const auto known = fatal_builds_.find(build); known != fatal_builds_.end()) return {known->second};
   Observation seen = run.observe(receive);
   if (run.died_building() && !run.died_perturbed() && !build.empty())

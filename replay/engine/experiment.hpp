@@ -10,6 +10,7 @@
 #include "launch/footprint.hpp"
 #include "launch/scramble.hpp"
 #include "replay/engine/evidence.hpp"
+#include "replay/engine/trail.hpp"
 #include "replay/engine/workload.hpp"
 
 namespace clc::replay {
@@ -26,6 +27,7 @@ struct Variant {
   std::vector<ArgumentEdit> arguments;
   uint64_t edition = 0;  // of the files that its build reads, where they may change between experiments
   bool is_left_out = false;
+  std::optional<probe::Statements> noted;  // these get notes, which no work-item takes
 
   bool operator==(const Variant&) const = default;
 
@@ -149,6 +151,7 @@ struct Probe {
   std::vector<Fatal> fatal;
   uint64_t last_launch = UINT64_MAX;
   std::set<uint64_t> footprints;  // launches to get those of, in place of any check
+  bool traces_nonfinite = false;
 };
 
 struct Sanitizing {
@@ -197,7 +200,8 @@ struct Time {
   bool counters = false;                 // of the processor
 };
 
-using Job = std::variant<Verify, Keep, FindOverwritten, Trace, Save, Time, Probe, MeasureAllowances>;
+using Job =
+    std::variant<Verify, Keep, FindOverwritten, Trace, Save, Time, Probe, MeasureAllowances, TakeNotes>;
 
 // The timings of one variant.
 struct Series {
@@ -250,6 +254,7 @@ struct Observation {
   std::string output;              // what the kernel and the driver printed
   std::vector<std::string> notes;  // what else the user should know
   std::optional<Sanitizing> sanitizing;
+  std::vector<Trail> trails;
 };
 
 }  // namespace clc::replay

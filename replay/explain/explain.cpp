@@ -4,6 +4,7 @@
 
 #include "common/base/text.hpp"
 #include "replay/explain/culprit.hpp"
+#include "replay/explain/lines.hpp"
 #include "replay/explain/suspects.hpp"
 
 namespace clc::replay {
@@ -52,6 +53,7 @@ Suspicion suspect_one_launch(Inquiry& of_chain) {
   Inquiry inquiry(culprit->replayer, culprit->launch, culprit->failure, history);
   inquiry.named_capture = of_chain.named_capture;
   inquiry.named_workload = of_chain.named_workload;
+  inquiry.wants_line = of_chain.wants_line;
   Explanation found = explain(inquiry);
   found.culprit = culprit->launch.launch->number;
   found.evidence = fmt::format(
@@ -131,11 +133,16 @@ Explanation find_cause(Inquiry& inquiry) {
 Explanation explain(Inquiry& inquiry) {
   Explanation found = find_cause(inquiry);
   for (const std::string& remark : inquiry.set_aside) found.evidence += "; " + remark;
+  if (inquiry.wants_line) look_for_line(inquiry, found);
+  if (found.cause == Cause::kUnknown && found.parting && found.parting->is_certain && found.parting->upstream)
+    found.next_step =
+        "rounding decides that line, so either result may be right; make it insensitive, or allow for it "
+        "with --rules";
   return found;
 }
 
 Explanation explain_with(KernelHistory& history, Replayer& replayer, const Workload& workload,
-                         const Evidence& failure) try {
+                         const Evidence& failure, bool wants_line) try {
   if (const auto* const use = failure.find<UsesOldContents>()) {
     return {Cause::kUninitialized, failure.reason(),
             fmt::format(
@@ -143,9 +150,13 @@ Explanation explain_with(KernelHistory& history, Replayer& replayer, const Workl
                 use->argument),
             failure.fatal_launch()};
   }
-  if (const auto* const added = failure.find<NewFaults>()) return explanation_of(added->findings.front());
   Inquiry inquiry(replayer, workload, failure, history);
-  return explain(inquiry);
+  inquiry.wants_line = wants_line;
+  const auto* const added = failure.find<NewFaults>();
+  if (added == nullptr) return explain(inquiry);
+  Explanation found = explanation_of(added->findings.front());
+  if (wants_line) look_for_line(inquiry, found);
+  return found;
 } catch (const format::Unreadable& damage) {
   return {Cause::kUnknown, damage.what(),
           "see what is damaged: clinspect check " + shell_path(replayer.capture.folder())};
@@ -167,7 +178,7 @@ void explain_all(Survey& survey) {
     const double start = seconds_now();
     result.explanation =
         history.seconds_spent <= kSecondsForKernel
-            ? explain_with(history, survey.replayer, result.task.workload, result.evidence)
+            ? explain_with(history, survey.replayer, result.task.workload, result.evidence, true)
             : Explanation{Cause::kUnknown,
                           fmt::format("not examined: the kernel's earlier launches took over {} s",
                                       kSecondsForKernel),
@@ -182,7 +193,7 @@ Conductor prepare(const Explain& /*study*/, const Plan& /*plan*/) { return {expl
 
 Explanation explain_failure(Replayer& replayer, const Workload& workload, const Evidence& failure) {
   KernelHistory history;
-  return explain_with(history, replayer, workload, failure);
+  return explain_with(history, replayer, workload, failure, false);
 }
 
 }  // namespace clc::replay

@@ -51,6 +51,7 @@ Inspection inspect_for_faults(Inquiry& inquiry) {
   const Sanitizing& found = faults_on_some_device(inquiry);
   Inspection inspection;
   std::vector<Finding> faults = found.findings;
+  std::erase_if(faults, [](const Finding& each) { return each.is_advice; });
   std::ranges::stable_sort(faults, {}, &Finding::kind);
   // A fault that a rule allows is still a cause.
   for (const Finding& finding : faults) {

@@ -63,6 +63,7 @@ class Inquiry {
   // The capture and the launches that the user can name it by.
   const format::Capture* named_capture = &replayer.capture;
   Workload named_workload = workload;
+  bool wants_line = false;
   Evidence failure;
   KernelHistory& history;
   const format::ContentReader reader;

@@ -5,6 +5,12 @@
 
 namespace clc::replay {
 
+Experiment with_probes(const Variant& variant, const Target& device) {
+  // A simulator is not to look for faults in the probes.
+  return {.variant = variant,
+          .checks = device.info.quirks().prints_faults ? std::optional(Checks()) : std::nullopt};
+}
+
 Observation Replayer::run(const Workload& workload, Experiment experiment, const Job& job,
                           const Target& device, const Receiver& receive) {
   const auto* const timing = std::get_if<Time>(&job);

@@ -10,6 +10,8 @@
 
 namespace clc::replay {
 
+Experiment with_probes(const Variant& variant, const Target& device);
+
 // Runs a capture's workloads under a request's terms, for one device.
 class Replayer {
  public:

@@ -39,6 +39,10 @@ struct Sanitize {};
 
 struct Explain {};
 
+struct Follow {
+  WorkSize work_item;
+};
+
 struct Tune {
   struct Macro {
     std::string name;
@@ -65,7 +69,7 @@ struct Reduce {
 };
 
 // In the order in which they are made.
-using Study = std::variant<Sanitize, Explain, Tune, Bench, Gate, SaveTo, Reduce>;
+using Study = std::variant<Sanitize, Explain, Follow, Tune, Bench, Gate, SaveTo, Reduce>;
 
 // What to find out about a capture.
 struct Request {
@@ -98,6 +102,7 @@ struct Request {
   fs::path results_folder;     // gets the shard's report
   std::string criteria;        // the flags that decide what passes, as they were given
   bool keeps_workers = false;  // with their programs and memory, for the next request
+  bool names_authors = true;   // of wrong elements, which takes a build for each kernel
 };
 
 }  // namespace clc::replay

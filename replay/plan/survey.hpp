@@ -12,6 +12,8 @@ struct Result {
   std::optional<bool> compared_with_baseline;
   std::optional<SanitizerRow> sanitizer;
   std::vector<Finding> findings;
+  std::optional<Author> author;
+  std::optional<Followed> followed;
 };
 
 struct Benchmark {

@@ -62,12 +62,6 @@ std::vector<Stretch> unwritten_before(Replayer& replayer, const Workload& worklo
 
 }  // namespace
 
-Experiment with_probes(const Variant& variant, const Target& device) {
-  // A simulator is not to look for faults in the probes.
-  return {.variant = variant,
-          .checks = device.info.quirks().prints_faults ? std::optional(Checks()) : std::nullopt};
-}
-
 const Sanitizing& find_faults(Replayer& replayer, const Workload& workload, const Variant& variant,
                               FaultSearch search) {
   const Target& device = search.device != nullptr ? *search.device : replayer.target;
@@ -78,7 +72,9 @@ const Sanitizing& find_faults(Replayer& replayer, const Workload& workload, cons
   if (const auto same = std::ranges::find(known, variant, &Replayer::Sanitized::first); same != known.end())
     return same->second;
 
-  Probe job{.only_bounds = search.only_bounds};
+  Probe job{.only_bounds = search.only_bounds,
+            .traces_nonfinite = !search.only_bounds && variant == replayer.request.change &&
+                                replayer.request.find<Sanitize>() != nullptr};
   if (!search.only_bounds && replayer.request.given.inputs.empty())
     job.unwritten = unwritten_before(replayer, workload);
 

@@ -9,8 +9,6 @@ struct FaultSearch {
   bool only_bounds = false;
 };
 
-Experiment with_probes(const Variant& variant, const Target& device);
-
 // What the sanitizer finds in a workload, with the request's rules applied. Nothing is run twice.
 const Sanitizing& find_faults(Replayer& replayer, const Workload& workload, const Variant& variant,
                               FaultSearch search = {});

@@ -1,6 +1,7 @@
 #include "replay/sanitize/sanitize.hpp"
 
 #include "common/base/text.hpp"
+#include "replay/follow/notes.hpp"
 #include "replay/sanitize/faults.hpp"
 #include "replay/sanitize/host_review.hpp"
 
@@ -19,6 +20,12 @@ void sanitize_all(Survey& survey) {
     result.sanitizer = found.row;
     result.sanitizer->bounds_ns = bounds_ns;
     result.findings = found.findings;
+    for (Finding& each : result.findings) {
+      if (each.kind != FindingKind::kNan) continue;
+      const std::string command =
+          follow_command(replayer, result.task.workload, each.launch, each.place.work_item);
+      if (!command.empty()) each.advice += "; to see where they come from: " + command;
+    }
     for (const Unchecked& each : found.row.unchecked) merge_unchecked(unchecked, each);
     for (const Finding& copy : found.copies)
       replayer.listener.note(fmt::format("{}, {}: {}; that is no fault unless it is used",

@@ -1,6 +1,7 @@
 #include "replay/worker/execution.hpp"
 
 #include "replay/worker/features.hpp"
+#include "replay/worker/values/trail_memory.hpp"
 
 namespace clc::replay {
 namespace {
@@ -75,6 +76,13 @@ Execution::Kernels Execution::prepare(const Variant& variant, const KernelMaker&
               "it shares program-scope variables with a launch that runs another build of its program");
         const bool is_first = started.emplace(launch.program, own.changes_program()).second;
         if (make) kernel = make(kernels.built, launch, has_state && is_first);
+        if (kernel == nullptr && own.noted) {
+          kernel = &kernels.built.emplace_back(
+              idle_kernel(session,
+                          {*launch.program, launch.process.device_of(launch.launch), launch.kernel.name, own,
+                           experiment.source},
+                          has_state && is_first));
+        }
         if (kernel == nullptr)
           kernel =
               &kernels.built.emplace_back(session, launch, own, experiment.source, has_state && is_first);

@@ -52,6 +52,7 @@ class Programs {
   Sources sources_of(const BuildOrder& order);
 
   // What the user should know about the builds since the last call.
+  void note(std::string text) { notes_.push_back(std::move(text)); }
   std::vector<std::string> take_notes() { return std::exchange(notes_, {}); }
 
  private:

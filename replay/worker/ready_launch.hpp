@@ -17,6 +17,7 @@ struct BuiltKernel {
   double build_ns = 0;
   std::map<const format::Sampler*, SamplerHandle> samplers;
   std::vector<format::Id> declared;  // the allocations that it may reach through pointers
+  MemoryHandle trail;                // of one with notes
 };
 
 struct RunTime {

@@ -9,6 +9,7 @@
 #include "replay/worker/rounding/allowance_tables.hpp"
 #include "replay/worker/sanitizer/footprints.hpp"
 #include "replay/worker/sanitizer/sanitizing.hpp"
+#include "replay/worker/values/note_taking.hpp"
 #include "replay/worker/verification.hpp"
 
 namespace clc::replay {
@@ -76,25 +77,27 @@ class Server {
                         std::holds_alternative<MeasureAllowances>(order.job) ||
                             (judged != nullptr && judged->expected.empty()));
     const auto deliver = [this](const Delivery& delivery) { send_message(socket_, Reply{delivery}); };
-    return std::visit(Overloaded{[&](const Verify& job) { return Observation{verify(execution, job)}; },
-                                 [&](const Keep& job) { return Observation{keep(execution, job)}; },
-                                 [&](const FindOverwritten& job) { return find_overwritten(execution, job); },
-                                 [&](const MeasureAllowances& job) {
-                                   write_allowances(execution, job);
-                                   return Observation();
-                                 },
-                                 [&](const Trace&) { return Observation{.trace = trace(execution)}; },
-                                 [&](const Save& job) { return Observation{save(execution, job, deliver)}; },
-                                 [&](const Probe& job) {
-                                   return Observation{.sanitizing = job.footprints.empty()
-                                                                        ? sanitize(execution, job)
-                                                                        : find_footprints(execution, job)};
-                                 },
-                                 [&](const Time& job) {
-                                   const auto rival = job.rival ? execution_of(*job.rival, device) : nullptr;
-                                   return Observation{.measurement = measure(execution, job, rival.get())};
-                                 }},
-                      order.job);
+    return std::visit(
+        Overloaded{[&](const Verify& job) { return Observation{verify(execution, job)}; },
+                   [&](const Keep& job) { return Observation{keep(execution, job)}; },
+                   [&](const FindOverwritten& job) { return find_overwritten(execution, job); },
+                   [&](const MeasureAllowances& job) {
+                     write_allowances(execution, job);
+                     return Observation();
+                   },
+                   [&](const TakeNotes& job) { return Observation{.trails = take_notes(execution, job)}; },
+                   [&](const Trace&) { return Observation{.trace = trace(execution)}; },
+                   [&](const Save& job) { return Observation{save(execution, job, deliver)}; },
+                   [&](const Probe& job) {
+                     return Observation{.sanitizing = job.footprints.empty()
+                                                          ? sanitize(execution, job)
+                                                          : find_footprints(execution, job)};
+                   },
+                   [&](const Time& job) {
+                     const auto rival = job.rival ? execution_of(*job.rival, device) : nullptr;
+                     return Observation{.measurement = measure(execution, job, rival.get())};
+                   }},
+        order.job);
   }
 
   std::unique_ptr<Execution> execution_of(const WorkloadAddress& rival, cl_device_id device) {

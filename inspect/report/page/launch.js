@@ -62,6 +62,7 @@ function launchDetails(parent, capture, launch) {
   paragraph(
     parent, `${timeOfLaunch(launch)}; work size ${kind.work}`, kind.state === "complete" ? "facts" : "facts bad");
   launchVerdicts(parent, capture, launch);
+  followedPanels(parent, capture, launch);
   argumentsPanel(parent, capture, launch, true);
 }
 

@@ -12,6 +12,9 @@ const ProbedProgram& build_with_probes(Execution& execution, const Reach& reach,
   const DeviceInfo& device = session.device.info;
   request.can_run_in_turn =
       device.quirks().runs_groups_in_turn && (device.record.type & CL_DEVICE_TYPE_CPU) != 0;
+  // A note costs a call where it is not inlined.
+  constexpr uint64_t kLongNs = 5'000'000;
+  request.runs_long = request.scope == probe::Scope::kValues && captured.launch.timing.device_ns() > kLongNs;
   session.activity.allowance = kSlowdownAllowed * 1e-9 * captured.launch.timing.device_ns();
   session.activity.enter(Stage::kBuilding);
   const ProbedProgram& built = session.probed_programs.get(

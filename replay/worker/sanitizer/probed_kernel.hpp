@@ -12,7 +12,7 @@ bool has_variables(Session& session, const CapturedLaunch& launch);
 struct ProbedKernel {
   ProbedKernel(Execution& execution, const Reach& reach, const UnwrittenBytes& unwritten, probe::Scope scope);
 
-  // Once it has its last three arguments. Returns its time.
+  // Once it has the probes' arguments. Returns its time.
   double run();
 
   Session& session;

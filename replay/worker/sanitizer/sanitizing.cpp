@@ -3,7 +3,7 @@
 #include "common/base/text.hpp"
 #include "replay/worker/sanitizer/log_reader.hpp"
 #include "replay/worker/sanitizer/probed_kernel.hpp"
-#include "replay/worker/sanitizer/saved_memory.hpp"
+#include "replay/worker/values/nonfinite_findings.hpp"
 
 namespace clc::replay {
 namespace {
@@ -157,6 +157,7 @@ class Sanitizer {
       if (!job_.only_bounds)
         require_plain_result(plain, start, result,
                              probed.probed().uses_atomics || log.has_stored_undefined != 0);
+
     } else if (result.is_as_captured()) {
       ++all_.row.identical;
     }
@@ -167,6 +168,10 @@ class Sanitizer {
     }
     add(own, plain.captured);
     probed.shadow().update(unwritten_);
+    if (job_.traces_nonfinite && own.findings.empty()) {
+      for (const Finding& each : nonfinite_findings(execution_, reach, *start, result))
+        merge_finding(all_.findings, each);
+    }
     // Later launches that cannot be checked go on from the plain program's variables.
     if (execution_.workload.is_chain && !has_run_plain_ && has_variables(execution_.session, plain.captured))
       run_plain(plain, start);

@@ -22,6 +22,11 @@ SavedMemory::SavedMemory(DeviceMemory& memory, const Reach& reach, bool with_all
   }
 }
 
+ByteView SavedMemory::bytes_of(const MemoryRange& range) const {
+  const auto part = std::ranges::find(parts_, &range, &Part::range);
+  return part != parts_.end() ? part->bytes : ByteView();
+}
+
 void SavedMemory::restore() const {
   for (const Part& part : parts_) {
     memory_.edit(part.area, kBatchSize, [&](uint64_t at, std::span<std::byte> bytes) {

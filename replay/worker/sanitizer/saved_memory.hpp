@@ -12,6 +12,8 @@ class SavedMemory {
   SavedMemory(DeviceMemory& memory, const Reach& reach, bool with_allocations);
 
   void restore() const;
+  // None for a range that the launch cannot change.
+  ByteView bytes_of(const MemoryRange& range) const;
   // To what the device holds now.
   Likeness likeness(const Rules& rules) const;
   // Whether it is what the launch's snapshot has for its result.

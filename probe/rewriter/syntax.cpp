@@ -1,0 +1,73 @@
+#include "probe/rewriter/syntax.hpp"
+
+#include <clang/AST/Attr.h>
+
+#include <charconv>
+
+#include "probe/runtime/records.h"
+
+namespace clc::probe {
+
+using namespace clang;
+
+bool is_simple(QualType type) {
+  return type->isVectorType() || (type->isScalarType() && !type->isOpenCLSpecificType());
+}
+
+uint32_t space_of(QualType type) {
+  switch (type.getCanonicalType().getAddressSpace()) {
+    case LangAS::opencl_global:
+      return CLC_GLOBAL;
+    case LangAS::opencl_local:
+      return CLC_LOCAL;
+    case LangAS::opencl_constant:
+      return CLC_CONSTANT;
+    case LangAS::opencl_generic:
+      return CLC_GENERIC;
+    default:
+      return CLC_PRIVATE;
+  }
+}
+
+const Expr& without_lanes(const Expr& expression) {
+  const Expr& bare = *expression.IgnoreParens();
+  if (const auto* const lanes = dyn_cast<ExtVectorElementExpr>(&bare); lanes != nullptr && !lanes->isArrow())
+    return without_lanes(*lanes->getBase());
+  const auto* const indexed = dyn_cast<ArraySubscriptExpr>(&bare);
+  return indexed != nullptr && indexed->getBase()->getType()->isVectorType()
+             ? without_lanes(*indexed->getBase())
+             : bare;
+}
+
+const Expr* condition_in(const Stmt& statement) {
+  if (const auto* const choice = dyn_cast<IfStmt>(&statement)) return choice->getCond();
+  if (const auto* const choice = dyn_cast<SwitchStmt>(&statement)) return choice->getCond();
+  if (const auto* const loop = dyn_cast<ForStmt>(&statement)) return loop->getCond();
+  if (const auto* const loop = dyn_cast<WhileStmt>(&statement)) return loop->getCond();
+  if (const auto* const loop = dyn_cast<DoStmt>(&statement)) return loop->getCond();
+  return nullptr;
+}
+
+unsigned lanes_in_name(std::string_view name) {
+  unsigned lanes = 1;
+  const size_t digit = std::min(name.find_first_of("123456789"), name.size());
+  std::from_chars(name.data() + digit, name.data() + name.size(), lanes);
+  return lanes;
+}
+
+std::string against_lock_step(const FunctionDecl& kernel) {
+  return kernel.hasAttr<VecTypeHintAttr>() ? "" : "__attribute__((vec_type_hint(float4)))";
+}
+
+std::set<const VarDecl*> addressed_in(const FunctionDecl& function) {
+  std::set<const VarDecl*> addressed;
+  for_each_within(function.getBody(), [&](const Stmt& each) {
+    const auto* const unary = dyn_cast<UnaryOperator>(&each);
+    if (unary == nullptr || unary->getOpcode() != UO_AddrOf) return;
+    if (const auto* const named = dyn_cast<DeclRefExpr>(unary->getSubExpr()->IgnoreParens()))
+      addressed.insert(dyn_cast<VarDecl>(named->getDecl()));
+  });
+  return addressed;
+}
+
+}  // namespace clc::probe

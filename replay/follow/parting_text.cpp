@@ -1,0 +1,137 @@
+#include "replay/follow/parting_text.hpp"
+
+#include <set>
+
+#include "common/base/text.hpp"
+#include "replay/trail/event_text.hpp"
+
+namespace clc::replay {
+namespace {
+
+using probe::Note;
+using probe::NoteKind;
+
+std::string subject_of(const History& history, Index event) {
+  const Note& note = history.note_of(event);
+  if (note.kind == NoteKind::kBranch) return "the condition";
+  if (note.kind == NoteKind::kReturn) return "the result of " + note.function;
+  return note.kind == NoteKind::kOperand ? "an operand" : subject_text(history, event);
+}
+
+// "sum is 1.5, and 2 in the original"
+std::string contrast_text(const Divergence& both, Index own, Index other, const std::string& there) {
+  const History& first = *both.sides[0];
+  const History& second = *both.sides[1];
+  if (other == kNoIndex) return fmt::format("{} is stored, and not {}", subject_of(first, own), there);
+  if (own == kNoIndex) return fmt::format("{} is stored only {}", subject_of(second, other), there);
+  const std::string subject = subject_of(first, own);
+  const std::string others = subject_of(second, other);
+  const NoteKind kind = first.note_of(own).kind;
+  const char* const verb = kind == NoteKind::kStore ? "gets" : "is";
+  if (first.note_of(own).lanes.empty())
+    return fmt::format("it stores to {}, and to {} {}", subject, others, there);
+  return fmt::format("{} {} {}, and {}{} {}", subject, verb, value_text(first, own),
+                     others != subject ? fmt::format("{} {} ", others, verb) : "", value_text(second, other),
+                     there);
+}
+
+// Of a statement that spans several lines, the one that the other side lacks.
+const Note& changed_part(const Trail& trail, const Note& note, const Trail& other) {
+  std::set<std::string_view> known;
+  for (const Note& each : other.notes) known.insert(each.place.source);
+  const auto is_new = [&](const Note& each) {
+    return each.statement == note.statement && !known.contains(each.place.source);
+  };
+  const auto found = std::ranges::find_if(trail.notes, is_new);
+  return is_new(note) || found == trail.notes.end() ? note : *found;
+}
+
+class PartingWriter {
+ public:
+  PartingWriter(const Divergence& both, const Divergence::Root& root, const std::array<Side, 2>& sides)
+      : both_(both), root_(root), sides_(sides) {}
+
+  Parting write() && {
+    const auto [own, other] = root_.events;
+    parting_ = {.place = place_of(history_.trail, note_),
+                .is_certain = true,
+                .variable = subject_of(history_, root_.events[side_]),
+                .value = own != kNoIndex ? value_text(*both_.sides[0], own) : "",
+                .expected = other != kNoIndex ? value_text(*both_.sides[1], other) : "",
+                .message = contrast_text(both_, own, other, sides_[1].name)};
+    if (root_.upstream != kNoIndex) add_upstream();
+    root_.edits[0].empty() && root_.edits[1].empty() ? look_for_doubts() : blame_edit();
+    return std::move(parting_);
+  }
+
+ private:
+  void doubt(std::string why) {
+    parting_.is_certain = false;
+    parting_.remarks.push_back(std::move(why));
+  }
+
+  void add_upstream() {
+    const Index partner = both_.alignment.events[0][root_.upstream];
+    const History& first = *both_.sides[0];
+    parting_.upstream = place_of(first.trail, first.note_of(root_.upstream));
+    parting_.upstream_message =
+        fmt::format("{} ({:.0f} ULP)", contrast_text(both_, root_.upstream, partner, sides_[1].name),
+                    ulps_between(first, root_.upstream, *both_.sides[1], partner));
+  }
+
+  // Values that have no counterpart cannot be compared, so the difference may show a few lines after its
+  // cause.
+  void blame_edit() {
+    const size_t side = root_.edits[0].empty() ? 1 : 0;
+    const Trail& trail = both_.sides[side]->trail;
+    const auto place_for = [&](Index note) {
+      return place_of(trail, changed_part(trail, trail.notes[note], both_.sides[1 - side]->trail));
+    };
+    const std::vector<Index>& edits = root_.edits[side];
+    const bool is_own = side == side_ && trail.notes[edits[0]].statement == note_.statement;
+    if (edits.size() > 1) {
+      return doubt(
+          fmt::format("it is computed through edited lines whose values have no counterpart, such as line {}",
+                      place_for(edits.back()).line));
+    }
+    if (!is_own) parting_.message = fmt::format("at line {}, {}", note_.place.line, parting_.message);
+    if (side == 1)
+      parting_.message = fmt::format("this line runs only {}; {}", sides_[1].name, parting_.message);
+    parting_.place = place_for(edits[0]);
+  }
+
+  void look_for_doubts() {
+    const Trail& first = both_.sides[0]->trail;
+    const Trail& second = both_.sides[1]->trail;
+    if (root_.is_foreign) doubt("what is read there was not traced to a store");
+    if (note_.manner.involves_others) doubt("that value also depends on other work-items");
+    if (first.local != second.local)
+      doubt(fmt::format("the work-group size is {}, and {} {}", format_work_size(first.local),
+                        format_work_size(second.local), sides_[1].name));
+    if (root_.events[side_] >= history_.first_gap)
+      doubt("a loop before it is too long for all its rounds to be compared");
+    if (first.changes_result || second.changes_result) doubt("the probes change the kernel's result");
+    const bool builds_alike =
+        sides_[0].device == sides_[1].device && sides_[0].variant.options == sides_[1].variant.options;
+    if (builds_alike && parting_.is_certain && !parting_.upstream && !note_.parameter &&
+        note_.kind != NoteKind::kLoad)
+      doubt("that line is the same on both sides, and so is all that was seen to go into it");
+  }
+
+  const Divergence& both_;
+  const Divergence::Root& root_;
+  const std::array<Side, 2>& sides_;
+  const size_t side_ = root_.events[0] != kNoIndex ? 0 : 1;
+  const History& history_ = *both_.sides[side_];
+  const Note& note_ = history_.note_of(root_.events[side_]);
+  Parting parting_;
+};
+
+}  // namespace
+
+Parting parting_at(const Divergence& divergence, const Divergence::Root& root,
+                   const std::array<Side, 2>& sides) {
+  return PartingWriter(divergence, root, sides).write();
+}
+
+}  // namespace clc::replay

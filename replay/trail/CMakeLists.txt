@@ -1,0 +1,1 @@
+clcapture_library(clc_replay_trail clc_replay_engine)
