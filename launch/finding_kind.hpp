@@ -26,12 +26,18 @@ enum class FindingKind : uint8_t {
   kReallocation,
   // Advice on a kernel.
   kNan,
+  // Advice on a line, for a GPU.
+  kUncoalesced,
+  kBankConflict,
+  kDivergent,
+  kContended,
 };
 
 inline constexpr std::array kFindingKindNames{
-    "divergence",        "bad_access",   "race",   "uninitialized", "overflow", "failed_call",
-    "released_argument", "host_memory",  "mapped", "unordered",     "rebuild",  "needless_wait",
-    "repeated_upload",   "reallocation", "nan"};
+    "divergence",        "bad_access",   "race",   "uninitialized", "overflow",      "failed_call",
+    "released_argument", "host_memory",  "mapped", "unordered",     "rebuild",       "needless_wait",
+    "repeated_upload",   "reallocation", "nan",    "uncoalesced",   "bank_conflict", "divergent",
+    "contended"};
 
 inline const char* name_of(FindingKind kind) { return kFindingKindNames.at(static_cast<size_t>(kind)); }
 

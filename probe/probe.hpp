@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "frontend/frontend.hpp"
+#include "probe/listing.hpp"
 #include "probe/notes.hpp"
 
 // Writes probes into a kernel's source. Clang does that in a helper process, as for the front end.
@@ -27,6 +28,8 @@ enum class Scope : uint8_t {
   kNoise,      // no check, but a random error on each floating-point operation
   kValues,     // no check, but notes of what a work-item does
   kStores,     // likewise, only of its stores
+  kCounts,     // no check, but how often each line runs
+  kSamples,    // likewise, and what some neighbouring work-items do
 };
 
 struct Request {
@@ -94,6 +97,7 @@ struct Probed {
   std::vector<NoiseSource> sources;  // none if it has no floating-point operation
   Habits habits;
   std::vector<Note> notes;
+  Listing listing;
 };
 
 // Throws Error if the helper fails.

@@ -132,6 +132,8 @@ void bind_report(py::module_& module) {
   detail("exit_status", "That of clreplay: 0, 1 for a failure, or 3 if something was not checked.");
   detail("findings", "A dict for each fault that the sanitizer found, or that a rule allowed.");
   detail("benchmarks", "A dict for each kernel and size that was timed. A chain's time is in its result.");
+  detail("lines", "Under lines: a dict for each line of source, the costliest of each kernel first.");
+  detail("profiles", "Under lines: a dict for each kernel, with what limits it and its loops.");
   detail("tuning", "A dict for each kernel that was tuned.");
   detail("reduction", "A dict of what reduce made, or None.");
   detail("unchecked", "A line for each thing that was asked for and could not be judged.");
@@ -187,7 +189,7 @@ void bind_results(py::module_& module) {
       "values",
       [](const Result& self) { return arrays_of_values(self.details.attr("get")("values", py::list())); },
       "Under follow: an array for each variable and each array, of the values that the work-item gave it or "
-      "read there.");
+      "read there. A loop of over 128 rounds has only its first and last ones.");
   result.def_readonly("passed", &Result::passed, "Whether it is exact or close.")
       .def_readonly("outputs", &Result::outputs,
                     "Each memory argument after Launch.replay, by name. Empty unless it ran.")

@@ -2,7 +2,7 @@ add_subdirectory(engine)
 add_subdirectory(trail)
 add_subdirectory(worker)
 clcapture_library(clc_replay clc_replay_trail clc_reproducer clc_host
-                  FOLDERS plan follow save sanitize verify bench explain tune reduce api)
+                  FOLDERS plan follow lines save sanitize verify bench explain tune reduce api)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(clreplay ${sources})

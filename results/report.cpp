@@ -13,6 +13,19 @@ std::string SpecimenSize::text() const {
                      format_bytes(code_bytes), format_bytes(data_bytes), count_of(work_items, "work-item"));
 }
 
+std::vector<Rejection> TuningRow::rejections() const {
+  std::vector<Rejection> all;
+  for (const TrialRow& trial : trials) {
+    if (trial.median_ns) continue;
+    const auto same = std::ranges::find(all, trial.cause, &Rejection::cause);
+    ++(same != all.end() ? *same
+                         : all.emplace_back(Rejection{trial.cause, 0, trial.flags, trial.verdict.reason}))
+          .count;
+  }
+  std::ranges::stable_sort(all, std::greater(), &Rejection::count);
+  return all;
+}
+
 Projection Report::projection(const DeviceRow& device) const {
   Projection total;
   for (const BenchmarkRow& benchmark : benchmarks) {

@@ -2,6 +2,7 @@
 
 #include "launch/change/work_size.hpp"
 #include "results/finding.hpp"
+#include "results/lines.hpp"
 #include "results/timing.hpp"
 #include "results/verdict.hpp"
 
@@ -53,7 +54,7 @@ struct BenchmarkRow : Subject, Rivals {
   TimeRow time;
   bool host_clock = false;
   std::optional<bool> cold;
-  uint64_t bytes = 0;
+  std::optional<uint64_t> bytes;  // that it loads from global memory and stores there
   uint64_t launches = 0;
   std::optional<int64_t> captured_ns;
   std::optional<double> weight;    // how many of this launch take as long as its group did; else `launches`
@@ -62,8 +63,12 @@ struct BenchmarkRow : Subject, Rivals {
   std::optional<int64_t> snapshot_ns;  // this launch's own captured time
   bool correct = true;
 
-  double bytes_per_second() const { return 1e9 * bytes / time.median_ns; }
+  std::optional<double> bytes_per_second() const {
+    return bytes ? std::optional(1e9 * *bytes / time.median_ns) : std::nullopt;
+  }
 };
+
+struct ProfileRow : Subject, KernelCosts {};
 
 struct Configuration {
   std::string flags;
@@ -77,13 +82,28 @@ struct TrialRow : Configuration {
   std::optional<int64_t> median_ns;  // none if it was rejected
   size_t samples = 0;
   bool dropped = false;
+  std::string cause;  // of its rejection
+};
+
+// Configurations that failed alike.
+struct Rejection {
+  std::string cause;
+  uint64_t count = 0;
+  std::string example;  // the flags of the first
+  std::string reason;   // its own
 };
 
 struct TuningRow : Subject {
+  // The commonest first.
+  std::vector<Rejection> rejections() const;
+
   std::vector<TrialRow> trials;
   std::optional<Configuration> winner;
   std::string conclusion;
   std::optional<ResultRow> whole_chain;  // with the best configuration, where the kernel is a chain's
+  double combinations = 0;               // of the tuned values
+  uint64_t excluded = 0;                 // of those that were looked at, by --tune-where
+  bool is_exhaustive = true;
 };
 
 struct Shard {
@@ -180,6 +200,7 @@ struct Report {
   std::vector<ResultRow> results;
   std::vector<BenchmarkRow> benchmarks;
   std::vector<TuningRow> tunings;
+  std::vector<ProfileRow> profiles;
   std::vector<KernelTotals> totals;
   std::optional<DeviceRow> reference;
   std::vector<Gap> not_snapshotted;

@@ -2,6 +2,7 @@
 
 #include "common/base/text.hpp"
 #include "results/json_keys.hpp"
+#include "results/lines_text.hpp"
 
 namespace clc::results {
 
@@ -379,6 +380,71 @@ void list_keys(auto& keys, BenchmarkRow& of) {
   list_keys(keys, static_cast<Rivals&>(of));
 }
 
+void list_keys(auto& keys, Costs& of) {
+  keys.required("operations", of.operations);
+  keys.required("flops", of.flops);
+  keys.required("global_bytes", of.global_bytes);
+  keys.required("local_bytes", of.local_bytes);
+  keys.required("share", of.share);
+}
+
+void list_keys(auto& keys, LineCost& of) {
+  list_line(keys, of.place);
+  keys.occasional("indent", of.indent);
+  keys.usual("runs", of.runs);
+  list_keys(keys, static_cast<Costs&>(of));
+  keys.required("functions", of.functions);
+  keys.required("advice", of.advice);
+}
+
+void list_keys(auto& keys, LoopCost& of) {
+  list_line(keys, of.place);
+  keys.required("entries", of.entries);
+  keys.required("rounds", of.rounds);
+  list_keys(keys, static_cast<Costs&>(of));
+}
+
+void list_keys(auto& keys, ProfileRow& of) {
+  list_keys(keys, static_cast<Subject&>(of));
+  keys.required("version", of.version);
+  keys.required("launches", of.launches);
+  keys.required("time_ns", of.time_ns);
+  list_keys(keys, static_cast<Costs&>(of));
+  keys.named("limit", of.limit, kLimitNames);
+  keys.required("conclusion", of.conclusion);
+  keys.required("headroom", of.headroom);
+  keys.required("peak_flops_per_second", of.peak_flops_per_second);
+  keys.required("peak_bytes_per_second", of.peak_bytes_per_second);
+  keys.required("warp_width", of.warp_width);
+  keys.required("warp_width_from_device", of.is_width_told);
+  keys.required("loops", of.loops);
+  keys.required("listing", of.lines);
+}
+
+// One table of the lines that have code: for each version of each kernel, the costliest first.
+Json lines_table(const std::vector<ProfileRow>& profiles) {
+  Json table = Json::array();
+  for (const ProfileRow& profile : profiles) {
+    for (const LineCost* line : by_cost(profile)) {
+      Json& row = table.emplace_back(Json{{"kernel", profile.kernel},
+                                          {"version", profile.version},
+                                          {"process", profile.process},
+                                          {"launch", profile.launch},
+                                          {"device_index", profile.device_index}});
+      row.update(KeyWriter::write(*line));
+      row.erase("indent");
+    }
+  }
+  return table;
+}
+
+void list_keys(auto& keys, Rejection& of) {
+  keys.required("cause", of.cause);
+  keys.required("count", of.count);
+  keys.required("example", of.example);
+  keys.required("reason", of.reason);
+}
+
 void list_keys(auto& keys, Configuration& of) {
   keys.required("flags", of.flags);
   keys.required("options", of.options);
@@ -392,11 +458,16 @@ void list_keys(auto& keys, TrialRow& of) {
   keys.required("median_ns", of.median_ns);
   keys.required("samples", of.samples);
   keys.required("dropped", of.dropped);
+  keys.occasional("cause", of.cause);
 }
 
 void list_keys(auto& keys, TuningRow& of) {
   list_keys(keys, static_cast<Subject&>(of));
   keys.required("trials", of.trials);
+  keys.derived("rejected", of.rejections());
+  keys.usual("combinations", of.combinations);
+  keys.usual("excluded", of.excluded);
+  keys.usual("exhaustive", of.is_exhaustive);
   keys.required("winner", of.winner);
   keys.required("conclusion", of.conclusion);
   keys.occasional("whole_chain", of.whole_chain);
@@ -467,6 +538,8 @@ void list_keys(auto& keys, Report& of) {
   keys.required("results", of.results);
   keys.required("benchmarks", of.benchmarks);
   keys.required("tuning", of.tunings);
+  if (!of.profiles.empty()) keys.derived("lines", lines_table(of.profiles));
+  keys.occasional("profiles", of.profiles);
   keys.usual("coverage", of.totals);
   keys.derived("coverage", of.coverage());
   keys.required("not_snapshotted", of.not_snapshotted);

@@ -6,6 +6,7 @@
 #include "common/base/text.hpp"
 #include "launch/rules_file.hpp"
 #include "results/finding_text.hpp"
+#include "results/lines_text.hpp"
 #include "results/values_text.hpp"
 
 namespace clc::results {
@@ -290,6 +291,7 @@ void print_report_text(const Report& report) {
           report.change.empty() ? "" : " There the change is also compared with the original.");
     is_of_chains(report) ? print_chains(report) : print_launches(report);
     print_followed(report);
+    print_profiles(report);
     fmt::print("{}", findings_text(report));
     print_hint_to_explain(report);
     print_settling_rules(report);

@@ -77,6 +77,7 @@ void add_shard(Report& merged, const Report& shard) {
   };
   append(merged.results, shard.results);
   append(merged.benchmarks, shard.benchmarks);
+  append(merged.profiles, shard.profiles);
   merged.host_commands += shard.host_commands;
   for (Finding finding : shard.findings) {
     if (!finding.host) finding.device_index = renumbered.at(finding.device_index);

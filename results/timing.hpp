@@ -33,7 +33,7 @@ struct Resources {
 
 // Something counted over one run.
 struct Counter {
-  std::string source;  // "linux" or "oclgrind"
+  std::string source;  // "linux" or "probes"
   std::string name;
   std::optional<double> value;
   std::string remark;  // why there is no value, or what it leaves out

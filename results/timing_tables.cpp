@@ -35,7 +35,7 @@ void print_benchmarks(const Report& report) {
                    format_duration(time.min_ns),
                    percent_text(time.noise),
                    format_count(time.samples),
-                   format_bytes(each.bytes_per_second()) + "/s",
+                   each.bytes ? format_bytes(each.bytes_per_second().value()) + "/s" : "-",
                    format_duration(time.build_ns)});
   }
   print_after_gap(table);
@@ -76,30 +76,31 @@ void print_comparisons(const Report& report) {
 
 void print_tuning(const TuningRow& tuning, const Report& report) {
   std::vector<const TrialRow*> timed;
-  std::vector<const TrialRow*> rejected;
-  for (const TrialRow& trial : tuning.trials) (trial.median_ns ? timed : rejected).push_back(&trial);
+  for (const TrialRow& trial : tuning.trials) {
+    if (trial.median_ns) timed.push_back(&trial);
+  }
   std::ranges::sort(timed, {},
                     [](const TrialRow* trial) { return std::pair(trial->dropped, trial->median_ns); });
-  fmt::print("\nTuning {} at {}: {}, {} rejected\n", printable(kernel_on_device(tuning, report)),
-             size_text(tuning), count_of(tuning.trials.size(), "configuration"), rejected.size());
+  fmt::print("\nTuning {} at {}: {}{}, {} rejected{}\n", printable(kernel_on_device(tuning, report)),
+             size_text(tuning), count_of(tuning.trials.size(), "configuration"),
+             tuning.is_exhaustive ? "" : fmt::format(" of {:.6g} searched", tuning.combinations),
+             tuning.trials.size() - timed.size(),
+             tuning.excluded > 0 && tuning.is_exhaustive
+                 ? fmt::format("; --tune-where rules out {} more", format_count(tuning.excluded))
+                 : "");
   Table table({"configuration", ">median", ">samples", ""});
-  for (const std::vector<const TrialRow*>& trials : {timed, rejected}) {
-    for (size_t i = 0; i < std::min(trials.size(), kTrialsShown); ++i) {
-      const TrialRow& trial = *trials[i];
-      table.add_row({trial.flags, duration_text(trial.median_ns),
-                     trial.median_ns ? std::to_string(trial.samples) : "-",
-                     trial.median_ns ? Cell(trial.dropped ? "dropped" : "")
-                                     : Cell(name_of(trial.verdict.status), Style::kWarning)});
-    }
-    if (trials.size() > kTrialsShown)
-      table.add_row({{fmt::format("and {} more", trials.size() - kTrialsShown), Style::kDim}});
+  for (const TrialRow* trial : std::span(timed).first(std::min(timed.size(), kTrialsShown)))
+    table.add_row({trial->flags, duration_text(trial->median_ns), std::to_string(trial->samples),
+                   trial->dropped ? "dropped" : ""});
+  if (timed.size() > kTrialsShown)
+    table.add_row({{fmt::format("and {} more", timed.size() - kTrialsShown), Style::kDim}});
+  if (!timed.empty()) table.print(stdout, 2);
+  for (const Rejection& each : tuning.rejections()) {
+    fmt::print("  {}\n    {}{}: {}\n",
+               styled(printable(fmt::format("{} rejected: {}", format_count(each.count), each.cause)),
+                      Style::kWarning),
+               each.count > 1 ? "the first, " : "", printable(each.example), printable(each.reason));
   }
-  table.print(stdout, 2);
-  // Its result may be right, so nothing else tells what is wrong with it.
-  const auto faulty =
-      std::ranges::find(rejected, Status::kFault, [](const TrialRow* each) { return each->verdict.status; });
-  if (faulty != rejected.end())
-    fmt::print("  {}: {}\n", printable((*faulty)->flags), printable((*faulty)->verdict.reason));
   fmt::print("{}\n", styled(printable(tuning.conclusion), Style::kBold));
 }
 

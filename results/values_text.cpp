@@ -38,7 +38,8 @@ std::string placed(const SourceLine& place, const std::string& message) {
 
 std::vector<StepLine> step_lines(std::span<const Step> steps) {
   std::vector<StepLine> lines;
-  std::map<uint32_t, uint64_t> last_rounds;  // by depth
+  std::map<uint32_t, uint64_t> last_rounds;  // by depth, like the next
+  std::map<uint32_t, uint64_t> loop_lines;
   uint32_t shown_depth = UINT32_MAX;
   bool is_open = false;
   for (const Step& step : steps) {
@@ -52,7 +53,10 @@ std::vector<StepLine> step_lines(std::span<const Step> steps) {
       is_open = false;
     }
     if (!is_open || lines.back().place.line != step.place.line || lines.back().place.file != step.place.file)
-      lines.push_back({step.place, step.depth});
+      lines.push_back(
+          {step.place,
+           step.depth - (step.depth > 0 && loop_lines[step.depth - 1] == step.place.line ? 1 : 0)});
+    loop_lines[step.depth] = is_round ? step.place.line : 0;
     const std::string text = step_text(step);
     lines.back().text += (lines.back().text.empty() || text.empty() ? "" : "; ") + text;
     is_open = !is_round && step.kind != Step::Kind::kCall && step.kind != Step::Kind::kReturn;

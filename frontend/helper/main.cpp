@@ -2,6 +2,7 @@
 
 #include "frontend/helper/active_text.hpp"
 #include "frontend/helper/headers.hpp"
+#include "frontend/helper/integers.hpp"
 #include "frontend/helper/lexed_outline.hpp"
 #include "frontend/helper/macro_use.hpp"
 #include "frontend/helper/parsed_syntax.hpp"
@@ -25,6 +26,7 @@ Reply answer(const Request& request) {
     limit(RLIMIT_NOFILE, 0);
     if (request.question == Question::kActiveText) return {.tree = {{.text = active_text(request)}}};
     if (request.question == Question::kUnusedMacros) return {.names = never_expanded(request)};
+    if (request.question == Question::kIntegers) return {.names = integers_in(request)};
     if (request.question == Question::kSyntax) return {.syntax = parsed_syntax(request)};
     if (request.question == Question::kOutlines) {
       Reply reply;

@@ -15,6 +15,7 @@ enum class Question : uint8_t {
   kOutlines,  // of the embedded files
   kUnusedMacros,
   kSyntax,
+  kIntegers,  // of the variables of a function, as names
   kSpirvTypes,
   kSpirvText,
   kSpirvModule

@@ -39,6 +39,7 @@ class ReplayFileReader {
     for (const results::ResultRow& row : report.results) add_result(row);
     for (const results::BenchmarkRow& row : report.benchmarks)
       add_time(subject_of(row), row.time, row.weight.value_or(1), row);
+    for (const results::ProfileRow& row : report.profiles) into_.profiles.push_back({subject_of(row), row});
     for (const results::ShownFinding& shown : shown_findings(report.findings))
       shown.finding.host ? into_.host_findings.push_back(shown.finding) : add_finding(report, shown);
     uint64_t launches = 0;

@@ -49,6 +49,10 @@ struct ReplayTime : ReplaySubject {
   bool is_too_slow = false;
 };
 
+struct ReplayProfile : ReplaySubject {
+  results::KernelCosts costs;
+};
+
 struct ReplayFinding : ReplaySubject {
   results::ShownFinding shown;
 };
@@ -61,6 +65,7 @@ struct ReplayFiles {
   std::vector<ReplayColumn> columns;
   std::vector<ReplayResult> results;
   std::vector<ReplayTime> times;
+  std::vector<ReplayProfile> profiles;
   std::vector<ReplayFinding> findings;
   std::vector<results::Finding> host_findings;
   bool has_checked_host = false;  // for all launches

@@ -2,7 +2,7 @@
 
 #include "inspect/model/names.hpp"
 #include "inspect/model/sections.hpp"
-#include "inspect/report/packing.hpp"
+#include "inspect/report/listings.hpp"
 #include "inspect/report/replay_files.hpp"
 #include "launch/blame.hpp"
 #include "results/finding_text.hpp"
@@ -87,7 +87,8 @@ Finding sanitizer_finding(const Capture& capture, const ReplayColumn& column, co
   if (!each.shown.further_lines.empty())
     finding.lines.insert(finding.lines.begin() + 1, each.shown.further_races());
   finding.is_certain = found.is_fault();
-  if (!finding.command.empty()) finding.command += " --sanitize";
+  if (!finding.command.empty())
+    finding.command += found.kind > FindingKind::kNan ? " --lines" : " --sanitize";
   return finding;
 }
 
@@ -190,32 +191,6 @@ Json replay_result_json(const ReplayResult& result) {
   return entry;
 }
 
-// One for each launch in which a work-item was followed, as far as there is room.
-Json followed_json(const ReplayFiles& files, Budget& room) {
-  Json list = Json::array();
-  for (const ReplayResult& result : files.results) {
-    if (!result.followed) continue;
-    for (const std::span<const results::Step> steps : steps_by_launch(*result.followed)) {
-      Json lines = Json::array();
-      for (const results::StepLine& line : step_lines(steps)) {
-        lines.push_back({{"file", line.place.file},
-                         {"line", line.place.line},
-                         {"source", line.place.text},
-                         {"depth", line.depth},
-                         {"text", line.text}});
-      }
-      Json entry{{"process", result.launch.process->number},
-                 {"launch", steps.front().launch},
-                 {"column", result.column},
-                 {"work_item", results::work_item_text(result.followed->work_item)},
-                 {"lines", std::move(lines)}};
-      if (!room.take(entry)) entry["lines"] = nullptr;
-      list.push_back(std::move(entry));
-    }
-  }
-  return list;
-}
-
 }  // namespace
 
 Json verdicts_json(const ReportedRun& run, size_t most_bytes, std::vector<Finding>& findings) {
@@ -235,6 +210,7 @@ Json verdicts_json(const ReportedRun& run, size_t most_bytes, std::vector<Findin
   const std::map<std::string, ReplayRow> rows = replay_rows(files);
   Json shown_rows = replay_rows_json(rows, columns.size(), room);
   Json followed = followed_json(files, room);
+  Json profiles = profiles_json(files, room);
   Json launches = Json::array();
   for (const ReplayRank rank : {ReplayRank::kFailure, ReplayRank::kNoVerdict, ReplayRank::kPass}) {
     for (const ReplayResult& each : files.results) {
@@ -248,6 +224,7 @@ Json verdicts_json(const ReportedRun& run, size_t most_bytes, std::vector<Findin
           {"launches", std::move(launches)},
           {"launch_count", files.results.size()},
           {"followed", std::move(followed)},
+          {"profiles", std::move(profiles)},
           {"notes", files.notes},
           {"has_checked_host", files.has_checked_host}};
 }

@@ -61,7 +61,7 @@ WorkSize parse_work_item(std::string_view text) {
   WorkSize id;
   for (const std::string& piece : split(list, ','))
     id.push_back(parse_number(piece, "each number of --follow"));
-  if (id.empty() || id.size() > 3)
+  if (id.size() > 3 || id.size() != static_cast<size_t>(std::ranges::count(list, ',')) + 1)
     fail("--follow takes a work-item's global id, like 63 or 12,7, not '{}'", text);
   return id;
 }

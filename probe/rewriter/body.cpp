@@ -39,6 +39,22 @@ Span Body::span_of(const clang::Stmt& node) const {
                                : unit.tokens.span_of(node.getSourceRange());
 }
 
+Splice Body::ahead_of(const clang::Stmt& statement, const std::string& step) const {
+  const size_t begin = span_of(statement).begin;
+  return {{begin, begin}, "if " + sequence({step}, "0") + " {} else"};
+}
+
+Splice Body::as_missing_condition(const clang::Stmt& loop, std::string text) const {
+  size_t at = span_of(loop).begin;
+  while (unit.tokens[at].kind != clang::tok::semi) ++at;
+  return {{at + 1, at + 1}, std::move(text)};
+}
+
+Splice Body::without_hint(const clang::Stmt& attributed) const {
+  const size_t loop = span_of(attributed).begin;
+  return {{unit.tokens.find(attributed.getBeginLoc()).value_or(loop), loop}};
+}
+
 std::string Body::finish(std::vector<Splice> splices, const std::string& epilogue) const {
   const Span span = span_of(*function.getBody());
   // A pragma must stay first in its block.

@@ -12,6 +12,11 @@ using Steps = std::vector<std::string>;
 // One expression that takes the steps, and then gives `result`. Empty ones are left out.
 std::string sequence(Steps steps, const std::string& result = "");
 
+// Likewise. A second pair of parentheses keeps a cast in front from making a vector literal of it.
+inline std::string enclosed(Steps steps, const std::string& result) {
+  return "(" + sequence(std::move(steps), result) + ")";
+}
+
 template <typename... Args>
 std::string call_of(std::string_view function, const Args&... arguments) {
   return fmt::format("{}({})", function, join(Steps{fmt::format("{}", arguments)...}, ", "));
@@ -40,6 +45,13 @@ class Body {
   Splice in_place_of(const clang::Stmt& node, std::string text) const {
     return {span_of(node), std::move(text)};
   }
+
+  // Takes a step first. A statement may be the body of another, so nothing can simply stand before it.
+  Splice ahead_of(const clang::Stmt& statement, const std::string& step) const;
+  // For a `for` that has none.
+  Splice as_missing_condition(const clang::Stmt& loop, std::string text) const;
+  // A hint to unroll must stand right before its loop, and would multiply the probes.
+  Splice without_hint(const clang::Stmt& attributed) const;
 
   // The whole, with splices for its statements.
   std::string finish(std::vector<Splice> splices, const std::string& epilogue) const;

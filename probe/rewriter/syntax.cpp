@@ -55,6 +55,44 @@ unsigned lanes_in_name(std::string_view name) {
   return lanes;
 }
 
+std::optional<Reference> reference_in(const ASTContext& context, const Expr& place) {
+  if (!is_simple(place.getType()) && !place.getType()->isRecordType()) return std::nullopt;
+  const Expr& whole = without_lanes(place);
+  Reference found{.element = &whole, .extent = context.getTypeSize(whole.getType()) / 8};
+  if (const auto* const lanes = dyn_cast<ExtVectorElementExpr>(place.IgnoreParens());
+      lanes != nullptr && lanes->getBase()->IgnoreParens() == &whole) {
+    llvm::SmallVector<uint32_t> taken;
+    lanes->getEncodedElementAccess(taken);
+    const uint64_t size = context.getTypeSize(whole.getType()->castAs<VectorType>()->getElementType()) / 8;
+    found.lead = size * std::ranges::min(taken);
+    found.extent = size * (std::ranges::max(taken) + 1) - found.lead;
+    found.members = "." + lanes->getAccessor().getName().str();
+  }
+  while (const auto* const member = dyn_cast_or_null<MemberExpr>(found.element)) {
+    const ValueDecl& field = *member->getMemberDecl();
+    found.lead += context.getFieldOffset(&field) / 8;
+    if (!field.getName().empty()) found.members.insert(0, "." + field.getNameAsString());
+    found.pointer = member->isArrow() ? member->getBase() : nullptr;
+    found.element = member->isArrow() ? nullptr : member->getBase()->IgnoreParens();
+  }
+  if (const auto* const lanes = dyn_cast_or_null<ExtVectorElementExpr>(found.element);
+      lanes != nullptr && lanes->isArrow())
+    found = {.pointer = lanes->getBase(),
+             .extent = context.getTypeSize(lanes->getBase()->getType()->getPointeeType()) / 8};
+  if (found.element != nullptr &&
+      (!found.element->isLValue() || !isa<DeclRefExpr, ArraySubscriptExpr, UnaryOperator>(found.element)))
+    return std::nullopt;
+  found.type =
+      found.element != nullptr ? found.element->getType() : found.pointer->getType()->getPointeeType();
+  return found;
+}
+
+const Stmt& body_of_loop(const Stmt& loop) {
+  return isa<ForStmt>(loop)     ? *cast<ForStmt>(loop).getBody()
+         : isa<WhileStmt>(loop) ? *cast<WhileStmt>(loop).getBody()
+                                : *cast<DoStmt>(loop).getBody();
+}
+
 std::string against_lock_step(const FunctionDecl& kernel) {
   return kernel.hasAttr<VecTypeHintAttr>() ? "" : "__attribute__((vec_type_hint(float4)))";
 }

@@ -8,5 +8,6 @@ namespace clc::probe {
 std::string_view sanitizer_runtime();
 std::string_view noise_runtime();
 std::string_view trail_runtime();
+std::string_view counts_runtime();
 
 }  // namespace clc::probe

@@ -11,6 +11,7 @@ std::vector<Splice> Checker::parts_of(const Stmt& whole) {
   const auto* const label = dyn_cast<CaseStmt>(&whole);
   for (const Stmt* part : whole.children()) {
     if (part == nullptr || (label != nullptr && part != label->getSubStmt())) continue;
+    if (isa<AttributedStmt>(part)) parts.push_back(body_.without_hint(*part));
     parts.push_back(body_.in_place_of(
         *part, part == condition_in(whole) ? condition(*condition_in(whole), whole) : statement(*part)));
   }
@@ -48,6 +49,7 @@ std::string Checker::loop(const Stmt& whole) {
     std::string text = isa<DeclStmt>(part)           ? declarations(*llvm::cast<DeclStmt>(part), before)
                        : part == condition_in(whole) ? condition(*condition_in(whole), whole)
                                                      : statement(*part);
+    if (isa<AttributedStmt>(part)) parts.push_back(body_.without_hint(*part));
     if (counts_rounds && part == condition_in(whole)) text = sequence({"++" + rounds_.back()}, text);
     parts.push_back(body_.in_place_of(*part, text));
   }

@@ -5,42 +5,18 @@ namespace clc::probe {
 
 using namespace clang;
 
-// The pointer that is kept is that to a whole element, since one to a member may have lost its alignment.
 std::optional<Noter::Target> Noter::target_of(const Expr& place) {
-  const Expr& whole = without_lanes(place);
-  if (!is_simple(place.getType()) && !place.getType()->isRecordType()) return std::nullopt;
+  const std::optional<Reference> reference = reference_in(body_.context, place);
+  if (!reference) return std::nullopt;
+  const auto& [element, pointer, type, lead, extent, members] = *reference;
   Target target{.note = note_at(NoteKind::kLoad, place.getExprLoc())};
   Note& note = target.note;
   note.name = spelling_of(place);
-  note.shape.extent = body_.size_of(whole.getType());
-  std::vector<Splice> splices;
-  if (const auto* const lanes = dyn_cast<ExtVectorElementExpr>(place.IgnoreParens());
-      lanes != nullptr && !lanes->isArrow() && lanes->getBase()->IgnoreParens() == &whole) {
-    llvm::SmallVector<uint32_t> taken;
-    lanes->getEncodedElementAccess(taken);
-    const uint64_t size = body_.size_of(whole.getType()->castAs<VectorType>()->getElementType());
-    note.shape.lead = size * std::ranges::min(taken);
-    note.shape.extent = size * (std::ranges::max(taken) + 1) - note.shape.lead;
-    note.pattern = "." + lanes->getAccessor().getName().str();
-  }
-
-  const Expr* element = &whole;
-  const Expr* pointer = nullptr;
-  while (const auto* const member = dyn_cast_or_null<MemberExpr>(element)) {
-    note.shape.lead += body_.context.getFieldOffset(member->getMemberDecl()) / 8;
-    if (!member->getMemberDecl()->getName().empty())
-      note.pattern.insert(0, "." + member->getMemberDecl()->getNameAsString());
-    pointer = member->isArrow() ? member->getBase() : nullptr;
-    element = member->isArrow() ? nullptr : member->getBase()->IgnoreParens();
-  }
-  if (element != nullptr &&
-      (!element->isLValue() || !isa<DeclRefExpr, ArraySubscriptExpr, UnaryOperator>(element)))
-    return std::nullopt;
-  const QualType type = element != nullptr ? element->getType() : pointer->getType()->getPointeeType();
-  note.shape.element = body_.size_of(type);
-  note.shape.space = space_for(type);
+  note.pattern = members;
+  note.shape = {space_for(type), extent, body_.size_of(type), lead};
   if (!notes_values() && !is_one_of<uint32_t>(space_of(type), {CLC_GLOBAL, CLC_GENERIC})) return std::nullopt;
 
+  std::vector<Splice> splices;
   if (isa_and_nonnull<DeclRefExpr>(element)) {
     target.pointer = "&" + body_.text_of(*element);
   } else {
@@ -52,7 +28,7 @@ std::optional<Noter::Target> Noter::target_of(const Expr& place) {
                                          : body_.in_place_of(*pointer, target.pointer));
   }
   if (const auto* const indexed = dyn_cast<ArraySubscriptExpr>(place.IgnoreParens());
-      indexed != nullptr && indexed != &whole)
+      indexed != nullptr && indexed != &without_lanes(place))
     collect(indexed->getIdx(), splices, note.inputs);
   target.text = body_.text_of(place, std::move(splices));
   return target;

@@ -72,7 +72,6 @@ class Noter {
   void loop(const clang::Stmt& whole, std::vector<Splice>& splices);
   std::string condition(const clang::Expr& tested, bool is_a_number = false);
   void returning(const clang::ReturnStmt& exit, std::vector<Splice>& splices);
-  void put_before(const clang::Stmt& whole, const std::string& step, std::vector<Splice>& splices) const;
 
   // In expressions.cpp.
   Piece value(const clang::Expr& expression);
@@ -120,11 +119,6 @@ class Noter {
 inline Inputs joined(Inputs first, const Inputs& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
-}
-
-// The second pair of parentheses keeps a cast in front from making a vector literal of it.
-inline std::string enclosed(Steps steps, const std::string& result) {
-  return "(" + sequence(std::move(steps), result) + ")";
 }
 
 }  // namespace clc::probe

@@ -90,12 +90,6 @@ void Noter::declarations(const DeclStmt& whole, std::vector<Splice>& splices) {
   }
 }
 
-// A statement may be the body of another, so nothing can simply stand before it.
-void Noter::put_before(const Stmt& whole, const std::string& step, std::vector<Splice>& splices) const {
-  const size_t begin = body_.span_of(whole).begin;
-  splices.push_back({{begin, begin}, "if " + sequence({step}, "0") + " {} else"});
-}
-
 std::string Noter::condition(const Expr& tested, bool is_a_number) {
   begin_statement(body_.span_of(tested));
   const Piece piece = value(tested);
@@ -109,9 +103,7 @@ std::string Noter::condition(const Expr& tested, bool is_a_number) {
 void Noter::loop(const Stmt& whole, std::vector<Splice>& splices) {
   const Expr* const tested = condition_in(whole);
   const auto* const counted = dyn_cast<ForStmt>(&whole);
-  const Stmt& inner = counted != nullptr      ? *counted->getBody()
-                      : isa<WhileStmt>(whole) ? *cast<WhileStmt>(whole).getBody()
-                                              : *cast<DoStmt>(whole).getBody();
+  const Stmt& inner = body_of_loop(whole);
   // That is how a macro makes one statement of several.
   if (isa<DoStmt>(whole) && body_.constant_of(*tested) == 0) return statement(inner, splices);
 
@@ -123,7 +115,7 @@ void Noter::loop(const Stmt& whole, std::vector<Splice>& splices) {
     note.size = 2 * sizeof(uint32_t);
     const std::string state = body_.declare("uint", "[2] = {0}");
     round = call_of("clc_round", "clc", add(note), state);
-    put_before(whole, sequence({state + "[0] = 0"}, isa<DoStmt>(whole) ? round : ""), splices);
+    splices.push_back(body_.ahead_of(whole, sequence({state + "[0] = 0"}, isa<DoStmt>(whole) ? round : "")));
   }
   const std::optional<uint32_t> own = round.empty() ? outer : last_note().index;
   if (counted != nullptr && counted->getInit() != nullptr) statement(*counted->getInit(), splices);
@@ -132,10 +124,7 @@ void Noter::loop(const Stmt& whole, std::vector<Splice>& splices) {
     const std::string text = condition(*tested);
     splices.push_back(body_.in_place_of(*tested, round.empty() ? text : "(" + text + ") && " + round));
   } else {
-    size_t at = body_.span_of(whole).begin;
-    while (body_.unit.tokens[at++].kind != tok::semi) {
-    }
-    splices.push_back({{at, at}, round});
+    splices.push_back(body_.as_missing_condition(whole, round));
   }
   statement(inner, splices);
   if (counted != nullptr && counted->getInc() != nullptr) statement(*counted->getInc(), splices);
@@ -148,7 +137,7 @@ void Noter::returning(const ReturnStmt& exit, std::vector<Splice>& splices) {
   const QualType type = body_.function.getReturnType();
   Note note = note_at(NoteKind::kReturn, exit.getReturnLoc());
   if (!notes_values() || !(is_simple(type) || type->isRecordType()) || given == nullptr) {
-    if (notes_values()) put_before(exit, marked(note), splices);
+    if (notes_values()) splices.push_back(body_.ahead_of(exit, marked(note)));
     return collect(given, splices, note.inputs);
   }
   const Piece result = value(*given);
@@ -180,14 +169,11 @@ void Noter::statement(const Stmt& whole, std::vector<Splice>& splices) {
   if (isa<ForStmt, WhileStmt, DoStmt>(whole)) return loop(whole, splices);
   if (isa<BreakStmt, ContinueStmt, GotoStmt>(whole)) {
     begin_statement(body_.span_of(whole));
-    if (notes_values()) put_before(whole, marked(note_at(NoteKind::kLine, whole.getBeginLoc())), splices);
+    if (notes_values())
+      splices.push_back(body_.ahead_of(whole, marked(note_at(NoteKind::kLine, whole.getBeginLoc()))));
     return;
   }
-  if (const auto* const attributed = dyn_cast<AttributedStmt>(&whole)) {
-    // A hint to unroll must stand right before its loop.
-    const std::optional<size_t> hint = body_.unit.tokens.find(attributed->getBeginLoc());
-    if (hint) splices.push_back({{*hint, body_.span_of(whole).begin}});
-  }
+  if (isa<AttributedStmt>(whole)) splices.push_back(body_.without_hint(whole));
   const auto* const label = dyn_cast<CaseStmt>(&whole);
   for (const Stmt* part : whole.children()) {
     if (part == nullptr || (label != nullptr && part != label->getSubStmt())) continue;

@@ -1,6 +1,8 @@
 #include "replay/api/options.hpp"
 
 #include "common/base/job.hpp"
+#include "frontend/expressions.hpp"
+#include "launch/change/build_options.hpp"
 #include "launch/rules_file.hpp"
 
 namespace clc::replay {
@@ -27,7 +29,8 @@ void take_source(Request& request, SourceEdit source) {
 void take_tuned_macro(Request& request, Typed text) {
   const size_t equals = std::min(text.find('='), text.size());
   Tune::Macro macro{std::string(trim(text.substr(0, equals)))};
-  for (const std::string& piece : split(text.substr(std::min(equals + 1, text.size())), ',')) {
+  for (const std::string& piece :
+       frontend::split_expressions(text.substr(std::min(equals + 1, text.size())))) {
     const std::string value(trim(piece));
     if (!value.empty() && std::ranges::count(macro.values, value) == 0) macro.values.push_back(value);
   }
@@ -38,6 +41,19 @@ void take_tuned_macro(Request& request, Typed text) {
   if (std::ranges::count(macros, macro.name, &Tune::Macro::name) > 0)
     fail("--tune names {} twice; list all its values in one flag", macro.name);
   macros.push_back(std::move(macro));
+}
+
+bool is_of_tuned_macros(const Request& request, Typed text) {
+  const Tune* const tune = request.find<Tune>();
+  return tune != nullptr && std::ranges::any_of(tune->macros, [&](const Tune::Macro& each) {
+           return mentions(text, each.name);
+         });
+}
+
+std::vector<std::string> size_expressions(Typed text, const char* flag) {
+  std::vector<std::string> axes = frontend::split_expressions(text);
+  if (axes.size() > 3) fail("{} takes one to three sizes, not '{}'", flag, text);
+  return axes;
 }
 
 void take_shard(Request& request, Typed text) {
@@ -127,11 +143,10 @@ constexpr auto table_of_options() {
        "Shrink the first failing launch into a reproducer; with --sanitize, keep its finding",
        [](Request& into, Typed text) { into.study<Reduce>().folder = new_folder(text, "--reduce"); },
        kSparesTimes, "source options local global arg tune tune-local shard baseline"},
-      {kFailing, "time-limit", kAmount, "SECONDS", "End --reduce with the best so far (default: 900)",
-       [](Request& into, Typed text) {
-         into.study<Reduce>().time_limit = positive_amount(text, "--time-limit");
-       },
-       0, "", "reduce"},
+      {kFailing, "time-limit", kAmount, "SECONDS",
+       "End --reduce or tuning with the best so far (default: 900)",
+       [](Request& into, Typed text) { into.time_limit = positive_amount(text, "--time-limit"); }, 0, "",
+       "reduce tune tune-local"},
 
       {kTiming, "no-bench", kSwitch, "", "Only verify", [](Request&, Typed) {}, 0,
        "tune tune-local baseline max-slowdown counters"},
@@ -143,8 +158,11 @@ constexpr auto table_of_options() {
        kWantsTimes},
       {kTiming, "cold", kSwitch, "", "Flush the device's cache before each sample",
        [](Request& into, Typed) { into.timing.cold = true; }, kDecides | kWantsTimes},
+      {kTiming, "lines", kSwitch, "",
+       "Show what each line of source costs, what limits the kernel, and advice for a GPU",
+       [](Request& into, Typed) { into.study<Lines>(); }, 0, "tune tune-local"},
       {kTiming, "counters", kSwitch, "",
-       "Add Linux's performance counters, and Oclgrind's counts of operations and bytes",
+       "Add Linux's performance counters, and counts of operations and bytes",
        [](Request& into, Typed) { into.timing.counters = true; }, kWantsTimes},
       {kTiming, "baseline", kPath, "CAPTURE|FILE.json",
        "Compare with another capture, in turns; or with an earlier run's --json",
@@ -166,20 +184,36 @@ constexpr auto table_of_options() {
        [](Request& into, Typed text) { into.change.options = trim(text); }},
       {kEditing, "local", kNumbers, "X[,Y[,Z]]", "Use this work-group size, or auto",
        [](Request& into, Typed text) {
+         if (is_of_tuned_macros(into, text))
+           return void(into.study<Tune>().local_size = size_expressions(text, "--local"));
          into.change.local = parse_local_size(text);
          into.change.driver_picks_local = into.change.local.empty();
-       }},
+       },
+       kMayBeExpression},
       {kEditing, "global", kNumbers, "X[,Y[,Z]]", "Use this global size",
-       [](Request& into, Typed text) { into.change.global = parse_global_size(text); }},
+       [](Request& into, Typed text) {
+         if (is_of_tuned_macros(into, text))
+           return void(into.study<Tune>().global_size = size_expressions(text, "--global"));
+         into.change.global = parse_global_size(text);
+       },
+       kMayBeExpression},
       {kEditing, "arg", kPairs, "NAME=VALUE",
        "Give an argument, by name or index, this scalar, vector or size of local memory",
-       [](Request& into, Typed text) { into.change.arguments.push_back(ArgumentEdit::parse(text)); },
-       kRepeats},
+       [](Request& into, Typed text) {
+         const ArgumentEdit edit = ArgumentEdit::parse(text);
+         (is_of_tuned_macros(into, edit.value) ? into.study<Tune>().arguments : into.change.arguments)
+             .push_back(edit);
+       },
+       kRepeats | kMayBeExpression},
       {kEditing, "tune-local", kSwitch, "",
        "Search for the fastest work-group size, and a global size to go with it",
        [](Request& into, Typed) { into.study<Tune>().local = true; }, 0, "shard baseline local"},
-      {kEditing, "tune", kPairs, "NAME=V1,V2", "Search these values of a macro", take_tuned_macro, kRepeats,
-       "shard baseline"},
+      {kEditing, "tune", kPairs, "NAME=V1,V2",
+       "Search these values of a macro. They, --global, --local and --arg may be expressions of tuned macros",
+       take_tuned_macro, kRepeats, "shard baseline"},
+      {kEditing, "tune-where", kText, "EXPR", "Only configurations for which this C expression holds",
+       [](Request& into, Typed text) { into.study<Tune>().conditions.push_back(text); }, kRepeats, "",
+       "tune"},
 
       {kSharding, "shard", kText, "I/N", "Replay part I of N, from 0; auto takes them from MPI or Slurm",
        take_shard},
@@ -202,7 +236,8 @@ const Option& option_named(std::string_view name) {
 }
 
 void RequestBuilder::give(const Option& option, const std::string& text) {
-  option.take(request_, text);
+  (option.traits & Option::kMayBeExpression) != 0 ? void(deferred_.emplace_back(&option, text))
+                                                  : option.take(request_, text);
   given_[option.name] = text;
 }
 
@@ -212,6 +247,7 @@ void RequestBuilder::give_source(SourceEdit source) {
 }
 
 Request RequestBuilder::finish() && {
+  for (const auto& [option, text] : deferred_) option->take(request_, text);
   unsigned traits = 0;
   std::vector<std::string> criteria;
   for (const Option& option : options()) {
@@ -220,8 +256,9 @@ Request RequestBuilder::finish() && {
       if (given_.contains(other))
         fail("{} cannot be used with {}", option.flag(), option_named(other).flag());
     }
-    if (option.needs != nullptr && !given_.contains(option.needs))
-      fail("{} needs --{}", option.flag(), option.needs);
+    const std::vector<std::string> needed = split(option.needs, ' ');
+    if (!needed.empty() && std::ranges::none_of(needed, [&](Typed each) { return given_.contains(each); }))
+      fail("{} needs --{}", option.flag(), join(needed, " or --"));
     traits |= option.traits;
     if ((option.traits & Option::kDecides) == 0) continue;
     criteria.push_back(option.flag());

@@ -13,6 +13,7 @@ struct Option {
     kDecides = 2,     // what passes, so that a suggested command must repeat it
     kWantsTimes = 4,  // even beside a study that takes the benchmarks' place
     kSparesTimes = 8,
+    kMayBeExpression = 16,  // of macros that later options may name
   };
 
   std::string flag() const { return std::string("--") + name; }
@@ -25,7 +26,7 @@ struct Option {
   void (*take)(Request& request, const std::string& text);  // throws Error
   unsigned traits = 0;
   const char* excludes = "";  // other options' names
-  const char* needs = nullptr;
+  const char* needs = "";     // one of these
 };
 
 // In the order of the help.
@@ -44,6 +45,7 @@ class RequestBuilder {
  private:
   Request request_;
   std::map<std::string, std::string> given_;
+  std::vector<std::pair<const Option*, std::string>> deferred_;
 };
 
 }  // namespace clc::replay

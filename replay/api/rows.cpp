@@ -7,6 +7,7 @@
 #include "replay/api/carry_over.hpp"
 #include "replay/bench/speed.hpp"
 #include "replay/plan/typical_launch.hpp"
+#include "replay/tune/tuner.hpp"
 
 namespace clc::replay {
 namespace {
@@ -107,7 +108,7 @@ class RowMaker {
                      time_row(measurement.series.back()),
                      measurement.host_clock,
                      request_.timing.cold,
-                     measurement.bytes,
+                     timed.bytes,
                      group.launches};
     // As on replay, a few nanoseconds are a driver's placeholder and no kernel's time.
     if (const double captured = estimate_median(group.captured_ns).median; captured >= 10)
@@ -125,6 +126,16 @@ class RowMaker {
     return row;
   }
 
+  ProfileRow row_of(const Profile& profile) const {
+    ProfileRow row{subject_of(profile.task), profile.costs};
+    if (!profile.variant.global.empty()) row.global = profile.variant.global;
+    if (!profile.variant.local.empty() || profile.variant.driver_picks_local)
+      row.local = profile.variant.local;
+    for (LineCost& line : row.lines) complete_path(line.place, survey_.plan.capture);
+    for (LoopCost& loop : row.loops) complete_path(loop.place, survey_.plan.capture);
+    return row;
+  }
+
   TuningRow row_of(const Tuning& tuning) const {
     const auto configuration = [&](const Variant& variant) -> Configuration {
       const bool keeps_local = variant.local.empty() && !variant.driver_picks_local;
@@ -137,9 +148,13 @@ class RowMaker {
       TrialRow& tried = row.trials.emplace_back(TrialRow{
           configuration(trial.variant), decide(trial.evidence), {}, trial.time.samples, trial.dropped});
       if (tried.verdict.passed()) tried.median_ns = std::llround(trial.time.median);
+      if (!tried.verdict.passed()) tried.cause = cause_of_rejection(trial.evidence);
     }
     if (tuning.winner) row.winner = configuration(*tuning.winner);
     row.conclusion = tuning.conclusion;
+    row.combinations = tuning.combinations;
+    row.excluded = tuning.excluded;
+    row.is_exhaustive = tuning.is_exhaustive;
     if (tuning.whole_chain) row.whole_chain = row_of(tuning.whole_chain->first, &tuning.whole_chain->second);
     return row;
   }
@@ -218,6 +233,7 @@ void add_rows(const Survey& survey) {
     for (const Finding& finding : result.findings)
       merge_finding(report.findings, with_paths(finding, survey.plan.capture));
   }
+  for (const Profile& profile : survey.profiles) report.profiles.push_back(rows.row_of(profile));
   for (const Tuning& tuning : survey.tunings) report.tunings.push_back(rows.row_of(tuning));
   if (const std::optional<CarryOver> command = carry_over(survey)) report.carry_overs.push_back(*command);
 }

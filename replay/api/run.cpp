@@ -8,6 +8,7 @@
 #include "replay/explain/explain.hpp"
 #include "replay/explain/original.hpp"
 #include "replay/follow/follow.hpp"
+#include "replay/lines/lines.hpp"
 #include "replay/plan/device_choice.hpp"
 #include "replay/reduce/reduction.hpp"
 #include "replay/sanitize/host_review.hpp"

@@ -7,8 +7,8 @@
 #include "launch/unapplied_changes.hpp"
 #include "replay/bench/baseline.hpp"
 #include "replay/bench/baseline_results.hpp"
-#include "replay/bench/operation_counts.hpp"
 #include "replay/bench/result_digest.hpp"
+#include "replay/lines/tallies.hpp"
 #include "replay/plan/typical_launch.hpp"
 
 namespace clc::replay {
@@ -167,34 +167,6 @@ class Benchmarker {
   double share_;
 };
 
-// Each chain that ran. Of each group, the most typical launch that ran, if this shard has the most typical of
-// all. A baseline can only be held against the launch that it timed.
-std::vector<Result*> results_to_time(std::span<Result> results, const Request& request,
-                                     const Baseline* baseline) {
-  std::vector<Result*> chosen;
-  std::map<size_t, std::map<const format::Launch*, Result*>> by_group;
-  for (Result& result : results) {
-    if (!result.task.workload.is_chain)
-      by_group[result.task.group->number][&result.task.workload.first_launch()] = &result;
-    if (result.task.workload.is_chain && result.evidence.ran) chosen.push_back(&result);
-  }
-  for (const auto& [number, members] : by_group) {
-    const Group& group = *members.begin()->second->task.group;
-    std::vector<LaunchRef> order = by_typicality(group);
-    if (baseline != nullptr)
-      std::stable_partition(order.begin(), order.end(),
-                            [&](LaunchRef each) { return baseline->has_timed(group, each.launch->number); });
-    if (request.selection.shard && !members.contains(order.front().launch)) continue;
-    for (const LaunchRef& candidate : order) {
-      const auto member = members.find(candidate.launch);
-      if (member == members.end() || !member->second->evidence.ran) continue;
-      chosen.push_back(member->second);
-      break;
-    }
-  }
-  return chosen;
-}
-
 // The baseline is compared with only after the other failures have been explained.
 void explain_differences_from(const Baseline& baseline, Survey& survey) {
   std::string next_step = "give the baseline's capture in place of its report, to see which elements differ";
@@ -212,7 +184,11 @@ void explain_differences_from(const Baseline& baseline, Survey& survey) {
 
 void run_benchmarks(Survey& survey, const Baseline* baseline) {
   const Request& request = survey.plan.request;
-  const std::vector<Result*> chosen = results_to_time(survey.results, request, baseline);
+  // A baseline can only be held against the launch that it timed.
+  const std::vector<Result*> chosen =
+      typical_results(survey.results, request, [&](const Group& group, LaunchRef each) {
+        return baseline != nullptr && baseline->has_timed(group, each.launch->number);
+      });
   if (baseline != nullptr && baseline->capture) compare_results(survey, *baseline);
   std::map<const Result*, std::optional<ResultDigest>> digests;
   if (request.timing.is_for_baseline) {
@@ -235,6 +211,11 @@ void run_benchmarks(Survey& survey, const Baseline* baseline) {
     if (timed->doubt) result.evidence.add(SlowOrLoaded{*timed->doubt});
     timed->correct = !wrong_kernels.contains(result.task.group->id());
     timed->digest = std::move(digests[&result]);
+    // With a wrong result, it may have written anywhere.
+    if (!result.task.workload.is_chain && timed->correct &&
+        !survey.replayer.target.info.quirks().is_simulator)
+      timed->bytes =
+          global_bytes_in(tallies_of(survey.replayer, result.task.workload, request.change, false));
     survey.benchmarks.push_back(std::move(*timed));
   }
 }
@@ -251,9 +232,10 @@ Observation benchmark(Replayer& replayer, const Workload& workload, const std::v
   const bool counts = replayer.request.timing.counters;
   Observation seen = replayer.measure(workload, variants, {.sampling = sampling, .counters = counts});
   if (!seen.measurement || !counts) return seen;
-  const std::vector<std::vector<Counter>> operations = operation_counts(replayer, workload, variants);
+
   for (size_t index = 0; index < variants.size(); ++index)
-    std::ranges::copy(operations[index], std::back_inserter(seen.measurement->series[index].counters));
+    std::ranges::copy(counters_in(tallies_of(replayer, workload, variants[index], false)),
+                      std::back_inserter(seen.measurement->series[index].counters));
   return seen;
 }
 

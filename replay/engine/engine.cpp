@@ -36,7 +36,8 @@ const format::Launch* partner_of(const format::Process& process, const format::L
 
 bool builds_one_program(const Job& job) {
   return !std::holds_alternative<Time>(job) && !std::holds_alternative<Probe>(job) &&
-         !std::holds_alternative<MeasureAllowances>(job) && !std::holds_alternative<TakeNotes>(job);
+         !std::holds_alternative<MeasureAllowances>(job) && !std::holds_alternative<TakeNotes>(job) &&
+         !std::holds_alternative<Count>(job);
 }
 
 // One job, which may take two attempts.
@@ -99,6 +100,7 @@ class Run {
       seen.measurement.reset();
       seen.sanitizing.reset();
       seen.trails.clear();
+      seen.tallies.clear();
     } else {
       seen.output = std::move(answer_.output);
     }

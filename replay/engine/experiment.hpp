@@ -10,6 +10,7 @@
 #include "launch/footprint.hpp"
 #include "launch/scramble.hpp"
 #include "replay/engine/evidence.hpp"
+#include "replay/engine/tally.hpp"
 #include "replay/engine/trail.hpp"
 #include "replay/engine/workload.hpp"
 
@@ -63,10 +64,9 @@ struct MemoryChanges {
 struct Checks {
   bool races = false;
   bool uninitialized = false;
-  bool only_outer_groups = false;  // the first and the last, with the launch's own sizes and ids
-  std::string compiler_options;    // clang's own
-  bool divisions = false;          // of an integer scalar, by zero
-  bool counts = false;             // prints what the optimised kernel executes
+
+  std::string compiler_options;  // clang's own
+  bool divisions = false;        // of an integer scalar, by zero
 };
 
 // When a measurement stops. A round is one sample of each variant.
@@ -200,8 +200,8 @@ struct Time {
   bool counters = false;                 // of the processor
 };
 
-using Job =
-    std::variant<Verify, Keep, FindOverwritten, Trace, Save, Time, Probe, MeasureAllowances, TakeNotes>;
+using Job = std::variant<Verify, Keep, FindOverwritten, Trace, Save, Time, Probe, MeasureAllowances,
+                         TakeNotes, Count>;
 
 // The timings of one variant.
 struct Series {
@@ -224,7 +224,6 @@ struct Measurement {
   std::vector<Series> series;
 
   bool host_clock = false;
-  uint64_t bytes = 0;  // that the arguments span
 };
 
 // A launch's memory, just before it or just after.
@@ -255,6 +254,7 @@ struct Observation {
   std::vector<std::string> notes;  // what else the user should know
   std::optional<Sanitizing> sanitizing;
   std::vector<Trail> trails;
+  std::vector<Tally> tallies;
 };
 
 }  // namespace clc::replay

@@ -63,13 +63,13 @@ std::map<std::string, std::string> oclgrind_variables(const std::optional<Checks
   const auto flag = [](bool is_on) { return is_on ? "1" : "0"; };
   const std::string roomy = std::to_string(INT32_MAX);
   // An optimiser would hide the faults that it takes advantage of. The limits would only refuse launches.
-  return {{"OCLGRIND_BUILD_OPTIONS", (checks->counts ? "" : "-cl-opt-disable ") + checks->compiler_options +
-                                         (checks->divisions ? kDivisionOptions : "")},
+  return {{"OCLGRIND_BUILD_OPTIONS",
+           "-cl-opt-disable " + checks->compiler_options + (checks->divisions ? kDivisionOptions : "")},
           {"OCLGRIND_DATA_RACES", flag(checks->races)},
           {"OCLGRIND_UNINITIALIZED", flag(checks->uninitialized)},
-          {"OCLGRIND_QUICK", flag(checks->only_outer_groups)},
-          {"OCLGRIND_INST_COUNTS", flag(checks->counts)},
-          {"OCLGRIND_MAX_ERRORS", checks->counts ? "0" : "2"},
+          {"OCLGRIND_QUICK", "0"},
+          {"OCLGRIND_INST_COUNTS", "0"},
+          {"OCLGRIND_MAX_ERRORS", "2"},
           {"OCLGRIND_LOG", "/dev/stderr"},
           {"OCLGRIND_MAX_WGSIZE", "65536"},
           {"OCLGRIND_LOCAL_MEM_SIZE", roomy},

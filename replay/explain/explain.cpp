@@ -141,22 +141,28 @@ Explanation explain(Inquiry& inquiry) {
   return found;
 }
 
+// What verification has found already.
+Suspicion cause_in(const Evidence& failure) {
+  if (const auto* const use = failure.find<UsesOldContents>()) {
+    return Explanation{
+        Cause::kUninitialized, failure.reason(),
+        fmt::format(
+            "store to just those elements of {} that the original stores to, and do not read them before",
+            use->argument),
+        failure.fatal_launch()};
+  }
+  const auto* const added = failure.find<NewFaults>();
+  return added != nullptr ? Suspicion(explanation_of(added->findings.front())) : std::nullopt;
+}
+
 Explanation explain_with(KernelHistory& history, Replayer& replayer, const Workload& workload,
                          const Evidence& failure, bool wants_line) try {
-  if (const auto* const use = failure.find<UsesOldContents>()) {
-    return {Cause::kUninitialized, failure.reason(),
-            fmt::format(
-                "store to just those elements of {} that the original stores to, and do not read them before",
-                use->argument),
-            failure.fatal_launch()};
-  }
   Inquiry inquiry(replayer, workload, failure, history);
   inquiry.wants_line = wants_line;
-  const auto* const added = failure.find<NewFaults>();
-  if (added == nullptr) return explain(inquiry);
-  Explanation found = explanation_of(added->findings.front());
-  if (wants_line) look_for_line(inquiry, found);
-  return found;
+  std::optional<Explanation> found = cause_in(failure);
+  if (!found) return explain(inquiry);
+  if (wants_line) look_for_line(inquiry, *found);
+  return *found;
 } catch (const format::Unreadable& damage) {
   return {Cause::kUnknown, damage.what(),
           "see what is damaged: clinspect check " + shell_path(replayer.capture.folder())};

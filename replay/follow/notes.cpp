@@ -36,8 +36,8 @@ std::string follow_command(const Replayer& replayer, const Workload& workload, u
   if (!request.devices.empty())
     flags.insert(flags.end(), {"--device", std::to_string(replayer.target.index)});
   Words numbers;
- for (const uint64_t each : work_item) numbers.push_back(std::to_string(each));
- flags.insert(flags.end(), {"--follow", join(numbers, ",")});
+  for (const uint64_t each : work_item) numbers.push_back(std::to_string(each));
+  flags.insert(flags.end(), {"--follow", join(numbers, ",")});
   return fmt::format("{} {}{}", replay_command(replayer.capture, *workload.process, std::to_string(launch)),
                      is_changed ? printable_command(request.flags_of(request.change)) + " " : "",
                      shell_command(flags));

@@ -55,10 +55,13 @@ class PartingWriter {
     const auto [own, other] = root_.events;
     parting_ = {.place = place_of(history_.trail, note_),
                 .is_certain = true,
-                .variable = subject_of(history_, root_.events[side_]),
+                .variable = note_.kind < NoteKind::kBranch ? subject_text(history_, root_.events[side_]) : "",
                 .value = own != kNoIndex ? value_text(*both_.sides[0], own) : "",
                 .expected = other != kNoIndex ? value_text(*both_.sides[1], other) : "",
                 .message = contrast_text(both_, own, other, sides_[1].name)};
+    // An argument is written in its call.
+    if (const Index scope = history_.events[root_.events[side_]].scope; note_.parameter && scope != 0)
+      parting_.place = place_of(history_.trail, history_.trail.notes[history_.scopes[scope].note]);
     if (root_.upstream != kNoIndex) add_upstream();
     root_.edits[0].empty() && root_.edits[1].empty() ? look_for_doubts() : blame_edit();
     return std::move(parting_);
@@ -110,11 +113,13 @@ class PartingWriter {
                         format_work_size(second.local), sides_[1].name));
     if (root_.events[side_] >= history_.first_gap)
       doubt("a loop before it is too long for all its rounds to be compared");
-    if (first.changes_result || second.changes_result) doubt("the probes change the kernel's result");
+    if (first.changes_result || second.changes_result)
+      doubt(
+          "following the values changes the result, so the compiler computes otherwise than these lines say");
     const bool builds_alike =
         sides_[0].device == sides_[1].device && sides_[0].variant.options == sides_[1].variant.options;
-    if (builds_alike && parting_.is_certain && !parting_.upstream && !note_.parameter &&
-        note_.kind != NoteKind::kLoad)
+    if (builds_alike && parting_.is_certain && !parting_.upstream &&
+        !(note_.parameter && note_.function.empty()) && note_.kind != NoteKind::kLoad)
       doubt("that line is the same on both sides, and so is all that was seen to go into it");
   }
 

@@ -8,7 +8,7 @@
 namespace clc::replay {
 namespace {
 
-using Lines = std::multiset<std::string>;
+using LineSet = std::multiset<std::string>;
 
 // Without white space, which a formatter or another system's line ends would change.
 struct Text {
@@ -33,24 +33,24 @@ struct Text {
     }
   }
 
-  Lines lines;
-  Lines neighbours;  // each two lines in a row, for texts that differ only in their order
+  LineSet lines;
+  LineSet neighbours;  // each two lines in a row, for texts that differ only in their order
 };
 
-Lines only_in(const Lines& lines, const Lines& other) {
-  Lines rest;
+LineSet only_in(const LineSet& lines, const LineSet& other) {
+  LineSet rest;
   std::ranges::set_difference(lines, other, std::inserter(rest, rest.end()));
   return rest;
 }
 
 // Of the lines that `own` has beyond `other`, the share that the edit has too; none if there are none.
-std::optional<double> share_kept(const Lines& edit, const Lines& own, const Lines& other) {
+std::optional<double> share_kept(const LineSet& edit, const LineSet& own, const LineSet& other) {
   const size_t telling = only_in(own, other).size();
   if (telling == 0) return std::nullopt;
   return 1 - static_cast<double>(only_in(only_in(own, other), only_in(edit, other)).size()) / telling;
 }
 
-bool sides_with(const Lines& edit, const Lines& own, const Lines& other) {
+bool sides_with(const LineSet& edit, const LineSet& own, const LineSet& other) {
   if (own == other) return true;
   const double kept = share_kept(edit, own, other).value_or(share_kept(edit, own, {}).value_or(0));
   return kept > 0.5 && kept >= share_kept(edit, other, own).value_or(0) + 0.5;

@@ -50,7 +50,14 @@ struct Tune {
   };
   bool local = false;
   std::vector<Macro> macros;
+  // These are expressions of the macros.
+  std::vector<std::string> conditions;
+  std::vector<std::string> global_size;
+  std::vector<std::string> local_size;
+  std::vector<ArgumentEdit> arguments;
 };
+
+struct Lines {};
 
 struct Bench {};
 
@@ -65,11 +72,10 @@ struct SaveTo {
 
 struct Reduce {
   fs::path folder;
-  double time_limit = 900;  // in seconds
 };
 
 // In the order in which they are made.
-using Study = std::variant<Sanitize, Explain, Follow, Tune, Bench, Gate, SaveTo, Reduce>;
+using Study = std::variant<Sanitize, Explain, Follow, Lines, Tune, Bench, Gate, SaveTo, Reduce>;
 
 // What to find out about a capture.
 struct Request {
@@ -96,6 +102,7 @@ struct Request {
   Given given;
   Rules rules;
   std::optional<double> timeout;
+  double time_limit = 900;  // of a search or a reduction, in seconds
   Timing timing;
   std::vector<Study> studies;
   fs::path dump_folder;

@@ -28,6 +28,13 @@ struct Benchmark {
   // Where load could explain a slowdown past the limit, or hide one: the largest ratio that is left open.
   std::optional<double> doubt;
   std::optional<ResultDigest> digest;
+  std::optional<uint64_t> bytes;  // of global memory
+};
+
+struct Profile {
+  Task task;
+  Variant variant;
+  KernelCosts costs;
 };
 
 // One configuration that tuning tried.
@@ -44,6 +51,9 @@ struct Tuning {
   std::optional<Variant> winner;  // only if it beat the original when measured again
   std::string conclusion;
   std::optional<std::pair<Result, Benchmark>> whole_chain;  // with the best configuration
+  double combinations = 0;
+  uint64_t excluded = 0;
+  bool is_exhaustive = true;
 };
 
 // One device's share of a plan, and all that is found out about it.
@@ -55,6 +65,7 @@ struct Survey {
   bool has_neighbours = false;
   std::vector<Benchmark> benchmarks;
   std::vector<Tuning> tunings;
+  std::vector<Profile> profiles;
 };
 
 // A study that is ready. Each has a function prepare(study, plan) that makes this, and that throws Error for

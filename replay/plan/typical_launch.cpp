@@ -51,4 +51,30 @@ Representation representation_of(const Group& group, const format::Launch& launc
   return {group.launches * mean / own, distance(own, typical) <= kAlike, captured, mean};
 }
 
+std::vector<Result*> typical_results(std::span<Result> results, const Request& request,
+                                     const std::function<bool(const Group&, LaunchRef)>& is_preferred) {
+  std::vector<Result*> chosen;
+  std::map<size_t, std::map<const format::Launch*, Result*>> by_group;
+  for (Result& result : results) {
+    if (!result.task.workload.is_chain)
+      by_group[result.task.group->number][&result.task.workload.first_launch()] = &result;
+    if (result.task.workload.is_chain && result.evidence.ran) chosen.push_back(&result);
+  }
+  for (const auto& [number, members] : by_group) {
+    const Group& group = *members.begin()->second->task.group;
+    std::vector<LaunchRef> order = by_typicality(group);
+    if (is_preferred)
+      std::stable_partition(order.begin(), order.end(),
+                            [&](LaunchRef each) { return is_preferred(group, each); });
+    if (request.selection.shard && !members.contains(order.front().launch)) continue;
+    for (const LaunchRef& candidate : order) {
+      const auto member = members.find(candidate.launch);
+      if (member == members.end() || !member->second->evidence.ran) continue;
+      chosen.push_back(member->second);
+      break;
+    }
+  }
+  return chosen;
+}
+
 }  // namespace clc::replay

@@ -116,10 +116,11 @@ Reduction reduce_launch(const ReductionOrder& order) {
                   order.findings.empty() ? "against " + device_text(start.terms.reference)
                                          : "keeping its " + std::string(name_of(order.findings[0].kind)),
                   reduction.before.text()));
-  Shrinker shrinker(engine, start.terms, std::move(start.witness), started, order.study.time_limit, listener);
+  Shrinker shrinker(engine, start.terms, std::move(start.witness), started, order.replayer.request.time_limit,
+                    listener);
   shrinker.remarks = std::move(start.remarks);
   try {
-    shrink(shrinker, order.study.time_limit);
+    shrink(shrinker, order.replayer.request.time_limit);
   } catch (const std::runtime_error& error) {
     shrinker.remarks.insert(fmt::format("it stopped early, and this is the best so far: {}", error.what()));
   }

@@ -65,7 +65,7 @@ const Target& device_that_passes(Engine& engine, const ReductionOrder& order) {
 // any.
 Evidence choose_checks(Engine& engine, const Specimen& specimen, Terms& terms) {
   if (engine.checker() == nullptr || specimen.data_bytes() > kMostBytesForChecker) return {};
-  Checks checks{true, true, false, strict_options(""), true};
+  Checks checks{true, true, strict_options(""), true};
   const auto check = [&] {
     terms.checks = checks;
     terms.checker_seconds = kQuickCheckSeconds;

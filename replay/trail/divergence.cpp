@@ -1,5 +1,7 @@
 #include "replay/trail/divergence.hpp"
 
+#include "common/base/one_of.hpp"
+
 namespace clc::replay {
 
 using probe::NoteKind;
@@ -46,7 +48,16 @@ Divergence::Behind Divergence::behind(size_t side, Index event) const {
       if (notes[kept].statement == notes[note].statement) return;
     }
   };
-  if (is_edited(side, sides[side]->events[event].note)) add_edit(sides[side]->events[event].note);
+  // An argument is written in its call.
+  const Event& own = sides[side]->events[event];
+  const Index written =
+      notes[own.note].parameter && own.scope != 0 ? sides[side]->scopes[own.scope].note : own.note;
+  if (is_edited(side, written)) {
+    add_edit(written);
+  } else if (alignment.events[side][event] == kNoIndex) {
+    add_edit(jumps_[side][event][side]);
+    found.others_edit = jumps_[side][event][1 - side];
+  }
   for (const Index cause : causes_of(side, event)) {
     const Gap gap = gap_of(side, cause);
     found.has_gap |= gap == Gap::kBeyond;
@@ -56,6 +67,7 @@ Divergence::Behind Divergence::behind(size_t side, Index event) const {
     const Behind& further = behind_[side][cause];
     found.has_gap |= further.has_gap;
     found.slight = larger(found.slight, further.slight);
+    found.others_edit = std::min(found.others_edit, further.others_edit);
     std::ranges::for_each(further.edits, add_edit);
   }
   return found;
@@ -68,13 +80,18 @@ Index Divergence::origin_of(Index slight) const {
 
 std::optional<Divergence::Root> Divergence::as_root(std::array<Index, 2> events) const {
   Root root{events};
+  std::array<Index, 2> jumps{kNoIndex, kNoIndex};
   for (const size_t side : {0, 1}) {
     if (events[side] == kNoIndex) continue;
     const Behind found = behind(side, events[side]);
     if (found.has_gap) return std::nullopt;
     std::ranges::remove_copy(found.edits, std::back_inserter(root.edits[side]), kNoIndex);
+    jumps[1 - side] = found.others_edit;
     root.upstream = larger(root.upstream, found.slight);
     root.is_foreign |= sides[side]->events[events[side]].is_foreign;
+  }
+  for (const size_t side : {0, 1}) {
+    if (root.edits[side].empty() && jumps[side] != kNoIndex) root.edits[side].push_back(jumps[side]);
   }
   root.upstream = origin_of(root.upstream);
   root.is_foreign &= events[0] != kNoIndex && events[1] != kNoIndex &&
@@ -91,7 +108,9 @@ std::vector<Divergence::Root> Divergence::search(const std::array<std::vector<In
     for (const Index store : stores[side]) {
       open.emplace_back(side, store);
       // One that has no value to compare may still be all that differs.
-      if (gap_of(side, store) != Gap::kUnknown || behind_[side][store].edits[0] == kNoIndex) continue;
+      if (gap_of(side, store) != Gap::kUnknown ||
+          std::min(behind_[side][store].edits[0], behind_[side][store].others_edit) == kNoIndex)
+        continue;
       const Index partner = alignment.events[side][store];
       if (const std::optional<Root> root =
               as_root({side == 0 ? store : partner, side == 0 ? partner : store}))
@@ -117,26 +136,42 @@ std::vector<Divergence::Root> Divergence::search(const std::array<std::vector<In
   return roots;
 }
 
+Index Divergence::edited_jump(size_t side, Index first) const {
+  const std::vector<Event>& events = sides[side]->events;
+  for (Index event = first; event < events.size() && alignment.events[side][event] == kNoIndex; ++event) {
+    if (is_one_of(sides[side]->note_of(event).kind,
+                  {NoteKind::kBranch, NoteKind::kLine, NoteKind::kReturn}) &&
+        is_edited(side, events[event].note))
+      return events[event].note;
+  }
+  return kNoIndex;
+}
+
+void Divergence::look_behind(size_t side) {
+  const size_t count = sides[side]->events.size();
+  deciders_[side].assign(count, kNoIndex);
+  jumps_[side].assign(count, {kNoIndex, kNoIndex});
+  behind_[side].assign(count, {});
+  for (Index event = 0; event < count; ++event) {
+    const Index before = event > 0 ? alignment.events[side][event - 1] : kNoIndex;
+    if (alignment.events[side][event] == kNoIndex && before != kNoIndex) {
+      if (sides[side]->note_of(event - 1).kind == NoteKind::kBranch &&
+          gap_of(side, event - 1) == Gap::kBeyond)
+        deciders_[side][event] = event - 1;
+      jumps_[side][event][side] = edited_jump(side, event);
+      jumps_[side][event][1 - side] = edited_jump(1 - side, before + 1);
+    } else if (alignment.events[side][event] == kNoIndex && event > 0) {
+      deciders_[side][event] = deciders_[side][event - 1];
+      jumps_[side][event] = jumps_[side][event - 1];
+    }
+    if (gap_of(side, event) == Gap::kUnknown) behind_[side][event] = behind(side, event);
+  }
+}
+
 std::vector<Divergence::Root> Divergence::roots_of(const std::array<std::vector<Index>, 2>& stores) {
   for (const Leniency leniency : {Leniency::kCarried, Leniency::kOwn, Leniency::kNone}) {
     gaps_ = gaps_between(*sides[0], *sides[1], alignment, leniency);
-    for (const size_t side : {0, 1}) {
-      const size_t count = sides[side]->events.size();
-      deciders_[side].assign(count, kNoIndex);
-      behind_[side].assign(count, {});
-      Index decider = kNoIndex;
-      for (Index event = 0; event < count; ++event) {
-        if (alignment.events[side][event] == kNoIndex) {
-          deciders_[side][event] = decider;
-        } else {
-          decider =
-              sides[side]->note_of(event).kind == NoteKind::kBranch && gap_of(side, event) == Gap::kBeyond
-                  ? event
-                  : kNoIndex;
-        }
-        if (gap_of(side, event) == Gap::kUnknown) behind_[side][event] = behind(side, event);
-      }
-    }
+    for (const size_t side : {0, 1}) look_behind(side);
     if (std::vector<Root> roots = search(stores); !roots.empty()) return roots;
   }
   return {};

@@ -32,19 +32,24 @@ class Divergence {
     bool has_gap = false;
     Index slight = kNoIndex;
     std::array<Index, 2> edits{kNoIndex, kNoIndex};
+    Index others_edit = kNoIndex;  // a jump of the other side, for lack of which this side ran it
   };
 
   Gap gap_of(size_t side, Index event) const;
   std::vector<Index> causes_of(size_t side, Index event) const;
   bool is_edited(size_t side, Index note) const;
   Behind behind(size_t side, Index event) const;
+  // Of the events from `first` on that the other side lacks: the note of an edited branch or jump.
+  Index edited_jump(size_t side, Index first) const;
+  void look_behind(size_t side);
   Index larger(Index one, Index other) const;
   Index origin_of(Index slight) const;
   std::optional<Root> as_root(std::array<Index, 2> events) const;
   std::vector<Root> search(const std::array<std::vector<Index>, 2>& stores) const;
 
   std::vector<Gap> gaps_;
-  std::array<std::vector<Index>, 2> deciders_;  // the branch that took one side alone to an event
+  std::array<std::vector<Index>, 2> deciders_;              // the branch that took one side alone to an event
+  std::array<std::vector<std::array<Index, 2>>, 2> jumps_;  // in its place, the edited one of each side
   std::array<std::vector<Behind>, 2> behind_;
 };
 

@@ -4,6 +4,7 @@
 #include "common/base/text.hpp"
 #include "common/values/values.hpp"
 #include "probe/runtime/trail.h"
+#include "replay/engine/source_lines.hpp"
 
 namespace clc::replay {
 namespace {
@@ -52,10 +53,7 @@ std::string access_text(const History& history, Index event) {
 }  // namespace
 
 results::SourceLine place_of(const Trail& trail, const Note& note) {
-  results::SourceLine place =
-      note.place.file.empty() ? trail.files.at(note.place.unit) : results::SourceLine{note.place.file};
-  place.line = note.place.line;
-  place.text = note.place.source;
+  results::SourceLine place = line_of(note.place, trail.files);
   place.work_item = trail.work_item;
   return place;
 }

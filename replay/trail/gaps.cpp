@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "common/base/text.hpp"
 #include "common/values/values.hpp"
 #include "probe/runtime/trail.h"
 
@@ -29,11 +30,13 @@ struct Slack {
     absolute += other.absolute;
     relative = std::max(relative, other.relative);
     size = std::max(size, other.size);
+    is_beyond |= other.is_beyond;
   }
 
   double absolute = 0;
   double relative = 0;
-  double size = 0;
+  double size = 0;  // of the largest term of a sum
+  bool is_beyond = false;
 };
 
 class GapFinder {
@@ -42,8 +45,9 @@ class GapFinder {
       : first_(first), second_(second), alignment_(alignment), leniency_(leniency) {
     for (Index event = 0; event < first.events.size(); ++event) {
       const Slack given = slack_given_to(event);
-      Slack own{.size = size_of_value(event)};
+      Slack own;
       gaps.push_back(gap_of(event, given, own));
+      own.is_beyond = gaps.back() == Gap::kBeyond;
       if (gaps.back() == Gap::kUnknown) own.add(given);
       slacks_.push_back(own);
     }
@@ -53,11 +57,11 @@ class GapFinder {
 
  private:
   double size_of_value(Index event) const {
+    if (event == kNoIndex) return 0;
     double size = 0;
     for (size_t lane = 0; lane < first_.note_of(event).lanes.size(); ++lane) {
       const double number = std::abs(first_.number_of(event, lane));
-      if (is_floating(first_.note_of(event).lanes[lane].scalar) && std::isfinite(number))
-        size = std::max(size, number);
+      if (std::isfinite(number)) size = std::max(size, number);
     }
     return size;
   }
@@ -67,21 +71,28 @@ class GapFinder {
     for (const Index source : first_.sources_of(event)) {
       if (source != kNoIndex) given.add(slacks_[source]);
     }
-    // The products in a sum are not noted.
-    if (const Note& note = first_.note_of(event);
-        note.manner.is_sum && note.pattern.find_first_of("*(") != std::string::npos)
-      given.size = std::max(given.size, product_bound(event));
+    if (first_.note_of(event).manner.is_sum) given.size = std::max(given.size, largest_term(event));
     return given;
   }
 
-  double product_bound(Index event) const {
+  // Of "a * b + c", or of a function such as mad(a, b, c). The products are not noted.
+  double largest_term(Index event) const {
+    const std::string& pattern = first_.note_of(event).pattern;
+    const size_t call = pattern.find('(');
+    auto source = first_.sources_of(event).begin();
     double largest = 0;
-    double previous = 0;
-    for (const Index source : first_.sources_of(event)) {
-      const double size = source != kNoIndex ? slacks_[source].size : 0;
-      largest = std::max(largest, size * std::exchange(previous, size));
+    double term = 1;
+    size_t operands = 0;
+    for (const std::string& word : split(pattern.substr(call + 1), ' ')) {
+      if (word == "*") continue;
+      if (word == "+" || word == "-" || (call != std::string::npos && operands == 2))
+        largest = std::max(largest, std::exchange(term, 1));
+      if (word == "+" || word == "-") continue;
+      term *= word[0] == probe::kOperandMark ? size_of_value(*source++)
+                                             : std::abs(std::strtod(word.c_str(), nullptr));
+      ++operands;
     }
-    return largest;
+    return std::max(largest, term);
   }
 
   Gap gap_of(Index event, const Slack& given, Slack& own) const {
@@ -125,7 +136,8 @@ class GapFinder {
   }
 
   double allowance(const Note& note, bool is_edited, Scalar scalar, double size, const Slack& given) const {
-    if (leniency_ == Leniency::kNone || !is_floating(scalar)) return 0;
+    // What is left of a real difference is no rounding, however small.
+    if (leniency_ == Leniency::kNone || !is_floating(scalar) || given.is_beyond) return 0;
     const double step = kPreciseUlps * last_place_of(scalar);
     if (leniency_ == Leniency::kOwn) return step * size;
     const bool is_product = note.kind == NoteKind::kOperation && !note.manner.is_sum &&
@@ -165,7 +177,14 @@ double ulps_between(const History& first, Index own, const History& second, Inde
 
 bool differ_in_place(const History& first, const Position& own, const History& second, const Position& other,
                      const Alignment& alignment) {
-  if (own.memory == kNoIndex || other.memory == kNoIndex) return false;
+  if (own.memory == kNoIndex || other.memory == kNoIndex) {
+    // One is outside memory that both sides have, in the same size.
+    const Index here =
+        own.memory != kNoIndex || other.memory == kNoIndex ? own.memory : alignment.notes[1][other.memory];
+    const Index there = here != kNoIndex ? alignment.notes[0][here] : kNoIndex;
+    return there != kNoIndex && first.trail.extents == second.trail.extents &&
+           first.trail.notes[here].shape.extent == second.trail.notes[there].shape.extent;
+  }
   const Note& memory = first.trail.notes[own.memory];
   const Note& others = second.trail.notes[other.memory];
   if (memory.pointee_space == CLC_GLOBAL && others.pointee_space == CLC_GLOBAL)

@@ -8,37 +8,17 @@
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
 #include "launch/change/build_options.hpp"
+#include "replay/tune/configurations.hpp"
 
 namespace clc::replay {
 namespace {
 
 constexpr size_t kMostLocalSizes = 64;
-constexpr size_t kMostVariants = 4096;
+
 // No GPU runs larger groups, and no CPU gains from them.
 constexpr uint64_t kLargestGroup = 1024;
 // Smaller groups leave most vector lanes idle.
 constexpr uint64_t kSmallestGroup = 8;
-
-std::string definition(const std::string& name, const std::string& value) {
-  return fmt::format(fmt::runtime(value.find(' ') == std::string::npos ? "-D{}={}" : "-D{}=\"{}\""), name,
-                     value);
-}
-
-std::vector<Variant> with_each_value(const std::vector<Variant>& variants, const Tune::Macro& macro) {
-  if (variants.size() * macro.values.size() > kMostVariants) {
-    fail("the tuning flags give more than {} combinations; tune fewer things at once", kMostVariants);
-  }
-  std::vector<Variant> product;
-  for (const Variant& variant : variants) {
-    for (const std::string& value : macro.values) {
-      const std::string added = definition(macro.name, value);
-      product.push_back(variant);
-      product.back().options = without_macros(variant.options, {macro.name});
-      product.back().options += (product.back().options.empty() ? "" : " ") + added;
-    }
-  }
-  return product;
-}
 
 // Powers of two, of 32 to 256 items, for which the global size grows by a quarter at most.
 std::vector<WorkSize> usual_sizes_that_do_not_divide(const WorkSize& global, const DeviceInfo& device) {
@@ -117,20 +97,29 @@ std::vector<Variant> SearchSpace::around(const Variant& start) const {
       if (local != (start.local.empty() ? group_.local : start.local))
         variants.push_back(with_sizes(global, local));
     }
-    if (request_.change.global.empty()) {
+    if (request_.change.global.empty() && tune_.global_size.empty()) {
       for (const WorkSize& local : usual_sizes_that_do_not_divide(global, device_))
         variants.push_back(with_sizes(rounded_up(global, local), local));
     }
   }
-  for (const Tune::Macro& macro : tune_.macros) variants = with_each_value(variants, macro);
+
   return variants;
+}
+
+Variant SearchSpace::with_whole_groups(Variant variant) const {
+  const WorkSize& global = variant.global.empty() ? group_.global : variant.global;
+  if (!tune_.local_size.empty() && request_.change.global.empty() && tune_.global_size.empty() &&
+      variant.local.size() == global.size() && !divides(variant.local, global))
+    variant.global = rounded_up(global, variant.local);
+  return variant;
 }
 
 std::vector<Variant> SearchSpace::second_chances(const Variant& variant) const {
   std::vector<Variant> variants;
-  if (variant.arguments != request_.change.arguments)
+  if (variant.arguments != request_.change.arguments && tune_.arguments.empty())
     variants.emplace_back(variant).arguments = request_.change.arguments;
-  if (tune_.local || !variant.local.empty() || variant.driver_picks_local) return variants;
+  if (tune_.local || !tune_.global_size.empty() || !variant.local.empty() || variant.driver_picks_local)
+    return variants;
   for (const Tune::Macro& macro : tune_.macros) {
     for (const std::string& value : macro.values) {
       uint64_t edge = 0;

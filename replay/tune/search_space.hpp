@@ -17,8 +17,10 @@ class SearchSpace {
   // With that share of the work-items along an axis, and a work-group that is no longer than that. None if
   // whole work-groups cannot make it smaller.
   std::optional<Variant> shortened(const Variant& variant, size_t axis, double share) const;
-  // Every combination that the tuning flags name, at the global size of `start` or rounded up from it.
+  // The sizes that --tune-local tries, at the global size of `start` or rounded up from it.
   std::vector<Variant> around(const Variant& start) const;
+  // If a work-group that follows the macros does not divide the captured global size, that is rounded up.
+  Variant with_whole_groups(Variant variant) const;
   // For a variant that failed: with its local arguments as large as they were; and since a macro is often the
   // edge of the work-group too, with the work-group following each of its tuned numbers in turn.
   std::vector<Variant> second_chances(const Variant& variant) const;

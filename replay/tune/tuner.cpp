@@ -5,12 +5,17 @@
 #include <set>
 
 #include "replay/bench/benchmark.hpp"
+#include "replay/tune/search.hpp"
 #include "replay/tune/search_space.hpp"
 #include "replay/verify/changed_faults.hpp"
 #include "replay/verify/verify.hpp"
 
 namespace clc::replay {
 namespace {
+
+// The rest of the time is for the race and the checks of its winner.
+constexpr double kShareForSearch = 0.8;
+constexpr size_t kMostRacing = 8;
 
 double total_captured_ns(const Result& result) {
   const std::vector<double>& times = result.task.group->captured_ns;
@@ -19,16 +24,18 @@ double total_captured_ns(const Result& result) {
 
 class Tuner {
  public:
-  Tuner(Survey& survey, const TuningSubject& kernel) : survey_(survey), kernel_(kernel) {}
+  Tuner(Survey& survey, const TuningSubject& kernel, double seconds)
+      : survey_(survey), kernel_(kernel), search_end_(seconds_now() + kShareForSearch * seconds) {}
 
   void tune() {
     try_all();
     for (std::vector<Trial*> field; !(field = contenders()).empty();) {
-      Trial* best = race(field);
+      Trial* best = race(front_runners(field));
       if (best != nullptr && adds_no_fault(*best) && passes_everywhere(*best) && confirm(*best)) break;
     }
     if (tuning_.conclusion.empty()) {
-      tuning_.conclusion = "no configuration gives the right result";
+      tuning_.conclusion = tuning_.trials.empty() ? "--tune-where leaves no configuration"
+                                                  : "no configuration gives the right result";
       survey_.report.unchecked.push_back(fmt::format("{} was not tuned: {}", name_, tuning_.conclusion));
     }
     survey_.tunings.push_back(std::move(tuning_));
@@ -89,29 +96,61 @@ class Tuner {
     return kClearGain * best->time.median < field[0]->time.median ? best->variant : request_.change;
   }
 
-  void try_all() {
-    std::vector<Variant> variants =
-        space_.around(tune_.local && request_.change.global.empty() ? shrink_global() : request_.change);
-    const auto has_other_size = [&](const Result& each) {
-      return each.task.group->global != subject_.task.group->global;
-    };
-    bool takes_more_work = std::ranges::none_of(kernel_.verified, has_other_size);
+  // Returns the least time of those that pass, if it is wanted.
+  double try_with_second_chances(const Variant& first, bool wants_time) {
+    double least = INFINITY;
+    std::vector<Variant> variants{first};
     for (size_t i = 0; i < variants.size(); ++i) {
-      const bool adds_work = variants[i].global != request_.change.global &&
+      const bool adds_work = tune_.global_size.empty() && variants[i].global != request_.change.global &&
                              exceeds(variants[i].global, subject_.task.group->global);
-      if (adds_work && !takes_more_work) continue;
-      replayer_.listener.progress(i, variants.size(),
-                                  fmt::format("trying {} {}", name_, request_.flags_of(variants[i])));
+      if (adds_work && !takes_more_work_) continue;
       const Evidence& evidence = try_once(variants[i]);
+      Trial& trial = *std::ranges::find(tuning_.trials, variants[i], &Trial::variant);
+      if (evidence.passed() && wants_time && time_together({&trial}, 3))
+        least = std::min(least, trial.time.minimum);
       if (evidence.passed() || evidence.status() == Status::kBuildFailed) continue;
       const std::vector<Variant> more = space_.second_chances(variants[i]);
       // The kernel has no guard, or none that can be checked.
       if (adds_work && more.empty() && tune_.macros.empty() &&
           (evidence.fault() == Fault::kBadAccess || evidence.status() == Status::kFault ||
            evidence.status() == Status::kUnverified))
-        takes_more_work = false;
+        takes_more_work_ = false;
       variants.insert(variants.begin() + i + 1, more.begin(), more.end());
     }
+    return least;
+  }
+
+  void try_all() {
+    const bool may_shrink = tune_.local && request_.change.global.empty() && tune_.global_size.empty();
+    const Configurations all(tune_, space_.around(may_shrink ? shrink_global() : request_.change),
+                             program_of(launch_)->portable().build.options + " " + request_.change.options);
+    takes_more_work_ = std::ranges::all_of(
+        kernel_.verified, [&](const Result& each) { return has_tuned_size(each.task.workload.front()); });
+    Search search(all);
+    is_guided_ = search.is_guided();
+    for (size_t tried = 0; tried == 0 || seconds_now() < search_end_; ++tried) {
+      const std::optional<Variant> variant = search.next();
+      if (!variant) break;
+      replayer_.listener.progress(tried, tried + 1 + search.waiting(),
+                                  fmt::format("trying {} {}", name_, request_.flags_of(*variant)));
+      search.tell(try_with_second_chances(space_.with_whole_groups(*variant), is_guided_));
+    }
+    tuning_.combinations = all.count();
+    tuning_.excluded = search.excluded();
+    tuning_.is_exhaustive = search.knows_all() && search.waiting() == 0;
+  }
+
+  bool has_tuned_size(LaunchRef launch) const {
+    return launch.launch->site->global == subject_.task.group->global;
+  }
+
+  // A search has timed them all once.
+  std::vector<Trial*> front_runners(std::vector<Trial*> field) const {
+    if (!is_guided_ || field.size() <= kMostRacing) return field;
+    std::ranges::sort(field, {}, [](const Trial* trial) { return trial->time.minimum; });
+    for (Trial* trial : std::span(field).subspan(kMostRacing)) trial->dropped = true;
+    field.resize(kMostRacing);
+    return field;
   }
 
   std::vector<Trial*> contenders() {
@@ -168,6 +207,8 @@ class Tuner {
   // On every snapshot of the kernel, but those whose sizes its work-group does not fit.
   bool passes_everywhere(Trial& trial) {
     const auto passes_on = [&](const LaunchRef& ref, const Evidence& original, bool may_not_fit) {
+      // An expression gives the global size for one size of problem.
+      if (!tune_.global_size.empty() && !has_tuned_size(ref)) return true;
       Evidence evidence = try_on(ref, original, trial.variant);
       if (evidence.passed() || (evidence.status() == Status::kSkipped && may_not_fit)) return true;
       evidence.add(Elsewhere{ref.launch->number});
@@ -238,6 +279,9 @@ class Tuner {
 
   Survey& survey_;
   const TuningSubject& kernel_;
+  const double search_end_;
+  bool takes_more_work_ = true;
+  bool is_guided_ = false;
   Replayer& replayer_ = kernel_.replayer;
   const Request& request_ = replayer_.request;
   const Tune& tune_ = *request_.find<Tune>();
@@ -251,6 +295,27 @@ class Tuner {
 
 }  // namespace
 
-void tune_kernel(Survey& survey, const TuningSubject& subject) { Tuner(survey, subject).tune(); }
+void tune_kernel(Survey& survey, const TuningSubject& subject, double seconds) {
+  Tuner(survey, subject, seconds).tune();
+}
+
+std::string cause_of_rejection(const Evidence& evidence) {
+  if (const auto* const failure = std::get_if<BuildFailure>(&evidence.ending))
+    return fmt::format("it does not build:{}", failure->without_place());
+  if (evidence.find<NewFaults>() != nullptr) return "it has a fault that the original lacks";
+  if (evidence.find<Elsewhere>() != nullptr) return "it fails on another launch";
+  switch (evidence.status()) {
+    case Status::kMismatch:
+      return "it gives a wrong result";
+    case Status::kSkipped:
+      return "it cannot be launched so";
+    case Status::kTimeout:
+      return "it takes far longer than the original";
+    case Status::kUnverified:
+      return "its result cannot be verified";
+    default:
+      return "it crashes";
+  }
+}
 
 }  // namespace clc::replay

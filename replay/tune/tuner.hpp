@@ -12,6 +12,9 @@ struct TuningSubject {
   std::vector<Task> chains;           // of the survey, if those launches were taken from the first of these
 };
 
-void tune_kernel(Survey& survey, const TuningSubject& subject);
+void tune_kernel(Survey& survey, const TuningSubject& subject, double seconds);
+
+// The same for configurations that fail alike.
+std::string cause_of_rejection(const Evidence& evidence);
 
 }  // namespace clc::replay

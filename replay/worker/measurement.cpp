@@ -111,7 +111,7 @@ class Sampler {
       for (const RunTime& time : times)
         series.samples_ns.push_back(measurement.host_clock ? time.host_ns : time.best_ns());
     }
-    for (const Block& block : session_.memory.layout().blocks) measurement.bytes += block.size();
+
     return measurement;
   }
 

@@ -88,6 +88,22 @@ BuiltKernel::BuiltKernel(Session& session, const CapturedLaunch& captured, const
 BuiltKernel::BuiltKernel(cl_program probed, const std::string& name)
     : handle(create("create the probed kernel", clCreateKernel, probed, name.c_str())), program(probed) {}
 
+void BuiltKernel::give_probe_memory(const Device& device, ByteView contents) {
+  cl_mem memory = create("allocate memory for the probes", clCreateBuffer, device.context.get(),
+                         CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, contents.size(),
+                         const_cast<std::byte*>(contents.data()));
+  probe_memory.reset(memory);
+  const cl_uint index = query<cl_uint>(clGetKernelInfo, handle.get(), CL_KERNEL_NUM_ARGS) - 1;
+  check(clSetKernelArg(handle.get(), index, sizeof(cl_mem), &memory), "take the probes' argument");
+}
+
+void BuiltKernel::read_probe_memory(const Device& device, size_t offset, std::span<std::byte> into) const {
+  if (into.empty()) return;
+  check(clEnqueueReadBuffer(device.queue.get(), probe_memory.get(), CL_TRUE, offset, into.size(), into.data(),
+                            0, nullptr, nullptr),
+        "read the probes' memory");
+}
+
 ReadyLaunch::ReadyLaunch(Session& session, const CapturedLaunch& captured, const Variant& variant,
                          BuiltKernel& kernel)
     : captured(captured),

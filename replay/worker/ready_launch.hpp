@@ -12,12 +12,16 @@ struct BuiltKernel {
   // Of a program with probes, whose further arguments are the caller's to set.
   BuiltKernel(cl_program probed, const std::string& name);
 
+  // Gives a probed one new memory with these contents, as its last argument.
+  void give_probe_memory(const Device& device, ByteView contents);
+  void read_probe_memory(const Device& device, size_t offset, std::span<std::byte> into) const;
+
   KernelHandle handle;
   cl_program program = nullptr;
   double build_ns = 0;
   std::map<const format::Sampler*, SamplerHandle> samplers;
   std::vector<format::Id> declared;  // the allocations that it may reach through pointers
-  MemoryHandle trail;                // of one with notes
+  MemoryHandle probe_memory;
 };
 
 struct RunTime {

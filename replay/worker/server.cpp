@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "common/base/overloaded.hpp"
+#include "replay/worker/costs/counting.hpp"
 #include "replay/worker/measurement.hpp"
 #include "replay/worker/overwritten_search.hpp"
 #include "replay/worker/recording.hpp"
@@ -86,6 +87,7 @@ class Server {
                      return Observation();
                    },
                    [&](const TakeNotes& job) { return Observation{.trails = take_notes(execution, job)}; },
+                   [&](const Count& job) { return Observation{.tallies = count_lines(execution, job)}; },
                    [&](const Trace&) { return Observation{.trace = trace(execution)}; },
                    [&](const Save& job) { return Observation{save(execution, job, deliver)}; },
                    [&](const Probe& job) {

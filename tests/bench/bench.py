@@ -14,7 +14,9 @@ from growth import GROWTH, sycl  # noqa: E402
 from host_calls import host  # noqa: E402
 from judge import judge  # noqa: E402
 from measure import MIB, captured, everything, in_turns, measure, median, print_table, ratio  # noqa: E402
+from costly_lines import costly_lines  # noqa: E402
 from planted_faults import planted  # noqa: E402
+from wrong_lines import wrong_lines  # noqa: E402
 from sanitizer import sanitizer  # noqa: E402
 from step_times import change, steps  # noqa: E402
 
@@ -200,7 +202,8 @@ def main():
     parts = {part.__name__: part for part in (tiny, own_time, snapshots, chain, replay, summary, scaling, large,
                                               gate, *GROWTH)}
     usual = list(parts)
-    parts.update(sanitizer=sanitizer, host=host, planted=planted, judge=judge, steps=steps, change=change, sycl=sycl)
+    parts.update(sanitizer=sanitizer, host=host, planted=planted, judge=judge, steps=steps, change=change, sycl=sycl,
+                 wrong_lines=wrong_lines, costly_lines=costly_lines)
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--peer", metavar="PATH", type=lambda text: pathlib.Path(text).resolve(),
                         help="cliloader of Intel's OpenCL Intercept Layer")

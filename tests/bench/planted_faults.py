@@ -130,17 +130,19 @@ def count_planted(subjects, plants_at, wanted):
                  for kind, count in counts.items()])
 
 
+def real_subjects(folder):
+    capture_openmm(folder / "openmm")
+    capture_darktable(folder / "darktable-run")
+    harness.capture(folder / "opencv", "env", "OPENCV_OPENCL_DEVICE=:CPU:", harness.PYTHON, "-B",
+                    harness.ROOT / "tests/apps/opencv_filters.py", flags=["--reject-binaries"])
+    routines = ["xdot", "xnrm2", "xamax", "xgemv", "xger", "xtrsv"]
+    for routine in routines:
+        harness.capture(folder / routine, f"clblast_test_{routine}", "-q", flags=[], timeout=1800)
+    return [each for name in ["openmm", "darktable-run", "opencv", *routines] for each in subjects_in(folder / name)]
+
+
 def planted(_):
     with tempfile.TemporaryDirectory() as scratch:
-        folder = pathlib.Path(scratch)
-        capture_openmm(folder / "openmm")
-        capture_darktable(folder / "darktable-run")
-        harness.capture(folder / "opencv", "env", "OPENCV_OPENCL_DEVICE=:CPU:", harness.PYTHON, "-B",
-                        harness.ROOT / "tests/apps/opencv_filters.py", flags=["--reject-binaries"])
-        routines = ["xdot", "xnrm2", "xamax", "xgemv", "xger", "xtrsv"]
-        for routine in routines:
-            harness.capture(folder / routine, f"clblast_test_{routine}", "-q", flags=[], timeout=1800)
-        subjects = [each for name in ["openmm", "darktable-run", "opencv", *routines]
-                    for each in subjects_in(folder / name)]
+        subjects = real_subjects(pathlib.Path(scratch))
         count_planted(subjects, plants_in_values, 200)
         count_planted(subjects, plants_in_barriers, 30)

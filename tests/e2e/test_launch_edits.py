@@ -178,7 +178,6 @@ def test_an_edit_hits_the_program_that_it_was_made_from(tmp_path):
     assert "no selected kernel" in clreplay(capture, "--program", "0000000000", status=2).stderr
 
 
-@harness.needs_oclgrind
 def test_resources_and_counters_stand_beside_a_benchmark(values, tmp_path):
     edit = edited(tmp_path, "tile[0];", "tile[0] + tile[1] - tile[2];", VALUES)
     (benchmark,) = harness.replay(values, *edit, "--arg", "tile=64", "--counters", "--repeat", "6")["benchmarks"]
@@ -186,7 +185,7 @@ def test_resources_and_counters_stand_beside_a_benchmark(values, tmp_path):
     assert benchmark["resources"]["largest_group"] >= 16
 
     def counted(side):
-        return {each["name"]: each["value"] for each in side["counters"] if each["source"] == "oclgrind"}
+        return {each["name"]: each["value"] for each in side["counters"] if each["source"] == "probes"}
     before, after = counted(benchmark["original"]), counted(benchmark)
     assert before["global_bytes_written"] == after["global_bytes_written"] == before["local_bytes_written"] == 64 * 4
     assert (before["local_bytes_read"], after["local_bytes_read"], after["barriers"]) == (64 * 4, 3 * 64 * 4, 64)

@@ -94,11 +94,10 @@ def test_verification(replay, kind):
 def test_benchmarks(replay, kind):
     times = [time for _, time in timed(replay(repeat=2, cold=True, counters=True))]
     assert [time["samples"] for time in times] == [2] * (1 if kind == "chain" else 3)
-    if harness.HAS_OCLGRIND:
-        counters = [each for time in times for each in time["counters"]]
-        written = [each["value"] for each in counters if each["name"] == "global_bytes_written"]
-        # Advance and wrap store 256 ints each, and total its sum once or at every round.
-        assert 2 * 1024 + 4 <= sum(written) / (3 if kind == "chain" else 1) <= 3 * 1024 + 4
+    counters = [each for time in times for each in time["counters"]]
+    written = [each["value"] for each in counters if each["name"] == "global_bytes_written"]
+    # Advance and wrap store 256 ints each, and total its sum once or at every round.
+    assert 2 * 1024 + 4 <= sum(written) / (3 if kind == "chain" else 1) <= 3 * 1024 + 4
 
 
 def test_explain(replay):

@@ -193,6 +193,7 @@ class CaptureView {
     runHeading(view, capture);
     findingsCard(view, capture, "Findings", reach);
     verdictsCard(view, capture, reach);
+    costsCard(view, capture);
     figureTiles(view, capture);
     this.kernelRows = [hotspots(view, capture), processTables(view, capture)];
     for (const rows of this.kernelRows) makeChoosable(rows, (kernel) => this.chooseKernel(kernel.display_name));

@@ -60,22 +60,3 @@ function sourcePanel(parent, capture, id, options, kernelName) {
   menu.attr("aria-label", "file").on("change", showChosen);
   showChosen();
 }
-
-// The lines that a work-item ran, in their order, with its values beside them.
-function followedPanels(parent, {verdicts}, {process, number}) {
-  for (const each of verdicts?.followed ?? []) {
-    if (each.process !== process || each.launch !== number) continue;
-    heading(parent, "h3", `Work-item ${each.work_item}`, `on ${deviceTitle(verdicts.columns[each.column])}`);
-    if (!each.lines) {
-      paragraph(parent, "The report has no room for its values.", "faint left-out");
-      continue;
-    }
-    const frame = parent.append("div").attr("class", "listing followed").attr("tabindex", 0);
-    const rows = frame.append("table").selectAll("tr").data(each.lines).join("tr");
-    rows.append("td").attr("class", "line-number").attr("title", ({file}) => file).text(({line}) => line || "");
-    rows.append("td").attr("class", "source").each(function({source, depth}) {
-      colourSource(d3.select(this), "  ".repeat(depth) + source);
-    });
-    rows.append("td").attr("class", "values").text(({text}) => text);
-  }
-}

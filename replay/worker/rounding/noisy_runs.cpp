@@ -31,8 +31,7 @@ NoisyRuns::NoisyRuns(Execution& execution, Variant witness, const format::Device
   std::set<const format::Kernel*> seen;
   for (const CapturedLaunch& launch : execution.chain.launches) {
     if (!seen.insert(&launch.kernel).second || execution.variant_of(launch, witness_).is_left_out) continue;
-    if (has_variables(execution.session, launch) && execution.workload.is_chain)
-      cannot_run_here("its launches share program-scope variables");
+    require_own_start(execution, launch);
     const probe::Probed& probed = probed_for(launch);
     habits_.add(probed.habits);
     for (const probe::NoiseSource& source : probed.sources) {

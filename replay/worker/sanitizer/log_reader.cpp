@@ -1,6 +1,7 @@
 #include "replay/worker/sanitizer/log_reader.hpp"
 
 #include "common/base/text.hpp"
+#include "replay/engine/source_lines.hpp"
 #include "results/finding_text.hpp"
 
 namespace clc::replay {
@@ -80,10 +81,7 @@ class LogReader {
   uint64_t group_of(uint32_t who) const { return (who - 1) / items_in(local_); }
 
   SourceLine place_of(uint32_t number, uint32_t who) const {
-    const probe::Site& site = sites_[number];
-    SourceLine place = site.file.empty() ? program_.files.at(site.unit) : SourceLine{site.file};
-    place.line = site.line;
-    place.text = site.source;
+    SourceLine place = line_of(sites_[number], program_.files);
     const WorkSize& offset = launch_.captured.launch.site->offset;
     uint64_t group = group_of(who);
     uint64_t item = (who - 1) % items_in(local_);

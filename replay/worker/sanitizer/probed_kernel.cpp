@@ -31,6 +31,11 @@ bool has_variables(Session& session, const CapturedLaunch& launch) {
   return !session.types.of(*launch.program).program_variables.empty();
 }
 
+void require_own_start(Execution& execution, const CapturedLaunch& launch) {
+  if (execution.workload.is_chain && has_variables(execution.session, launch))
+    cannot_run_here("its launches share program-scope variables");
+}
+
 ProbedKernel::ProbedKernel(Execution& execution, const Reach& reach, const UnwrittenBytes& unwritten,
                            probe::Scope scope)
     : session(execution.session),

@@ -27,6 +27,13 @@ ByteView SavedMemory::bytes_of(const MemoryRange& range) const {
   return part != parts_.end() ? part->bytes : ByteView();
 }
 
+RunTime SavedMemory::run_from_here(ReadyLaunch& launch) const {
+  restore();
+  launch.set_arguments();
+  memory_.forget_contents();
+  return launch.run();
+}
+
 void SavedMemory::restore() const {
   for (const Part& part : parts_) {
     memory_.edit(part.area, kBatchSize, [&](uint64_t at, std::span<std::byte> bytes) {

@@ -12,6 +12,8 @@ class SavedMemory {
   SavedMemory(DeviceMemory& memory, const Reach& reach, bool with_allocations);
 
   void restore() const;
+  // Restores it, and runs the launch.
+  RunTime run_from_here(ReadyLaunch& launch) const;
   // None for a range that the launch cannot change.
   ByteView bytes_of(const MemoryRange& range) const;
   // To what the device holds now.

@@ -81,14 +81,16 @@ class TrailTaker {
   clc_trail run(const SavedMemory& start) {
     const Spot watched = trail_.watched.value_or(Spot());
     const bool follows = !job_.work_item.empty();
-    clc_trail head{.watched_offset = watched.offset,
-                   .watched_size = watched.size,
-                   .watched_group = watched.group,
-                   .watched_memory = watched.memory,
-                   .watched_barriers = watched.barriers,
-                   .modes = static_cast<uint>((follows ? CLC_FOLLOWS : 0) | (trail_.watched ? CLC_WATCHES : 0) | (job_.seeks_nonfinite ? CLC_SEEKS : 0)),
-                   .capacity = follows ? kTrailWords : 0,
-                   .kept_rounds = trail_.kept_rounds};
+    clc_trail head{
+        .watched_offset = watched.offset,
+        .watched_size = watched.size,
+        .watched_group = watched.group,
+        .watched_memory = watched.memory,
+        .watched_barriers = watched.barriers,
+        .modes = static_cast<uint>((follows ? CLC_FOLLOWS : 0) | (trail_.watched ? CLC_WATCHES : 0) |
+                                   (job_.seeks_nonfinite ? CLC_SEEKS : 0)),
+        .capacity = follows ? kTrailWords : 0,
+        .kept_rounds = trail_.kept_rounds};
     std::ranges::copy(job_.work_item, head.followed);
     give_trail(built_.session.device, built_.kernel, head, trail_.notes.size());
     start.restore();
@@ -98,10 +100,7 @@ class TrailTaker {
   }
 
   void read(size_t offset, std::span<std::byte> into) const {
-    if (into.empty()) return;
-    check(clEnqueueReadBuffer(built_.session.device.queue.get(), built_.kernel.trail.get(), CL_TRUE, offset,
-                              into.size(), into.data(), 0, nullptr, nullptr),
-          "read what the probes noted");
+    built_.kernel.read_probe_memory(built_.session.device, offset, into);
   }
 
   std::vector<cl_uint> read_words(size_t first, size_t count) const {
@@ -132,13 +131,6 @@ class TrailTaker {
   Trail trail_;
 };
 
-void run_from(const SavedMemory& start, DeviceMemory& memory, ReadyLaunch& plain) {
-  start.restore();
-  plain.set_arguments();
-  memory.forget_contents();
-  plain.run();
-}
-
 // The device is left with the plain kernel's result.
 bool changes_result(Execution& execution, ReadyLaunch& plain, const Reach& reach, const SavedMemory& start,
                     const TakeNotes& job) {
@@ -151,7 +143,7 @@ bool changes_result(Execution& execution, ReadyLaunch& plain, const Reach& reach
   };
   const SavedMemory probed(memory, reach, true);
   const auto bytes = watched_bytes();
-  run_from(start, memory, plain);
+  start.run_from_here(plain);
   return probed.likeness(execution.experiment.rules) == SavedMemory::Likeness::kDifferent &&
          (!bytes || bytes != watched_bytes());
 }
@@ -159,9 +151,7 @@ bool changes_result(Execution& execution, ReadyLaunch& plain, const Reach& reach
 }  // namespace
 
 Trail trail_of(Execution& execution, const Reach& reach, const SavedMemory& start, const TakeNotes& job) {
-  // The probed program has variables of its own, which no earlier launch has set.
-  if (execution.workload.is_chain && has_variables(execution.session, reach.launch.captured))
-    cannot_run_here("its launches share program-scope variables");
+  require_own_start(execution, reach.launch.captured);
   return TrailTaker(execution, reach, job).take(start);
 }
 
@@ -186,7 +176,7 @@ std::vector<Trail> take_notes(Execution& execution, const TakeNotes& job) {
         trails.push_back({captured.launch.number, captured.kernel.name, refusal.evidence.reason()});
       }
     }
-    if (execution.workload.is_chain) run_from(start, memory, plain);
+    if (execution.workload.is_chain) start.run_from_here(plain);
   };
   Execution::Kernels kernels = execution.prepare(execution.experiment.variant);
   execution.run(kernels, {.in_place_of_launch = take_launch});

@@ -6,12 +6,7 @@ void give_trail(const Device& device, BuiltKernel& kernel, const clc_trail& head
   std::vector<cl_uint> words(sizeof head / sizeof(cl_uint) + notes + head.capacity);
   std::memcpy(words.data(), &head, sizeof head);
   std::fill_n(&words[sizeof head / sizeof(cl_uint) - 1] + 1, notes, UINT32_MAX);
-  cl_mem memory =
-      create("allocate memory for the probes", clCreateBuffer, device.context.get(),
-             CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, words.size() * sizeof(cl_uint), words.data());
-  kernel.trail.reset(memory);
-  const cl_uint index = query<cl_uint>(clGetKernelInfo, kernel.handle.get(), CL_KERNEL_NUM_ARGS) - 1;
-  check(clSetKernelArg(kernel.handle.get(), index, sizeof(cl_mem), &memory), "take the probes' argument");
+  kernel.give_probe_memory(device, std::as_bytes(std::span(words)));
 }
 
 BuiltKernel idle_kernel(Session& session, const BuildOrder& order, bool anew) {

@@ -1,0 +1,139 @@
+#include "replay/lines/limits.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "common/base/fmt.hpp"
+#include "common/base/one_of.hpp"
+#include "common/base/text.hpp"
+
+namespace clc::replay {
+namespace {
+
+using probe::Effort;
+using results::Limit;
+
+double traffic_of(const Tally& tally) {
+  double traffic = 0;
+  for (const OperationTotal& total : tally.totals) traffic += total.traffic;
+  return traffic;
+}
+
+// No more than the arguments hold comes from afar. The rest has been in a cache before.
+double far_bytes(const Tally& tally) { return std::min<double>(traffic_of(tally), tally.span); }
+
+double time_for(double amount, double rate) { return rate > 0 ? amount / rate : 0; }
+
+Limit limit_of(Effort effort) {
+  return effort == Effort::kBarrier  ? Limit::kBarriers
+         : effort == Effort::kAtomic ? Limit::kAtomics
+         : is_one_of(effort, {Effort::kLoad, Effort::kStore, Effort::kImageRead, Effort::kImageWrite})
+             ? Limit::kMemory
+             : Limit::kArithmetic;
+}
+
+// The estimated times, by what they go to.
+struct Breakdown {
+  explicit Breakdown(const Tally& tally) {
+    const std::vector<double> times = estimated_times(tally);
+    for (size_t index = 0; index < times.size(); ++index) {
+      const probe::Operation& operation = tally.listing.operations[index];
+      by_limit[limit_of(operation.effort)] += times[index];
+      total += times[index];
+      if (is_one_of(operation.effort, {Effort::kFunction, Effort::kImageRead, Effort::kImageWrite}))
+        by_function[{limit_of(operation.effort),
+                     operation.name == "/" || operation.name == "%" ? "division" : operation.name}] +=
+            times[index];
+    }
+  }
+
+  // ", with about 70% of the time (exp2 alone has 55%)"
+  std::string text_for(Limit limit) const {
+    constexpr double kWorthNaming = 0.2;
+    std::pair<double, std::string> costliest;
+    for (const auto& [key, ns] : by_function) {
+      if (key.first == limit) costliest = std::max(costliest, {ns, key.second});
+    }
+    return fmt::format(
+        "with about {:.0f}% of the time{}", 100 * by_limit.at(limit) / total,
+        costliest.first > kWorthNaming * total
+            ? fmt::format(" ({} alone has {:.0f}%)", costliest.second, 100 * costliest.first / total)
+            : "");
+  }
+
+  std::map<Limit, double> by_limit{{Limit::kMemory, 0}};
+  std::map<std::pair<Limit, std::string>, double> by_function;
+  double total = 1e-9;
+};
+
+std::string gain_text(double headroom) {
+  return headroom < 1.2
+             ? "little is left to gain"
+             : fmt::format("it could be up to {:.{}f} times as fast", headroom, headroom < 10 ? 1 : 0);
+}
+
+}  // namespace
+
+std::vector<double> estimated_times(const Tally& tally) {
+  const double traffic = traffic_of(tally);
+  const double far = far_bytes(tally);
+  const double waiting =
+      time_for(far, tally.peaks.bytes_per_ns) + time_for(traffic - far, tally.peaks.cached_bytes_per_ns);
+  std::vector<double> times;
+  times.reserve(tally.totals.size());
+  for (const OperationTotal& total : tally.totals)
+    times.push_back(total.ns + (traffic > 0 ? waiting * total.traffic / traffic : 0));
+  return times;
+}
+
+void find_limit(const Tally& tally, bool is_on_cpu, results::KernelCosts& kernel) {
+  // For each compute unit of a GPU, to hide the time that they wait.
+  constexpr double kWorkItemsWanted = 256;
+  const Peaks& peaks = tally.peaks;
+  const double ns = std::max(tally.ns, 1.0);
+  const double launches = tally.launches;
+  const double far = far_bytes(tally);
+  const double floor =
+      std::max({time_for(far, peaks.bytes_per_ns), time_for(kernel.flops, peaks.flops_per_ns),
+                std::min(ns, launches * peaks.launch_ns), 1.0});
+  kernel.peak_flops_per_second = 1e9 * peaks.flops_per_ns;
+  kernel.peak_bytes_per_second = 1e9 * peaks.bytes_per_ns;
+  kernel.headroom = std::max(ns / floor, 1.0);
+  const double busy =
+      std::min(tally.groups / launches / tally.compute_units,
+               is_on_cpu ? 1 : tally.work_items / launches / tally.compute_units / kWorkItemsWanted);
+
+  const Breakdown parts(tally);
+  if (std::min(ns, parts.total / std::min(busy, 1.0)) < launches * peaks.launch_ns &&
+      ns < 4 * launches * peaks.launch_ns) {
+    kernel.limit = Limit::kLaunch;
+    kernel.conclusion = fmt::format(
+        "The launch itself limits it: an empty one takes {}, more than its work. Little is left to gain, but "
+        "by fewer and larger launches.",
+        format_duration(peaks.launch_ns));
+    return;
+  }
+  if (busy <= 0.5) {
+    kernel.limit = Limit::kWorkItems;
+    kernel.conclusion =
+        fmt::format("Too few work-items limit it: {} in {} leave most of {} idle. With more, {}.",
+                    format_count(tally.work_items / tally.launches),
+                    count_of(tally.groups / tally.launches, "work-group"),
+                    count_of(tally.compute_units, "compute unit"), gain_text(1 / busy));
+    return;
+  }
+  kernel.limit =
+      std::ranges::max_element(parts.by_limit, {}, [](const auto& each) { return each.second; })->first;
+  const std::string rates =
+      kernel.limit == Limit::kMemory ||
+              time_for(far, peaks.bytes_per_ns) > time_for(kernel.flops, peaks.flops_per_ns)
+          ? fmt::format("It needs {}/s from memory, which gives {}/s", format_bytes(1e9 * far / ns),
+                        format_bytes(kernel.peak_bytes_per_second))
+          : fmt::format("It does {:.3g} GFLOP/s, of the {:.3g} that this device reaches", kernel.flops / ns,
+                        peaks.flops_per_ns);
+  constexpr std::array kSubjects{"Memory limits", "Arithmetic limits", "Barriers limit", "Atomics limit"};
+  kernel.conclusion = fmt::format("{} it, {}. {}; {}.", kSubjects.at(static_cast<size_t>(kernel.limit)),
+                                  parts.text_for(kernel.limit), rates, gain_text(kernel.headroom));
+}
+
+}  // namespace clc::replay
