@@ -1,4 +1,4 @@
-"""Holds the costliest line of --lines against that of Linux's perf, for real kernels on PoCL."""
+"""Holds the costliest line of --lines against that of Linux's perf, for real kernels on PoCL 7."""
 
 import collections
 import functools
@@ -12,14 +12,16 @@ from measure import print_table
 from planted_faults import real_subjects
 
 FEWEST_SAMPLES = 150
+# PoCL 3 loses the lines of the code that it runs.
+DRIVER = "pocl7"
 
 
 @functools.cache
 def lines_at(library, offsets):
     """For each offset, the innermost line that is of the kernel's own source."""
-    text = subprocess.run(["addr2line", "-a", "-i", "-e", library], input="\n".join(offsets), capture_output=True,
-                          text=True).stdout
-    found = [re.search(r"tempfile[^/:]*\.cl:([1-9]\d*)", part) for part in re.split(r"^0x\w+$", text, flags=re.M)[1:]]
+    text = subprocess.run([f"llvm-addr2line-{harness.LLVM}", "-a", "-i", "-e", library], input="\n".join(offsets),
+                          capture_output=True, text=True).stdout
+    found = [re.search(r"\bkernel\.cl:([1-9]\d*)", part) for part in re.split(r"^0x\w+$", text, flags=re.M)[1:]]
     return {offset: int(line[1]) for offset, line in zip(offsets, found) if line}
 
 
@@ -28,7 +30,7 @@ def sampled_lines(subject, source, folder, repeats):
     data = folder / "perf.data"
     harness.run("perf", "record", "-q", "-e", "cpu-clock", "-F", 2000, "--call-graph", "dwarf,2048", "-o", data,
                 harness.tool("clreplay"), subject.capture, "--launches", subject.launch, "--source", source,
-                "--options=-g", "--repeat", repeats, status=None, timeout=900)
+                "--options=-g", "--repeat", repeats, env=harness.on(DRIVER), status=None, timeout=900)
     stacks = [re.findall(r"(\w+) \((\S*/pocl/\S*\.so)\)", sample) for sample in
               harness.run("perf", "script", "-i", data, "-F", "ip,dso", "--no-inline").stdout.split("\n\n")]
     offsets = collections.defaultdict(set)
@@ -44,7 +46,7 @@ def row_of(subject, folder):
     source = folder / "kernel.cl"
     source.write_text(subject.kernel.text)
     report = harness.replay(subject.capture, "--launches", subject.launch, "--source", source, "--lines", "--no-bench",
-                            status=None)
+                            env=harness.on(DRIVER), status=None)
     rows = [row for row in report.get("lines", []) if row["version"] == "changed" and row["runs"]]
     # Any tool is right about a kernel of a few lines, and a short launch is mostly the driver's.
     if len(rows) < 8 or report["profiles"][-1]["time_ns"] < 50e3:

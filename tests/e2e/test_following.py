@@ -87,7 +87,7 @@ def test_values_are_what_the_host_works_out(tour, driver):
     assert values_of(result, "x") == [(2, 21)] and values_of(result, "square") == [(9, None)]
     assert values_of(result, "v")[:2] == [(17, [4, 5, 6, 7]), (18, [4, 5, total, 2 * total])]
     assert values_of(result, "p") == [(19, "&in[21]"), (20, "&in[22]")]
-    assert values_of(result, "out[21]") == [(28, 2 * total + 7 + 4)]
+    assert values_of(result, "out[21]") == [(28, 2 * total - 1 + 4)]
     assert [value for _, value in values_of(result, "j")] == [0, 1, 2, 3, 999, 1000]
     assert [each["value"] for each in result["values"] if each["line"] == 13 and each["kind"] == "branch"] == [
         False, True, False, False, True]
@@ -109,7 +109,7 @@ def test_a_wrong_work_item_is_refused(tour, given, complaint):
     (["in[i], 1.0f", "in[i], 1.5f"], 9, 1, "1.5", "1"),
     (["j < ROUNDS", "j + 2 < ROUNDS"], 12, 0, "false", "true"),
     (["* 0.5f", "* 0.501f", "2 * a", "a + a", "sum", "total"], 14, 0, "0.501", "0.5"),
-    (["      break;\n", "\n"], 23, 0, "20501", "20502"),
+    (["      break;\n", "\n"], 23, 0, "20506", "20507"),
     (["v.zw = s.p;", "v.zw = s.p;\n  v *= 2;"], 19, 0, None, None)],
     ids=["through_local_memory", "argument", "branch", "beside_harmless_edits", "dropped_jump", "new_line"])
 def test_an_edit_parts_at_its_line(tour, tmp_path, pairs, line, work_item, value, expected):

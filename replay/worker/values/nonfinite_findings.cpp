@@ -1,8 +1,11 @@
 #include "replay/worker/values/nonfinite_findings.hpp"
 
+#include <cmath>
 #include <deque>
 
 #include "common/values/nonfinite.hpp"
+#include "common/values/scalar_walk.hpp"
+#include "common/values/values.hpp"
 #include "probe/runtime/trail.h"
 #include "replay/trail/event_text.hpp"
 #include "replay/trail/nonfinite_origin.hpp"
@@ -13,22 +16,27 @@ namespace {
 // Each takes a run or two of the launch.
 constexpr size_t kMostFollowed = 32;
 
+// NaNs and infinities in a launch's result.
+struct Outputs {
+  std::vector<Spot> firsts;  // of each kind in each range
+  std::vector<Spot> others;  // a few, spread evenly
+};
+
 class NonfiniteTracer {
  public:
   NonfiniteTracer(Execution& execution, const Reach& reach, const SavedMemory& start)
       : execution_(execution), reach_(reach), start_(start) {}
 
-  // From the first ones of each output, back.
-  void trace(const std::vector<Spot>& outputs) {
-    for (const Spot& output : outputs) open_.push_back({output, "", output.argument});
-    work_off();
-    // Those may all have been in the inputs.
-    for (const WorkSize& maker : take({.seeks_nonfinite = true}).makers) {
-      if (followed_ >= kMostFollowed) break;
-      const History history = follow(maker);
-      for (const Index store : last_outputs_of(history))
-        add_origins(history, std::array{store}, output_at(history, store));
+  void trace(const Outputs& outputs) {
+    work_off(outputs.firsts);
+    // Those may have been in the inputs.
+    const std::vector<WorkSize> makers = take({.seeks_nonfinite = true}).makers;
+    for (const WorkSize& maker : std::span(makers).first(std::min(makers.size(), kMostFollowed))) {
+      const History history(take({maker}));
+      for (const Index store : last_outputs_of(history)) add_origins(history, std::array{store}, output_at(history, store));
     }
+    // Another work-item may store what one of those has made.
+    if (findings.size() < makers.size()) work_off(outputs.others);
   }
 
   std::vector<Finding> findings;
@@ -42,10 +50,7 @@ class NonfiniteTracer {
 
   Trail take(const TakeNotes& job) { return trail_of(execution_, reach_, start_, job); }
 
-  History follow(const WorkSize& work_item) {
-    ++followed_;
-    return History(take({work_item}));
-  }
+  
 
   static Lead output_at(const History& history, Index store) {
     const Index memory = history.events[store].accessed.memory;
@@ -72,13 +77,14 @@ class NonfiniteTracer {
     return stores;
   }
 
-  void work_off() {
-    while (!open_.empty() && followed_ < kMostFollowed) {
+  void work_off(const std::vector<Spot>& outputs) {
+ for (const Spot& output : outputs) open_.push_back({output, "", output.argument});
+ for (size_t followed = 0; !open_.empty() && followed < kMostFollowed; ++followed) {
       const Lead lead = open_.front();
       open_.pop_front();
       const Trail watch = take({.watched = lead.spot});
       if (watch.writers.empty()) continue;
-      const History history = follow(watch.writers.front());
+      const History history(take({watch.writers.front()}));
       const std::vector<Index> stores = history.stores_to(watch.watched.value());
       if (stores.empty()) continue;
       const Lead reached = lead.output.empty() ? output_at(history, stores.back()) : lead;
@@ -132,35 +138,47 @@ class NonfiniteTracer {
   const Reach& reach_;
   const SavedMemory& start_;
   std::deque<Lead> open_;
-  size_t followed_ = 0;
+  
 };
 
-// The first NaN and the first infinity of each output; if it can be, ones that were not there before.
-std::vector<Spot> nonfinite_spots(const Execution& execution, const CapturedLaunch& launch,
+void add_outputs(const std::string& name, const Type& type, ByteView before, ByteView after, Outputs& into) {
+  constexpr uint64_t kSpread = 12;
+  // If it can be, ones that were not there before.
+  Nonfinite found;
+  found.add_written(type, before, after);
+  const bool are_new = found.count() > 0;
+  if (!are_new) found.add(type, after);
+  if (found.count() == 0) return;
+  for (const Sighting& each : {found.nans, found.infinities}) {
+    if (each.count > 0) into.firsts.push_back({.argument = name, .offset = each.offset});
+  }
+  uint64_t left = found.count();
+  const auto visit = [&](Scalar scalar, uint64_t at) {
+    if (is_floating(scalar) && !std::isfinite(scalar_as_double(scalar, &after[at])) && --left % (found.count() / kSpread + 1) == 0)
+      into.others.push_back({.argument = name, .offset = at});
+  };
+  are_new ? for_each_unequal_scalar(type, before, after, visit) : for_each_scalar(type, 0, after.size(), visit);
+}
+
+Outputs nonfinite_outputs(const Execution& execution, const CapturedLaunch& launch,
                                   const SavedMemory& start, const SavedMemory& result) {
-  std::vector<Spot> spots;
-  for (const MemoryRange& range : launch.ranges) {
+  Outputs outputs;
+ for (const MemoryRange& range : launch.ranges) {
     const ByteView after = result.bytes_of(range);
     const Standard standard =
         execution.experiment.rules.standard_for(launch.kernel.name, launch.arguments, range);
-    if (!range.argument || after.empty() || !launch.may_write(range) || !holds_floats(*standard.type))
-      continue;
-    Nonfinite found;
-    found.add_written(*standard.type, start.bytes_of(range), after);
-    if (found.count() == 0) found.add(*standard.type, after);
-    for (const Sighting& each : {found.nans, found.infinities}) {
-      if (each.count > 0) spots.push_back({.argument = range.name, .offset = each.offset});
-    }
+    if (range.argument && !after.empty() && launch.may_write(range) && holds_floats(*standard.type))
+      add_outputs(range.name, *standard.type, start.bytes_of(range), after, outputs);
   }
-  return spots;
+  return outputs;
 }
 
 }  // namespace
 
 std::vector<Finding> nonfinite_findings(Execution& execution, const Reach& reach, const SavedMemory& start,
                                         const SavedMemory& result) {
-  const std::vector<Spot> outputs = nonfinite_spots(execution, reach.launch.captured, start, result);
-  if (outputs.empty()) return {};
+  const Outputs outputs = nonfinite_outputs(execution, reach.launch.captured, start, result);
+  if (outputs.firsts.empty()) return {};
   const SavedMemory left(execution.session.memory, reach, true);
   NonfiniteTracer tracer(execution, reach, start);
   try {
