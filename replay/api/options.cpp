@@ -50,6 +50,14 @@ bool is_of_tuned_macros(const Request& request, Typed text) {
          });
 }
 
+// While macros are tuned, so is all that is no plain size.
+bool is_size_expression(const Request& request, Typed text) {
+  const Tune* const tune = request.find<Tune>();
+  return is_of_tuned_macros(request, text) ||
+         (tune != nullptr && !tune->macros.empty() && lowercase(trim(text)) != "auto" &&
+          text.find_first_not_of("0123456789,xX ") != std::string::npos);
+}
+
 std::vector<std::string> size_expressions(Typed text, const char* flag) {
   std::vector<std::string> axes = frontend::split_expressions(text);
   if (axes.size() > 3) fail("{} takes one to three sizes, not '{}'", flag, text);
@@ -184,7 +192,7 @@ constexpr auto table_of_options() {
        [](Request& into, Typed text) { into.change.options = trim(text); }},
       {kEditing, "local", kNumbers, "X[,Y[,Z]]", "Use this work-group size, or auto",
        [](Request& into, Typed text) {
-         if (is_of_tuned_macros(into, text))
+         if (is_size_expression(into, text))
            return void(into.study<Tune>().local_size = size_expressions(text, "--local"));
          into.change.local = parse_local_size(text);
          into.change.driver_picks_local = into.change.local.empty();
@@ -192,7 +200,7 @@ constexpr auto table_of_options() {
        kMayBeExpression},
       {kEditing, "global", kNumbers, "X[,Y[,Z]]", "Use this global size",
        [](Request& into, Typed text) {
-         if (is_of_tuned_macros(into, text))
+         if (is_size_expression(into, text))
            return void(into.study<Tune>().global_size = size_expressions(text, "--global"));
          into.change.global = parse_global_size(text);
        },

@@ -116,14 +116,16 @@ class PartingWriter {
     if (first.changes_result || second.changes_result)
       doubt(
           "following the values changes the result, so the compiler computes otherwise than these lines say");
-    
+
     const bool builds_alike =
         sides_[0].device == sides_[1].device && sides_[0].variant.options == sides_[1].variant.options;
     if (builds_alike && parting_.is_certain && !parting_.upstream &&
         !(note_.parameter && note_.function.empty()) && note_.kind != NoteKind::kLoad)
       doubt("that line is the same on both sides, and so is all that was seen to go into it");
-    if (parting_.is_certain && !parting_.upstream && note_.kind == NoteKind::kOperation && !note_.manner.reads_image)
-      parting_.remarks.emplace_back("its operands are the same on both sides, which points to the compiler or its built-in functions");
+    if (parting_.is_certain && !parting_.upstream && note_.kind == NoteKind::kOperation &&
+        !note_.manner.reads_image)
+      parting_.remarks.emplace_back(
+          "its operands are the same on both sides, which points to the compiler or its built-in functions");
   }
 
   const Divergence& both_;

@@ -30,23 +30,23 @@ std::optional<results::Finding> advice_at(const Tally& tally, size_t sample) {
       // A few rows of a work-group, each with an address of its own, are as good as it gets.
       return advice_if(
           cost >= kWasteful * least && cost >= kOften * tally.widths.warp * 0.9, FindingKind::kUncoalesced,
-          fmt::format(
-              "{:.0f} neighbouring work-items reach {} in {:.3g} sectors of 32 bytes, where {:.3g} would do",
-              lanes, own.name, cost, least),
+          fmt::format("on average, {:.0f} neighbouring work-items reach {} in {:.3g} sectors of 32 bytes, "
+                      "where {:.3g} would do",
+                      lanes, own.name, cost, least),
           "let neighbouring work-items take neighbouring elements, if need be through local memory");
     case Kind::kLocal:
-      return advice_if(
-          cost >= kWasteful * least, FindingKind::kBankConflict,
-          fmt::format(
-              "{:.0f} neighbouring work-items take {:.3g} turns at the {} banks of {}, where {:.3g} would do",
-              lanes, cost, tally.widths.banks, own.name, least),
-          "pad its rows by one element, or let neighbouring work-items take neighbouring elements");
+      return advice_if(cost >= kWasteful * least, FindingKind::kBankConflict,
+                       fmt::format("on average, {:.0f} neighbouring work-items take {:.3g} turns at the {} "
+                                   "banks of {}, where {:.3g} would do",
+                                   lanes, cost, tally.widths.banks, own.name, least),
+                       "let neighbouring work-items take neighbouring elements; or if it has rows, pad them "
+                       "by one element");
     case Kind::kAtomic:
       return advice_if(
           cost >= kOften * tally.widths.warp, FindingKind::kContended,
-          fmt::format(
-              "{:.3g} of {:.0f} neighbouring work-items change the same element of {}, one after the other",
-              cost, lanes, own.name),
+          fmt::format("on average, {:.3g} of {:.0f} neighbouring work-items change the same element of {}, "
+                      "one after the other",
+                      cost, lanes, own.name),
           "combine their values first, and let one work-item of the group do the atomic operation");
     case Kind::kLoop:
       return advice_if(cost >= 1.6 * least && cost >= kFewLanes * lanes, FindingKind::kDivergent,

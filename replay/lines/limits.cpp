@@ -6,6 +6,7 @@
 #include "common/base/fmt.hpp"
 #include "common/base/one_of.hpp"
 #include "common/base/text.hpp"
+#include "probe/runtime/records.h"
 
 namespace clc::replay {
 namespace {
@@ -44,6 +45,8 @@ struct Breakdown {
         by_function[{limit_of(operation.effort),
                      operation.name == "/" || operation.name == "%" ? "division" : operation.name}] +=
             times[index];
+      if (operation.space == CLC_LOCAL && limit_of(operation.effort) == Limit::kMemory)
+        by_function[{Limit::kMemory, "local memory"}] += times[index];
     }
   }
 
@@ -93,46 +96,43 @@ void find_limit(const Tally& tally, bool is_on_cpu, results::KernelCosts& kernel
   const double ns = std::max(tally.ns, 1.0);
   const double launches = tally.launches;
   const double far = far_bytes(tally);
-  const double floor =
-      std::max({time_for(far, peaks.bytes_per_ns), time_for(kernel.flops, peaks.flops_per_ns),
-                std::min(ns, launches * peaks.launch_ns), 1.0});
+  const double at_peaks =
+      std::max(time_for(far, peaks.bytes_per_ns), time_for(kernel.flops, peaks.flops_per_ns));
+  const double launching = launches * peaks.launch_ns;
   kernel.peak_flops_per_second = 1e9 * peaks.flops_per_ns;
   kernel.peak_bytes_per_second = 1e9 * peaks.bytes_per_ns;
-  kernel.headroom = std::max(ns / floor, 1.0);
+  kernel.headroom = std::max(ns / std::max({at_peaks, launching, 1.0}), 1.0);
   const double busy =
       std::min(tally.groups / launches / tally.compute_units,
                is_on_cpu ? 1 : tally.work_items / launches / tally.compute_units / kWorkItemsWanted);
 
-  const Breakdown parts(tally);
-  if (std::min(ns, parts.total / std::min(busy, 1.0)) < launches * peaks.launch_ns &&
-      ns < 4 * launches * peaks.launch_ns) {
+  if (ns < launching) {
     kernel.limit = Limit::kLaunch;
     kernel.conclusion = fmt::format(
-        "The launch itself limits it: an empty one takes {}, more than its work. Little is left to gain, but "
-        "by fewer and larger launches.",
+        "The launch itself limits it: to start even an empty kernel and wait for it takes {}. Only fewer and "
+        "larger launches can gain much.",
         format_duration(peaks.launch_ns));
     return;
   }
   if (busy <= 0.5) {
     kernel.limit = Limit::kWorkItems;
     kernel.conclusion =
-        fmt::format("Too few work-items limit it: {} in {} leave most of {} idle. With more, {}.",
-                    format_count(tally.work_items / tally.launches),
+        fmt::format("Too few work-items limit it: it has {} in {}, for {}. With more, {}.",
+                    count_of(tally.work_items / tally.launches, "work-item"),
                     count_of(tally.groups / tally.launches, "work-group"),
-                    count_of(tally.compute_units, "compute unit"), gain_text(1 / busy));
+                    count_of(tally.compute_units, "compute unit"), gain_text(kernel.headroom = 1 / busy));
     return;
   }
+  const Breakdown parts(tally);
   kernel.limit =
       std::ranges::max_element(parts.by_limit, {}, [](const auto& each) { return each.second; })->first;
-  const std::string rates =
-      kernel.limit == Limit::kMemory ||
-              time_for(far, peaks.bytes_per_ns) > time_for(kernel.flops, peaks.flops_per_ns)
-          ? fmt::format("It needs {}/s from memory, which gives {}/s", format_bytes(1e9 * far / ns),
-                        format_bytes(kernel.peak_bytes_per_second))
-          : fmt::format("It does {:.3g} GFLOP/s, of the {:.3g} that this device reaches", kernel.flops / ns,
-                        peaks.flops_per_ns);
+  const std::string rates = fmt::format(
+      "At this device's peaks of {}/s and {:.3g} GFLOP/s, its {} of data and its arithmetic would take {}",
+      format_bytes(kernel.peak_bytes_per_second), peaks.flops_per_ns, format_bytes(far),
+      at_peaks < launching ? "less than the " + format_duration(launching) + " of launching it"
+                           : format_duration(at_peaks));
   constexpr std::array kSubjects{"Memory limits", "Arithmetic limits", "Barriers limit", "Atomics limit"};
-  kernel.conclusion = fmt::format("{} it, {}. {}; {}.", kSubjects.at(static_cast<size_t>(kernel.limit)),
+  kernel.conclusion = fmt::format("{} it, {}. {}, so {}.", kSubjects.at(static_cast<size_t>(kernel.limit)),
                                   parts.text_for(kernel.limit), rates, gain_text(kernel.headroom));
 }
 

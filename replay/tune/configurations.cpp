@@ -126,11 +126,17 @@ void Configurations::check_expressions() const {
   }
 }
 
+bool Configurations::is_ruled_out(const std::map<std::string, int64_t>& values) const {
+  for (size_t index = 0; index < tune_.conditions.size(); ++index) {
+    if (const auto value = values.find(result_name("where", index));
+        value != values.end() && value->second == 0)
+      return true;
+  }
+  return false;
+}
+
 std::optional<Variant> Configurations::variant_at(const Point& point,
                                                   const std::map<std::string, int64_t>& values) const {
-  for (size_t index = 0; index < tune_.conditions.size(); ++index) {
-    if (values.at(result_name("where", index)) == 0) return std::nullopt;
-  }
   Variant variant = sizes_[point[0]];
   for (const auto& [flag, axes, size] : {std::tuple("global", tune_.global_size.size(), &variant.global),
                                          {"local", tune_.local_size.size(), &variant.local}}) {
@@ -156,19 +162,20 @@ std::optional<Variant> Configurations::variant_at(const Point& point,
   return variant;
 }
 
-std::vector<std::optional<Variant>> Configurations::at(std::span<const Point> points) const {
+std::vector<Configured> Configurations::at(std::span<const Point> points) const {
   std::vector<std::vector<NamedExpression>> lists;
   for (const Point& point : points) lists.push_back(expressions_at(point));
   const std::vector<std::vector<std::optional<int64_t>>> numbers = frontend::evaluate(lists);
-  std::vector<std::optional<Variant>> variants;
+  std::vector<Configured> variants;
   for (size_t index = 0; index < points.size(); ++index) {
     std::map<std::string, int64_t> values;
     for (size_t each = 0; each < lists[index].size(); ++each) {
       if (const std::optional<int64_t>& number = numbers[index][each])
         values[lists[index][each].name] = *number;
     }
-    variants.push_back(values.size() == lists[index].size() ? variant_at(points[index], values)
-                                                            : std::nullopt);
+    Configured& own = variants.emplace_back(Configured{.is_ruled_out = is_ruled_out(values)});
+    if (!own.is_ruled_out && values.size() == lists[index].size())
+      own.variant = variant_at(points[index], values);
   }
   return variants;
 }

@@ -8,6 +8,11 @@ namespace clc::replay {
 // A choice of sizes, and then of each tuned macro's values.
 using Point = std::vector<uint32_t>;
 
+struct Configured {
+  std::optional<Variant> variant;  // none if an expression divides by zero or gives no size, or else
+  bool is_ruled_out = false;       // by --tune-where
+};
+
 // All combinations of what the tuning flags name.
 class Configurations {
  public:
@@ -19,14 +24,14 @@ class Configurations {
   double count() const;
   // With the captured values, as far as they are among the choices.
   const Point& nearest_to_captured() const { return nearest_; }
-  // None for one that --tune-where rules out, or that has no sizes that could be launched.
-  std::vector<std::optional<Variant>> at(std::span<const Point> points) const;
+  std::vector<Configured> at(std::span<const Point> points) const;
 
  private:
   bool is_expression(const std::string& value) const;
   void order_macros();
   // Those of the macros that are numbers, and then the conditions, sizes and arguments.
   std::vector<frontend::NamedExpression> expressions_at(const Point& point) const;
+  bool is_ruled_out(const std::map<std::string, int64_t>& values) const;
   std::optional<Variant> variant_at(const Point& point, const std::map<std::string, int64_t>& values) const;
   void check_expressions() const;
 

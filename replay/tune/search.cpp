@@ -29,10 +29,11 @@ Search::Search(const Configurations& all) : all_(all) {
 
 void Search::look_at(std::vector<Point> points) {
   std::erase_if(points, [&](const Point& each) { return !known_.insert(each).second; });
-  std::vector<std::optional<Variant>> variants = all_.at(points);
+  std::vector<Configured> variants = all_.at(points);
   for (size_t index = 0; index < points.size(); ++index) {
-    std::optional<Variant>& variant = variants[index];
-    variant ? void(open_.emplace(points[index], std::move(*variant))) : void(++excluded_);
+    auto& [variant, is_ruled_out] = variants[index];
+    variant ? void(open_.emplace(points[index], std::move(*variant)))
+            : void(++(is_ruled_out ? excluded_ : invalid_));
   }
 }
 

@@ -20,6 +20,7 @@ class Search {
 
   // Of the points that it has looked at.
   uint64_t excluded() const { return excluded_; }
+  uint64_t invalid() const { return invalid_; }
   uint64_t waiting() const { return open_.size(); }
   bool knows_all() const { return static_cast<double>(known_.size()) >= all_.count(); }
 
@@ -36,6 +37,7 @@ class Search {
   std::multimap<double, Point> timed_;
   Point last_;
   uint64_t excluded_ = 0;
+  uint64_t invalid_ = 0;
   std::mt19937 random_;
 };
 

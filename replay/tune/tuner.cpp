@@ -14,7 +14,11 @@ namespace clc::replay {
 namespace {
 
 // The rest of the time is for the race and the checks of its winner.
-constexpr double kShareForSearch = 0.8;
+double seconds_for_search(double seconds) {
+  constexpr double kLeastRest = 6;
+  return std::clamp(seconds - kLeastRest, 0.4 * std::max(seconds, 0.0), 0.8 * std::max(seconds, 0.0));
+}
+
 constexpr size_t kMostRacing = 8;
 
 double total_captured_ns(const Result& result) {
@@ -25,7 +29,7 @@ double total_captured_ns(const Result& result) {
 class Tuner {
  public:
   Tuner(Survey& survey, const TuningSubject& kernel, double seconds)
-      : survey_(survey), kernel_(kernel), search_end_(seconds_now() + kShareForSearch * seconds) {}
+      : survey_(survey), kernel_(kernel), search_end_(seconds_now() + seconds_for_search(seconds)) {}
 
   void tune() {
     try_all();
@@ -34,8 +38,7 @@ class Tuner {
       if (best != nullptr && adds_no_fault(*best) && passes_everywhere(*best) && confirm(*best)) break;
     }
     if (tuning_.conclusion.empty()) {
-      tuning_.conclusion = tuning_.trials.empty() ? "--tune-where leaves no configuration"
-                                                  : "no configuration gives the right result";
+      tuning_.conclusion = why_none_;
       survey_.report.unchecked.push_back(fmt::format("{} was not tuned: {}", name_, tuning_.conclusion));
     }
     survey_.tunings.push_back(std::move(tuning_));
@@ -137,6 +140,13 @@ class Tuner {
     }
     tuning_.combinations = all.count();
     tuning_.excluded = search.excluded();
+    constexpr const char* kInvalid = "an expression divides by zero or gives a size below 1";
+    if (tuning_.trials.empty())
+      why_none_ = search.invalid() > 0 ? fmt::format("in each configuration that is left, {}", kInvalid)
+                                       : "--tune-where leaves no configuration";
+    if (!tuning_.trials.empty() && search.invalid() > 0)
+      replayer_.listener.note(fmt::format("{}: leaving out {}, in which {}", name_,
+                                          count_of(search.invalid(), "configuration"), kInvalid));
     tuning_.is_exhaustive = search.knows_all() && search.waiting() == 0;
   }
 
@@ -282,6 +292,7 @@ class Tuner {
   const double search_end_;
   bool takes_more_work_ = true;
   bool is_guided_ = false;
+  std::string why_none_ = "no configuration gives the right result";
   Replayer& replayer_ = kernel_.replayer;
   const Request& request_ = replayer_.request;
   const Tune& tune_ = *request_.find<Tune>();

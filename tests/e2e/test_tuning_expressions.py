@@ -36,7 +36,7 @@ def test_sizes_and_macros_follow_the_tuned_ones(tiles):
     assert [(each["global"], each["local"], each["status"]) for each in tuning["trials"]] == [
         ([128], [16], "exact"), ([128], [32], "exact"), ([64], [16], "mismatch"), ([32], [8], "build_failed")]
     assert tuning["trials"][0]["options"] == "-DGROUP=16 -DTILE=32 -DEACH=2"
-    assert (tuning["combinations"], tuning["excluded"], tuning["exhaustive"]) == (8, 4, True)
+    assert (tuning["combinations"], tuning["excluded"], tuning["exhaustive"]) == (8, 2, True)
     assert [(each["count"], each["cause"].replace('"', "")) for each in tuning["rejected"]] == [
         (1, "it gives a wrong result"), (1, "it does not build: too many")]
 
@@ -58,6 +58,7 @@ def test_a_space_of_millions_is_searched_within_the_limit(tiles):
     (["--tune-where", "TILE // 2"], "// begins a comment"),
     (["--tune-where", "1), x = (TILE"], "parentheses"),
     (["--tune", "A=B+1", "--tune", "B=A*2"], "computed from itself"),
+    (["--global", "4096/Tile"], "undeclared identifier 'Tile'"),
     (["--global", "TILE,TILE"], "2 sizes")])
 def test_a_wrong_expression_is_refused(tiles, flags, complaint):
     assert complaint in clreplay(tiles, "--tune", "TILE=16,32", *flags, status=2).stderr

@@ -155,9 +155,9 @@ double Prices::of(const probe::Operation& operation, bool is_contended) {
         return std::erase(type, '*'), builtin_type(type) != nullptr;
       };
       const double addition = simple(operation.types[0]);
-      return std::ranges::all_of(operation.types, is_known)
-                 ? std::max(of(function_yardstick(operation)) - 2 * addition, addition)
-                 : addition;
+      if (!std::ranges::all_of(operation.types, is_known)) return addition;
+      const probe::Operation idle{.types = {"float", "float"}};
+      return std::max(of(function_yardstick(operation)) - of(function_yardstick(idle)), 0.0) + addition;
     }
     case Effort::kBranch:
     case Effort::kCall:

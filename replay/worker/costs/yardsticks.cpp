@@ -1,6 +1,7 @@
 #include "replay/worker/costs/yardsticks.hpp"
 
 #include "common/base/fmt.hpp"
+#include "common/base/one_of.hpp"
 #include "common/base/text.hpp"
 #include "common/values/types.hpp"
 #include "probe/runtime/records.h"
@@ -10,7 +11,8 @@ namespace {
 
 using probe::Effort;
 
-// The store never happens, but no compiler can know.
+// The store never happens, but no compiler can know. Nor can it know that all work-items take as many rounds,
+// unless a barrier needs that: few real loops let a CPU's compiler run work-items side by side.
 std::string kernel_text(std::string_view before, std::string_view round, std::string_view result,
                         std::string_view image = "") {
   return fmt::format(R"(
@@ -25,11 +27,11 @@ kernel void measure(global const float* in, global float* out, int rounds{3}) {{
   const int g = get_global_id(0), l = get_local_id(0);
   const float zero = in[{4}];
   {0}
-  for (int i = 0; i < rounds; ++i) {{ {1} }}
+  for (int i = 0; i < rounds + (int)({5}); ++i) {{ {1} }}
   if (zero != 0) out[g] = {2};
 }}
 )",
-                     before, round, result, image, kYardstickFloats - 1);
+                     before, round, result, image, kYardstickFloats - 1, round.find("barrier") == std::string_view::npos ? "zero * l" : "0");
 }
 
 // `#` stands for the number of each copy.
@@ -73,28 +75,20 @@ Yardstick arithmetic_yardstick(const std::string& type) {
 }
 
 Yardstick function_yardstick(const probe::Operation& operation) {
-  constexpr int kCalls = 4;
   const std::string& result = operation.types[0];
-  std::string before = fmt::format("{} r# = 0;", result);
+  std::string before = fmt::format("{} r = 0;", result);
   std::string steps;
   std::vector<std::string> arguments;
   for (std::string type : std::span(operation.types).subspan(1)) {
-    const std::string name = fmt::format("a{}_#", arguments.size());
+    const std::string name = fmt::format("a{}", arguments.size());
     const bool is_pointer = std::erase(type, '*') > 0;
-    before += fmt::format(" {} {} = {};", type, name,
-                          loaded(type, fmt::format("{} + #", kCalls * arguments.size())));
-    // Only a divisor that never changes would let a compiler do part of the work once.
-    if (arguments.empty() || operation.name == "/" || operation.name == "%")
-      steps += fmt::format(" {} += ({})zero;", name, name_of(builtin_type(type)->scalar));
+    before += fmt::format(" {} {} = {};", type, name, loaded(type, std::to_string(arguments.size())));
+    // A divisor that never changes would let a compiler do part of the work once.
+    if (arguments.empty() || operation.name == "/" || operation.name == "%") steps += fmt::format(" {} += ({})zero;", name, name_of(builtin_type(type)->scalar));
     arguments.push_back(is_pointer ? "&" + name : name);
   }
-  const std::string call = std::isalpha(operation.name[0]) != 0
-                               ? fmt::format("{}({})", operation.name, join(arguments, ", "))
-                               : join(arguments, operation.name);
-  return {fmt::format("{}({})", operation.name, join(std::span(operation.types).subspan(1), ", ")),
-          kernel_text(repeated(kCalls, before), repeated(kCalls, "r# += " + call + ";" + steps),
-                      sum_of(result, repeated(kCalls, "r#", " + "))),
-          kCalls};
+  const std::string call = is_one_of<std::string_view>(operation.name, {"/", "%"}) ? join(arguments, operation.name) : fmt::format("{}({})", operation.name, join(arguments, ", "));
+  return {fmt::format("{}({})", operation.name, join(std::span(operation.types).subspan(1), ", ")), kernel_text(before, "r += " + call + ";" + steps, sum_of(result, "r"))};
 }
 
 Yardstick memory_yardstick(const probe::Operation& operation, bool is_contended) {
@@ -133,8 +127,7 @@ Yardstick memory_yardstick(const probe::Operation& operation, bool is_contended)
     case Effort::kImageWrite:
       return {"image write",
               kernel_text("",
-                          fmt::format("write_imagef(image, (int2)(g & {0}, g / {1} & {0}), (float4)(i));",
-                                      kYardstickImageEdge - 1, kYardstickImageEdge),
+                          fmt::format("write_imagef(image, (int2)(g % {0}, g / {0} % {0}), (float4)(i));", kYardstickImageEdge),
                           "0", ", write_only image2d_t image"),
               1, Yardstick::Memory::kImageToWrite};
     default:

@@ -21,11 +21,11 @@ struct Yardstick {
 
 constexpr uint32_t kYardstickFloats = 4096;
 constexpr uint32_t kYardstickGroup = 64;
-constexpr uint32_t kYardstickImageEdge = 64;
+constexpr uint32_t kYardstickImageEdge = 256;
 constexpr uint64_t kLargestYardstick = 128 << 20;
 
 Yardstick arithmetic_yardstick(const std::string& type);
-// Each of its rounds also has two additions for each call.
+// Each round has one call, and some additions. With no name, it has only those.
 Yardstick function_yardstick(const probe::Operation& operation);
 // For an access, an atomic or a barrier.
 Yardstick memory_yardstick(const probe::Operation& operation, bool is_contended);

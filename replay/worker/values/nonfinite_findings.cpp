@@ -33,7 +33,8 @@ class NonfiniteTracer {
     const std::vector<WorkSize> makers = take({.seeks_nonfinite = true}).makers;
     for (const WorkSize& maker : std::span(makers).first(std::min(makers.size(), kMostFollowed))) {
       const History history(take({maker}));
-      for (const Index store : last_outputs_of(history)) add_origins(history, std::array{store}, output_at(history, store));
+      for (const Index store : last_outputs_of(history))
+        add_origins(history, std::array{store}, output_at(history, store));
     }
     // Another work-item may store what one of those has made.
     if (findings.size() < makers.size()) work_off(outputs.others);
@@ -49,8 +50,6 @@ class NonfiniteTracer {
   };
 
   Trail take(const TakeNotes& job) { return trail_of(execution_, reach_, start_, job); }
-
-  
 
   static Lead output_at(const History& history, Index store) {
     const Index memory = history.events[store].accessed.memory;
@@ -78,8 +77,8 @@ class NonfiniteTracer {
   }
 
   void work_off(const std::vector<Spot>& outputs) {
- for (const Spot& output : outputs) open_.push_back({output, "", output.argument});
- for (size_t followed = 0; !open_.empty() && followed < kMostFollowed; ++followed) {
+    for (const Spot& output : outputs) open_.push_back({output, "", output.argument});
+    for (size_t followed = 0; !open_.empty() && followed < kMostFollowed; ++followed) {
       const Lead lead = open_.front();
       open_.pop_front();
       const Trail watch = take({.watched = lead.spot});
@@ -138,7 +137,6 @@ class NonfiniteTracer {
   const Reach& reach_;
   const SavedMemory& start_;
   std::deque<Lead> open_;
-  
 };
 
 void add_outputs(const std::string& name, const Type& type, ByteView before, ByteView after, Outputs& into) {
@@ -154,16 +152,18 @@ void add_outputs(const std::string& name, const Type& type, ByteView before, Byt
   }
   uint64_t left = found.count();
   const auto visit = [&](Scalar scalar, uint64_t at) {
-    if (is_floating(scalar) && !std::isfinite(scalar_as_double(scalar, &after[at])) && --left % (found.count() / kSpread + 1) == 0)
+    if (is_floating(scalar) && !std::isfinite(scalar_as_double(scalar, &after[at])) &&
+        --left % (found.count() / kSpread + 1) == 0)
       into.others.push_back({.argument = name, .offset = at});
   };
-  are_new ? for_each_unequal_scalar(type, before, after, visit) : for_each_scalar(type, 0, after.size(), visit);
+  are_new ? for_each_unequal_scalar(type, before, after, visit)
+          : for_each_scalar(type, 0, after.size(), visit);
 }
 
-Outputs nonfinite_outputs(const Execution& execution, const CapturedLaunch& launch,
-                                  const SavedMemory& start, const SavedMemory& result) {
+Outputs nonfinite_outputs(const Execution& execution, const CapturedLaunch& launch, const SavedMemory& start,
+                          const SavedMemory& result) {
   Outputs outputs;
- for (const MemoryRange& range : launch.ranges) {
+  for (const MemoryRange& range : launch.ranges) {
     const ByteView after = result.bytes_of(range);
     const Standard standard =
         execution.experiment.rules.standard_for(launch.kernel.name, launch.arguments, range);
