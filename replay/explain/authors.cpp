@@ -8,6 +8,8 @@ namespace {
 
 // Each takes a build.
 constexpr size_t kMostKernelsTraced = 8;
+// Of a chain, from its first difference on.
+constexpr size_t kMostLaunchesTried = 16;
 
 std::optional<Author> author_of(Replayer& replayer, LaunchRef launch, const Evidence& failure) {
   const auto wrong = std::ranges::find_if(failure.differences, is_wrong);
@@ -44,7 +46,7 @@ void name_authors(Survey& survey) {
     if (!workload.is_chain) {
       result.author = author_of(replayer, workload.front(), result.evidence);
     } else if (const std::unique_ptr<Culprit> culprit =
-                   find_culprit(replayer, workload, result.evidence, false)) {
+                   find_culprit(replayer, workload, result.evidence, false, kMostLaunchesTried)) {
       result.author = author_of(culprit->replayer, culprit->launch, culprit->failure);
     }
     if (!result.author) continue;

@@ -59,8 +59,7 @@ std::unique_ptr<Culprit> first_to_fail(Replayer& whole, const Workload& chain,
 
 }  // namespace
 
-std::unique_ptr<Culprit> find_culprit(Replayer& replayer, const Workload& chain, const Evidence& failure,
-                                      bool may_simulate) {
+std::unique_ptr<Culprit> find_culprit(Replayer& replayer, const Workload& chain, const Evidence& failure, bool may_simulate, size_t most_launches) {
   std::vector<LaunchRef> launches = chain.launches();
   if (const std::optional<uint64_t> fatal = failure.fatal_launch()) {
     std::erase_if(launches, [&](LaunchRef each) { return each.launch->number > *fatal; });
@@ -70,6 +69,7 @@ std::unique_ptr<Culprit> find_culprit(Replayer& replayer, const Workload& chain,
       return each.launch->number < failure.chain->first_difference->launch;
     });
   }
+  launches.resize(std::min(launches.size(), most_launches));
   if (chain.recorded() == nullptr) return first_to_fail(replayer, chain, launches, nullptr, false);
   const Guide guide = guide_for(replayer, chain, may_simulate);
   for (size_t begin = 0, size = kFirstWindow; begin < launches.size(); begin += size, size *= 4) {

@@ -16,6 +16,6 @@ struct Culprit {
 // The first, if there is one. A simulator, which may be very slow, gives the right inputs only if it
 // `may_simulate`.
 std::unique_ptr<Culprit> find_culprit(Replayer& replayer, const Workload& chain, const Evidence& failure,
-                                      bool may_simulate);
+                                      bool may_simulate, size_t most_launches = SIZE_MAX);
 
 }  // namespace clc::replay

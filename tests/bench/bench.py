@@ -16,6 +16,7 @@ from judge import judge  # noqa: E402
 from measure import MIB, captured, everything, in_turns, measure, median, print_table, ratio  # noqa: E402
 from costly_lines import costly_lines  # noqa: E402
 from planted_faults import planted  # noqa: E402
+from probe_costs import probe_costs  # noqa: E402
 from wrong_lines import wrong_lines  # noqa: E402
 from sanitizer import sanitizer  # noqa: E402
 from step_times import change, steps  # noqa: E402
@@ -200,7 +201,7 @@ def gate(_):
 
 def main():
     parts = {part.__name__: part for part in (tiny, own_time, snapshots, chain, replay, summary, scaling, large,
-                                              gate, *GROWTH)}
+                                              gate, probe_costs, *GROWTH)}
     usual = list(parts)
     parts.update(sanitizer=sanitizer, host=host, planted=planted, judge=judge, steps=steps, change=change, sycl=sycl,
                  wrong_lines=wrong_lines, costly_lines=costly_lines)
@@ -209,7 +210,7 @@ def main():
                         help="cliloader of Intel's OpenCL Intercept Layer")
     parser.add_argument("--rounds", type=int, default=5, help="turns that each contender takes (default: 5)")
     parser.add_argument("parts", nargs="*", metavar="PART",
-                        help=f"{', '.join(parts)} (default: all but the last seven, which need large applications)")
+                        help=f"{', '.join(parts)} (default: all but the last nine, which need large applications)")
     options = parser.parse_args()
     if options.peer and not options.peer.is_file():
         parser.error(f"{options.peer} is not a file")

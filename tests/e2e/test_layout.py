@@ -14,7 +14,7 @@ LAYOUT = {
     "replay": ["cli allowances", "api", "reduce tune", "explain bench verify", "save sanitize", "follow lines",
                "plan worker", "trail", "engine"],
     "inspect": ["report", "summary launches show source diff nonfinite export trim check", "model"],
-    "probe": ["helper", "sanitizer noise values counts", "rewriter runtime"],
+    "probe": ["helper", "sanitizer noise values counts", "rewriter", "runtime"],
     "host": ["review", "faults waste", "model timeline"],
     "format": ["write read", "schema"],
     "common": ["terminal opencl values", "base"],

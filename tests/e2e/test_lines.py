@@ -88,6 +88,20 @@ def test_counts_are_those_worked_out_by_hand(work, driver, flags):
     assert profile["limit"] == "arithmetic" and "pow alone" in profile["conclusion"]
 
 
+def test_the_samples_have_the_counts_worked_out_by_hand(tmp_path):
+    def lines_of(sample, size, *flags):
+        harness.capture(tmp_path / sample, harness.tool(sample), size)
+        return {row["line"]: (row["runs"], row["global_bytes"], row["local_bytes"])
+                for row in counted(tmp_path / sample, *flags)["lines"]}
+    # Of 64 x 64 work-items, those of 40 rows load a; each takes 10 tiles of 4.
+    product = lines_of("matrix_multiply", 40)
+    assert product[18] == (4096 * 10, 40 * 64 * 10 * 4, 4096 * 10 * 4)
+    assert (product[23], product[27]) == ((4096 * 40, 0, 4096 * 40 * 8), (4096, 40 * 40 * 4, 0))
+    # In a chain: 64 groups, and then one, of 64 work-items that make 63 sums in 6 rounds.
+    sums = lines_of("reduction", 4096, "--chain", "--kernel", "reduce_sum")
+    assert (sums[9], sums[12]) == ((65 * 64, 65 * 64 * 8, 65 * 64 * 8), (65 * 64 * 6, 0, 65 * 63 * 24))
+
+
 def test_an_edit_shows_both_versions(work, tmp_path):
     (tmp_path / "edit.cl").write_text(WORK.replace("twice(tile[j])", "2 * tile[j]"))
     lines = counted(work, "--source", tmp_path / "edit.cl")["lines"]

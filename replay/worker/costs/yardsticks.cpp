@@ -31,7 +31,8 @@ kernel void measure(global const float* in, global float* out, int rounds{3}) {{
   if (zero != 0) out[g] = {2};
 }}
 )",
-                     before, round, result, image, kYardstickFloats - 1, round.find("barrier") == std::string_view::npos ? "zero * l" : "0");
+                     before, round, result, image, kYardstickFloats - 1,
+                     round.find("barrier") == std::string_view::npos ? "zero * l" : "0");
 }
 
 // `#` stands for the number of each copy.
@@ -84,11 +85,15 @@ Yardstick function_yardstick(const probe::Operation& operation) {
     const bool is_pointer = std::erase(type, '*') > 0;
     before += fmt::format(" {} {} = {};", type, name, loaded(type, std::to_string(arguments.size())));
     // A divisor that never changes would let a compiler do part of the work once.
-    if (arguments.empty() || operation.name == "/" || operation.name == "%") steps += fmt::format(" {} += ({})zero;", name, name_of(builtin_type(type)->scalar));
+    if (arguments.empty() || operation.name == "/" || operation.name == "%")
+      steps += fmt::format(" {} += ({})zero;", name, name_of(builtin_type(type)->scalar));
     arguments.push_back(is_pointer ? "&" + name : name);
   }
-  const std::string call = is_one_of<std::string_view>(operation.name, {"/", "%"}) ? join(arguments, operation.name) : fmt::format("{}({})", operation.name, join(arguments, ", "));
-  return {fmt::format("{}({})", operation.name, join(std::span(operation.types).subspan(1), ", ")), kernel_text(before, "r += " + call + ";" + steps, sum_of(result, "r"))};
+  const std::string call = is_one_of<std::string_view>(operation.name, {"/", "%"})
+                               ? join(arguments, operation.name)
+                               : fmt::format("{}({})", operation.name, join(arguments, ", "));
+  return {fmt::format("{}({})", operation.name, join(std::span(operation.types).subspan(1), ", ")),
+          kernel_text(before, "r += " + call + ";" + steps, sum_of(result, "r"))};
 }
 
 Yardstick memory_yardstick(const probe::Operation& operation, bool is_contended) {
@@ -127,7 +132,8 @@ Yardstick memory_yardstick(const probe::Operation& operation, bool is_contended)
     case Effort::kImageWrite:
       return {"image write",
               kernel_text("",
-                          fmt::format("write_imagef(image, (int2)(g % {0}, g / {0} % {0}), (float4)(i));", kYardstickImageEdge),
+                          fmt::format("write_imagef(image, (int2)(g % {0}, g / {0} % {0}), (float4)(i));",
+                                      kYardstickImageEdge),
                           "0", ", write_only image2d_t image"),
               1, Yardstick::Memory::kImageToWrite};
     default:
