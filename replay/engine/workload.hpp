@@ -30,6 +30,7 @@ struct Workload : ChainSpan {
   std::vector<LaunchRef> launches() const;
   // The first launch of each kernel.
   std::map<KernelId, LaunchRef> kernels() const;
+  KernelId kernel_at(uint64_t launch) const { return kernel_id({process, process->find_launch(launch)}); }
   bool changes(const KernelId& kernel) const {
     return changed.empty() || std::ranges::binary_search(changed, kernel);
   }

@@ -59,7 +59,8 @@ std::unique_ptr<Culprit> first_to_fail(Replayer& whole, const Workload& chain,
 
 }  // namespace
 
-std::unique_ptr<Culprit> find_culprit(Replayer& replayer, const Workload& chain, const Evidence& failure, bool may_simulate, size_t most_launches) {
+std::unique_ptr<Culprit> find_culprit(Replayer& replayer, const Workload& chain, const Evidence& failure,
+                                      bool may_simulate, size_t most_launches) {
   std::vector<LaunchRef> launches = chain.launches();
   if (const std::optional<uint64_t> fatal = failure.fatal_launch()) {
     std::erase_if(launches, [&](LaunchRef each) { return each.launch->number > *fatal; });

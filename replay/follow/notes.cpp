@@ -8,11 +8,7 @@ namespace clc::replay {
 
 std::vector<Trail> trails_of(Replayer& replayer, const Workload& workload, const Side& side,
                              const TakeNotes& job) {
-  Observation seen = replayer.run(workload, with_probes(side.variant, *side.device), job, *side.device);
-  if (std::holds_alternative<std::monostate>(seen.evidence.ending)) return std::move(seen.trails);
-  const uint64_t launch = seen.evidence.fatal_launch().value_or(workload.first);
-  return {{launch, kernel_id({workload.process, workload.process->find_launch(launch)}).first,
-           seen.evidence.reason()}};
+  return replayer.gather(workload, side.variant, job, *side.device, &Observation::trails);
 }
 
 Spot first_wrong_in(const RangeComparison& difference) {
@@ -24,9 +20,7 @@ Spot first_wrong_in(const RangeComparison& difference) {
 std::string follow_command(const Replayer& replayer, const Workload& workload, uint64_t launch,
                            const WorkSize& work_item) {
   const Request& request = replayer.request;
-  const bool is_changed =
-      request.changes_launches() &&
-      workload.changes(kernel_id({workload.process, workload.process->find_launch(launch)}));
+  const bool is_changed = request.changes_launches() && workload.changes(workload.kernel_at(launch));
   if (request.given.has_other_inputs ||
       (request.change.new_source &&
        !(fs::exists(request.source.path) && can_be_read_again(request.source.path))))

@@ -7,12 +7,12 @@
 #include "common/base/one_of.hpp"
 #include "common/base/text.hpp"
 #include "probe/runtime/records.h"
+#include "replay/lines/tallies.hpp"
 
 namespace clc::replay {
 namespace {
 
 using probe::Effort;
-using results::Limit;
 
 double traffic_of(const Tally& tally) {
   double traffic = 0;
@@ -42,9 +42,7 @@ struct Breakdown {
       by_limit[limit_of(operation.effort)] += times[index];
       total += times[index];
       if (is_one_of(operation.effort, {Effort::kFunction, Effort::kImageRead, Effort::kImageWrite}))
-        by_function[{limit_of(operation.effort),
-                     operation.name == "/" || operation.name == "%" ? "division" : operation.name}] +=
-            times[index];
+        by_function[{limit_of(operation.effort), function_name(operation)}] += times[index];
       if (operation.space == CLC_LOCAL && limit_of(operation.effort) == Limit::kMemory)
         by_function[{Limit::kMemory, "local memory"}] += times[index];
     }

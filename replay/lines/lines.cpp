@@ -61,9 +61,7 @@ class CostSheet {
     const bool is_named =
         is_one_of(operation.effort, {Effort::kImageRead, Effort::kImageWrite, Effort::kAtomic}) ||
         (operation.effort == Effort::kFunction && total.is_costly);
-    if (is_named && total.count > 0)
-      line.functions[operation.name == "/" || operation.name == "%" ? "division" : operation.name] +=
-          total.count;
+    if (is_named && total.count > 0) line.functions[function_name(operation)] += total.count;
   }
 
   // A function's costs are shared among its calls by their counts.

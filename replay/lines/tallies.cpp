@@ -8,23 +8,19 @@ using probe::Effort;
 
 std::vector<Tally> tallies_of(Replayer& replayer, const Workload& workload, const Variant& variant,
                               bool has_prices) {
-  const Target& device = replayer.target;
   // The kernel with samples is built already, or will be needed.
   const Count job{replayer.request.find<Lines>() != nullptr, has_prices};
-  Observation seen = replayer.run(workload, with_probes(variant, device), job, device);
-  if (std::holds_alternative<std::monostate>(seen.evidence.ending)) return std::move(seen.tallies);
-  const uint64_t launch = seen.evidence.fatal_launch().value_or(workload.first);
-  return {{launch, kernel_id({workload.process, workload.process->find_launch(launch)}).first,
-           seen.evidence.reason()}};
+  return replayer.gather(workload, variant, job, replayer.target, &Observation::tallies);
 }
 
-bool is_global(const probe::Operation& operation) {
-  return operation.space == CLC_GLOBAL || operation.space == CLC_CONSTANT;
+std::string function_name(const probe::Operation& operation) {
+  return operation.name == "/" || operation.name == "%" ? "division" : operation.name;
 }
 
 Costs costs_of(const probe::Operation& operation, const OperationTotal& total) {
   const uint64_t operations = operation.effort <= Effort::kFunction ? total.count * operation.lanes : 0;
-  return {operations, operations * operation.flops, is_global(operation) ? total.bytes : 0,
+  return {operations, operations * operation.flops,
+          is_one_of<uint32_t>(operation.space, {CLC_GLOBAL, CLC_CONSTANT}) ? total.bytes : 0,
           operation.space == CLC_LOCAL ? total.bytes : 0};
 }
 

@@ -14,7 +14,7 @@ std::vector<Counter> counters_in(std::span<const Tally> tallies);
 // None unless all were counted.
 std::optional<uint64_t> global_bytes_in(std::span<const Tally> tallies);
 
-bool is_global(const probe::Operation& operation);
+std::string function_name(const probe::Operation& operation);
 
 // Of one operation, without its share.
 Costs costs_of(const probe::Operation& operation, const OperationTotal& total);

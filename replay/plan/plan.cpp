@@ -120,8 +120,11 @@ bool runs_chains(const format::Capture& capture, const Request& request) {
        std::ranges::none_of(capture.processes(), has_chain)))
     return false;
   if ((!selection.kernel.empty() || !selection.program.empty()) && !request.changes_launches() &&
-      request.find<Tune>() == nullptr && request.find<SaveTo>() == nullptr && request.find<Follow>() == nullptr && request.find<Lines>() == nullptr) {
- fail("a chain runs every kernel, so {} only says which of them are edited, tuned, saved, followed or counted",
+      request.find<Tune>() == nullptr && request.find<SaveTo>() == nullptr &&
+      request.find<Follow>() == nullptr && request.find<Lines>() == nullptr) {
+    fail(
+        "a chain runs every kernel, so {} only says which of them are edited, tuned, saved, followed or "
+        "counted",
         selection.kernel.empty() ? "--program" : "--kernel");
   }
   return true;

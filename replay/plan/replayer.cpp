@@ -55,6 +55,12 @@ Observation Replayer::judge(const Workload& workload, const Experiment& experime
   return here;
 }
 
+std::optional<Observation> Replayer::against_original(const Workload& workload, const Experiment& experiment,
+                                                      const Variant& original, const ScratchFolder& result) {
+  if (!run(workload, {original}, Keep{result.path()}, target).evidence.ran) return std::nullopt;
+  return run(workload, experiment, Verify{.expected = result.path(), .witness = original}, target);
+}
+
 Observation Replayer::verify(const Workload& workload, const Experiment& experiment, const Verify& job) {
   Observation seen = run(workload, experiment, job, target);
   if (seen.evidence.status() == Status::kMismatch && seen.evidence.may_be_hosts_work &&
@@ -66,13 +72,11 @@ Observation Replayer::verify(const Workload& workload, const Experiment& experim
     return seen;
   // What the devices may differ by would hide a fault of the edit.
   for (const Variant& original : {Variant(), experiment.variant.with_captured_program()}) {
-    const ScratchFolder result;
-    if (!run(workload, {original}, Keep{result.path()}, target).evidence.ran) continue;
-    Observation here =
-        run(workload, experiment, Verify{.expected = result.path(), .witness = original}, target);
-    if (here.evidence.status() != Status::kMismatch) break;
-    here.evidence.add(UnlikeOriginalHere());
-    return here;
+    std::optional<Observation> here = against_original(workload, experiment, original, ScratchFolder());
+    if (!here) continue;
+    if (here->evidence.status() != Status::kMismatch) break;
+    here->evidence.add(UnlikeOriginalHere());
+    return std::move(*here);
   }
   return seen;
 }
@@ -94,16 +98,14 @@ Observation Replayer::judge_change(const Workload& workload, const Variant& vari
       is_failure(seen.evidence.status()) || (recorded->problem.empty() && workload.reaches_recorded_end()))
     return seen;
   const ScratchFolder original;
-  if (!run(workload, {}, Keep{original.path()}, target).evidence.ran) return seen;
-  const Verify against{.expected = original.path(), .witness = Variant()};
-  Observation other = run(workload, {variant}, against, target);
+  std::optional<Observation> other = against_original(workload, {variant}, Variant(), original);
   // An original that is wrong here, or differs from run to run, is no standard.
-  if (other.evidence.status() != Status::kMismatch ||
+  if (!other || other->evidence.status() != Status::kMismatch ||
       is_failure(run(workload, {}, Verify(), target).evidence.status()) ||
-      !run(workload, {}, against, target).evidence.passed())
+      !run(workload, {}, Verify{.expected = original.path(), .witness = Variant()}, target).evidence.passed())
     return seen;
-  other.evidence.add(UnlikeOriginal());
-  return other;
+  other->evidence.add(UnlikeOriginal());
+  return std::move(*other);
 }
 
 Observation Replayer::measure(const Workload& workload, std::vector<Variant> variants, Time job) {

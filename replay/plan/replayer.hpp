@@ -27,6 +27,16 @@ class Replayer {
   // On any device, with the request's rules, edit and timeout.
   Observation run(const Workload& workload, Experiment experiment, const Job& job, const Target& device,
                   const Receiver& receive = {});
+  // A job that gives something for each launch or kernel, with an obstacle where it cannot. If the worker
+  // dies, there is one, which says so.
+  template <typename Each>
+  std::vector<Each> gather(const Workload& workload, const Variant& variant, const Job& job,
+                           const Target& device, std::vector<Each> Observation::*all) {
+    Observation seen = run(workload, with_probes(variant, device), job, device);
+    if (std::holds_alternative<std::monostate>(seen.evidence.ending)) return std::move(seen.*all);
+    const uint64_t launch = seen.evidence.fatal_launch().value_or(workload.first);
+    return {{launch, workload.kernel_at(launch).first, seen.evidence.reason()}};
+  }
   // Judges the result on the target by what `standard` computes, or with none, by what `job` expects.
   Observation judge(const Workload& workload, const Experiment& experiment, const Target* standard,
                     Verify job = {});
@@ -90,6 +100,9 @@ class Replayer {
   std::map<std::pair<const format::Launch*, std::string>, std::list<Sanitized>> sanitized;
 
  private:
+  // None if the original does not run.
+  std::optional<Observation> against_original(const Workload& workload, const Experiment& experiment,
+                                              const Variant& original, const ScratchFolder& result);
   bool differs_only_by_host(const Workload& workload, const Experiment& experiment);
 
   std::map<const format::Process*, WriteHistory> write_histories_;

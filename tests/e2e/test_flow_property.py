@@ -99,4 +99,5 @@ def test_random_control_flow(tmp_path, seed):
     report = harness.replay(capture, "--lines", "--follow", FOLLOWED, "--no-bench", env=harness.on("intel"))
     assert {row["line"]: row["runs"] for row in report["lines"] if row["line"] in program.statements} == {
         line: program.runs[line] for line in program.statements}
-    assert [(each["line"], each["value"]) for each in report["results"][0]["values"] if each["variable"] == "x"] == values
+    steps = report["results"][0]["values"]
+    assert [(each["line"], each["value"]) for each in steps if each["variable"] == "x"] == values

@@ -107,8 +107,9 @@ double NoisyRuns::run(const NoiseSetting& setting, std::function<void(const Chai
   const auto make = [&](std::deque<BuiltKernel>& into, const CapturedLaunch& launch,
                         bool anew) -> BuiltKernel* {
     session.activity.enter(Stage::kBuilding);
-    const cl_uint mask = mask_for(probed_for(launch).sources, setting.only);
-    if (probed_for(launch).sources.empty()) return nullptr;
+    const std::vector<probe::NoiseSource>& sources = probed_for(launch).sources;
+    if (sources.empty()) return nullptr;
+    const cl_uint mask = mask_for(sources, setting.only);
     BuiltKernel& kernel =
         into.emplace_back(session.probed_programs.get(order_for(launch), noise_request(launch), anew).handle,
                           launch.kernel.name);
