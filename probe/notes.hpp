@@ -35,8 +35,6 @@ struct Lane {
 struct Input {
   bool is_variable = false;
   uint32_t index = 0;
-
-  bool operator==(const Input&) const = default;
 };
 using Inputs = std::vector<Input>;
 
@@ -47,6 +45,7 @@ struct Manner {
   bool is_approximate = false;  // it has few correct bits
   bool reads_image = false;
   bool involves_others = false;  // work-items
+  bool follows_group = false;    // its statement asks for something that depends on the work-group size
 };
 
 struct Shape {

@@ -13,7 +13,7 @@ py::dict arrays_of_values(const py::list& steps) {
     const TypeRef type = builtin_type(text("type"));
     if (!type || text("variable").empty()) continue;
     std::string name = text("array").empty() ? text("variable") : text("array");
-    if (text("kind") == "assign" && !text("function").empty()) name = text("function") + "." + name;
+    if (text("kind") == "assign" && !text("function").empty()) name.insert(0, text("function") + ".");
     if (series.contains(name) && series[name].first->name != type->name) name += ":" + type->name;
     auto& [own, bytes] = series[name];
     if (!std::exchange(own, type)) order.push_back(name);

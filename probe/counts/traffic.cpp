@@ -27,10 +27,10 @@ std::string Counter::accessing(const Expr& at, const std::string& pointer, QualT
     const Sample::Kind kind = *efforts.begin() == Effort::kAtomic ? Sample::Kind::kAtomic
                               : space == CLC_LOCAL                ? Sample::Kind::kLocal
                                                                   : Sample::Kind::kGlobal;
-    const std::string step = pointer.empty() || space == CLC_PRIVATE
-                                 ? ""
-                                 : sample({kind, line_at(at.getExprLoc()), bytes, memory_name(at)},
-                                          fmt::format("(size_t)({}) + {}", pointer, lead));
+    std::string step = pointer.empty() || space == CLC_PRIVATE
+                           ? ""
+                           : sample({kind, line_at(at.getExprLoc()), bytes, memory_name(at)},
+                                    fmt::format("(size_t)({}) + {}", pointer, lead));
     for (const Effort effort : efforts) {
       Operation& operation = add(effort, at);
       operation.space = space;

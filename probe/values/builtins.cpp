@@ -8,6 +8,8 @@ using namespace clang;
 
 std::optional<Noter::Piece> Noter::builtin(const CallExpr& call, const std::string& name) {
   const bool takes_pointer = call.getNumArgs() > 0 && call.getArg(0)->getType()->isPointerType();
+  follows_group_ |= name.starts_with("get_") &&
+                    (name.find("local") != std::string::npos || name.find("group") != std::string::npos);
   if (name.starts_with("vstore")) return vector_transfer(call, name);
   if (name.starts_with("write_image")) return image_write(call);
   if (name.starts_with("atom") && takes_pointer) return atomic(call, name);
@@ -50,7 +52,7 @@ Noter::Piece Noter::function_of_numbers(const CallExpr& call, const std::string&
   operands.pattern += ")";
   const bool reads_image = name.starts_with("read_image");
   const bool mixes_lanes = reads_image || says("normalize") || says("cross") || says("shuffle");
-  const Piece result = operation(
+  Piece result = operation(
       call, call_of(name, join(arguments, ", ")), operands,
       {.is_lanewise = !mixes_lanes,
        .is_sum = is_one_of<std::string_view>(name, {"mad", "fma", "dot", "cross", "mix"}),

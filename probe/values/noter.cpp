@@ -52,6 +52,7 @@ Note Noter::note_at(NoteKind kind, SourceLocation location, Inputs inputs) const
 }
 
 uint32_t Noter::add(Note note) {
+  note.manner.follows_group = follows_group_;
   uint32_t call = kernel_.notes.size() << CLC_NOTE_SHIFT;
   if (note.has_address()) call |= CLC_HAS_ADDRESS | note.shape.space << CLC_SPACE_SHIFT;
   if (note.kind == NoteKind::kStore) call |= CLC_IS_STORE;

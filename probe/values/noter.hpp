@@ -113,6 +113,7 @@ class Noter {
   std::optional<uint32_t> loop_;
   uint32_t statement_ = 0;
   uint64_t code_ = 0;
+  bool follows_group_ = false;
   bool is_in_range_ = true;  // of the statements that the request names
 };
 

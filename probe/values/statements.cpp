@@ -8,6 +8,7 @@ using namespace clang;
 
 void Noter::begin_statement(Span span) {
   statement_ = kernel_.statements++;
+  follows_group_ = false;
   code_ = hash64(bytes_of(body_.unit.tokens.text(span)));
   is_in_range_ = kernel_.request.noted.begin <= statement_ && statement_ < kernel_.request.noted.end;
 }

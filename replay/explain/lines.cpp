@@ -39,7 +39,7 @@ std::optional<Parting> parting_from(Inquiry& inquiry, const Side& right) {
   size_t traced = 0;
   for (const RangeComparison& each : inquiry.failure.differences) {
     if (!is_wrong(each) || each.comparison.reordered || traced++ >= kMostRangesTraced) continue;
-    const std::optional<Parting> found =
+    std::optional<Parting> found =
         find_parting(inquiry.replayer, inquiry.workload.front(), {own, right}, first_wrong_in(each));
     if (found && found->is_certain) return found;
     if (!best) best = found;

@@ -35,15 +35,35 @@ std::string contrast_text(const Divergence& both, Index own, Index other, const 
                      there);
 }
 
-// Of a statement that spans several lines, the one that the other side lacks.
-const Note& changed_part(const Trail& trail, const Note& note, const Trail& other) {
+// Of an edited statement that spans several lines: the one that the other side lacks; or if several are
+// written otherwise, that of the first operation that differs.
+const Note& changed_part(const Divergence& both, size_t side, const Note& note) {
+  const std::vector<Note>& notes = both.sides[side]->trail.notes;
+  const std::vector<Note>& others = both.sides[1 - side]->trail.notes;
   std::set<std::string_view> known;
-  for (const Note& each : other.notes) known.insert(each.place.source);
-  const auto is_new = [&](const Note& each) {
-    return each.statement == note.statement && !known.contains(each.place.source);
-  };
-  const auto found = std::ranges::find_if(trail.notes, is_new);
-  return is_new(note) || found == trail.notes.end() ? note : *found;
+  for (const Note& each : others) known.insert(each.place.source);
+  std::map<uint32_t, const Note*> new_lines;
+  std::vector<const Note*> ours;
+ std::optional<uint32_t> counterpart;
+  for (Index index = 0; index < notes.size(); ++index) {
+    if (notes[index].statement != note.statement) continue;
+    ours.push_back(&notes[index]);
+ if (!known.contains(notes[index].place.source)) new_lines.emplace(notes[index].place.line, &notes[index]);
+    if (const Index partner = both.alignment.notes[side][index]; partner != kNoIndex)
+      counterpart = others[partner].statement;
+  }
+  if (new_lines.size() == 1) return *new_lines.begin()->second;
+  const auto form = [](const Note* each) { return std::tie(each->kind, each->name, each->pattern); };
+  std::vector<const Note*> theirs;
+  for (const Note& each : others) {
+    if (each.statement == counterpart) theirs.push_back(&each);
+  }
+  const auto [here, there] = std::ranges::mismatch(ours, theirs, {}, form, form);
+  if (here == ours.end() || there == theirs.end()) return note;
+  // What was taken out stood on the same line of the other side.
+  const uint32_t line = ours.front()->place.line + (*there)->place.line - theirs.front()->place.line;
+  const auto beside = std::ranges::find(ours, line, [](const Note* each) { return each->place.line; });
+  return ours.size() < theirs.size() && beside != ours.end() ? **beside : **here;
 }
 
 class PartingWriter {
@@ -88,7 +108,7 @@ class PartingWriter {
     const size_t side = root_.edits[0].empty() ? 1 : 0;
     const Trail& trail = both_.sides[side]->trail;
     const auto place_for = [&](Index note) {
-      return place_of(trail, changed_part(trail, trail.notes[note], both_.sides[1 - side]->trail));
+      return place_of(trail, changed_part(both_, side, trail.notes[note]));
     };
     const std::vector<Index>& edits = root_.edits[side];
     const bool is_own = side == side_ && trail.notes[edits[0]].statement == note_.statement;
@@ -103,12 +123,21 @@ class PartingWriter {
     parting_.place = place_for(edits[0]);
   }
 
+  // An argument is written in its call.
+  bool may_follow_group() const {
+    const Event& event = history_.events[root_.events[side_]];
+
+    return note_.manner.follows_group ||
+           (note_.parameter && event.scope != 0 &&
+            history_.trail.notes[history_.scopes[event.scope].note].manner.follows_group);
+  }
+
   void look_for_doubts() {
     const Trail& first = both_.sides[0]->trail;
     const Trail& second = both_.sides[1]->trail;
     if (root_.is_foreign) doubt("what is read there was not traced to a store");
     if (note_.manner.involves_others) doubt("that value also depends on other work-items");
-    if (first.local != second.local)
+    if (first.local != second.local && may_follow_group())
       doubt(fmt::format("the work-group size is {}, and {} {}", format_work_size(first.local),
                         format_work_size(second.local), sides_[1].name));
     if (root_.events[side_] >= history_.first_gap)

@@ -9,9 +9,9 @@ using probe::NoteKind;
 Divergence::Divergence(const History& first, const History& second)
     : sides{&first, &second}, alignment(first, second) {}
 
-Gap Divergence::gap_of(size_t side, Index event) const {
+ValueGap Divergence::gap_of(size_t side, Index event) const {
   const Index own = side == 0 ? event : alignment.events[1][event];
-  return own == kNoIndex ? Gap::kUnknown : gaps_[own];
+  return own == kNoIndex ? ValueGap::kUnknown : gaps_[own];
 }
 
 std::vector<Index> Divergence::causes_of(size_t side, Index event) const {
@@ -59,11 +59,11 @@ Divergence::Behind Divergence::behind(size_t side, Index event) const {
     found.others_edit = jumps_[side][event][1 - side];
   }
   for (const Index cause : causes_of(side, event)) {
-    const Gap gap = gap_of(side, cause);
-    found.has_gap |= gap == Gap::kBeyond;
-    if (gap == Gap::kRounding)
+    const ValueGap gap = gap_of(side, cause);
+    found.has_gap |= gap == ValueGap::kBeyond;
+    if (gap == ValueGap::kRounding)
       found.slight = larger(found.slight, side == 0 ? cause : alignment.events[1][cause]);
-    if (gap != Gap::kUnknown) continue;
+    if (gap != ValueGap::kUnknown) continue;
     const Behind& further = behind_[side][cause];
     found.has_gap |= further.has_gap;
     found.slight = larger(found.slight, further.slight);
@@ -108,7 +108,7 @@ std::vector<Divergence::Root> Divergence::search(const std::array<std::vector<In
     for (const Index store : stores[side]) {
       open.emplace_back(side, store);
       // One that has no value to compare may still be all that differs.
-      if (gap_of(side, store) != Gap::kUnknown ||
+      if (gap_of(side, store) != ValueGap::kUnknown ||
           std::min(behind_[side][store].edits[0], behind_[side][store].others_edit) == kNoIndex)
         continue;
       const Index partner = alignment.events[side][store];
@@ -121,12 +121,13 @@ std::vector<Divergence::Root> Divergence::search(const std::array<std::vector<In
   while (!open.empty()) {
     const auto [side, event] = open.back();
     open.pop_back();
-    const Gap gap = gap_of(side, event);
-    if (seen[side][event] || (gap == Gap::kUnknown ? !behind_[side][event].has_gap : gap != Gap::kBeyond))
+    const ValueGap gap = gap_of(side, event);
+    if (seen[side][event] ||
+        (gap == ValueGap::kUnknown ? !behind_[side][event].has_gap : gap != ValueGap::kBeyond))
       continue;
     seen[side][event] = true;
     for (const Index cause : causes_of(side, event)) open.emplace_back(side, cause);
-    if (gap == Gap::kUnknown) continue;
+    if (gap == ValueGap::kUnknown) continue;
     const Index partner = alignment.events[side][event];
     open.emplace_back(1 - side, partner);
     if (const std::optional<Root> root = side == 0 ? as_root({event, partner}) : std::nullopt)
@@ -156,7 +157,7 @@ void Divergence::look_behind(size_t side) {
     const Index before = event > 0 ? alignment.events[side][event - 1] : kNoIndex;
     if (alignment.events[side][event] == kNoIndex && before != kNoIndex) {
       if (sides[side]->note_of(event - 1).kind == NoteKind::kBranch &&
-          gap_of(side, event - 1) == Gap::kBeyond)
+          gap_of(side, event - 1) == ValueGap::kBeyond)
         deciders_[side][event] = event - 1;
       jumps_[side][event][side] = edited_jump(side, event);
       jumps_[side][event][1 - side] = edited_jump(1 - side, before + 1);
@@ -164,7 +165,7 @@ void Divergence::look_behind(size_t side) {
       deciders_[side][event] = deciders_[side][event - 1];
       jumps_[side][event] = jumps_[side][event - 1];
     }
-    if (gap_of(side, event) == Gap::kUnknown) behind_[side][event] = behind(side, event);
+    if (gap_of(side, event) == ValueGap::kUnknown) behind_[side][event] = behind(side, event);
   }
 }
 

@@ -35,7 +35,7 @@ class Divergence {
     Index others_edit = kNoIndex;  // a jump of the other side, for lack of which this side ran it
   };
 
-  Gap gap_of(size_t side, Index event) const;
+  ValueGap gap_of(size_t side, Index event) const;
   std::vector<Index> causes_of(size_t side, Index event) const;
   bool is_edited(size_t side, Index note) const;
   Behind behind(size_t side, Index event) const;
@@ -47,7 +47,7 @@ class Divergence {
   std::optional<Root> as_root(std::array<Index, 2> events) const;
   std::vector<Root> search(const std::array<std::vector<Index>, 2>& stores) const;
 
-  std::vector<Gap> gaps_;
+  std::vector<ValueGap> gaps_;
   std::array<std::vector<Index>, 2> deciders_;              // the branch that took one side alone to an event
   std::array<std::vector<std::array<Index, 2>>, 2> jumps_;  // in its place, the edited one of each side
   std::array<std::vector<Behind>, 2> behind_;

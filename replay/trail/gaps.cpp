@@ -47,13 +47,13 @@ class GapFinder {
       const Slack given = slack_given_to(event);
       Slack own;
       gaps.push_back(gap_of(event, given, own));
-      own.is_beyond = gaps.back() == Gap::kBeyond;
-      if (gaps.back() == Gap::kUnknown) own.add(given);
+      own.is_beyond = gaps.back() == ValueGap::kBeyond;
+      if (gaps.back() == ValueGap::kUnknown) own.add(given);
       slacks_.push_back(own);
     }
   }
 
-  std::vector<Gap> gaps;
+  std::vector<ValueGap> gaps;
 
  private:
   double size_of_value(Index event) const {
@@ -95,9 +95,9 @@ class GapFinder {
     return std::max(largest, term);
   }
 
-  Gap gap_of(Index event, const Slack& given, Slack& own) const {
+  ValueGap gap_of(Index event, const Slack& given, Slack& own) const {
     const Index partner = alignment_.events[0][event];
-    if (partner == kNoIndex) return Gap::kUnknown;
+    if (partner == kNoIndex) return ValueGap::kUnknown;
     const Note& note = first_.note_of(event);
     const Note& other = second_.note_of(partner);
     const Event& here = first_.events[event];
@@ -106,13 +106,13 @@ class GapFinder {
     if (note.kind == NoteKind::kStore &&
         (is_pixel ? here.address != there.address
                   : differ_in_place(first_, here.accessed, second_, there.accessed, alignment_)))
-      return Gap::kBeyond;
-    if (note.lanes.empty() || note.lanes.size() != other.lanes.size()) return Gap::kUnknown;
+      return ValueGap::kBeyond;
+    if (note.lanes.empty() || note.lanes.size() != other.lanes.size()) return ValueGap::kUnknown;
     if (note.lanes[0].scalar == Scalar::kPointer || other.lanes[0].scalar == Scalar::kPointer)
-      return differ_in_place(first_, here.pointee, second_, there.pointee, alignment_) ? Gap::kBeyond
-                                                                                       : Gap::kUnknown;
+      return differ_in_place(first_, here.pointee, second_, there.pointee, alignment_) ? ValueGap::kBeyond
+                                                                                       : ValueGap::kUnknown;
 
-    Gap gap = Gap::kNone;
+    ValueGap gap = ValueGap::kNone;
     for (size_t lane = 0; lane < note.lanes.size(); ++lane) {
       const Scalar scalar = note.lanes[lane].scalar;
       const double value = first_.number_of(event, lane);
@@ -120,16 +120,16 @@ class GapFinder {
       if (!is_floating(scalar) && !is_floating(other.lanes[lane].scalar)) {
         if (scalar_bits(scalar, first_.lane_of(event, lane)) !=
             scalar_bits(other.lanes[lane].scalar, second_.lane_of(partner, lane)))
-          return Gap::kBeyond;
+          return ValueGap::kBeyond;
       } else if (value != expected && !(std::isnan(value) && std::isnan(expected))) {
         const double difference = std::abs(value - expected);
         const double size = std::max(std::abs(value), std::abs(expected));
         if (!std::isfinite(difference) ||
             difference > allowance(note, note.code != other.code, scalar, size, given))
-          return Gap::kBeyond;
+          return ValueGap::kBeyond;
         own.absolute = std::max(own.absolute, difference);
         own.relative = std::max(own.relative, difference / size);
-        gap = Gap::kRounding;
+        gap = ValueGap::kRounding;
       }
     }
     return gap;
@@ -156,8 +156,8 @@ class GapFinder {
 
 }  // namespace
 
-std::vector<Gap> gaps_between(const History& first, const History& second, const Alignment& alignment,
-                              Leniency leniency) {
+std::vector<ValueGap> gaps_between(const History& first, const History& second, const Alignment& alignment,
+                                   Leniency leniency) {
   return GapFinder(first, second, alignment, leniency).gaps;
 }
 

@@ -5,7 +5,7 @@
 namespace clc::replay {
 
 // How an event's value and address stand to those of its partner.
-enum class Gap : uint8_t { kUnknown, kNone, kRounding, kBeyond };
+enum class ValueGap : uint8_t { kUnknown, kNone, kRounding, kBeyond };
 
 // What is taken for rounding, from the most to the least.
 enum class Leniency : uint8_t {
@@ -15,8 +15,8 @@ enum class Leniency : uint8_t {
 };
 
 // For each event of the first side.
-std::vector<Gap> gaps_between(const History& first, const History& second, const Alignment& alignment,
-                              Leniency leniency);
+std::vector<ValueGap> gaps_between(const History& first, const History& second, const Alignment& alignment,
+                                   Leniency leniency);
 
 // The largest of a pair of events, in units of the last place. 0 unless both are finite floating-point
 // numbers.

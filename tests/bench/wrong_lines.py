@@ -13,7 +13,7 @@ from planted_faults import in_turns, real_subjects
 
 WAYS = ["as an edit", "beside a harmless edit", "on one of two devices"]
 # On the first line, so that the others keep their numbers. Both devices then compile the same statements.
-SWITCH = "#ifdef cl_intel_unified_shared_memory\n#define ON 1\n#else\n#define ON 0\n#endif\n" \
+SWITCH = "#ifdef cl_intel_subgroups\n#define ON 1\n#else\n#define ON 0\n#endif\n" \
          "constant int is_planted[] = {ON};\n"
 
 

@@ -118,6 +118,15 @@ def test_an_edit_parts_at_its_line(tour, tmp_path, pairs, line, work_item, value
     assert value is None or (result["parting"]["value"], result["parting"]["expected"]) == (value, expected)
 
 
+def test_a_statement_of_several_lines_parts_at_the_edited_one(tmp_path):
+    source = following.HEAD + "  int i = get_global_id(0);\n  out[i] = in[i] * 2 +\n    in[i + 1] * (3 - in[2]) +\n" \
+                              "    in[i + 2];\n}\n"
+    capture = following.capture(tmp_path, source)
+    for respelled in [], ["in[i", "in[ i"]:
+        wrong = edit(tmp_path, "(3 - in[2])", "3", *respelled, source=source)
+        assert on_intel(capture, "--explain", *wrong, status=1)["results"][0]["line"] == 4
+
+
 def test_a_line_is_not_stated_where_several_may_be_at_fault(tour, tmp_path):
     rewritten = "float half_of = tile[j % 4][1] * 0.6f;\n    float same = half_of;\n    sum += same;"
     (result,) = on_intel(tour, "--explain", *edit(tmp_path, "sum += tile[j % 4][1] * 0.5f;", rewritten),

@@ -49,7 +49,10 @@ class NonfiniteTracer {
     std::string argument;
   };
 
-  Trail take(const TakeNotes& job) { return trail_of(execution_, reach_, start_, job); }
+  Trail take(const TakeNotes& job) {
+    return trail_of(
+        execution_, reach_, [this] { start_.restore(); }, job);
+  }
 
   static Lead output_at(const History& history, Index store) {
     const Index memory = history.events[store].accessed.memory;

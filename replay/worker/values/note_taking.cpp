@@ -57,12 +57,12 @@ class TrailTaker {
       cannot_run_here("it has more work-items than the probes can number");
   }
 
-  Trail take(const SavedMemory& start) && {
-    clc_trail head = run(start);
+  Trail take(const Rewind& rewind) && {
+    clc_trail head = run(rewind);
     for (const uint32_t rounds : kFewerRounds) {
       if (head.is_full == 0 || rounds >= trail_.kept_rounds) continue;
       trail_.kept_rounds = rounds;
-      head = run(start);
+      head = run(rewind);
     }
     trail_.is_cut = head.is_full != 0;
     trail_.group = head.group;
@@ -78,7 +78,7 @@ class TrailTaker {
   }
 
  private:
-  clc_trail run(const SavedMemory& start) {
+  clc_trail run(const Rewind& rewind) {
     const Spot watched = trail_.watched.value_or(Spot());
     const bool follows = !job_.work_item.empty();
     clc_trail head{
@@ -93,7 +93,7 @@ class TrailTaker {
         .kept_rounds = trail_.kept_rounds};
     std::ranges::copy(job_.work_item, head.followed);
     give_trail(built_.session.device, built_.kernel, head, trail_.notes.size());
-    start.restore();
+    rewind();
     built_.run();
     read(0, std::as_writable_bytes(std::span(&head, 1)));
     return head;
@@ -131,28 +131,45 @@ class TrailTaker {
   Trail trail_;
 };
 
-// The device is left with the plain kernel's result.
-bool changes_result(Execution& execution, ReadyLaunch& plain, const Reach& reach, const SavedMemory& start,
+void run_plain(ReadyLaunch& plain, DeviceMemory& memory, const Rewind& rewind) {
+  rewind();
+  plain.set_arguments();
+  memory.forget_contents();
+  plain.run();
+}
+
+// The device holds the result with notes. The host takes a copy only if the two differ at all.
+bool changes_result(Execution& execution, ReadyLaunch& plain, const Reach& reach, const Rewind& rewind,
                     const TakeNotes& job) {
   DeviceMemory& memory = execution.session.memory;
+  const auto hashes = [&] {
+    std::vector<std::vector<Hash>> all;
+    for (const MemoryRange& range : plain.captured.ranges) {
+      if (plain.captured.access_to(range) != Access::kReadOnly) all.push_back(memory.hash(area_of(range)));
+    }
+    return all;
+  };
   const auto watched_bytes = [&] {
     return job.watched && !job.watched->argument.empty()
                ? std::optional(memory.read(area_of(range_named(plain.captured, job.watched->argument)),
                                            job.watched->offset, job.watched->size))
                : std::nullopt;
   };
-  const SavedMemory probed(memory, reach, true);
-  const auto bytes = watched_bytes();
-  start.run_from_here(plain);
-  return probed.likeness(execution.experiment.rules) == SavedMemory::Likeness::kDifferent &&
-         (!bytes || bytes != watched_bytes());
+  const auto with_notes = std::pair(hashes(), watched_bytes());
+  run_plain(plain, memory, rewind);
+  if (with_notes.second ? with_notes.second == watched_bytes() : with_notes.first == hashes()) return false;
+  const SavedMemory without(memory, reach, true);
+  trail_of(execution, reach, rewind, {});
+  const bool differs = without.likeness(execution.experiment.rules) == SavedMemory::Likeness::kDifferent;
+  without.restore();
+  return differs;
 }
 
 }  // namespace
 
-Trail trail_of(Execution& execution, const Reach& reach, const SavedMemory& start, const TakeNotes& job) {
+Trail trail_of(Execution& execution, const Reach& reach, const Rewind& rewind, const TakeNotes& job) {
   require_own_start(execution, reach.launch.captured);
-  return TrailTaker(execution, reach, job).take(start);
+  return TrailTaker(execution, reach, job).take(rewind);
 }
 
 std::vector<Trail> take_notes(Execution& execution, const TakeNotes& job) {
@@ -161,22 +178,25 @@ std::vector<Trail> take_notes(Execution& execution, const TakeNotes& job) {
   const auto take_launch = [&](ReadyLaunch& plain) {
     const CapturedLaunch& captured = plain.captured;
     const Reach reach(plain, memory);
-    const SavedMemory start(memory, reach, true);
+    // A lone launch's memory is in the capture, and need not be held.
+    const std::optional<SavedMemory> start =
+        execution.workload.is_chain ? std::optional(SavedMemory(memory, reach, true)) : std::nullopt;
+    const Rewind rewind = [&] { start ? start->restore() : execution.start.load(); };
     if (execution.workload.changes(kernel_id(captured.process, captured.kernel)) &&
         (job.work_item.empty() || has_work_item(plain.global, captured.launch.site->offset, job.work_item))) {
       try {
-        Trail& trail = trails.emplace_back(trail_of(execution, reach, start, job));
+        Trail& trail = trails.emplace_back(trail_of(execution, reach, rewind, job));
         const bool may_vary = std::ranges::any_of(trail.notes, [](const probe::Note& each) {
           return each.has_address() && each.manner.involves_others;
         });
         if (job.checks_result && !may_vary)
-          return void(trail.changes_result = changes_result(execution, plain, reach, start, job));
+          return void(trail.changes_result = changes_result(execution, plain, reach, rewind, job));
       } catch (const Refusal& refusal) {
         if (execution.session.device.fault() != CL_SUCCESS) throw;
         trails.push_back({captured.launch.number, captured.kernel.name, refusal.evidence.reason()});
       }
     }
-    if (execution.workload.is_chain) start.run_from_here(plain);
+    if (execution.workload.is_chain) run_plain(plain, memory, rewind);
   };
   Execution::Kernels kernels = execution.prepare(execution.experiment.variant);
   execution.run(kernels, {.in_place_of_launch = take_launch});

@@ -5,8 +5,11 @@
 
 namespace clc::replay {
 
-// Runs a launch with notes, from `start`. Failures throw Refusal.
-Trail trail_of(Execution& execution, const Reach& reach, const SavedMemory& start, const TakeNotes& job);
+// Puts the memory back as the launch found it.
+using Rewind = std::function<void()>;
+
+// Runs a launch with notes. Failures throw Refusal.
+Trail trail_of(Execution& execution, const Reach& reach, const Rewind& rewind, const TakeNotes& job);
 
 // One for each launch that has the job's work-item.
 std::vector<Trail> take_notes(Execution& execution, const TakeNotes& job);
