@@ -12,9 +12,26 @@ constexpr size_t kMostWorkItems = 48;
 constexpr size_t kMostLoadsTried = 4;
 constexpr double kSecondsForParting = 60;
 
-// A line that computes something else outranks one that only amplifies rounding.
-int rank_of(const std::optional<Parting>& parting) {
-  return !parting ? 0 : !parting->is_certain ? 1 : parting->upstream ? 2 : 3;
+// A line that computes something else outranks one that only has or amplifies rounding.
+enum class Rank : uint8_t { kNone, kUncertain, kRounding, kFault };
+
+struct Candidate {
+  Rank rank = Rank::kNone;
+  std::optional<Parting> parting;
+};
+
+// A load of what another work-item stored.
+struct Lead {
+  std::array<Spot, 2> spots;
+  std::string how;
+  double ulps = 0;
+};
+
+Lead lead_at(const History& first, Index load, const History& second, Index other) {
+  const double ulps = ulps_between(first, load, second, other);
+  return {{first.spot_of(load), second.spot_of(other)},
+          fmt::format("work-item {} reads it from {} at line {}", work_item_text(first.trail.work_item), subject_text(first, load), first.note_of(load).place.line),
+          ulps > 0 ? ulps : std::numeric_limits<double>::max()};
 }
 
 class PartingSearch {
@@ -23,17 +40,17 @@ class PartingSearch {
       : replayer_(replayer), launch_(launch), sides_(sides) {}
 
   // From the work-items that store to a spot, which each side has in its own terms.
-  std::optional<Parting> from(std::array<Spot, 2> spots) {
-    std::optional<Parting> best;
+  Candidate from(const std::array<Spot, 2>& spots) {
+ Candidate best;
     std::set<WorkSize> tried;
     for (const size_t side : {0, 1}) {
       if (spots[side].argument.empty() && spots[side].memory == kNoIndex) continue;
       for (const WorkSize& writer : take(side, {.watched = spots[side]}).writers) {
         if (is_spent() || !tried.insert(writer).second) continue;
-        const std::optional<Parting> found = in_work_item(writer, spots);
-        if (rank_of(found) > rank_of(best)) best = found;
-        if (rank_of(best) > 1) return best;
-      }
+        const Candidate found = in_work_item(writer, spots);
+ if (found.rank > best.rank) best = found;
+ if (best.rank > Rank::kUncertain) return best;
+}
     }
     return best;
   }
@@ -53,10 +70,10 @@ class PartingSearch {
     return std::move(trail);
   }
 
-  std::optional<Parting> in_work_item(const WorkSize& id, const std::array<Spot, 2>& spots) {
+  Candidate in_work_item(const WorkSize& id, const std::array<Spot, 2>& spots) {
     ++work_items_;
-    std::optional<Parting> best;
-    std::vector<std::pair<std::array<Spot, 2>, std::string>> leads;
+    Candidate best;
+ std::vector<Lead> leads;
     {
       Trail own = take(0, {id, spots[0]});
       const History second(take(1, {id, spots[1], own.kept_rounds}));
@@ -64,29 +81,27 @@ class PartingSearch {
       const History first(second.trail.kept_rounds < own.kept_rounds
                               ? take(0, {id, spots[0], second.trail.kept_rounds})
                               : std::move(own));
-      if (!first.trail.watched || !second.trail.watched) return std::nullopt;
+      if (!first.trail.watched || !second.trail.watched) return {};
       Divergence divergence(first, second);
       std::set<Index> notes;
       for (const Divergence::Root& root : divergence.roots_of(
                {first.stores_to(*first.trail.watched), second.stores_to(*second.trail.watched)})) {
         const auto [event, other] = root.events;
-        if (root.is_foreign && leads.size() < kMostLoadsTried) {
-          leads.emplace_back(std::array{first.spot_of(event), second.spot_of(other)},
-                             fmt::format("work-item {} reads it from {} at line {}", work_item_text(id),
-                                         subject_text(first, event), first.note_of(event).place.line));
-        }
+        if (root.is_foreign) leads.push_back(lead_at(first, event, second, other));
         if (!notes.insert(event != kNoIndex ? first.events[event].note : kNoIndex).second) continue;
         const Parting found = parting_at(divergence, root, sides_);
-        if (rank_of(found) > rank_of(best)) best = found;
+        const Rank rank = !found.is_certain ? Rank::kUncertain : found.upstream || root.is_slight ? Rank::kRounding : Rank::kFault;
+        if (rank > best.rank) best = {rank, found};
       }
     }
-    for (const auto& [earlier, how] : leads) {
-      if (rank_of(best) == 3 || is_spent()) break;
-      std::optional<Parting> found = from(earlier);
-      if (!found || rank_of(found) < rank_of(best)) continue;
-      found->remarks.push_back(how);
+    std::ranges::stable_sort(leads, std::greater(), &Lead::ulps);
+    for (const Lead& lead : std::span(leads).first(std::min(leads.size(), kMostLoadsTried))) {
+      if (best.rank == Rank::kFault || is_spent()) break;
+      Candidate found = from(lead.spots);
+      // An uncertain one here is only this load.
+      if (!found.parting || (found.rank <= best.rank && best.rank != Rank::kUncertain)) continue;
+      found.parting->remarks.push_back(lead.how);
       best = found;
-      if (found->is_certain) break;
     }
     return best;
   }
@@ -103,7 +118,7 @@ class PartingSearch {
 
 std::optional<Parting> find_parting(Replayer& replayer, LaunchRef launch, const std::array<Side, 2>& sides,
                                     const Spot& wrong) {
-  return PartingSearch(replayer, launch, sides).from({wrong, wrong});
+  return PartingSearch(replayer, launch, sides).from({wrong, wrong}).parting;
 }
 
 }  // namespace clc::replay

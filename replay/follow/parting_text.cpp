@@ -44,11 +44,11 @@ const Note& changed_part(const Divergence& both, size_t side, const Note& note) 
   for (const Note& each : others) known.insert(each.place.source);
   std::map<uint32_t, const Note*> new_lines;
   std::vector<const Note*> ours;
- std::optional<uint32_t> counterpart;
+  std::optional<uint32_t> counterpart;
   for (Index index = 0; index < notes.size(); ++index) {
     if (notes[index].statement != note.statement) continue;
     ours.push_back(&notes[index]);
- if (!known.contains(notes[index].place.source)) new_lines.emplace(notes[index].place.line, &notes[index]);
+    if (!known.contains(notes[index].place.source)) new_lines.emplace(notes[index].place.line, &notes[index]);
     if (const Index partner = both.alignment.notes[side][index]; partner != kNoIndex)
       counterpart = others[partner].statement;
   }
@@ -82,7 +82,8 @@ class PartingWriter {
     // An argument is written in its call.
     if (const Index scope = history_.events[root_.events[side_]].scope; note_.parameter && scope != 0)
       parting_.place = place_of(history_.trail, history_.trail.notes[history_.scopes[scope].note]);
-    if (root_.upstream != kNoIndex) add_upstream();
+    add_round();
+ if (root_.upstream != kNoIndex) add_upstream();
     root_.edits[0].empty() && root_.edits[1].empty() ? look_for_doubts() : blame_edit();
     return std::move(parting_);
   }
@@ -91,6 +92,14 @@ class PartingWriter {
   void doubt(std::string why) {
     parting_.is_certain = false;
     parting_.remarks.push_back(std::move(why));
+  }
+
+  void add_round() {
+    Index scope = history_.events[root_.events[side_]].scope;
+    while (scope != 0 && history_.scopes[scope].round == 0) scope = history_.scopes[scope].parent;
+    if (scope == 0) return;
+    const Scope& loop = history_.scopes[scope];
+    parting_.message += fmt::format(", in round {} of the loop at line {}", format_count(loop.round), history_.trail.notes[loop.note].place.line);
   }
 
   void add_upstream() {

@@ -173,7 +173,9 @@ std::vector<Divergence::Root> Divergence::roots_of(const std::array<std::vector<
   for (const Leniency leniency : {Leniency::kCarried, Leniency::kOwn, Leniency::kNone}) {
     gaps_ = gaps_between(*sides[0], *sides[1], alignment, leniency);
     for (const size_t side : {0, 1}) look_behind(side);
-    if (std::vector<Root> roots = search(stores); !roots.empty()) return roots;
+    std::vector<Root> roots = search(stores);
+ for (Root& root : roots) root.is_slight = leniency != Leniency::kCarried;
+ if (!roots.empty()) return roots;
   }
   return {};
 }
