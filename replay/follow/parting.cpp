@@ -30,7 +30,8 @@ struct Lead {
 Lead lead_at(const History& first, Index load, const History& second, Index other) {
   const double ulps = ulps_between(first, load, second, other);
   return {{first.spot_of(load), second.spot_of(other)},
-          fmt::format("work-item {} reads it from {} at line {}", work_item_text(first.trail.work_item), subject_text(first, load), first.note_of(load).place.line),
+          fmt::format("work-item {} reads it from {} at line {}", work_item_text(first.trail.work_item),
+                      subject_text(first, load), first.note_of(load).place.line),
           ulps > 0 ? ulps : std::numeric_limits<double>::max()};
 }
 
@@ -41,16 +42,16 @@ class PartingSearch {
 
   // From the work-items that store to a spot, which each side has in its own terms.
   Candidate from(const std::array<Spot, 2>& spots) {
- Candidate best;
+    Candidate best;
     std::set<WorkSize> tried;
     for (const size_t side : {0, 1}) {
       if (spots[side].argument.empty() && spots[side].memory == kNoIndex) continue;
       for (const WorkSize& writer : take(side, {.watched = spots[side]}).writers) {
         if (is_spent() || !tried.insert(writer).second) continue;
         const Candidate found = in_work_item(writer, spots);
- if (found.rank > best.rank) best = found;
- if (best.rank > Rank::kUncertain) return best;
-}
+        if (found.rank > best.rank) best = found;
+        if (best.rank > Rank::kUncertain) return best;
+      }
     }
     return best;
   }
@@ -73,7 +74,7 @@ class PartingSearch {
   Candidate in_work_item(const WorkSize& id, const std::array<Spot, 2>& spots) {
     ++work_items_;
     Candidate best;
- std::vector<Lead> leads;
+    std::vector<Lead> leads;
     {
       Trail own = take(0, {id, spots[0]});
       const History second(take(1, {id, spots[1], own.kept_rounds}));
@@ -90,7 +91,9 @@ class PartingSearch {
         if (root.is_foreign) leads.push_back(lead_at(first, event, second, other));
         if (!notes.insert(event != kNoIndex ? first.events[event].note : kNoIndex).second) continue;
         const Parting found = parting_at(divergence, root, sides_);
-        const Rank rank = !found.is_certain ? Rank::kUncertain : found.upstream || root.is_slight ? Rank::kRounding : Rank::kFault;
+        const Rank rank = !found.is_certain                  ? Rank::kUncertain
+                          : found.upstream || root.is_slight ? Rank::kRounding
+                                                             : Rank::kFault;
         if (rank > best.rank) best = {rank, found};
       }
     }

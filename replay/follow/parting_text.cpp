@@ -83,7 +83,7 @@ class PartingWriter {
     if (const Index scope = history_.events[root_.events[side_]].scope; note_.parameter && scope != 0)
       parting_.place = place_of(history_.trail, history_.trail.notes[history_.scopes[scope].note]);
     add_round();
- if (root_.upstream != kNoIndex) add_upstream();
+    if (root_.upstream != kNoIndex) add_upstream();
     root_.edits[0].empty() && root_.edits[1].empty() ? look_for_doubts() : blame_edit();
     return std::move(parting_);
   }
@@ -99,7 +99,8 @@ class PartingWriter {
     while (scope != 0 && history_.scopes[scope].round == 0) scope = history_.scopes[scope].parent;
     if (scope == 0) return;
     const Scope& loop = history_.scopes[scope];
-    parting_.message += fmt::format(", in round {} of the loop at line {}", format_count(loop.round), history_.trail.notes[loop.note].place.line);
+    parting_.message += fmt::format(", in round {} of the loop at line {}", format_count(loop.round),
+                                    history_.trail.notes[loop.note].place.line);
   }
 
   void add_upstream() {

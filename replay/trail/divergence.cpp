@@ -174,8 +174,8 @@ std::vector<Divergence::Root> Divergence::roots_of(const std::array<std::vector<
     gaps_ = gaps_between(*sides[0], *sides[1], alignment, leniency);
     for (const size_t side : {0, 1}) look_behind(side);
     std::vector<Root> roots = search(stores);
- for (Root& root : roots) root.is_slight = leniency != Leniency::kCarried;
- if (!roots.empty()) return roots;
+    for (Root& root : roots) root.is_slight = leniency != Leniency::kCarried;
+    if (!roots.empty()) return roots;
   }
   return {};
 }

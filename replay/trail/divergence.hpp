@@ -16,7 +16,7 @@ class Divergence {
     std::array<std::vector<Index>, 2> edits;
     Index upstream = kNoIndex;  // of the first side: where a small difference in its sources arose
     bool is_foreign = false;    // it is a load of what another work-item stored
- bool is_slight = false;  // it is within what approximations and their sources account for
+    bool is_slight = false;     // it is within what approximations and their sources account for
   };
 
   Divergence(const History& first, const History& second);
