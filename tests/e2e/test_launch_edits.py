@@ -62,6 +62,12 @@ def test_a_local_size_is_verified_and_checked_for_bounds(values):
     assert result["status"] == "fault" and "line 2: write to tile[15], past the end" in result["reason"]
 
 
+def test_an_argument_follows_a_tuned_macro(values):
+    (tuning,) = harness.replay(values, "--tune", "WORDS=15,16", "--arg", "tile=WORDS * 4")["tuning"]
+    statuses = {each["options"]: each["status"] for each in tuning["trials"]}
+    assert (statuses["-DWORDS=15"], statuses["-DWORDS=16"]) == ("fault", "exact")
+
+
 @pytest.mark.parametrize("edit, says", [
     ("small=256", "does not fit uchar, which holds 0 to 255"), ("small=-1", "does not fit uchar"),
     ("n=2147483648", "-2147483648 to 2147483647"), ("n=1.5", "int takes a whole number"),
