@@ -106,7 +106,8 @@ def test_a_wrong_work_item_is_refused(tour, given, complaint):
 
 @pytest.mark.parametrize("pairs, line, work_item, value, expected", [
     (["x * x * gain", "x * x * gain + 1"], 2, 1, "2", "1"),
-    (["in[i], 1.0f", "in[i], 1.5f"], 9, 1, "1.5", "1"),
+    # Work-item 0 reads what 1 and 9 stored; 81 and 121.5 are more ULP apart than 1 and 1.5.
+    (["in[i], 1.0f", "in[i], 1.5f"], 9, 9, "1.5", "1"),
     (["j < ROUNDS", "j + 2 < ROUNDS"], 12, 0, "false", "true"),
     (["* 0.5f", "* 0.501f", "2 * a", "a + a", "sum", "total"], 14, 0, "0.501", "0.5"),
     (["      break;\n", "\n"], 23, 0, "20506", "20507"),

@@ -6,9 +6,9 @@ function annotatedListing(parent, lines, addMargin = () => {}) {
   const frame = parent.append("div").attr("class", "listing annotated").attr("tabindex", 0);
   const rows = frame.append("table").append("tbody").selectAll("tr").data(lines).join("tr");
   addMargin(rows);
-  rows.append("td").attr("class", "figure faint").attr("title", ({file}) => file).text(({line}) => line || "");
+  rows.append("td").attr("class", "amount faint").attr("title", ({file}) => file).text(({line}) => line || "");
   rows.append("td").attr("class", "code").attr("title", ({source}) => source).each(function({source, depth = 0}) {
-    colourSource(d3.select(this), "  ".repeat(depth) + source);
+    colourSource(d3.select(this), "  ".repeat(depth) + source.trimEnd());
   });
   rows.append("td").attr("class", (line) => (line.has_advice ? "remark warning" : "remark")).text(({text}) => text);
   return rows;
@@ -41,10 +41,10 @@ function costListing(parent, profile) {
   };
   const rows = annotatedListing(parent, profile.lines, (all) => {
     all.append("td")
-      .attr("class", "figure heat")
+      .attr("class", "amount heat")
       .style("background", ({share}) => `rgba(240, 90, 30, ${share > 0 ? 0.8 * share / hottest : 0})`)
       .text(({share}) => (share >= 0.0005 ? asPercent(share) : ""));
-    for (const format of Object.values(figures)) all.append("td").attr("class", "figure").text(format);
+    for (const format of Object.values(figures)) all.append("td").attr("class", "amount").text(format);
   });
   const head = parent.select("table").insert("thead", "tbody").append("tr");
   head.selectAll("th").data(["time", ...Object.keys(figures), "line", "", ""]).join("th").text(String);
