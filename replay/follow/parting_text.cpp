@@ -79,9 +79,7 @@ class PartingWriter {
                 .value = own != kNoIndex ? value_text(*both_.sides[0], own) : "",
                 .expected = other != kNoIndex ? value_text(*both_.sides[1], other) : "",
                 .message = contrast_text(both_, own, other, sides_[1].name)};
-    // An argument is written in its call.
-    if (const Index scope = history_.events[root_.events[side_]].scope; note_.parameter && scope != 0)
-      parting_.place = place_of(history_.trail, history_.trail.notes[history_.scopes[scope].note]);
+    if (const Note* const call = passing_call()) parting_.place = place_of(history_.trail, *call);
     add_round();
     if (root_.upstream != kNoIndex) add_upstream();
     root_.edits[0].empty() && root_.edits[1].empty() ? look_for_doubts() : blame_edit();
@@ -133,13 +131,15 @@ class PartingWriter {
     parting_.place = place_for(edits[0]);
   }
 
-  // An argument is written in its call.
-  bool may_follow_group() const {
-    const Event& event = history_.events[root_.events[side_]];
+  // An argument is written in its call. Null unless the root is a parameter of a called function.
+  const Note* passing_call() const {
+    const Index scope = history_.events[root_.events[side_]].scope;
+    return note_.parameter && scope != 0 ? &history_.trail.notes[history_.scopes[scope].note] : nullptr;
+  }
 
-    return note_.manner.follows_group ||
-           (note_.parameter && event.scope != 0 &&
-            history_.trail.notes[history_.scopes[event.scope].note].manner.follows_group);
+  bool may_follow_group() const {
+    const Note* const call = passing_call();
+    return note_.manner.follows_group || (call != nullptr && call->manner.follows_group);
   }
 
   void look_for_doubts() {
