@@ -6,6 +6,8 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
+import traceback
 
 sys.path.insert(0, str(pathlib.Path(__file__).resolve().parents[1] / "e2e"))
 
@@ -58,7 +60,7 @@ def tiny(options):
 
 def own_time_row(threads, launches, options, env, **variables):
     command = [app("launch_loop"), threads, launches // threads]
-    # Without the launcher, whose closing lines read the capture back.
+    # Without the launcher, whose summary at exit reads the capture back.
     layer = {"OPENCL_LAYERS": str(BUILD / "lib/libclcapture.so"), "CLCAPTURE_OUTPUT": "{}/capture",
              **(variables or {"CLCAPTURE_SNAPSHOT": "none"})}
     samples = in_turns({"native": (command, env), "ours": (command, {**env, **layer})}, options.rounds)
@@ -142,13 +144,13 @@ def scaling(_):
 
 
 def peer_replay_seconds(options):
-    """The peer replays each launch in a Python process of its own, so a few stand for all."""
+    """The peer replays each launch in a Python process of its own."""
     with tempfile.TemporaryDirectory() as scratch:
         measure([options.peer, "--dump-dir", scratch, *XDOT], {**on("pocl"), **PEER_CAPTURE})
         scripts = sorted(pathlib.Path(scratch).rglob("run.py"))
         # Some of them fail, which only shortens the peer's time.
-        runs = [measure(["env", "-C", script.parent, PYTHON, script], on("pocl"), False) for script in scripts[::16]]
-        return median(runs, "wall") * len(scripts)
+        runs = [measure(["env", "-C", script.parent, PYTHON, script], on("pocl"), False) for script in scripts]
+        return sum(run.wall for run in runs)
 
 
 def replay(options):
@@ -159,10 +161,10 @@ def replay(options):
         samples = in_turns({"native": (XDOT, on("pocl")), "ours": verify}, options.rounds)
     ours = median(samples["ours"], "wall")
     print_table("`clreplay --no-bench` of CLBlast xdot's 144 launches, warm cache",
-                ["application", "clreplay", "against the application", "faster than the peer"],
+                ["application", "clreplay", "against the application", "peer"],
                 [[f"{median(samples['native'], 'wall'):.2f} s", f"{ours:.2f} s",
                   f"{ratio(samples['ours'], samples['native'], 'wall'):.2f}x",
-                  f"{peer_replay_seconds(options) / ours:.0f}x" if options.peer else "no --peer"]])
+                  f"{peer_replay_seconds(options):.1f} s" if options.peer else "no --peer"]])
 
 
 def summary(options):
@@ -203,22 +205,30 @@ def main():
     parts = {part.__name__: part for part in (tiny, own_time, snapshots, chain, replay, summary, scaling, large,
                                               gate, probe_costs, *GROWTH)}
     usual = list(parts)
-    parts.update(sanitizer=sanitizer, host=host, planted=planted, judge=judge, steps=steps, change=change, sycl=sycl,
-                 wrong_lines=wrong_lines, costly_lines=costly_lines)
+    # Those that count verdicts come last, since a busy machine spoils only times.
+    parts.update((part.__name__, part) for part in (sanitizer, host, steps, change, sycl, costly_lines, wrong_lines,
+                                                    planted, judge))
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--peer", metavar="PATH", type=lambda text: pathlib.Path(text).resolve(),
                         help="cliloader of Intel's OpenCL Intercept Layer")
     parser.add_argument("--rounds", type=int, default=5, help="turns that each contender takes (default: 5)")
     parser.add_argument("parts", nargs="*", metavar="PART",
-                        help=f"{', '.join(parts)} (default: all but the last nine, which need large applications)")
+                        help=f"all, {', '.join(parts)} (default: not the last nine, which need large applications)")
     options = parser.parse_args()
     if options.peer and not options.peer.is_file():
         parser.error(f"{options.peer} is not a file")
     for name in options.parts:
-        if name not in parts:
+        if name not in (*parts, "all"):
             parser.error(f"there is no part {name}")
-    for name in options.parts or usual:
-        parts[name](options)
+    failed = []
+    for name in parts if "all" in options.parts else options.parts or usual:
+        print(f"bench: {name}, at {time.strftime('%X')}", file=sys.stderr, flush=True)
+        try:
+            parts[name](options)
+        except (Exception, SystemExit):
+            traceback.print_exc()
+            failed.append(name)
+    sys.exit(f"bench: these parts failed: {' '.join(failed)}" if failed else 0)
 
 
 if __name__ == "__main__":

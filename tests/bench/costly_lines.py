@@ -1,4 +1,4 @@
-"""Holds the costliest line of --lines against that of Linux's perf, for real kernels on PoCL 7."""
+"""Compares the costliest line of --lines with that of Linux's perf, for real kernels on PoCL 7."""
 
 import collections
 import pathlib
@@ -98,5 +98,4 @@ def compare_with_perf(subjects, folder, wanted):
 
 def costly_lines(_):
     with tempfile.TemporaryDirectory() as scratch:
-        folder = pathlib.Path(scratch)
-        compare_with_perf(real_subjects(folder), folder, 40)
+        compare_with_perf(real_subjects(), pathlib.Path(scratch), 40)

@@ -11,8 +11,6 @@ import sys
 import tempfile
 
 COMPARISONS = 40
-MOST_FALSE_ALARMS = 2
-FEWEST_CAUGHT = 38
 
 APPLICATION = """
 import sys, numpy, pyopencl as cl
@@ -64,9 +62,8 @@ def main():
             false_edits += change["verdict"] == "slower"
             caught_edits += replay("usual", "--options=-DSTEPS=500")[1]["change"]["verdict"] == "slower"
 
-    print("| comparison | a kernel is slower than itself | 25% more work is caught | `unverified`, of both |")
+    print(f"| of {COMPARISONS} | a kernel is slower than itself | 25% more work is caught | `unverified`, of both |")
     print("| --- | --- | --- | --- |")
-    print(f"| target, of {COMPARISONS} | at most {MOST_FALSE_ALARMS} | at least {FEWEST_CAUGHT} | |")
     print(f"| `--baseline CAPTURE`, `--max-slowdown 10` | {false_races} | {caught_races} | {undecided_races} |")
     print(f"| `--baseline FILE.json`, `--max-slowdown 10` | {false_alarms} | {caught} | {undecided} |")
     print(f"| `--options`, interleaved | {false_edits} | {caught_edits} | |")

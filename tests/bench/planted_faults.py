@@ -1,10 +1,13 @@
 """Plants faults in real kernels, and counts those that Oclgrind confirms and the sanitizer finds."""
 
+import atexit
 import collections
+import functools
 import itertools
 import json
 import pathlib
 import random
+import shutil
 import sys
 import tempfile
 
@@ -130,7 +133,10 @@ def count_planted(subjects, plants_at, wanted):
                  for kind, count in counts.items()])
 
 
-def real_subjects(folder):
+@functools.cache
+def real_subjects():
+    folder = pathlib.Path(tempfile.mkdtemp(prefix="clcapture-bench-"))
+    atexit.register(shutil.rmtree, folder)
     capture_openmm(folder / "openmm")
     capture_darktable(folder / "darktable-run")
     harness.capture(folder / "opencv", "env", "OPENCV_OPENCL_DEVICE=:CPU:", harness.PYTHON, "-B",
@@ -142,7 +148,5 @@ def real_subjects(folder):
 
 
 def planted(_):
-    with tempfile.TemporaryDirectory() as scratch:
-        subjects = real_subjects(pathlib.Path(scratch))
-        count_planted(subjects, plants_in_values, 200)
-        count_planted(subjects, plants_in_barriers, 30)
+    count_planted(real_subjects(), plants_in_values, 200)
+    count_planted(real_subjects(), plants_in_barriers, 30)

@@ -2,10 +2,8 @@
 
 import collections
 import itertools
-import pathlib
 import random
 import sys
-import tempfile
 
 import harness
 from measure import print_table
@@ -76,5 +74,4 @@ def count_lines(subjects, wanted, skipped=0):
 
 
 def wrong_lines(_):
-    with tempfile.TemporaryDirectory() as scratch:
-        count_lines(real_subjects(pathlib.Path(scratch)), 120)
+    count_lines(real_subjects(), 120)
