@@ -16,10 +16,18 @@ namespace clc::frontend {
 // What a device's compiler predefines, as NAME=VALUE: extensions, features and versions.
 using Macros = std::vector<std::string>;
 
+// Where the name stands in a kernel's definition. The files that clang reads may have more lines in front.
+struct Definition {
+  std::string kernel;
+  uint64_t file = 0;  // an index into the tree
+  uint64_t lines_below = 0;
+};
+
 struct ProgramTypes {
   std::map<std::string, Signature> kernels;
   std::vector<std::string> program_variables;  // writable ones, which carry state from launch to launch
   bool enqueues_kernels = false;               // device-side enqueue
+  std::vector<Definition> definitions;         // only of one source, before it is linked
 
   // Of a program that is linked with it.
   void add(const ProgramTypes& part) {

@@ -10,6 +10,8 @@ struct Blame {
   std::string what;
   std::string aim;      // "to replay it"
   std::string command;  // empty if none would help
+  std::vector<const format::Launch*> candidates;
+  bool is_certain = false;  // its one candidate never finished
 };
 
 // Only where the capture has several.

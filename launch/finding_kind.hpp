@@ -39,6 +39,8 @@ inline constexpr std::array kFindingKindNames{
     "repeated_upload",   "reallocation", "nan",    "uncoalesced",   "bank_conflict", "divergent",
     "contended"};
 
+inline bool comes_from_counting_lines(FindingKind kind) { return kind >= FindingKind::kUncoalesced; }
+
 inline const char* name_of(FindingKind kind) { return kFindingKindNames.at(static_cast<size_t>(kind)); }
 
 }  // namespace clc

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "common/base/source_tree.hpp"
 #include "launch/change/work_size.hpp"
 #include "results/finding.hpp"
 #include "results/lines.hpp"
@@ -190,6 +191,12 @@ struct SavedCapture {
   size_t device_index = 0;
 };
 
+// What --source made of a program, or of one that was linked into it.
+struct EditedUnit {
+  std::string program;
+  SourceTree files;
+};
+
 // The text, the JSON and the exit status are made from this alone, so they are the same for one run and for
 // merged shards.
 struct Report {
@@ -213,6 +220,8 @@ struct Report {
   std::string criteria;  // those that decide what passes
   std::vector<Finding> findings;
   uint64_t host_commands = 0;  // that were checked
+  std::vector<EditedUnit> edits;
+  std::string added_options;
 
   Projection projection(const DeviceRow& device) const;
   std::vector<CoverageRow> coverage() const;
