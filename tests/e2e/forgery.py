@@ -1,4 +1,4 @@
-"""Rewrites journals from docs/format.md and the schema alone, with none of the project's code."""
+"""Rewrites journals from docs/reference/format.md and the schema alone, with none of the project's code."""
 
 import ctypes
 import json

@@ -1,4 +1,4 @@
-"""Pairs of arrays, each with the verdict that docs/comparison.md gives it."""
+"""Pairs of arrays, each with the verdict that docs/reference/comparison.md gives it."""
 
 from typing import NamedTuple
 

@@ -1,6 +1,6 @@
 """Real applications give their native output under capture, and their snapshots verify.
 
-With pytest's -rP, the tests print the figures of docs/fidelity.md.
+With pytest's -rP, the tests print the figures of docs/reference/measurements.md.
 """
 
 import collections

@@ -1,4 +1,4 @@
-"""The sources keep to the layout of docs/architecture.md."""
+"""The sources keep to the layout of docs/reference/architecture.md."""
 
 import re
 

@@ -1,6 +1,6 @@
 """piglit's OpenCL tests have the same verdict with and without capture, and their launches verify, with probes too.
 
-With pytest's -rP, each test prints its line of the totals in docs/fidelity.md.
+With pytest's -rP, each test prints its line of the totals in docs/reference/measurements.md.
 """
 
 import ast
