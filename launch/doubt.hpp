@@ -5,8 +5,8 @@
 
 #include "common/values/types.hpp"
 
-// Whether differences are rounding, once it is known how noise moves each number. docs/comparison.md has the
-// rules, and each reproducer's templates have them again.
+// Whether differences are rounding, once it is known how noise moves each number.
+// docs/reference/comparison.md has the rules, and each reproducer's templates have them again.
 namespace clc {
 
 // Runs with so many times the noise show where a branch or a conversion may flip.

@@ -28,7 +28,7 @@ struct Allowance {
   bool is_by_noise = false;  // in place of all that
 };
 
-// What one range of memory is held to. docs/comparison.md has the reasons.
+// What one range of memory is held to. docs/reference/comparison.md has the reasons.
 struct Standard {
   TypeRef type;
   Tolerance tolerance;

@@ -6,7 +6,7 @@
 #include "common/base/file.hpp"
 #include "common/base/hash.hpp"
 
-// The names, framing and limits that the writer and the reader share. docs/format.md explains them.
+// The names, framing and limits that the writer and the reader share. docs/reference/format.md explains them.
 namespace clc::format {
 
 constexpr const char* kManifestFile = "capture.json";

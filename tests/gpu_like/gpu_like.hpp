@@ -1,5 +1,5 @@
 // A driver for tests that behaves as GPU drivers do, over the CPU driver that GPU_LIKE_OVER names. It is no
-// GPU. docs/fidelity.md lists its behaviours; each file here adds some to the dispatch table.
+// GPU. docs/reference/drivers.md lists its behaviours; each file here adds some to the dispatch table.
 #pragma once
 
 #include <atomic>
