@@ -15,9 +15,7 @@ std::string Finding::brief() const {
   return fmt::format("{} at {}: {}", name_of(kind), place.brief(), message);
 }
 
-void merge_finding(std::vector<Finding>& findings, const Finding& finding) {
-  // Those from the host's calls alone have been gathered already.
-  if (finding.host && finding.stray_address == 0) return findings.push_back(finding);
+size_t merge_finding(std::vector<Finding>& findings, const Finding& finding) {
   const auto identity = [](const Finding& each) {
     const uint64_t other_line = each.kind == FindingKind::kRace ? each.other.value().line : 0;
     // A variable that nothing wrote is one fault, wherever it is read.
@@ -25,13 +23,20 @@ void merge_finding(std::vector<Finding>& findings, const Finding& finding) {
     return std::tuple(each.kind, each.host.has_value(), line, other_line,
                       std::tie(each.place.file, each.variable, each.kernel));
   };
-  const auto same = std::ranges::find(findings, identity(finding), identity);
-  if (same == findings.end()) return findings.push_back(finding);
-  if (same->device_index != finding.device_index) return;
-  same->count += finding.count;
-  same->is_between_stores &= finding.is_between_stores;
-  if (std::tie(same->process, same->launch) != std::tie(finding.process, finding.launch))
-    same->launches += finding.launches;
+  // Those from the host's calls alone have been gathered already.
+  const auto same = finding.host && finding.stray_address == 0
+                        ? findings.end()
+                        : std::ranges::find(findings, identity(finding), identity);
+  const size_t index = same - findings.begin();
+  if (same == findings.end()) {
+    findings.push_back(finding);
+  } else if (same->device_index == finding.device_index) {
+    same->count += finding.count;
+    same->is_between_stores &= finding.is_between_stores;
+    if (std::tie(same->process, same->launch) != std::tie(finding.process, finding.launch))
+      same->launches += finding.launches;
+  }
+  return index;
 }
 
 std::string Unchecked::text() const {

@@ -66,8 +66,8 @@ struct Finding {
   uint64_t stray_address = 0;  // of an access to no memory that the launch was given
 };
 
-// Adds it, or counts it as a repeat.
-void merge_finding(std::vector<Finding>& findings, const Finding& finding);
+// Adds it, or counts it as a repeat. Returns its index.
+size_t merge_finding(std::vector<Finding>& findings, const Finding& finding);
 
 // Launches of one kernel that the sanitizer could not check, for one reason.
 struct Unchecked {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "common/base/text.hpp"
+#include "results/lines_text.hpp"
 
 namespace clc::results {
 
@@ -55,6 +56,17 @@ std::vector<CoverageRow> Report::coverage() const {
     } else if (static_cast<uint64_t>(std::ranges::count(results, row.kernel, &ResultRow::kernel)) <
                row.snapshots) {
       row.advice = "replay without --launches, --process or --shard";
+    }
+  }
+  return rows;
+}
+
+std::vector<LineRow> Report::lines_by_cost() const {
+  std::vector<LineRow> rows;
+  for (const ProfileRow& of : profiles) {
+    for (const LineCost* line : by_cost(of)) {
+      rows.push_back({*line, of.kernel, of.version, of.process, of.launch, of.device_index});
+      rows.back().indent.clear();
     }
   }
   return rows;

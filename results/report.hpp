@@ -48,6 +48,7 @@ struct ResultRow : Subject {
   std::optional<SanitizerRow> sanitizer;
   std::optional<Author> author;
   std::optional<Followed> followed;
+  std::vector<size_t> finding_indices;  // of those in the report that it has
 };
 
 struct BenchmarkRow : Subject, Rivals {
@@ -70,6 +71,15 @@ struct BenchmarkRow : Subject, Rivals {
 };
 
 struct ProfileRow : Subject, KernelCosts {};
+
+// A line of a profile, among those of all others.
+struct LineRow : LineCost {
+  std::string kernel;
+  std::string version;
+  size_t process = 0;
+  uint64_t launch = 0;
+  size_t device_index = 0;
+};
 
 struct Configuration {
   std::string flags;
@@ -225,6 +235,8 @@ struct Report {
 
   Projection projection(const DeviceRow& device) const;
   std::vector<CoverageRow> coverage() const;
+  // Those that have code: for each version of each kernel, the costliest first.
+  std::vector<LineRow> lines_by_cost() const;
   // Under which mismatches would pass.
   std::vector<Rule> settling_rules() const;
   size_t benchmarks_too_slow() const;

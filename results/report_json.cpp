@@ -1,8 +1,7 @@
 #include "results/report_json.hpp"
 
-#include "common/base/text.hpp"
 #include "results/json_keys.hpp"
-#include "results/lines_text.hpp"
+#include "results/step_value.hpp"
 
 namespace clc::results {
 
@@ -108,20 +107,6 @@ void list_other_line(auto& keys, const char* key, std::optional<SourceLine>& of)
   std::optional<OwnLine> line = of ? std::optional(OwnLine{*of}) : std::nullopt;
   keys.occasional(key, line);
   if (line && !of) of = *line;
-}
-
-// JSON has no NaN and no infinity, so those stay text.
-Json value_of(const Step& step) {
-  const auto parsed = [](std::string_view text) {
-    return Json::accept(text) ? Json::parse(text) : Json(trim(text));
-  };
-  if (step.kind == Step::Kind::kRound) return step.round;
-  if (step.text.empty()) return nullptr;
-  if (step.type.empty() || !step.text.starts_with('(')) return parsed(step.text);
-  Json lanes = Json::array();
-  for (const std::string& lane : split(step.text.substr(1, step.text.size() - 2), ','))
-    lanes.push_back(parsed(lane));
-  return lanes;
 }
 
 void list_keys(auto& keys, Step& of) {
@@ -356,6 +341,7 @@ void list_keys(auto& keys, ResultRow& of) {
   keys.part("cause", of.explanation);
   keys.occasional("chain", of.chain);
   keys.occasional("sanitizer", of.sanitizer);
+  keys.occasional("finding_indices", of.finding_indices);
   keys.occasional("stored_by", of.author);
   keys.part("values", of.followed);
 }
@@ -421,21 +407,13 @@ void list_keys(auto& keys, ProfileRow& of) {
   keys.required("listing", of.lines);
 }
 
-// One table of the lines that have code: for each version of each kernel, the costliest first.
-Json lines_table(const std::vector<ProfileRow>& profiles) {
-  Json table = Json::array();
-  for (const ProfileRow& profile : profiles) {
-    for (const LineCost* line : by_cost(profile)) {
-      Json& row = table.emplace_back(Json{{"kernel", profile.kernel},
-                                          {"version", profile.version},
-                                          {"process", profile.process},
-                                          {"launch", profile.launch},
-                                          {"device_index", profile.device_index}});
-      row.update(KeyWriter::write(*line));
-      row.erase("indent");
-    }
-  }
-  return table;
+void list_keys(auto& keys, LineRow& of) {
+  keys.required("kernel", of.kernel);
+  keys.required("version", of.version);
+  keys.required("process", of.process);
+  keys.required("launch", of.launch);
+  keys.required("device_index", of.device_index);
+  list_keys(keys, static_cast<LineCost&>(of));
 }
 
 void list_keys(auto& keys, Rejection& of) {
@@ -538,7 +516,7 @@ void list_keys(auto& keys, Report& of) {
   keys.required("results", of.results);
   keys.required("benchmarks", of.benchmarks);
   keys.required("tuning", of.tunings);
-  if (!of.profiles.empty()) keys.derived("lines", lines_table(of.profiles));
+  if (!of.profiles.empty()) keys.derived("lines", of.lines_by_cost());
   keys.occasional("profiles", of.profiles);
   keys.usual("coverage", of.totals);
   keys.derived("coverage", of.coverage());
@@ -559,6 +537,11 @@ Json devices_json(const std::vector<DeviceRow>& devices) { return KeyWriter::wri
 Report report_in(const Json& document) {
   Report report;
   KeyReader::read(document, report);
+  for (const ResultRow& result : report.results) {
+    for (const size_t index : result.finding_indices) {
+      if (index >= report.findings.size()) fail("launch {} has a finding that is not listed", result.launch);
+    }
+  }
   return report;
 }
 

@@ -79,9 +79,13 @@ void add_shard(Report& merged, const Report& shard) {
   append(merged.benchmarks, shard.benchmarks);
   append(merged.profiles, shard.profiles);
   merged.host_commands += shard.host_commands;
+  std::vector<size_t> finding_indices;
   for (Finding finding : shard.findings) {
     if (!finding.host) finding.device_index = renumbered.at(finding.device_index);
-    merge_finding(merged.findings, finding);
+    finding_indices.push_back(merge_finding(merged.findings, finding));
+  }
+  for (ResultRow& result : std::span(merged.results).last(shard.results.size())) {
+    for (size_t& index : result.finding_indices) index = finding_indices.at(index);
   }
   merged.unchecked.insert(merged.unchecked.end(), shard.unchecked.begin(), shard.unchecked.end());
 }

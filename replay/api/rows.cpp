@@ -230,8 +230,10 @@ void add_rows(const Survey& survey) {
   for (const Result& result : survey.results) {
     const auto timed = of_chains.find(&result.task.workload.first_launch());
     report.results.push_back(rows.row_of(result, timed != of_chains.end() ? timed->second : nullptr));
-    for (const Finding& finding : result.findings)
-      merge_finding(report.findings, with_paths(finding, survey.plan.capture));
+    for (const Finding& finding : result.findings) {
+      report.results.back().finding_indices.push_back(
+          merge_finding(report.findings, with_paths(finding, survey.plan.capture)));
+    }
   }
   for (const Profile& profile : survey.profiles) report.profiles.push_back(rows.row_of(profile));
   for (const Tuning& tuning : survey.tunings) report.tunings.push_back(rows.row_of(tuning));
