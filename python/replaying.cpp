@@ -7,6 +7,7 @@
 #include "python/waiting.hpp"
 #include "replay/api/rows.hpp"
 #include "replay/api/run.hpp"
+#include "results/junit_file.hpp"
 #include "results/report_json.hpp"
 #include "results/shards.hpp"
 
@@ -77,11 +78,19 @@ Report report_object(const results::Report& report, const Transcript& transcript
   return object;
 }
 
-Report run_request(const OpenCapture& owner, const replay::Request& request) {
+Report run_request(const OpenCapture& owner, const replay::Request& request,
+                   const results::JunitFile& junit = {{}, {}}) {
   Transcript transcript;
-  return report_object(
-      with_engine([&](replay::Engine& engine) { return run(engine, owner.capture, request, transcript); }),
-      transcript);
+  const results::Report report =
+      with_engine([&](replay::Engine& engine) { return run(engine, owner.capture, request, transcript); });
+  junit.write(report);
+  return report_object(report, transcript);
+}
+
+results::JunitFile junit_file_in(const py::kwargs& given, const fs::path& capture) {
+  const py::object path = given.attr("get")("junit");
+  return checking_value(
+      [&] { return results::JunitFile(path.is_none() ? fs::path() : path_in(path), capture); });
 }
 
 py::dict outputs_in(const fs::path& folder, const CapturedLaunch& launch) {
@@ -154,19 +163,30 @@ void bind_report(py::module_& module) {
       keyword_help();
   capture.attr("replay") = py::cpp_function(
       [](const OpenCapture& self, const py::kwargs& given) {
-        replay::Request request = request_in(Keywords(given, request_keywords()));
-        request.timing.is_for_baseline = true;
-        return run_request(self, request);
+        const results::JunitFile junit = junit_file_in(given, self.capture.folder());
+        return junit.during([&] {
+          replay::Request request = request_in(Keywords(given, request_keywords()));
+          request.timing.is_for_baseline = true;
+          return run_request(self, request, junit);
+        });
       },
       py::name("replay"), py::is_method(capture), help.c_str());
   module.def(
       "merge",
-      [](const py::args& places) {
-        std::vector<std::string> paths;
-        for (const py::handle place : places) paths.push_back(path_in(place));
-        return report_object(results::merge_shards(paths), {});
+      [](const py::args& places, const py::kwargs& given) {
+        const results::JunitFile junit = junit_file_in(given, {});
+        return junit.during([&] {
+          const Keywords checked(given, {"junit"});
+          std::vector<std::string> paths;
+          for (const py::handle place : places) paths.push_back(path_in(place));
+          const results::Report report = results::merge_shards(paths);
+          junit.write(report);
+          return report_object(report, {});
+        });
       },
-      "One Report from the folder that shards were given as results, or from their JSON files.");
+      "One Report from the folder that shards were given as results, or from their JSON files. With junit, "
+      "it "
+      "also writes that file.");
 }
 
 void bind_results(py::module_& module) {

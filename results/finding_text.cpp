@@ -102,9 +102,13 @@ std::string findings_text(std::span<const Finding> findings, bool with_process) 
   return text;
 }
 
+bool has_several_processes(const Report& report) {
+  return std::ranges::any_of(report.results, &ResultRow::process) ||
+         std::ranges::any_of(report.findings, &Finding::process);
+}
+
 std::string findings_text(const Report& report) {
-  return findings_text(report.findings, std::ranges::any_of(report.results, &ResultRow::process) ||
-                                            std::ranges::any_of(report.findings, &Finding::process));
+  return findings_text(report.findings, has_several_processes(report));
 }
 
 std::string sanitizer_summary(const Report& report) {

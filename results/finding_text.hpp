@@ -23,6 +23,9 @@ struct ShownFinding {
 };
 std::vector<ShownFinding> shown_findings(std::span<const Finding> findings);
 
+// Whether a launch needs its process named.
+bool has_several_processes(const Report& report);
+
 // All but those that a rule allows, as a compiler would print its errors.
 std::string findings_text(std::span<const Finding> findings, bool with_process);
 std::string findings_text(const Report& report);

@@ -216,11 +216,9 @@ void print_baseline_coverage(const Report& report) {
   fmt::print("{}\n", styled(text, compared == 0 ? Style::kWarning : Style::kPlain));
 }
 
-void print_closing_lines(const Report& report) {
+void print_summary(const Report& report) {
   fmt::print("\n");
-  for (const Gap& gap : report.not_snapshotted) {
-    fmt::print("{} not replayed: {}\n", count_of(gap.launches, "launch"), printable(gap.reason));
-  }
+  for (const Gap& gap : report.not_snapshotted) fmt::print("{}\n", printable(gap_text(gap)));
   print_baseline_coverage(report);
   for (const std::string& text : report.unchecked)
     fmt::print("{}\n", styled(printable(text), Style::kWarning));
@@ -247,13 +245,19 @@ Style style_of(Status status) {
   return is_pass(status) ? Style::kGood : is_failure(status) ? Style::kBad : Style::kWarning;
 }
 
+std::vector<std::string> lead_lines(const ResultRow& result) {
+  std::vector<std::string> lines;
+  if (result.explanation && result.explanation->parting) lines = parting_lines(*result.explanation->parting);
+  if (result.author) lines.push_back(author_text(*result.author, result.chain.has_value()));
+  return lines;
+}
+
 void print_leads(const ResultRow& result, std::string_view indent) {
-  if (result.explanation && result.explanation->parting) {
-    for (const std::string& line : parting_lines(*result.explanation->parting))
-      fmt::print("{}{}\n", indent, printable(line));
-  }
-  if (result.author)
-    fmt::print("{}{}\n", indent, printable(author_text(*result.author, result.chain.has_value())));
+  for (const std::string& line : lead_lines(result)) fmt::print("{}{}\n", indent, printable(line));
+}
+
+std::string gap_text(const Gap& gap) {
+  return fmt::format("{} not replayed: {}", count_of(gap.launches, "launch"), gap.reason);
 }
 
 void print_log(const std::string& log) {
@@ -298,7 +302,7 @@ void print_report_text(const Report& report) {
   } else {
     fmt::print("{}", findings_text(report));
   }
-  print_closing_lines(report);
+  print_summary(report);
   for (const SavedCapture& each : report.saved)
     fmt::print("Saved {} with snapshots in {}\n", count_of(each.launches, "launch"), printable(each.folder));
   if (report.reduction) print_reduction(*report.reduction);

@@ -17,8 +17,10 @@ void print_side_by_side(const Report& report);
 void print_chains(const Report& report);
 
 Style style_of(Status status);
-// Where it parts from the expected result, and who stored its first wrong element.
+// Where it first differs from the expected result, and who stored its first wrong element.
+std::vector<std::string> lead_lines(const ResultRow& result);
 void print_leads(const ResultRow& result, std::string_view indent);
+std::string gap_text(const Gap& gap);
 void print_log(const std::string& log);
 std::string ratio_text(const Ratio& ratio);
 // "11-19", with its process and its device where the report has several.

@@ -22,7 +22,7 @@ FUZZ_PACKAGES=("clang-$FUZZ_LLVM" "libclang-rt-$FUZZ_LLVM-dev" "llvm-$FUZZ_LLVM"
 TEST_PACKAGES=(
   pocl-opencl-icd "${DRIVER_PACKAGES[@]}" "clang-$LLVM" "llvm-spirv-$LLVM" clpeak clblast-tests python3-pytest
   python3-numpy python3-pyopencl python3-opencv git openmpi-bin chromium firefox-esr zsh groff-base cvise procps mypy
-  "${PACKAGING_PACKAGES[@]}" "${FUZZ_PACKAGES[@]}"
+  python3-junitparser "${PACKAGING_PACKAGES[@]}" "${FUZZ_PACKAGES[@]}"
 )
 FULL_TEST_PACKAGES=(piglit ffmpeg hashcat darktable leela-zero)
 PORTABILITY_PACKAGES=(mmdebstrap debian-archive-keyring g++-aarch64-linux-gnu qemu-user-static rsync)

@@ -14,6 +14,25 @@
 
 namespace clc {
 
+// As it was typed, even if parsing failed later; empty if it was not.
+inline std::string typed_value(const CLI::App& app, const std::string& option) {
+  const std::vector<std::string>& values = app.get_option(option)->results();
+  return values.empty() ? "" : values.back();
+}
+
+// Returns what is wrong with the arguments, for a caller that must act before it throws that. Null if nothing
+// is. --help and --version end the tool as usual.
+inline std::exception_ptr parse_deferring_error(CLI::App& app, int count, char** words) {
+  try {
+    app.parse(count, words);
+    return nullptr;
+  } catch (const CLI::Success&) {
+    throw;
+  } catch (const std::exception&) {
+    return std::current_exception();
+  }
+}
+
 // What every tool's main does: --help, --version, and one line with `error_status` for any failure.
 // `run` parses the arguments with `app`, does the work and returns the exit status.
 template <typename Run>

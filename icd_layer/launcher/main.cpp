@@ -1,6 +1,7 @@
 #include "common/base/text.hpp"
 #include "common/terminal/command_line.hpp"
 #include "icd_layer/launcher/commands.hpp"
+#include "icd_layer/launcher/sanitizing.hpp"
 
 namespace {
 
@@ -72,10 +73,19 @@ int main(int argc, char** argv) try {
   return clc::run_tool(app, kLauncherFailed, [&] {
     // The application's words are not ours to parse, so the parser sees only those before them.
     const int own_words = count_own_words(argc, argv);
-    app.parse(own_words, argv);
-    command.assign(argv + own_words, argv + argc);
-    if (!command.empty() && command.front() == "--") command.erase(command.begin());
-    if (run->parsed()) return run_command(clc::Options::parse(texts), command);
+    const std::exception_ptr wrong_call = clc::parse_deferring_error(app, own_words, argv);
+    if (run->parsed()) {
+      for (const std::string name : {"junit", "output"}) {
+        if (run->count("--" + name) > 0) texts[name] = clc::typed_value(*run, "--" + name);
+      }
+      command.assign(argv + own_words, argv + argc);
+      if (!command.empty() && command.front() == "--") command.erase(command.begin());
+      return junit_file_of(texts).during([&] {
+        if (wrong_call) std::rethrow_exception(wrong_call);
+        return run_command(clc::Options::parse(texts), command);
+      });
+    }
+    if (wrong_call) std::rethrow_exception(wrong_call);
     if (env->parsed()) return env_command(clc::Options::parse(texts));
     if (trigger->parsed()) return trigger_command(triggered);
     return doctor->parsed() ? doctor_command() : self_test_command();

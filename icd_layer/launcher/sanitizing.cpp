@@ -3,19 +3,52 @@
 #include "common/base/installation.hpp"
 #include "common/base/scratch_folder.hpp"
 #include "common/base/text.hpp"
+#include "format/read/read_manifest.hpp"
 #include "icd_layer/launcher/child.hpp"
 #include "icd_layer/launcher/commands.hpp"
 #include "results/finding_text.hpp"
 #include "results/report_json.hpp"
 
 namespace clc::launcher {
+namespace {
+
+bool is_within(const fs::path& file, const fs::path& folder) {
+  const fs::path way = fs::relative(fs::absolute(file), fs::absolute(folder));
+  return !way.empty() && *way.begin() != "..";
+}
+
+results::TestCase case_of_exit_status(const fs::path& capture) {
+  results::TestCase test{"application", "exit status"};
+  if (const std::optional<format::Failure> failure = format::read_failure(capture)) {
+    test.details = fmt::format("{} exited with status {}",
+                               failure->rank < 0 ? "the application" : fmt::format("rank {}", failure->rank),
+                               failure->status);
+    test.add(results::TestCase::Outcome::kError, "exit_status", test.details);
+  }
+  return test;
+}
+
+}  // namespace
+
+results::JunitFile junit_file_of(const OptionTexts& texts) {
+  if (!texts.contains("junit")) return {{}, {}};
+  const fs::path file = texts.at("junit");
+  const fs::path capture = texts.contains("output") ? fs::path(texts.at("output")) : Options().output;
+  if (!file.empty() && !capture.empty() && is_within(file, capture))
+    fail("--junit must name a file outside of {}, which has to be new or empty", capture.string());
+  return {file, {}};
+}
 
 int sanitize_capture(const Options& options) {
   const auto tell = [](const std::string& line) { fmt::print(stderr, "clcapture: {}\n", printable(line)); };
-  if (!fs::exists(options.output) || fs::is_empty(options.output)) {
-    tell("no launch was checked for faults");
+  const results::JunitFile junit = junit_file_of(options.texts);
+  const auto check_nothing = [&] {
+    constexpr const char* kText = "no launch was checked for faults";
+    tell(kText);
+    junit.write_error(kText);
     return kNotDone;
-  }
+  };
+  if (!fs::exists(options.output) || fs::is_empty(options.output)) return check_nothing();
   // Its progress goes to our stderr, and the application's stdout gets nothing.
   const ScratchFolder scratch;
   const fs::path document = scratch.path() / "report.json";
@@ -26,12 +59,11 @@ int sanitize_capture(const Options& options) {
   command.insert(command.end(), {"--", options.output});
   const Ending ending = run_in_foreground("/bin/sh", command, {});
   if (ending.signal != 0) return ending.status;
-  if (fs::is_empty(document)) {
-    tell("no launch was checked for faults");
-    return kNotDone;
-  }
+  if (fs::is_empty(document)) return check_nothing();
 
-  const results::Report report = results::report_in(Json::parse(read_file(document)));
+  results::Report report = results::report_in(Json::parse(read_file(document)));
+  // Only faults were asked for, not whether a replay gives the captured result.
+  for (results::ResultRow& result : report.results) result.verdict = {};
   const std::string findings = findings_text(report);
   fmt::print(stderr, "{}{}", findings, findings.empty() ? "" : "\n");
   for (const std::string& line : report.unchecked) tell(line);
@@ -43,7 +75,8 @@ int sanitize_capture(const Options& options) {
         options.snapshots != Options::Snapshots::kChain ? "; --snapshot chain checks them all" : ""));
   }
   if (const std::string summary = sanitizer_summary(report); !summary.empty()) tell(summary);
-  return report.faults() > 0 ? 1 : report.unchecked.empty() ? 0 : kNotDone;
+  junit.write(report, std::array{case_of_exit_status(options.output)});
+  return report.exit_status();
 }
 
 }  // namespace clc::launcher

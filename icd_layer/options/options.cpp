@@ -96,7 +96,9 @@ Options Options::parse(const OptionTexts& texts) {
     if (name == "trace-api") options.trace_api = is_switched_on(name, text);
     if (name == "callstacks") options.callstacks = is_switched_on(name, text);
   }
-  if (!options.rules.empty() && !options.sanitize) fail("--rules needs --sanitize");
+  for (const char* name : {"rules", "junit"}) {
+    if (texts.contains(name) && !options.sanitize) fail("--{} needs --sanitize", name);
+  }
   options.callstacks |= options.sanitize;
   parse_changes(options);
   return options;

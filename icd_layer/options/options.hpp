@@ -30,11 +30,12 @@ constexpr const char* kChangeGroup =
     "Change the application's kernels (KERNEL is a glob, a program's ID, or KERNEL@ID)";
 constexpr const char* kHowGroup = "How to run the application";
 
-inline constexpr std::array<OptionSpec, 26> kOptionSpecs{{
+inline constexpr std::array<OptionSpec, 27> kOptionSpecs{{
     {kCheckGroup, "sanitize", nullptr,
      "Check the host's calls for missing events and misused memory, and the kernels for bad accesses, races, "
      "divergence, uninitialised values and overflow; exit 1 for a fault"},
     {kCheckGroup, "rules", "FILE", "Findings to allow, as for clreplay"},
+    {kCheckGroup, "junit", "FILE", "Also write the findings as JUnit XML, with a test case for each launch"},
     {kWhatGroup, "output", "DIR", "Folder for the capture (default: capture)"},
     {kWhatGroup, "snapshot", "auto|distinct|nonfinite|chain|all|none",
      "Which launches get their memory saved. auto, the default without --launches: the first 4 of each "

@@ -67,7 +67,7 @@ format::Manifest anonymous_manifest(format::Manifest manifest) {
   manifest.directory.clear();
   manifest.starter.clear();
   manifest.job.clear();
-  manifest.options.erase("output");
+  for (const char* path : {"output", "rules", "junit"}) manifest.options.erase(path);
   for (const char* flag : format::kChangeFlags) {
     const auto given = manifest.options.find(flag);
     if (given == manifest.options.end()) continue;

@@ -10,6 +10,8 @@ namespace {
 
 using Typed = const std::string&;
 
+bool is_auto(Typed text) { return lowercase(trim(text)) == "auto"; }
+
 double positive_amount(Typed text, const char* flag) {
   const double amount = parse_amount(text, flag);
   if (amount == 0) fail("{} must be more than 0", flag);
@@ -53,9 +55,8 @@ bool is_of_tuned_macros(const Request& request, Typed text) {
 // While macros are tuned, so is all that is no plain size.
 bool is_size_expression(const Request& request, Typed text) {
   const Tune* const tune = request.find<Tune>();
-  return is_of_tuned_macros(request, text) ||
-         (tune != nullptr && !tune->macros.empty() && lowercase(trim(text)) != "auto" &&
-          text.find_first_not_of("0123456789,xX ") != std::string::npos);
+  return is_of_tuned_macros(request, text) || (tune != nullptr && !tune->macros.empty() && !is_auto(text) &&
+                                               text.find_first_not_of("0123456789,xX ") != std::string::npos);
 }
 
 std::vector<std::string> size_expressions(Typed text, const char* flag) {
@@ -66,7 +67,7 @@ std::vector<std::string> size_expressions(Typed text, const char* flag) {
 
 void take_shard(Request& request, Typed text) {
   Shard& shard = request.selection.shard.emplace();
-  if (lowercase(trim(text)) == "auto") {
+  if (is_auto(text)) {
     const JobPlace place = job_place();
     if (!place.rank || !place.size) fail("--shard auto needs mpirun or srun; without one, give --shard I/N");
     shard = {static_cast<uint64_t>(*place.rank), static_cast<uint64_t>(*place.size)};
@@ -85,7 +86,7 @@ constexpr const char* kVerifying = "Verification";
 constexpr const char* kFailing = "Faults and their causes";
 constexpr const char* kTiming = "Benchmarks";
 constexpr const char* kEditing = "Edits and tuning";
-constexpr const char* kSharding = "Shards";
+constexpr const char* kSharding = "CI and shards";
 
 constexpr auto table_of_options() {
   using enum Option::Kind;
@@ -223,6 +224,11 @@ constexpr auto table_of_options() {
        [](Request& into, Typed text) { into.study<Tune>().conditions.push_back(text); }, kRepeats, "",
        "tune"},
 
+      // Its callers read it themselves, since the file must also tell of a request that cannot be built.
+      {kSharding, "junit", kPath, "FILE", "Also write JUnit XML, with a test case for each launch or chain",
+       [](Request&, Typed text) {
+         if (text.empty()) fail("--junit takes a file");
+       }},
       {kSharding, "shard", kText, "I/N", "Replay part I of N, from 0; auto takes them from MPI or Slurm",
        take_shard},
       {kSharding, "results", kPath, "DIR", "Save this shard's report there, and leave the verdict to --merge",
@@ -275,6 +281,8 @@ Request RequestBuilder::finish() && {
   if (const Gate* gate = request_.find<Gate>();
       gate != nullptr && gate->max_slowdown && gate->baseline.empty() && !request_.changes_launches())
     fail("--max-slowdown needs something to compare with: --baseline, or an edit such as --source");
+  if (given_.contains("junit") && given_.contains("shard") && is_auto(given_["shard"]))
+    fail("all ranks of --shard auto would write the same --junit file; give it to --merge instead");
   const bool spares_times = (traits & (Option::kSparesTimes | Option::kWantsTimes)) == Option::kSparesTimes;
   if (!spares_times && !given_.contains("no-bench") && request_.find<Tune>() == nullptr)
     request_.study<Bench>();

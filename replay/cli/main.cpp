@@ -4,6 +4,7 @@
 #include "replay/api/run.hpp"
 #include "replay/cli/console.hpp"
 #include "replay/plan/device_choice.hpp"
+#include "results/junit_file.hpp"
 #include "results/report_json.hpp"
 #include "results/report_text.hpp"
 #include "results/shards.hpp"
@@ -13,7 +14,8 @@ namespace {
 
 constexpr const char* kFooter =
     R"(Exit status: 0 if every launch is exact or close; 1 for mismatch, fault, build_failed, crashed, timeout,
-a finding, or a slowdown past --max-slowdown; 3 if some are unverified, skipped or not checked and none failed; 2 for a wrong call.
+a sanitizer fault, or a slowdown past --max-slowdown; 2 for a usage error; 3 if nothing failed, but something is
+unverified, skipped or not checked.
 
 Replaying a capture runs the code in it. Replay only captures that you would run as programs.)";
 
@@ -26,16 +28,17 @@ class CommandLine {
     app.add_flag("--list-devices", lists_devices_, "List the devices and exit")
         ->group(options().front().group);
     for (const Option& option : options()) add(app, option)->group(option.group);
+    app.get_option("--junit")->excludes("--list-devices");
     app.add_option("--merge", merged_, "Give one verdict from a --results folder, or from shards' JSON files")
         ->type_name("PATH")
         ->group(options().back().group);
   }
 
-  int run() {
+  int run(const JunitFile& junit) {
     Request request = std::move(builder_).finish();
     if (!merged_.empty() && !capture_.empty()) fail("--merge cannot be used with DIR");
     if (lists_devices_) return list_devices();
-    if (!merged_.empty()) return print(merge_shards(merged_));
+    if (!merged_.empty()) return conclude(merge_shards(merged_), junit);
     if (capture_.empty()) fail("name a capture to replay (see clreplay --help)");
     request.timing.is_for_baseline |= as_json_;
     // A shard that cannot even open the capture must not leave an earlier run's report to stand for it.
@@ -46,7 +49,8 @@ class CommandLine {
     Engine engine;
     const Report report = replay::run(engine, capture, request, console_);
     Console::clear_progress();
-    if (request.results_folder.empty()) return print(report);
+    if (request.results_folder.empty()) return conclude(report, junit);
+    junit.write(report);
     console_.note(fmt::format("wrote {}; for the verdict: clreplay --merge {}",
                               results_file(request).string(), shell_path(request.results_folder)));
     return 0;
@@ -76,8 +80,9 @@ class CommandLine {
     return 0;
   }
 
-  int print(const Report& report) const {
+  int conclude(const Report& report, const JunitFile& junit) const {
     as_json_ ? fmt::print("{}\n", json_text(report_json(report))) : print_report_text(report);
+    junit.write(report);
     return report.exit_status();
   }
 
@@ -96,7 +101,11 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   CLI::App app("Verifies and benchmarks the kernel launches of a capture, on any OpenCL device.", "clreplay");
   return clc::run_tool(app, 2, [&] {
     clc::replay::CommandLine command_line(app);
-    app.parse(argc, argv);
-    return command_line.run();
+    const std::exception_ptr wrong_call = clc::parse_deferring_error(app, argc, argv);
+    const clc::results::JunitFile junit(clc::typed_value(app, "--junit"), clc::typed_value(app, "DIR"));
+    return junit.during([&] {
+      if (wrong_call) std::rethrow_exception(wrong_call);
+      return command_line.run(junit);
+    });
   });
 }
