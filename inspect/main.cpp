@@ -29,8 +29,9 @@ void add_top(CLI::App& command, uint64_t& top) {
   add_number(command, "--top", top, "Rows in each table (default: 20, or all with --json)");
 }
 
-CLI::Option* add_rules(CLI::App& command, Rules& rules,
-                       const char* help = "Types, tolerances and order for single arguments, in TOML") {
+CLI::Option* add_rules(
+    CLI::App& command, Rules& rules,
+    const char* help = "A TOML file with types, tolerances and ordering for single arguments") {
   const auto store = [&rules](const std::string& path) { rules.rules = read_rules(path); };
   return command.add_option_function<std::string>("--rules", store, help)->type_name("FILE");
 }
@@ -53,7 +54,7 @@ void add_tolerance(CLI::App& command, Rules& rules) {
 }
 
 void add_capture(CLI::App& command, fs::path& folder) {
-  command.add_option("DIR", folder, "The capture")->type_name("")->required();
+  command.add_option("DIR", folder, "The capture's folder")->type_name("")->required();
 }
 
 void add_json(CLI::App& command, bool& json) { command.add_flag("--json", json, "Print one JSON document"); }
@@ -101,7 +102,7 @@ void declare(CLI::App& command, ShowOptions& options) {
   add_number(command, "LAUNCH", options.launch, "The launch's number")->required();
   add_process(command, options.process);
   add_number(command, "--elements", options.elements, "Elements to print of each buffer (default: 8)");
-  add_number(command, "--from", options.from, "The first of them (default: the first that changed)");
+  add_number(command, "--from", options.from, "The first element to print (default: the first that changed)");
   add_json(command, options.json);
 }
 
@@ -112,7 +113,7 @@ void declare(CLI::App& command, SourceOptions& options) {
       ->required();
   add_number(command, "--launch", options.launch, "The build that this launch ran, where there are several");
   add_process(command, options.process);
-  command.add_flag("--headers", options.headers, "Put the included headers in place");
+  command.add_flag("--headers", options.headers, "Inline the included headers");
   command.add_flag("--log", options.log, "Print the build log instead");
   command
       .add_flag(
@@ -129,7 +130,8 @@ void declare(CLI::App& command, DiffOptions& options) {
   command.add_option("--kernel", options.kernel, "Only kernels whose name matches")->type_name("GLOB");
   add_launches(command, options.range);
   add_numbers(command, "--launch", options.launches, "Only this launch; given twice, A's and then B's");
-  add_numbers(command, "--process", options.processes, "Only this process; with --launch, twice likewise");
+  add_numbers(command, "--process", options.processes,
+              "Only this process; with --launch, it may be given twice too");
   add_tolerance(command, options.rules);
   command
       .add_flag("--strict", options.strict,
@@ -142,7 +144,7 @@ void declare(CLI::App& command, DiffOptions& options) {
 void declare(CLI::App& command, NonfiniteOptions& options) {
   add_capture(command, options.folder);
   add_filter(command, options.filter);
-  add_rules(command, options.rules, "Types for untyped memory, and arguments to ignore, in TOML");
+  add_rules(command, options.rules, "A TOML file with types for untyped memory, and arguments to ignore");
   add_json(command, options.json);
 }
 
@@ -150,12 +152,14 @@ void declare(CLI::App& command, ExportOptions& options) {
   add_capture(command, options.folder);
   command
       .add_option("--format", options.format,
-                  "The first four hold one launch, c also a sequence, and the others a whole run")
+                  "c, python, oclgrind and npy export one launch, c also a sequence; trace, csv and folded "
+                  "export a whole run")
       ->transform(
           CLI::IsMember({"c", "python", "oclgrind", "npy", "trace", "csv", "folded"}, CLI::ignore_case))
       ->required();
   command
-      .add_option("-o,--output", options.output, "A folder for the first four; else a file, or - for stdout")
+      .add_option("-o,--output", options.output,
+                  "A folder for c, python, oclgrind and npy; otherwise a file, or - for stdout")
       ->type_name("PATH")
       ->required();
   add_filter(command, options.filter);
@@ -174,8 +178,8 @@ void declare(CLI::App& command, TrimOptions& options) {
 void declare(CLI::App& command, ReportOptions& options) {
   command
       .add_option("DIR", options.inputs,
-                  "Captures: two are compared, and more show how kernels scale. Behind each, any files that "
-                  "clreplay --json wrote of it")
+                  "Captures: two are compared, and more show how kernels scale. After each, any files that "
+                  "clreplay --json wrote for it")
       ->type_name("")
       ->required();
   command.add_option("-o,--output", options.output, "The file to write (default: report.html)")
@@ -199,11 +203,11 @@ class CommandLine {
   explicit CommandLine(CLI::App& app) : app_(app) {
     app.require_subcommand(1);
     add("summary", "Where the time went (the default command)", run_summary);
-    add("launches", "One row a launch", run_launches);
+    add("launches", "One row for each launch", run_launches);
     add("show", "A launch's typed arguments, and what it changed", run_show);
     add("source", "A kernel's source, its SPIR-V disassembly, or its binary", run_source);
-    add("diff", "Where two runs first part ways: exit 0 same, 1 different, 2 trouble, 3 undecided", run_diff);
-    add("nonfinite", "The first launch that writes a NaN or an infinity: exit 0 none, 1 found, 2 trouble",
+    add("diff", "Where two runs first differ: exit 0 same, 1 different, 2 error, 3 undecided", run_diff);
+    add("nonfinite", "The first launch that writes a NaN or an infinity: exit 0 none, 1 found, 2 error",
         run_nonfinite);
     add("export", "Launches as a standalone program, or the run for another tool", run_export);
     add("trim", "A smaller capture, with only some launches and what they need", run_trim);
@@ -241,7 +245,7 @@ class CommandLine {
 }  // namespace clc::inspect
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): run_tool catches them
-  CLI::App app("Reads captures made by clcapture.  Only export uses an OpenCL driver, to measure rounding.",
+  CLI::App app("Reads captures made by clcapture. Only export uses an OpenCL driver, to measure rounding.",
                "clinspect");
   return clc::run_tool(app, clc::inspect::kTrouble, [&] {
     return clc::inspect::CommandLine(app).run({argv + 1, argv + argc});

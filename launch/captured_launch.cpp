@@ -4,6 +4,7 @@
 
 #include "common/base/fmt.hpp"
 #include "common/opencl/cl_names.hpp"
+#include "launch/argument_text.hpp"
 
 namespace clc {
 namespace {
@@ -63,7 +64,7 @@ std::string CapturedLaunch::why_unverifiable(bool needs_outputs) const {
   if (!caveats.empty()) return caveats.front().reason;
   if (GapInSnapshot gap = gap_in_snapshot(process, launch); needs_outputs && !gap.for_verdict.empty())
     return std::move(gap.for_verdict);
-  return ranges.empty() ? "the launch reaches no memory, so nothing was compared" : "";
+  return ranges.empty() ? "the launch accesses no memory, so nothing was compared" : "";
 }
 
 bool CapturedLaunch::may_write(const MemoryRange& range) const {
@@ -96,15 +97,15 @@ std::optional<std::string> CapturedLaunch::own_doubt() const {
   for (const MemoryRange& range : ranges) {
     const format::Memory& memory = *range.memory;
     if (!memory.variable.empty() && memory.build == kernel.build && holds_pointer_into(memory))
-      return fmt::format(
-          "it holds a pointer to its program-scope variable {}, and replay keeps the two apart",
-          memory.variable);
+      return fmt::format("it holds a pointer to its program-scope variable {}, which replay cannot reproduce",
+                         memory.variable);
     if (access_to(range) == Access::kWriteOnly || range.role == MemoryRange::Role::kOutOfReach) continue;
     if (std::string doubt = range.before.doubt_of_blanks(); !doubt.empty()) return doubt;
     // A right kernel may compute with the lanes that pad its input.
     if (access_to(range) == Access::kReadOnly && range.type->kind != Type::Kind::kStruct &&
         range.before.count(format::Mark::kUntouched) > 0)
-      return fmt::format("it may read the part of {} that nothing wrote, which was blanked", range.name);
+      return fmt::format("it may read the part of {} that nothing wrote, which was zeroed",
+                         argument_text(range.name));
   }
   return std::nullopt;
 }

@@ -4,6 +4,7 @@
 
 #include "common/base/fmt.hpp"
 #include "common/values/nonfinite.hpp"
+#include "launch/argument_text.hpp"
 
 namespace clc {
 namespace {
@@ -142,8 +143,8 @@ bool may_hide_floats(const MemoryRange& range) {
 }
 
 std::string changed_untyped_memory(const MemoryRange& range, bool has_snapshot) {
-  return fmt::format("it changes {}, whose bytes may be of any type ({}--rules can say which)", range.name,
-                     has_snapshot ? "" : "with --snapshot all, ");
+  return fmt::format("it changes {}, whose bytes may be of any type ({}--rules can say which)",
+                     argument_text(range.name), has_snapshot ? "" : "with --snapshot all, ");
 }
 
 std::string untyped_remark(const std::string& why_untyped) {

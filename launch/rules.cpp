@@ -5,6 +5,7 @@
 
 #include "common/base/selection.hpp"
 #include "common/base/text.hpp"
+#include "launch/argument_text.hpp"
 
 namespace clc {
 namespace {
@@ -26,8 +27,8 @@ bool check_rule(const Rule& rule, const CapturedLaunch& launch) {
     if (!rule.matches(launch.kernel.name, name, index)) return;
     has_matched = true;
     if (rule.as.empty() || size % builtin_type(rule.as)->size == 0) return;
-    fail("{}: {} does not fit {} of {}, whose {} are no multiple of {}", rule.place, rule.as, name,
-         display_name(launch.kernel.name), count_of(size, "byte"), builtin_type(rule.as)->size);
+    fail("{}: {} does not fit {}, whose {} are not a multiple of {}", rule.place, rule.as,
+         argument_text(name, launch.kernel.name), count_of(size, "byte"), builtin_type(rule.as)->size);
   };
   for (const MemoryRange& range : launch.ranges) check(range.name, range.argument, range.size());
   for (size_t index = 0; index < launch.arguments.size(); ++index) {

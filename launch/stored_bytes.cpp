@@ -52,9 +52,8 @@ uint64_t StoredBytes::count(format::Mark mark) const {
 
 std::string StoredBytes::doubt_of_blanks() const {
   if (count(format::Mark::kUnchanged) == 0) return "";
-  return "some of its input was blanked, since earlier commands had not changed it, and they may have "
-         "written "
-         "the very value that was there; a capture with --poison needs no blanks";
+  return "some of its input was zeroed, since earlier commands had not changed it, and they may have written "
+         "the very value that was there; a capture with --poison avoids that";
 }
 
 HashedBytes::Reader StoredBytes::excusing_blanks(HashedBytes::Reader actual) const {

@@ -84,14 +84,16 @@ void bind_arguments(py::module_& module) {
           "scalar, vector, struct, bytes, local, null, buffer, image, pointer, sampler, foreign or unset.")
       .def_property_readonly("size", &Argument::size,
                              "The bytes of its value, its memory or its local memory.")
-      .def_property_readonly("value", &Argument::value,
-                             "What is passed by value: a number, an array of lanes or a record. Else None.")
+      .def_property_readonly(
+          "value", &Argument::value,
+          "What is passed by value: a number, an array of components or a record. Else None.")
       .def_property_readonly(
           "before", [](const Argument& self) { return self.memory(false); },
           "A new array of its memory before the launch; None if it has none. Raises Error without a "
           "snapshot.")
       .def_property_readonly(
-          "after", [](const Argument& self) { return self.memory(true); }, "Likewise, after the launch.")
+          "after", [](const Argument& self) { return self.memory(true); },
+          "A new array of its memory after the launch; None if it has none. Raises Error without a snapshot.")
       .def("__repr__", [](const Argument& self) {
         return text_object(
             fmt::format("<Argument {}: {}>", self.get().name, inspect::value_text(self.get())));

@@ -66,7 +66,7 @@ py::class_<Launch> bind_launch(py::module_& module) {
   };
   property(
       "number", [](const Launch& self) { return self.reference.launch->number; },
-      "As the tools count it, in its process.");
+      "Its number within its process, as the tools print it.");
   property(
       "process", [](const Launch& self) { return self.reference.process->number; },
       "The number of its process.");
@@ -85,10 +85,10 @@ py::class_<Launch> bind_launch(py::module_& module) {
       "The global size.");
   property(
       "local_size", [](const Launch& self) { return size_object(site_in(self).local); },
-      "None where the driver chose it.");
+      "The local size; None where the driver chose it.");
   property(
       "global_offset", [](const Launch& self) { return size_object(site_in(self).offset); },
-      "None where there is none.");
+      "The global offset; None where there is none.");
   property(
       "device",
       [](const Launch& self) {
@@ -149,7 +149,7 @@ py::class_<Launch> bind_captures(py::module_& module) {
   py::class_<OpenCapture, Shared>(module, "Capture", "A capture, as it was when it was opened.")
       .def_property_readonly(
           "launches", [](const Shared& self) { return Launches{self}; },
-          "All of them, by process and number.")
+          "All launches, by process and number.")
       .def(
           "launch",
           [](const Shared& self, uint64_t number, std::optional<uint64_t> process) {

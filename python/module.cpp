@@ -10,8 +10,7 @@ PYBIND11_MODULE(clcapture, module) {
       "Reads captures of OpenCL kernels into NumPy arrays, and replays, times and compares their launches.";
   module.attr("__version__") = clc::version();
   static PyObject* const error_type = PyErr_NewExceptionWithDoc(
-      "clcapture.Error", "A capture, a file or a device is not there, or not whole.", PyExc_RuntimeError,
-      nullptr);
+      "clcapture.Error", "A capture, a file or a device is missing or damaged.", PyExc_RuntimeError, nullptr);
   module.attr("Error") = py::handle(error_type);
   py::register_local_exception_translator([](std::exception_ptr thrown) {
     try {

@@ -141,12 +141,14 @@ void bind_report(py::module_& module) {
   detail("exit_status", "That of clreplay: 0, 1 for a failure, or 3 if something was not checked.");
   detail("findings", "A dict for each fault that the sanitizer found, or that a rule allowed.");
   detail("benchmarks", "A dict for each kernel and size that was timed. A chain's time is in its result.");
-  detail("lines", "Under lines: a dict for each line of source, the costliest of each kernel first.");
-  detail("profiles", "Under lines: a dict for each kernel, with what limits it and its loops.");
+  detail("lines",
+         "With lines=True: a dict for each line of source, the most expensive of each kernel first.");
+  detail("profiles", "With lines=True: a dict for each kernel, with what limits it and its loops.");
   detail("tuning", "A dict for each kernel that was tuned.");
   detail("reduction", "A dict of what reduce made, or None.");
-  detail("unchecked", "A line for each thing that was asked for and could not be judged.");
-  report.def_property_readonly("passed", passed, "Whether all that was asked for was done, and held.")
+  detail("unchecked", "A line for each thing that was asked for and could not be checked.");
+  report
+      .def_property_readonly("passed", passed, "Whether everything that was asked for was done, and passed.")
       .def_readonly("results", &Report::results, "A Result for each launch or chain, on each device.")
       .def_readonly("output", &Report::output, "What kernels and drivers printed.")
       .def_readonly("notes", &Report::notes, "What clreplay would have said on stderr.")
@@ -201,15 +203,16 @@ void bind_results(py::module_& module) {
   detail("device", "The name of the device that ran it.");
   detail("launch", "Its number; that of the first, for a chain.");
   detail("kernel", "That launch's kernel.");
-  detail("cause", "Why it fails, under explain.");
+  detail("cause", "Why it fails, with explain=True.");
   result.def_property_readonly(
       "line", [](const Result& self) { return self.details.attr("get")("line"); },
-      "Where it parts from the expected result, under explain; None unless that is certain.");
+      "The line where it first differs from the expected result, with explain=True; None unless that is "
+      "certain.");
   result.def_property_readonly(
       "values",
       [](const Result& self) { return arrays_of_values(self.details.attr("get")("values", py::list())); },
-      "Under follow: an array for each variable and each array, of the values that the work-item gave it or "
-      "read there. A loop of over 128 rounds has only its first and last ones.");
+      "With follow: an array for each variable and each array, of the values that the work-item gave it or "
+      "read there. A loop of over 128 iterations has only its first and last ones.");
   result.def_readonly("passed", &Result::passed, "Whether it is exact or close.")
       .def_readonly("outputs", &Result::outputs,
                     "Each memory argument after Launch.replay, by name. Empty unless it ran.")
@@ -231,7 +234,7 @@ void bind_results(py::module_& module) {
   };
   figure("median_ns", "The median time of a launch.");
   figure("ci_low_ns", "Where the median's 95% interval begins.");
-  figure("ci_high_ns", "Where it ends.");
+  figure("ci_high_ns", "Where the median's 95% interval ends.");
   figure("samples", "How many launches were timed.");
   benchmark
       .def_property_readonly(
@@ -239,7 +242,7 @@ void bind_results(py::module_& module) {
           [](const Benchmark& self) {
             return self.timing.attr("get")("change", py::dict()).attr("get")("ratio");
           },
-          "Its time over the original's, which took turns with it; None with no change.")
+          "Its time divided by the original's, which ran interleaved with it; None with no change.")
       .def_readonly("timing", &Benchmark::timing, "Its entry among the benchmarks of clreplay --json.")
       .def("__repr__", [](const Benchmark& self) {
         const std::string time =
@@ -256,14 +259,14 @@ void bind_replay(py::module_& module, py::class_<Launch>& launch) {
   launch.def(
       "replay",
       [](const Launch& self, const py::kwargs& given) -> Result { return replay_launch(self, given, false); },
-      R"(Runs it again in another process, and judges the result. A crash or a hang is a Result too.
+      R"(Runs it again in another process, and compares the result. A crash or a hang is a Result too.
 
 device       an index, 'cpu', 'gpu' or part of a name; by default, the captured one
 source       OpenCL C or SPIR-V assembly as a str, a SPIR-V module as bytes, or a pathlib.Path
 options      build options to append
 args         by name or index: an array for memory, a value, or the bytes of local memory
 local_size   a tuple, or 'auto'; global_size likewise
-expected     arrays by argument. Only these are judged. With other inputs and none, it is 'unverified'
+expected     arrays by argument. Only these are compared. With other inputs and no expected, it is 'unverified'
 reference    a device whose result is taken as right
 rtol, atol, ulp, rules    what counts as equal, as for clreplay
 timeout      in seconds
@@ -271,10 +274,10 @@ follow       the global id of a work-item, whose values the result then has)");
   launch.def(
       "benchmark",
       [](const Launch& self, const py::kwargs& given) { return replay_launch(self, given, true); },
-      R"(Like replay, and then times it. Beside the keywords of that:
+      R"(Like replay, and then times it. It takes the keywords of replay, and:
 
-repeat       takes exactly so many samples, in place of as many as make the median precise
-cold         flushes the device's cache before each)");
+repeat       take exactly this many samples (default: until the median is precise)
+cold         flush the device's cache before each sample)");
   module.def(
       "devices",
       [] {

@@ -23,10 +23,10 @@ void print_chain_table(const Report& report) {
   };
   const bool has_change = any_has(&ChainRow::change);
   const bool has_baseline = any_has(&ChainRow::baseline);
-  std::vector<std::string> headings{"chain of launches", "status",        ">transfers", ">waits",
-                                    ">read-backs",       ">final ranges", ">captured",  ">replayed"};
+  std::vector<std::string> headings{"chain of launches",   "status",    ">transfers", ">waits", ">read-backs",
+                                    ">buffers at the end", ">captured", ">replayed"};
   if (has_change) headings.insert(headings.end(), {">changed", "change"});
-  if (has_baseline) headings.emplace_back("against the baseline");
+  if (has_baseline) headings.emplace_back("compared with the baseline");
   Table table(headings);
   const auto median = [](const std::optional<TimeRow>& time) {
     return time ? format_duration(time->median_ns) : "-";
@@ -81,8 +81,8 @@ void print_remarks(const Report& report) {
                          chain.last_launch));
     if (chain.inferred_bytes > 0) {
       remark(
-          fmt::format("From launch {} on, {} changed between snapshots by no recorded command; that is "
-                      "written as captured.",
+          fmt::format("From launch {} on, {} changed between snapshots without a recorded command; replay "
+                      "writes the captured bytes.",
                       result.launch, format_bytes(chain.inferred_bytes)));
     }
   }
@@ -100,9 +100,9 @@ std::string chain_title(const Report& report, const ResultRow& result) {
 void print_chains(const Report& report) {
   print_chain_table(report);
   fmt::print(
-      "The host's decisions are replayed as captured: its writes, arguments and launches do not follow a "
-      "changed result.\n"
-      "The captured time is that with a command under way, so it leaves out the host's computing.\n");
+      "The host's writes, arguments and launches are replayed as captured: they do not react to a changed "
+      "result.\n"
+      "The captured time counts only while a command was running, so it leaves out the host's own work.\n");
   print_remarks(report);
   print_tunings(report);
   std::vector<const ResultRow*> problems;

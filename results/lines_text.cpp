@@ -53,7 +53,7 @@ void print_profile(const ProfileRow& profile, const Report& report) {
                     Style::kBold));
   const std::vector<const LineCost*> order = by_cost(profile);
   if (!order.empty())
-    fmt::print("  The costliest is line {}, with about {:.0f}% of the time: {}\n", order[0]->place.line,
+    fmt::print("  The most expensive line is {}, with about {:.0f}% of the time: {}\n", order[0]->place.line,
                100 * order[0]->share, printable(order[0]->place.text));
   fmt::print("  {}\n", printable(profile.conclusion));
   if (!profile.lines.empty()) print_listing(profile, order.empty() ? nullptr : order[0]);
@@ -86,24 +86,24 @@ std::string remarks_on(const LineCost& line) {
 
 std::string loop_text(const LoopCost& loop) {
   return fmt::format(
-      "{} of {:.4g} rounds on average, {} in all; {}, {} of global memory, and about {:.0f}% of the time",
+      "{} of {:.4g} iterations on average, {} in all; {}, {} of global memory, and about {:.0f}% of the time",
       count_of(loop.entries, "run"), static_cast<double>(loop.rounds) / std::max<uint64_t>(loop.entries, 1),
       format_count(loop.rounds), count_of(loop.operations, "operation"), format_bytes(loop.global_bytes),
       100 * loop.share);
 }
 
 std::string width_text(const KernelCosts& kernel) {
-  return fmt::format("Advice is for {} work-items in lock-step, {}.", kernel.warp_width,
-                     kernel.is_width_told ? "as this device has them"
-                                          : "as on most GPUs, since this device tells no such width");
+  return fmt::format("Advice assumes warps of {} work-items, {}.", kernel.warp_width,
+                     kernel.is_width_told ? "as on this device"
+                                          : "as on most GPUs, since this device reports no warp width");
 }
 
 void print_profiles(const Report& report) {
   for (const ProfileRow& profile : report.profiles) print_profile(profile, report);
   if (report.profiles.empty()) return;
   fmt::print(
-      "\nCounts are exact, and of the source as it is written. Shares of the time are estimates, from what "
-      "each kind of\n"
+      "\nCounts are exact, for the source as written. Shares of the time are estimates, based on what each "
+      "kind of\n"
       "operation costs on this device. {}\n",
       width_text(report.profiles.back()));
 }

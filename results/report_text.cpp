@@ -34,7 +34,7 @@ std::string rounding_text(const Results& set) {
   for (const ResultRow* result : set) {
     parts.insert(result->verdict.allowed_for.begin(), result->verdict.allowed_for.end());
     if (result->verdict.has_moved_inputs && result->verdict.passed())
-      parts.emplace("inputs moved by their last bit, as it takes no probes");
+      parts.emplace("inputs perturbed by one ULP (it cannot be instrumented)");
   }
   return printable(join(std::vector(parts.begin(), parts.end()), ", "));
 }
@@ -44,7 +44,7 @@ void print_kernel_statuses(const Report& report) {
       gathered(report.results, [](const ResultRow& result) { return display_name(result.kernel); });
   const bool tells_rounding =
       std::ranges::any_of(sets, [](const Results& set) { return !rounding_text(set).empty(); });
-  Table table({"kernel", "snapshots", tells_rounding ? "within the error of" : ""});
+  Table table({"kernel", "snapshots", tells_rounding ? "rounding allowed for" : ""});
   for (const Results& set : sets)
     table.add_row({display_name(set[0]->kernel), status_cell(set), rounding_text(set)});
   fmt::print("\n");
@@ -153,7 +153,7 @@ void print_settling_rules(const Report& report) {
 }
 
 void print_coverage(const Report& report) {
-  Table table({"the verdict on", ">rests on launches", ">and argument sets", "to cover more"});
+  Table table({"kernel", ">launches compared", ">argument sets compared", "to cover more"});
   const auto share = [](uint64_t part, uint64_t whole) {
     return Cell(fmt::format("{} of {}", format_count(part), format_count(whole)),
                 part < whole ? Style::kWarning : Style::kPlain);
@@ -210,9 +210,10 @@ void print_baseline_coverage(const Report& report) {
   };
   const auto [compared, others] = std::pair(count(true), count(false));
   if (compared + others == 0) return;
-  const std::string text = fmt::format("{} of {} compared with the baseline's{}", format_count(compared),
-                                       count_of(compared + others, "result"),
-                                       others > 0 ? "; for the others it has none from equal inputs" : "");
+  const std::string text =
+      fmt::format("{} of {} compared with the baseline's{}", format_count(compared),
+                  count_of(compared + others, "result"),
+                  others > 0 ? "; for the others, the baseline has no result with the same inputs" : "");
   fmt::print("{}\n", styled(text, compared == 0 ? Style::kWarning : Style::kPlain));
 }
 

@@ -12,8 +12,8 @@ namespace {
 using Remarks = std::map<std::pair<std::string, std::string>, std::vector<std::string>>;
 
 void print_resource_table(const Report& report) {
-  Table table({"kernel", "global / local", "version", ">private", ">local", ">spills", ">largest group",
-               ">multiple"});
+  Table table({"kernel", "global / local", "version", ">private memory", ">local memory", ">spills",
+               ">max work-group", ">preferred multiple"});
   const auto bytes = [](std::optional<uint64_t> value) { return value ? format_bytes(*value) : "-"; };
   const auto count = [](std::optional<uint64_t> value) { return value ? format_count(*value) : "-"; };
   for (const BenchmarkRow& each : report.benchmarks) {

@@ -22,8 +22,8 @@ std::string median_text(const BenchmarkRow& benchmark) {
 std::string percent_text(double share) { return fmt::format("{:.1f}%", 100 * share); }
 
 void print_benchmarks(const Report& report) {
-  Table table({"kernel", "global / local", ">captured", ">replayed", ">95%", ">minimum", ">noise", ">samples",
-               ">memory", ">build"});
+  Table table({"kernel", "global / local", ">captured", ">replayed", ">95% interval", ">minimum", ">noise",
+               ">samples", ">memory", ">build"});
   for (const BenchmarkRow& each : report.benchmarks) {
     const TimeRow& time = each.time;
     const double reach = std::max(time.ci_high_ns - time.median_ns, time.median_ns - time.ci_low_ns);
@@ -107,8 +107,9 @@ void print_tuning(const TuningRow& tuning, const Report& report) {
 void print_projection(const Report& report) {
   const Projection projection = report.projection(report.devices[0]);
   if (!projection.ns || report.launches == 1) return;
-  fmt::print("At these times, {} of {} take {}.\n", format_count(projection.launches),
-             count_of(report.launches, "launch"), duration_text(projection.ns));
+  fmt::print("Projected from these times, {} of the capture's {} take {}.\n",
+             format_count(projection.launches), count_of(report.launches, "launch"),
+             duration_text(projection.ns));
 }
 
 void print_atypical(const Report& report) {
@@ -214,7 +215,7 @@ void print_timings(const Report& report) {
   print_atypical(report);
   if (std::ranges::any_of(report.benchmarks, &BenchmarkRow::host_clock)) {
     fmt::print(
-        "* timed from the host, launch overhead included: this driver's timestamps are not credible\n");
+        "* timed from the host, launch overhead included: this driver's timestamps are not reliable\n");
   }
   print_tunings(report);
 }

@@ -24,7 +24,7 @@ std::string step_text(const Step& step) {
     case kReturn:
       return step.text.empty() ? "returns" : "returns " + step.text;
     case kRound:
-      return fmt::format("round {} of {}", format_count(step.round), format_count(step.rounds));
+      return fmt::format("iteration {} of {}", format_count(step.round), format_count(step.rounds));
     default:
       return step.text;
   }
@@ -49,7 +49,8 @@ std::vector<StepLine> step_lines(std::span<const Step> steps) {
     if (shown_depth != UINT32_MAX) continue;
     if (const uint64_t next = is_round ? std::exchange(last_rounds[step.depth], step.round) + 1 : 0;
         step.round > 1 && step.round > next) {
-      lines.push_back({{}, step.depth, fmt::format("... {} left out", count_of(step.round - next, "round"))});
+      lines.push_back(
+          {{}, step.depth, fmt::format("... {} left out", count_of(step.round - next, "iteration"))});
       is_open = false;
     }
     if (!is_open || lines.back().place.line != step.place.line || lines.back().place.file != step.place.file)
@@ -110,12 +111,12 @@ std::vector<std::string> parting_lines(const Parting& parting) {
     lines.push_back(placed(place, message));
     lines.push_back(fmt::format("{:5} | {}", place.line, place.text));
   };
-  add(parting.place,
-      fmt::format("{}, for work-item {}: {}",
-                  parting.is_certain ? "the results part here" : "the results part here or earlier",
-                  work_item_text(parting.place.work_item), parting.message));
+  add(parting.place, fmt::format("{}, for work-item {}: {}",
+                                 parting.is_certain ? "the results first differ here"
+                                                    : "the results first differ here or earlier",
+                                 work_item_text(parting.place.work_item), parting.message));
   if (parting.upstream)
-    add(*parting.upstream, "that comes from a small difference: " + parting.upstream_message);
+    add(*parting.upstream, "it grows from a small difference: " + parting.upstream_message);
   lines.insert(lines.end(), parting.remarks.begin(), parting.remarks.end());
   return lines;
 }

@@ -11,7 +11,7 @@ LeftInLanes read_lanes(const fs::path& process_folder) {
     if (!fs::exists(stored_status(path))) return left;
     left.blocks = std::make_unique<LaneBlocks>();
     if (open_stored(path).read_at(0, std::as_writable_bytes(std::span(*left.blocks))) != sizeof(LaneBlocks))
-      left.damage = "its lanes are cut short";
+      left.damage = "its per-thread launch log is cut short";
     for (LaneBlock& block : *left.blocks) {
       try {
         block.check();

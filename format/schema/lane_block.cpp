@@ -12,7 +12,7 @@ uint32_t checksum_with(uint32_t so_far, std::string_view payload) {
 
 std::string_view take_payload(std::string_view& records) {
   const size_t size = records.size() > sizeof(uint16_t) ? load<uint16_t>(records.data()) : 0;
-  if (size == 0 || sizeof(uint16_t) + size > records.size()) fail("a lane's record is cut short");
+  if (size == 0 || sizeof(uint16_t) + size > records.size()) fail("a launch log's record is cut short");
   const std::string_view payload(records.data() + sizeof(uint16_t), size);
   records.remove_prefix(sizeof(uint16_t) + size);
   return payload;
@@ -37,10 +37,10 @@ void LaneBlock::append(std::string_view head, std::string_view tail) {
 }
 
 void LaneBlock::check() const {
-  if (filled() > records_.size()) fail("a lane's length is over the limit");
+  if (filled() > records_.size()) fail("a launch log's length is over the limit");
   uint32_t sum = 0;
   for (std::string_view rest = records(); !rest.empty();) sum = checksum_with(sum, take_payload(rest));
-  if (sum != checksum()) fail("a lane's records are unreadable");
+  if (sum != checksum()) fail("a launch log's records are unreadable");
 }
 
 void LaneRecords::gather(std::span<const LaneBlock> blocks) {

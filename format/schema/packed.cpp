@@ -43,12 +43,12 @@ std::string describe(Choice choice) {
     case Choice::kSnapshotsOff:
       return "snapshots were off (--snapshot auto or all takes them)";
     case Choice::kAutoLimit:
-      return "past the automatic limit (--snapshot all, or --launches A-B, takes them)";
+      return "over the limit of --snapshot auto (--snapshot all, or --launches A-B, takes them)";
     case Choice::kSameValues:
       return "the kernel had a snapshot with the same by-value arguments (--snapshot all takes them)";
     case Choice::kDistinctLimit:
       return fmt::format(
-          "past the limit of {} sets of by-value arguments for a kernel (--snapshot all takes them)",
+          "over the limit of {} sets of by-value arguments for a kernel (--snapshot all takes them)",
           kMostDistinctSnapshots);
     case Choice::kKernel:
       return "left out by --kernel";

@@ -38,7 +38,7 @@ void JournalWriter::append(const flatbuffers::DetachedBuffer& table) {
 
 void JournalWriter::append(const LaneRecords& records) {
   for (const std::string_view launch : records.launches) {
-    if (launch.empty()) fail("a lane has lost a launch");
+    if (launch.empty()) fail("a launch log has lost a launch");
     index_.see_launch(Decoder(launch.substr(1)).fields<LaunchRecord>(), end_);
     write(launch, {});
   }

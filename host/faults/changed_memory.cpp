@@ -40,8 +40,8 @@ Finding describe_change(Subject& subject, const HostCallRecord& report, CallNumb
         fmt::format("make {} block, or wait for its event before that memory is changed or freed", title);
   } else if (report.kind == HostCallKind::kNeverAwaited) {
     found.is_advice = true;
-    found.message = fmt::format(
-        "nothing ever waits for {} from {}, so the host cannot rely on what it brings", title, memory);
+    found.message =
+        fmt::format("nothing ever waits for {} from {}, so the host cannot rely on its data", title, memory);
     found.advice = fmt::format("make {} block, or wait for its event before its result is used", title);
   } else if (report.kind == HostCallKind::kReadMapChanged) {
     found.kind = FindingKind::kMapped;

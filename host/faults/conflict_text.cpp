@@ -18,8 +18,8 @@ class ConflictWriter {
     found.variable = taker.argument >= 0
                          ? subject_.argument_name(process_.kernel_of(*taker.launch), taker.argument)
                          : subject_.variable_of(conflict_.bytes.allocation);
-    memory_ = found.variable.empty() ? subject_.memory_name(conflict_.bytes.allocation)
-                                     : in_backticks(found.variable);
+    memory_ =
+        found.variable.empty() ? subject_.memory_name(conflict_.bytes.allocation) : in_quotes(found.variable);
     found.is_advice = !conflict_.is_certain;
     switch (conflict_.kind) {
       case Conflict::Kind::kUnordered:
@@ -103,7 +103,7 @@ class ConflictWriter {
 
   void undeclared(Finding& found) const {
     found.kind = FindingKind::kReleasedArgument;
-    found.message = fmt::format("{} {} a pointer in one of its arguments to {}, which nobody declared",
+    found.message = fmt::format("{} {} a pointer in one of its arguments to {}, which was never declared",
                                 title_of(own_), own_.is_certain ? "follows" : "may follow", memory_);
     found.advice = "list that allocation with clSetKernelExecInfo, or pass it as an argument of its own";
   }
@@ -118,16 +118,16 @@ class ConflictWriter {
           party->launch->snapshot == nullptr && !process_.links.reaches.contains(party->launch->place);
     }
     if (!lacks_snapshot && (has_probed || launches.empty()))
-      return "no probe could tell which bytes are really used";
+      return "it is not known which bytes are really accessed";
     if (!lacks_snapshot)
-      return fmt::format("to decide: clreplay {} --sanitize", shell_path(subject_.capture.folder()));
+      return fmt::format("to find out: clreplay {} --sanitize", shell_path(subject_.capture.folder()));
     format::merge_runs(launches);
     std::string list = format::describe_runs(launches);
     std::erase(list, ' ');
-    return "to decide: " + printable_command(rerun_command(subject_.capture,
-                                                           {"-o", unused_folder(subject_.capture, "order"),
-                                                            "--sanitize", "--launches", list},
-                                                           {}, &process_));
+    return "to find out: " + printable_command(rerun_command(subject_.capture,
+                                                             {"-o", unused_folder(subject_.capture, "order"),
+                                                              "--sanitize", "--launches", list},
+                                                             {}, &process_));
   }
 
   Subject& subject_;

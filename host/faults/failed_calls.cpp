@@ -14,15 +14,15 @@ using format::CallRole;
 std::string usual_reason(cl_int status) {
   switch (status) {
     case CL_INVALID_MEM_OBJECT:
-      return "that is no buffer or image, or one that was released";
+      return "that is not a buffer or image, or one that was released";
     case CL_INVALID_KERNEL:
-      return "that is no kernel, or one that was released";
+      return "that is not a kernel, or one that was released";
     case CL_INVALID_COMMAND_QUEUE:
-      return "that is no queue, or one that was released";
+      return "that is not a queue, or one that was released";
     case CL_INVALID_SAMPLER:
-      return "that is no sampler, or one that was released";
+      return "that is not a sampler, or one that was released";
     case CL_INVALID_EVENT:
-      return "that is no event, or one that was released";
+      return "that is not an event, or one that was released";
     case CL_INVALID_EVENT_WAIT_LIST:
       return "its wait list holds a null or released event, or does not fit its count";
     case CL_INVALID_CONTEXT:
@@ -37,7 +37,7 @@ std::string usual_reason(cl_int status) {
     case CL_MEM_COPY_OVERLAP:
       return "its source and its target overlap";
     case CL_MISALIGNED_SUB_BUFFER_OFFSET:
-      return "a sub-buffer's origin is no multiple of CL_DEVICE_MEM_BASE_ADDR_ALIGN";
+      return "a sub-buffer's origin is not a multiple of CL_DEVICE_MEM_BASE_ADDR_ALIGN";
     case CL_MEM_OBJECT_ALLOCATION_FAILURE:
       return "the device has no room for that memory";
     case CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST:
@@ -47,7 +47,7 @@ std::string usual_reason(cl_int status) {
     case CL_BUILD_PROGRAM_FAILURE:
     case CL_COMPILE_PROGRAM_FAILURE:
     case CL_LINK_PROGRAM_FAILURE:
-      return "clinspect source --log has the compiler's words";
+      return "clinspect source --log prints the build log";
     default:
       return "";
   }
@@ -63,7 +63,7 @@ std::string why_argument_is_refused(const format::FailedCall& call, const Parame
                             : "";
   }
   const std::string& type = parameter->type_name;
-  const std::string named = fmt::format("{} `{}`", type.starts_with('i') ? "an" : "a", type);
+  const std::string named = fmt::format("{} {}", type.starts_with('i') ? "an" : "a", type);
   if (call.is_null && call.status == CL_INVALID_ARG_VALUE) return "a null value for " + named;
   const uint64_t needed = parameter->kind == Kind::kValue ? parameter->type->size : sizeof(cl_mem);
   if (call.size == needed) return "";
@@ -75,7 +75,7 @@ std::string why_argument_is_refused(const format::FailedCall& call, const Parame
 
 std::string FailedCalls::text() const {
   std::string subject = kernel.empty() ? "" : display_name(kernel);
-  if (record->role == CallRole::Argument && !argument.empty()) subject = argument + " of " + subject;
+  if (record->role == CallRole::Argument && !argument.empty()) subject = argument + " of kernel " + subject;
   return fmt::format("{}{} gave {}{}", record->function, subject.empty() ? "" : " for " + subject,
                      error_name(record->status), reason.empty() ? "" : ": " + reason);
 }
@@ -88,7 +88,7 @@ Finding FailedCalls::finding() const {
   return {.kind = release ? FindingKind::kReleasedArgument : FindingKind::kFailedCall,
           .message = text(),
           .advice =
-              fmt::format("{}: {}", outcome, release ? kReleaseLater : "mend the call, and check its result"),
+              fmt::format("{}: {}", outcome, release ? kReleaseLater : "fix the call, and check its result"),
           .variable = variable,
           .count = record->calls - record->retried,
           .kernel = kernel,
@@ -109,7 +109,7 @@ std::vector<FailedCalls> failed_calls_of(Subject& subject) {
       const Parameter* const parameter = subject.parameter(*kernel, call.argument);
       if (parameter != nullptr) row.variable = parameter->name;
       row.argument = fmt::format("argument {}{}", call.argument,
-                                 row.variable.empty() ? "" : " (" + in_backticks(row.variable) + ")");
+                                 row.variable.empty() ? "" : " (" + in_quotes(row.variable) + ")");
       if (call.released != 0) {
         row.release = site_of_release(process, call.released);
         row.reason = fmt::format("the memory of {} was released before it", row.argument);

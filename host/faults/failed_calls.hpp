@@ -8,7 +8,7 @@ namespace clc::host {
 struct FailedCalls {
   // A launch, a transfer or an argument that the application went on without.
   bool is_fault() const { return record->role != format::CallRole::Other && record->retried < record->calls; }
-  // "clSetKernelArg for argument 1 (`width`) of rows gave CL_INVALID_ARG_SIZE: 8 bytes for an `int`, ..."
+  // "clSetKernelArg for argument 1 ('width') of kernel rows gave CL_INVALID_ARG_SIZE: 8 bytes for an int"
   std::string text() const;
   Finding finding() const;
 
@@ -17,7 +17,7 @@ struct FailedCalls {
   CallSite site;
   std::optional<CallSite> release;  // of an argument's memory, if that is the reason
   std::string kernel;
-  std::string argument;  // "argument 1 (`width`)"
+  std::string argument;  // "argument 1 ('width')"
   std::string variable;
   std::string reason;  // empty where the error's name says it all
 };

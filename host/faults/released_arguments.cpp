@@ -124,7 +124,7 @@ void find_released_arguments(Subject& subject, Findings& into) {
                                       release_site(process, *release));
       found.variable = subject.argument_name(kernel, index);
       found.message = fmt::format("{} takes {}, whose memory was {} before it", subject.title(launch),
-                                  in_backticks(found.variable), is_freed ? "freed" : "released");
+                                  in_quotes(found.variable), is_freed ? "freed" : "released");
       found.advice =
           is_freed ? "free it only once the last launch that takes it is complete, or set the argument again"
                    : kReleaseLater;
@@ -146,9 +146,9 @@ void blame_the_host(const format::Process& process, Finding& finding) {
   finding.kind = FindingKind::kReleasedArgument;
   finding.message = fmt::format(
       "launch {} ({}) follows {}, at {} of its source, into {} allocation of {} that {}", launch->number,
-      display_name(finding.kernel), finding.variable.empty() ? "a pointer" : in_backticks(finding.variable),
+      display_name(finding.kernel), finding.variable.empty() ? "a pointer" : in_quotes(finding.variable),
       finding.place.brief(), is_usm ? "a USM" : "an SVM", format_bytes(memory->size),
-      is_freed ? "was freed before it" : "nobody declared");
+      is_freed ? "was freed before it" : "was never declared");
   finding.host = {launch_site(process, *launch),
                   is_freed ? release_site(process, *release)
                            : call_site(process, is_usm ? "the allocation" : "clSVMAlloc", memory->stack)};

@@ -36,7 +36,7 @@ std::string Subject::variable_of(format::Id allocation) {
 
 std::string Subject::memory_name(format::Id allocation) {
   if (allocation == 0) return "host memory";
-  if (const std::string variable = variable_of(allocation); !variable.empty()) return in_backticks(variable);
+  if (const std::string variable = variable_of(allocation); !variable.empty()) return in_quotes(variable);
   const format::Memory& memory = process.memory.at(allocation);
   return fmt::format("{} of {}",
                      memory.kind == format::MemoryKind::Image ? "an image"
@@ -93,8 +93,8 @@ Finding Subject::finding(FindingKind kind, CallSite own, std::optional<CallSite>
   return made;
 }
 
-std::string in_backticks(const std::string& name) {
-  return name.find(' ') == std::string::npos ? "`" + name + "`" : name;
+std::string in_quotes(const std::string& name) {
+  return name.find(' ') == std::string::npos ? "'" + name + "'" : name;
 }
 
 size_t Findings::add(Finding finding) {

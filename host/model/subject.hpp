@@ -23,7 +23,7 @@ class Subject {
   std::string argument_name(const format::Kernel& kernel, size_t index);
   // By the first launch that takes it; empty if none does.
   std::string variable_of(format::Id allocation);
-  // "`field`", or "a buffer of 4 KiB". 0 is the host's memory.
+  // "'field'", or "a buffer of 4 KiB". 0 is the host's memory.
   std::string memory_name(format::Id allocation);
 
   const format::Transfer* transfer_of(CallNumber call) const;
@@ -46,8 +46,8 @@ class Subject {
   std::optional<std::unordered_map<format::Id, std::pair<format::Id, size_t>>> first_takers_;
 };
 
-// "`field`", unless it is no identifier.
-std::string in_backticks(const std::string& name);
+// "'field'", unless it is no identifier.
+std::string in_quotes(const std::string& name);
 
 // Gathers findings, and counts one at the same places of the application as a repeat.
 class Findings {

@@ -86,7 +86,7 @@ Finding describe_wait(Subject& subject, const format::WaitRecord& wait, const fo
                               launch != nullptr ? " behind " + display_name(found.kernel) : "");
   found.advice =
       "the queue keeps its commands in order by itself: wait only for a result, unless the host times each "
-      "step";
+      "command";
   return found;
 }
 

@@ -16,10 +16,10 @@ Finding describe_reallocation(Subject& subject, const format::Memory& memory, ui
                                                                     : "clCreateBuffer";
   Finding found = subject.finding(FindingKind::kReallocation, call_site(subject.process, call, memory.stack));
   found.variable = subject.variable_of(memory.id);
-  found.message = fmt::format("{}{} is released and allocated anew {}", subject.memory_name(memory.id),
+  found.message = fmt::format("{}{} is released and allocated again {}", subject.memory_name(memory.id),
                               found.variable.empty() ? "" : " (" + format_bytes(memory.size) + ")",
                               count_of(count, "time"));
-  found.advice = "allocate it once, and use it again at each step";
+  found.advice = "allocate it once, and reuse it";
   return found;
 }
 

@@ -6,7 +6,7 @@
 namespace clc::layer {
 namespace {
 
-constexpr const char* kDeviceHeld = "the application kept the device waiting, on a user event or a callback";
+constexpr const char* kDeviceHeld = "the application kept the device waiting on a user event or a callback";
 
 OwnQueue make_side_queue(const Api& api, const Memory& memory, cl_device_id device) {
   if (InCallback::now()) fail("a callback used memory that could not be read from there");

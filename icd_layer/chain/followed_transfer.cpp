@@ -50,7 +50,7 @@ class CargoCopy {
   }
 
   Event enqueue(const Queue& queue, WaitList after) {
-    if (is_another_devices(queue, *memory_)) fail("a transfer reaches another device's USM");
+    if (is_another_devices(queue, *memory_)) fail("a transfer accesses another device's USM");
     return enqueue_read_back(queue, queue.handle, *memory_, offset_, {bytes_.get(), size_}, after);
   }
 
@@ -105,7 +105,7 @@ FollowedTransfer::FollowedTransfer(const Queue& queue, const Transfer& transfer)
   const Amount& amount = transfer.amount;
   if (is_beyond_chains(source) || is_beyond_chains(target)) {
     is_recorded_ = false;
-    chain().abandon("a transfer reached memory that replay cannot provide");
+    chain().abandon("a transfer accessed memory that replay cannot provide");
     return;
   }
   if (kind == TransferKind::kMigrate ||

@@ -125,7 +125,7 @@ cl_kernel KernelChange::make_substitute() {
       const bool is_meant = !wanted.replacement->target.kernel.empty() &&
                             matches_glob(wanted.replacement->target.kernel, name_);
       if (is_meant) fail("the file has no such kernel");
-      notices_.push_back(fmt::format("{}{} stays as it was, since the file has no such kernel",
+      notices_.push_back(fmt::format("{}{} is unchanged, since the file has no such kernel",
                                      std::exchange(wanted.replacement, nullptr)->subject(),
                                      display_name(name_)));
     }
@@ -196,7 +196,7 @@ void KernelChange::note_replaced_program(const Change& replacement) {
   if (code.origin == format::Origin::Binary && !frontend::has_option(code.recipe->request.options, "-D"))
     text += "; that is a binary, built with no -D, so if its source had any, add --reject-binaries";
   if (is_other_code(first, *code.recipe))
-    text += fmt::format("; it also replaces {}, whose code is another, so name one as KERNEL@ID",
+    text += fmt::format("; it also replaces {}, whose code is different, so name one as KERNEL@ID",
                         format::program_id(first.key));
   notices_.push_back(std::move(text));
 }

@@ -124,7 +124,7 @@ constexpr auto kUpdateCommands = [](auto& next, cl_command_buffer_khr handle, cl
     update.command = command->piece_mutable_handle;
     const void* for_piece = &update;
     if (command->piece != nullptr && next.function(command->piece, 1, &types[i], &for_piece) != CL_SUCCESS) {
-      buffer->give_up_pieces("the driver would not update its commands singly");
+      buffer->give_up_pieces("the driver would not update its commands one by one");
     }
   }
   return next.status();

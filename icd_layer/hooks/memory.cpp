@@ -93,7 +93,8 @@ void lay_over_svm(Memory& buffer) {
 void lay_over_device_address(const Api& api, Memory& buffer) {
   const auto addresses = query_list<cl_ulong>(api.clGetMemObjectInfo, buffer.handle, kMemDeviceAddress);
   if (addresses.empty() || std::ranges::count(addresses, addresses[0]) != std::ssize(addresses)) {
-    buffer.limit = {{}, Effect::Skipped, "it takes a buffer that has no one address on all its devices"};
+    buffer.limit = {
+        {}, Effect::Skipped, "it takes a buffer that has different addresses on different devices"};
     return;
   }
   const auto memory = buffer.parent = std::make_shared<Memory>();

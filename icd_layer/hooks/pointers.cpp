@@ -28,7 +28,7 @@ void* allocate(Next& next, MemoryKind kind, cl_svm_mem_flags flags, size_t size,
     memory->atomics = Hazard::lasting();
     memory->limit = {{},
                      format::Effect::Skipped,
-                     "it reaches memory with SVM atomics, so it may wait for a host that replay lacks"};
+                     "it accesses memory with SVM atomics, so it may wait for a host that replay lacks"};
   }
   record_memory(*memory, began_ns);
   meet_new_memory(next.api, *memory, device);

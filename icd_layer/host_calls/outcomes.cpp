@@ -46,7 +46,7 @@ std::string why_size_is_refused(const Queue& queue, cl_kernel kernel, const Rang
                        format_bytes(local_memory));
   for (size_t axis = 0; has_local && axis < std::min(range.dimensions, most_items.size()); ++axis) {
     if (range.local[axis] > most_items[axis])
-      return fmt::format("local size {} is past the device's limit of {} in dimension {}",
+      return fmt::format("local size {} exceeds the device's limit of {} in dimension {}",
                          listed(range.local), most_items[axis], axis);
     if (range.local[axis] == 0 || range.global[axis] % range.local[axis] != 0)
       return fmt::format("local size {} does not divide {}", listed(range.local), listed(range.global));

@@ -101,7 +101,7 @@ void name_failed_calls(const format::Capture& capture, bool with_faults) {
     if (!each.is_fault() && std::ranges::count(lines, line) == 0) lines.push_back(std::move(line));
   }
   for (const std::string& line : std::span(lines).first(std::min(lines.size(), kMostNamed)))
-    say("no fault, but " + line);
+    say("not a fault: " + line);
   if (lines.size() > kMostNamed)
     say(fmt::format("and {} more such calls, which clinspect lists", lines.size() - kMostNamed));
   if (with_faults && !review.findings.empty())
@@ -135,7 +135,8 @@ struct Tally {
     }
     chains += process.links.chains.size();
     for (const format::RecordedChain& chain : process.links.chains) {
-      if (!chain.problem.empty()) chain_problems.insert("a chain lacks final memory: " + chain.problem);
+      if (!chain.problem.empty())
+        chain_problems.insert("a chain lacks its memory at the end: " + chain.problem);
     }
     for (const auto& [choice, count] : passed_over)
       gaps["without a snapshot: " + format::describe(choice)] += count;

@@ -40,7 +40,7 @@ Cell try_door(const char* door, const fs::path& loader, size_t device_count) {
       sound += holds_the_self_tests_result(*process, launch) ? 1 : 0;
   }
   if (sound != device_count)
-    return {fmt::format("only {} of {} launches were captured whole", sound, device_count), Style::kBad};
+    return {fmt::format("only {} of {} launches were captured completely", sound, device_count), Style::kBad};
   return {fmt::format("works: captured and checked a launch on {}", count_of(sound, "device")), Style::kGood};
 }
 
@@ -63,7 +63,7 @@ int doctor_command() {
     return finding.style == Style::kGood;
   };
   report("layer", layer_path().string());
-  const bool has_front_end = report("front end", try_front_end());
+  const bool has_front_end = report("kernel parser", try_front_end());
   const fs::path loader = find_loader({});
   if (loader.empty()) return report("loader", {"none: install ocl-icd-libopencl1", Style::kBad}) ? 0 : 1;
   report("loader", loader.string());

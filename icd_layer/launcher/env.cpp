@@ -10,7 +10,7 @@ namespace clc::launcher {
 
 int env_command(const Options& given) {
   if (given.sanitize)
-    fail("--sanitize needs clcapture run; after a capture by variables, use clreplay --sanitize");
+    fail("--sanitize needs clcapture run; after capturing with clcapture env, use clreplay --sanitize");
   const PipedSources piped(given, given.output / format::kProgramsFolder);
   const Options& options = piped.options;
   if (!piped.copies.empty()) format::create_capture(options.output, options.manifest("", {}));

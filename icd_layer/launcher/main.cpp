@@ -30,7 +30,8 @@ void add_capture_options(CLI::App& command, clc::OptionTexts& texts) {
           ->group(spec.group);
     }
   }
-  command.footer("Each option has a variable too: CLCAPTURE_OUTPUT, CLCAPTURE_MAX_SIZE and so on.");
+  command.footer(
+      "Each option has an environment variable too: CLCAPTURE_OUTPUT, CLCAPTURE_MAX_SIZE and so on.");
 }
 
 // How many words come before the application of `clcapture run`.
@@ -59,12 +60,13 @@ int main(int argc, char** argv) try {
   CLI::App* const run = app.add_subcommand("run", "Run an application and capture it");
   add_capture_options(*run, texts);
   run->add_option("APP", command, "The application and its arguments")->type_name("[ARGS...]");
-  CLI::App* const env = app.add_subcommand("env", "Print the exports that capture without the launcher");
+  CLI::App* const env =
+      app.add_subcommand("env", "Print the environment variables that capture without clcapture run");
   add_capture_options(*env, texts);
   std::string triggered;
   CLI::App* const trigger =
       app.add_subcommand("trigger", "Start the snapshots of a run that has --on-demand");
-  trigger->add_option("DIR", triggered, "Its capture")->type_name("")->required();
+  trigger->add_option("DIR", triggered, "The folder of that run's capture")->type_name("")->required();
   const CLI::App* const doctor =
       app.add_subcommand("doctor", "Check the loader and the drivers with a real capture");
   app.add_subcommand("self-test")->group("");

@@ -48,7 +48,7 @@ std::string unfired_trigger(const Options& options, const format::Capture& captu
   for (const auto& process : capture.processes()) progress.add(options, *process);
   if (progress.has_fired) return "";
   if (progress.skipped > 0) {
-    return fmt::format("--skip {} passed over all {} that the other filters chose", options.skip,
+    return fmt::format("--skip {} skipped all {} that the other filters chose", options.skip,
                        count_of(progress.skipped, "launch"));
   }
   if (progress.has_begun && progress.steps == 0)

@@ -101,7 +101,7 @@ CommandBuffer::Entry& CommandBuffer::add_command(const Order& order,
       create_(1, &queues_[0]->handle, properties_.empty() ? nullptr : properties_.data(), nullptr);
   if (command.piece == nullptr || record(command.piece) != CL_SUCCESS ||
       finalize_(command.piece) != CL_SUCCESS) {
-    give_up_pieces("the driver would not record its commands singly");
+    give_up_pieces("the driver would not record its commands one by one");
   }
   return command;
 }
@@ -171,12 +171,13 @@ cl_int CommandBuffer::enqueue_whole(Queue& queue, cl_event* event,
                                     const std::function<cl_int(cl_event*)>& whole) {
   chain().end();
   Command all(queue, Command::Writes::kAnyMemory);
-  chain().abandon("a command buffer ran, which could not be taken apart");
+  chain().abandon("a command buffer ran, which could not be split into its commands");
   std::vector<uint64_t> serials;
   for (const Entry& command : commands_) {
     if (!command.kernel) continue;
     serials.push_back(record_without_snapshot(
-        launch_of(command, queue), "its command buffer could not be taken apart: " + why_no_pieces_));
+        launch_of(command, queue),
+        "its command buffer could not be split into its commands: " + why_no_pieces_));
   }
   const cl_int status =
       all.submit(event, whole, [&](const Event&) { return watch_together(serials, commands_.size() == 1); });
@@ -210,7 +211,7 @@ cl_int CommandBuffer::enqueue_pieces(Queue& queue, WaitList wait_list, cl_event*
     } else {
       chain().end();
       Command piece(queue, Command::Writes::kAnyMemory);
-      chain().abandon("a command buffer holds a command that is no launch, and is not recorded");
+      chain().abandon("a command buffer holds a command that is not a launch, and is not recorded");
       status = piece.submit(
           &done, [&](cl_event* slot) { return submit(waits, slot); }, [](const Event&) { return Watch(); });
     }

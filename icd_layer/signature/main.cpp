@@ -32,7 +32,7 @@ frontend::Reply answer(format::Id kernel, const fs::path& process_folder) try {
 int main() {  // NOLINT(bugprone-exception-escape): the layer reports the abort
   struct stat input {};
   if (fstat(0, &input) != 0 || !S_ISSOCK(input.st_mode)) {
-    std::cerr << "this is a part of clcapture, and no command of its own\n";
+    std::cerr << "this is a part of clcapture, not a command to run\n";
     return 2;
   }
   clc::format::Id kernel = 0;

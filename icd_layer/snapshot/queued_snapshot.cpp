@@ -122,7 +122,7 @@ class QueuedSnapshot : public std::enable_shared_from_this<QueuedSnapshot> {
     if (std::ranges::any_of(plan_.regions,
                             [&](const auto& region) { return is_another_devices(queue, *region); }))
       fail(
-          "it reaches another device's USM, which cannot be read while the application keeps the device "
+          "it accesses another device's USM, which cannot be read while the application keeps the device "
           "waiting");
     outputs_.allocate(plan_);
   }

@@ -9,7 +9,7 @@ using format::MemoryKind;
 using MemoryList = std::vector<std::shared_ptr<Memory>>;
 
 constexpr const char* kSystemSvm =
-    "it can reach ordinary host memory (system SVM), whose extent is unknown; allocate with clSVMAlloc";
+    "it can access ordinary host memory (system SVM), whose extent is unknown; allocate with clSVMAlloc";
 
 void find_reached(const Launch& launch, SnapshotPlan& plan, MemoryList& direct, MemoryList& indirect) {
   using Kind = format::Argument::Kind;
@@ -56,7 +56,7 @@ void find_reached(const Launch& launch, SnapshotPlan& plan, MemoryList& direct, 
 void add_variables(const Launch& launch, Build& build, SnapshotPlan& plan, MemoryList& indirect) {
   if (build.has_unread_variable)
     plan.flag(Effect::Unverified,
-              "the host wrote a program-scope variable whose address the driver does not tell");
+              "the host wrote a program-scope variable whose address the driver does not report");
   const std::lock_guard lock(build.mutex);
   for (const auto& variable : build.variables) {
     if (variable->owner != launch.queue.device_handle && build.devices.size() > 1) continue;
@@ -157,7 +157,7 @@ SnapshotPlan plan_snapshot(const Launch& launch) {
   }
   plan.regions = covering_regions(std::move(reached));
   if (share_host_memory(plan.regions)) {
-    plan.flag(Effect::Unverified, "two of its allocations share host memory, and replay keeps them apart");
+    plan.flag(Effect::Unverified, "two of its allocations share host memory, which replay cannot reproduce");
   }
   return plan;
 }

@@ -292,7 +292,7 @@ class RunComparer {
     }
     remark(walk.a.process.kernel_of(a).name != walk.b.process.kernel_of(b).name,
            "these are two different kernels");
-    remark(group.build_change != nullptr, "the kernel was built from other text or options");
+    remark(group.build_change != nullptr, "the kernel was built from different source or options");
     remark(a.site->global != b.site->global || a.site->local != b.site->local, "the work sizes differ");
     remark(result.inputs_only_close, "the inputs differed within tolerance; --ulp 0 finds where that began");
     remark(result.uninitialized_differs,

@@ -1,6 +1,7 @@
 #include "inspect/diff/diff.hpp"
 #include "inspect/model/names.hpp"
 #include "inspect/model/sections.hpp"
+#include "launch/argument_text.hpp"
 #include "launch/rules_file.hpp"
 
 namespace clc::inspect {
@@ -103,7 +104,7 @@ void print_kernel_diffs(const Diff& diff, size_t top) {
   };
   print_section(
       "Kernels",
-      {"kernel", ">pairs", ">inputs differ", ">only outputs", ">median A", ">median B", ">change", ""},
+      {"kernel", ">pairs", ">inputs differ", ">only outputs differ", ">median A", ">median B", ">change", ""},
       diff.kernels, top, [&](const KernelDiff& row) -> std::vector<Cell> {
         const bool timed = row.a_time.median > 0 && row.b_time.samples > 0;
         return {shortened(display_name(row.name), 60) +
@@ -124,7 +125,7 @@ void print_findings(const Diff& diff, const char* heading, const std::vector<Row
   if (!rows.empty()) print_heading(heading);
   for (size_t i = 0; i < std::min(top, rows.size()); ++i) {
     print_line(text_of(diff, rows[i]));
-    if (!rows[i].command.empty()) print_line("  this decides: " + rows[i].command, Style::kDim);
+    if (!rows[i].command.empty()) print_line("  to find out: " + rows[i].command, Style::kDim);
   }
   if (rows.size() > top)
     print_line(fmt::format("and {} more (--top {} shows all)", rows.size() - top, rows.size()), Style::kDim);
@@ -145,10 +146,10 @@ void print_coverage(const Diff& diff, size_t top) {
   for (size_t i = 0; i < std::min(top, diff.blind_spots.size()); ++i) {
     const BlindSpot& spot = diff.blind_spots[i];
     print_line(blind_spot_text(diff, spot), Style::kWarning);
-    if (!spot.command.empty()) print_line("  this decides: " + spot.command, Style::kDim);
+    if (!spot.command.empty()) print_line("  to find out: " + spot.command, Style::kDim);
   }
   if (diff.blind_spots.size() > top)
-    print_line(fmt::format("and so in {} more processes", diff.blind_spots.size() - top));
+    print_line(fmt::format("and likewise in {} more processes", diff.blind_spots.size() - top));
 }
 
 void print_side(const char* name, const Capture& capture, uint64_t launches, uint64_t processes,
@@ -180,15 +181,15 @@ std::string verdict_text(const Diff& diff) {
 std::string cause_text(const Divergence& divergence) {
   switch (divergence.differences.front().cause) {
     case Difference::Cause::kArguments:
-      return "The arguments differ: the host's doing.";
+      return "The arguments differ, so the cause is on the host.";
     case Difference::Cause::kInputs:
-      return divergence.remarks.empty() ? "The inputs already differed: the host's doing."
+      return divergence.remarks.empty() ? "The inputs already differed, so the cause is on the host."
                                         : "The inputs already differed.";
     case Difference::Cause::kOutputs:
       if (divergence.is_amplified)
         return "Inputs that differed by rounding gave outputs that differ more: the kernel may only amplify "
                "that.";
-      return "Equal inputs gave different outputs: the kernel's or the driver's doing.";
+      return "Equal inputs gave different outputs, so the cause is in the kernel or the driver.";
     default:
       return "The launch ended differently.";
   }
@@ -197,9 +198,7 @@ std::string cause_text(const Divergence& divergence) {
 std::string difference_text(const Difference& difference) {
   std::string values = fmt::format("{} in A, {} in B", difference.a, difference.b);
   if (difference.cause == Difference::Cause::kState) return values;
-  const std::string name = difference.argument
-                               ? fmt::format("argument {} ({})", *difference.argument, difference.what)
-                               : difference.what;
+  const std::string name = difference.argument ? argument_text(difference.what) : difference.what;
   if (!difference.comparison) return name + ": " + values;
   const Comparison& found = *difference.comparison;
   const std::string ulp = found.max_ulp > 0 ? fmt::format(" ({} ULP)", format_count(found.max_ulp)) : "";
@@ -233,7 +232,7 @@ std::string culprit_text(const Diff& diff, const Culprit& culprit) {
   return fmt::format(
       "{} adds a relative L2 error of {:.2g} to {}, in launch {}{} of A{}",
       shortened(display_name(culprit.a.process->kernel_of(*culprit.a.launch).name), 60), culprit.error,
-      culprit.argument, culprit.a.launch->number, in_process(diff, culprit.a.process->number),
+      argument_text(culprit.argument), culprit.a.launch->number, in_process(diff, culprit.a.process->number),
       culprit.inherited > 0 ? fmt::format(", where its inputs differed by {:.2g}", culprit.inherited) : "");
 }
 
@@ -246,8 +245,10 @@ std::string undecided_text(const Diff& diff, const Undecided& undecided) {
       in_process(diff, undecided.a.process->number),
       !undecided.is_scheduled() ? difference_text(first)
       : first.is_reordering()
-          ? first.what + " holds the same elements in another order, as work-items took their turns"
-          : first.what + " differs, behind inputs that work-items left in another order");
+          ? argument_text(first.what) +
+                " holds the same elements in another order, which depends on how work-items were scheduled"
+          : argument_text(first.what) +
+                " differs, after inputs whose order depends on how work-items were scheduled");
 }
 
 std::vector<std::string> notes_on(const Diff& diff) {
@@ -279,7 +280,7 @@ void print_diff(const Diff& diff, size_t top) {
   constexpr std::array kStyles{Style::kGood, Style::kBad, Style::kBad, Style::kWarning};
   fmt::print("{}\n", styled(verdict_text(diff), kStyles.at(static_cast<size_t>(diff.outcome()))));
   if (diff.divergence) print_divergence(diff, *diff.divergence);
-  print_findings(diff, "Culprits", diff.culprits, top, culprit_text);
+  print_findings(diff, "Kernels that add error", diff.culprits, top, culprit_text);
   print_findings(diff, "Undecided", diff.undecided, top, undecided_text);
   print_rules(diff);
   if (!diff.kernels_removed.empty()) print_heading("Kernels only in A: " + name_list(diff.kernels_removed));

@@ -36,8 +36,7 @@ void export_sequence(Capture& capture, const ExportOptions& options) {
       ++lost;
     });
   }
-  if (spans.size() > 1)
-    fail("these launches are not one sequence: it breaks off after launch {}", spans[0].last);
+  if (spans.size() > 1) fail("these launches are not one sequence: it stops after launch {}", spans[0].last);
   unwritten::mark(capture, spans.at(0).process->number, spans[0].process->place_after(spans[0].last));
   for (const std::string& line :
        reproducer::write_reproducer(capture, spans[0], options.rules, options.output))

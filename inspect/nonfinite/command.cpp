@@ -76,7 +76,7 @@ void print_findings(const Capture& capture, const NonfiniteFindings& findings, c
   if (findings.infinity) print_writer(capture, "infinity", *findings.infinity, rules);
   if (findings.nan && !is_nan_first) print_writer(capture, "NaN", *findings.nan, rules);
   if (findings.seen > 0 && (!findings.nan || !findings.infinity)) {
-    fmt::print("{} is written to a floating-point argument by the {} that could be seen\n",
+    fmt::print("{} is written to a floating-point argument by the {} that could be checked\n",
                findings.nan        ? "no infinity"
                : findings.infinity ? "no NaN"
                                    : "no NaN and no infinity",
@@ -84,8 +84,8 @@ void print_findings(const Capture& capture, const NonfiniteFindings& findings, c
   }
   for (const auto& [process, reason, runs, count] : findings.unseen) {
     const format::LaunchRuns shown(runs.begin(), runs.begin() + std::min(runs.size(), kRunsShown));
-    fmt::print("{} could not be seen ({}{}{}): {}\n", count_of(count, "launch"), format::describe_runs(shown),
-               shown.size() < runs.size() ? ", ..." : "",
+    fmt::print("{} could not be checked ({}{}{}): {}\n", count_of(count, "launch"),
+               format::describe_runs(shown), shown.size() < runs.size() ? ", ..." : "",
                capture.processes().size() > 1 ? " of " + label_of(*process) : "", printable(reason));
   }
 }

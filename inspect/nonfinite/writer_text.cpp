@@ -40,7 +40,7 @@ WriterText writer_text(const Capture& capture, std::string_view what, const Nonf
           number_text(writer.written),
           given_text(writer),
           writer.unseen_before > 0
-              ? fmt::format("but {} before it could not be seen", count_of(writer.unseen_before, "launch"))
+              ? fmt::format("but {} before it could not be checked", count_of(writer.unseen_before, "launch"))
               : "",
           fmt::format("{} --from {}", show_command(capture, writer.launch), writer.written.index),
           replay_command(capture, *process, std::to_string(launch->number)) + " " +

@@ -148,8 +148,7 @@ int run_source(const SourceOptions& options) {
   options.binary ? write_binary(listing.text, options) : write_out(listing.text, options);
   if (listing.text.empty()) note("the build log is empty");
   if (listing.headers_left_out > 0) {
-    note(fmt::format("it includes {}; --headers puts them in place",
-                     count_of(listing.headers_left_out, "header")));
+    note(fmt::format("it includes {}; --headers inlines them", count_of(listing.headers_left_out, "header")));
   }
   note_warnings(capture);
   return 0;

@@ -34,39 +34,41 @@ void print_overview(const Capture& capture, const Profile& profile) {
   print_line(fmt::format("{}, {}, {} on disk", counts, count_of(profile.snapshots, "snapshot"),
                          format_bytes(capture.size_on_disk())));
   const size_t processes = profile.processes.size();
-  print_line(fmt::format(
-      "{} {}{}{}; capture's own {} is left out", profile.is_window ? "this window's wall time" : "wall time",
-      format_duration(profile.wall_ns), processes > 1 ? " summed over " + count_of(processes, "process") : "",
-      profile.device_ns > 0 ? ", kernels " + format_duration(profile.device_ns) : "",
-      format_duration(profile.capture_ns)));
+  print_line(fmt::format("{} {}{}{}; not counting {} of capture overhead",
+                         profile.is_window ? "this window's wall time" : "wall time",
+                         format_duration(profile.wall_ns),
+                         processes > 1 ? " summed over " + count_of(processes, "process") : "",
+                         profile.device_ns > 0 ? ", kernels " + format_duration(profile.device_ns) : "",
+                         format_duration(profile.capture_ns)));
 }
 
 void print_kernels(const Profile& profile, size_t top) {
-  print_section(
-      "Kernels",
-      {"kernel", ">launches", ">total", ">device", ">wall", ">median", ">min", ">max", ">queue wait"},
-      profile.kernels, top, [&](const KernelRow& row) -> Cells {
-        if (row.duration.samples == 0) return {row_title(row), format_count(row.launches), "-"};
-        return {row_title(row),
-                format_count(row.launches),
-                format_duration(row.device_ns),
-                percent(row.device_ns, profile.device_ns),
-                percent(row.device_ns, profile.wall_ns),
-                format_duration(row.duration.median),
-                format_duration(row.duration.minimum),
-                format_duration(row.duration.maximum),
-                format_duration(row.queue_wait_ns)};
-      });
+  print_section("Kernels",
+                {"kernel", ">launches", ">total", ">% of device", ">% of wall", ">median", ">min", ">max",
+                 ">queue wait"},
+                profile.kernels, top, [&](const KernelRow& row) -> Cells {
+                  if (row.duration.samples == 0) return {row_title(row), format_count(row.launches), "-"};
+                  return {row_title(row),
+                          format_count(row.launches),
+                          format_duration(row.device_ns),
+                          percent(row.device_ns, profile.device_ns),
+                          percent(row.device_ns, profile.wall_ns),
+                          format_duration(row.duration.median),
+                          format_duration(row.duration.minimum),
+                          format_duration(row.duration.maximum),
+                          format_duration(row.queue_wait_ns)};
+                });
 }
 
 void print_step(const Capture& capture, const Profile& profile) {
   if (!profile.step) return;
   const Step& step = *profile.step;
-  print_heading(profile.processes.size() > 1 ? fmt::format("Step of process {}", step.process->number)
-                                             : "Step");
+  print_heading(profile.processes.size() > 1
+                    ? fmt::format("Step (one iteration) of process {}", step.process->number)
+                    : "Step (one iteration of the application)");
   print_line(fmt::format("{} starting with {}, repeated {} times{}", count_of(step.launches, "launch"),
                          shortened(display_name(step.kernel), 70), format_count(step.repeats),
-                         step.median_ns ? "; " + format_duration(*step.median_ns) + " a step" : ""));
+                         step.median_ns ? "; " + format_duration(*step.median_ns) + " per step" : ""));
   Words window{"--launches", fmt::format("{}-{}", step.first_launch, step.first_launch + step.launches - 1)};
   add_process_flag(window, capture, *step.process);
   print_line(fmt::format("to look at one: {} {}", summary_command(capture.folder()), shell_command(window)));
@@ -94,7 +96,7 @@ void print_spread(const Profile& profile, size_t top) {
 
 void print_attribution(const Profile& profile, size_t top) {
   print_section("Phases",
-                {"phase", ">calls", ">inclusive", ">exclusive", ">wall", ">launches", ">device time"},
+                {"phase", ">calls", ">inclusive", ">exclusive", ">% of wall", ">launches", ">device time"},
                 profile.phases, top, [&](const PhaseRow& row) -> Cells {
                   return {std::string(2 * std::min<size_t>(row.depth, 20), ' ') + shortened(row.name, 60),
                           format_count(row.calls),
@@ -104,16 +106,16 @@ void print_attribution(const Profile& profile, size_t top) {
                           format_count(row.launches),
                           duration_or_dash(row.device_ns)};
                 });
-  print_section("Call paths", {"kernel", ">launches", ">total", ">device", "launched from (innermost first)"},
-                profile.call_paths, top, [&](const CallPathRow& row) -> Cells {
-                  const std::vector<std::string> callers(
-                      row.path.rbegin() + std::ptrdiff_t(row.library_frames), row.path.rend());
-                  return {display_name(row.kernel), format_count(row.launches),
-                          duration_or_dash(row.device_ns), percent(row.device_ns, profile.device_ns),
-                          shortened(join(callers, " < "), 160)};
-                });
-  print_section("API calls", {"function", ">calls", ">errors", ">total", ">mean", ">wall"}, profile.calls,
-                top, [&](const CallRow& row) -> Cells {
+  print_section(
+      "Call paths", {"kernel", ">launches", ">total", ">% of device", "launched from (innermost first)"},
+      profile.call_paths, top, [&](const CallPathRow& row) -> Cells {
+        const std::vector<std::string> callers(row.path.rbegin() + std::ptrdiff_t(row.library_frames),
+                                               row.path.rend());
+        return {display_name(row.kernel), format_count(row.launches), duration_or_dash(row.device_ns),
+                percent(row.device_ns, profile.device_ns), shortened(join(callers, " < "), 160)};
+      });
+  print_section("API calls", {"function", ">calls", ">errors", ">total", ">mean", ">% of wall"},
+                profile.calls, top, [&](const CallRow& row) -> Cells {
                   return {
                       row.name,
                       format_count(row.calls),
@@ -125,8 +127,8 @@ void print_attribution(const Profile& profile, size_t top) {
 }
 
 void print_transfers(const Profile& profile) {
-  print_section("Transfers", {"kind", ">count", ">bytes", ">total", ">wall", ">bandwidth"}, profile.transfers,
-                SIZE_MAX, [&](const auto& entry) -> Cells {
+  print_section("Transfers", {"kind", ">count", ">bytes", ">total", ">% of wall", ">bandwidth"},
+                profile.transfers, SIZE_MAX, [&](const auto& entry) -> Cells {
                   const auto& [kind, row] = entry;
                   const std::optional<double> bandwidth = bandwidth_of(kind, row);
                   return {name_of(kind),
@@ -139,7 +141,7 @@ void print_transfers(const Profile& profile) {
 }
 
 void print_builds(const Profile& profile, size_t top) {
-  print_section("Builds", {"program", "from", ">builds", ">total", ">wall", "kernels", "options"},
+  print_section("Builds", {"program", "from", ">builds", ">total", ">% of wall", "kernels", "options"},
                 profile.programs, top, [&](const ProgramRow& row) -> Cells {
                   const format::Program& program = *row.program;
                   std::vector<std::string> kernels;
@@ -160,7 +162,7 @@ void print_processes(const Profile& profile, size_t top) {
   if (profile.processes.size() < 2) return;
   print_section(
       "Processes",
-      {">process", ">rank", ">pid", "host", ">launches", ">wall", ">peak memory", "ending", "command"},
+      {">process", ">rank", ">pid", "host", ">launches", ">wall time", ">peak memory", "ending", "command"},
       profile.processes, top, [](const ProcessRow& row) -> Cells {
         const format::ProcessInfo& info = row.process->info;
         return {std::to_string(row.process->number),
@@ -209,7 +211,7 @@ void print_memory(const Profile& profile) {
 void print_findings(const Profile& profile, size_t top) {
   std::vector<host::FailedCalls> harmless = profile.host.failed_calls;
   std::erase_if(harmless, std::mem_fn(&host::FailedCalls::is_fault));
-  print_section("Calls that failed, and are no fault", {">calls", ">retried", "what"}, harmless, top,
+  print_section("Failed calls that are not faults", {">calls", ">retried", "what"}, harmless, top,
                 [](const host::FailedCalls& row) -> Cells {
                   return {format_count(row.record->calls),
                           row.record->retried > 0 ? format_count(row.record->retried) : "-", row.text()};

@@ -69,7 +69,7 @@ int run_trim(const TrimOptions& options) {
     note(fmt::format("a chain has memory only at its start, so {} of its earlier launches are kept too",
                      format_count(launches - selected)));
   if (snapshots + chained == 0) note("none of them has a snapshot, so they cannot be replayed");
-  if (extracts.size() < capture.processes().size()) note("the processes that are left are numbered anew");
+  if (extracts.size() < capture.processes().size()) note("the processes that are left are renumbered");
   if (options.anonymous) {
     for (const std::string& line : blanks.lines()) note(line);
     note_what_is_left(trimmed);

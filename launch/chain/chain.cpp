@@ -43,8 +43,8 @@ class ChainBuilder {
       } else {
         now = command.transfer->host_ns;
         if (!add_transfer(*command.transfer))
-          break_ = fmt::format(
-              "the chain breaks off at a transfer after launch {}, whose bytes were not stored", latest_);
+          break_ = fmt::format("the chain stops at a transfer after launch {}, whose bytes were not stored",
+                               latest_);
       }
       host_ns.resize(chain_.steps.size(), now);
       if (!break_.empty()) break;
@@ -62,8 +62,8 @@ class ChainBuilder {
           "the application held commands back, perhaps until later ones had run that are not in this chain";
     if (chain_.why_unverifiable.empty() && !has_checks()) {
       chain_.why_unverifiable =
-          "nothing was compared: the application read nothing back, and the capture has no final memory for "
-          "these launches";
+          "nothing was compared: the application read nothing back, and the capture does not hold the memory "
+          "at the end of these launches";
       if (const std::string cause = why_cut_short(); !cause.empty()) chain_.why_unverifiable += ": " + cause;
     }
     if (chain_.why_unverifiable.empty()) chain_.unchecked = describe_unchecked();
@@ -149,7 +149,7 @@ class ChainBuilder {
                    error_name(launch.timing.error));
     for (const MemoryRange& range : captured.ranges) {
       if (!range.memory->variable.empty())
-        cannot_chain("launch {} has a program-scope variable that the host reached, {}", launch.number,
+        cannot_chain("launch {} has a program-scope variable that the host accessed, {}", launch.number,
                      range.memory->variable);
     }
     for (const TypedArgument& argument : captured.arguments) {

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "common/base/text.hpp"
+#include "launch/argument_text.hpp"
 
 namespace clc {
 namespace {
@@ -130,8 +131,8 @@ ChainCheck ChainMemory::check_of(const Area& area, const StoredBytes& expected,
         check.range.type = untyped_bytes();
       }
     }
-    what = fmt::format("{} of {}", check.argument, display_name(typing->launch->kernel.name));
-    if (typing->offset != 0) what += fmt::format(" from byte {}", typing->offset);
+    what = argument_text(check.argument, typing->launch->kernel.name);
+    if (typing->offset != 0) what += fmt::format(", from byte {}", typing->offset);
   }
   check.range.name = what + ", " + (when.empty() ? "at the end" : when);
   check.range.after = check.range.before = expected;

@@ -63,7 +63,7 @@ class MemorySteps {
     if (memory.kind == MemoryKind::Buffer) {
       return new_memory("buffer", {access_flags(memory), to_string(memory.size)});
     }
-    if (!memory.variable.empty()) refuse("a program-scope variable that the host reached");
+    if (!memory.variable.empty()) refuse("a program-scope variable that the host accessed");
     const bool is_usm = format::is_usm(memory.kind);
     const bool is_svm = memory.kind == MemoryKind::Svm;
     std::string variable = new_memory(

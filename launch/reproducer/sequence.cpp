@@ -116,7 +116,7 @@ class SequenceWriter {
   void add_verdict() {
     std::string shortfall = chain_.unchecked;
     if (shortfall.empty() && !chain_.lacks_final_memory.empty())
-      shortfall = "the chain lacks final memory: " + chain_.lacks_final_memory;
+      shortfall = "the chain lacks its memory at the end: " + chain_.lacks_final_memory;
     if (!shortfall.empty()) script_.call("fall_short", {c_string_literal(printable(shortfall))});
     if (has_checks_) return script_.return_verdict(chain_.doubt);
     script_.call("return unverified", {c_string_literal(printable(chain_.why_unverifiable.empty()

@@ -33,9 +33,8 @@ std::vector<std::string> Tally::lines() const {
   std::vector<std::string> lines;
   if (blanked_ > 0)
     lines.push_back(
-        fmt::format("{} that nothing wrote, over all copies of {}, are blanked with zeros, since they may "
-                    "hold freed memory, "
-                    "and a result is not held to them",
+        fmt::format("{} that nothing wrote, over all copies of {}, are zeroed, since they may hold freed "
+                    "memory, and are not compared",
                     count_of(blanked_, "byte"), first_names(with_blanks_)));
   if (!untold_.empty())
     lines.push_back(

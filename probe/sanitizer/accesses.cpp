@@ -189,9 +189,10 @@ Value Checker::load(const Place& own) {
   }
   Mark mark = mark_variable(*own.variable);
   if (!mark.empty() && !own.variable->hasInit() && !isa<ParmVarDecl>(own.variable)) {
-    mark = call_of("clc_fresh", mark,
-                   site(own.location, Action::kRead, own.name,
-                        own.lanes.empty() && own.lane_count > 1 ? "a lane of " + own.name : own.spelled));
+    mark =
+        call_of("clc_fresh", mark,
+                site(own.location, Action::kRead, own.name,
+                     own.lanes.empty() && own.lane_count > 1 ? "a component of " + own.name : own.spelled));
     kernel_.round.sites.back().is_of_scalar_variable = true;
   }
   if (!own.is_any_lane)

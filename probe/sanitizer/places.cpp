@@ -144,7 +144,7 @@ Place Checker::element(const ArraySubscriptExpr& expression) {
 
   Place own = place(*whole);
   if (!own.lanes.empty())
-    fail("line {} indexes a selection of lanes", body_.unit.site_at(expression.getExprLoc()).line);
+    fail("line {} indexes a selection of components", body_.unit.site_at(expression.getExprLoc()).line);
   const std::string text = index_of(index, own.setup);
   const std::optional<int64_t> constant = body_.constant_of(index);
   const ConstantArrayType* const array = body_.context.getAsConstantArrayType(whole->getType());

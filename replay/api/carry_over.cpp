@@ -123,7 +123,7 @@ class CommandWriter {
       return false;
     }
     result_.remarks.push_back(seen.values == all.values
-                                  ? fmt::format("the global size of {} holds for this input alone", name)
+                                  ? fmt::format("the global size of {} is valid for this input only", name)
                                   : fmt::format("the global size of {} was verified for {} of its {} sets of "
                                                 "arguments, and another may need more "
                                                 "work-items; capture with --snapshot distinct",

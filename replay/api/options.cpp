@@ -97,7 +97,8 @@ constexpr auto table_of_options() {
        [](Request& into, Typed text) { into.devices.push_back(text); }, kRepeats},
       {kWhat, "kernel", kText, "GLOB", "Only these kernels",
        [](Request& into, Typed text) { into.selection.kernel = text; }},
-      {kWhat, "program", kText, "ID", "Only this program's kernels, where several have one name",
+      {kWhat, "program", kText, "ID",
+       "Only this program's kernels, where several programs use the same kernel name",
        [](Request& into, Typed text) {
          into.selection.program = lowercase(trim(text));
          if (into.selection.program.size() < 4)
@@ -118,13 +119,13 @@ constexpr auto table_of_options() {
       {kVerifying, "ulp", kWhole, "N", "Tolerance in units in the last place",
        [](Request& into, Typed text) { into.rules.tolerance.ulp = parse_number(text, "--ulp"); }, kDecides},
       {kVerifying, "rules", kPath, "FILE",
-       "Types, tolerances and order for single arguments, and findings to allow, in TOML",
+       "A TOML file with types, tolerances and ordering for single arguments, and findings to allow",
        [](Request& into, Typed text) { into.rules.rules = read_rules(text); }, kDecides},
       {kVerifying, "reference", kDevice, "DEVICE",
-       "Expect what the same program, edits included, computes on this device",
+       "Compare with what the same program, edits included, computes on this device, not with the capture",
        [](Request& into, Typed text) { into.reference = text; }, 0, "tune tune-local"},
       {kVerifying, "timeout", kAmount, "SECONDS",
-       "End a kernel that runs longer (default: 60, more for slow ones)",
+       "Stop a kernel that runs longer than this (default: 60, more for slow ones)",
        [](Request& into, Typed text) { into.timeout = positive_amount(text, "--timeout"); }, kDecides},
       {kVerifying, "dump", kPath, "DIR",
        "Write each memory argument, after the replay, to DIR/<launch>/arg<N>.bin",
@@ -136,10 +137,10 @@ constexpr auto table_of_options() {
 
       {kFailing, "sanitize", kSwitch, "",
        "Check every work-item for bad accesses, races, divergence, uninitialised values and overflow, and "
-       "the "
-       "host's calls as far as the capture has them",
+       "check the host's calls as far as the capture has them",
        [](Request& into, Typed) { into.study<Sanitize>(); }, kSparesTimes},
-      {kFailing, "explain", kSwitch, "", "Sanitize, and find each failure's cause and line by experiments",
+      {kFailing, "explain", kSwitch, "",
+       "Like --sanitize, and also find the cause and the line of each failure",
        [](Request& into, Typed) {
          into.study<Sanitize>();
          into.study<Explain>();
@@ -153,12 +154,12 @@ constexpr auto table_of_options() {
        [](Request& into, Typed text) { into.study<Reduce>().folder = new_folder(text, "--reduce"); },
        kSparesTimes, "source options local global arg tune tune-local shard baseline"},
       {kFailing, "time-limit", kAmount, "SECONDS",
-       "End --reduce or tuning with the best so far (default: 900)",
+       "Stop --reduce or tuning after this long, with the best result so far (default: 900)",
        [](Request& into, Typed text) { into.time_limit = positive_amount(text, "--time-limit"); }, 0, "",
        "reduce tune tune-local"},
 
-      {kTiming, "no-bench", kSwitch, "", "Only verify", [](Request&, Typed) {}, 0,
-       "tune tune-local baseline max-slowdown counters"},
+      {kTiming, "no-bench", kSwitch, "", "Verify the results, but do not time the kernels",
+       [](Request&, Typed) {}, 0, "tune tune-local baseline max-slowdown counters"},
       {kTiming, "repeat", kWhole, "N", "Take exactly N samples (default: until the median is precise)",
        [](Request& into, Typed text) {
          into.timing.repeat = parse_number(text, "--repeat");
@@ -174,20 +175,22 @@ constexpr auto table_of_options() {
        "Add Linux's performance counters, and counts of operations and bytes",
        [](Request& into, Typed) { into.timing.counters = true; }, kWantsTimes},
       {kTiming, "baseline", kPath, "CAPTURE|FILE.json",
-       "Compare with another capture, in turns; or with an earlier run's --json",
+       "Compare times and results with another capture, run interleaved, or with an earlier run's --json",
        [](Request& into, Typed text) {
          into.study<Gate>().baseline = text;
          into.timing.is_for_baseline = true;
        },
        kDecides | kWantsTimes},
-      {kTiming, "max-slowdown", kAmount, "PERCENT", "Exit 1 for a slowdown beyond both this and the noise",
+      {kTiming, "max-slowdown", kAmount, "PERCENT",
+       "Exit 1 if a kernel slows down by more than this, and by more than the timing noise",
        [](Request& into, Typed text) {
          into.study<Gate>().max_slowdown =
              parse_amount(text.substr(0, text.size() - text.ends_with('%')), "--max-slowdown");
        },
        kDecides | kWantsTimes},
 
-      {kEditing, "source", kSource, "FILE", "Replay with this OpenCL C or SPIR-V, against the original",
+      {kEditing, "source", kSource, "FILE",
+       "Replay with this OpenCL C or SPIR-V, and compare it with the original",
        [](Request& into, Typed text) { take_source(into, read_source_edit(text)); }},
       {kEditing, "options", kText, "TEXT", "Append these build options",
        [](Request& into, Typed text) { into.change.options = trim(text); }},
@@ -207,7 +210,7 @@ constexpr auto table_of_options() {
        },
        kMayBeExpression},
       {kEditing, "arg", kPairs, "NAME=VALUE",
-       "Give an argument, by name or index, this scalar, vector or size of local memory",
+       "Set an argument, by name or index, to this scalar, vector or size of local memory",
        [](Request& into, Typed text) {
          const ArgumentEdit edit = ArgumentEdit::parse(text);
          (is_of_tuned_macros(into, edit.value) ? into.study<Tune>().arguments : into.change.arguments)
@@ -218,7 +221,8 @@ constexpr auto table_of_options() {
        "Search for the fastest work-group size, and a global size to go with it",
        [](Request& into, Typed) { into.study<Tune>().local = true; }, 0, "shard baseline local"},
       {kEditing, "tune", kPairs, "NAME=V1,V2",
-       "Search these values of a macro. They, --global, --local and --arg may be expressions of tuned macros",
+       "Try these values of a macro. The values, --global, --local and --arg may be expressions of tuned "
+       "macros",
        take_tuned_macro, kRepeats, "shard baseline"},
       {kEditing, "tune-where", kText, "EXPR", "Only configurations for which this C expression holds",
        [](Request& into, Typed text) { into.study<Tune>().conditions.push_back(text); }, kRepeats, "",
@@ -229,8 +233,8 @@ constexpr auto table_of_options() {
        [](Request&, Typed text) {
          if (text.empty()) fail("--junit takes a file");
        }},
-      {kSharding, "shard", kText, "I/N", "Replay part I of N, from 0; auto takes them from MPI or Slurm",
-       take_shard},
+      {kSharding, "shard", kText, "I/N",
+       "Replay part I of N, counted from 0; auto takes I and N from MPI or Slurm", take_shard},
       {kSharding, "results", kPath, "DIR", "Save this shard's report there, and leave the verdict to --merge",
        [](Request& into, Typed text) { into.results_folder = text; }, 0, "", "shard"},
   });

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "launch/argument_text.hpp"
 #include "launch/capture_id.hpp"
 #include "launch/rules_file.hpp"
 #include "replay/api/carry_over.hpp"
@@ -34,8 +35,8 @@ std::vector<std::string> chain_findings(const Evidence& evidence) {
   std::vector<std::string> lines;
   if (!evidence.chain) return lines;
   if (const auto& first = evidence.chain->first_difference) {
-    lines.push_back(fmt::format("first in launch {}, {} of {}: {}", first->launch, first->argument,
-                                display_name(first->kernel), first->state));
+    lines.push_back(fmt::format("first in launch {}, {}: {}", first->launch,
+                                argument_text(first->argument, first->kernel), first->state));
   }
   size_t wrong = 0;
   for (const RangeComparison& each : evidence.differences) {

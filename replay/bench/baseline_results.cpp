@@ -99,11 +99,12 @@ class PairJudge {
       if (found.status() != Status::kMismatch) {
         outcome.is_compared = found.passed();
         if (found.passed() || !match.has_equal_inputs()) continue;
-        outcome.doubt = {"the baseline's launch gives none here: " + found.reason()};
+        outcome.doubt = {"the baseline's launch gives no result here: " + found.reason()};
       } else if (match.far.empty() || ignores_far_inputs(*waiting)) {
         outcome.is_compared = true;
         if (found.disagrees_with_itself) {
-          outcome.doubt = {"it differs from the baseline's, which varies itself: " + found.reason()};
+          outcome.doubt = {"it differs from the baseline's result, which itself varies from run to run: " +
+                           found.reason()};
         } else {
           outcome.failure = found.add(UnlikeBaseline{match.before.launch->number});
         }

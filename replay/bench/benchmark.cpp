@@ -120,15 +120,15 @@ class Benchmarker {
 
  private:
   void lacks_counterpart(const Result& result, const std::string& of_launch) const {
-    leave_unchecked(
-        result,
-        "the baseline: it has no " +
-            (result.task.workload.is_chain ? "chain that begins alike and has as many launches" : of_launch));
+    leave_unchecked(result, "the baseline: it has no " +
+                                (result.task.workload.is_chain
+                                     ? "chain with the same first kernel and the same number of launches"
+                                     : of_launch));
   }
 
   void note_too_few_samples(const Result& result, std::string_view rival) const {
     leave_unchecked(result,
-                    fmt::format("{} closely: that takes {} samples on each side", rival, kFewestSamples));
+                    fmt::format("{} precisely: that takes {} samples of each", rival, kFewestSamples));
   }
 
   Sampling plain_sampling(const Result& result) const {
@@ -169,7 +169,8 @@ class Benchmarker {
 
 // The baseline is compared with only after the other failures have been explained.
 void explain_differences_from(const Baseline& baseline, Survey& survey) {
-  std::string next_step = "give the baseline's capture in place of its report, to see which elements differ";
+  std::string next_step =
+      "give the baseline's capture instead of its JSON report, to see which elements differ";
   if (baseline.capture) {
     next_step = fmt::format("clinspect diff {} {}", shell_path(baseline.capture->folder()),
                             shell_path(survey.plan.capture.folder()));
@@ -177,7 +178,7 @@ void explain_differences_from(const Baseline& baseline, Survey& survey) {
   for (Result& result : survey.results) {
     if (result.compared_with_baseline == true && is_failure(result.evidence.status()))
       result.explanation = {Cause::kUnknown,
-                            "it gives its own capture's result, so the two builds compute something else",
+                            "it matches its own capture, so the two builds compute different results",
                             next_step};
   }
 }

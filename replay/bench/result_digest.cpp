@@ -5,6 +5,7 @@
 
 #include "common/values/scalar_walk.hpp"
 #include "common/values/values.hpp"
+#include "launch/argument_text.hpp"
 #include "launch/chain/chain.hpp"
 
 namespace clc::replay {
@@ -136,17 +137,16 @@ class ChainDigest {
     }
     if (unlike.empty()) return std::nullopt;
     return BaselineUndecided{
-        fmt::format("from equal inputs, {} is not as in the baseline; give the baseline's capture in place "
-                    "of its report, to see whether that is rounding",
+        fmt::format("with the same inputs, {} differs from the baseline; give the baseline's capture instead "
+                    "of its JSON report, to see whether that is rounding",
                     join(unlike, ", "))};
   }
 
  private:
   void add_check(const ChainCheck& check, const Standard& standard) {
-    const std::string name =
-        check.typed_by != nullptr
-            ? fmt::format("{} of {}", check.argument, display_name(check.typed_by->kernel.name))
-            : "other memory";
+    const std::string name = check.typed_by != nullptr
+                                 ? argument_text(check.argument, check.typed_by->kernel.name)
+                                 : "other memory";
     if (standard.ignored) ignored_.insert(name);
     if (standard.ignored || !check.range.after) return;
     const StoredBytes& after = *check.range.after;

@@ -23,7 +23,7 @@ class CommandLine {
  public:
   explicit CommandLine(CLI::App& app) {
     app.footer(kFooter);
-    app.add_option("DIR", capture_, "The capture")->type_name("");
+    app.add_option("DIR", capture_, "The capture's folder")->type_name("");
     app.add_flag("--json", as_json_, "Print one JSON document");
     app.add_flag("--list-devices", lists_devices_, "List the devices and exit")
         ->group(options().front().group);

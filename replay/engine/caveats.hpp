@@ -4,6 +4,7 @@
 
 #include "common/base/fmt.hpp"
 #include "common/base/text.hpp"
+#include "launch/argument_text.hpp"
 #include "results/finding.hpp"
 #include "results/verdict.hpp"
 
@@ -36,7 +37,7 @@ struct NothingToCompare {
 struct NothingExpected {
   static constexpr Bearing kBearing = kVoidsResult;
   std::string text(Reason) const {
-    return "it ran with other inputs, and nothing says what to expect of them";
+    return "it ran with other inputs, and there is no expected result for them";
   }
 };
 
@@ -124,8 +125,8 @@ struct FaultyCapture {
   Finding removed;
   std::string text(Reason) const {
     return fmt::format(
-        "the change removes a fault, so the captured result is the faulty side and cannot judge it ({}); "
-        "--reference DEVICE can",
+        "the change removes a fault, so it cannot be compared with the captured result, which has that fault "
+        "({}); verify it with --reference DEVICE",
         removed.brief());
   }
 };
@@ -134,7 +135,7 @@ struct BoundsUnknown {
   static constexpr Bearing kBearing = kVoidsPass;
   std::string why;
   std::string text(Reason) const {
-    return "it passes, but the added work-items may reach out of bounds: " + why;
+    return "it passes, but the added work-items may access memory out of bounds: " + why;
   }
 };
 
@@ -153,7 +154,7 @@ struct DroppedWork {
     return "it passes with the smaller global size, but " +
            (difference ? "with other data in its memory, it differs from the launch at its full size (" +
                              *difference + ")"
-                       : "no other data could be found on which the dropped work would show");
+                       : "no test data could be found that would reveal the dropped work");
   }
 };
 
@@ -195,10 +196,9 @@ struct Unsteady {
   static constexpr Bearing kBearing = kRemarkOnMismatch;
   bool is_chain = false;
   std::string text(Reason reason) const {
-    return reason + (is_chain
-                         ? "; the chain disagrees with itself from run to run"
-                         : "; the kernel disagrees with itself from run to run: it has a race, depends on "
-                           "the order of atomics, or reads undefined memory");
+    return reason + (is_chain ? "; the chain's result varies from run to run"
+                              : "; the kernel's result varies from run to run: it has a race, depends on the "
+                                "order of atomics, or reads undefined memory");
   }
 };
 
@@ -218,7 +218,7 @@ struct UnlikeOriginal {
   static constexpr Bearing kBearing = kRemarkOnMismatch;
   std::string text(Reason reason) const {
     return reason +
-           "; the capture has no memory from there, so the original on this device says what to expect";
+           "; the capture has no memory for that point, so it was compared with the original on this device";
   }
 };
 
@@ -229,9 +229,9 @@ struct UsesOldContents {
   uint8_t fill = 0;
   std::string text(Reason reason) const {
     return fmt::format(
-        "it passes only by what {} held before, which the original does not depend on; with those bytes set "
-        "to {:#04x}, {}",
-        argument, fill, reason);
+        "it passes only because of what {} held before, which the original does not depend on; with those "
+        "bytes set to {:#04x}, {}",
+        argument_text(argument), fill, reason);
   }
 };
 
@@ -259,7 +259,7 @@ struct MendsFault {
   std::string fault;
   std::string text(Reason reason) const {
     return reason + (reason.empty() ? "" : "; ") +
-           "it differs from the original, whose fault it lacks: " + fault;
+           "it differs from the original because it fixes a fault: " + fault;
   }
 };
 
@@ -267,7 +267,7 @@ struct UnlikeBaseline {
   static constexpr Bearing kBearing = kRemark;
   uint64_t launch = 0;  // the baseline's
   std::string text(Reason reason) const {
-    return fmt::format("from equal inputs, launch {} of the baseline gives another result; {}", launch,
+    return fmt::format("with the same inputs, launch {} of the baseline gives a different result; {}", launch,
                        reason);
   }
 };
@@ -278,7 +278,7 @@ struct NewNonfinite {
   std::string range;
   uint64_t count = 0;
   std::string text(Reason) const {
-    return fmt::format("from equal inputs, {} has {} more NaNs or infinities than in the baseline", range,
+    return fmt::format("with the same inputs, {} has {} more NaNs or infinities than in the baseline", range,
                        format_count(count));
   }
 };
@@ -286,7 +286,7 @@ struct NewNonfinite {
 struct BaselineUndecided {
   static constexpr Bearing kBearing = kVoidsPass;
   std::string why;
-  std::string text(Reason) const { return "it gives its own capture's result, but " + why; }
+  std::string text(Reason) const { return "it matches its own capture, but " + why; }
 };
 
 struct SlowOrLoaded {
@@ -310,7 +310,8 @@ struct JudgedByNudging {
   static constexpr Bearing kBearing{Bearing::On::kAnyResult};
   std::string why;
   std::string text(Reason reason) const {
-    return reason + "; its rounding was judged by moving its inputs, not its operations: " + why;
+    return reason +
+           "; its rounding error was measured with inputs perturbed by one ULP, not per operation: " + why;
   }
 };
 
@@ -327,8 +328,10 @@ struct AllowanceTooWide {
   static constexpr Bearing kBearing = kVoidsPass;
   std::string range;
   std::string text(Reason reason) const {
-    return fmt::format("errors that OpenCL allows move {} so far that a wrong result would pass too ({})",
-                       range, reason);
+    return fmt::format(
+        "the rounding errors that OpenCL allows can change {} so much that a wrong result would pass too "
+        "({})",
+        argument_text(range), reason);
   }
 };
 
@@ -337,8 +340,8 @@ struct InOrderOfAtomics {
   bool has_same_elements = true;
   std::string text(Reason reason) const {
     return (has_same_elements
-                ? "it has the same elements, in the order of an atomic counter, which no two runs need "
-                  "share; a rule with `unordered = true` accepts that ("
+                ? "it has the same elements, in an order that depends on an atomic counter and may vary from "
+                  "run to run; a rule with `unordered = true` accepts that ("
                 : "it depends on the order of an atomic counter, and differs from run to run (") +
            reason + ")";
   }
@@ -357,8 +360,8 @@ struct UnlikeOriginalHere {
   static constexpr Bearing kBearing = kRemarkOnMismatch;
   std::string text(Reason reason) const {
     return reason +
-           "; that is against the original on this device, whose approximate math differs from the captured "
-           "one's";
+           "; that is compared with the original on this device, whose approximate math differs from the "
+           "captured device's";
   }
 };
 

@@ -106,7 +106,7 @@ class Run {
     }
     // A device that has faulted may stay unusable, and Oclgrind falls silent after its first thousand
     // reports.
-    if (seen.evidence.status() == Status::kCrashed || has_died()) worker_.stop();
+    if (seen.evidence.was_aborted() || has_died()) worker_.stop();
     if (const pid_t stuck = worker_.take_abandoned(); stuck != 0) {
       seen.notes.push_back(fmt::format(
           "process {} was killed, and has not left the driver yet; the device may be busy until it does",
@@ -135,7 +135,7 @@ class Run {
     if (program != nullptr && needs_foreign_binary(*program) && !experiment_.variant.new_source &&
         !timed_out_running && (answer_.stage == Stage::kBuilding || elsewhere)) {
       return {Lack{
-          fmt::format("the program is a binary that this driver dies of ({}); capture with --reject-binaries",
+          fmt::format("the program is a binary that crashes this driver ({}); capture with --reject-binaries",
                       answer_.death)}};
     }
     Evidence evidence{answer_.timed_out ? Ending(Timeout{timeout_, answer_.stage})
@@ -143,8 +143,8 @@ class Run {
     if (const format::Launch* partner =
             timed_out_running && workload_.is_chain ? partner_of(process, launch) : nullptr) {
       return evidence.add(
-          LackedState{"a timeout", fmt::format("it may be waiting for launch {}, which ran beside it in the "
-                                               "application; a chain runs one launch at a time",
+          LackedState{"a timeout", fmt::format("it may be waiting for launch {}, which ran concurrently in "
+                                               "the application; a chain runs one launch at a time",
                                                partner->number)});
     }
     if (is_one_of(answer_.stage, {Stage::kRunning, Stage::kSpecializing}) &&
@@ -235,8 +235,8 @@ Observation Engine::run(const format::Capture& capture, const Workload& workload
     Verify unmeasured = *verify;
     if (verify->why_no_noise.empty()) {
       unmeasured.why_no_noise = seen.evidence.status() == Status::kTimeout
-                                    ? "with noise it does not end"
-                                    : "with noise: " + seen.evidence.reason();
+                                    ? "it does not finish when its rounding is perturbed"
+                                    : "with its rounding perturbed: " + seen.evidence.reason();
       return this->run(capture, workload, experiment, unmeasured, device);
     }
     unmeasured.measures_rounding = false;
@@ -247,7 +247,7 @@ Observation Engine::run(const format::Capture& capture, const Workload& workload
   // A worker's excerpt lacks the other launches.
   if (!workload.is_chain && seen.evidence.status() == Status::kMismatch && verify->expected.empty()) {
     if (const auto doubt = process->concurrent_writer(*launch))
-      seen.evidence.add(Doubted{"the snapshot may be torn: " + *doubt});
+      seen.evidence.add(Doubted{"the snapshot may be inconsistent: " + *doubt});
   }
   return seen;
 }

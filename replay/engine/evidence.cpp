@@ -2,13 +2,14 @@
 
 #include "common/base/overloaded.hpp"
 #include "common/opencl/cl_names.hpp"
+#include "launch/argument_text.hpp"
 
 namespace clc::replay {
 namespace {
 
 const char* while_in(Stage stage) {
   return stage == Stage::kBuilding    ? "while building the program"
-         : stage == Stage::kPreparing ? "while moving the launch's memory"
+         : stage == Stage::kPreparing ? "while transferring the launch's memory"
                                       : "while the kernel ran";
 }
 
@@ -20,9 +21,9 @@ Status status_of_comparison(const Evidence& evidence) {
 std::string text_of_comparison(const Evidence& evidence) {
   const bool is_mismatch = std::ranges::any_of(evidence.differences, is_wrong);
   if (const auto& chain = evidence.chain; chain && is_mismatch) {
-    return fmt::format("{} of {} and {} of {} differ", chain->wrong_read_backs,
+    return fmt::format("{} of {} and {} of {} at the end differ", chain->wrong_read_backs,
                        count_of(chain->read_backs, "read-back"), chain->wrong_finals,
-                       count_of(chain->finals, "final range"));
+                       count_of(chain->finals, "buffer"));
   }
   if (evidence.chain && evidence.inexact > 0) return count_of(evidence.inexact, "check") + " within rounding";
   std::vector<std::string> parts;
@@ -57,6 +58,7 @@ Status weigh(const Evidence& evidence, const auto& amend) {
                                         [](const Lack&) { return Status::kSkipped; },
                                         [](const BuildFailure&) { return Status::kBuildFailed; },
                                         [](const Timeout&) { return Status::kTimeout; },
+                                        [](const Diagnosis&) { return Status::kFault; },
                                         [](const auto&) { return Status::kCrashed; }},
                              evidence.ending);
   const auto apply = [&](const auto& caveat) {
@@ -86,6 +88,11 @@ Verdict decide(const Evidence& evidence) {
           evidence.find<JudgedByNudging>() != nullptr};
 }
 
+std::string describe_range(const RangeComparison& difference) {
+  return fmt::format("{}: {}{}", argument_text(difference.name), describe(difference.comparison),
+                     untyped_remark(difference.why_untyped));
+}
+
 Status Evidence::status() const {
   return weigh(*this, [](const auto&) {});
 }
@@ -96,6 +103,8 @@ Fault Evidence::fault() const {
   const auto* finding = std::get_if<Diagnosis>(&ending);
   return finding != nullptr ? finding->fault : Fault::kNone;
 }
+
+bool Evidence::was_aborted() const { return status() == Status::kCrashed || fault() != Fault::kNone; }
 
 bool Evidence::ended_in_build() const {
   return std::visit(Overloaded{[](const BuildFailure&) { return true; },

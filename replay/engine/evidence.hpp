@@ -75,6 +75,8 @@ struct Evidence {
   bool passed() const { return is_pass(status()); }
 
   Fault fault() const;
+  // By a crash, or by a fault that Oclgrind reported.
+  bool was_aborted() const;
   bool ended_in_build() const;
   // The launch of a chain in which it ended.
   std::optional<uint64_t> fatal_launch() const;
@@ -94,7 +96,7 @@ struct Evidence {
   std::string log;  // a build log, or a driver's diagnosis
   bool ran = false;
   double run_ns = 0;  // on the host's clock
-  // Of a chain, the final ranges and the first few wrong read-backs.
+  // Of a chain, the memory at the end and the first few wrong read-backs.
   std::vector<RangeComparison> differences;
   uint64_t inexact = 0;                // ranges, whether they are among those or not
   std::vector<std::string> ignored;    // ranges that were not judged
@@ -109,9 +111,7 @@ struct Evidence {
 // The only writer of a status.
 Verdict decide(const Evidence& evidence);
 
-inline std::string describe_range(const RangeComparison& difference) {
-  return difference.name + ": " + describe(difference.comparison) + untyped_remark(difference.why_untyped);
-}
+std::string describe_range(const RangeComparison& difference);
 
 inline bool is_wrong(const RangeComparison& difference) {
   return difference.comparison.verdict == Comparison::Verdict::kMismatch;

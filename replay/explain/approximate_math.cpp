@@ -33,7 +33,7 @@ Suspicion suspect_approximate_math(Inquiry& inquiry) {
   if (inquiry.failure.status() != Status::kMismatch) return std::nullopt;
   if (inquiry.has_binary() && !inquiry.replayer.request.change.new_source) {
     inquiry.not_tried.emplace_back(
-        "the program is a binary, so it cannot be built otherwise (capture with --reject-binaries)");
+        "the program is a binary, so it cannot be rebuilt (capture with --reject-binaries)");
     return std::nullopt;
   }
   const auto without = [&](const Names& approximations) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/base/text.hpp"
+#include "launch/argument_text.hpp"
 #include "replay/explain/culprit.hpp"
 #include "replay/explain/lines.hpp"
 #include "replay/explain/suspects.hpp"
@@ -65,8 +66,7 @@ Suspicion suspect_one_launch(Inquiry& of_chain) {
 Explanation with_the_capture_in_doubt(Explanation fault, const Inquiry& inquiry) {
   if (!inquiry.replayer.request.changes_launches() && inquiry.replayer.judges_by_capture() &&
       inquiry.failure.status() == Status::kMismatch)
-    fault.evidence +=
-        "; the captured launch had this fault too, so the captured result may be the faulty side";
+    fault.evidence += "; the captured launch had this fault too, so the captured result may be the wrong one";
   return fault;
 }
 
@@ -81,7 +81,7 @@ Suspicion order_of_atomics(const Evidence& evidence) {
              : Explanation{Cause::kNondeterministic,
                            "it uses the value of an atomic counter, and two runs from the same inputs give "
                            "different results",
-                           "if that is meant, loosen or ignore those arguments with --rules"};
+                           "if that is intended, loosen or ignore those arguments with --rules"};
 }
 
 Suspicion fault_beside_verdict(const Result& result) {
@@ -90,7 +90,7 @@ Suspicion fault_beside_verdict(const Result& result) {
   if (fault == result.findings.end() && mended == nullptr) return std::nullopt;
   Explanation found = explanation_of(mended != nullptr ? mended->removed : *fault);
   if (mended != nullptr) {
-    found.evidence += "; the change removes that, so the captured result is the faulty side";
+    found.evidence += "; the change removes that fault, so the captured result is the wrong one";
     found.next_step =
         "verify the change with --reference DEVICE, or run the application with it: clcapture run --replace";
   } else if (result.evidence.passed()) {
@@ -136,8 +136,8 @@ Explanation explain(Inquiry& inquiry) {
   if (inquiry.wants_line) look_for_line(inquiry, found);
   if (found.cause == Cause::kUnknown && found.parting && found.parting->is_certain && found.parting->upstream)
     found.next_step =
-        "rounding decides that line, so either result may be right; make it insensitive, or allow for it "
-        "with --rules";
+        "that line is sensitive to rounding, so either result may be right; make it more robust, or allow "
+        "for it with --rules";
   return found;
 }
 
@@ -148,7 +148,7 @@ Suspicion cause_in(const Evidence& failure) {
         Cause::kUninitialized, failure.reason(),
         fmt::format(
             "store to just those elements of {} that the original stores to, and do not read them before",
-            use->argument),
+            argument_text(use->argument)),
         failure.fatal_launch()};
   }
   const auto* const added = failure.find<NewFaults>();

@@ -47,7 +47,7 @@ Explanation explanation_of(const Finding& finding) {
 
 Inspection inspect_for_faults(Inquiry& inquiry) {
   if (inquiry.failure.ended_in_build())
-    return {std::nullopt, "without it the driver fails before the kernel runs"};
+    return {std::nullopt, "without it, the driver fails before the kernel runs"};
   const Sanitizing& found = faults_on_some_device(inquiry);
   Inspection inspection;
   std::vector<Finding> faults = found.findings;
@@ -56,9 +56,8 @@ Inspection inspect_for_faults(Inquiry& inquiry) {
   // A fault that a rule allows is still a cause.
   for (const Finding& finding : faults) {
     if (is_beside_the_failure(inquiry, finding)) {
-      inquiry.not_tried.push_back(
-          "a race in other memory than the wrong one keeps the kernel from being cleared: " +
-          finding.brief());
+      inquiry.not_tried.push_back("the kernel has a race, though not in the memory that is wrong: " +
+                                  finding.brief());
     } else if (Suspicion& place =
                    finding.kind == FindingKind::kOverflow ? inspection.overflow : inspection.finding;
                !place) {
@@ -70,7 +69,7 @@ Inspection inspect_for_faults(Inquiry& inquiry) {
       inspection.finding = explanation_of(copy);
   }
   if (!inspection.finding && inquiry.failure.fault() != Fault::kNone)
-    inspection.finding = {cause_of(inquiry.failure.fault()), inquiry.failure.reason(), "mend that line"};
+    inspection.finding = {cause_of(inquiry.failure.fault()), inquiry.failure.reason(), "fix that line"};
 
   if (!found.row.unchecked.empty()) {
     inquiry.not_tried.push_back("it could not be checked for faults: " + found.row.unchecked.front().reason);

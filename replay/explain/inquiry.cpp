@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/base/text.hpp"
+#include "launch/argument_text.hpp"
 #include "launch/blame.hpp"
 #include "launch/rerun.hpp"
 
@@ -75,7 +76,7 @@ bool Inquiry::is_all_among(const Evidence& varied, std::string_view why) {
     ignored_.push_back({.argument = each.name, .ignore = true});
     if (std::erase_if(failure.differences,
                       [&](const RangeComparison& own) { return own.name == each.name && is_wrong(own); }) > 0)
-      set_aside.push_back(fmt::format("{} is set aside, since it {}", each.name, why));
+      set_aside.push_back(fmt::format("{} is ignored, since it {}", argument_text(each.name), why));
   }
   return false;
 }

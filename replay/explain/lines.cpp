@@ -140,7 +140,7 @@ void look_for_line(Inquiry& inquiry, Explanation& found) try {
   }
   if (is_hidden) found.parting.reset();
   if (!is_hidden && !right)
-    found.evidence += "; for a line, it takes a device that gives the expected result";
+    found.evidence += "; finding the line needs a device that gives the expected result";
 } catch (const Error& error) {
   found.evidence += fmt::format("; its values could not be followed: {}", error.what());
 }

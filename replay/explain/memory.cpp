@@ -1,6 +1,7 @@
 #include <fcntl.h>
 
 #include "common/base/text.hpp"
+#include "launch/argument_text.hpp"
 #include "replay/engine/result_files.hpp"
 #include "replay/explain/suspects.hpp"
 
@@ -47,10 +48,10 @@ Suspicion suspect_addresses(Inquiry& inquiry) {
     const Evidence evidence = inquiry.hold_against(inquiry.failed_run(), moved);
     has_moved |= evidence.ran;
     if (evidence.status() == Status::kMismatch && !evidence.disagrees_with_itself &&
-        inquiry.is_all_among(evidence, "changes when its memory moves")) {
+        inquiry.is_all_among(evidence, "changes when its buffers get other addresses")) {
       return Explanation{
           Cause::kAddresses,
-          fmt::format("{} changes when the launch's memory moves, and not from run to run",
+          fmt::format("{} changes when the launch's buffers get other addresses, and not from run to run",
                       first_difference(evidence)),
           "look for a pointer that is turned into a number, or compared with one into other memory"};
     }
@@ -73,7 +74,7 @@ Suspicion suspect_unwritten_inputs(Inquiry& inquiry) {
   }
   const std::optional<std::string> follower = follower_of_refill(inquiry, runs);
   if (!follower) {
-    inquiry.ruled_out.emplace_back("arguments that nothing had written");
+    inquiry.ruled_out.emplace_back("uninitialised arguments");
     return std::nullopt;
   }
   std::vector<std::string> names;
@@ -81,11 +82,11 @@ Suspicion suspect_unwritten_inputs(Inquiry& inquiry) {
     const auto is_within = [&](const RegionSpan& span) {
       return span.region == range.region && span.offset - range.before.offset < range.size();
     };
-    if (std::ranges::any_of(refilled.memory.unwritten, is_within)) names.push_back(range.name);
+    if (std::ranges::any_of(refilled.memory.unwritten, is_within)) names.push_back(argument_text(range.name));
   }
   return Explanation{
       Cause::kUninitialized,
-      fmt::format("{} changes with the bytes that nothing had written in {}", *follower, join(names, ", ")),
+      fmt::format("{} depends on uninitialised bytes in {}", *follower, join(names, ", ")),
       "have the application fill that memory first, or the kernel write it before it reads it"};
 }
 

@@ -24,10 +24,9 @@ Suspicion differs_from_itself(Inquiry& inquiry, const SavedRun& first, std::stri
                          runs + " give the same elements, and only their order changes",
                          "if the order does not matter, say so with unordered = true in --rules"};
     }
-    return Explanation{
-        Cause::kNondeterministic, runs + " give different results",
-        "look for atomics whose order reaches the result; if that is meant, loosen or ignore those "
-        "arguments with --rules"};
+    return Explanation{Cause::kNondeterministic, runs + " give different results",
+                       "look for atomics whose order affects the result; if that is intended, loosen or "
+                       "ignore those arguments with --rules"};
   }
   return std::nullopt;
 }
@@ -49,7 +48,7 @@ Suspicion suspect_nondeterminism(Inquiry& inquiry) {
              is_only_reordered(failure)
                  ? "it passes when run again, and only the order of the elements had changed"
                  : "it passes when run again from the same inputs",
-             "look for atomics whose order reaches the result; if that is meant, say so with --rules"};
+             "look for atomics whose order affects the result; if that is intended, say so with --rules"};
   }
   // The expected result may be the one that varies.
   const Target* const other = inquiry.replayer.reference;

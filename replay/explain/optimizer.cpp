@@ -1,5 +1,7 @@
 #include "replay/explain/suspects.hpp"
 
+#include "launch/argument_text.hpp"
+
 namespace clc::replay {
 namespace {
 
@@ -13,8 +15,8 @@ void note_what_stays_wrong(Inquiry& inquiry, const Evidence& unoptimized) {
     inquiry.ruled_out.emplace_back("the optimizer");
     return;
   }
-  inquiry.not_tried.push_back(fmt::format("with -cl-opt-disable {} is right, but {} is not", put_right->name,
-                                          first_difference(unoptimized)));
+  inquiry.not_tried.push_back(fmt::format("with -cl-opt-disable, {} is right, but {} is not",
+                                          argument_text(put_right->name), first_difference(unoptimized)));
 }
 
 // What the kernel then computes has no bearing on why its build failed.

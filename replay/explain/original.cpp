@@ -36,8 +36,7 @@ class OriginalComparer {
   std::optional<Caveat> caveat_for(const Workload& workload) {
     Contrast whole = contrast(replayer_, workload, reference_);
     // Oclgrind gives no result for a kernel with a fault, which a real device may.
-    if (const Evidence there = whole.of_original;
-        there.status() == Status::kCrashed && !there.ended_in_build()) {
+    if (const Evidence there = whole.of_original; there.was_aborted() && !there.ended_in_build()) {
       whole = contrast(replayer_, workload, replayer_.target);
       if (!whole.of_original.ran) return MendsFault{there.reason()};
     }
@@ -135,7 +134,7 @@ class OriginalComparer {
           fault_of(there, launch, found.of_edit).is_a_fault)
         continue;
       return account = {false, fmt::format("the original's fault does not account for that: without its "
-                                           "change of {}, the edit still mends the fault, and {}",
+                                           "change of {}, the edit still fixes the fault, and {}",
                                            partial.part,
                                            without.passed() ? "gives the original's result"
                                                             : "comes nearer to the original")};

@@ -54,16 +54,16 @@ Suspicion suspect_work_group_size(Inquiry& inquiry) {
                            sizes.back()};
   const auto other = std::ranges::find_if(probes, [&](const Size& size) {
     const Evidence evidence = inquiry.hold_against(singly, in_groups_of(size));
-    return is_one_of(evidence.status(), {Status::kMismatch, Status::kCrashed}) &&
+    return (evidence.status() == Status::kMismatch || evidence.was_aborted()) &&
            inquiry.is_all_among(evidence, "depends on the work-group size");
   });
   if (other == probes.end()) {
     if (singly.evidence.ran) inquiry.ruled_out.emplace_back("the work-group size");
     return std::nullopt;
   }
-  std::string evidence =
-      fmt::format("the driver chose the size, and the result is another in groups of {} than of {}",
-                  format_work_size(*other), format_work_size(sizes[0]));
+  std::string evidence = fmt::format(
+      "the driver chose the size, and the result with work-groups of {} differs from that with {}",
+      format_work_size(*other), format_work_size(sizes[0]));
   const auto passing = std::find_if(sizes.rbegin(), sizes.rend(), [&](const Size& size) {
     Experiment experiment = in_groups_of(size);
     experiment.variant.options = tried.options;

@@ -25,8 +25,8 @@ void add_trail(Trail trail, Followed& into, std::vector<std::string>& unchecked)
   const std::string subject = fmt::format("launch {}, {},", trail.launch, display_name(trail.kernel));
   if (trail.changes_result)
     unchecked.push_back(subject +
-                        " gives another result when it is followed, so its values may not be those of the "
-                        "plain kernel; try --explain");
+                        " gives a different result when it is instrumented, so its values may not be those "
+                        "of the real kernel; try --explain");
   try {
     if (!trail.obstacle.empty()) throw Error(trail.obstacle);
     add_steps(History(std::move(trail)), into);

@@ -97,7 +97,7 @@ class PartingWriter {
     while (scope != 0 && history_.scopes[scope].round == 0) scope = history_.scopes[scope].parent;
     if (scope == 0) return;
     const Scope& loop = history_.scopes[scope];
-    parting_.message += fmt::format(", in round {} of the loop at line {}", format_count(loop.round),
+    parting_.message += fmt::format(", in iteration {} of the loop at line {}", format_count(loop.round),
                                     history_.trail.notes[loop.note].place.line);
   }
 
@@ -151,10 +151,9 @@ class PartingWriter {
       doubt(fmt::format("the work-group size is {}, and {} {}", format_work_size(first.local),
                         format_work_size(second.local), sides_[1].name));
     if (root_.events[side_] >= history_.first_gap)
-      doubt("a loop before it is too long for all its rounds to be compared");
+      doubt("a loop before it is too long for all its iterations to be compared");
     if (first.changes_result || second.changes_result)
-      doubt(
-          "following the values changes the result, so the compiler computes otherwise than these lines say");
+      doubt("recording the values changes the result, so the compiled code does not do what these lines say");
 
     const bool builds_alike =
         sides_[0].device == sides_[1].device && sides_[0].variant.options == sides_[1].variant.options;

@@ -30,17 +30,17 @@ std::optional<results::Finding> advice_at(const Tally& tally, size_t sample) {
       // A few rows of a work-group, each with an address of its own, are as good as it gets.
       return advice_if(
           cost >= kWasteful * least && cost >= kOften * tally.widths.warp * 0.9, FindingKind::kUncoalesced,
-          fmt::format("on average, {:.0f} neighbouring work-items reach {} in {:.3g} sectors of 32 bytes, "
+          fmt::format("on average, {:.0f} neighbouring work-items access {} in {:.3g} sectors of 32 bytes, "
                       "where {:.3g} would do",
                       lanes, own.name, cost, least),
-          "let neighbouring work-items take neighbouring elements, if need be through local memory");
+          "let neighbouring work-items access neighbouring elements, if need be through local memory");
     case Kind::kLocal:
       return advice_if(cost >= kWasteful * least, FindingKind::kBankConflict,
-                       fmt::format("on average, {:.0f} neighbouring work-items take {:.3g} turns at the {} "
-                                   "banks of {}, where {:.3g} would do",
+                       fmt::format("on average, {:.0f} neighbouring work-items need {:.3g} serialised "
+                                   "accesses to the {} banks of {}, where {:.3g} would do",
                                    lanes, cost, tally.widths.banks, own.name, least),
-                       "let neighbouring work-items take neighbouring elements; or if it has rows, pad them "
-                       "by one element");
+                       "let neighbouring work-items access neighbouring elements; or if it has rows, pad "
+                       "them by one element");
     case Kind::kAtomic:
       return advice_if(
           cost >= kOften * tally.widths.warp, FindingKind::kContended,
@@ -50,16 +50,16 @@ std::optional<results::Finding> advice_at(const Tally& tally, size_t sample) {
           "combine their values first, and let one work-item of the group do the atomic operation");
     case Kind::kLoop:
       return advice_if(cost >= 1.6 * least && cost >= kFewLanes * lanes, FindingKind::kDivergent,
-                       fmt::format("neighbouring work-items take {:.3g} rounds of this loop on average, and "
-                                   "wait for the longest, of {:.3g}",
+                       fmt::format("neighbouring work-items run {:.3g} iterations of this loop on average, "
+                                   "but wait for the one that runs {:.3g}",
                                    least / lanes, cost / lanes),
                        "give neighbouring work-items equal amounts of work");
     default:
       return advice_if(
           cost >= kOften, FindingKind::kDivergent,
-          fmt::format("neighbouring work-items take different ways here, in {:.0f}% of the times",
+          fmt::format("neighbouring work-items take different branches here, {:.0f}% of the time",
                       100 * cost),
-          "let neighbouring work-items take the same way, or compute both and select");
+          "let neighbouring work-items take the same branch, or compute both and select");
   }
 }
 

@@ -107,7 +107,7 @@ void find_limit(const Tally& tally, bool is_on_cpu, results::KernelCosts& kernel
   if (ns < launching) {
     kernel.limit = Limit::kLaunch;
     kernel.conclusion = fmt::format(
-        "The launch itself limits it: to start even an empty kernel and wait for it takes {}. Only fewer and "
+        "Launch overhead limits it: even an empty kernel takes {} to launch and finish. Only fewer and "
         "larger launches can gain much.",
         format_duration(peaks.launch_ns));
     return;

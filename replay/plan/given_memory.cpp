@@ -1,5 +1,6 @@
 #include "replay/plan/given_memory.hpp"
 
+#include "launch/argument_text.hpp"
 #include "replay/engine/result_files.hpp"
 
 namespace clc::replay {
@@ -16,7 +17,8 @@ bool GivenMemory::Contents::change(const MemoryRange& range, const StoredBytes& 
                          captured.offset;
     if (other.region == range.region && begin < end &&
         !std::equal(earlier.begin() + begin, earlier.begin() + end, bytes.begin() + begin))
-      fail("{} and {} share memory, and are given different values for it", other.name, range.name);
+      fail("{} and {} share memory, and are given different values for it", argument_text(other.name),
+           argument_text(range.name));
   }
   given.push_back(range);
   return !std::ranges::equal(earlier, bytes);

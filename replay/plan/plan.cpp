@@ -82,8 +82,8 @@ class Planner {
         {{span, true, {plan_.kernels.begin(), plan_.kernels.end()}}, &plan_.group_of(span.first_launch())});
     const format::RecordedChain* chain = span.recorded();
     if (span.reaches_recorded_end() && !chain->problem.empty())
-      plan_.losses.push_back(
-          fmt::format("the chain up to launch {} lacks final memory: {}", span.last, chain->problem));
+      plan_.losses.push_back(fmt::format("the chain up to launch {} lacks its memory at the end: {}",
+                                         span.last, chain->problem));
   }
 
   // Launches that one flag ruled out share the first one's explanation.

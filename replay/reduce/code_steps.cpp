@@ -70,7 +70,7 @@ void strip_unused_code(Shrinker& shrinker) {
       strip_source(shrinker, kernel.name, macros);
     }
   } catch (const Error& error) {
-    shrinker.remarks.insert(fmt::format("its unused code stays: {}", error.what()));
+    shrinker.remarks.insert(fmt::format("its unused code could not be removed: {}", error.what()));
   }
 }
 

@@ -38,8 +38,7 @@ void reduce_with_cvise(Shrinker& shrinker, double seconds_to_spare) {
                     std::clamp<size_t>(std::thread::hardware_concurrency(), 1, kMostTesters)};
   if (cvise.program.empty()) {
     shrinker.remarks.emplace(
-        "C-Vise (Debian's cvise) is not installed, so the source has lost only whole statements and "
-        "declarations");
+        "C-Vise (Debian's cvise) is not installed, so only whole statements and declarations were removed");
     return;
   }
   const SourceCandidates candidates(shrinker.specimen());

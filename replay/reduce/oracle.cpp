@@ -21,7 +21,7 @@ bool fails_alike(const Evidence& first, const Evidence& now) {
   if (now.status() != first.status()) return false;
   if (const auto* build = std::get_if<BuildFailure>(&now.ending))
     return build->without_place() == std::get<BuildFailure>(first.ending).without_place();
-  if (now.status() == Status::kCrashed) return now.ending == first.ending;
+  if (now.was_aborted()) return now.ending == first.ending;
   // An error that shrinks to nothing, or begins to come and go, is another fault.
   return (is_far_off(now) || !is_far_off(first)) &&
          (first.disagrees_with_itself || !now.disagrees_with_itself);

@@ -18,7 +18,7 @@ constexpr uint64_t kDataThatCanWait = 64 << 10;
 constexpr double kShareAfterCvise = 0.08;
 
 void cut_launch(Shrinker& shrinker, uint64_t small_enough) {
-  shrinker.begin_stage("cutting the work size");
+  shrinker.begin_stage("shrinking the work size");
   Witness uncut = shrinker.best();
   cut_work_size(shrinker);
   try {
@@ -29,7 +29,7 @@ void cut_launch(Shrinker& shrinker, uint64_t small_enough) {
   }
 
   cut_numbers(shrinker);
-  shrinker.begin_stage("cutting the data");
+  shrinker.begin_stage("shrinking the data");
   if (small_enough == 0 || shrinker.specimen().data_bytes() > small_enough) drop_arguments(shrinker);
   cut_data(shrinker, small_enough);
 }
@@ -45,9 +45,10 @@ void shrink(Shrinker& shrinker, double seconds) {
   if (shrinker.must_stop()) return;
 
   if (shrinker.specimen().code.empty()) {
-    shrinker.remarks.emplace("its source no longer fails as one text, so it is whole");
+    shrinker.remarks.emplace(
+        "its source no longer fails once its headers are inlined, so it was not reduced");
   } else {
-    shrinker.begin_stage("cutting statements");
+    shrinker.begin_stage("removing statements");
     cut_statements(shrinker);
     cut_launch(shrinker, 0);
     shrinker.begin_stage("reducing with C-Vise");
@@ -103,7 +104,7 @@ Reduction reduce_launch(const ReductionOrder& order) {
     fail("launch {} cannot be reduced: {}", captured.launch.number, captured.caveats[0].reason);
   if (std::ranges::any_of(captured.ranges,
                           [](const MemoryRange& range) { return !range.memory->variable.empty(); }))
-    fail("launch {} has a program-scope variable that the host reached, which a reproducer cannot express",
+    fail("launch {} has a program-scope variable that the host accessed, which a reproducer cannot express",
          captured.launch.number);
 
   StartingPoint start = find_terms(engine, order, captured);
@@ -144,7 +145,7 @@ Reduction reduce_launch(const ReductionOrder& order) {
     reduction.explanation = explain_reduced(engine, small, shrinker.terms, failure, listener);
   if (shrinker.is_interrupted()) reduction.explanation.reset();
   if (reduction.explanation && !is_one_of(reduction.explanation->cause, {Cause::kOptimizer, Cause::kUnknown}))
-    shrinker.remarks.insert("this may be no fault of the driver's: " + reduction.explanation->evidence);
+    shrinker.remarks.insert("this may not be a driver bug: " + reduction.explanation->evidence);
   reduction.remarks.assign(shrinker.remarks.begin(), shrinker.remarks.end());
   write_output(order.study.folder / "README.txt", report_for_maintainers(reduction, shrinker.terms));
   return reduction;
@@ -158,7 +159,7 @@ Reduction reduce_with(const Reduce& study, Replayer& replayer, LaunchRef launch,
     return reduce_launch(
         {study, replayer, launch, failure, interrupted, drivers_cache.path(), std::move(findings)});
   } catch (const Error&) {
-    if (interrupted) fail("interrupted before the first step; nothing is written");
+    if (interrupted) fail("interrupted before anything was reduced; nothing is written");
     throw;
   }
 }

@@ -46,7 +46,7 @@ class StatementCutter {
       parsed_.syntax = frontend::syntax_of(source(), candidates_.kernel, candidates_.whole.options,
                                            process->device_of(*launch).macros);
     } catch (const Error& error) {
-      shrinker_.remarks.insert(fmt::format("its statements stay: {}", error.what()));
+      shrinker_.remarks.insert(fmt::format("its statements could not be removed: {}", error.what()));
     }
     return parsed_;
   }

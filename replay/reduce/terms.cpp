@@ -56,7 +56,7 @@ const Target& device_that_passes(Engine& engine, const ReductionOrder& order) {
 
 [[noreturn]] void refuse_own_fault(const std::string& fault) {
   fail(
-      "the kernel has a fault of its own, which must be mended before a driver can be blamed; {}; --sanitize "
+      "the kernel has a fault of its own, which must be fixed before a driver can be blamed; {}; --sanitize "
       "--reduce keeps that fault instead",
       fault);
 }
@@ -134,7 +134,7 @@ StartingPoint find_terms(Engine& engine, const ReductionOrder& order, const Capt
   if (!terms.timeout) terms.timeout = 5 + 50e-9 * right.run_ns;
   terms.failure = runs.suspect_against_reference();
   if (!is_failure(terms.failure.status()))
-    fail("launch {} no longer fails when held against {}; try --explain", captured.launch.number,
+    fail("launch {} no longer fails when compared with {}; try --explain", captured.launch.number,
          reference.info.name);
 
   const Sanitizing& sanitized = find_faults(order.replayer, order.launch, {},
@@ -145,11 +145,11 @@ StartingPoint find_terms(Engine& engine, const ReductionOrder& order, const Capt
   const Evidence checked = choose_checks(engine, without_unreachable(specimen), terms);
   if (checked.fault() != Fault::kNone && sanitized.findings.empty()) refuse_own_fault(checked.reason());
   if (!terms.is_checked()) {
-    start.remarks.insert("it could not be checked for faults, so it has lost only what it cannot reach: " +
-                         (!sanitized.row.unchecked.empty() ? sanitized.row.unchecked.front().reason
-                          : !sanitized.findings.empty()
-                              ? "a rule allows its " + sanitized.findings.front().brief()
-                              : checked.reason()));
+    start.remarks.insert(
+        "it could not be checked for faults, so only unreachable code and data were removed: " +
+        (!sanitized.row.unchecked.empty() ? sanitized.row.unchecked.front().reason
+         : !sanitized.findings.empty()    ? "a rule allows its " + sanitized.findings.front().brief()
+                                          : checked.reason()));
   }
   terms.checker_agrees = terms.checks.has_value();
   std::optional<Witness> witness = examine(engine, terms, specimen);

@@ -28,7 +28,7 @@ Sanitizing run_probes(Replayer& replayer, const Workload& workload, const Varian
       const auto known = std::ranges::find(job.fatal, launch, &Probe::Fatal::launch);
       ++(known != job.fatal.end()
              ? *known
-             : job.fatal.emplace_back(Probe::Fatal{launch, "with the probes: " + reason}))
+             : job.fatal.emplace_back(Probe::Fatal{launch, "when instrumented: " + reason}))
             .times;
     } else if (launch <= workload.first || launch > job.last_launch) {
       break;
@@ -40,9 +40,9 @@ Sanitizing run_probes(Replayer& replayer, const Workload& workload, const Varian
   uint64_t reached = found.row.checked;
   for (const Unchecked& each : found.row.unchecked) reached += each.launches;
   for (size_t index = reached; index < launches.size(); ++index)
-    merge_unchecked(found.row.unchecked, {kernel_id(launches[index]).first,
-                                          reason.empty() ? "the chain breaks off before it" : reason,
-                                          launches[index].launch->number});
+    merge_unchecked(found.row.unchecked,
+                    {kernel_id(launches[index]).first, reason.empty() ? "the chain stops before it" : reason,
+                     launches[index].launch->number});
   return found;
 }
 

@@ -28,7 +28,7 @@ void sanitize_all(Survey& survey) {
     }
     for (const Unchecked& each : found.row.unchecked) merge_unchecked(unchecked, each);
     for (const Finding& copy : found.copies)
-      replayer.listener.note(fmt::format("{}, {}: {}; that is no fault unless it is used",
+      replayer.listener.note(fmt::format("{}, {}: {}; that is not a fault unless it is used",
                                          display_name(copy.kernel), copy.place.brief(), copy.message));
   }
   for (const Unchecked& each : unchecked) survey.report.unchecked.push_back(each.text());

@@ -56,7 +56,7 @@ class ReplayedProcess {
                    "");
     };
     const Evidence evidence = replayer_.run(workload, {variant_}, job, device_, receive).evidence;
-    const std::string why = evidence.ran ? "the chain breaks off before them" : evidence.reason();
+    const std::string why = evidence.ran ? "the chain stops before them" : evidence.reason();
     uint64_t lost = 0;
     for (const LaunchRef each : wanted) {
       const std::vector<Moment>& moments = arrived[each.launch->number];

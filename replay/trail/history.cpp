@@ -23,7 +23,7 @@ class History::Reader {
       const Note* const note = event.note < notes_.size() ? &notes_[event.note] : nullptr;
       event.value = at + (note != nullptr && note->has_address() ? 2 : 0);
       if (note == nullptr || event.value + (note->size + 3) / 4 > entries.size())
-        fail("the kernel has overwritten what the probes noted");
+        fail("the kernel has overwritten the recorded values");
       if (note->has_address()) event.address = entries[at] | uint64_t{entries[at + 1]} << 32;
       at = event.value + (note->size + 3) / 4;
       add(event, *note);

@@ -121,7 +121,7 @@ void Configurations::check_expressions() const {
     for (std::vector<NamedExpression> start; start.size() < list.size();) {
       start.push_back(list[start.size()]);
       if (const std::string problem = problem_with({&start, 1}); !problem.empty())
-        fail("'{}' is no expression of macros with whole numbers: {}", start.back().text, problem);
+        fail("'{}' is not an integer expression of macros: {}", start.back().text, problem);
     }
   }
 }

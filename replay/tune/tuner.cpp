@@ -115,7 +115,7 @@ class Tuner {
       const std::vector<Variant> more = space_.second_chances(variants[i]);
       // The kernel has no guard, or none that can be checked.
       if (adds_work && more.empty() && tune_.macros.empty() &&
-          (evidence.fault() == Fault::kBadAccess || evidence.status() == Status::kFault ||
+          (evidence.fault() == Fault::kBadAccess || evidence.find<NewFaults>() != nullptr ||
            evidence.status() == Status::kUnverified))
         takes_more_work_ = false;
       variants.insert(variants.begin() + i + 1, more.begin(), more.end());
@@ -189,13 +189,13 @@ class Tuner {
     return true;
   }
 
-  // Each heat doubles the samples of those that the last did not show to be slower than its best.
+  // Each round doubles the samples of those that the last did not show to be slower than its best.
   Trial* race(std::vector<Trial*> field) {
-    constexpr size_t kHeats = 4;
-    for (size_t heat = 0; heat < kHeats && (heat == 0 || field.size() > 1); ++heat) {
+    constexpr size_t kRounds = 4;
+    for (size_t round = 0; round < kRounds && (round == 0 || field.size() > 1); ++round) {
       replayer_.listener.progress(
-          heat, kHeats, fmt::format("racing {} of {}", count_of(field.size(), "configuration"), name_));
-      if (!time_together(field, 3 << heat)) return nullptr;
+          round, kRounds, fmt::format("timing {} of {}", count_of(field.size(), "configuration"), name_));
+      if (!time_together(field, 3 << round)) return nullptr;
       std::ranges::sort(field, {}, [](const Trial* trial) { return trial->time.median; });
       const MedianEstimate best = field[0]->time;
       for (Trial* trial : field) trial->dropped = trial->time.low > std::min(best.high, 1.25 * best.median);
@@ -318,8 +318,10 @@ std::string cause_of_rejection(const Evidence& evidence) {
   switch (evidence.status()) {
     case Status::kMismatch:
       return "it gives a wrong result";
+    case Status::kFault:
+      return "it has a fault";
     case Status::kSkipped:
-      return "it cannot be launched so";
+      return "it cannot be launched with these sizes or arguments";
     case Status::kTimeout:
       return "it takes far longer than the original";
     case Status::kUnverified:

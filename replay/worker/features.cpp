@@ -49,10 +49,10 @@ void require_argument_features(const Device& device, const format::Device& captu
   for (const TypedArgument& argument : arguments) {
     if ((argument.kind == Kind::kImage || argument.kind == Kind::kSampler) &&
         device.get<cl_bool>(CL_DEVICE_IMAGE_SUPPORT) == 0) {
-      cannot_run_here("the device lacks image support, which argument {} needs", argument.name);
+      cannot_run_here("the device lacks image support, which argument '{}' needs", argument.name);
     }
     if (holds(*argument.type, Scalar::kF64) && !device.has("cl_khr_fp64")) {
-      cannot_run_here("the device lacks cl_khr_fp64, which argument {} needs", argument.name);
+      cannot_run_here("the device lacks cl_khr_fp64, which argument '{}' needs", argument.name);
     }
   }
 }

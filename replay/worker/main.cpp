@@ -28,7 +28,7 @@ int main() {  // NOLINT(bugprone-exception-escape): the engine reports the abort
   // A driver's own children must not hold the socket open.
   if (fcntl(kSocketDescriptor, F_SETFD, FD_CLOEXEC) != 0 ||
       fcntl(kActivityDescriptor, F_SETFD, FD_CLOEXEC) != 0) {
-    fmt::print(stderr, "this is a part of clreplay, and no command of its own\n");
+    fmt::print(stderr, "this is a part of clreplay, not a command to run\n");
     return EXIT_FAILURE;
   }
   const rlimit no_core{};

@@ -192,9 +192,9 @@ void Programs::add_sources(const BuildOrder& order, const Unit& unit, Sources& i
     return;
   }
   if (unit.edit != nullptr ? !module_in(*unit.edit).empty() : record.origin == Origin::Il)
-    cannot_run_here("it is SPIR-V, and probes need OpenCL C");
+    cannot_run_here("it is SPIR-V, and only OpenCL C can be instrumented");
   if (unit.edit == nullptr && record.origin != Origin::Source)
-    cannot_run_here("it is a binary, and probes need OpenCL C; capture with --reject-binaries");
+    cannot_run_here("it is a binary, and only OpenCL C can be instrumented; capture with --reject-binaries");
   LaidOut laid_out = lay_out(order, unit);
   const SourceLine name =
       unit.edit != nullptr

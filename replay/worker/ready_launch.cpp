@@ -86,22 +86,23 @@ BuiltKernel::BuiltKernel(Session& session, const CapturedLaunch& captured, const
 }
 
 BuiltKernel::BuiltKernel(cl_program probed, const std::string& name)
-    : handle(create("create the probed kernel", clCreateKernel, probed, name.c_str())), program(probed) {}
+    : handle(create("create the instrumented kernel", clCreateKernel, probed, name.c_str())),
+      program(probed) {}
 
 void BuiltKernel::give_probe_memory(const Device& device, ByteView contents) {
-  cl_mem memory = create("allocate memory for the probes", clCreateBuffer, device.context.get(),
+  cl_mem memory = create("allocate memory for the instrumentation", clCreateBuffer, device.context.get(),
                          CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, contents.size(),
                          const_cast<std::byte*>(contents.data()));
   probe_memory.reset(memory);
   const cl_uint index = query<cl_uint>(clGetKernelInfo, handle.get(), CL_KERNEL_NUM_ARGS) - 1;
-  check(clSetKernelArg(handle.get(), index, sizeof(cl_mem), &memory), "take the probes' argument");
+  check(clSetKernelArg(handle.get(), index, sizeof(cl_mem), &memory), "take the instrumentation's argument");
 }
 
 void BuiltKernel::read_probe_memory(const Device& device, size_t offset, std::span<std::byte> into) const {
   if (into.empty()) return;
   check(clEnqueueReadBuffer(device.queue.get(), probe_memory.get(), CL_TRUE, offset, into.size(), into.data(),
                             0, nullptr, nullptr),
-        "read the probes' memory");
+        "read the instrumentation's memory");
 }
 
 ReadyLaunch::ReadyLaunch(Session& session, const CapturedLaunch& captured, const Variant& variant,
@@ -203,7 +204,7 @@ void ReadyLaunch::check_limits() const {
   if (used > available) {
     const bool has_local_argument =
         std::ranges::count(captured.arguments, TypedArgument::Kind::kLocal, &TypedArgument::kind) > 0;
-    cannot_run_here("{} of local memory is past the device's CL_DEVICE_LOCAL_MEM_SIZE of {}{}",
+    cannot_run_here("{} of local memory exceeds the device's CL_DEVICE_LOCAL_MEM_SIZE of {}{}",
                     format_bytes(used), format_bytes(available),
                     has_local_argument ? flags_to_fit(items_in(local) * available / used) : "");
   }
@@ -249,9 +250,8 @@ void ReadyLaunch::explain_refusal(cl_int status) const {
                                   CL_KERNEL_WORK_GROUP_SIZE);
   const std::string advice = may_be_size ? flags_to_fit(most != 0 ? most : UINT64_MAX) : "";
   if (may_be_size && most != 0 && items_in(local) > most) {
-    cannot_run_here(
-        "work-groups of {} are past the kernel's CL_KERNEL_WORK_GROUP_SIZE of {} on this device{}",
-        format_work_size(local), most, advice);
+    cannot_run_here("work-groups of {} exceed the kernel's CL_KERNEL_WORK_GROUP_SIZE of {} on this device{}",
+                    format_work_size(local), most, advice);
   }
   const bool is_uneven = status == CL_INVALID_WORK_GROUP_SIZE && !local.empty() && !divides(local, global);
   cannot_run_here("the driver refused to launch {} work-items in groups of {}: {}{}",

@@ -43,7 +43,7 @@ auto allocate_block(const Device& device, const Block& block, std::string_view n
   const auto limit = device.get<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   cannot_run_here("the driver refused to allocate {} of {}{}", format_bytes(block.size()), noun,
                   block.size() > limit
-                      ? ", which is past its CL_DEVICE_MAX_MEM_ALLOC_SIZE of " + format_bytes(limit)
+                      ? ", which exceeds its CL_DEVICE_MAX_MEM_ALLOC_SIZE of " + format_bytes(limit)
                       : "");
 }
 
@@ -117,7 +117,7 @@ class BufferStorage : public Storage {
     part.reset(clCreateSubBuffer(buffer_.get(), flags_, CL_BUFFER_CREATE_TYPE_REGION, &region, &status));
     if (status == CL_MISALIGNED_SUB_BUFFER_OFFSET) {
       cannot_run_here(
-          "argument {} overlaps another at a distance that is no multiple of the device's base alignment "
+          "argument {} overlaps another at a distance that is not a multiple of the device's base alignment "
           "({} bytes), which takes SVM to replay",
           view.argument, device_.base_alignment);
     }

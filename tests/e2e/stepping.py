@@ -24,7 +24,7 @@ def on(driver="pocl"):
 
 
 def capture(folder, flags, scene="simulate", *words, driver="pocl"):
-    """Returns the closing lines."""
+    """Returns the summary at exit."""
     return harness.capture(folder, *command(scene, *words), flags=flags, env=on(driver)).stderr
 
 

@@ -68,7 +68,7 @@ def test_a_destructor_callback_is_not_put_off(tmp_path):
                                    pytest.param("release_while_held 16400", marks=harness.full_only)])
 def test_memory_that_can_be_neither_kept_nor_waited_for_is_no_pass(tmp_path, scene):
     (loss, *_) = harness.replay(capture(tmp_path, *scene.split()), "--no-bench", status=3)["unchecked"]
-    assert "lacks final memory: some was released while the application kept the device waiting" in loss
+    assert "lacks its memory at the end: some was released while the application kept the device waiting" in loss
 
 
 @pytest.mark.parametrize("scene", ["pointers", "growing_pointers"])
@@ -123,4 +123,4 @@ def test_a_chain_that_was_killed_is_judged_up_to_there(tmp_path, held):
 def test_a_final_check_stands_at_its_release_also_after_trimming(tmp_path, mode):
     capture(tmp_path, "round_trips", 3, flags=mode)
     text = (export(trimmed(tmp_path, "0-2"), "0-2")[0] / "main.c").read_text()
-    assert re.findall(r"// (Launch) |(out) of derive, at the end", text) == [("Launch", ""), ("", "out")] * 3
+    assert re.findall(r"// (Launch) |'(out)' of kernel derive, at the end", text) == [("Launch", ""), ("", "out")] * 3

@@ -46,12 +46,12 @@ def test_an_edit_carries_through_copies_to_the_end(steps, tmp_path):
     assert (first["launch"], first["kernel"], first["argument"]) == (11, "advance", "next")
     # Each step adds 1 at 100, and then moves everything down by 8.
     for step, launch in enumerate([13, 16, 19]):
-        total = wrong(result)[f"sum of total, read back after launch {launch}"]
+        total = wrong(result)[f"argument 'sum' of kernel total, read back after launch {launch}"]
         assert int(total["actual"]) - int(total["expected"]) == step + 1
-    state = wrong(result)["state of total, at the end"]
+    state = wrong(result)["argument 'state' of kernel total, at the end"]
     assert (state["differing"], state["first_index"]) == (3, 76)
     text = clreplay(steps, "--chain", *flags, status=1).stdout
-    assert "first in launch 11, next of advance" in text and "host's decisions are replayed as captured" in text
+    assert "first in launch 11, argument 'next' of kernel advance" in text and "are replayed as captured" in text
 
 
 def test_a_harmless_edit_passes_and_is_timed_against_the_original(steps, tmp_path):
@@ -128,7 +128,7 @@ def test_writes_without_a_call_are_replayed_and_what_they_hide_is_checked(tmp_pa
     assert only_chain(tmp_path / "c")["chain"]["inferred_bytes"] == 2 * 1024
     flags = edit(tmp_path, "+= 1", "+= state[get_global_id(0)] == 10 ? 2 : 1")
     result = only_chain(tmp_path / "c", *flags, status=1)
-    assert list(wrong(result)) == ["state of warm_up, as the host found it after launch 1"]
+    assert list(wrong(result)) == ["argument 'state' of kernel warm_up, as the host found it after launch 1"]
 
 
 @MODES
@@ -144,7 +144,7 @@ def test_memory_that_is_released_before_its_launch_runs_is_checked(tmp_path):
     stepping.capture(tmp_path / "c", CHAIN, "released")
     assert only_chain(tmp_path / "c")["status"] == "exact"
     result = only_chain(tmp_path / "c", *edit(tmp_path, "+= 1", "+= 2"), status=1)
-    assert list(wrong(result)) == ["state of warm_up, at the end"]
+    assert list(wrong(result)) == ["argument 'state' of kernel warm_up, at the end"]
 
 
 @MODES
@@ -153,7 +153,7 @@ def test_an_edit_carries_through_rectangles_and_images(tmp_path, mode):
     both = harness.on("pocl", "intel")
     assert harness.statuses(tmp_path / "c", "--chain", "--device", "all", env=both) == ["exact"] * 2
     result = only_chain(tmp_path / "c", *edit(tmp_path, "+= 1", "+= 2"), "--kernel", "warm_up", status=1)
-    last = wrong(result)["state of wrap, at the end"]
+    last = wrong(result)["argument 'state' of kernel wrap, at the end"]
     assert (last["differing"], last["first_index"]) == (3 * 5, 4 * 16 + 4)
 
 
@@ -181,9 +181,9 @@ def test_a_chain_that_crashed_crashes_again(tmp_path):
 
 def test_a_chain_past_the_size_limit_is_no_pass(tmp_path):
     done = harness.capture(tmp_path / "c", harness.app("workloads"), "stencil", 4, flags=[*CHAIN, "--max-size", "36M"])
-    assert "a chain lacks final memory" in done.stderr and "--max-size" in done.stderr
+    assert "a chain lacks its memory at the end" in done.stderr and "--max-size" in done.stderr
     (loss,) = harness.replay(tmp_path / "c", "--no-bench", status=3)["unchecked"]
-    assert "lacks final memory" in loss
+    assert "lacks its memory at the end" in loss
 
 
 @pytest.mark.parametrize("file", ["chunks", "journal"])

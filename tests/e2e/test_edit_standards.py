@@ -43,7 +43,7 @@ def outputs_fixture(tmp_path_factory):
     ("low", "low[i] = -x[i]", "low[i] = low[i] * (i >> 9) - x[i]")])
 def test_an_edit_may_not_rely_on_what_the_original_overwrites(outputs, tmp_path, argument, old, new):
     result = only_result(outputs, *edited(tmp_path, old, new, OUTPUTS), "--explain", status=1)
-    assert result["status"] == "mismatch" and f"only by what {argument} held before" in result["reason"]
+    assert result["status"] == "mismatch" and f"what argument '{argument}' held before" in result["reason"]
     assert result["cause"] == "uninitialized" and not any("rule" in each for each in result["differences"])
 
 
@@ -60,7 +60,7 @@ def test_a_kernel_that_stores_what_was_there_can_be_edited(tmp_path, mode):
                              flags=["--snapshot", mode])
     assert only_result(capture, *edited(tmp_path, "= 0", "= 1 - 1", source))["status"] == "exact"
     dropped = only_result(capture, *edited(tmp_path, "y[get", "if (get_global_id(0) < 63) y[get", source), status=1)
-    assert "only by what y held" in dropped["reason"] and "first at [63]" in dropped["reason"]
+    assert "what argument 'y' held" in dropped["reason"] and "first at [63]" in dropped["reason"]
 
 
 def test_an_edit_may_not_store_where_the_original_does_not(tmp_path):
@@ -78,7 +78,7 @@ def test_an_original_that_dies_of_other_contents_fails_no_edit(tmp_path):
     script = 'kernel(queue, (64,), (16,), upload(numpy.int64([5])), y := upload(bytes(256)))'
     capture = capture_script(tmp_path / "c", source, script)
     assert only_result(capture, *edited(tmp_path, "= 7", "= 3 + 4", source))["status"] == "exact"
-    assert "only by what y held" in only_result(capture, *edited(tmp_path, "= 7", "+= 7", source), status=1)["reason"]
+    assert "what argument 'y' held" in only_result(capture, *edited(tmp_path, "= 7", "+= 7", source), status=1)["reason"]
 
 
 def test_tuning_rejects_a_value_that_relies_on_old_contents(tmp_path):
@@ -122,7 +122,7 @@ def reasons_by_reference(capture, folder, source, status):
 
 @harness.needs_oclgrind
 def test_a_reference_passes_an_edit_that_mends_a_race(racy, tmp_path):
-    assert "whose fault it lacks" in reasons_by_reference(racy, tmp_path, RACY.replace(*BARRIER), 0)
+    assert "it fixes a fault" in reasons_by_reference(racy, tmp_path, RACY.replace(*BARRIER), 0)
 
 
 @harness.needs_oclgrind

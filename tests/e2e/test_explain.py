@@ -81,7 +81,7 @@ def test_a_capture_made_on_the_faulty_driver_blames_that_one(tmp_path):
     assert result["cause"] == "optimizer" and "the expected result is the wrong one" in result["evidence"]
 
 
-@pytest.mark.parametrize("is_unwritten, status", [(True, "crashed"), (False, "exact")])
+@pytest.mark.parametrize("is_unwritten, status", [(True, "fault"), (False, "exact")])
 def test_oclgrind_is_told_which_buffers_nothing_wrote(tmp_path, is_unwritten, status):
     capture = Fault("", "out[i] += in[i];", is_unwritten=is_unwritten, items=64).capture(tmp_path)
     env = harness.on("oclgrind")

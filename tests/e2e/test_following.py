@@ -95,7 +95,7 @@ def test_values_are_what_the_host_works_out(tour, driver):
 
 def test_a_loop_past_the_room_of_the_probes_keeps_its_last_round(tour):
     text = clreplay(tour, "--follow", 0, "--options", "-DROUNDS=300000", env=harness.on("intel"), status=1).stdout
-    assert "299,996 rounds left out" in text and "j = 300000; false" in text and len(text.splitlines()) < 70
+    assert "299,996 iterations left out" in text and "j = 300000; false" in text and len(text.splitlines()) < 70
 
 
 @pytest.mark.parametrize("given, complaint", [("64", "global size of 64"), ("1,1", "(1, 1)"), ("5,,6", "like 63"),

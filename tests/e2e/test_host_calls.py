@@ -72,7 +72,7 @@ def unordered(tmp_path_factory):
 def test_a_finding_names_both_commands_and_the_cure(unordered):
     line = min(expected_in("order.cpp"))
     said = unordered[1]
-    assert (f"order.cpp:{line}: unordered: launch 1 (total) reads `terms`, which launch 0 (store) writes, and nothing "
+    assert (f"order.cpp:{line}: unordered: launch 1 (total) reads 'terms', which launch 0 (store) writes, and nothing "
             "orders the two\n") in said
     assert re.search(rf"launch 0 \(store\) on queue #\d+: clEnqueueNDRangeKernel in "
                      rf".*two_queues \(order.cpp:{line - 2}\)", said)
@@ -84,7 +84,7 @@ def test_without_probes_a_conflict_is_advice_with_the_command_that_decides(unord
     (finding,) = without_waste(harness.inspect("summary", unordered[0])["findings"])
     assert (finding["kind"], finding["severity"], finding["launch"], finding["other_launch"]) == ("unordered", "advice",
                                                                                                   1, 0)
-    command = finding["advice"].split("to decide: ")[1]
+    command = finding["advice"].split("to find out: ")[1]
     assert ": unordered: " in harness.run("sh", "-c", f"{harness.BUILD}/bin/{command}", env=harness.on("intel"),
                                           status=1).stdout
 
@@ -92,8 +92,8 @@ def test_without_probes_a_conflict_is_advice_with_the_command_that_decides(unord
 def test_a_launch_without_a_snapshot_gets_the_command_that_takes_one(tmp_path):
     said = run_cases(tmp_path / "c", "faulty", "order.two_queues", driver="intel",
                      flags=["--sanitize", "--snapshot", "none"])
-    assert "unordered: (advice) launch 1 (total) may write `terms`" in said and "none found, and 1 possible" in said
-    command = re.search("to decide: (.*)", said).group(1)
+    assert "unordered: (advice) launch 1 (total) may write 'terms'" in said and "none found, and 1 possible" in said
+    command = re.search("to find out: (.*)", said).group(1)
     env = {**harness.on("intel"), "PATH": f"{harness.BUILD}/bin:/usr/bin:/bin"}
     assert ": unordered: " in harness.run("sh", "-c", command, env=env, status=1).stderr
 
@@ -114,7 +114,7 @@ def test_python_and_the_report_show_it(unordered, browser, tmp_path):
     assert json.loads((tmp_path / "found.json").read_text())["findings"][0]["call"] == "clEnqueueNDRangeKernel"
     open_report(browser, tmp_path, unordered[0], tmp_path / "found.json")
     (title,) = [each for each in browser.texts(".findings h3") if "unordered" in each]
-    assert ": unordered: launch 1 (total) reads `terms`" in title
+    assert ": unordered: launch 1 (total) reads 'terms'" in title
 
 
 @pytest.mark.parametrize("snapshot", ["auto", "chain"])
@@ -124,7 +124,7 @@ def test_a_pointer_in_memory_that_nobody_declared(tmp_path, snapshot):
                                              driver="intel"))
     assert (finding["kind"], finding["kernel"], finding["other_call"]) == ("released_argument", "follow", "clSVMAlloc")
     assert finding["file"].endswith("memory.cpp")
-    assert "an SVM allocation of 4.00 KiB that nobody declared" in finding["message"]
+    assert "an SVM allocation of 4.00 KiB that was never declared" in finding["message"]
     assert without_waste(host_findings(record(tmp_path / "m", "mended", case, driver="intel", snapshot=snapshot),
                                        driver="intel", status=0)) == []
 
@@ -149,7 +149,7 @@ def test_any_capture_has_the_failed_calls_with_their_reasons(tmp_path, driver):
     assert {(each["call"], each["error"], each["calls"]) for each in summary["failed_calls"] if not each["fault"]} == {
         ("clGetDeviceInfo", "CL_INVALID_VALUE", 3000), ("clCreateKernel", "CL_INVALID_KERNEL_NAME", 1),
         ("clCreateBuffer", "CL_INVALID_BUFFER_SIZE", 1)}
-    assert "no fault, but clCreateBuffer gave CL_INVALID_BUFFER_SIZE: its size is 0" in said
+    assert "not a fault: clCreateBuffer gave CL_INVALID_BUFFER_SIZE: its size is 0" in said
 
 
 def test_a_call_that_is_retried_is_no_fault(tmp_path, browser):

@@ -136,7 +136,7 @@ def test_what_limits_a_kernel(tmp_path, limit, whole, group, body):
 
 def test_the_text_and_the_report_show_the_source_with_its_costs(browser, work, tmp_path):
     text = clreplay(work, "--lines", "--no-bench", env=harness.on("intel")).stdout
-    assert "The costliest is line 13" in text and "|     // The costly one." in text and "estimates" in text
+    assert "The most expensive line is 13" in text and "|     // The costly one." in text and "estimates" in text
     (tmp_path / "replay.json").write_text(json.dumps(counted(work)))
     open_report(browser, tmp_path, work, tmp_path / "replay.json")
     shares = [float(text.rstrip("%") or 0) for text in browser.texts(".costs .heat")]

@@ -77,9 +77,9 @@ def test_a_launch_behind_a_polling_one_keeps_its_snapshot(tmp_path):
 @pytest.mark.parametrize("scene, flags, said", [
     ("poll_host", ["--snapshot", "nonfinite"], f"not fully checked: {GIVEN_UP} the kernel"),
     ("poll_host", ["--snapshot", "chain"], f"{GIVEN_UP} the kernel"),
-    ("fill_device", ["--snapshot", "chain"], f"a chain lacks final memory: {GIVEN_UP} a command"),
+    ("fill_device", ["--snapshot", "chain"], f"a chain lacks its memory at the end: {GIVEN_UP} a command"),
     ("poll_host_with_backlog", ["--snapshot", "chain", "--launches", "2"], f"no chain could begin here: {GIVEN_UP}"),
-    ("two_queues", ["--snapshot", "chain", "--launches", "0"], f"a chain lacks final memory: {GIVEN_UP} a command")])
+    ("two_queues", ["--snapshot", "chain", "--launches", "0"], f"a chain lacks its memory at the end: {GIVEN_UP} a command")])
 def test_other_kinds_of_snapshot(tmp_path, scene, flags, said):
     assert said in captured(tmp_path / "c", scene, flags=flags)
 
@@ -87,7 +87,7 @@ def test_other_kinds_of_snapshot(tmp_path, scene, flags, said):
 def test_a_chain_of_kernels_that_need_each_other_is_not_failed(tmp_path):
     captured(tmp_path / "c", "two_queues", flags=["--snapshot", "chain"])
     (result,) = replay(tmp_path / "c", "--no-bench", "--timeout", 0.5, status=3)["results"]
-    assert result["status"] == "unverified" and "ran beside it" in result["reason"]
+    assert result["status"] == "unverified" and "ran concurrently" in result["reason"]
 
 
 @pytest.mark.parametrize("driver", ["pocl", pytest.param("pocl7", marks=full_only)])

@@ -143,7 +143,7 @@ def test_a_difference_that_opencl_allows_is_not_blamed_on_the_driver(tmp_path):
     fault = ZOO["native_rsqrt"]
     result = harness.replay(fault.capture(tmp_path), "--device", "intel", "--reduce", tmp_path / "bug", status=1,
                             env=without_cvise(tmp_path, fault.environment()))["reduction"]
-    assert result["cause"] == "approximate_math" and any("no fault of the driver" in each for each in result["remarks"])
+    assert result["cause"] == "approximate_math" and any("not be a driver bug" in each for each in result["remarks"])
 
 
 @harness.full_only
@@ -155,7 +155,7 @@ def test_a_rule_stays_with_its_argument_when_parameters_go(tmp_path):
     (tmp_path / "rules.toml").write_text("[[rule]]\nargument = 1\nignore = true\n")
     env = without_cvise(tmp_path, harness.miscompiling(*FAULT, "pocl"))
     result = reduced(capture, tmp_path / "bug", env, "--rules", tmp_path / "rules.toml")
-    assert result["reason"].startswith("out:") and "noisy" not in (tmp_path / "bug/kernel.cl").read_text()
+    assert result["reason"].startswith("argument 'out':") and "noisy" not in (tmp_path / "bug/kernel.cl").read_text()
 
 
 def test_wrong_calls_write_nothing(capture, tmp_path):

@@ -155,7 +155,7 @@ def test_a_crash_costs_one_device_its_column(vector_add, tmp_path):
 def test_oclgrind_names_the_line_of_a_stray_write(out_of_bounds):
     assert harness.statuses(out_of_bounds) == ["exact"]
     result = only_result(out_of_bounds, env=harness.on("oclgrind"), status=1)
-    assert result["status"] == "crashed"
+    assert result["status"] == "fault"
     assert all(part in result["reason"] for part in ["Invalid write of size 4", "line 4", "steps[i] ="])
 
 

@@ -145,7 +145,7 @@ def test_an_iteration_that_noise_keeps_from_ending_is_judged_by_its_inputs(tmp_p
                              driver="intel")
     result = only_result(capture, *edited(tmp_path, "/ 3 / 7", "/ 21 * (1 + 4 * FLT_EPSILON)", source),
                          env=harness.on("intel"))
-    assert result["moved_inputs"] and "with noise it does not end" in result["reason"]
+    assert result["moved_inputs"] and "does not finish when its rounding" in result["reason"]
 
 
 TICKING = """

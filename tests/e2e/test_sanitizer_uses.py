@@ -169,10 +169,10 @@ def test_a_fix_is_not_held_against_the_faulty_capture(racy, tmp_path):
     (tmp_path / "fix.cl").write_text(MIRROR)
     result = replay(racy, "--source", tmp_path / "fix.cl", "--explain", status=3)["results"][0]
     assert (result["status"], result["cause"]) == ("unverified", "race")
-    assert "the captured result is the faulty side" in result["reason"]
+    assert "the captured result, which has that fault" in result["reason"]
     proven = harness.replay(racy, "--source", tmp_path / "fix.cl", "--no-bench", "--device", "intel", "--reference",
                             "portable", env=harness.on("intel", "pocl"))
-    assert "whose fault it lacks: line 7" in proven["results"][0]["reason"]
+    assert "it fixes a fault: line 7" in proven["results"][0]["reason"]
 
 
 @pytest.mark.parametrize("snapshot", ["all", "chain"])

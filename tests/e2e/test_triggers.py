@@ -36,7 +36,7 @@ def test_after_waits_and_then_counts_steps(tmp_path):
 
 
 @pytest.mark.parametrize("flags, cause", [
-    ("--skip 38", "--skip 38 passed over all 38 launches"),
+    ("--skip 38", "--skip 38 skipped all 38 launches"),
     ("--step advance --steps 12", "the run had 12 steps"),
     ("--step nothing --steps 0", "no launch matched --step nothing"),
     ("--after 1000", "--after 1000 is past the last launch"),

@@ -54,7 +54,7 @@ def test_a_space_of_millions_is_searched_within_the_limit(tiles):
 
 @pytest.mark.parametrize("flags, complaint", [
     (["--tune-where", "TILE > EHCA"], "undeclared identifier 'EHCA'"),
-    (["--tune-where", "TILE = 4"], "'TILE = 4' is no expression"),
+    (["--tune-where", "TILE = 4"], "'TILE = 4' is not an integer expression"),
     (["--tune-where", "TILE // 2"], "// begins a comment"),
     (["--tune-where", "1), x = (TILE"], "parentheses"),
     (["--tune", "A=B+1", "--tune", "B=A*2"], "computed from itself"),

@@ -75,7 +75,7 @@ def test_the_capture_itself_keeps_the_bytes(captures, tmp_path):
 def test_arrays_hold_no_heap(captures, tmp_path, name, launch):
     said = export(captures / name, "npy", tmp_path, launch=launch).stderr
     assert leaks(tmp_path) == [] and "cannot tell" not in said
-    assert "are blanked" in said and "are blanked" in (tmp_path / "README.txt").read_text()
+    assert "are zeroed" in said and "are zeroed" in (tmp_path / "README.txt").read_text()
 
 
 @pytest.mark.parametrize("name", ["all", "later"])
@@ -128,12 +128,12 @@ def test_a_simulation_holds_no_heap(captures, tmp_path):
 def test_a_sequence_holds_no_heap_and_passes(captures, tmp_path, name):
     launches = "0-" if name == "chain" else f"0-{STRIDED}"
     said = clinspect("export", captures / name, "--format", "c", "--launches", launches, "-o", tmp_path).stderr
-    assert leaks(tmp_path) == [] and "are blanked" in said
+    assert leaks(tmp_path) == [] and "are zeroed" in said
     assert "PASSED" in run_reproducer("c", tmp_path).stdout
 
 
 def test_an_anonymous_trim_holds_no_heap_and_verifies(captures, tmp_path):
-    assert "are blanked" in clinspect("trim", captures / "all", "--anonymous", "-o", tmp_path / "t").stderr
+    assert "are zeroed" in clinspect("trim", captures / "all", "--anonymous", "-o", tmp_path / "t").stderr
     assert harness.inspect("check", tmp_path / "t")["intact"]
     results = harness.replay(tmp_path / "t", "--no-bench", "--dump", tmp_path / "dump", status=3)["results"]
     assert leaks(tmp_path / "dump") == []
@@ -181,7 +181,7 @@ def test_a_report_of_two_runs_quotes_no_heap(captures, tmp_path):
 def test_a_reduction_holds_no_heap(captures, tmp_path):
     done = clreplay(captures / "all", "--launches", AFTER_HALF, "--device", "faulty", "--reduce", tmp_path,
                     "--time-limit", 1, env=harness.miscompiling(r"\+ more", "- more", "pocl"), status=1)
-    assert "are blanked" in done.stderr and files_in(tmp_path / "data") and leaks(tmp_path) == []
+    assert "are zeroed" in done.stderr and files_in(tmp_path / "data") and leaks(tmp_path) == []
 
 
 def test_struct_padding_and_floats_as_bytes(tmp_path):

@@ -191,7 +191,7 @@ static Verdict judge_measured(const char* what, const Arrays* arrays, const Fiel
     print_value(": expected ", like, arrays->expected + first);
     print_value(", got ", like, arrays->actual + first);
   } else if (has_wrong_low_bits) {
-    printf(" in low bits that no rounding moves");
+    printf(" in low bits that rounding does not change");
   } else if (is_too_far) {
     printf(", together %.1Lf times what rounding gives", sqrtl(all.errors / all.noise));
   }

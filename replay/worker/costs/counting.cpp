@@ -196,7 +196,7 @@ class Counting {
     if (!counted.uses_atomics() &&
         result.likeness(execution_.experiment.rules) == SavedMemory::Likeness::kDifferent)
       session_.programs.note(
-          fmt::format("{} gives another result with counters than without, so its counts may be off",
+          fmt::format("{} gives a different result when it is instrumented, so its counts may be off",
                       captured.kernel.name));
     if (!job_.has_prices) return counted.add_to(tally, nullptr);
 

@@ -142,7 +142,7 @@ void NoiseGauge::require_faithful_probes() {
                  distance_between(doubt.scalar, origins_[index].data(), doubt.actual.data()));
     astray += distance > doubt.reach && doubt.is_large(distance) ? 1 : 0;
   });
-  if (4 * astray > origins_.size()) cannot_run_here("with probes it gives another result");
+  if (4 * astray > origins_.size()) cannot_run_here("it gives a different result when it is instrumented");
 }
 
 // A race or the order of atomics moves numbers too, and is no rounding. Returns whether it does.

@@ -102,7 +102,7 @@ double NoisyRuns::run(const NoiseSetting& setting, std::function<void(const Chai
     if (!masks.contains(&kernel)) return;
     const cl_uint4 told{{seed, amplitude, masks[&kernel], setting.freedoms}};
     check(clSetKernelArg(kernel.handle.get(), launch.arguments.size(), sizeof told, &told),
-          "take the noise's seed");
+          "take the instrumentation's random seed");
   };
   const auto make = [&](std::deque<BuiltKernel>& into, const CapturedLaunch& launch,
                         bool anew) -> BuiltKernel* {

@@ -58,7 +58,8 @@ void DeviceMacros::ask(const std::set<std::string>& names, const std::string& op
   const char* text = source.c_str();
   const ProgramHandle program(
       create("create a program", clCreateProgramWithSource, device_.context.get(), 1, &text, nullptr));
-  check(clBuildProgram(program.get(), 1, &device_.id, options.c_str(), nullptr, nullptr), "tell its macros");
+  check(clBuildProgram(program.get(), 1, &device_.id, options.c_str(), nullptr, nullptr),
+        "report its predefined macros");
   const KernelHandle kernel(create("create a kernel", clCreateKernel, program.get(), "clc_macros"));
   const cl_uint room = 256 * names.size();
   std::string told(room + 1, '\0');
@@ -66,13 +67,13 @@ void DeviceMacros::ask(const std::set<std::string>& names, const std::string& op
       create("allocate memory", clCreateBuffer, device_.context.get(), CL_MEM_WRITE_ONLY, room, nullptr));
   cl_mem memory = buffer.get();
   const size_t one = 1;
-  check(clSetKernelArg(kernel.get(), 0, sizeof memory, &memory), "tell its macros");
-  check(clSetKernelArg(kernel.get(), 1, sizeof room, &room), "tell its macros");
+  check(clSetKernelArg(kernel.get(), 0, sizeof memory, &memory), "report its predefined macros");
+  check(clSetKernelArg(kernel.get(), 1, sizeof room, &room), "report its predefined macros");
   check(
       clEnqueueNDRangeKernel(device_.queue.get(), kernel.get(), 1, nullptr, &one, &one, 0, nullptr, nullptr),
-      "tell its macros");
+      "report its predefined macros");
   check(clEnqueueReadBuffer(device_.queue.get(), memory, CL_TRUE, 0, room, told.data(), 0, nullptr, nullptr),
-        "tell its macros");
+        "report its predefined macros");
 
   for (const std::string& name : names) answers[name];
   for (const std::string& line : split(told.substr(0, told.find('\0')), '\n'))

@@ -279,12 +279,12 @@ class LogReader {
                           function, times(std::max(record.a, record.b)), other,
                           times(std::min(record.a, record.b)))
             : fmt::format(
-                  "work-items {} and {} of one group reach this {} through different calls or rounds of a "
-                  "loop{}",
+                  "work-items {} and {} of one group reach this {} through different calls or loop "
+                  "iterations{}",
                   one, other, function, function.starts_with("async") ? ", or with different arguments" : "");
     found.advice =
-        "every work-item of a group must reach it alike: move it out of the branch, and let none return "
-        "before it";
+        "every work-item of a group must reach it the same number of times: move it out of the branch, and "
+        "let none return before it";
     return found;
   }
 
@@ -327,14 +327,14 @@ class LogReader {
     found.kind = FindingKind::kOverflow;
     if (record.event != CLC_OVERFLOW) {
       found.message = is_vector
-                          ? fmt::format("a lane of this {} is divided by zero, and then used", site.type)
+                          ? fmt::format("a component of this {} is divided by zero, and then used", site.type)
                           : fmt::format(fmt::runtime(site.type[0] == 'u' ? "{0} {2} 0 divides by zero"
                                                                          : "{1} {2} 0 divides by zero"),
                                         record.a, static_cast<int64_t>(record.a), site.detail);
       found.advice = "test the divisor first: the result differs from device to device";
       return found;
     }
-    found.message = is_vector ? fmt::format("{} overflows in a lane of {}", site.detail, site.type)
+    found.message = is_vector ? fmt::format("{} overflows in a component of {}", site.detail, site.type)
                     : record.a == 0
                         ? fmt::format("-({}) does not fit in {}", static_cast<int64_t>(record.b), site.type)
                         : fmt::format("{} {} {} does not fit in {}", static_cast<int64_t>(record.a),

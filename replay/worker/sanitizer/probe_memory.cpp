@@ -55,14 +55,14 @@ void ProbeMemory::hand_to(cl_kernel kernel, clc_table head, std::span<const clc_
   check(clFinish(device_.queue.get()), "fill shadow memory");
   cl_uint index = query<cl_uint>(clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS) - 3;
   for (cl_mem memory : {table_.get(), log_.get(), shadow_.get()})
-    check(clSetKernelArg(kernel, index++, sizeof memory, &memory), "take the probes' arguments");
+    check(clSetKernelArg(kernel, index++, sizeof memory, &memory), "take the instrumentation's arguments");
 }
 
 clc_log ProbeMemory::read_log() const {
   clc_log log{};
   check(
       clEnqueueReadBuffer(device_.queue.get(), log_.get(), CL_TRUE, 0, sizeof log, &log, 0, nullptr, nullptr),
-      "read the probes' log");
+      "read the instrumentation's log");
   return log;
 }
 

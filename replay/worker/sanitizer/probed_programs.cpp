@@ -88,7 +88,7 @@ ProgramHandle ProbedPrograms::build(const Entry& entry) const {
                                 ? query_text(clGetProgramBuildInfo, program, device_.id, CL_PROGRAM_BUILD_LOG)
                                 : "";
     const std::string error = first_error_in(log);
-    throw Refusal(Lack{"the driver does not build clcapture's probed form of it: " +
+    throw Refusal(Lack{"the driver does not build the instrumented kernel: " +
                        (error.empty() ? error_name(status)
                                       : std::string(BuildFailure{error}.without_place().substr(1)))},
                   log);

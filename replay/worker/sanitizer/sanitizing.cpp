@@ -149,11 +149,11 @@ class Sanitizer {
       cannot_run_here("{}", plain.captured.caveats.front().reason);
     if (own.findings.empty()) {
       if (log.is_full != 0)
-        cannot_run_here("it reads undefined memory in more places than the probes can list");
+        cannot_run_here("it reads undefined memory in more places than the instrumentation can list");
       if (log.has_untraced_access != 0)
-        cannot_run_here("it follows a pointer from memory to a place that the probes do not know");
+        cannot_run_here("it follows a pointer from memory to a place that the instrumentation does not know");
       if (log.has_too_many_barriers != 0)
-        cannot_run_here("a work-item passes more barriers than the probes can count");
+        cannot_run_here("a work-item passes more barriers than the instrumentation can count");
       if (!job_.only_bounds)
         require_plain_result(plain, start, result,
                              probed.probed().uses_atomics || log.has_stored_undefined != 0);
@@ -197,8 +197,7 @@ class Sanitizer {
     std::erase_if(into.findings, [](const Finding& each) { return each.kind != FindingKind::kDivergence; });
     if (log.has_run_out != 0)
       cannot_run_here(
-          "its work-items take different ways near a barrier, and it does not end with the barriers taken "
-          "out");
+          "its work-items diverge near a barrier, and it does not finish with the barriers removed");
   }
 
   // `may_vary` with the order of atomics, or with undefined bytes that it copies.
@@ -210,7 +209,7 @@ class Sanitizer {
       likeness = result.likeness(execution_.experiment.rules);
     }
     if (likeness == Likeness::kDifferent && !may_vary)
-      cannot_run_here("it gives another result with the probes than without");
+      cannot_run_here("it gives a different result when it is instrumented");
     all_.row.identical += likeness == Likeness::kIdentical ? 1 : 0;
     all_.row.within_rounding += likeness == Likeness::kWithinRounding ? 1 : 0;
   }

@@ -14,7 +14,8 @@ constexpr std::array<uint32_t, 4> kFewerRounds{4096, 128, 8, 1};
 
 const MemoryRange& range_named(const CapturedLaunch& launch, const std::string& name) {
   const auto range = std::ranges::find(launch.ranges, name, &MemoryRange::name);
-  if (range == launch.ranges.end() || !range->argument) cannot_run_here("{} is no argument's memory", name);
+  if (range == launch.ranges.end() || !range->argument)
+    cannot_run_here("{} is not the memory of an argument", name);
   return *range;
 }
 
@@ -54,7 +55,7 @@ class TrailTaker {
     for (const auto& [index, memory] : reach.arguments) trail_.extents[index] = memory.size() - memory.lead;
     if (job.watched) trail_.watched = resolved(*job.watched, captured_, trail_.notes);
     if ((job.watched || job.seeks_nonfinite) && items_in(built_.launch.global) >= UINT32_MAX)
-      cannot_run_here("it has more work-items than the probes can number");
+      cannot_run_here("it has more work-items than the instrumentation can number");
   }
 
   Trail take(const Rewind& rewind) && {
