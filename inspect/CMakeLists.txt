@@ -11,8 +11,8 @@ endif()
 clcapture_embed(clc_inspect report_d3 ${d3})
 clcapture_embed(clc_inspect report_html report/page/report.html)
 clcapture_embed(clc_inspect report_style report/page/style.css)
-set(scripts address unpack widgets tables charts rasters timeline source listings launch kernel findings capture compare
-            main)
+set(scripts address scrolling unpack widgets tables charts rasters timeline search colouring listing source costs followed
+            launch kernel candidates findings overview capture compare main)
 list(TRANSFORM scripts REPLACE ".+" "report/page/\\0.js")
 clcapture_embed(clc_inspect report_scripts ${scripts})
 

@@ -4,6 +4,7 @@
 #include "common/base/one_of.hpp"
 #include "common/base/text.hpp"
 #include "format/schema/overdue.hpp"
+#include "launch/crash.hpp"
 #include "launch/rerun.hpp"
 
 namespace clc {
@@ -26,13 +27,16 @@ Blame blame_of(const format::Capture& capture, const format::Process& process,
   const bool is_known = unfinished.size() == 1;
   const std::string range = format::describe_runs({{first.number, unfinished.back()->number}});
   // The layer waits for a launch whose inputs it has stored. Any other may have ended unseen.
-  const char* const condition = is_known && first.snapshot != nullptr ? "" : "if a kernel crashed or hung, ";
-  Blame blame{{&process, &first}};
-  blame.what =
-      condition +
-      (is_known ? fmt::format("{}launch {} ({}) never finished", first.snapshot != nullptr ? "" : "then ",
-                              range, display_name(process.kernel_of(first).name))
-                : fmt::format("it is one of launches {}, whose ends were not seen", range));
+  Blame blame{.first = {&process, &first},
+              .candidates = unfinished,
+              .is_certain = is_known && first.snapshot != nullptr};
+  blame.what = is_known ? fmt::format("{}launch {} never finished",
+                                      blame.is_certain ? "" : "if a kernel crashed or hung, then ",
+                                      candidates_text(blame))
+                        : fmt::format(
+                              "if a kernel crashed or hung, it is one of launches {}, whose ends were "
+                              "not seen: {}",
+                              range, candidates_text(blame));
   const auto was_chosen = [](const format::Launch* launch) {
     return launch->choice == format::Choice::kChosen;
   };

@@ -3,6 +3,23 @@
 #include "results/json_keys.hpp"
 #include "results/step_value.hpp"
 
+namespace clc {
+
+void list_keys(auto& keys, Include& of) {
+  keys.required("offset", of.offset);
+  keys.required("length", of.length);
+  keys.required("file", of.file);
+}
+
+void list_keys(auto& keys, SourceFile& of) {
+  keys.required("name", of.name);
+  keys.required("text", of.text);
+  keys.occasional("includes", of.includes);
+  keys.occasional("file_macro", of.file_macro);
+}
+
+}  // namespace clc
+
 namespace clc::results {
 
 // Wrappers for the documents that are not a whole report, and for a device with its projection.
@@ -497,6 +514,11 @@ void list_keys(auto& keys, SavedCapture& of) {
   keys.required("device_index", of.device_index);
 }
 
+void list_keys(auto& keys, EditedUnit& of) {
+  keys.required("program", of.program);
+  keys.required("files", of.files);
+}
+
 void list_keys(auto& keys, DeviceList& of) { keys.required("devices", of.devices); }
 
 void list_keys(auto& keys, Report& of) {
@@ -513,6 +535,8 @@ void list_keys(auto& keys, Report& of) {
   keys.occasional("reference", of.reference);
   keys.usual("findings", of.findings);
   keys.occasional("host_commands", of.host_commands);
+  keys.occasional("edits", of.edits);
+  keys.occasional("added_options", of.added_options);
   keys.required("results", of.results);
   keys.required("benchmarks", of.benchmarks);
   keys.required("tuning", of.tunings);

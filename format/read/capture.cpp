@@ -56,7 +56,7 @@ void add_warnings(const fs::path& folder, const Process& process, std::vector<st
   if (process.ending == Ending::kDied && process.damage.empty()) {
     const auto unfinished = std::ranges::count(process.launches, State::kUnfinished,
                                                [](const Launch& launch) { return launch.timing.state; });
-    lines.push_back(fmt::format("the application ended by a signal, _exit or exec, with {} unfinished",
+    lines.push_back(fmt::format("the application ended by a signal, _exit or exec, with {} not seen to end",
                                 count_of(unfinished, "launch")));
   }
   if (process.torn_tail) lines.emplace_back("the journal's last record was half written, and is dropped");

@@ -12,12 +12,6 @@ namespace {
 constexpr uint64_t kReadAhead = 1 << 20;
 constexpr uint64_t kAlwaysCheckedSize = 128;  // so that a search with no budget left still finds its feet
 
-bool is_locked_by_writer(const File& file) {
-  if (flock(file.descriptor(), LOCK_SH | LOCK_NB) != 0) return errno == EWOULDBLOCK;
-  flock(file.descriptor(), LOCK_UN);
-  return false;
-}
-
 // The verifier checks the alignment of a list's length, and not that of its elements.
 void check_aligned(const void* element, size_t alignment) {
   if (reinterpret_cast<uintptr_t>(element) % alignment != 0) fail("a record is malformed");
@@ -52,6 +46,12 @@ class ExpansionLimit : public flatbuffers::IterationVisitor {
 };
 
 }  // namespace
+
+bool is_locked_by_writer(const File& journal) {
+  if (flock(journal.descriptor(), LOCK_SH | LOCK_NB) != 0) return errno == EWOULDBLOCK;
+  flock(journal.descriptor(), LOCK_UN);
+  return false;
+}
 
 JournalScanner::JournalScanner(const File& file)
     : file_(file),

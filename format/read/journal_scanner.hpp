@@ -13,6 +13,9 @@ struct ScannedRecord {
   std::string_view payload;  // valid until the scanner's next call
 };
 
+// Whether its process is alive.
+bool is_locked_by_writer(const File& journal);
+
 // Walks a journal's sound records, stepping over damage. It reads rather than maps, since a running writer
 // may trim the file.
 class JournalScanner {

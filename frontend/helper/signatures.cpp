@@ -4,6 +4,7 @@
 
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
+#include "frontend/helper/definitions.hpp"
 #include "frontend/helper/header_search.hpp"
 #include "frontend/helper/lexed_outline.hpp"
 #include "frontend/helper/type_reader.hpp"
@@ -141,6 +142,7 @@ ProgramTypes find_types(const Request& request) {
   ProgramTypes types;
   TypeReader reader(declarations);
   read_kernels(declarations.root(), reader, types.kernels);
+  types.definitions = find_definitions(declarations, types.kernels);
   if (std::ranges::any_of(files,
                           [&](const auto& file) { return bodies_matter(file.second, is_version_1); })) {
     find_state_and_enqueues(TranslationUnit(arguments, files, CXTranslationUnit_None), types);

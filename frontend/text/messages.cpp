@@ -15,7 +15,9 @@ void transfer_fields(Archive& archive, T& value) {
   } else if constexpr (std::is_same_v<T, Reply>) {
     archive(value.failure, value.missing_header, value.tree, value.types.kernels,
             value.types.program_variables, value.types.enqueues_kernels, value.deciding_paths, value.further,
-            value.outlines, value.names, value.syntax);
+            value.outlines, value.names, value.syntax, value.types.definitions);
+  } else if constexpr (std::is_same_v<T, Definition>) {
+    archive(value.kernel, value.file, value.lines_below);
   } else if constexpr (std::is_same_v<T, Syntax>) {
     archive(value.items, value.statements, value.variables, value.parameters, value.integers);
   } else if constexpr (std::is_same_v<T, FileItem>) {

@@ -11,9 +11,11 @@
 namespace clc::frontend {
 namespace {
 
+constexpr std::string_view kHeaderStem = "header";
+
 // The application's own names may be absolute, or clash. What is found beside a header needs a folder.
 fs::path header_path(const SourceTree& tree, size_t index) {
-  const std::string stem = fmt::format("header{}", index);
+  const std::string stem = fmt::format("{}{}", kHeaderStem, index);
   return fs::path(tree[index].findable.empty() ? "" : stem) / (stem + ".h");
 }
 
@@ -70,6 +72,11 @@ bool has_room_for(const std::map<std::string, std::string>& files, const fs::pat
 }
 
 }  // namespace
+
+size_t index_of_laid_out(const std::string& path) {
+  const std::string stem = fs::path(path).stem();
+  return stem.starts_with(kHeaderStem) ? std::strtoul(&stem[kHeaderStem.size()], nullptr, 10) : 0;
+}
 
 bool is_plain_header_name(std::string_view name) {
   constexpr size_t kLongest = 255;

@@ -21,6 +21,9 @@ struct SourceLayout {
 // Throws Error if the tree contradicts itself.
 SourceFiles lay_out_files(const SourceTree& tree, const SourceLayout& layout = {});
 
+// Which of the tree's files that is: 0 unless `path` leads to one of the headers.
+size_t index_of_laid_out(const std::string& path);
+
 // Relative, and leading neither up nor to a folder.
 bool is_plain_header_name(std::string_view name);
 

@@ -11,13 +11,14 @@
 #include "common/opencl/icd_loader.hpp"
 #include "common/opencl/version.hpp"
 #include "format/read/capture.hpp"
+#include "format/read/read_manifest.hpp"
 #include "format/write/capture_folder.hpp"
 #include "frontend/text/options.hpp"
 #include "host/review/review.hpp"
 #include "icd_layer/launcher/find_loader.hpp"
 #include "icd_layer/launcher/triggers.hpp"
-#include "launch/blame.hpp"
 #include "launch/capture_types.hpp"
+#include "launch/crash.hpp"
 #include "results/finding_text.hpp"
 
 namespace clc::launcher {
@@ -79,16 +80,18 @@ bool may_have_opencl_2_features(const format::Program& program) {
 }
 
 void name_unfinished_launches(const format::Capture& capture) {
-  const std::vector<Blame> blames = blame_unfinished_launches(capture);
-  for (const Blame& blame : std::span(blames).first(std::min(blames.size(), kMostProcessesNamed))) {
-    say((capture.processes().size() > 1 ? fmt::format("process {}: ", blame.first.process->number) : "") +
-        blame.what +
-        (blame.command.empty() ? "" : fmt::format("; {}: {}", blame.aim, printable_command(blame.command))));
-  }
-  if (blames.size() > kMostProcessesNamed) {
-    say(fmt::format("and {} more died with launches in flight; for all: {}",
-                    blames.size() - kMostProcessesNamed, summary_command(capture.folder())));
-  }
+  for (const std::string& line : crash_lines(capture, Crash(capture), kMostProcessesNamed)) say(line);
+}
+
+// The job is kept from ending while the capture is read, which for many ranks takes too long.
+void speak_as_failed_rank(const Run& run) {
+  constexpr int kMostRanksRead = 64;
+  const std::optional<format::Failure> failure = format::read_failure(run.options.output);
+  if (!failure || failure->rank != run.place.rank) return;
+  if (run.place.size > kMostRanksRead)
+    return say(fmt::format("rank {} failed first; for its launches: {}", failure->rank,
+                           summary_command(run.options.output)));
+  name_unfinished_launches(format::Capture(run.options.output, format::Capture::Extent::kOutline));
 }
 
 // Under --sanitize, the faults among them come later, with all others.
@@ -173,6 +176,7 @@ void print_closing_lines(const Run& run) {
   if (run.place.size.value_or(1) > 1 && !run.place.job.empty()) {
     if (run.place.rank == 0)
       say(fmt::format("{} ranks share this capture; when all have ended: {}", *run.place.size, summary));
+    if (run.ending.status != 0) speak_as_failed_rank(run);
     return;
   }
   // Some launchers do not tell how many ranks there are.

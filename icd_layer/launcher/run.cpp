@@ -2,12 +2,14 @@
 
 #include "common/base/error.hpp"
 #include "common/base/job.hpp"
+#include "common/base/one_of.hpp"
 #include "common/base/text.hpp"
 #include "format/read/read_manifest.hpp"
 #include "format/schema/layout.hpp"
 #include "format/write/capture_folder.hpp"
 #include "icd_layer/launcher/closing_lines.hpp"
 #include "icd_layer/launcher/commands.hpp"
+#include "icd_layer/launcher/ending_order.hpp"
 #include "icd_layer/launcher/piped_sources.hpp"
 #include "icd_layer/launcher/ranks.hpp"
 #include "icd_layer/launcher/sanitizing.hpp"
@@ -35,6 +37,22 @@ int cannot_run(const std::string& name, const std::system_error& error) {
   return error.code().value() == ENOENT ? kNotFound : kCannotRun;
 }
 
+void complain(const std::exception& error) {
+  std::fputs(fmt::format("clcapture: {}\n", printable(error.what())).c_str(), stderr);
+}
+
+void record_failure(const Run& run, std::optional<EndingOrder>& order) try {
+  const auto [status, signal] = run.ending;
+  // A job that is interrupted has no rank to blame.
+  const bool is_interrupted = signal != 0 || is_one_of(status - 128, {SIGINT, SIGTERM, SIGHUP});
+  const int rank = !order           ? run.place.rank.value_or(-1)
+                   : is_interrupted ? -1
+                                    : order->first_failed_rank(status);
+  format::record_failure(run.options.output, {status, signal, rank});
+} catch (const std::exception& error) {
+  complain(error);
+}
+
 }  // namespace
 
 int run_command(const Options& given, const std::vector<std::string>& command) {
@@ -58,6 +76,8 @@ int run_command(const Options& given, const std::vector<std::string>& command) {
   if ((!options.changes.empty() || options.sanitize) && !run.place.job.empty() && run.place.size != 1)
     rank.emplace(options.output, run.place);
   const auto caches = hide_binary_caches(options, variables);
+  std::optional<EndingOrder> order;
+  if (!run.place.rank || run.place.job.empty()) order.emplace(options.output);
 
   try {
     run.ending = run_in_foreground(program, command, variables);
@@ -68,6 +88,9 @@ int run_command(const Options& given, const std::vector<std::string>& command) {
   // From here on, a failure of the application is the answer whatever goes wrong.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  // At once, since the first rank to tell is the one that counts.
+  if (run.ending.status != 0) record_failure(run, order);
+  order.reset();
   int own_status = options.changes.empty() && !options.sanitize ? 0 : kNotDone;
   try {
     std::vector<std::string> unapplied;
@@ -80,15 +103,12 @@ int run_command(const Options& given, const std::vector<std::string>& command) {
     print_closing_lines(run);
     // The layer has said most of it already, but amid the application's own output.
     for (const std::string& line : unapplied) fmt::print(stderr, "clcapture: {}\n", line);
-    if (run.ending.status != 0)
-      format::record_failure(options.output,
-                             {run.ending.status, run.ending.signal, run.place.rank.value_or(-1)});
     if (options.sanitize && run.ending.signal != SIGINT) {
       own_status = !rank || rank->was_last() ? sanitize_capture(options) : 0;
       if (own_status == 0 && !unapplied.empty()) own_status = kNotDone;
     }
   } catch (const std::exception& error) {
-    std::fputs(fmt::format("clcapture: {}\n", printable(error.what())).c_str(), stderr);
+    complain(error);
   }
   return run.ending.status != 0 ? run.ending.status : own_status;
 }

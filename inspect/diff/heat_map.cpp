@@ -10,13 +10,15 @@ constexpr uint64_t kMostCells = 128;  // each way
 
 uint64_t divide_up(uint64_t count, uint64_t by) { return (count + by - 1) / by; }
 
-uint64_t row_length_of(const format::Memory& memory, uint64_t element_size, const format::Site& site,
-                       uint64_t elements) {
-  const uint64_t natural = memory.kind == format::MemoryKind::Image
-                               ? std::max(memory.width, memory.row_pitch / element_size)
-                           : site.global.size() > 1 ? site.global.front()
-                                                    : 0;
-  if (natural > 1 && natural < elements && elements % natural == 0) return natural;
+// A launch over a picture is often rounded up to whole work-groups.
+uint64_t likely_row_length(const format::Site& site, uint64_t elements) {
+  if (site.global.size() > 1) {
+    const uint64_t widest = site.global.front();
+    const uint64_t rounding = std::min<uint64_t>(site.local.empty() ? 1 : site.local.front(), 1024);
+    for (uint64_t length = widest; length > 1 && length + rounding > widest; --length) {
+      if (length < elements && elements % length == 0) return length;
+    }
+  }
   return std::bit_ceil(static_cast<uint64_t>(std::sqrt(2.0 * elements)));
 }
 
@@ -25,7 +27,15 @@ uint64_t row_length_of(const format::Memory& memory, uint64_t element_size, cons
 HeatMap heat_map_of(const MemoryRange& range, const format::Site& site, const Standard& standard,
                     const RangePair& pair, const Comparison& found) {
   HeatMap map{.elements = std::max<uint64_t>(found.elements, 1)};
-  map.row_length = row_length_of(*range.memory, standard.type->size, site, map.elements);
+  const format::Memory& memory = *range.memory;
+  const uint64_t pixel = standard.type->size;
+  if (memory.kind == format::MemoryKind::Image && memory.pixel_size == pixel && memory.width > 0 &&
+      memory.width < map.elements && memory.row_pitch % pixel == 0) {
+    map.image_height = memory.height;
+    map.row_length = std::max(memory.width, memory.row_pitch / pixel);
+  } else {
+    map.row_length = likely_row_length(site, map.elements);
+  }
   const uint64_t rows = divide_up(map.elements, map.row_length);
   map.cell_width = divide_up(map.row_length, kMostCells);
   map.cell_height = divide_up(rows, kMostCells);

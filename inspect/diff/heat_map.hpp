@@ -12,6 +12,7 @@ struct HeatMap {
   uint64_t cell_height = 0;
   uint64_t elements = 0;
   uint64_t columns = 0;
+  uint64_t image_height = 0;  // 0 unless the elements are pixels; a buffer does not tell its x and y
   // How many elements have that verdict in each cell, row by row.
   std::vector<uint64_t> close;
   std::vector<uint64_t> undecided;

@@ -17,7 +17,7 @@ std::deque<ReportedRun> open_runs(const ReportOptions& options) {
       continue;
     }
     if (runs.empty())
-      fail("{} is not a capture; clreplay's JSON goes behind the capture that it is of", input.string());
+      fail("{} is not a capture; clreplay's JSON goes after the capture that it is of", input.string());
     if (std::error_code is_new; fs::equivalent(input, options.output, is_new))
       fail("{} is an input; write the report somewhere else", input.string());
     runs.back().replays.push_back(input);
@@ -54,7 +54,7 @@ int run_report(const ReportOptions& options) {
            "memory; each launch says which");
     if (has_marks(*capture, &format::Marks::are_any))
       note(which +
-           "bytes that nothing wrote are blanked with zeros, since they may hold freed memory; each launch "
+           "bytes that nothing wrote are zeroed, since they may hold freed memory; each launch "
            "says which");
     for (const std::string& warning : capture->warnings()) note(which + warning);
   }

@@ -16,11 +16,13 @@ namespace {
 
 // Shared among the captures. The timeline gets what the rest leaves.
 constexpr size_t kMostBytes = 19'000'000;
-constexpr size_t kMostKernelBytes = 3'000'000;
+constexpr size_t kMostKernelBytes = 1'500'000;
+constexpr size_t kMostSourceBytes = 10'000'000;
 constexpr size_t kMostSnapshotBytes = 5'000'000;
-constexpr size_t kMostVerdictBytes = 1'000'000;
+constexpr size_t kMostVerdictBytes = 3'000'000;
 constexpr size_t kMostRows = 1000;
 constexpr size_t kMostFindings = 40;
+constexpr size_t kMostCandidates = 5000;  // of a crash, that keep their arguments in any case
 
 constexpr size_t kMostDiffRows = 100;
 constexpr size_t kMostDiffBytes = 1'000'000;
@@ -45,7 +47,9 @@ Json capture_json(const ReportedRun& run, const Rules& rules, std::vector<format
   summary.erase("findings");
   shorten_kernel_names(summary);
   std::vector<Finding> findings = findings_in(capture, profile, rules);
-  Json verdicts = verdicts_json(run, kMostVerdictBytes / captures, findings);
+  CaptureTypes types(capture);
+  Sources sources(capture, types, kMostSourceBytes / captures);
+  Json verdicts = verdicts_json(run, kMostVerdictBytes / captures, findings, sources);
   add_host_findings(capture, profile.host.findings, verdicts.is_object() && verdicts["has_checked_host"],
                     findings);
   std::stable_partition(findings.begin(), findings.end(),
@@ -55,8 +59,15 @@ Json capture_json(const ReportedRun& run, const Rules& rules, std::vector<format
   }
   LaunchList::Wanted wanted;
   for (const format::LaunchRef& each : pointed_to) wanted.insert(each.launch);
+  size_t candidates_left = kMostCandidates;
+  for (const Finding& finding : findings) {
+    for (const Blame& blame : finding.blames) {
+      const size_t count = std::min(blame.candidates.size(), candidates_left);
+      wanted.insert(blame.candidates.begin(), blame.candidates.begin() + count);
+      candidates_left -= count;
+    }
+  }
 
-  CaptureTypes types(capture);
   Json entry{{"name", capture.folder().string()},
              {"quoted_name", shell_path(capture.folder())},
              {"trace_file", shell_path(unused_folder(capture, "trace.json"))},
@@ -74,17 +85,22 @@ Json capture_json(const ReportedRun& run, const Rules& rules, std::vector<format
              {"summary", std::move(summary)},
              {"findings", rows_json(findings, findings_shown, finding_json)},
              {"verdicts", std::move(verdicts)}};
-  entry["details"] = kernel_details_json(capture, profile, rows, kMostKernelBytes / captures, wanted);
+  entry["details"] =
+      kernel_details_json(capture, profile, rows, kMostKernelBytes / captures, wanted, sources);
+  entry["sources"] = std::move(sources).json();
   entry["snapshots"] = snapshots_json(capture, types, pointed_to, kMostSnapshotBytes / captures, wanted);
-  entry["timeline"] =
-      timeline_json(capture, types, most_bytes - std::min(packed_size(entry), most_bytes), wanted);
+  // A source that outgrows the page does not take the timeline with it.
+  const size_t taken =
+      std::min(packed_size(entry), most_bytes - std::min(most_bytes, kMostBytes / captures / 5));
+  entry["timeline"] = timeline_json(capture, types, most_bytes - taken, wanted);
   return entry;
 }
 
 Json heat_map_json(const HeatMap& map) {
-  return {{"row_length", map.row_length}, {"cell_width", map.cell_width},  {"cell_height", map.cell_height},
-          {"elements", map.elements},     {"columns", map.columns},        {"close", map.close},
-          {"undecided", map.undecided},   {"mismatching", map.mismatching}};
+  return {
+      {"row_length", map.row_length}, {"cell_width", map.cell_width},   {"cell_height", map.cell_height},
+      {"elements", map.elements},     {"columns", map.columns},         {"close", map.close},
+      {"undecided", map.undecided},   {"mismatching", map.mismatching}, {"image_height", map.image_height}};
 }
 
 Json comparison_json(Diff& diff) {
@@ -136,7 +152,7 @@ Json report_data(const std::deque<ReportedRun>& runs, const Rules& rules) {
   size_t bytes_left = kMostBytes - std::min(packed_size(data), kMostBytes);
   for (size_t i = 0; i < runs.size(); ++i) {
     Json entry = capture_json(runs[i], rules, launches_named_by(diff, i == 0), runs.size(),
-                              bytes_left / (runs.size() - i));
+                              std::max(bytes_left / (runs.size() - i), kMostBytes / runs.size() / 5));
     if (i + 1 < runs.size()) bytes_left -= std::min(packed_size(entry), bytes_left);
     data["captures"].push_back(std::move(entry));
   }

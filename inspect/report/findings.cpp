@@ -1,17 +1,13 @@
 #include "inspect/report/findings.hpp"
 
-#include <cstring>
-
-#include "common/base/signal_name.hpp"
 #include "common/base/text.hpp"
 #include "common/opencl/cl_names.hpp"
-#include "format/read/read_manifest.hpp"
 #include "inspect/model/names.hpp"
 #include "inspect/model/program_text.hpp"
 #include "inspect/model/sections.hpp"
 #include "inspect/nonfinite/writer_text.hpp"
 #include "inspect/report/packing.hpp"
-#include "launch/blame.hpp"
+#include "launch/crash.hpp"
 #include "launch/unapplied_changes.hpp"
 #include "results/finding_text.hpp"
 
@@ -21,32 +17,28 @@ namespace {
 constexpr size_t kLongestLog = 10'000;
 constexpr size_t kLongestLine = 2000;
 
-// Empty if no launcher saw the application fail.
-std::string failure_text(const Capture& capture) try {
-  const std::optional<format::Failure> failure = format::read_failure(capture.folder());
-  if (!failure) return "";
-  const std::string who = failure->rank >= 0 ? fmt::format("rank {}", failure->rank) : "the application";
-  if (failure->signal == 0) return fmt::format("{} exited with status {}", who, failure->status);
-  return fmt::format("{} ended by signal {}, {} ({})", who, failure->signal, signal_name(failure->signal),
-                     strsignal(failure->signal));
-} catch (const Error& error) {
-  return fmt::format("the application failed, and {}", error.what());
-}
-
 void add_endings(const Capture& capture, std::vector<Finding>& findings) {
-  std::string failure = failure_text(capture);
+  Crash crash(capture);
   const bool is_only_process = capture.processes().size() == 1;
-  if (!failure.empty() && !is_only_process) findings.push_back({std::exchange(failure, "")});
-  for (const Blame& blame : blame_unfinished_launches(capture)) {
+  if (!crash.failure.empty() && !is_only_process && crash.first_rank < 0)
+    findings.push_back({std::exchange(crash.failure, "")});
+  for (const Blame& blame : crash.blames) {
     const std::string who = is_only_process ? "the application" : label_of(*blame.first.process);
-    findings.push_back(
-        {failure.empty() ? who + " ended by a signal, _exit or exec" : std::exchange(failure, ""),
-         {blame.what},
-         blame.first,
-         blame.aim,
-         blame.command});
+    findings.push_back({.title = crash.failure.empty() ? who + " ended by a signal, _exit or exec"
+                                                       : std::exchange(crash.failure, ""),
+                        .lines = {blame.what},
+                        .launch = blame.first,
+                        .aim = blame.aim,
+                        .command = blame.command,
+                        .blames = {blame}});
   }
-  if (!failure.empty()) findings.push_back({failure, {"no launch was left unfinished"}});
+  if (!crash.failure.empty()) findings.push_back({crash.failure, {"it had no launch in flight"}});
+  if (crash.later.empty()) return;
+  findings.push_back(
+      {.title = count_of(crash.later.size(), "other process") + " ended later, with launches in flight",
+       .lines = {"the other ranks are stopped when one fails, so these launches may be sound"},
+       .is_certain = false,
+       .blames = std::move(crash.later)});
 }
 
 void add_failed_launches(const Capture& capture, std::vector<Finding>& findings) {
@@ -143,7 +135,18 @@ void add_host_findings(const Capture& capture, std::span<const results::Finding>
 Json finding_json(const Finding& finding) {
   Json lines = Json::array();
   for (const std::string& line : finding.lines) lines.push_back(shortened(line, kLongestLine));
+  Json candidates = Json::array();
+  for (const Blame& blame : finding.blames) {
+    candidates.push_back({{"process", blame.first.process->number},
+                          {"first", blame.candidates.front()->number},
+                          {"last", blame.candidates.back()->number},
+                          {"count", blame.candidates.size()},
+                          {"certain", blame.is_certain}});
+  }
   return {{"title", finding.title},
+          {"candidates", std::move(candidates)},
+          {"version", finding.version},
+          {"source", finding.source},
           {"lines", std::move(lines)},
           {"place", finding.launch.launch != nullptr ? place_json(finding.launch) : Json()},
           {"aim", finding.aim},

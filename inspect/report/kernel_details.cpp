@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/base/error.hpp"
 #include "inspect/model/json_rows.hpp"
 #include "inspect/model/names.hpp"
-#include "inspect/model/program_text.hpp"
 #include "inspect/model/sections.hpp"
 
 namespace clc::inspect {
@@ -14,7 +12,6 @@ namespace {
 
 constexpr size_t kMostBuilds = 50;  // of one kernel, as are the callers
 constexpr size_t kMostCallers = 10;
-constexpr size_t kMostProgramBytes = 400'000;
 constexpr size_t kBins = 40;
 
 // Bins of equal width on a logarithmic scale, since a first launch often takes a thousand times the rest.
@@ -79,28 +76,6 @@ std::map<std::string, KernelFacts> gather_facts(const Capture& capture, const Pr
   return facts;
 }
 
-Json program_text_json(const Capture& capture, const format::Program& program) {
-  Json entry{{"files", Json::array()}};
-  size_t bytes_left = kMostProgramBytes;
-  try {
-    for (const format::Program* unit : units_of(program)) {
-      for (const SourceFile& file : text_of_unit(capture, *unit)) {
-        const bool cut = file.text.size() > bytes_left;
-        const std::string text = cut ? shortened(file.text, std::max<size_t>(bytes_left, 3)) : file.text;
-        bytes_left -= std::min(text.size(), bytes_left);
-        entry["files"].push_back({{"name", file.name},
-                                  {"text", text},
-                                  {"cut", cut},
-                                  {"spirv", unit->build.origin != format::Origin::Source}});
-      }
-    }
-    if (entry["files"].empty()) entry["problem"] = why_no_text(program);
-  } catch (const Error& error) {
-    entry["problem"] = error.what();
-  }
-  return entry;
-}
-
 Json kernel_facts_json(const KernelFacts& facts) {
   const auto build_json = [](const BuildFacts& build) -> Json {
     return {
@@ -124,7 +99,7 @@ Json kernel_facts_json(const KernelFacts& facts) {
 }  // namespace
 
 Json kernel_details_json(const Capture& capture, const Profile& profile, size_t most_kernels,
-                         size_t most_bytes, LaunchList::Wanted& wanted) {
+                         size_t most_bytes, LaunchList::Wanted& wanted, Sources& sources) {
   const std::map<std::string, KernelFacts> facts = gather_facts(capture, profile);
   Budget room(most_bytes);
   Json kernels = Json::array();
@@ -133,7 +108,7 @@ Json kernel_details_json(const Capture& capture, const Profile& profile, size_t 
   for (size_t i = 0; i < std::min(profile.kernels.size(), most_kernels); ++i) {
     const KernelFacts& kernel = facts.at(profile.kernels[i].name);
     Json entry = kernel_facts_json(kernel);
-    if (room.left() < most_bytes / 2 || !room.take(entry)) break;
+    if (!room.take(entry)) break;
     kernels.push_back(std::move(entry));
     for (size_t place = 0; place < std::min(kernel.builds.size(), kMostBuilds); ++place) {
       wanted.insert(kernel.builds[place].example.launch);
@@ -141,13 +116,8 @@ Json kernel_details_json(const Capture& capture, const Profile& profile, size_t 
     }
   }
   std::ranges::stable_sort(shown, {}, [](const auto& each) { return each.first; });
-  std::map<std::string, Json> programs;
-  for (const auto& [place, program] : shown) {
-    if (programs.contains(program->id())) continue;
-    Json text = program_text_json(capture, *program);
-    programs[program->id()] = room.take(text) ? std::move(text) : Json();
-  }
-  return {{"kernels", std::move(kernels)}, {"programs", programs}};
+  for (const auto& [place, program] : shown) sources.add(*program);
+  return {{"kernels", std::move(kernels)}};
 }
 
 }  // namespace clc::inspect

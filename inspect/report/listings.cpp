@@ -6,18 +6,50 @@
 
 namespace clc::inspect {
 
-Json followed_json(const ReplayFiles& files, Budget& room) {
+Json marks_json(const ReplayFiles& files, Sources& sources, Budget& room) {
+  Json list = Json::array();
+  const auto add = [&](format::LaunchRef launch, size_t column, const results::SourceLine& line,
+                       bool is_fault, const std::string& text) {
+    Json mark{{"place", sources.place_json(launch, files.columns[column].version, line)},
+              {"column", column},
+              {"fault", is_fault},
+              {"text", text}};
+    if (!mark["place"].is_null() && room.take(mark)) list.push_back(std::move(mark));
+  };
+  for (const ReplayFinding& each : files.findings) {
+    const results::Finding& found = each.shown.finding;
+    const std::string what = fmt::format("{} in {}", name_of(found.kind), display_name(found.kernel));
+    add(each.launch, each.column, found.place, found.is_fault(), what + ": " + found.message);
+    if (found.other && (found.other->line != found.place.line || found.other->file != found.place.file)) {
+      add(each.launch, each.column, *found.other, found.is_fault(),
+          fmt::format("{}: {}", what,
+                      found.kind == FindingKind::kRace ? "the other access" : "its second line"));
+    }
+  }
+  for (const ReplayResult& each : files.results) {
+    if (!each.explanation || !each.explanation->parting) continue;
+    const results::Parting& parting = *each.explanation->parting;
+    add(each.culprit, each.column, parting.place, parting.is_certain, parting.message);
+    if (parting.upstream) add(each.culprit, each.column, *parting.upstream, false, parting.upstream_message);
+  }
+  return list;
+}
+
+Json followed_json(const ReplayFiles& files, Sources& sources, Budget& room) {
   Json list = Json::array();
   for (const ReplayResult& result : files.results) {
     if (!result.followed) continue;
     for (const std::span<const results::Step> steps : steps_by_launch(*result.followed)) {
+      const format::LaunchRef launch{result.launch.process,
+                                     result.launch.process->find_launch(steps.front().launch)};
       Json lines = Json::array();
       for (const results::StepLine& line : step_lines(steps)) {
-        lines.push_back({{"file", line.place.file},
-                         {"line", line.place.line},
-                         {"source", line.place.text},
-                         {"depth", line.depth},
-                         {"text", line.text}});
+        lines.push_back(
+            {{"place", sources.place_json(launch, files.columns[result.column].version, line.place)},
+             {"line", line.place.line},
+             {"source", line.place.text},
+             {"depth", line.depth},
+             {"text", line.text}});
       }
       Json entry{{"process", result.launch.process->number},
                  {"launch", steps.front().launch},
@@ -31,21 +63,23 @@ Json followed_json(const ReplayFiles& files, Budget& room) {
   return list;
 }
 
-Json profiles_json(const ReplayFiles& files, Budget& room) {
+Json profiles_json(const ReplayFiles& files, Sources& sources, Budget& room) {
   Json list = Json::array();
   for (const ReplayProfile& profile : files.profiles) {
     const results::KernelCosts& costs = profile.costs;
+    const size_t version = costs.version == "original" ? 0 : files.columns[profile.column].version;
+    std::map<std::pair<std::string_view, uint64_t>, std::vector<std::string>> loops;
+    for (const results::LoopCost& loop : costs.loops) {
+      if (loop.entries > 0) loops[{loop.place.file, loop.place.line}].push_back(loop_text(loop));
+    }
     Json lines = Json::array();
     for (const results::LineCost& line : costs.lines) {
-      std::vector<std::string> remarks{remarks_on(line)};
-      for (const results::LoopCost& loop : costs.loops) {
-        if (loop.place.line == line.place.line && loop.place.file == line.place.file && loop.entries > 0)
-          remarks.push_back(loop_text(loop));
-      }
-      std::erase(remarks, "");
-      lines.push_back({{"file", line.place.file},
+      std::vector<std::string> remarks = loops[{line.place.file, line.place.line}];
+      if (std::string own = remarks_on(line); !own.empty()) remarks.insert(remarks.begin(), std::move(own));
+      if (!line.runs && remarks.empty()) continue;
+      lines.push_back({{"place", sources.place_json(profile.launch, version, line.place)},
                        {"line", line.place.line},
-                       {"source", line.indent + line.place.text},
+                       {"source", line.place.text},
                        {"runs", line.runs ? Json(*line.runs) : Json()},
                        {"share", line.share},
                        {"operations", line.operations},
@@ -55,6 +89,7 @@ Json profiles_json(const ReplayFiles& files, Budget& room) {
                        {"text", join(remarks, "; ")}});
     }
     Json entry{{"kernel", profile.title()},
+               {"launch", place_json(profile.launch)},
                {"column", profile.column},
                {"version", costs.version},
                {"time_ns", costs.time_ns},

@@ -8,16 +8,12 @@
 #include "common/base/error.hpp"
 #include "common/values/image_format.hpp"
 #include "common/values/values.hpp"
-#include "inspect/show/value_range.hpp"
 
 namespace clc::inspect {
 namespace {
 
 constexpr uint64_t kLongestSide = 160;
-constexpr uint64_t kMostStretches = 100;
-// A plot's levels are the characters between these, as in page/charts.js.
-constexpr char kLowestLevel = '#';
-constexpr char kHighestLevel = '~';
+constexpr uint64_t kBytesReadAtOnce = 1 << 20;
 
 // Which of a pixel's channels are red, green and blue; one alone is grey. Alpha is not shown.
 std::vector<size_t> shown_channels(uint32_t order, size_t channels) {
@@ -29,7 +25,7 @@ std::vector<size_t> shown_channels(uint32_t order, size_t channels) {
   return order == CL_ABGR ? std::vector<size_t>{3, 2, 1} : std::vector<size_t>{0, 1, 2};
 }
 
-// Every `step`-th pixel of the first slice.
+// The means of squares of `step` pixels a side, in the first slice.
 struct Thumbnail {
   explicit Thumbnail(const format::Memory& image)
       : pixel(pixel_type(image.channel_order, image.channel_type)),
@@ -40,19 +36,36 @@ struct Thumbnail {
         scalar(pixel->kind == Type::Kind::kArray ? pixel->element->scalar : pixel->scalar),
         channels(shown_channels(image.channel_order, pixel->size / size_of(scalar))) {}
 
-  std::vector<double> sample(const StoredBytes& bytes) const {
-    std::vector<double> values;
-    for (uint64_t y = 0; y < height; ++y) {
-      const std::vector<std::byte> row = bytes.read(y * step * row_pitch, width * step * pixel->size);
-      for (uint64_t x = 0; x < width; ++x) {
-        const uint64_t at = x * step * pixel->size;
-        const bool is_there = at < row.size() && row.size() - at >= pixel->size;
-        for (const size_t channel : channels) {
-          values.push_back(is_there ? scalar_as_double(scalar, &row[at + channel * size_of(scalar)]) : 0);
-        }
-      }
+  // NaN stands for one that is not finite in any channel or slice.
+  std::vector<double> shrink(const format::Memory& image, const StoredBytes& bytes) const {
+    std::vector<double> means(width * height * channels.size());
+    const uint64_t rows =
+        std::min((bytes.size + row_pitch - 1) / row_pitch, is_floating(scalar) ? UINT64_MAX : image.height);
+    const uint64_t rows_at_once = std::max<uint64_t>(kBytesReadAtOnce / row_pitch, 1);
+    std::vector<std::byte> piece;
+    for (uint64_t row = 0; row < rows; ++row) {
+      if (row % rows_at_once == 0) piece = bytes.read(row * row_pitch, rows_at_once * row_pitch);
+      const uint64_t begin = std::min<uint64_t>(row % rows_at_once * row_pitch, piece.size());
+      add_row(image, row, ByteView(piece).subspan(begin), means);
     }
-    return values;
+    return means;
+  }
+
+  void add_row(const format::Memory& image, uint64_t row, ByteView bytes, std::vector<double>& means) const {
+    const uint64_t y = row % image.height / step;
+    const uint64_t tall = std::min(step, image.height - y * step);
+    const size_t scalar_size = size_of(scalar);
+    for (uint64_t x = 0; x < std::min<uint64_t>(image.width, bytes.size() / pixel->size); ++x) {
+      double* const mean = &means[(y * width + x / step) * channels.size()];
+      const double weight =
+          row < image.height ? 1.0 / (tall * std::min(step, image.width - x / step * step)) : 0;
+      std::array<double, 4> values{};
+      for (size_t i = 0; i < std::min<size_t>(pixel->size / scalar_size, values.size()); ++i) {
+        values[i] = scalar_as_double(scalar, &bytes[x * pixel->size + i * scalar_size]);
+        if (!std::isfinite(values[i])) mean[0] = NAN;
+      }
+      for (size_t i = 0; i < channels.size(); ++i) mean[i] += weight * values[channels[i]];
+    }
   }
 
   TypeRef pixel;
@@ -64,83 +77,89 @@ struct Thumbnail {
   std::vector<size_t> channels;
 };
 
-// Two hexadecimal digits a value, or two dashes for one that is not finite.
-std::string levels_text(const std::vector<double>& values, double low, double high) {
-  std::string text;
-  for (const double value : values) {
-    const double share = high > low ? (value / 2 - low / 2) / (high / 2 - low / 2) : 0;
-    text += std::isfinite(value) ? fmt::format("{:02x}", std::lround(255 * share)) : "--";
+// What black and white stand for.
+struct Shades {
+  // A few values far from the rest, such as a mark for no data, are left beyond them.
+  static Shades fitting(std::vector<double> values) {
+    constexpr double kFar = 8;
+    constexpr size_t kFewestWithOutliers = 8;
+    std::erase_if(values, [](double value) { return !std::isfinite(value); });
+    // Means of equal pixels differ in their last bits.
+    for (double& value : values) value = static_cast<float>(value);
+    std::ranges::sort(values);
+    values.erase(std::unique(values.begin(), values.end()), values.end());
+    if (values.empty()) return {};
+    Shades shades{values.front(), values.back()};
+    if (values.size() < kFewestWithOutliers) return shades;
+    const size_t few = values.size() / 100 + 1;
+    const double low = values[few];
+    const double high = values[values.size() - 1 - few];
+    const auto is_near = [&](double value) {
+      return value >= low - kFar * (high - low) && value <= high + kFar * (high - low);
+    };
+    return {*std::ranges::find_if(values, is_near), *std::find_if(values.rbegin(), values.rend(), is_near)};
   }
-  return text;
+
+  double span() const { return high - low; }
+
+  // Black is 0 where that costs little, and where there is only one value.
+  Shades from_zero() const {
+    return low < high / 2 || low == high
+               ? Shades{std::min(low, 0.0), low == high ? std::max(high, 0.0) : high}
+               : *this;
+  }
+
+  double low = 0;
+  double high = 0;
+};
+
+// Two hexadecimal digits a value, or two dashes for one that is not finite.
+Json picture_json(const std::vector<double>& values, const Shades& shades) {
+  if (values.empty()) return nullptr;
+  std::string levels;
+  bool is_clipped = false;
+  for (const double value : values) {
+    const double share = shades.span() > 0 ? (value - shades.low) / shades.span() : 0;
+    is_clipped |= std::isfinite(value) && (share < -0.01 || share > 1.01);
+    levels +=
+        std::isfinite(value) ? fmt::format("{:02x}", std::lround(255 * std::clamp(share, 0.0, 1.0))) : "--";
+  }
+  return {{"levels", levels}, {"low", shades.low}, {"high", shades.high}, {"clipped", is_clipped}};
 }
 
 }  // namespace
 
 Json pictures_json(const MemoryRange& image) {
-  if (image.memory->width == 0 || image.memory->height == 0) return nullptr;
-  const Thumbnail thumbnail(*image.memory);
+  const format::Memory& memory = *image.memory;
+  if (memory.width == 0 || memory.height == 0) return nullptr;
+  const Thumbnail thumbnail(memory);
   std::vector<double> before;
   std::vector<double> after;
   try {
-    before = thumbnail.sample(image.before);
-    if (image.after) after = thumbnail.sample(*image.after);
+    before = thumbnail.shrink(memory, image.before);
+    if (image.after) after = thumbnail.shrink(memory, *image.after);
   } catch (const Error&) {
     return nullptr;  // clinspect check describes the damage
   }
-  double low = 0;
-  double high = image.memory->channel_type == CL_UNORM_INT8 ? 255 : 0;
-  for (const auto* values : {&before, &after}) {
-    for (const double value : *values) {
-      if (std::isfinite(value)) std::tie(low, high) = std::pair(std::min(low, value), std::max(high, value));
-    }
-  }
+  std::vector<double> both = before;
+  both.insert(both.end(), after.begin(), after.end());
+  const Shades shared = Shades::fitting(std::move(both)).from_zero();
+  const auto picture = [&](const std::vector<double>& values) {
+    constexpr double kFewestLevels = 16;
+    if (memory.channel_type == CL_UNORM_INT8) return picture_json(values, {0, 255});
+    const Shades own = Shades::fitting(values);
+    const bool is_flattened =
+        own.span() > 0 && std::min(own.high, shared.high) - std::max(own.low, shared.low) <
+                              std::max(own.span() / 2, shared.span() * kFewestLevels / 256);
+    return picture_json(values, is_flattened ? own.from_zero() : shared);
+  };
   return {{"width", thumbnail.width},
           {"height", thumbnail.height},
           {"step", thumbnail.step},
+          {"slices", std::max(memory.depth, memory.layers)},
           {"channels", thumbnail.channels.size()},
-          {"low", low},
-          {"high", high},
-          {"before", levels_text(before, low, high)},
-          {"after", after.empty() ? Json() : Json(levels_text(after, low, high))}};
-}
-
-Json plot_json(const Type& type, const StoredBytes& bytes) {
-  const uint64_t elements = bytes.size / type.size;
-  const uint64_t stretch = std::max<uint64_t>((elements + kMostStretches - 1) / kMostStretches, 1);
-  std::vector<ValueRange> parts((elements + stretch - 1) / stretch);
-  ValueRange whole{holds_floats(type)};
-  for (uint64_t at = 0; at < elements * type.size; at += piece_size(type.size)) {
-    const std::vector<std::byte> piece =
-        bytes.read(at, std::min(piece_size(type.size), elements * type.size - at));
-    for (uint64_t from = 0, count = 0; from < piece.size(); from += count) {
-      const uint64_t element = (at + from) / type.size;
-      count = std::min((stretch - element % stretch) * type.size, piece.size() - from);
-      parts[element / stretch].add(type, ByteView(piece).subspan(from, count));
-    }
-  }
-  for (const ValueRange& part : parts) whole.add(part);
-
-  const long double low = whole.extremes.least ? whole.extremes.least->value : 0;
-  const long double high = whole.extremes.least ? whole.extremes.greatest->value : 0;
-  const auto level = [&](const std::optional<Extremes::Number>& number) {
-    const long double share = number && high > low ? (number->value - low) / (high - low) : 0;
-    return static_cast<char>(kLowestLevel + std::lround(share * (kHighestLevel - kLowestLevel)));
-  };
-  // Two levels a stretch. One with no finite number has its least above its greatest.
-  std::string levels;
-  std::vector<size_t> nonfinite;
-  for (size_t i = 0; i < parts.size(); ++i) {
-    const auto& [least, greatest] = parts[i].extremes;
-    levels += {least ? level(least) : kHighestLevel, level(greatest)};
-    if (parts[i].nonfinite.count() > 0) nonfinite.push_back(i);
-  }
-  return {{"range", whole.text() + (holds_untyped_bytes(type) && !whole.has_floats ? " (as bytes)" : "")},
-          {"low", static_cast<double>(low)},
-          {"high", static_cast<double>(high)},
-          {"elements", elements},
-          {"stretch", stretch},
-          {"levels", levels},
-          {"nonfinite", nonfinite}};
+          {"before", picture(before)},
+          {"after", picture(after)}};
 }
 
 }  // namespace clc::inspect

@@ -5,10 +5,7 @@
 
 namespace clc::inspect {
 
-// Thumbnails of an image before and after the launch, on one scale that fits both.
+// Thumbnails of an image before and after the launch, on one scale unless that would flatten either.
 Json pictures_json(const MemoryRange& image);
-
-// An array's range, and the least and greatest number in each of up to 100 stretches of it. Damage throws.
-Json plot_json(const Type& type, const StoredBytes& bytes);
 
 }  // namespace clc::inspect

@@ -25,16 +25,17 @@ class ReplayFileReader {
   ReplayFileReader(const Capture& capture, const fs::path& file, ReplayFiles& into)
       : capture_(capture), file_(file.string()), into_(into) {}
 
-  void read(const results::Report& report) {
+  void read(const results::Report& report, Sources& sources) {
     const std::string ours = capture_id(capture_);
     if (!report.capture_id.empty() && !ours.empty() && report.capture_id != ours) {
-      fail("{} is of another run than {}; put it right behind the capture that was replayed", file_,
+      fail("{} is of another run than {}; put it right after the capture that was replayed", file_,
            capture_.folder().string());
     }
+    const size_t version = sources.version_of(report, file_);
     for (const results::DeviceRow& device : report.devices) {
       column_of_device_[device.index] = into_.columns.size();
       into_.columns.push_back({file_, device.name, device.platform, device.driver, report.change,
-                               report.criteria, report.reference ? report.reference->name : ""});
+                               report.criteria, report.reference ? report.reference->name : "", version});
     }
     for (const results::ResultRow& row : report.results) add_result(row);
     for (const results::BenchmarkRow& row : report.benchmarks)
@@ -102,7 +103,7 @@ class ReplayFileReader {
       note(fmt::format("tuning of {}: {}", display_name(row.kernel), row.conclusion));
     for (const results::CoverageRow& row : report.coverage()) {
       if (row.advice.empty()) continue;
-      note(fmt::format("{} is judged on {} of {}; for more, {}", display_name(row.kernel),
+      note(fmt::format("{} was compared on {} of {}; for more, {}", display_name(row.kernel),
                        format_count(row.launches_judged), count_of(row.launches, "launch"), row.advice));
     }
   }
@@ -124,10 +125,11 @@ ReplayResult::Rank ReplayResult::rank() const {
   return verdict.passed() ? Rank::kPass : is_failure(verdict.status) ? Rank::kFailure : Rank::kNoVerdict;
 }
 
-ReplayFiles::ReplayFiles(const ReportedRun& run) {
+ReplayFiles::ReplayFiles(const ReportedRun& run, Sources& sources) {
   for (const fs::path& file : run.replays) {
     try {
-      ReplayFileReader(run.capture, file, *this).read(results::report_in(Json::parse(read_file(file))));
+      ReplayFileReader(run.capture, file, *this)
+          .read(results::report_in(Json::parse(read_file(file))), sources);
     } catch (const Json::exception& error) {
       fail("{} is neither a capture nor the output of clreplay --json: {}", file.string(),
            printable(error.what()));

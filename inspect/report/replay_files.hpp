@@ -3,6 +3,7 @@
 #include <set>
 
 #include "inspect/report/report.hpp"
+#include "inspect/report/sources.hpp"
 #include "results/finding_text.hpp"
 
 namespace clc::inspect {
@@ -16,6 +17,7 @@ struct ReplayColumn {
   std::string change;     // the flags of an edit
   std::string criteria;   // those that decide what passes
   std::string reference;  // a device's name
+  size_t version = 0;     // of the source
 };
 
 // A launch, or the chain that it begins, in one column.
@@ -60,7 +62,7 @@ struct ReplayFinding : ReplaySubject {
 // What the files that clreplay --json wrote say of a capture.
 struct ReplayFiles {
   // Throws Error for any other file.
-  explicit ReplayFiles(const ReportedRun& run);
+  ReplayFiles(const ReportedRun& run, Sources& sources);
 
   std::vector<ReplayColumn> columns;
   std::vector<ReplayResult> results;

@@ -3,6 +3,7 @@
 #include "inspect/model/change.hpp"
 #include "inspect/model/sections.hpp"
 #include "inspect/report/pictures.hpp"
+#include "inspect/report/plots.hpp"
 #include "launch/unwritten/tally.hpp"
 
 namespace clc::inspect {
@@ -85,8 +86,8 @@ class SnapshotWriter {
     }
     for (const std::string& line : blanks.lines()) notes.push_back("Note: " + line);
     if (others > kMostRangesOfNoArgument)
-      notes.push_back(
-          fmt::format("It changed {} more ranges that no argument names.", others - kMostRangesOfNoArgument));
+      notes.push_back(fmt::format("It changed {} more allocations that are not arguments.",
+                                  others - kMostRangesOfNoArgument));
     return {{"notes", notes}, {"memory", std::move(memory)}};
   }
 

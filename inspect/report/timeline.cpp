@@ -41,7 +41,7 @@ std::vector<Track> tracks_of(const Process& process) {
   for (const auto& [thread, overhead] : overhead_by_thread(process)) {
     for (const Interval& pause : overhead.intervals()) pauses.push_back({pause});
   }
-  add_tracks("capture's own work", std::move(pauses), tracks);
+  add_tracks("capture overhead", std::move(pauses), tracks);
   return tracks;
 }
 

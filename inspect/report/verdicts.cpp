@@ -34,6 +34,7 @@ Finding replay_finding(const Capture& capture, const ReplayColumn& column, const
   const uint64_t first = subject.launch.launch->number;
   Finding finding{fmt::format("{} on {}{}: {}", status, trim(column.name),
                               column.change.empty() ? "" : " with " + column.change, subject.title())};
+  finding.version = column.version;
   if (!subject.last_of_chain) finding.title += fmt::format(", launch {}", first);
   std::vector<std::string> flags{"--device", std::string(trim(column.name))};
   if (!column.reference.empty())
@@ -53,7 +54,7 @@ Finding replay_finding(const Capture& capture, const ReplayColumn& column, const
 }
 
 Finding failure_finding(const Capture& capture, const ReplayColumn& column, const ReplayResult& result,
-                        size_t count) {
+                        size_t count, Sources& sources) {
   Finding finding = replay_finding(capture, column, result, result.status());
   if (count > 1) finding.title += fmt::format(" and {} more", format_count(count - 1));
   finding.launch = result.culprit;
@@ -62,7 +63,10 @@ Finding failure_finding(const Capture& capture, const ReplayColumn& column, cons
   finding.lines.insert(finding.lines.end(), result.chain_lines.begin(), result.chain_lines.end());
   if (result.author) finding.lines.push_back(author_text(*result.author, result.last_of_chain.has_value()));
   if (result.explanation) {
-    if (result.explanation->parting) finding.log += join(parting_lines(*result.explanation->parting), "\n");
+    if (const std::optional<results::Parting>& parting = result.explanation->parting) {
+      finding.log += join(parting_lines(*parting), "\n");
+      finding.source = sources.place_json(result.culprit, column.version, parting->place);
+    }
     finding.lines.push_back(fmt::format("the cause is {}: {}", result.cause(), result.explanation->evidence));
     finding.lines.push_back("next: " + result.explanation->next_step);
   } else if (!finding.command.empty()) {
@@ -73,11 +77,14 @@ Finding failure_finding(const Capture& capture, const ReplayColumn& column, cons
   return finding;
 }
 
-Finding sanitizer_finding(const Capture& capture, const ReplayColumn& column, const ReplayFinding& each) {
+Finding sanitizer_finding(const Capture& capture, const ReplayColumn& column, const ReplayFinding& each,
+                          Sources& sources) {
   const results::Finding& found = each.shown.finding;
   Finding finding = replay_finding(capture, column, each, "");
-  finding.title = fmt::format("{} in {}, line {}: {}", name_of(found.kind), display_name(found.kernel),
-                              found.place.line, found.message);
+  finding.source = sources.place_json(each.launch, column.version, found.place);
+  const bool is_of_change = finding.source.is_null() ? column.version != 0 : finding.source["version"] != 0;
+  finding.title = fmt::format("{} in {}{}, line {}: {}", name_of(found.kind), display_name(found.kernel),
+                              is_of_change ? " with " + column.change : "", found.place.line, found.message);
   finding.launch = each.launch;
   finding.log = found.place.file + "\n" + excerpt_of(found);
   finding.lines = {
@@ -88,15 +95,16 @@ Finding sanitizer_finding(const Capture& capture, const ReplayColumn& column, co
     finding.lines.insert(finding.lines.begin() + 1, each.shown.further_races());
   finding.is_certain = found.is_fault();
   if (!finding.command.empty())
-    finding.command += found.kind > FindingKind::kNan ? " --lines" : " --sanitize";
+    finding.command += comes_from_counting_lines(found.kind) ? " --lines" : " --sanitize";
   return finding;
 }
 
 // The sanitizer's, and then one for each kernel, column, status and cause; and one for each benchmark that is
 // too slow.
-void add_replay_findings(const Capture& capture, const ReplayFiles& files, std::vector<Finding>& findings) {
+void add_replay_findings(const Capture& capture, const ReplayFiles& files, Sources& sources,
+                         std::vector<Finding>& findings) {
   for (const ReplayFinding& each : files.findings)
-    findings.push_back(sanitizer_finding(capture, files.columns[each.column], each));
+    findings.push_back(sanitizer_finding(capture, files.columns[each.column], each, sources));
   for (const results::Finding& each : files.host_findings)
     add_host_findings(capture, {&each, 1}, false, findings);
   const auto kind_of = [](const ReplayResult& each) {
@@ -108,7 +116,8 @@ void add_replay_findings(const Capture& capture, const ReplayFiles& files, std::
   }
   for (const ReplayResult& each : files.results) {
     const size_t count = each.rank() == ReplayRank::kFailure ? std::exchange(counts[kind_of(each)], 0) : 0;
-    if (count > 0) findings.push_back(failure_finding(capture, files.columns[each.column], each, count));
+    if (count > 0)
+      findings.push_back(failure_finding(capture, files.columns[each.column], each, count, sources));
   }
   for (const ReplayTime& time : files.times) {
     if (!time.is_too_slow) continue;
@@ -116,6 +125,21 @@ void add_replay_findings(const Capture& capture, const ReplayFiles& files, std::
     Finding& finding = findings.emplace_back(replay_finding(capture, column, time, "too slow"));
     finding.launch = time.launch;
     finding.lines = {"it takes " + time.ratios, "from " + column.file};
+  }
+}
+
+// The programs that ran with a change.
+void add_changed_programs(const ReplayFiles& files, Sources& sources) {
+  for (const ReplayResult& result : files.results) {
+    const size_t version = files.columns[result.column].version;
+    const Process& process = *result.launch.process;
+    const uint64_t last = result.last_of_chain.value_or(result.launch.launch->number);
+    for (uint64_t number = result.launch.launch->number; version != 0 && number <= last; ++number) {
+      const Launch* const launch = process.find_launch(number);
+      if (launch == nullptr) break;
+      if (const format::Program* program = process.program_of(process.kernel_of(*launch)))
+        sources.add(*program, version);
+    }
   }
 }
 
@@ -193,10 +217,12 @@ Json replay_result_json(const ReplayResult& result) {
 
 }  // namespace
 
-Json verdicts_json(const ReportedRun& run, size_t most_bytes, std::vector<Finding>& findings) {
+Json verdicts_json(const ReportedRun& run, size_t most_bytes, std::vector<Finding>& findings,
+                   Sources& sources) {
   if (run.replays.empty()) return nullptr;
-  const ReplayFiles files(run);
-  add_replay_findings(run.capture, files, findings);
+  const ReplayFiles files(run, sources);
+  add_replay_findings(run.capture, files, sources, findings);
+  add_changed_programs(files, sources);
   Json columns = Json::array();
   for (const ReplayColumn& each : files.columns) {
     columns.push_back({{"file", each.file},
@@ -204,13 +230,15 @@ Json verdicts_json(const ReportedRun& run, size_t most_bytes, std::vector<Findin
                        {"platform", each.platform},
                        {"driver", each.driver},
                        {"change", each.change},
+                       {"version", each.version},
                        {"reference", each.reference}});
   }
   Budget room(most_bytes);
   const std::map<std::string, ReplayRow> rows = replay_rows(files);
   Json shown_rows = replay_rows_json(rows, columns.size(), room);
-  Json followed = followed_json(files, room);
-  Json profiles = profiles_json(files, room);
+  Json marks = marks_json(files, sources, room);
+  Json followed = followed_json(files, sources, room);
+  Json profiles = profiles_json(files, sources, room);
   Json launches = Json::array();
   for (const ReplayRank rank : {ReplayRank::kFailure, ReplayRank::kNoVerdict, ReplayRank::kPass}) {
     for (const ReplayResult& each : files.results) {
@@ -223,6 +251,7 @@ Json verdicts_json(const ReportedRun& run, size_t most_bytes, std::vector<Findin
           {"row_count", rows.size()},
           {"launches", std::move(launches)},
           {"launch_count", files.results.size()},
+          {"marks", std::move(marks)},
           {"followed", std::move(followed)},
           {"profiles", std::move(profiles)},
           {"notes", files.notes},

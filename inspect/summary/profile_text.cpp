@@ -1,7 +1,7 @@
 #include "inspect/model/names.hpp"
 #include "inspect/model/sections.hpp"
 #include "inspect/summary/profile.hpp"
-#include "launch/blame.hpp"
+#include "launch/crash.hpp"
 #include "results/finding_text.hpp"
 
 namespace clc::inspect {
@@ -28,7 +28,7 @@ void print_overview(const Capture& capture, const Profile& profile) {
   fmt::print("{}\n", styled(printable(title), Style::kBold));
   std::string counts = count_of(profile.launches, "launch");
   if (profile.failed > 0) counts += fmt::format(", {} failed", format_count(profile.failed));
-  if (profile.unfinished > 0) counts += fmt::format(", {} unfinished", format_count(profile.unfinished));
+  if (profile.unfinished > 0) counts += fmt::format(", {} not seen to end", format_count(profile.unfinished));
   if (profile.untimed > 0) counts += fmt::format(", {} without a device time", format_count(profile.untimed));
   if (profile.chained > 0) counts += fmt::format(", {} in chains", format_count(profile.chained));
   print_line(fmt::format("{}, {}, {} on disk", counts, count_of(profile.snapshots, "snapshot"),
@@ -237,6 +237,7 @@ void print_gaps(const Profile& profile, size_t top) {
 
 void print_profile(const Capture& capture, const Profile& profile, size_t top) {
   print_overview(capture, profile);
+  for (const std::string& line : crash_lines(capture, Crash(capture), top)) print_line(line);
   print_kernels(profile, top);
   print_step(capture, profile);
   print_spread(profile, top);

@@ -6,6 +6,7 @@
 #include "launch/capture_id.hpp"
 #include "launch/rules_file.hpp"
 #include "replay/api/carry_over.hpp"
+#include "replay/api/edited_units.hpp"
 #include "replay/bench/speed.hpp"
 #include "replay/plan/typical_launch.hpp"
 #include "replay/tune/tuner.hpp"
@@ -202,6 +203,8 @@ Report report_of(const Plan& plan, const Target* reference) {
                 .capture_id = capture_id(plan.capture),
                 .change = request.changes_launches() ? request.flags_of(request.change) : "",
                 .criteria = request.criteria};
+  report.edits = edited_units(plan);
+  report.added_options = request.change.options;
   if (reference != nullptr) report.reference = device_row(*reference);
   if (const std::optional<Shard>& shard = request.selection.shard) {
     const auto& [rtol, atol, ulp] = request.rules.tolerance;

@@ -1,4 +1,4 @@
-"""What capture, replay and inspection cost. docs/performance.md explains the method."""
+"""What capture, replay and inspection cost. docs/reference/measurements.md explains the method."""
 
 import argparse
 import pathlib
@@ -14,6 +14,7 @@ sys.path.insert(0, str(pathlib.Path(__file__).resolve().parents[1] / "e2e"))
 from harness import BUILD, ICD_FILES, PYTHON, app, on, tool  # noqa: E402
 from growth import GROWTH, sycl  # noqa: E402
 from host_calls import host  # noqa: E402
+from inspecting import python_on  # noqa: E402
 from judge import judge  # noqa: E402
 from measure import MIB, captured, everything, in_turns, measure, median, print_table, ratio  # noqa: E402
 from costly_lines import costly_lines  # noqa: E402
@@ -42,7 +43,8 @@ def tiny_row(driver, options):
     env = on(driver)
     contenders = {"native": ([WORKLOADS, "tiny"], env), "ours": (captured(WORKLOADS, "tiny"), env)}
     if options.peer:
-        contenders["peer"] = ([options.peer, "-d", "-cdt", "--dump-dir", "{}", WORKLOADS, "tiny"], env)
+        # Like Python, it loads the system's libstdc++, which is too old for Intel's driver.
+        contenders["peer"] = ([options.peer, "-d", "-cdt", "--dump-dir", "{}", WORKLOADS, "tiny"], python_on(driver))
     measure([WORKLOADS, "tiny", 10], env)
     samples = in_turns(contenders, 2 * options.rounds + 1)
     native, ours = samples["native"], samples["ours"]

@@ -1,4 +1,4 @@
-"""Measures what the sanitizer costs, beside Oclgrind. docs/sanitizer.md explains the method."""
+"""Measures what the sanitizer costs, beside Oclgrind. docs/reference/measurements.md explains the method."""
 
 import pathlib
 import tempfile

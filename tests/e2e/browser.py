@@ -1,90 +1,24 @@
-"""Drives headless Chromium through its DevTools pipe."""
+"""What a test does in a browser. chromium.py and firefox.py supply the protocol."""
 
-import base64
-import fcntl
 import json
-import os
-import select
-import shutil
-import signal
 
-FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-         "--disable-component-update", "--disable-sync", "--remote-debugging-pipe", "--hide-scrollbars"]
 TWO_FRAMES = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
 class Browser:
-    def __init__(self, profile):
-        program = shutil.which("chromium")
-        assert program, "chromium is not on PATH; ./dev test installs it"
-        flags = [*FLAGS, f"--user-data-dir={profile}"] + (["--no-sandbox"] if os.geteuid() == 0 else [])
-        commands, self.to_browser = os.pipe()
-        self.from_browser, answers = os.pipe()
-        # Chromium wants them as descriptors 3 and 4, so they must first be clear of those.
-        ends = [fcntl.fcntl(end, fcntl.F_DUPFD_CLOEXEC, 5) for end in (commands, answers)]
-        self.pid = os.posix_spawn(program, [program, *flags], os.environ, setpgroup=0, file_actions=[
-            (os.POSIX_SPAWN_DUP2, ends[0], 3), (os.POSIX_SPAWN_DUP2, ends[1], 4),
-            (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0)])
-        for end in (commands, answers, *ends):
-            os.close(end)
-        self.unread = b""
-        self.events = []
-        self.pointer = {}
-        self.session = {}
-        target = self.call("Target.createTarget", url="about:blank")
-        self.session = self.call("Target.attachToTarget", flatten=True, **target)
-        for domain in ("Page", "Runtime", "Log", "Network"):
-            self.call(f"{domain}.enable")
-        self.resize(1280, 1400)
-
-    def close(self):
-        os.killpg(self.pid, signal.SIGKILL)
-        os.waitpid(self.pid, 0)
-
-    def receive(self):
-        while b"\0" not in self.unread:
-            assert select.select([self.from_browser], [], [], 120)[0], "Chromium does not answer"
-            block = os.read(self.from_browser, 1 << 20)
-            assert block, "Chromium has ended"
-            self.unread += block
-        message, self.unread = self.unread.split(b"\0", 1)
-        return json.loads(message)
-
-    def call(self, method, **params):
-        command = {"id": 1, "method": method, "params": params, **self.session}
-        os.write(self.to_browser, json.dumps(command).encode() + b"\0")
-        while "id" not in (message := self.receive()):
-            self.events.append(message)
-        assert "error" not in message, message
-        return message["result"]
-
-    def seen(self, method):
-        return [event["params"] for event in self.events if event["method"] == method]
-
-    def resize(self, width, height, scale=1):
-        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=scale,
-                  mobile=False)
-
-    def navigate(self, url):
-        self.events.clear()
-        self.call("Page.navigate", url=url)
-        while not self.seen("Page.loadEventFired"):
-            self.events.append(self.receive())
+    pointer = {}
 
     def open(self, path, fragment=""):
         self.navigate("about:blank")
         self.navigate(path.as_uri() + fragment)
-        assert [each["request"]["url"] for each in self.seen("Network.requestWillBeSent")] == [path.as_uri()]
+        assert [url for url in self.requests() if not url.startswith((path.as_uri(), "data:"))] == []
         self.evaluate("started")
 
-    def evaluate(self, expression):
-        """Also fails if the page has had any error."""
-        answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
-        assert "exceptionDetails" not in answer, answer
-        errors = [each for each in self.seen("Log.entryAdded") if each["entry"]["level"] == "error"]
-        errors += self.seen("Runtime.exceptionThrown")
-        assert not errors, errors
-        return answer["result"].get("value")
+    def reopen(self, path):
+        """As whoever is sent the link."""
+        self.settle()
+        self.open(path, self.evaluate("location.hash"))
+        self.settle()
 
     def texts(self, selector):
         elements = f"document.querySelectorAll({json.dumps(selector)})"
@@ -114,26 +48,29 @@ class Browser:
         box = self.box(selector, index)
         self.pointer = {"x": box["x"] + (box["width"] / 2 if x is None else x),
                         "y": box["y"] + (box["height"] / 2 if y is None else y)}
-        self.call("Input.dispatchMouseEvent", type="mouseMoved", **self.pointer)
+        self.move_mouse()
 
     def click(self, selector, index=0, **where):
         self.point_at(selector, index, **where)
-        for kind in "mousePressed", "mouseReleased":
-            self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **self.pointer)
+        self.press_mouse()
+        self.settle()
+
+    def click_at(self, x, y):
+        self.pointer = {"x": x, "y": y}
+        self.move_mouse()
+        self.press_mouse()
         self.settle()
 
     def click_text(self, selector, text):
         self.click(selector, self.texts(selector).index(text))
 
     def wheel(self, distance):
-        self.call("Input.dispatchMouseEvent", type="mouseWheel", deltaX=0, deltaY=distance, **self.pointer)
+        self.turn_wheel(distance)
         self.settle()
 
     def press(self, *keys):
         for key in keys:
-            text = {"text": key.replace("Enter", "\r")} if len(key) == 1 or key == "Enter" else {}
-            self.call("Input.dispatchKeyEvent", type="keyDown", key=key, **text)
-            self.call("Input.dispatchKeyEvent", type="keyUp", key=key)
+            self.press_key(key)
         self.settle()
 
     def fill(self, selector, text):
@@ -142,12 +79,28 @@ class Browser:
         self.press(*text, "Enter")
 
     def prefer(self, scheme):
-        self.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
+        self.set_scheme(scheme)
         self.settle()
 
     def pixel(self, selector, index, x, y):
         canvas = self.element(selector, index)
         return self.evaluate(f"[...{canvas}.getContext('2d').getImageData({x}, {y}, 1, 1).data].slice(0, 3)")
 
-    def screenshot(self, path):
-        path.write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))
+    def choose(self, selector, index):
+        """Picks an option of a menu."""
+        self.evaluate(f"""(menu => {{
+            menu.focus();
+            menu.selectedIndex = {index};
+            menu.dispatchEvent(new Event("change"));
+        }})({self.element(selector)})""")
+        self.settle()
+
+    def has_focus(self, selector):
+        return self.evaluate(f"document.activeElement.closest({json.dumps(selector)}) !== null")
+
+    def shows(self, selector, index=0):
+        """Whether the element's start is on the screen, and not hidden by a frame that scrolls."""
+        return self.evaluate(f"""(element => {{
+            const {{left, top}} = element.getBoundingClientRect();
+            return element.contains(document.elementFromPoint(left + 3, top + 6));
+        }})({self.element(selector, index)})""")

@@ -13,6 +13,8 @@ import harness
 # Of these files, the usual run takes only every third test.
 SAMPLED = {"diff_findings", "diff_undecided", "growth", "nonfinite", "report_comparison", "report_navigation",
            "suggestions", "application_changes"}
+# Only these files use both browsers in the usual run.
+IN_FIREFOX = {"report_links"}
 # By file and test, both without "test_": a regular expression for the start of the cases' ids.
 THOROUGH = {
     "application_changes.a_replacement_runs_on_a_cold_and_a_warm_cache_and_never_enters_it": "pocl-icd|intel",
@@ -139,9 +141,12 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         test, _, case = item.name.removeprefix("test_").removesuffix("]").partition("[")
         file = item.path.stem.removeprefix("test_")
+        browser = item.callspec.params.get("browser") if hasattr(item, "callspec") else None
+        case = case.replace(browser or "", "").strip("-")
         cases = THOROUGH.get(f"{file}.{test}")
-        seen[file] += 1
-        if (cases is not None and re.match(cases, case)) or (file in SAMPLED and seen[file] % 3 != 1):
+        seen[file] += browser != "firefox"
+        if ((cases is not None and re.match(cases, case)) or (file in SAMPLED and seen[file] % 3 != 1)
+                or (browser == "firefox" and file not in IN_FIREFOX)):
             item.add_marker("thorough")
             if not harness.FULL and config.option.markexpr != "thorough":
                 item.add_marker(pytest.mark.skip(reason="slow: runs under ./dev test --thorough or --full"))

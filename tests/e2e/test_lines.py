@@ -139,6 +139,8 @@ def test_the_text_and_the_report_show_the_source_with_its_costs(browser, work, t
     assert "The most expensive line is 13" in text and "|     // The costly one." in text and "estimates" in text
     (tmp_path / "replay.json").write_text(json.dumps(counted(work)))
     open_report(browser, tmp_path, work, tmp_path / "replay.json")
-    shares = [float(text.rstrip("%") or 0) for text in browser.texts(".costs .heat")]
-    assert "pow(1.5f" in browser.texts(".costs .code")[shares.index(max(shares))]
+    browser.click(".costs tbody tr")
+    shares = [float(text.rstrip("%") or 0) for text in browser.texts(".source .heat")]
+    assert shares.index(max(shares)) + 1 == 13 and browser.shows(".line.chosen")
+    assert "pow(1.5f" in browser.texts(".chosen .code")[0]
     assert len(browser.texts(".roofline circle")) == 1

@@ -7,7 +7,7 @@ import pytest
 
 import harness
 from inspecting import capture_distances, capture_scene, clinspect, refusal
-from reporting import browser_fixture, choose, open_report
+from reporting import browser_fixture, choose, open_report, source_text
 
 browser = browser_fixture()
 
@@ -23,9 +23,9 @@ def test_an_applications_text_stays_text(browser, showcase, tmp_path):
     open_report(browser, tmp_path, showcase)
     assert browser.evaluate("document.title").startswith("<b>&showcase")
     assert browser.texts("#tabs button") == ["<b>&showcase"]
-    assert browser.texts("pre.source") == [clinspect("source", showcase, "weigh").stdout]
-    assert "</script><script>" in browser.texts("pre.source .token-comment")[0]
-    assert "kernel" in browser.texts("pre.source .token-keyword") and browser.texts("img") == []
+    assert source_text(browser) + "\n" == clinspect("source", showcase, "weigh").stdout
+    assert "</script><script>" in browser.texts(".source .token-comment")[0]
+    assert "kernel" in browser.texts(".source .token-keyword") and browser.texts("img") == []
 
 
 def test_hotspots_sort_and_open_their_kernel(browser, showcase, tmp_path):
@@ -154,9 +154,9 @@ def test_a_plots_numbers_hold_for_a_narrow_range(browser, tmp_path):
 def test_each_build_of_a_kernel_is_shown(browser, tmp_path):
     capture_scene(tmp_path / "c", "many", launches=5, builds=2)
     open_report(browser, tmp_path, tmp_path / "c")
-    assert browser.texts(".builds td:nth-child(3)") == ["3", "2"] and "// build 0" in browser.texts("pre.source")[0]
+    assert browser.texts(".builds td:nth-child(3)") == ["3", "2"] and "// build 0" in source_text(browser)
     browser.click(".builds tbody tr", 1)
-    assert "// build 1" in browser.texts("pre.source")[0] and browser.texts("#launch h2") == ["Launch 1: k0"]
+    assert "// build 1" in source_text(browser) and browser.texts("#launch h2") == ["Launch 1: k0"]
 
 
 def test_an_untimed_kernel_has_no_time(browser, tmp_path):

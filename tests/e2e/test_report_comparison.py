@@ -24,15 +24,16 @@ def test_two_captures_show_their_diff(browser, tmp_path):
     assert browser.texts(".range")[0].startswith("before: min -5,")
 
 
-def test_the_heat_map_shows_the_judges_verdict(browser, tmp_path):
+def test_the_heat_map_shows_the_verdict_on_each_element(browser, tmp_path):
     capture_scene(tmp_path / "a", "field")
     capture_scene(tmp_path / "b", "field", factor=2, wrong=100 * 256 + 40)
     open_report(browser, tmp_path, tmp_path / "a", tmp_path / "b", "--rtol", "1e-4")
     assert "1 of 65,536 elements differs" in browser.texts("#divergence .mono")[0]
     assert browser.box("#culprits")["top"] < browser.box("#divergence")["top"]
-    assert "200" in browser.texts(".x-axis text") and "200" in browser.texts(".y-axis text")
+    assert "+200" in browser.texts(".x-axis text") and "[51200]" in browser.texts(".y-axis text")
     browser.point_at(".heat-map", x=82, y=202)
-    assert browser.texts("#tooltip") == ["x 40–41, y 100–101, from [25640]\n1 beyond tolerance, 3 within tolerance"]
+    assert browser.texts("#tooltip") == [
+        "[25640–25641], and the same in 1 further row\n1 beyond tolerance, 3 within tolerance"]
     for scheme in "light", "dark":
         browser.prefer(scheme)
         hot, *others = (browser.pixel(".heat-map", 0, x, y) for x, y in ((20, 50), (21, 50), (0, 0), (127, 127)))

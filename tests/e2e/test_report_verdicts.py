@@ -50,7 +50,7 @@ def test_results_of_another_capture_and_other_files_are_refused(tmp_path):
     without_id = {key: value for key, value in json.loads(results.read_text()).items() if key != "capture_id"}
     results.write_text(json.dumps(without_id).replace('"k0"', '"k9"'))
     assert "has no launch 0 of k9" in refusal("report", other, results, *output)
-    assert "goes behind the capture" in refusal("report", results, tmp_path / "c", *output)
+    assert "goes after the capture" in refusal("report", results, tmp_path / "c", *output)
     assert "is an input" in refusal("report", tmp_path / "c", results, "-o", results)
     for text in "", "[1]", '{"devices": [], "results": [{"launch": "x"}]}':
         results.write_text(text)
@@ -73,7 +73,7 @@ def test_a_failed_chain_leads_to_its_first_wrong_launch(browser, tmp_path):
 def test_an_edit_is_named_with_what_its_verdict_rests_on(browser, tmp_path):
     open_with_replay(browser, tmp_path, Chains(tmp_path)("c"), "--launches", 3, "--options=-DFAULT=3", status=1)
     assert "with --options -DFAULT=3" in browser.texts("#replays th")[1]
-    assert "advance is judged on 1 of 12 launches" in " ".join(browser.texts("#replays p"))
+    assert "advance was compared on 1 of 12 launches" in " ".join(browser.texts("#replays p"))
     assert "mismatch" in run_the_advice(browser, status=1)
 
 

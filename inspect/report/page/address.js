@@ -31,6 +31,11 @@ const address = {
     return this.values.get(this.fullName(name, tab));
   },
 
+  // Null unless it is a whole number.
+  number(name) {
+    return /^\d+$/.test(this.get(name) ?? "") ? Number(this.get(name)) : null;
+  },
+
   // Null removes a value.
   assign(changes) {
     for (const [name, value] of Object.entries(changes)) {
@@ -39,6 +44,16 @@ const address = {
       else
         this.values.set(this.fullName(name), value);
     }
+  },
+
+  // To this view, with those changes.
+  link(changes) {
+    const kept = this.values;
+    this.values = new URLSearchParams(kept);
+    this.assign(changes);
+    const link = `#${this.values}`;
+    this.values = kept;
+    return link;
   },
 
   // A change that Back does not stop at. Browsers refuse many in a row, so it is written after a pause.
@@ -55,6 +70,7 @@ const address = {
 
   // A change that Back undoes. One of tab draws the page anew.
   go(changes, tab = this.tab) {
+    this.assign({at: pagePlace.current()});
     this.save();
     const [oldValues, oldTab] = [`${this.values}`, this.tab];
     if (tab !== oldTab) this.values.set("tab", tab);

@@ -1,186 +1,6 @@
 "use strict";
 // A capture's own view.
 
-function describeRun({summary}) {
-  const devices = new Set(summary.processes.flatMap((process) => process.devices.map((device) => device.name.trim())));
-  const processes = summary.processes.length > 1 ? `${summary.processes.length} processes on ` : "";
-  return processes + ([...devices].join(", ") || "no device");
-}
-
-function warnIfTrimmed(parent, capture, name) {
-  if (capture.trimmed)
-    paragraph(parent, `${name} is trimmed: its figures are of the launches that were kept.`, "warning");
-}
-
-function runHeading(view, capture) {
-  const top = view.append("div");
-  top.append("h1").text(capture.command || capture.name);
-  paragraph(top, describeRun(capture), "faint");
-  warnIfTrimmed(top, capture, "This capture");
-  for (const warning of capture.summary.warnings) paragraph(top, warning, "warning");
-}
-
-function figureTiles(view, {summary, timeline}) {
-  const devices = summary.processes.flatMap((process) => process.devices);
-  const [busy, idle] = ["busy_ns", "idle_ns"].map((field) => d3.sum(devices, (device) => device[field]));
-  const isShared = summary.processes.length > 1;
-  const figures = [
-    [asCount(summary.launches), "launches"],
-    [asCount(summary.snapshots), "snapshots"],
-    [asDuration(summary.wall_ns), isShared ? "wall time, summed" : "wall time"],
-    [summary.launches > 0 ? asDeviceTime(summary.device_ns) : "–", "in kernels"],
-    [asPercent(busy > 0 ? idle / (busy + idle) : null), "device idle"],
-    [
-      asBytes(d3.max(timeline.memory, ([, bytes]) => bytes) ?? 0),
-      isShared ? "peak device memory, of all processes" : "peak device memory"
-    ],
-    [asDuration(summary.capture_ns), "capture (left out)"],
-  ];
-  view.append("div")
-    .attr("class", "figures")
-    .selectAll("div")
-    .data(figures)
-    .join("div")
-    .attr("class", "figure")
-    .text(([, label]) => label)
-    .append("b")
-    .lower()
-    .text(([value]) => value);
-}
-
-// What a table of the summary lacks, and where to get it.
-const cutOf = (capture, list) =>
-  ({total: capture.counts[list], command: `${capture.summary_command} --top ${capture.counts[list]}`});
-
-function hotspots(view, capture) {
-  const ifTimed = (field) => (kernel) => (kernel.timed > 0 ? kernel[field] : null);
-  const addBar = (cell, share, kernel) => {
-    cell.append("span")
-      .attr("class", "share")
-      .append("span")
-      .style("width", `${100 * share}%`)
-      .style("background", colourOf(kernel.display_name));
-  };
-  const addUntimed = (cell, total, {timed, launches}) => {
-    if (timed > 0 && timed < launches)
-      cell.append("div").attr("class", "faint").text(`${asCount(launches - timed)} not timed`);
-  };
-  return tableCard(view, "Hotspots",
-    [
-      kernelColumn("display_name"),
-      column("launches", "launches", asCount),
-      column("total", ifTimed("device_ns"), asDeviceTime, addUntimed),
-      column("of kernel time", ifTimed("device_share"), asPercent, addBar),
-      column("of wall", ifTimed("wall_share"), asPercent),
-      column("median", "median_ns", asDuration),
-      column("min", "min_ns", asDuration),
-      column("max", "max_ns", asDuration),
-      column("queue wait", "queue_wait_ns", asDuration),
-    ],
-    capture.summary.kernels, {...cutOf(capture, "kernels"), hint: "click a heading to sort, a row for its details"});
-}
-
-// Returns the rows of the kernels' spread over them.
-function processTables(view, capture) {
-  const {processes, kernels} = capture.summary;
-  const hasRanks = processes.some(({rank}) => rank !== null);
-  if (processes.length < 2 && !hasRanks) return d3.select(null);
-  tableCard(view, "Processes",
-    [
-      column("process", "process", String),
-      ...(hasRanks ? [column("rank", "rank", orDash(String))] : []),
-      column("host", "host"),
-      column("end", "ending", null, (cell, ending) => cell.classed("bad", ending === "died")),
-      column("launches", "launches", asCount),
-      column("wall", "wall_ns", asDuration),
-      column("device busy", (process) => d3.sum(process.devices, (device) => device.busy_ns) || null, asDuration),
-      column("peak memory", "peak_memory_bytes", asBytes),
-    ],
-    processes);
-  const ofSpread = (field) => (kernel) => (kernel.timed > 0 ? kernel.spread[field] : null);
-  return tableCard(view, hasRanks ? "Kernels by rank" : "Kernels by process",
-    [
-      kernelColumn("display_name"),
-      column("least", ofSpread("min_ns"), asDuration),
-      column("mean", ofSpread("mean_ns"), asDuration),
-      column("greatest", ofSpread("max_ns"), asDeviceTime),
-      column("slowest", (kernel) => (kernel.timed > 0 ? slowestOf(kernel) : "–")),
-      column("greatest / mean", ({spread}) => (spread.mean_ns > 0 ? spread.max_ns / spread.mean_ns : null),
-        orDash(d3.format(".2f"))),
-    ],
-    kernels.filter((kernel) => kernel.spread),
-    {...cutOf(capture, "kernels"), hint: "total time; one that never ran it counts as 0"});
-}
-
-function furtherTables(view, capture) {
-  const {summary} = capture;
-  const grid = view.append("div").attr("class", "columns");
-  const indent = (cell, name, phase) => cell.style("padding-left", `${10 + 16 * phase.depth}px`);
-  tableCard(grid, "Phases",
-    [
-      column("phase", "name", null, indent),
-      column("calls", "calls", asCount),
-      column("inclusive", "inclusive_ns", asDuration),
-      column("exclusive", "exclusive_ns", asDuration),
-      column("device time", (phase) => (phase.launches > 0 ? phase.device_ns : null), orDash(asDeviceTime)),
-    ],
-    summary.phases, {...cutOf(capture, "phases"), sort: sortTree});
-  tableCard(grid, "Transfers",
-    [
-      column("kind", "kind"),
-      column("count", "count", asCount),
-      column("bytes", "bytes", asBytes),
-      column("total", "device_ns", asDeviceTime),
-      column("bandwidth", "bytes_per_second", orDash((rate) => `${asBytes(rate)}/s`)),
-    ],
-    summary.transfers);
-  tableCard(grid, "Builds",
-    [
-      column("program", "id"),
-      column("from", "kind"),
-      column("status", "status", null, (cell, status) => cell.classed("bad", status !== "ok")),
-      column("kernels", (program) => program.kernels.join(", ")),
-      column("total", "build_ns", asDeviceTime),
-    ],
-    summary.programs, cutOf(capture, "programs"));
-  tableCard(grid, "API calls",
-    [
-      column("function", "name"),
-      column("calls", "calls", asCount),
-      column("errors", "errors", asCount),
-      column("total", "total_ns", asDuration),
-    ],
-    summary.api_calls, cutOf(capture, "api_calls"));
-  tableCard(grid, "Failed calls",
-    [
-      column("call", "message"),
-      column("calls", "calls", asCount),
-      column("retried", "retried", asCount),
-    ],
-    summary.failed_calls, cutOf(capture, "failed_calls"));
-  tableCard(grid, "Call paths",
-    [
-      column("kernel and its callers", (row) => callPathText(row.kernel, row.path)),
-      column("launches", "launches", asCount),
-      column("total", "device_ns", asDeviceTime),
-    ],
-    summary.call_paths, cutOf(capture, "call_paths"));
-  tableCard(grid, "Never released",
-    [
-      column("kind", "kind"),
-      column("count", "count", asCount),
-      column("bytes", (row) => row.bytes || null, asBytes),
-    ],
-    summary.unreleased);
-  tableCard(grid, "Missing or flagged snapshots",
-    [
-      column("launches", "launches", asCount),
-      column("first", "first_launch", String),
-      column("why", "reason"),
-    ],
-    summary.gaps);
-}
-
 // The address's values for a launch's place.
 const addressOf = ({process, launch}) => ({kernel: null, process: process || null, launch});
 
@@ -188,17 +8,17 @@ const addressOf = ({process, launch}) => ({kernel: null, process: process || nul
 class CaptureView {
   constructor(view, capture) {
     this.capture = unpack(capture);
-    const reach = (place) => this.reach(place, this.timeline.canvas.node().closest("section"));
-    const step = (direction) => this.step(direction);
+    capture.sourcePlaces ??= new Map();
+    const jump = (place, source) => this.jump(place, source);
+    const step = (direction, staysWithKernel) => this.step(direction, staysWithKernel);
     runHeading(view, capture);
-    findingsCard(view, capture, "Findings", reach);
-    verdictsCard(view, capture, reach);
-    costsCard(view, capture);
+    findingsCard(view, capture, "Findings", jump);
+    verdictsCard(view, capture, jump);
+    costsCard(view, capture, jump);
     figureTiles(view, capture);
     this.kernelRows = [hotspots(view, capture), processTables(view, capture)];
     for (const rows of this.kernelRows) makeChoosable(rows, (kernel) => this.chooseKernel(kernel.display_name));
-    this.timeline =
-      timelineCard(view, capture, ({process, number}) => this.choose(addressOf({process, launch: number})), step);
+    this.timeline = timelineCard(view, capture, (launch) => this.choose(addressOf(placeOf(launch))), step);
     if (capture.summary.launches > 0) {
       const section = view.append("section").attr("id", "launch");
       this.fillForm = launchForm(section, capture, (process, launch) => this.reach({process, launch}), step);
@@ -206,39 +26,60 @@ class CaptureView {
       this.kernelPanel = view.append("section").attr("id", "kernel");
       this.showChoice();
       if (this.launch && address.get("launch") !== null && !this.timeline.isPlaced) this.timeline.reveal(this.launch);
+      if (this.launch && address.get("lanes") === null) this.timeline.revealLane(this.launch);
     }
     furtherTables(view, capture);
   }
 
-  choose(changes) {
-    address.go(changes);
-    this.showChoice();
+  // Unless `source` gives another, a kernel's source comes back at the place where it was left.
+  choose(changes, source) {
+    const places = this.capture.sourcePlaces;
+    const keyOf = (launch) => `${launch?.kind.program} ${launch?.kind.kernel}`;
+    const current = Object.fromEntries(SOURCE_KEYS.map((key) => [key, address.get(key)]));
+    const isOpened = this.opened && current.version === null;
+    places.set(keyOf(this.launch), isOpened ? {...this.opened, top: current.top} : current);
+    const next =
+      launchAt(this.capture, this.chosenPlace((name) => (name in changes ? changes[name] : address.get(name))));
+    const kept = places.get(keyOf(next));
+    const isElsewhere = source && (source.line || source.version !== Number(kept?.version));
+    address.go({...changes, ...this.timeline.place(), ...sourceAddress(isElsewhere ? source : kept)});
+    keepingFocus(this.kernelPanel.node(), () => this.showChoice());
+    address.adjust({at: pagePlace.current()});
   }
 
   chooseKernel(kernel) {
     this.choose({kernel, process: null, launch: null});
-    this.kernelPanel.node().scrollIntoView({block: "nearest"});
+    if (this.launch) this.timeline.revealLane(this.launch);
+    moveTo(this.kernelPanel.node());
   }
 
-  reach(place, scrollTo) {
-    this.choose(addressOf(place));
+  reach(place, source) {
+    this.choose(addressOf(place), source);
     if (this.launch) this.timeline.reveal(this.launch);
-    scrollTo?.scrollIntoView();
   }
 
-  step(direction) {
+  // From elsewhere on the page: to a line of the source, or else to the timeline.
+  jump(place, source) {
+    this.reach(place, source);
+    moveTo((source?.line && document.getElementById("source")) || document.getElementById("timeline-card"));
+  }
+
+  step(direction, staysWithKernel) {
     const {process, launch} = this.chosenPlace() ?? {};
     const list = this.capture.lists[process];
+    if (!list) return;
     // Where that launch is missing, the index is already that of the next.
-    const next = list?.launches[list.indexFrom(launch) + (this.launch ? direction : Math.min(direction, 0))];
-    if (next) this.reach({process: next.process, launch: next.number});
+    let index = list.indexFrom(launch) + (this.launch ? direction : Math.min(direction, 0));
+    const isPassedOver = (each) => staysWithKernel && each && each.kind.kernel !== this.capture.chosenKernel;
+    while (isPassedOver(list.launches[index])) index += direction;
+    if (list.launches[index]) this.reach(placeOf(list.launches[index]));
   }
 
-  chosenPlace() {
+  chosenPlace(get = (name) => address.get(name)) {
     const {findings, details} = this.capture;
-    const [kernel, launch] = [address.get("kernel"), address.get("launch")];
+    const [kernel, launch] = [get("kernel"), get("launch")];
     if (launch !== null)
-      return {process: Number(address.get("process")), launch: /^\d+$/.test(launch) ? Number(launch) : launch};
+      return {process: Number(get("process")), launch: /^\d+$/.test(launch) ? Number(launch) : launch};
     const exampleOf = (index) => details.kernels[index]?.builds[0].example;
     return kernel !== null ? exampleOf(kernelIndex(this.capture, kernel))
                            : findings.find((finding) => finding.place)?.place ?? exampleOf(0);
@@ -249,17 +90,25 @@ class CaptureView {
     const place = this.chosenPlace();
     const launch = (this.launch = launchAt(capture, place));
     const name = launch?.kind.kernel ?? address.get("kernel");
+    const finding = capture.findings.find((each) => each.place === place);
+    this.opened = finding && (finding.source ?? {version: finding.version});
     capture.chosenKernel = name;
     this.timeline.mark(launch);
     this.fillForm(place?.process || 0, place?.launch ?? "");
+    // Empty panels would shorten the page, and so scroll it.
+    const view = d3.select("#view");
+    view.style("min-height", `${view.node().offsetHeight}px`);
     this.launchPanel.text("");
     if (launch)
-      launchDetails(this.launchPanel, capture, launch);
+      launchDetails(this.launchPanel, capture, launch, (...where) => this.jump(...where));
     else if (place)
       missingLaunch(this.launchPanel, capture, place.process, `${place.launch}`);
-    for (const rows of this.kernelRows) rows.attr("aria-selected", (kernel) => kernel.display_name === name);
+    for (const rows of this.kernelRows) markChosen(rows, (kernel) => kernel.display_name === name);
     heading(this.kernelPanel.text("").attr("hidden", name === null ? "" : null), "h2", name);
-    if (name !== null)
-      kernelPanel(this.kernelPanel, capture, name, launch?.kind.program, (example) => this.reach(example));
+    if (name !== null) {
+      kernelPanel(this.kernelPanel, capture, {kernel: name, program: launch?.kind.program, launch, opened: this.opened},
+        (example, source) => (source ? this.jump(example, source) : this.reach(example)));
+    }
+    view.style("min-height", null);
   }
 }

@@ -11,7 +11,8 @@ const CHART_MARGIN = {
 // A frame with two axes. Gives the scales their ranges, and returns the group to draw in.
 function chart(parent, height, x, y, xAxis, yAxis) {
   const width = parent.append("div").node().clientWidth;
-  const margin = CHART_MARGIN;
+  const longest = d3.max(yAxis.tickValues() ?? [], (value) => yAxis.tickFormat()(value).length) ?? 0;
+  const margin = {...CHART_MARGIN, left: Math.max(CHART_MARGIN.left, 7 * longest + 8)};
   x.range([margin.left, width - margin.right]);
   y.range([height - margin.bottom, margin.top]);
   const svg = parent.append("svg").attr("width", width).attr("height", height);
@@ -77,23 +78,25 @@ function scalingChart(parent, labels, series) {
     .attr("text-anchor", "middle")
     .text("time, on a logarithmic scale");
   const path = d3.line().defined((value) => value > 0).x((value, i) => x(i)).y(y);
-  for (const {name, values} of series) {
+  for (const {name, values} of [...series].sort((a, b) => hasOwnColour(a.name) - hasOwnColour(b.name))) {
     plot.append("path")
       .attr("class", "scaling")
       .attr("d", path(values))
       .attr("fill", "none")
       .attr("stroke", colourOf(name))
-      .attr("stroke-width", 2);
+      .attr("stroke-width", hasOwnColour(name) ? 2.5 : 1)
+      .call(withTooltip, () => name);
     plot.append("g")
       .selectAll("circle")
       .data(d3.range(values.length).filter((i) => values[i] > 0))
       .join("circle")
       .attr("cx", x)
       .attr("cy", (i) => y(values[i]))
-      .attr("r", 4)
+      .attr("r", hasOwnColour(name) ? 4 : 2)
       .attr("fill", colourOf(name))
       .call(withTooltip, (i) => `${name}\n${labels[i]}: ${asDuration(values[i])}`);
   }
+  legend(parent, kernelColours(series.map(({name}) => name)));
 }
 
 const [LOWEST_LEVEL, HIGHEST_LEVEL] = [..."#~"].map((letter) => letter.charCodeAt(0));
@@ -111,7 +114,7 @@ function stretchesOf({low, high, levels, stretch, elements}) {
 // With enough digits to tell apart what lies between the two.
 function formatBetween(low, high) {
   const shared = low < high ? Math.ceil(Math.log10(Math.max(-low, high) / (high - low))) : 4;
-  return d3.format(`.${Math.min(Math.max(shared, 0) + 3, 17)}~g`);
+  return withDigits(Math.min(Math.max(shared, 0) + 3, 15));
 }
 
 // A plot knows its numbers only to a level, so this gives the bounds that hold.
@@ -129,7 +132,7 @@ function valuePlot(parent, halves) {
   const x = d3.scaleLinear().domain([0, elements]);
   const y = d3.scaleLinear().domain([low, high]);
   const frame = chart(parent, 96, x, y,
-    d3.axisBottom(x).tickValues(x.ticks(4).filter(Number.isInteger)).tickFormat((i) => `[${i}]`),
+    d3.axisBottom(x).tickValues(x.ticks(innerWidth < 700 ? 2 : 4).filter(Number.isInteger)).tickFormat((i) => `[${i}]`),
     d3.axisLeft(y).tickValues(low < high ? [low, high] : [low]).tickFormat(formatBetween(low, high)));
   for (const {when, plot} of halves) {
     const stretches = stretchesOf(plot);

@@ -1,9 +1,8 @@
 "use strict";
 // The diff of two captures, and the scaling across several.
 
-function openLaunch(capture, place) {
-  address.go({...addressOf(place), zoom: null}, capture.tab);
-  document.getElementById("timeline-card").scrollIntoView();
+function openLaunch(capture, place, source) {
+  address.go({...addressOf(place), ...sourceAddress(source), zoom: null, lanes: null, at: null}, capture.tab);
 }
 
 function pairButtons(parent, captures, {process, launch_a: a, launch_b: b}) {
@@ -14,7 +13,7 @@ function pairButtons(parent, captures, {process, launch_a: a, launch_b: b}) {
 
 function findingsOfEach(view, captures) {
   for (const capture of captures)
-    findingsCard(view, capture, `Findings in ${capture.title}`, (place) => openLaunch(capture, place));
+    findingsCard(view, capture, `Findings in ${capture.title}`, (...where) => openLaunch(capture, ...where));
 }
 
 function divergenceCard(parent, captures, divergence) {
@@ -31,13 +30,13 @@ function divergenceCard(parent, captures, divergence) {
   }
 }
 
-function pairsCard(parent, title, captures, pairs, {total, command}) {
+function pairsCard(parent, id, title, captures, pairs, {total, command}) {
   if (pairs.length === 0) return;
-  const section = card(parent, title).attr("id", title.toLowerCase()).attr("class", "findings");
+  const section = card(parent, title).attr("id", id).attr("class", "findings");
   for (const pair of pairs) {
     const part = section.append("article");
     paragraph(part, pair.text);
-    if (pair.command) commandLine(part, "This decides", pair.command);
+    if (pair.command) commandLine(part, "To find out", pair.command);
     pairButtons(part, captures, pair);
   }
   leftOutNote(section, pairs.length, total, command);
@@ -88,7 +87,7 @@ function kernelPairs(view, captures, kernels, cut) {
   const panel = view.append("section").attr("id", "kernel");
   function showChoice() {
     const [name, program] = [address.get("kernel"), address.get("program")];
-    lines.attr("aria-selected", (row) => row.display_name === name && row.program === (program ?? row.program));
+    markChosen(lines, (row) => row.display_name === name && row.program === (program ?? row.program));
     panel.text("").attr("hidden", name === null ? "" : null);
     if (name === null) return;
     captures.forEach((capture, side) => {
@@ -98,13 +97,15 @@ function kernelPairs(view, captures, kernels, cut) {
       const idInB = REPORT.diff.builds.find((change) => change.program_a === program)?.program_b ?? program;
       const build = builds.find((each) => each.program === (side === 0 ? program : idInB)) ?? builds[0];
       if (build) button(part, `Show launch ${build.example.launch}`, () => openLaunch(capture, build.example));
-      kernelPanel(part, capture, name, build?.program, (place) => openLaunch(capture, place));
+      kernelPanel(part, capture, {kernel: name, program: build?.program, prefix: `${"ab"[side]}-`},
+        (...where) => openLaunch(capture, ...where));
     });
   }
   makeChoosable(lines, (row) => {
-    address.go({kernel: row.display_name, program: row.program || null});
+    address.go(
+      {kernel: row.display_name, program: row.program || null, ...sourceAddress({}, "a-"), ...sourceAddress({}, "b-")});
     showChoice();
-    panel.node().scrollIntoView({block: "nearest"});
+    moveTo(panel.node());
   });
   showChoice();
 }
@@ -121,16 +122,16 @@ function diffView(view, {diff, captures}) {
   for (const capture of captures) warnIfTrimmed(top, capture, capture.title);
   for (const gap of diff.not_compared) {
     paragraph(top, gap.text, "warning");
-    if (gap.command) commandLine(top, "This decides", gap.command);
+    if (gap.command) commandLine(top, "To find out", gap.command);
   }
   noteCut(top, "not_compared");
   for (const note of diff.notes) paragraph(top, note, "faint");
   if (diff.kernels_removed.length) paragraph(top, `Kernels only in A: ${diff.kernels_removed.join(", ")}`, "bad");
   if (diff.kernels_added.length) paragraph(top, `Kernels only in B: ${diff.kernels_added.join(", ")}`, "bad");
-  pairsCard(view, "Culprits", captures, diff.culprits, cut("culprits"));
+  pairsCard(view, "culprits", "Kernels that add error", captures, diff.culprits, cut("culprits"));
   findingsOfEach(view, captures);
   if (diff.first_divergence) divergenceCard(view, captures, diff.first_divergence);
-  pairsCard(view, "Undecided", captures, diff.undecided, cut("undecided"));
+  pairsCard(view, "undecided", "Undecided", captures, diff.undecided, cut("undecided"));
   if (diff.rules) {
     card(view, "Rules", "if such differences are harmless here, save this in a file and give it to --rules")
       .append("div")
@@ -165,32 +166,47 @@ function diffView(view, {diff, captures}) {
   noteCut(view, "builds");
 }
 
+// For each kernel, its `field` in each capture; null where it is not there.
+function seriesOf(captures, field) {
+  const byName = captures.map(({summary}) => new Map(summary.kernels.map((kernel) => [kernel.display_name, kernel])));
+  const names = [...new Set(byName.flatMap((kernels) => [...kernels.keys()]))];
+  return names.map(
+    (name) => ({name, values: byName.map((kernels) => (kernels.has(name) ? kernels.get(name)[field] ?? 0 : null))}));
+}
+
+const growth = ({values}) => (values[0] && values.at(-1) ? values.at(-1) / values[0] : null);
+
+// Those that grow most in a series of captures, and then by their largest share of any.
+function kernelsByInterest(captures) {
+  const largestFirst = (series, measure) => series.sort((a, b) => measure(b) - measure(a)).map(({name}) => name);
+  const rise = ({values}) => growth({values: values.filter(Boolean)}) ?? 0;
+  const growing = ["device_ns", "median_ns"].flatMap(
+    (field) => largestFirst(seriesOf(captures, field), rise).slice(0, captures.length > 2 ? 2 : 0));
+  return [...new Set([...growing, ...largestFirst(seriesOf(captures, "device_share"), ({values}) => d3.max(values))])];
+}
+
 function scalingView(view, {captures}) {
   const top = view.append("div");
   top.append("h1").text(`Scaling across ${captures.length} captures`);
   for (const capture of captures) warnIfTrimmed(top, capture, capture.title);
   for (const {label, counts, summary} of captures.filter((each) => each.counts.kernels > each.summary.kernels.length)) {
     paragraph(top,
-      `Only the ${summary.kernels.length} costliest of ${asCount(counts.kernels)} kernels of ${label} are here.`,
+      `Only the ${summary.kernels.length} most expensive of ${asCount(counts.kernels)} kernels of ${label} are here.`,
       "faint left-out");
   }
   findingsOfEach(view, captures);
   const labels = captures.map((capture) => capture.label);
-  const byName = captures.map(({summary}) => new Map(summary.kernels.map((kernel) => [kernel.display_name, kernel])));
-  const names = [...new Set(byName.flatMap((kernels) => [...kernels.keys()]))];
-  const seriesOf = (field) => names.map(
-    (name) => ({name, values: byName.map((kernels) => (kernels.has(name) ? kernels.get(name)[field] ?? 0 : null))}));
-  const growth = ({values}) => (values[0] && values.at(-1) ? values.at(-1) / values[0] : null);
+  const ranks = new Map(kernelsByInterest(captures).map((name, rank) => [name, rank]));
   for (const [title, field] of [["Total device time", "device_ns"], ["Median launch", "median_ns"]]) {
-    const series = seriesOf(field);
-    const section =
-      card(view, title, series.length > 20 ? "the chart shows the first 20 kernels" : "").attr("class", "scaling-card");
-    scalingChart(section, labels, series.slice(0, 20));
+    const series = seriesOf(captures, field).sort((a, b) => ranks.get(a.name) - ranks.get(b.name));
+    const hint = series.length > OWN_COLOURS.length ? "those that grow most and cost most are in colour" : "";
+    const section = card(view, title, hint).attr("class", "scaling-card");
+    scalingChart(section, labels, series);
     table(section, field,
       [
         kernelColumn("name"),
         ...labels.map((label, i) => column(`${i + 1}: ${label}`, (row) => row.values[i], orDash(asDeviceTime))),
-        column("last / first", growth, orDash((ratio) => `${d3.format(".3~r")(ratio)}×`)),
+        column("last / first", growth, orDash((ratio) => `${withDigits(3)(ratio)}×`)),
       ],
       series);
   }

@@ -10,10 +10,11 @@ const STATUS_STYLES = {
 const styleOfStatus = (status) => (Object.hasOwn(STATUS_STYLES, status) ? STATUS_STYLES[status] : "bad");
 
 const asSentence = (text) =>
-  text.replace(/^(the|it|its|if|first|launch|rank|process|no|so|but|to|from|for|next|options)\b/,
+  text.replace(/^(the|it|its|if|black|first|launch|rank|process|no|so|but|to|from|for|next|options)\b/,
     (word) => word[0].toUpperCase() + word.slice(1));
 
-// `goTo` is given a launch's place. The first finding that has a launch also shows its arguments.
+// `goTo` is given a launch's place, and one in its source. The first finding that has a launch also shows its
+// arguments.
 function findingsCard(parent, capture, title, goTo) {
   if (capture.findings.length === 0) return;
   const section = card(parent, title).attr("class", capture.findings[0].certain ? "findings certain" : "findings");
@@ -23,10 +24,14 @@ function findingsCard(parent, capture, title, goTo) {
     part.append("h3").attr("class", finding.certain ? "bad" : "warning").text(asSentence(finding.title));
     for (const line of finding.lines) paragraph(part, asSentence(line));
     if (finding.log) part.append("div").attr("class", "listing").append("pre").text(finding.log);
-    const launch = finding.place && launchAt(unpack(capture), finding.place);
-    if (launch) {
+    const launch = launchAt(unpack(capture), finding.place);
+    if (d3.sum(finding.candidates, ({count}) => count) > (launch ? 1 : 0)) {
+      candidatesTable(part, capture, finding.candidates, goTo);
+    } else if (launch) {
       const line = paragraph(part, `${timeOfLaunch(launch)}; work size ${launch.kind.work}`, "faint");
-      button(line, `Show launch ${launch.number}`, () => goTo(finding.place)).lower();
+      const {place, source, version} = finding;
+      if (source) button(line, `Show ${lineTitle(capture, source)}`, () => goTo(place, source)).lower();
+      button(line, `Show launch ${launch.number}`, () => goTo(place, version ? {version} : undefined)).lower();
       if (finding === first) argumentsPanel(part, capture, launch, false);
     }
     if (finding.command) commandLine(part, asSentence(finding.aim), finding.command);
@@ -40,7 +45,8 @@ function findingsCard(parent, capture, title, goTo) {
 }
 
 function deviceTitle({name, driver, change, reference}) {
-  return `${name.trim()}, ${driver}${change && `, with ${change}`}${reference && `, against ${reference.trim()}`}`;
+  return `${name.trim()}, ${driver}${change && `, with ${change}`}${
+    reference && `, compared with ${reference.trim()}`}`;
 }
 
 function verdictCell(cell, verdicts, goTo) {
@@ -69,8 +75,9 @@ function verdictsCard(parent, {verdicts}, goTo) {
     [
       kernelColumn("kernel"),
       ...verdicts.columns.map(
-        (device, i) => column(`${deviceTitle(device)}\n${device.platform}, in ${device.file}`,
-          (row) => failures(row.cells[i]), null, (cell, value, row) => verdictCell(cell, row.cells[i], goTo))),
+        (device, i) =>
+          column(`${deviceTitle(device)}\n${device.platform}, in ${device.file}`, (row) => failures(row.cells[i]), null,
+            (cell, value, row) => verdictCell(cell, row.cells[i], (place) => goTo(place, {version: device.version})))),
     ],
     verdicts.rows);
   if (verdicts.row_count > verdicts.rows.length) {

@@ -44,26 +44,28 @@ function buildsPanel(parent, capture, details, program, goTo) {
       column("total", "device_ns", asDeviceTime),
     ],
     details.builds);
-  makeChoosable(lines, (build) => goTo(build.example)).attr("aria-selected", (build) => build.program === program);
+  markChosen(makeChoosable(lines, (build) => goTo(build.example)), (build) => build.program === program);
   leftOutNote(part, details.builds.length, details.build_count, `${capture.summary_command} --by build --json`);
 }
 
 const kernelIndex = (capture, name) => capture.summary.kernels.findIndex((kernel) => kernel.display_name === name);
 
-// Shows the source of `program`, or else of the first build. `goTo` is given a launch's place.
-function kernelPanel(parent, capture, name, program, goTo) {
-  const index = kernelIndex(capture, name);
+// `subject` is as a SourceView takes it. Without a program, it shows the first build's source.
+function kernelPanel(parent, capture, subject, goTo) {
+  const index = kernelIndex(capture, subject.kernel);
   const [kernel, details] = [capture.summary.kernels[index], capture.details.kernels[index]];
   if (!kernel && capture.counts.kernels === capture.summary.kernels.length)
     return paragraph(parent, "The capture has no such kernel.", "faint");
-  if (!details)
-    return commandLine(
-      parent, "The report has no room for this kernel's details. Try", `${capture.summary_command} --json`);
-  const shown = program ?? details.builds[0].program;
-  const columns = parent.append("div").attr("class", "columns");
-  const [left, right] = [columns.append("div"), columns.append("div")];
-  durationsPanel(left, capture, kernel, details);
-  if (details.build_count > 1) buildsPanel(left, capture, details, shown, goTo);
-  callersPanel(left, capture, details);
-  sourcePanel(right, capture, shown, details.builds.find((build) => build.program === shown)?.options, kernel.name);
+  const program = subject.program ?? details?.builds[0].program;
+  if (details) {
+    const columns = parent.append("div").attr("class", "columns");
+    const left = columns.append("div");
+    if (details.build_count > 1) buildsPanel(columns, capture, details, program, goTo);
+    callersPanel(columns, capture, details);
+    durationsPanel(left, capture, kernel, details);
+  } else {
+    commandLine(parent, "The report has no room for this kernel's details. Try", `${capture.summary_command} --json`);
+  }
+  const options = details?.builds.find((build) => build.program === program)?.options;
+  if (program !== undefined) new SourceView(parent, capture, {...subject, program, options}, goTo);
 }

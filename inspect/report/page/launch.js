@@ -1,9 +1,11 @@
 "use strict";
 // One launch in detail: its time, verdicts, arguments and memory.
 
-function timeOfLaunch({begin, end, kind}) {
+function timeOfLaunch({begin, end, kind, neverFinished}) {
   if (kind.timed) return `${asDuration(end - begin)}, at ${asDuration(begin)}`;
-  const fate = {complete: "not timed", unfinished: "never finished", failed: `failed with ${kind.error}`}[kind.state];
+  // Ends are collected in batches, so it may well have finished.
+  const unfinished = neverFinished ? "never finished" : "its end was not seen";
+  const fate = {complete: "not timed", unfinished, failed: `failed with ${kind.error}`}[kind.state];
   return `${fate}; enqueued at ${asDuration(begin)}`;
 }
 
@@ -30,7 +32,7 @@ function memoryDetails(parent, capture, memory) {
 
 function argumentsPanel(parent, capture, launch, withPlots) {
   const {kind, process, number} = launch;
-  const values = capture.lists[process].valuesOf(launch);
+  const [values] = capture.lists[process].valuesOf([launch]);
   const snapshot = capture.snapshotOf.get(`${process}/${number}`);
   const lacks = (what) => commandLine(parent.append("div").attr("class", "left-out"),
     `The report has no room for its ${what}. Try`, showCommand(capture, process, number));
@@ -55,14 +57,19 @@ function argumentsPanel(parent, capture, launch, withPlots) {
     });
 }
 
-function launchDetails(parent, capture, launch) {
+// `goTo` is given a launch's place, and a line's.
+function launchDetails(parent, capture, launch, goTo) {
   const {kind, process, number} = launch;
   const owner = capture.lists.length > 1 ? ` of ${processName(capture, process)}` : "";
   heading(parent, "h2", `Launch ${number}${owner}: ${kind.kernel}`);
-  paragraph(
-    parent, `${timeOfLaunch(launch)}; work size ${kind.work}`, kind.state === "complete" ? "facts" : "facts bad");
+  const fellows = capture.lists[process].launches.filter((each) => each.kind.kernel === kind.kernel);
+  const turn = capture.timeline.launches[process].left_out > 0
+    ? ""
+    : `; ${asCount(fellows.indexOf(launch) + 1)} of ${asCount(fellows.length)} of this kernel`;
+  paragraph(parent, `${timeOfLaunch(launch)}; work size ${kind.work}${turn}`,
+    kind.state === "complete" ? "facts" : "facts bad");
   launchVerdicts(parent, capture, launch);
-  followedPanels(parent, capture, launch);
+  followedPanels(parent, capture, launch, goTo);
   argumentsPanel(parent, capture, launch, true);
 }
 
@@ -84,22 +91,22 @@ function missingLaunch(parent, capture, process, text) {
 
 // Returns a function that makes it show a process and a number.
 function launchForm(parent, capture, goTo, step) {
-  const form = parent.append("form");
-  const input =
-    form.append("label").text("Go to launch ").append("input").attr("inputmode", "numeric").attr("size", 10);
-  const menu = form.append("select").attr("aria-label", "process").attr("hidden", capture.lists.length > 1 ? null : "");
-  menu.selectAll("option").data(capture.lists).join("option").text(({process}) => processName(capture, process));
-  const submit = () => goTo(menu.property("selectedIndex"), input.property("value").replace(/[\s,]/g, ""));
-  form.on("submit", () => {
-    d3.event.preventDefault();
-    submit();
-  });
-  menu.on("change", submit);
-  button(form, "Go", submit);
-  button(form, "Previous", () => step(-1));
-  button(form, "Next", () => step(1));
+  const submit = () => goTo(select.property("selectedIndex"), input.property("value").replace(/[\s,]/g, ""));
+  const bar = form(parent, submit);
+  const input = bar.append("label")
+                  .text("Go to launch ")
+                  .append("input")
+                  .attr("id", "launch-number")
+                  .attr("inputmode", "numeric")
+                  .attr("size", 10);
+  const select = menu(bar, "process", capture.lists.map(({process}) => processName(capture, process)), 0, submit);
+  button(bar, "Go", submit);
+  button(bar, "Previous", () => step(-1));
+  button(bar, "Next", () => step(1));
+  button(bar, "Previous of this kernel", () => step(-1, true));
+  button(bar, "Next of this kernel", () => step(1, true));
   return (process, number) => {
-    menu.property("selectedIndex", Math.min(process, capture.lists.length - 1));
+    select.property("selectedIndex", Math.min(process, capture.lists.length - 1));
     input.property("value", number);
   };
 }

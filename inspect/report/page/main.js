@@ -5,13 +5,13 @@ function makeTabs({captures, diff}) {
   const lastName = (capture) => capture.name.replace(/\/+$/, "").split("/").pop();
   const distinct = new Set(captures.map(lastName)).size === captures.length;
   const tabs = [];
+  colourOf.domain(kernelsByInterest(captures).slice(0, OWN_COLOURS.length));
   if (diff) tabs.push({title: "Diff", draw: (view) => diffView(view, REPORT)});
   if (captures.length > 2) tabs.push({title: "Scaling", draw: (view) => scalingView(view, REPORT)});
   captures.forEach((capture, i) => {
     capture.label = distinct ? lastName(capture) : capture.name;
     capture.title = (diff ? `${"AB"[i]}: ` : "") + capture.label;
     capture.tab = tabs.length;
-    for (const kernel of capture.summary.kernels) colourOf(kernel.display_name);
     tabs.push({title: capture.title, capture, draw: (view) => new CaptureView(view, capture)});
   });
   return tabs;
@@ -22,7 +22,8 @@ function openTab(tabs, index) {
   const hasChoice = (tab) => ["kernel", "launch"].some((name) => address.get(name, tab) !== null);
   const kernel = hasChoice(address.tab) && (tabs[address.tab]?.capture?.chosenKernel ?? address.get("kernel"));
   const {capture} = tabs[index];
-  address.go(kernel && !hasChoice(index) && capture && kernelIndex(capture, kernel) >= 0 ? {kernel} : {}, index);
+  const isCarried = kernel && !hasChoice(index) && capture && kernelIndex(capture, kernel) >= 0;
+  address.go({...(isCarried ? {kernel} : {}), at: "top"}, index);
 }
 
 function start() {
@@ -31,13 +32,18 @@ function start() {
   let drawnWidth;
   function draw() {
     const current = tabs[address.tab] ?? tabs[0];
-    const [top, focused] = [scrollY, document.activeElement.id];
+    const focused = document.activeElement;
     drawnWidth = innerWidth;
     tooltip.show(null);
     buttons.attr("aria-current", (tab) => tab === current);
     current.draw(d3.select("#view").text(""));
-    document.getElementById(focused || null)?.focus({preventScroll: true});
-    scrollTo(0, top);
+    const card = pagePlace.restore();
+    const twin = document.getElementById(focused.id || null);
+    const {top, bottom} = twin?.getBoundingClientRect() ?? {};
+    if (bottom > 0 && top < innerHeight)
+      twin.focus({preventScroll: true});
+    else if (card)
+      focusOn(card);
   }
   buttons.on("click", (tab, index) => openTab(tabs, index));
   addEventListener("resize", () => drawnWidth !== innerWidth && draw());

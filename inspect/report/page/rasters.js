@@ -24,22 +24,32 @@ function picture(parent, {width, height, channels}, digits, caption) {
   };
   raster(figure, width, height, colourAt)
     .attr("class", "picture")
-    .style("width", `${zoom * width}px`)
-    .style("height", `${zoom * height}px`);
+    .style("width", `${Math.max(zoom * width, 2)}px`)
+    .style("height", `${height === 1 ? 16 : Math.max(zoom * height, 2)}px`);
   figure.append("figcaption").text(caption);
+}
+
+function scaleText({low, high, clipped}) {
+  return `black is ${asNumber(low)}, white ${asNumber(high)}${clipped ? ", and some values lie beyond" : ""}.`;
 }
 
 function picturePair(parent, pictures) {
   const row = parent.append("div").attr("class", "pictures");
+  const {before, after, step, slices} = pictures;
   for (const when of ["before", "after"])
-    if (pictures[when]) picture(row, pictures, pictures[when], when);
-  const sampling = pictures.step > 1 ? `One pixel in ${pictures.step} each way. ` : "";
-  const nonfinite = `${pictures.before}${pictures.after}`.includes("-") ? " Magenta is NaN or infinite." : "";
-  const scale = `Black is ${asNumber(pictures.low)}, white ${asNumber(pictures.high)}.`;
-  paragraph(parent, sampling + scale + nonfinite, "faint scale");
+    if (pictures[when]) picture(row, pictures, pictures[when].levels, when);
+  const sentences = [
+    slices > 1 && `The first of ${asCount(slices)} slices.`,
+    step > 1 && `A dot is the mean of up to ${step} pixels each way.`,
+    !after || scaleText(before) === scaleText(after) ? asSentence(scaleText(before))
+                                                     : `Before, ${scaleText(before)} After, ${scaleText(after)}`,
+    `${before.levels}${after?.levels}`.includes("-") &&
+      `Magenta has a NaN or an infinity, in any channel${slices > 1 ? " or slice" : ""}.`,
+  ];
+  paragraph(parent, sentences.filter(Boolean).join(" "), "faint scale");
 }
 
-// The judge's verdicts on a map's cells, each with the elements that it covers.
+// The verdicts on a map's cells, each with the elements that it covers.
 function cellsOf(map) {
   const {close, undecided, mismatching} = map;
   return close.map((count, i) => {
@@ -51,12 +61,22 @@ function cellsOf(map) {
   });
 }
 
+const rangeText = (from, to) => (to > from ? `${from}–${to}` : from);
+
+// Of an image: its rows are those of all its slices, one after another.
+function pixelsText({image_height: height, row_length: length, elements}, [left, right], [top, bottom]) {
+  const [first, last] = [top, bottom].map((row) => Math.floor(row / height));
+  const y = first === last ? `, y ${rangeText(top % height, bottom % height)}` : "";
+  return `x ${rangeText(left, right)}${y}${elements > height * length ? `, slice ${rangeText(first, last)}` : ""}`;
+}
+
 function describeCell(map, {x, y, width, size, close, undecided, mismatching}) {
   if (size === 0) return null;
   const lastRow = Math.min(y + map.cell_height, Math.ceil(map.elements / map.row_length)) - 1;
-  const range = (from, to) => (to > from ? `${from}–${to}` : from);
-  const place =
-    `x ${range(x, x + width - 1)}, y ${range(y, lastRow)}, ${size > 1 ? "from " : ""}[${y * map.row_length + x}]`;
+  const first = y * map.row_length + x;
+  const others = lastRow > y ? `, and the same in ${countOf(lastRow - y, "further row")}` : "";
+  const place = map.image_height ? pixelsText(map, [x, x + width - 1], [y, lastRow])
+                                 : `[${rangeText(first, Math.min(first + width, map.elements) - 1)}]${others}`;
   const counts = [
     [mismatching, "beyond tolerance"], [undecided, "undecided"], [close, "within tolerance"],
     [size - mismatching - undecided - close, "equal"]
@@ -79,7 +99,7 @@ function heatMap(parent, map, first) {
     if (cell.undecided) return d3.rgb(undecided);
     return d3.rgb(cell.close ? close : equal);
   };
-  const margin = {top: 24, left: 56, right: 24, bottom: 10};
+  const margin = {top: 24, left: Math.max(56, 7 * `${map.elements}`.length + 26), right: 24, bottom: 10};
   const width = Math.min(512, parent.append("div").node().clientWidth - margin.left - margin.right);
   const height = Math.min(Math.max((width * rows * map.cell_height) / (map.columns * map.cell_width), 48), 512);
   const figure = parent.append("figure").attr("class", "heat");
@@ -99,15 +119,20 @@ function heatMap(parent, map, first) {
   // A coordinate stands at the middle of its element.
   const x = d3.scaleLinear().domain([-0.5, map.columns * map.cell_width - 0.5]).range([0, width]);
   const y = d3.scaleLinear().domain([-0.5, rows * map.cell_height - 0.5]).range([0, height]);
-  for (const [axis, name, count] of [[d3.axisTop(x), "x", width / 80], [d3.axisLeft(y), "y", height / 40]]) {
+  // A buffer does not tell how wide its picture is, so its axes give indices.
+  const hasSlices = map.elements > map.image_height * map.row_length;
+  const rowLabel = (row) => (hasSlices ? `${Math.floor(row / map.image_height)}: ${row % map.image_height}` : row);
+  const [across, down] = map.image_height ? [String, rowLabel] : [(i) => `+${i}`, (row) => `[${row * map.row_length}]`];
+  for (const [axis, name, count, format] of [
+         [d3.axisTop(x), "x", width / 80, across], [d3.axisLeft(y), "y", height / 40, down]]) {
     svg.append("g")
       .attr("class", `axis ${name}-axis`)
-      .call(axis.tickValues(axis.scale().ticks(count).filter(Number.isInteger))
-              .tickFormat(d3.format("d"))
-              .tickSizeOuter(0));
+      .call(axis.tickValues(axis.scale().ticks(count).filter(Number.isInteger)).tickFormat(format).tickSizeOuter(0));
   }
-  svg.append("text").attr("x", width + 10).attr("y", -8).text("x");
-  svg.append("text").attr("x", -margin.left + 2).attr("y", height / 2).text("y");
+  if (map.image_height) {
+    svg.append("text").attr("x", width + 14).attr("y", -8).text("x");
+    svg.append("text").attr("x", -margin.left).attr("y", -8).text(hasSlices ? "slice: y" : "y");
+  }
   const [firstX, firstY] = [first % map.row_length, Math.floor(first / map.row_length)];
   svg.append("circle").attr("class", "ring").attr("cx", x(firstX)).attr("cy", y(firstY)).attr("r", 9);
   canvas.call(withTooltip, () => {
@@ -120,7 +145,9 @@ function heatMap(parent, map, first) {
     ...(hasOneEach ? [[all, "beyond tolerance"]] : [[all, "all of a cell beyond tolerance"], [few, "some"]]),
     [undecided, "may be rounding"], [close, "within tolerance"], [equal, "equal"]
   ]);
+  const layout = map.image_height ? "" : `The buffer is drawn in rows of ${asCount(map.row_length)} elements. `;
+  const ringed = map.image_height ? pixelsText(map, [firstX, firstX], [firstY, firstY]) : `[${first}]`;
   figure.append("figcaption")
-    .text(`Rows of ${asCount(map.row_length)} elements, ${map.cell_width} × ${map.cell_height} to a cell. ` +
-      `The ring is at the first beyond tolerance: x ${firstX}, y ${firstY}.`);
+    .text(`${layout}A cell is ${map.cell_width} × ${map.cell_height}. The ring is at the first beyond tolerance: ${
+      ringed}.`);
 }

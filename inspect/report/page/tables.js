@@ -28,8 +28,8 @@ function table(parent, name, columns, rows, sort = sortFlat) {
   const element = parent.append("div").attr("class", "scroller").append("table");
   const headings = element.append("thead").append("tr").selectAll("th").data(columns).join("th");
   const lines = element.append("tbody").selectAll("tr").data(rows).join("tr");
-  for (const {value, format, decorate} of columns) {
-    lines.append("td").classed("number", Boolean(format)).each(function(row) {
+  for (const {title, value, format, decorate} of columns) {
+    lines.append("td").attr("data-label", title).classed("number", Boolean(format)).each(function(row) {
       const cell = d3.select(this).text(format ? format(value(row)) : value(row));
       if (decorate) decorate(cell, value(row), row);
     });
@@ -59,6 +59,11 @@ function makeChoosable(lines, choose) {
   return lines.classed("choice", true).attr("tabindex", 0).on("click keydown", (row) => {
     if (d3.event.type === "click" || d3.event.key === "Enter") choose(row);
   });
+}
+
+function markChosen(lines, isChosen) {
+  const row = lines.attr("aria-selected", isChosen).filter(isChosen).node();
+  if (row) scrollWithin(row.closest(".scroller"), row.offsetTop, row.offsetHeight);
 }
 
 // Nothing if there are no rows. Of `total` rows, `command` lists all.

@@ -2,15 +2,14 @@
 // The zoomable timeline, with device memory on the same axis.
 
 const LANE_HEIGHT = 24;
-const NAMES_WIDTH = 190;
+const WIDEST_NAMES = 190;
 const MEMORY_HEIGHT = 64;
 const SHORTEST_VIEW_NS = 200;
-const MOST_KERNELS_IN_KEY = 12;
 const SPAN_MEANINGS = {
   transfer: "transfer",
   build: "build",
   phase: "phase",
-  capture: "capture's own work"
+  capture: "capture overhead"
 };
 
 const firstEndingAfter = d3.bisector((span) => span.end).left;
@@ -24,25 +23,29 @@ function timeTickFormat(scale, count) {
 }
 
 class Timeline {
-  // `choose` is given the launch that is clicked, and `step` the direction in which a key asks for another.
+  // `choose` is given the launch that is clicked, and `step` what a key asks for: a direction, and whether to stay
+  // with the kernel.
   constructor(parent, capture, choose, step) {
     this.capture = capture;
     this.data = capture.timeline;
     this.lanes = capture.lanes;
     this.theme = Object.fromEntries(
-      [...Object.keys(SPAN_MEANINGS), "stripe", "bad", "ink"].map((name) => [name, themeColour(name)]));
-    this.width = Math.max(parent.append("div").node().clientWidth - NAMES_WIDTH - 16, 200);
+      [...Object.keys(SPAN_MEANINGS), "stripe", "bad", "ink", "accent"].map((name) => [name, themeColour(name)]));
+    const room = parent.append("div").node().clientWidth;
+    this.namesWidth = Math.min(WIDEST_NAMES, Math.floor(room * 0.3));
+    this.width = Math.max(room - this.namesWidth - 16, 50);
     this.end = Math.max(this.data.end_ns,
       ...this.lanes.flatMap(({spans, launches}) => [spans.at(-1)?.end ?? 0, launches.at(-1)?.end ?? 0]), 1);
     this.whole = d3.scaleLinear().domain([0, this.end]).range([0, this.width]);
 
-    this.addButtons(parent.append("p"));
+    this.toolbar = parent.append("div").attr("class", "toolbar");
+    this.addButtons(this.toolbar);
     this.axis = parent.append("svg")
-                  .attr("width", NAMES_WIDTH + this.width + 16)
+                  .attr("width", this.namesWidth + this.width + 16)
                   .attr("height", 22)
                   .append("g")
                   .attr("class", "axis time-axis")
-                  .attr("transform", `translate(${NAMES_WIDTH},21)`);
+                  .attr("transform", `translate(${this.namesWidth},21)`);
     this.addLanes(parent);
     this.addMemory(parent);
     this.zoom = d3.zoom()
@@ -56,10 +59,18 @@ class Timeline {
       if (span?.kind) choose(span);
     });
     const [from, to] = (address.get("zoom") ?? "").split("-").map(Number);
-    this.isPlaced = from < to;
-    this.show(...(this.isPlaced ? [from, to] : [0, this.end]));
-    this.zoom.on("zoom.address",
-      () => address.adjust({zoom: this.scale.domain().map((ns) => Math.max(Math.round(ns), 0)).join("-")}));
+    this.isPlaced = from < to || address.get("zoom") === "all";
+    this.show(...(from < to ? [from, to] : [0, this.end]));
+    this.frame.scrollTop = address.number("lanes") ?? 0;
+    this.zoom.on("zoom.address", () => address.adjust(this.place()));
+    this.frame.addEventListener("scroll", () => address.adjust({lanes: Math.round(this.frame.scrollTop)}));
+    this.search = new TimelineSearch(this, choose);
+  }
+
+  // As the address keeps it.
+  place() {
+    const isWhole = d3.zoomTransform(this.canvas.node()).k <= 1;
+    return {zoom: isWhole ? "all" : this.scale.domain().map((ns) => Math.max(Math.round(ns), 0)).join("-")};
   }
 
   addButtons(parent) {
@@ -87,6 +98,9 @@ class Timeline {
       0: () => this.show(0, this.end),
       n: () => step(1),
       p: () => step(-1),
+      f: () => step(1, true),
+      b: () => step(-1, true),
+      "/": () => document.getElementById("find").focus(),
     }[event.key.length === 1 ? event.key.toLowerCase() : event.key];
     if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
@@ -99,19 +113,30 @@ class Timeline {
     this.canvas.call(this.zoom.transform, d3.zoomIdentity.scale(this.end / length).translate(-this.whole(begin), 0));
   }
 
-  mark(launch) {
-    this.marked = launch;
+  mark(span) {
+    this.marked = span;
+    this.search.showCount();
     this.draw(this.scale);
   }
 
-  // Moves, and zooms in, as far as it takes to see the launch.
-  reveal({begin, end, kind}) {
+  // Dims all but the launches and spans that `isMatch` accepts. Null dims none.
+  highlight(isMatch) {
+    this.matches = isMatch && this.lanes.map(({spans, launches}) => [launches.filter(isMatch), spans.filter(isMatch)]);
+    this.draw(this.scale);
+  }
+
+  // Moves, and zooms in, as far as it takes to see a launch or a span.
+  reveal(span) {
+    const {begin, end} = span;
     const [from, to] = this.scale.domain();
     const length = end > begin ? Math.max(Math.min(to - from, 40 * (end - begin)), 1.2 * (end - begin)) : to - from;
     if (begin < from || end > to || length < (to - from) / 2)
       this.show((begin + end - length) / 2, (begin + end + length) / 2);
-    const frame = this.canvas.node().parentNode;
-    if (kind.track !== null) frame.scrollTop = kind.track * LANE_HEIGHT - frame.clientHeight / 2;
+    this.revealLane(span);
+  }
+
+  revealLane(span) {
+    if (trackOf(span) !== null) scrollWithin(this.frame, trackOf(span) * LANE_HEIGHT, LANE_HEIGHT);
   }
 
   addLanes(parent) {
@@ -122,9 +147,10 @@ class Timeline {
     };
     const names = this.lanes.map((lane) => ownerOf(processes[lane.process]) + lane.name);
     const frame = parent.append("div").attr("class", "lanes");
+    this.frame = frame.node();
     frame.append("div")
       .attr("class", "lane-names")
-      .style("width", `${NAMES_WIDTH}px`)
+      .style("width", `${this.namesWidth}px`)
       .selectAll("div")
       .data(names)
       .join("div")
@@ -152,15 +178,15 @@ class Timeline {
     this.levels = [[0, 0], ...this.data.memory];
     const peak = d3.max(this.levels, ([, bytes]) => bytes);
     this.bytes = d3.scaleLinear().domain([0, Math.max(peak, 1)]).range([MEMORY_HEIGHT - 6, 10]);
-    const svg = parent.append("svg").attr("width", NAMES_WIDTH + this.width).attr("height", MEMORY_HEIGHT);
+    const svg = parent.append("svg").attr("width", this.namesWidth + this.width).attr("height", MEMORY_HEIGHT);
     svg.append("text").attr("y", MEMORY_HEIGHT / 2 + 6).style("font-size", "12px").text("device memory");
     svg.append("g")
       .attr("class", "axis")
-      .attr("transform", `translate(${NAMES_WIDTH},0)`)
+      .attr("transform", `translate(${this.namesWidth},0)`)
       .call(d3.axisLeft(this.bytes).tickValues([0, peak]).tickFormat(asBytes).tickSize(-this.width));
     this.area = svg.append("path")
                   .attr("id", "memory")
-                  .attr("transform", `translate(${NAMES_WIDTH},0)`)
+                  .attr("transform", `translate(${this.namesWidth},0)`)
                   .attr("fill", "var(--accent)")
                   .attr("fill-opacity", 0.3);
     withTooltip(this.area, () => {
@@ -169,19 +195,22 @@ class Timeline {
     });
   }
 
-  // The nearest within three pixels: a launch, or else another span.
+  // The nearest within three pixels: a match of the search, a launch, or else another span.
   spanAtPointer() {
     const [x, y] = tooltip.pointerIn(this.canvas.node());
-    const lane = this.lanes[Math.floor(y / LANE_HEIGHT)];
-    if (!lane) return null;
+    const row = Math.floor(y / LANE_HEIGHT);
+    if (!this.lanes[row]) return null;
     const time = this.scale.invert(x);
     const distance = ({begin, end}) => Math.max(begin - time, time - end, 0);
-    const neighbours = [lane.launches, lane.spans].flatMap((spans) => {
-      const next = firstEndingAfter(spans, time);
-      return spans.slice(Math.max(next - 1, 0), next + 1);
-    });
-    const nearest = neighbours.sort((a, b) => distance(a) - distance(b))[0];
-    return nearest && distance(nearest) <= this.scale.invert(x + 3) - time ? nearest : null;
+    const nearestOf = (layers) => {
+      const neighbours = layers.flatMap((spans) => {
+        const next = firstEndingAfter(spans, time);
+        return spans.slice(Math.max(next - 1, 0), next + 1);
+      });
+      const nearest = neighbours.sort((a, b) => distance(a) - distance(b))[0];
+      return nearest && distance(nearest) <= this.scale.invert(x + 3) - time ? nearest : null;
+    };
+    return nearestOf(this.matches?.[row] ?? []) ?? nearestOf([this.lanes[row].launches, this.lanes[row].spans]);
   }
 
   describe(span) {
@@ -191,9 +220,11 @@ class Timeline {
     return `${what}\n${asDeviceTime(span.busy)}, at ${asDuration(span.begin)}`;
   }
 
-  colourOf({kind, entry}) {
-    if (kind) return kind.state === "complete" ? colourOf(kind.kernel) : this.theme.bad;
-    return entry.kind === "kernel" ? colourOf(entry.name) : this.theme[entry.kind];
+  colourOf({kind, entry}, isMatch) {
+    if (kind && kind.state !== "complete") return this.theme.bad;
+    if (entry && entry.kind !== "kernel") return this.theme[entry.kind];
+    const name = kind?.kernel ?? entry.name;
+    return isMatch && !hasOwnColour(name) ? this.theme.accent : colourOf(name);
   }
 
   draw(scale) {
@@ -204,7 +235,10 @@ class Timeline {
     this.lanes.forEach(({spans, launches}, row) => {
       this.context.fillStyle = this.theme.stripe;
       this.context.fillRect(0, row * LANE_HEIGHT + 2, this.width, LANE_HEIGHT - 4);
-      for (const layer of [spans, launches]) this.drawSpans(layer, row * LANE_HEIGHT);
+      this.context.globalAlpha = this.matches ? 0.15 : 1;
+      for (const layer of [spans, launches]) this.drawSpans(layer, row * LANE_HEIGHT, false);
+      this.context.globalAlpha = 1;
+      for (const layer of this.matches?.[row] ?? []) this.drawSpans(layer, row * LANE_HEIGHT, true);
     });
     if (this.marked) this.drawMark(this.marked);
     const levels = [...this.levels, [this.end, this.levels.at(-1)[1]]];
@@ -215,7 +249,7 @@ class Timeline {
   }
 
   // Draws at most one span for each pixel, so the cost does not grow with their number.
-  drawSpans(spans, top) {
+  drawSpans(spans, top, areMatches) {
     const {context, scale} = this;
     for (let i = firstEndingAfter(spans, scale.invert(0)), drawnTo = 0; i < spans.length;) {
       const span = spans[i];
@@ -223,7 +257,7 @@ class Timeline {
       const left = Math.min(Math.max(Math.floor(scale(span.begin)), drawnTo), this.width - 1);
       drawnTo = Math.max(Math.min(Math.round(scale(span.end)), this.width), left + 1);
       const width = drawnTo - left;
-      context.fillStyle = this.colourOf(span);
+      context.fillStyle = this.colourOf(span, areMatches);
       context.fillRect(left, top + 2, width > 6 ? width - 1 : width, LANE_HEIGHT - 4);
       if (width > 40) this.drawLabel(span, left, top, width);
       i = firstEndingAfter(spans, scale.invert(drawnTo), i + 1);
@@ -233,32 +267,32 @@ class Timeline {
   drawLabel(span, left, top, width) {
     const label =
       span.kind ? `${span.kind.kernel} ${span.number}` : span.entry.name + (span.count > 1 ? ` ×${span.count}` : "");
-    this.context.fillStyle = d3.lab(this.colourOf(span)).l > 62 ? "#1c2330" : "#fff";
+    this.context.fillStyle = d3.lab(this.context.fillStyle).l > 62 ? "#1c2330" : "#fff";
     this.context.fillText(label.slice(0, Math.floor((width - 8) / 6.7)), left + 4, top + 16);
   }
 
-  drawMark({begin, end, kind}) {
-    if (kind.track === null || this.scale(end) < 0 || this.scale(begin) > this.width) return;
+  drawMark(span) {
+    const {begin, end, kind} = span;
+    if (trackOf(span) === null || this.scale(end) < 0 || this.scale(begin) > this.width) return;
     const [left, right] = [Math.max(this.scale(begin) - 3, 1), Math.min(this.scale(end) + 3, this.width - 1)];
-    this.context.strokeStyle = kind.state === "complete" ? this.theme.ink : this.theme.bad;
+    this.context.strokeStyle = kind && kind.state !== "complete" ? this.theme.bad : this.theme.ink;
     this.context.lineWidth = 2;
-    this.context.strokeRect(left, kind.track * LANE_HEIGHT + 1, right - left, LANE_HEIGHT - 2);
+    this.context.strokeRect(left, trackOf(span) * LANE_HEIGHT + 1, right - left, LANE_HEIGHT - 2);
   }
 }
 
-function timelineKey(parent, {summary, counts, timeline}) {
-  const kernels = summary.kernels.slice(0, MOST_KERNELS_IN_KEY).map(({display_name: name}) => [colourOf(name), name]);
+function timelineKey(parent, {summary, timeline}) {
+  const launched = timeline.launches.flatMap(({kinds}) => kinds.map((kind) => kind.kernel));
+  const kernels = kernelColours([...new Set([...summary.kernels.map((kernel) => kernel.display_name), ...launched])]);
   const kinds = Object.keys(SPAN_MEANINGS).filter((kind) => timeline.legend.some((entry) => entry.kind === kind));
   const others = kinds.map((kind) => [`var(--${kind})`, SPAN_MEANINGS[kind]]);
-  if (summary.failed + summary.unfinished > 0) others.push(["var(--bad)", "failed or unfinished"]);
-  const row = legend(parent, [...others, ...kernels]);
-  if (counts.kernels > kernels.length)
-    row.append("span").text(`and ${countOf(counts.kernels - kernels.length, "more kernel")}`);
+  if (summary.failed + summary.unfinished > 0) others.push(["var(--bad)", "failed, or its end was not seen"]);
+  legend(parent, [...others, ...kernels]);
 }
 
 function timelineCard(parent, capture, choose, step) {
-  const hint =
-    "click a launch; scroll or + − to zoom, drag or ← → to pan, 0 for all, N and P for the next and previous launch";
+  const hint = "click a launch; scroll or + − to zoom, drag or ← → to pan, 0 for all, / to search; " +
+    "N and P go to the next and previous launch, F and B to those of its kernel";
   const section = card(parent, "Timeline", hint).attr("id", "timeline-card");
   const timeline = new Timeline(section, capture, choose, step);
   timelineKey(section, capture);

@@ -10,11 +10,11 @@ async function readReport() {
   REPORT = await new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"))).json();
 }
 
-function unpackSpans(groups, legend) {
+function unpackSpans(groups, legend, track) {
   let end = 0;
   return groups.map(([gap, length, idle, entry, count]) => {
     end += gap + length;
-    return {begin: end - length, end, busy: length - idle, entry: legend[entry], count};
+    return {begin: end - length, end, busy: length - idle, entry: legend[entry], count, track};
   });
 }
 
@@ -40,16 +40,17 @@ class LaunchList {
     return launch?.number === number ? launch : undefined;
   }
 
-  // Null if the report had no room for them.
-  valuesOf(launch) {
-    if (launch.changes === null) return null;
-    const values = [];
-    for (const {number, kind, changes} of this.launches) {
-      if (number > launch.number) break;
-      if (kind !== launch.kind || !changes) continue;
-      for (let i = 0; i < changes.length; i += 2) values[changes[i]] = changes[i + 1];
+  // The arguments of each of `launches`, which are in order; null where the report had no room for them.
+  valuesOf(launches) {
+    const latest = new Map(launches.map(({kind}) => [kind, []]));
+    const all = [];
+    for (const launch of this.launches) {
+      if (all.length === launches.length) break;
+      const [values, changes] = [latest.get(launch.kind), launch.changes];
+      for (let i = 0; values && i < changes?.length; i += 2) values[changes[i]] = changes[i + 1];
+      if (launch === launches[all.length]) all.push(changes === null ? null : [...values]);
     }
-    return values;
+    return all;
   }
 }
 
@@ -59,13 +60,19 @@ function unpack(capture) {
   const {timeline} = capture;
   capture.lists = timeline.launches.map((list, process) => new LaunchList(process, list));
   capture.lanes =
-    timeline.tracks.map((track) => ({...track, spans: unpackSpans(track.spans, timeline.legend), launches: []}));
+    timeline.tracks.map((track, i) => ({...track, spans: unpackSpans(track.spans, timeline.legend, i), launches: []}));
   for (const list of capture.lists) {
     for (const launch of list.launches) capture.lanes[launch.kind.track]?.launches.push(launch);
   }
   for (const lane of capture.lanes) lane.launches.sort((a, b) => a.begin - b.begin || a.end - b.end);
   capture.snapshotOf = new Map(capture.snapshots.launches);
+  for (const {process, first, certain} of capture.findings.flatMap((finding) => finding.candidates)) {
+    const launch = capture.lists[process].find(first);
+    if (launch) launch.neverFinished = certain;
+  }
   return capture;
 }
 
+const trackOf = (span) => (span.kind ? span.kind.track : span.track);
+const placeOf = ({process, number}) => ({process, launch: number});
 const launchAt = (capture, place) => place && capture.lists[place.process]?.find(place.launch);

@@ -4,15 +4,24 @@
 function threeDigits(value, units, step) {
   let unit = 0;
   for (; unit + 1 < units.length && Math.abs(value) >= 999.5; ++unit) value /= step;
-  return `${unit === 0 ? Math.round(value) : value.toPrecision(3)} ${units[unit]}`;
+  return `${unit === 0 || Math.abs(value) >= 999.5 ? Math.round(value) : value.toPrecision(3)} ${units[unit]}`;
 }
+
+// At most so many digits, but a number below ten million keeps all that are ahead of its point.
+const withDigits = (digits) => (value) => {
+  const size = Math.abs(value);
+  const whole = size < 1e7 ? `${Math.floor(size)}`.length : 0;
+  const rounded = Number(value.toPrecision(Math.max(digits, whole)));
+  const isPlain = size === 0 || (size >= 1e-4 && size < 10 ** Math.max(digits, 7));
+  return isPlain ? `${rounded}` : rounded.toExponential();
+};
 
 const orDash = (format) => (value) => (value === null || value === undefined ? "–" : format(value));
 const asDuration = orDash((ns) => threeDigits(ns, ["ns", "µs", "ms", "s"], 1000));
 const asBytes = orDash((bytes) => threeDigits(bytes, ["B", "KiB", "MiB", "GiB", "TiB"], 1024));
 const asCount = orDash(d3.format(",d"));
 const asPercent = orDash(d3.format(".1%"));
-const asNumber = d3.format(".4~g");
+const asNumber = withDigits(4);
 // No command takes no time at all.
 const asDeviceTime = (ns) => (ns ? asDuration(ns) : "not timed");
 const countOf = (count, noun, plural = `${noun}s`) => `${asCount(count)} ${count === 1 ? noun : plural}`;
@@ -22,8 +31,18 @@ function processName({summary}, process) {
   return rank === null ? `process ${process}` : `process ${process} (rank ${rank})`;
 }
 
-// A kernel keeps its colour in every chart and capture.
-const colourOf = d3.scaleOrdinal(d3.schemeTableau10.slice(0, 9));
+// A kernel keeps its colour in every chart and capture. No two share one, so all but the first few are grey.
+const OWN_COLOURS = d3.schemeTableau10.slice(0, 9);
+const OTHER_KERNELS = d3.schemeTableau10[9];
+const colourOf = d3.scaleOrdinal(OWN_COLOURS).unknown(OTHER_KERNELS);
+const hasOwnColour = (name) => colourOf(name) !== OTHER_KERNELS;
+
+// Entries for a legend.
+function kernelColours(names) {
+  const others = names.filter((name) => !hasOwnColour(name)).length;
+  const own = names.filter(hasOwnColour).map((name) => [colourOf(name), name]);
+  return others > 0 ? [...own, [OTHER_KERNELS, countOf(others, "other kernel")]] : own;
+}
 
 function themeColour(name) {
   return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
@@ -46,6 +65,20 @@ function paragraph(parent, text, style) {
 
 function button(parent, title, action) {
   return parent.append("button").attr("class", "plain").attr("type", "button").text(title).on("click", action);
+}
+
+// `choose` is given an index. Fewer than two titles need no menu.
+function menu(parent, label, titles, chosen, choose) {
+  const select = parent.append("select").attr("aria-label", label).attr("hidden", titles.length > 1 ? null : "");
+  select.selectAll("option").data(titles).join("option").text(String);
+  return select.property("selectedIndex", chosen).on("change", () => choose(select.property("selectedIndex")));
+}
+
+function form(parent, submit) {
+  return parent.append("form").on("submit", () => {
+    d3.event.preventDefault();
+    submit();
+  });
 }
 
 function commandLine(parent, aim, command) {
