@@ -56,6 +56,7 @@ THOROUGH = {
     "host_calls.a_pointer_in_memory_that_nobody_declared": "auto",
     "host_calls.faults_of_order_and_memory": "gpu_like|intel-chain|pocl",
     "host_calls.rules_selections_and_edits_set_a_finding_aside": "",
+    "install.a_page_shows_what_its_commands_print": "(?!docs/tutorial)",
     "judges.a_difference_in_memory_of_unknown_type_says_so": "",
     "judges.pointers_into_one_allocation_each_give_their_type": "rounding",
     "judges.pointers_of_one_type_are_judged_apart_and_shown_whole": "",
