@@ -33,7 +33,19 @@ add_custom_target(clc_manuals ALL DEPENDS ${pages})
 
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/clcapture)
 install(DIRECTORY docs DESTINATION share/doc/clcapture)
-install(FILES format/schema/journal.fbs DESTINATION share/doc/clcapture/format/schema)
+install(FILES format/schema/journal.fbs format/schema/packed.hpp format/schema/host_calls.hpp
+        DESTINATION share/doc/clcapture/format/schema)
+# The manual's commands use these. They stay out of share/doc, which small systems leave out.
+install(TARGETS clcapture-sample DESTINATION bin)
+install(FILES samples/denoise.cl samples/explore_capture.py samples/missing_event.py samples/pairwise_distances.py
+        DESTINATION share/clcapture/samples)
+
+# All that is installed, without the tests: with Ninja, cpack builds nothing itself.
+add_custom_target(clc_package)
+add_dependencies(clc_package clc_manuals clcapture-sample ${tools})
+if(TARGET clcapture_python)
+  add_dependencies(clc_package clcapture_python)
+endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/Notices.cmake)
 
@@ -51,5 +63,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # These are opened at run time, where dpkg-shlibdeps cannot see them.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libdw1, ocl-icd-libopencl1 | libopencl1")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "oclgrind, cvise, python3-numpy")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "oclgrind, cvise, python3-numpy, python3-pyopencl")
 include(CPack)

@@ -73,6 +73,13 @@ class Sample {
   }
 
   template <class T>
+  void overwrite(cl_mem buffer, const std::vector<T>& values) {
+    check(clEnqueueWriteBuffer(queue_, buffer, CL_TRUE, 0, values.size() * sizeof(T), values.data(), 0,
+                               nullptr, nullptr),
+          "clEnqueueWriteBuffer");
+  }
+
+  template <class T>
   std::vector<T> download(cl_mem buffer, size_t count) {
     std::vector<T> values(count);
     check(clEnqueueReadBuffer(queue_, buffer, CL_TRUE, 0, count * sizeof(T), values.data(), 0, nullptr,

@@ -74,6 +74,7 @@ THOROUGH = {
     "launch_edits.dropped_work_that_only_added_zeros_is_not_trusted": "",
     "launch_edits.other_values_reach_the_kernel_and_leave_it_unverified": "",
     "launch_edits.tuning_rounds_the_global_size_along_with_the_local_one": "",
+    "manual.the_python_examples_run": "",
     "processes.python_multiprocessing": "",
     "processes.sixty_four_processes_write_one_capture": "",
     "property.random_program": "intel-1[345]$|pocl-([6-9]|1[01])$",

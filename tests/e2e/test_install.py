@@ -13,6 +13,7 @@ import tempfile
 import pytest
 
 import harness
+import manual
 
 TOOLS = ["clcapture", "clreplay", "clinspect"]
 IS_ROOT = os.geteuid() == 0
@@ -94,14 +95,37 @@ def capture_replay_and_diff(user, installed):
     assert str(moved / "lib/libclcapture.so") in run("clcapture", "env")
 
 
-def test_from_the_package(package, user):
+def unpack_and_hide_the_checkout(package, user, folder):
     shutil.copy(package, user.home)
-    user.run("dpkg-deb", "--extract", package.name, "my prefix")
+    user.run("dpkg-deb", "--extract", package.name, folder)
     user.confinement = hiding(harness.BUILD, harness.ROOT)
     if user.confinement is None:
         pytest.skip("hiding the build tree needs a mount namespace, which this machine refuses")
     user.run("test", "-e", harness.tool("clcapture"), status=1)
-    capture_replay_and_diff(user, "my prefix/usr")
+    return user.home / folder / "usr"
+
+
+def test_from_the_package(package, user):
+    capture_replay_and_diff(user, unpack_and_hide_the_checkout(package, user, "my prefix"))
+
+
+@pytest.mark.parametrize("page", manual.WALKTHROUGHS)
+def test_a_page_shows_what_its_commands_print(package, user, page):
+    usr = unpack_and_hide_the_checkout(package, user, "root")
+    user.run("mkdir", "work")
+    for command, shown in manual.commands((usr / "share/doc/clcapture" / page).read_text()):
+        script = f"cd work && exec 2>&1 && {command.replace('/usr/share/', f'{usr}/share/')}"
+        printed = user.run("bash", "-c", script, path=f"{usr}/bin:/usr/bin:/bin",
+                           status=manual.exit_status(page, command))
+        assert manual.shows(shown, printed.replace(str(usr), "/usr")), f"$ {command}\n{printed}"
+    if page == "docs/tutorial.md":
+        results = json.loads((user.home / "work/results.json").read_text())
+        assert results["findings"][0]["kind"] == "race" and results["lines"]
+        assert (user.home / "work/report.html").stat().st_size > 0
+
+
+def test_the_installed_manual_has_all_that_it_links_to(prefix):
+    assert manual.broken_links(prefix / "share/doc/clcapture") == []
 
 
 @harness.full_only
