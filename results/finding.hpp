@@ -88,6 +88,7 @@ struct SanitizerRow {
   uint64_t identical = 0;
   uint64_t within_rounding = 0;
   std::vector<Unchecked> unchecked;
+  bool keeps_faults = false;  // an edit has faults of its original, which are not among the findings
 
   double kernel_ns = 0;             // of all passes
   std::optional<double> bounds_ns;  // where new sizes or arguments had their bounds checked first

@@ -114,9 +114,11 @@ std::string findings_text(const Report& report) {
 std::string sanitizer_summary(const Report& report) {
   uint64_t checked = 0;
   uint64_t unchecked = 0;
+  bool keeps_faults = false;
   for (const ResultRow& result : report.results) {
     if (!result.sanitizer) continue;
     checked += result.sanitizer->checked;
+    keeps_faults |= result.sanitizer->keeps_faults;
     for (const Unchecked& each : result.sanitizer->unchecked) unchecked += each.launches;
   }
   const size_t faults = report.faults();
@@ -138,9 +140,9 @@ std::string sanitizer_summary(const Report& report) {
                      : checked == 0            ? commands
                                                : commands + " and " + count_of(checked, "launch"),
                      unchecked > 0 ? fmt::format(", {} not checked", count_of(unchecked, "launch")) : "",
-                     faults > 0              ? count_of(faults, "fault") + " found"
-                     : report.change.empty() ? "none found"
-                                             : "no new one found",
+                     faults > 0     ? count_of(faults, "fault") + " found"
+                     : keeps_faults ? "no new one found"
+                                    : "none found",
                      doubts > 0 ? fmt::format(", and {} possible", format_count(doubts)) : "",
                      allowed > 0 ? fmt::format(", and {} allowed by rules", format_count(allowed)) : "",
                      nans > 0 ? fmt::format("; NaN or infinity arises in {}", count_of(nans, "line")) : "");

@@ -343,6 +343,7 @@ void list_keys(auto& keys, SanitizerRow& of) {
   keys.required("identical", of.identical);
   keys.required("within_rounding", of.within_rounding);
   keys.required("not_checked", of.unchecked);
+  keys.occasional("keeps_faults", of.keeps_faults);
   keys.required("kernel_ns", of.kernel_ns);
   keys.occasional("bounds_ns", of.bounds_ns);
   keys.required("passes", of.passes);

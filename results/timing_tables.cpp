@@ -23,7 +23,7 @@ std::string percent_text(double share) { return fmt::format("{:.1f}%", 100 * sha
 
 void print_benchmarks(const Report& report) {
   Table table({"kernel", "global / local", ">captured", ">replayed", ">95% interval", ">minimum", ">noise",
-               ">samples", ">memory", ">build"});
+               ">samples", ">bandwidth", ">build time"});
   for (const BenchmarkRow& each : report.benchmarks) {
     const TimeRow& time = each.time;
     const double reach = std::max(time.ci_high_ns - time.median_ns, time.median_ns - time.ci_low_ns);

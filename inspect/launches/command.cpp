@@ -16,8 +16,8 @@ class LaunchRows {
     for (const Process* process : selected_processes(capture, options.filter)) {
       for_each_selected(*process, options.filter, [&](const Launch& launch) { measure(*process, launch); });
     }
-    const std::string heading = row(
-        {"process", "launch", "kernel", "global", "local", "state", "at", "device", "snapshot", "arguments"});
+    const std::string heading = row({"process", "launch", "kernel", "global", "local", "state", "enqueued",
+                                     "duration", "snapshot", "arguments"});
     fmt::print("{}\n", styled(heading, Style::kBold));
   }
 

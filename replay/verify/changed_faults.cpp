@@ -42,6 +42,7 @@ void weigh_changed_faults(Replayer& replayer, Result& result) {
   for (const LaunchRef launch : samples.launches) {
     const FaultChange change = faults_added_by(samples.replayer(), launch, variant);
     if (!result.task.workload.is_chain) row = change.row;
+    row.keeps_faults |= !change.kept.empty();
     if (!variant.arguments.empty())
       row.bounds_ns = find_faults(samples.replayer(), launch, variant, {.only_bounds = true}).row.kernel_ns;
     if (result.task.workload.is_chain) row.checked += change.row.checked;

@@ -111,9 +111,9 @@ def test_each_device_has_its_own_case(vector_add, tmp_path):
 def test_a_chain_is_one_case(tmp_path):
     stepping.capture(tmp_path / "c", [*stepping.CHAIN, "--launches", "2-7"])
     assert outcomes(replayed(tmp_path, tmp_path / "c", "--no-bench")) == {("chain", "launches 2-7"): "passed"}
-    edit = edited(tmp_path, "% 1000", "% 999", stepping.SOURCE)
+    edit = edited(tmp_path, "%= 1000", "%= 9", stepping.SOURCE)
     (failure,) = replayed(tmp_path, tmp_path / "c", "--no-bench", *edit, status=1).values()
-    assert failure.type == "mismatch" and "argument 'state' of kernel wrap, at the end" in failure.text
+    assert failure.type == "mismatch" and "argument 'state' of kernel total, at the end" in failure.text
 
 
 @pytest.mark.parametrize("flags, why", [

@@ -162,7 +162,8 @@ def test_an_edit_with_a_new_fault_fails_though_its_result_is_right(sound, tmp_pa
 def test_an_edit_is_not_blamed_for_the_originals_fault(tmp_path):
     source = "kernel void k(global int* data) {\n  data[get_global_id(0)] *= INT_MAX;\n}\n"
     report = replay(capture(tmp_path, source, "k"), "--no-bench", *edited(tmp_path, "{\n", "{\n\n", source), status=0)
-    assert report["findings"] == [] and report["results"][0]["sanitizer"]["checked"] == 1
+    sanitizer = report["results"][0]["sanitizer"]
+    assert report["findings"] == [] and sanitizer["checked"] == 1 and sanitizer["keeps_faults"]
 
 
 def test_a_fix_is_not_held_against_the_faulty_capture(racy, tmp_path):
