@@ -14,7 +14,10 @@ Json marks_json(const ReplayFiles& files, Sources& sources, Budget& room) {
               {"column", column},
               {"fault", is_fault},
               {"text", text}};
-    if (!mark["place"].is_null() && room.take(mark)) list.push_back(std::move(mark));
+    if (mark["place"].is_null()) return;
+    if (mark["place"]["line"] != line.line)
+      mark["text"] = fmt::format("{} (#line makes this {})", text, line.brief());
+    if (room.take(mark)) list.push_back(std::move(mark));
   };
   for (const ReplayFinding& each : files.findings) {
     const results::Finding& found = each.shown.finding;

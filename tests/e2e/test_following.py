@@ -203,4 +203,4 @@ def test_the_report_has_the_values_beside_the_source(browser, tour, tmp_path):
     browser.click("#replays td", 1)
     rows = dict(zip(browser.texts(".followed .code"), browser.texts(".followed .remark")))
     assert rows["int i = get_global_id(0), l = get_local_id(0);"] == "i = 21; l = 5"
-    assert browser.texts(".source .values")[0] == "work-item 21: i = 21; l = 5"
+    assert "work-item 21: i = 21; l = 5" in browser.texts(".source .values")

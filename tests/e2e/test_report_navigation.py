@@ -80,7 +80,7 @@ def test_keys_and_the_tooltip(browser, sixty, tmp_path):
     assert shown(browser) == ("Launch 31: k1", "31")
     browser.travel("back")
     browser.press("0")
-    assert zoom(browser)[0] == 0
+    assert address(browser)["zoom"] == "all"
 
 
 def test_the_tooltip_stays_in_the_window(browser, sixty, tmp_path):

@@ -22,13 +22,21 @@ function chosenProfile({verdicts}, profiles) {
   return profiles.find((each) => each === verdicts.profiles[address.number("profile")]) ?? profiles[0];
 }
 
-function costHeadings(parent) {
+// Also makes each column of the margin as wide as its figures.
+function costHeadings(parent, lines) {
   const row = parent.append("div").attr("class", "line headings");
   row.append("span").attr("class", "amount heat").text("time");
-  for (const title of Object.keys(COST_FIGURES)) row.append("span").attr("class", "amount").text(title);
+  let margin = 0;
+  for (const [title, format] of Object.entries(COST_FIGURES)) {
+    const width = Math.max(title.length, d3.max(lines, (line) => format(line).length)) + 2;
+    parent.style(`--${title}`, `${width}ch`);
+    row.append("span").attr("class", "amount").style("width", `${width}ch`).text(title);
+    margin += width;
+  }
+  parent.style("--figures", `${margin}ch`);
 }
 
-// A line without code has no `costs`.
+// A line without code has no `costs`. A narrow window has its figures beneath it.
 function addCosts(row, costs, hottest) {
   const share = costs?.share ?? 0;
   const cell = () => row.insert("span", ".line-number");
@@ -36,9 +44,11 @@ function addCosts(row, costs, hottest) {
     .attr("class", "amount heat")
     .style("background", `rgba(240, 90, 30, ${share > 0 ? 0.8 * share / hottest : 0})`)
     .text(share >= 0.0005 ? asPercent(share) : "");
-  for (const [title, format] of Object.entries(COST_FIGURES))
-    cell().attr("class", "amount").attr("data-label", title).text(costs ? format(costs) : "");
-  if (costs?.text) addNote(row, costs.text, costs.has_advice ? "warning" : "faint");
+  const figures = Object.entries(COST_FIGURES).map(([title, format]) => [title, costs ? format(costs) : ""]);
+  for (const [title, text] of figures) cell().attr("class", "amount").style("width", `var(--${title})`).text(text);
+  if (!costs) return;
+  addNote(row, figures.filter(([, text]) => text).map((each) => each.join(" ")).join("; "), "narrow faint");
+  if (costs.text) addNote(row, costs.text, costs.has_advice ? "warning" : "faint");
 }
 
 function costliestLines(parent, capture, profile, goTo) {

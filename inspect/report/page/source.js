@@ -144,7 +144,7 @@ class SourceView {
     if (profile) paragraph(this.part, profile.conclusion);
     if (changed.size > 0) legend(this.part, [["var(--added)", `${countOf(changed.size, "line")} not in the capture`]]);
     const holder = this.part.append("div");
-    if (profile) costHeadings(holder);
+    if (profile) costHeadings(holder, profile.lines);
     this.listing = new Listing(holder, capture.sources.texts[file.text], file.spirv, decorate,
       (top) => address.adjust({[`${this.prefix}top`]: top}));
     const {top, line} = this.place;

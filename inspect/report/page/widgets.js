@@ -134,7 +134,7 @@ for (const type of ["mousemove", "mousedown", "wheel"]) {
   addEventListener(
     type, ({clientX, clientY}) => (tooltip.pointer = [clientX, clientY]), {capture: true, passive: true});
 }
-addEventListener("scroll", () => tooltip.show(null), true);
+addEventListener("scroll", ({target}) => (target === document || target.matches(":hover")) && tooltip.show(null), true);
 
 function withTooltip(selection, describe) {
   selection.on("mousemove", (datum) => tooltip.show(() => describe(datum))).on("mouseleave", () => tooltip.show(null));
