@@ -1,6 +1,7 @@
 """Reads the manual: its links, and the commands of its `console` blocks with the output that they show."""
 
 import re
+import signal
 
 import harness
 
@@ -17,6 +18,7 @@ FINDING = {
     "docs/nans.md": ("clinspect nonfinite",),
     "docs/wrong-values.md": ("clreplay capture --launches 0 --source",),
     "docs/compare-runs.md": ("clinspect diff",),
+    "docs/crashes.md": ("clreplay",),
 }
 
 
@@ -51,6 +53,8 @@ def commands(text):
 
 
 def exit_status(page, command):
+    if page == "docs/crashes.md" and command.startswith("clcapture run"):
+        return 128 + signal.SIGSEGV
     return int(command.startswith(FINDING.get(page, ())))
 
 
