@@ -112,9 +112,9 @@ function stretchesOf({low, high, levels, stretch, elements}) {
 }
 
 // With enough digits to tell apart what lies between the two.
-function formatBetween(low, high) {
+function formatBetween(low, high, digits = 3) {
   const shared = low < high ? Math.ceil(Math.log10(Math.max(-low, high) / (high - low))) : 4;
-  return withDigits(Math.min(Math.max(shared, 0) + 3, 15));
+  return withDigits(Math.min(Math.max(shared, 0) + digits, 15));
 }
 
 // A plot knows its numbers only to a level, so this gives the bounds that hold.

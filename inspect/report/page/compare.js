@@ -11,8 +11,9 @@ function pairButtons(parent, captures, {process, launch_a: a, launch_b: b}) {
     button(line, `Show launch ${launch} in ${"AB"[i]}`, () => openLaunch(captures[i], {process, launch}));
 }
 
-function findingsOfEach(view, captures) {
-  for (const capture of captures)
+// Faults go ahead of a comparison, and mere advice after it.
+function findingsOfEach(view, captures, areCertain) {
+  for (const capture of captures.filter(({findings}) => findings[0]?.certain === areCertain))
     findingsCard(view, capture, `Findings in ${capture.title}`, (...where) => openLaunch(capture, ...where));
 }
 
@@ -129,7 +130,7 @@ function diffView(view, {diff, captures}) {
   if (diff.kernels_removed.length) paragraph(top, `Kernels only in A: ${diff.kernels_removed.join(", ")}`, "bad");
   if (diff.kernels_added.length) paragraph(top, `Kernels only in B: ${diff.kernels_added.join(", ")}`, "bad");
   pairsCard(view, "culprits", "Kernels that add error", captures, diff.culprits, cut("culprits"));
-  findingsOfEach(view, captures);
+  findingsOfEach(view, captures, true);
   if (diff.first_divergence) divergenceCard(view, captures, diff.first_divergence);
   pairsCard(view, "undecided", "Undecided", captures, diff.undecided, cut("undecided"));
   if (diff.rules) {
@@ -164,6 +165,7 @@ function diffView(view, {diff, captures}) {
   }
   for (const build of diff.builds) buildCard(view, build);
   noteCut(view, "builds");
+  findingsOfEach(view, captures, false);
 }
 
 // For each kernel, its `field` in each capture; null where it is not there.
@@ -194,7 +196,7 @@ function scalingView(view, {captures}) {
       `Only the ${summary.kernels.length} most expensive of ${asCount(counts.kernels)} kernels of ${label} are here.`,
       "faint left-out");
   }
-  findingsOfEach(view, captures);
+  findingsOfEach(view, captures, true);
   const labels = captures.map((capture) => capture.label);
   const ranks = new Map(kernelsByInterest(captures).map((name, rank) => [name, rank]));
   for (const [title, field] of [["Total device time", "device_ns"], ["Median launch", "median_ns"]]) {
@@ -210,4 +212,5 @@ function scalingView(view, {captures}) {
       ],
       series);
   }
+  findingsOfEach(view, captures, false);
 }

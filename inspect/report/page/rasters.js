@@ -30,7 +30,8 @@ function picture(parent, {width, height, channels}, digits, caption) {
 }
 
 function scaleText({low, high, clipped}) {
-  return `black is ${asNumber(low)}, white ${asNumber(high)}${clipped ? ", and some values lie beyond" : ""}.`;
+  const format = formatBetween(low, high, 4);
+  return `black is ${format(low)}, white ${format(high)}${clipped ? ", and some values lie beyond" : ""}.`;
 }
 
 function picturePair(parent, pictures) {
