@@ -21,7 +21,8 @@ PACKAGING_PACKAGES=(dpkg-dev file)
 FUZZ_PACKAGES=("clang-$FUZZ_LLVM" "libclang-rt-$FUZZ_LLVM-dev" "llvm-$FUZZ_LLVM")
 TEST_PACKAGES=(
   pocl-opencl-icd "${DRIVER_PACKAGES[@]}" "clang-$LLVM" "llvm-spirv-$LLVM" clpeak clblast-tests python3-pytest
-  python3-numpy python3-pyopencl python3-opencv python3-mpi4py python3-websocket git openmpi-bin chromium firefox-esr zsh groff-base cvise procps mypy
+  python3-numpy python3-pyopencl python3-opencv python3-mpi4py python3-websocket git openmpi-bin chromium
+  firefox-esr zsh groff-base cvise procps mypy
   python3-junitparser "${PACKAGING_PACKAGES[@]}" "${FUZZ_PACKAGES[@]}"
 )
 FULL_TEST_PACKAGES=(piglit ffmpeg hashcat darktable leela-zero)

@@ -1,4 +1,4 @@
-"""Measures what watching the host's calls costs, and how their analysis grows. docs/reference/measurements.md has the method."""
+"""Measures what watching the host's calls costs. docs/reference/measurements.md explains the method."""
 
 import pathlib
 import tempfile

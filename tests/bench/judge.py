@@ -1,4 +1,4 @@
-"""Measures the judge by mutation, on kernels of OpenMM and darktable. docs/reference/measurements.md explains the method."""
+"""Measures how often the comparison is wrong. docs/reference/measurements.md explains the method."""
 
 import collections
 import concurrent.futures

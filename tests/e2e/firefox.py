@@ -79,7 +79,8 @@ class Firefox(Browser):
         return json.loads(text)
 
     def act(self, device, *actions):
-        self.call("input.performActions", context=self.tab, actions=[{"type": device, "id": device, "actions": actions}])
+        source = {"type": device, "id": device, "actions": actions}
+        self.call("input.performActions", context=self.tab, actions=[source])
 
     def move_mouse(self):
         self.act("pointer", {"type": "pointerMove", **self.pointer})

@@ -43,7 +43,8 @@ def source_text(browser):
 
 def sideways_scrollers(browser):
     return browser.evaluate("""[...document.querySelectorAll("html, body *")]
-        .filter(each => each.scrollWidth > each.clientWidth + 1 && !each.closest(".lane-names, .unfilled, select, input")
+        .filter(each => each.scrollWidth > each.clientWidth + 1
+                        && !each.closest(".lane-names, .unfilled, select, input")
                         && (each.tagName === "HTML" || getComputedStyle(each).overflowX !== "visible")
                         && !(each instanceof SVGElement))
         .map(each => `${each.tagName}.${each.className} in #${each.closest("[id]")?.id}`)""")

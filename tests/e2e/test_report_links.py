@@ -54,7 +54,8 @@ def test_searching_and_stepping_through_a_kernel(browser, levels, tmp_path):
     browser.press("Enter")
     assert browser.texts("#matches") == ["2 of 5 matches"] and browser.texts("#launch h2") == ["Launch 25: level1"]
     browser.press("Escape", "f", "f", "b")
-    assert browser.texts("#launch h2") == ["Launch 49: level1"] and "3 of 5 of this kernel" in browser.texts(".facts")[0]
+    assert browser.texts("#launch h2") == ["Launch 49: level1"]
+    assert "3 of 5 of this kernel" in browser.texts(".facts")[0]
     sent = view(browser)
     browser.reopen(page)
     assert view(browser) == sent

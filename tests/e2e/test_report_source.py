@@ -1,11 +1,12 @@
 """The report's view of the source."""
 
 import json
+import re
 
 import pytest
 
 import harness
-from inspecting import clinspect
+from inspecting import capture_scene, clinspect, python_on
 from reporting import browser_fixture, capture_page_scene, choose, open_report, sideways_scrollers, source_text
 
 browser = browser_fixture()
@@ -17,7 +18,8 @@ MIRROR = """kernel void mirror(global float* data) {
   data[i] = tile[15 - i];
 }
 """
-RACY = "// The barrier is gone,\n// and the lines have moved.\n" + MIRROR.replace("  barrier(CLK_LOCAL_MEM_FENCE);\n", "")
+BARRIER = "  barrier(CLK_LOCAL_MEM_FENCE);\n"
+RACY = "// The barrier is gone,\n// and the lines have moved.\n" + MIRROR.replace(BARRIER, "")
 FILLER = 30_000
 LONG = [
     "kernel void late(global float* data);", '#include "inner.h"', "float twice(float late) { return 2 * late; }",
@@ -40,7 +42,8 @@ def files(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def long(files):
-    return capture_page_scene(files / "long", "built", files / "long.cl", "late", "mirror", flags=("--snapshot", "none"))
+    return capture_page_scene(files / "long", "built", files / "long.cl", "late", "mirror",
+                              flags=("--snapshot", "none"))
 
 
 @pytest.fixture(scope="module")
@@ -101,6 +104,16 @@ def test_a_linked_kernel_opens_in_its_own_unit(browser, tmp_path):
     open_report(browser, tmp_path, capture_page_scene(tmp_path / "c", "built", f"{tmp_path}/a.cl,{tmp_path}/b.cl",
                                                       "mirror", driver="pocl"))
     assert line_of(browser, ".definition") == (3, MIRROR.splitlines()[0])
+
+
+def test_spirv_opens_at_the_kernels_function(browser, tmp_path):
+    (tmp_path / "k.cl").write_text(MIRROR + "kernel void scale(global int* a) { a[get_global_id(0)] *= 2; }")
+    harness.run(harness.CLANG, "-target", "spir64", "-emit-llvm", "-c", "k.cl", cwd=tmp_path)
+    harness.run(harness.LLVM_SPIRV, "k.bc", cwd=tmp_path)
+    capture_scene(tmp_path / "c", "module", env=python_on("intel"), path=tmp_path / "k.spv")
+    open_report(browser, tmp_path, tmp_path / "c")
+    entry = re.search(r'OpEntryPoint Kernel (\S+) "scale"', source_text(browser))[1]
+    assert line_of(browser, ".definition")[1].split()[:3] == [entry, "=", "OpFunction"]
 
 
 def test_an_edit_shows_its_own_source_and_result(browser, mirror, tmp_path):

@@ -161,7 +161,7 @@ def test_a_saved_replay_or_a_plain_trim_remembers_what_to_blank(captures, tmp_pa
 
 def test_a_report_holds_no_heap(captures):
     data = report_data(captures / "all")
-    assert not quotes_secret(data) and "are blanked" in data
+    assert not quotes_secret(data) and "are zeroed" in data
     (zeros,) = [entry for key, entry in json.loads(data)["captures"][0]["snapshots"]["launches"] if key == f"0/{ZEROS}"]
     assert zeros["memory"][0]["change"].startswith("changed 4,096 of 4,096")
 

@@ -109,7 +109,7 @@ function roofline(parent, profiles, choose) {
       ({profile, intensity, rate}) => `${profileTitle(profile)}\n${asNumber(rate)} billion ` +
         `${profile.flops ? "floating-point" : "integer"} operations a second, ${asNumber(intensity)} for each byte`);
   paragraph(parent,
-    "Billions of operations a second, over operations for each byte of global memory that the source loads or stores. " +
+    "Up: billions of operations a second. Across: operations for each byte of global memory loaded or stored. " +
       `The roofs are ${asNumber(peak)} GFLOP/s, and ${
         bandwidths.map((each) => `${asBytes(each * 1e9)}/s`).join(" or ")} ` +
       "for as much data as these kernels have. One that finds its data in a cache may stand above them.",
