@@ -6,19 +6,19 @@
 #include "embedded/denoise_source.hpp"
 #include "samples/sample.hpp"
 
-constexpr int kWidth = 96;
-constexpr int kHeight = 64;
+constexpr int kWidth = 64;
+constexpr int kHeight = 40;
 constexpr int kPixels = kWidth * kHeight;
 constexpr size_t kBins = 64;
 
 // A bright disc that moves across a dark background, with a camera's noise.
 static std::vector<float> film(size_t frame) {
   std::minstd_rand noise(frame + 1);
-  const int disc_x = 24 + int(frame * 2 % 48);
+  const int disc_x = 16 + int(frame * 2 % 32);
   std::vector<float> image;
   for (int y = 0; y < kHeight; ++y) {
     for (int x = 0; x < kWidth; ++x) {
-      const bool in_disc = (x - disc_x) * (x - disc_x) + (y - 32) * (y - 32) < 20 * 20;
+      const bool in_disc = (x - disc_x) * (x - disc_x) + (y - 20) * (y - 20) < 12 * 12;
       image.push_back(float((in_disc ? 700 : 200) + noise() % 150) / 1000);
     }
   }
