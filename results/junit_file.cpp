@@ -37,7 +37,7 @@ JunitFile::JunitFile(fs::path path, const fs::path& capture) : path_(std::move(p
 }
 
 void JunitFile::write(const Report& report, std::span<const TestCase> more) const {
-  if (path_.empty()) return;
+  if (!is_wanted()) return;
   std::vector<TestCase> cases = test_cases_of(report);
   cases.insert(cases.end(), more.begin(), more.end());
   std::string remarks;
@@ -46,7 +46,7 @@ void JunitFile::write(const Report& report, std::span<const TestCase> more) cons
 }
 
 void JunitFile::write_error(std::string_view why) const {
-  if (path_.empty()) return;
+  if (!is_wanted()) return;
   TestCase test{.group = "clcapture", .name = "run", .details = std::string(why)};
   test.add(Outcome::kError, "error", why);
   write_suite({&test, 1}, "");

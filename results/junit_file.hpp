@@ -12,6 +12,8 @@ class JunitFile {
   // Throws Error for a path that would overwrite a part of `capture`.
   JunitFile(fs::path path, const fs::path& capture);
 
+  bool is_wanted() const { return !path_.empty(); }
+
   // Calls `run`, which is to write the cases. Until it does, and if it throws, the file holds an error.
   template <typename Run>
   auto during(Run run) const {

@@ -25,7 +25,7 @@ void add_time(TestCase& test, const TimeRow& time, const Rivals& rivals) {
   if (!rivals.baseline && !rivals.change) return;
   // With a baseline, that is what the limit applies to.
   const std::string text =
-      fmt::format("it takes {}, which is {} times as long as the {}", format_duration(time.median_ns),
+      fmt::format("the median is {}, which is {} times as long as the {}", format_duration(time.median_ns),
                   ratio_text(rivals.baseline ? *rivals.baseline : rivals.change->ratio),
                   rivals.baseline ? "baseline" : "original");
   add_line(test, text);
@@ -38,43 +38,39 @@ class CaseMaker {
 
   std::vector<TestCase> make() && {
     for (const ResultRow& result : report_.results) add_result(result);
-    for (const BenchmarkRow& each : report_.benchmarks) add_time(case_of(each), each.time, each);
-    for (const TuningRow& each : report_.tunings) add_line(case_of(each), "tuning: " + each.conclusion);
+    // Which launch of a group is timed varies from run to run, and it stands for them all.
+    for (const BenchmarkRow& each : report_.benchmarks) {
+      for (const size_t index : cases_of_group(each)) add_time(cases_[index], each.time, each);
+    }
+    for (const TuningRow& each : report_.tunings) {
+      for (const size_t index : cases_of_group(each)) add_line(cases_[index], "tuning: " + each.conclusion);
+    }
     add_host_calls();
     add_unchecked();
     return std::move(cases_);
   }
 
  private:
-  // Launches of one device and process, by the last of each case.
-  using Place = std::tuple<size_t, size_t, uint64_t>;
-
   TestCase& add_case(const Subject& subject, const std::optional<ChainRow>& chain) {
-    const uint64_t last = chain ? chain->last_launch : subject.launch;
     std::string name = fmt::format("launch {}", subject.launch);
-    if (chain) name = fmt::format("launches {}-{}", subject.launch, last);
+    if (chain) name = fmt::format("launches {}-{}", subject.launch, chain->last_launch);
     if (subject.process != 0) name += fmt::format(" of process {}", subject.process);
     const std::string what =
         chain ? "the chain of " + name
               : fmt::format("kernel {}, {}, at {}", display_name(subject.kernel), name, size_text(subject));
     if (report_.devices.size() > 1) name += fmt::format(" on device {}", subject.device_index);
-    places_[{subject.device_index, subject.process, last}] = {subject.launch, cases_.size()};
+    if (!chain) groups_[{subject.device_index, subject.group}].push_back(cases_.size());
     TestCase& test = cases_.emplace_back(TestCase{chain ? "chain" : display_name(subject.kernel), name});
     add_line(test, fmt::format("{}, on {}{}", what, subject.device,
                                report_.change.empty() ? "" : ", with " + report_.change));
     return test;
   }
 
-  // That of its launch, or of the chain that holds it.
-  TestCase& case_of(const Subject& subject) {
-    const auto found = places_.lower_bound({subject.device_index, subject.process, subject.launch});
-    if (found != places_.end()) {
-      const auto& [device, process, last] = found->first;
-      const auto& [first, index] = found->second;
-      if (device == subject.device_index && process == subject.process && first <= subject.launch)
-        return cases_[index];
-    }
-    return add_case(subject, std::nullopt);
+  // A kernel that is tuned within a chain has none yet.
+  const std::vector<size_t>& cases_of_group(const Subject& subject) {
+    const std::vector<size_t>& indices = groups_[{subject.device_index, subject.group}];
+    if (indices.empty()) add_case(subject, std::nullopt);
+    return indices;
   }
 
   void add_result(const ResultRow& result) {
@@ -142,7 +138,7 @@ class CaseMaker {
   const Report& report_;
   const bool names_processes_ = has_several_processes(report_);
   std::vector<TestCase> cases_;
-  std::map<Place, std::pair<uint64_t, size_t>> places_;  // the first launch, and the case
+  std::map<std::pair<size_t, size_t>, std::vector<size_t>> groups_;  // their cases, by device and group
   std::set<size_t> claimed_findings_;
   std::map<std::string_view, std::string> logs_;  // the name of the case that shows each
 };

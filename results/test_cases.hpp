@@ -23,7 +23,7 @@ struct TestCase {
   std::optional<int64_t> ns;
 };
 
-// One for each result, and one each for the faults and the gaps that belong to none. Some case is a failure
+// One for each result, and further ones for what belongs to none. Some case is a failure
 // or an error exactly if the report's exit status is 1.
 std::vector<TestCase> test_cases_of(const Report& report);
 

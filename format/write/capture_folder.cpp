@@ -44,7 +44,8 @@ void record_failure(const fs::path& folder, const Failure& failure) {
 }
 
 void require_outside(const fs::path& output, const fs::path& folder) {
-  if (output.empty() || folder.empty()) return;
+  // The path of a pipe cannot be resolved.
+  if (std::error_code missing; output.empty() || folder.empty() || fs::is_other(output, missing)) return;
   const auto resolved = [](const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)); };
   const fs::path within = resolved(output).lexically_relative(resolved(folder));
   const fs::path top = within.empty() ? fs::path() : *within.begin();

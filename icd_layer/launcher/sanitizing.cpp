@@ -13,7 +13,8 @@ namespace clc::launcher {
 namespace {
 
 bool is_within(const fs::path& file, const fs::path& folder) {
-  const fs::path way = fs::relative(fs::absolute(file), fs::absolute(folder));
+  std::error_code unresolved;
+  const fs::path way = fs::relative(fs::absolute(file), fs::absolute(folder), unresolved);
   return !way.empty() && *way.begin() != "..";
 }
 

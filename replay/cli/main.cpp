@@ -28,7 +28,6 @@ class CommandLine {
     app.add_flag("--list-devices", lists_devices_, "List the devices and exit")
         ->group(options().front().group);
     for (const Option& option : options()) add(app, option)->group(option.group);
-    app.get_option("--junit")->excludes("--list-devices");
     app.add_option("--merge", merged_, "Give one verdict from a --results folder, or from shards' JSON files")
         ->type_name("PATH")
         ->group(options().back().group);
@@ -37,6 +36,7 @@ class CommandLine {
   int run(const JunitFile& junit) {
     Request request = std::move(builder_).finish();
     if (!merged_.empty() && !capture_.empty()) fail("--merge cannot be used with DIR");
+    if (lists_devices_ && junit.is_wanted()) fail("--list-devices cannot be used with --junit");
     if (lists_devices_) return list_devices();
     if (!merged_.empty()) return conclude(merge_shards(merged_), junit);
     if (capture_.empty()) fail("name a capture to replay (see clreplay --help)");

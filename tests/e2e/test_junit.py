@@ -88,12 +88,16 @@ def test_a_build_that_fails_is_an_error_with_its_log(vector_add, tmp_path):
     assert (type(error), error.type) == (junitparser.Error, "build_failed") and "'missing'" in error.text
 
 
-def test_a_slowdown_fails_only_past_the_limit(vector_add, tmp_path):
-    slow = edited(tmp_path, "size_t i =", "for (volatile int n = 0; n < 300; ++n) {}\nsize_t i =")
-    gate = [vector_add, *slow, "--repeat", 8, "--max-slowdown"]
-    (failure,) = replayed(tmp_path, *gate, 10, status=1).values()
-    assert failure.type == "slowdown" and "times as long as the original" in failure.message
-    assert list(replayed(tmp_path, *gate, 1e9).values()) == [None]
+def test_a_slowdown_past_the_limit_fails_every_launch_of_its_kernel_and_size(tmp_path):
+    source = "kernel void slow(global int* x) { x[0] += 1; }\nkernel void other(global int* x) { x[0] += 2; }"
+    capture = capture_kernels(tmp_path, source, "slow", "other", "slow", items=1)
+    edit = edited(tmp_path, "x[0] += 1", "for (volatile int n = 0; n < 1000000; ++n) {} x[0] += 1", source)
+    gate = [capture, *edit, "--repeat", 8, "--max-slowdown"]
+    cases = replayed(tmp_path, *gate, 2000, status=1)
+    assert outcomes(cases) == {("slow", "launch 0"): "Failure slowdown", ("other", "launch 1"): "passed",
+                               ("slow", "launch 2"): "Failure slowdown"}
+    assert "times as long as the original" in cases["slow", "launch 0"].message
+    assert list(replayed(tmp_path, *gate, 1e12).values()) == [None] * 3
 
 
 def test_a_gate_that_cannot_decide_is_skipped(vector_add, tmp_path):
@@ -119,7 +123,7 @@ def test_a_chain_is_one_case(tmp_path):
 @pytest.mark.parametrize("flags, why", [
     (["--no-such-flag"], "--no-such-flag"), (["--source", "missing.cl"], "missing.cl"),
     (["--kernel", "nothing"], "no kernel matches"), (["--max-slowdown", "5"], "needs something to compare"),
-    (["--shard", "auto"], "give it to --merge")])
+    (["--shard", "auto"], "give it to --merge"), (["--list-devices"], "cannot be used with")])
 def test_a_run_that_cannot_start_replaces_an_earlier_file(vector_add, tmp_path, flags, why):
     (tmp_path / "reports").mkdir()
     (tmp_path / "reports/junit.xml").write_text('<testsuite tests="1"><testcase name="old"/></testsuite>')
@@ -145,6 +149,11 @@ def test_any_bytes_stay_text(tmp_path):
     (error,) = replayed(tmp_path, name.decode(errors="surrogateescape"), cwd=tmp_path, status=2).values()
     shown = r'<a b="&amp;">]]>\x1b\xff\xc0\xaf\xed\xa0\x80\xef\xbf\xbfé😀 does not exist'
     assert (error.message, error.text) == (shown, shown)
+
+
+def test_a_pipe_gets_one_document(vector_add):
+    text = clreplay(vector_add, "--no-bench", "--junit", "/dev/stderr").stderr
+    assert junitparser.JUnitXml.fromstring(text.encode()).tests == 1
 
 
 def test_the_capture_is_not_overwritten(vector_add):
