@@ -78,7 +78,8 @@ def test_an_original_that_dies_of_other_contents_fails_no_edit(tmp_path):
     script = 'kernel(queue, (64,), (16,), upload(numpy.int64([5])), y := upload(bytes(256)))'
     capture = capture_script(tmp_path / "c", source, script)
     assert only_result(capture, *edited(tmp_path, "= 7", "= 3 + 4", source))["status"] == "exact"
-    assert "what argument 'y' held" in only_result(capture, *edited(tmp_path, "= 7", "+= 7", source), status=1)["reason"]
+    result = only_result(capture, *edited(tmp_path, "= 7", "+= 7", source), status=1)
+    assert "what argument 'y' held" in result["reason"]
 
 
 def test_tuning_rejects_a_value_that_relies_on_old_contents(tmp_path):

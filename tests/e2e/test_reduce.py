@@ -141,7 +141,8 @@ def test_a_kernel_with_a_fault_of_its_own_is_refused(tmp_path):
 @harness.full_only
 def test_a_difference_that_opencl_allows_is_not_blamed_on_the_driver(tmp_path):
     fault = ZOO["native_rsqrt"]
-    result = harness.replay(fault.capture(tmp_path), "--device", "intel", "--reduce", tmp_path / "bug", status=1,
+    result = harness.replay(fault.capture(tmp_path), "--device", "intel", "--rtol", "1e-5", "--reduce",
+                            tmp_path / "bug", status=1,
                             env=without_cvise(tmp_path, fault.environment()))["reduction"]
     assert result["cause"] == "approximate_math" and any("not be a driver bug" in each for each in result["remarks"])
 

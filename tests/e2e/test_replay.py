@@ -27,7 +27,7 @@ def test_dump_holds_what_the_host_computes(vector_add, tmp_path):
 def test_only_the_last_element_wrong_is_a_mismatch(vector_add, tmp_path):
     flags = edited(tmp_path, "a[i] + b[i]", "a[i] + b[i] + (i == count - 1)")
     result = only_result(vector_add, *flags, status=1)
-    assert result["status"] == "mismatch" and "itself" not in result["reason"]
+    assert result["status"] == "mismatch" and "run to run" not in result["reason"]
     i = numpy.arange(4096)
     # 0.5 * 4095 + 1 + 4095 % 7, where floats are 2 ** -12 apart.
     assert result["differences"] == [

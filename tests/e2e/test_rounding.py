@@ -29,7 +29,7 @@ def test_each_edit_gets_its_verdict(cases):
     assert "times what rounding gives" in found["small_error_everywhere"]["reason"]
     assert "native_rsqrt" in found["approximation_becomes_precise"]["allowed_for"]
     assert "a wrong result would pass too" in found["chaos"]["reason"]
-    assert "order of an atomic counter" in found["order_of_a_counter"]["reason"]
+    assert "an atomic counter" in found["order_of_a_counter"]["reason"]
 
 
 @pytest.mark.parametrize("kind", ["c", "python"])

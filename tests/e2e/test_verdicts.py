@@ -183,7 +183,7 @@ def test_a_type_that_does_not_fit_and_a_rule_that_matches_nothing(tmp_path):
     capture = capture_script(tmp_path / "c", "kernel void k(global int* x) { x[0] = 1; }",
                              "kernel(queue, (1,), None, x := upload(bytes(12)))")
     done = clreplay(capture, *rules_file(tmp_path, '[[rule]]\nas = "float2"'), status=2)
-    assert done.stderr.count("\n") == 1 and "float2 does not fit x of k, whose 12 bytes" in done.stderr
+    assert done.stderr.count("\n") == 1 and "fit argument 'x' of kernel k, whose 12 bytes" in done.stderr
     flags = rules_file(tmp_path, '[[rule]]\nargument = "x"\n[[rule]]\nargument = "y"')
     for command in [harness.tool("clreplay"), "--no-bench"], [harness.tool("clinspect"), "diff", capture]:
         (warning,) = harness.run(*command, capture, *flags).stderr.splitlines()

@@ -147,7 +147,7 @@ void kernel_disagrees_with_itself(Session& cl) {
       cl.kernel("kernel void now(global ulong* out) { *out = __builtin_readcyclecounter(); }", "now");
   set_arguments(kernel, cl.buffer(2));
   cl.launch(kernel);
-  expect({}, {"mismatch", "itself"});
+  expect({}, {"mismatch", "varies from run to run"});
   check(clFinish(cl.queue));
 }
 

@@ -6,7 +6,7 @@ namespace {
 void argument_size(Scene& cl) {
   const size_t wide = 0;
   set_arguments(cl.store_kernel, cl.zeros(), cl_uint{0});
-  // expect failed_call: 8 bytes for a `uint`, which has 4
+  // expect failed_call: 8 bytes for a uint, which has 4
   clSetKernelArg(cl.store_kernel, 1, sizeof wide, &wide);
   if (!cl.is_faulty) set_argument(cl.store_kernel, 1, cl_uint{0});
   cl.run(cl.queue, cl.store_kernel, {kWords});
@@ -16,7 +16,7 @@ void argument_size(Scene& cl) {
 void unset_argument(Scene& cl) {
   cl_kernel store = cl.named("store");
   set_arguments(store, cl.zeros());
-  // expect failed_call: (`first`) is not set
+  // expect failed_call: ('first') is not set
   clEnqueueNDRangeKernel(cl.queue, store, 1, {}, &kWords, {}, 0, {}, {});
   if (cl.is_faulty) return void(cl.total(cl.queue, cl.zeros()));
   set_argument(store, 1, cl_uint{0});
