@@ -11,7 +11,7 @@ endif()
 clcapture_embed(clc_inspect report_d3 ${d3})
 clcapture_embed(clc_inspect report_html report/page/report.html)
 clcapture_embed(clc_inspect report_style report/page/style.css)
-set(scripts address scrolling unpack widgets tables charts rasters timeline search colouring listing source costs followed
+set(scripts address scrolling unpack widgets tables charts plots rasters timeline search colouring listing source costs followed
             launch kernel candidates findings overview capture compare main)
 list(TRANSFORM scripts REPLACE ".+" "report/page/\\0.js")
 clcapture_embed(clc_inspect report_scripts ${scripts})

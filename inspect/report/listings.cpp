@@ -1,6 +1,7 @@
 #include "inspect/report/listings.hpp"
 
 #include "common/base/text.hpp"
+#include "launch/change/source_edit.hpp"
 #include "results/lines_text.hpp"
 #include "results/values_text.hpp"
 
@@ -29,7 +30,11 @@ Json marks_json(const ReplayFiles& files, Sources& sources, Budget& room) {
                       found.kind == FindingKind::kRace ? "the other access" : "its second line"));
     }
   }
+  std::set<std::pair<size_t, std::string_view>> logs;
   for (const ReplayResult& each : files.results) {
+    const std::optional<results::SourceLine> error = each.build_error();
+    if (error && logs.emplace(each.column, each.verdict.log).second)
+      add(each.launch, each.column, *error, true, first_error_in(each.verdict.log));
     if (!each.explanation || !each.explanation->parting) continue;
     const results::Parting& parting = *each.explanation->parting;
     add(each.culprit, each.column, parting.place, parting.is_certain, parting.message);

@@ -82,6 +82,7 @@ struct Shades {
   // A few values far from the rest, such as a mark for no data, are left beyond them.
   static Shades fitting(std::vector<double> values) {
     constexpr double kFar = 8;
+    constexpr double kDark = 32;
     constexpr size_t kFewestWithOutliers = 8;
     std::erase_if(values, [](double value) { return !std::isfinite(value); });
     // Means of equal pixels differ in their last bits.
@@ -97,7 +98,15 @@ struct Shades {
     const auto is_near = [&](double value) {
       return value >= low - kFar * (high - low) && value <= high + kFar * (high - low);
     };
-    return {*std::ranges::find_if(values, is_near), *std::find_if(values.rbegin(), values.rend(), is_near)};
+    shades = {*std::ranges::find_if(values, is_near), *std::find_if(values.rbegin(), values.rend(), is_near)};
+    if (shades.low >= 0 && values[values.size() / 2] < shades.high / kDark)
+      shades.least_positive = *std::ranges::upper_bound(values, 0.0);
+    return shades;
+  }
+
+  double share_of(double value) const {
+    if (is_logarithmic) return value > 0 ? std::log(value / low) / std::log(high / low) : 0;
+    return span() > 0 ? (value - low) / span() : 0;
   }
 
   double span() const { return high - low; }
@@ -111,6 +120,8 @@ struct Shades {
 
   double low = 0;
   double high = 0;
+  bool is_logarithmic = false;
+  std::optional<double> least_positive;  // where half of the values would be all but black
 };
 
 // Two hexadecimal digits a value, or two dashes for one that is not finite.
@@ -119,12 +130,16 @@ Json picture_json(const std::vector<double>& values, const Shades& shades) {
   std::string levels;
   bool is_clipped = false;
   for (const double value : values) {
-    const double share = shades.span() > 0 ? (value - shades.low) / shades.span() : 0;
+    const double share = shades.share_of(value);
     is_clipped |= std::isfinite(value) && (share < -0.01 || share > 1.01);
     levels +=
         std::isfinite(value) ? fmt::format("{:02x}", std::lround(255 * std::clamp(share, 0.0, 1.0))) : "--";
   }
-  return {{"levels", levels}, {"low", shades.low}, {"high", shades.high}, {"clipped", is_clipped}};
+  return {{"levels", levels},
+          {"low", shades.low},
+          {"high", shades.high},
+          {"clipped", is_clipped},
+          {"logarithmic", shades.is_logarithmic}};
 }
 
 }  // namespace
@@ -141,13 +156,16 @@ Json pictures_json(const MemoryRange& image) {
   } catch (const Error&) {
     return nullptr;  // clinspect check describes the damage
   }
-  std::vector<double> both = before;
-  both.insert(both.end(), after.begin(), after.end());
+  const Shades of_before = Shades::fitting(before);
+  const Shades of_after = Shades::fitting(after);
+  // One that is all the same has nothing to show, so the other chooses.
+  std::vector<double> both = of_before.span() > 0 || of_after.span() == 0 ? before : std::vector<double>();
+  if (of_after.span() > 0 || of_before.span() == 0) both.insert(both.end(), after.begin(), after.end());
   const Shades shared = Shades::fitting(std::move(both)).from_zero();
-  const auto picture = [&](const std::vector<double>& values) {
+  const auto picture = [&](const std::vector<double>& values, const Shades& own) {
     constexpr double kFewestLevels = 16;
     if (memory.channel_type == CL_UNORM_INT8) return picture_json(values, {0, 255});
-    const Shades own = Shades::fitting(values);
+    if (own.least_positive) return picture_json(values, {*own.least_positive, own.high, true});
     const bool is_flattened =
         own.span() > 0 && std::min(own.high, shared.high) - std::max(own.low, shared.low) <
                               std::max(own.span() / 2, shared.span() * kFewestLevels / 256);
@@ -158,8 +176,8 @@ Json pictures_json(const MemoryRange& image) {
           {"step", thumbnail.step},
           {"slices", std::max(memory.depth, memory.layers)},
           {"channels", thumbnail.channels.size()},
-          {"before", picture(before)},
-          {"after", picture(after)}};
+          {"before", picture(before, of_before)},
+          {"after", picture(after, of_after)}};
 }
 
 }  // namespace clc::inspect

@@ -49,6 +49,9 @@ Json plot_json(const Type& type, const StoredBytes& bytes) {
   return {{"range", whole.text() + (holds_untyped_bytes(type) && !whole.has_floats ? " (as bytes)" : "")},
           {"low", static_cast<double>(low)},
           {"high", static_cast<double>(high)},
+          // What a double loses of a 64-bit integer.
+          {"low_rest", static_cast<double>(low - static_cast<double>(low))},
+          {"high_rest", static_cast<double>(high - static_cast<double>(high))},
           {"elements", elements},
           {"stretch", stretch},
           {"levels", levels},

@@ -3,7 +3,7 @@
 #include "inspect/model/names.hpp"
 #include "inspect/model/sections.hpp"
 #include "launch/capture_id.hpp"
-
+#include "launch/change/source_edit.hpp"
 #include "results/report_json.hpp"
 
 namespace clc::inspect {
@@ -46,6 +46,9 @@ class ReplayFileReader {
     uint64_t launches = 0;
     for (const auto& process : capture_.processes()) launches += process->launches.size();
     into_.has_checked_host |= report.host_commands > 0 && report.launches == launches;
+    into_.has_checked_kernels |= version == 0 && std::ranges::any_of(report.results, [](const auto& row) {
+                                   return row.sanitizer && row.sanitizer->checked > 0;
+                                 });
     add_notes(report);
   }
 
@@ -123,6 +126,17 @@ std::string ReplaySubject::title() const {
 
 ReplayResult::Rank ReplayResult::rank() const {
   return verdict.passed() ? Rank::kPass : is_failure(verdict.status) ? Rank::kFailure : Rank::kNoVerdict;
+}
+
+std::optional<results::SourceLine> ReplayResult::build_error() const {
+  if (verdict.status != results::Status::kBuildFailed) return std::nullopt;
+  // Drivers put "a.cl:3:17:" before or after the word "error".
+  for (const std::string& word : split(first_error_in(verdict.log), ' ')) {
+    const std::vector<std::string> parts = split(word, ':');
+    const uint64_t line = parts.size() == 3 ? std::strtoull(parts[1].c_str(), nullptr, 10) : 0;
+    if (line > 0) return results::SourceLine{parts[0], line};
+  }
+  return std::nullopt;
 }
 
 ReplayFiles::ReplayFiles(const ReportedRun& run, Sources& sources) {

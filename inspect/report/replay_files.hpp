@@ -34,6 +34,8 @@ struct ReplayResult : ReplaySubject {
   enum class Rank { kFailure, kNoVerdict, kPass };
   Rank rank() const;
   std::string status() const { return name_of(verdict.status); }
+  // The line that its build log names first.
+  std::optional<results::SourceLine> build_error() const;
   std::string cause() const { return explanation ? name_of(explanation->cause) : ""; }
 
   results::Verdict verdict;
@@ -70,7 +72,8 @@ struct ReplayFiles {
   std::vector<ReplayProfile> profiles;
   std::vector<ReplayFinding> findings;
   std::vector<results::Finding> host_findings;
-  bool has_checked_host = false;  // for all launches
+  bool has_checked_host = false;     // for all launches
+  bool has_checked_kernels = false;  // as they were captured
   std::set<std::string> notes;
 };
 

@@ -19,12 +19,13 @@ constexpr size_t kMostTimesOfAnEntry = 4;
 // What one column says of one kernel or chain.
 struct ColumnEntry {
   ReplayRank rank() const {
-    if (!times.empty() && times.front()->is_too_slow) return ReplayRank::kFailure;
+    if (faults > 0 || (!times.empty() && times.front()->is_too_slow)) return ReplayRank::kFailure;
     return worst != nullptr ? worst->rank() : ReplayRank::kPass;
   }
 
   std::map<std::string, uint64_t> statuses;
   std::set<std::string> causes;
+  size_t faults = 0;
   const ReplayResult* worst = nullptr;
   std::vector<const ReplayTime*> times;  // those that are too slow, then the costliest
 };
@@ -59,6 +60,8 @@ Finding failure_finding(const Capture& capture, const ReplayColumn& column, cons
   if (count > 1) finding.title += fmt::format(" and {} more", format_count(count - 1));
   finding.launch = result.culprit;
   finding.log = result.verdict.log;
+  if (const auto error = result.build_error())
+    finding.source = sources.place_json(result.launch, column.version, *error);
   finding.lines = {result.verdict.reason};
   finding.lines.insert(finding.lines.end(), result.chain_lines.begin(), result.chain_lines.end());
   if (result.author) finding.lines.push_back(author_text(*result.author, result.last_of_chain.has_value()));
@@ -153,6 +156,16 @@ std::map<std::string, ReplayRow> replay_rows(const ReplayFiles& files) {
     if (!result.cause().empty()) entry.causes.insert(result.cause());
     if (entry.worst == nullptr || result.rank() < entry.worst->rank()) entry.worst = &result;
   }
+  for (const ReplayFinding& each : files.findings) {
+    const auto result = std::ranges::find_if(files.results, [&](const ReplayResult& other) {
+      const uint64_t first = other.launch.launch->number;
+      return other.column == each.column && other.launch.process == each.launch.process &&
+             each.launch.launch->number >= first &&
+             each.launch.launch->number <= other.last_of_chain.value_or(first);
+    });
+    if (result != files.results.end() && each.shown.finding.is_fault())
+      ++rows[result->title()][each.column].faults;
+  }
   std::vector<const ReplayTime*> times;
   times.reserve(files.times.size());
   for (const ReplayTime& time : files.times) times.push_back(&time);
@@ -175,11 +188,8 @@ Json column_entry_json(const ColumnEntry& entry) {
   Json worst;
   if (entry.worst != nullptr)
     worst = place_json(entry.worst->culprit.launch != nullptr ? entry.worst->culprit : entry.worst->launch);
-  return {{"statuses", entry.statuses},
-          {"causes", entry.causes},
-          {"times", std::move(times)},
-          {"time_count", entry.times.size()},
-          {"worst", std::move(worst)}};
+  return {{"statuses", entry.statuses}, {"causes", entry.causes},           {"faults", entry.faults},
+          {"times", std::move(times)},  {"time_count", entry.times.size()}, {"worst", std::move(worst)}};
 }
 
 // The failing first, in half of the room.
@@ -255,6 +265,7 @@ Json verdicts_json(const ReportedRun& run, size_t most_bytes, std::vector<Findin
           {"followed", std::move(followed)},
           {"profiles", std::move(profiles)},
           {"notes", files.notes},
+          {"has_checked_kernels", files.has_checked_kernels},
           {"has_checked_host", files.has_checked_host}};
 }
 

@@ -20,10 +20,11 @@ def image(values, order=cl.channel_order.R):
 
 
 def floats():
-    """Launch 0 has large and small numbers. Each later one copies its first image over its second."""
+    """The first and the last launch have large and small numbers. Each other one copies its first image over its second."""
     program = cl.Program(context, """
       kernel void look(global float* large, global float* small, read_only image2d_t picture,
                        read_only image3d_t volume) {}
+      kernel void wide(global ulong* stamps, global double* extremes) {}
       kernel void copy(read_only image2d_t from, write_only image2d_t to) {
         int2 at = (int2)(get_global_id(0), get_global_id(1));
         write_imagef(to, at, read_imagef(from, at));
@@ -40,6 +41,11 @@ def floats():
     for source, target in pairs:
         program.copy(queue, source.shape, None, image(source), image(target))
     program.copy(queue, (8, 8), None, *(image(clear, cl.channel_order.RGBA) for _ in range(2)))
+    program.copy(queue, (50, 50), None, image(10 ** (12 * ramp - 6)), image(0 * ramp))
+    program.copy(queue, (50, 50), None, image(20 * ramp - 70), image(0 * ramp))
+    extremes = 2 ** 60 + np.arange(50, dtype=np.uint64), 1.7e308 * np.linspace(-1, 1, 50)
+    buffers = [cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=each) for each in extremes]
+    program.wide(queue, (1,), None, *buffers)
 
 
 def padded(value):

@@ -96,6 +96,7 @@ def test_a_failed_build_and_the_first_nan_lead_it(browser, tmp_path):
 def test_a_healthy_run_has_no_findings(browser, showcase, tmp_path):
     open_report(browser, tmp_path, showcase)
     assert browser.texts(".findings") == browser.texts(".left-out") == []
+    assert "--sanitize" in browser.texts("#unchecked code")[0]
 
 
 def test_ranks(browser, tmp_path):

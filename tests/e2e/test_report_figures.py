@@ -27,10 +27,18 @@ def test_a_label_reads_as_its_number(browser, floats, tmp_path):
     assert browser.evaluate("[asNumber(65535), asDuration(4321e9)]") == ["65535", "4321 s"]
 
 
+def test_a_plot_rises_with_numbers_at_the_ends_of_their_types(browser, floats, tmp_path):
+    open_report(browser, tmp_path, floats, fragment="#launch=9")
+    assert {str(2 ** 60), str(2 ** 60 + 49), "-1.7e+308", "1.7e+308"} <= set(browser.texts(".memory .axis text"))
+    tops = browser.evaluate("[...document.querySelectorAll('.values rect')].map(each => +each.getAttribute('y'))")
+    for ramp in tops[:50], tops[50:]:
+        assert ramp == sorted(set(ramp), reverse=True)
+
+
 def test_a_picture_shows_its_data(browser, floats, tmp_path):
     open_report(browser, tmp_path, floats)
-    # A ramp over a constant far away, over a steeper ramp, at an offset, and beside one wild pixel.
-    for launch in 1, 2, 3, 4:
+    # A ramp over a far constant, over a steeper one, at an offset, over twelve decades, below 0, and by a wild pixel.
+    for launch in 1, 2, 3, 7, 8, 4:
         browser.fill("#launch input", str(launch))
         assert [browser.pixel(".picture", 3, x, 20)[0] for x in (0, 25, 49)] == pytest.approx([0, 130, 255], abs=2)
     assert "some values lie beyond" in browser.texts(".scale")[1]

@@ -129,11 +129,18 @@ def test_an_edit_shows_its_own_source_and_result(browser, mirror, tmp_path):
     assert browser.texts(".chosen .mark")[0].startswith("race in mirror: ") and len(browser.texts(".mark")) == 2
     statuses = {each["status"] for each in json.loads(results.read_text())["results"]}
     assert {text.split()[1] for text in browser.texts(".result .status")} == statuses
+    assert "1 fault found" in browser.texts("#replays td")[1]
     browser.resize(390, 800)
     browser.settle()
     assert sideways_scrollers(browser) == []
     browser.choose("#version", 0)
     assert source_text(browser) + "\n" == MIRROR and browser.texts(".mark, .result") == []
+
+
+def test_an_edit_that_does_not_build_is_marked_at_its_error(browser, mirror, tmp_path):
+    (tmp_path / "edit.cl").write_text(MIRROR.replace("15 - i", "15 - j"))
+    open_report(browser, tmp_path, mirror, replayed(mirror, "broken.json", "--source", tmp_path / "edit.cl"))
+    assert line_of(browser, ".chosen")[0] == 6 and "undeclared" in browser.texts(".chosen .mark")[0]
 
 
 def test_a_finding_follows_line_directives_into_a_chains_edit(browser, mirror, tmp_path):

@@ -338,6 +338,7 @@ def test_the_report_shows_a_finding_and_its_command_repeats_it(racy, browser, tm
     (tmp_path / "found.json").write_text(json.dumps(replay(racy, "--sanitize", status=1)))
     open_report(browser, tmp_path, racy, tmp_path / "found.json")
     title = browser.texts(".findings h3")[0]
+    assert browser.texts("#unchecked") == [] and browser.texts("#launch p.bad")[0].endswith(title)
     assert title.startswith("race in mirror, line 7: tile[")
     assert "9 | data[g] = tile[15 - l] + 1;" in browser.texts(".findings pre")[0]
     command = browser.texts(".findings code")[0]

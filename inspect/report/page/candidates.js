@@ -24,7 +24,7 @@ function candidatesTable(parent, capture, candidates, goTo) {
       ...(capture.lists.length > 1 ? [column("in", ({process}) => processName(capture, process))] : []),
       column("launch", "number", String),
       kernelColumn(({kind}) => kind.kernel),
-      column("work size", ({kind}) => kind.work),
+      column("global / local", ({kind}) => kind.work),
       column("arguments", "args"),
     ],
     rows);

@@ -13,6 +13,8 @@ class CaptureView {
     const step = (direction, staysWithKernel) => this.step(direction, staysWithKernel);
     runHeading(view, capture);
     findingsCard(view, capture, "Findings", jump);
+    runWarnings(view, capture);
+    uncheckedNote(view, capture);
     verdictsCard(view, capture, jump);
     costsCard(view, capture, jump);
     figureTiles(view, capture);

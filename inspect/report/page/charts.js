@@ -1,5 +1,5 @@
 "use strict";
-// Histograms, scaling lines and plots of values.
+// Histograms and scaling lines.
 
 const CHART_MARGIN = {
   top: 8,
@@ -30,6 +30,14 @@ function durationAxis(axis) {
   const isLabelled = axis.scale().tickFormat(4, "e");
   const ticks = high / low < 10 ? d3.ticks(low, high, 5) : axis.scale().ticks(6).filter(isLabelled);
   return axis.tickValues(ticks).tickFormat(asDuration);
+}
+
+function yAxisTitle(plot, height, text) {
+  plot.append("text")
+    .attr("class", "axis-title")
+    .attr("transform", `translate(10,${height / 2 - 10}) rotate(-90)`)
+    .attr("text-anchor", "middle")
+    .text(text);
 }
 
 function histogram(parent, {low, high, counts}, colour) {
@@ -72,11 +80,7 @@ function scalingChart(parent, labels, series) {
   const room = (parent.append("div").node().clientWidth - CHART_MARGIN.left - CHART_MARGIN.right) / labels.length;
   const ticks = fittedLabels(labels, Math.floor(room / 8));
   const plot = chart(parent, 300, x, y, d3.axisBottom(x).tickFormat((i) => ticks[i]), durationAxis(d3.axisLeft(y)));
-  plot.append("text")
-    .attr("class", "axis-title")
-    .attr("transform", "translate(10,140) rotate(-90)")
-    .attr("text-anchor", "middle")
-    .text("time, on a logarithmic scale");
+  yAxisTitle(plot, 300, "time, on a logarithmic scale");
   const path = d3.line().defined((value) => value > 0).x((value, i) => x(i)).y(y);
   for (const {name, values} of [...series].sort((a, b) => hasOwnColour(a.name) - hasOwnColour(b.name))) {
     plot.append("path")
@@ -97,66 +101,4 @@ function scalingChart(parent, labels, series) {
       .call(withTooltip, (i) => `${name}\n${labels[i]}: ${asDuration(values[i])}`);
   }
   legend(parent, kernelColours(series.map(({name}) => name)));
-}
-
-const [LOWEST_LEVEL, HIGHEST_LEVEL] = [..."#~"].map((letter) => letter.charCodeAt(0));
-
-// The least and greatest number of each stretch of a plot; NaN where it has no finite one.
-function stretchesOf({low, high, levels, stretch, elements}) {
-  const level = (at) => levels.charCodeAt(at) - LOWEST_LEVEL;
-  const value = (at) => d3.interpolateNumber(low, high)(level(at) / (HIGHEST_LEVEL - LOWEST_LEVEL));
-  return d3.range(levels.length / 2).map((i) => {
-    const [least, greatest] = level(2 * i) <= level(2 * i + 1) ? [value(2 * i), value(2 * i + 1)] : [NaN, NaN];
-    return {from: i * stretch, to: Math.min((i + 1) * stretch, elements), least, greatest};
-  });
-}
-
-// With enough digits to tell apart what lies between the two.
-function formatBetween(low, high, digits = 3) {
-  const shared = low < high ? Math.ceil(Math.log10(Math.max(-low, high) / (high - low))) : 4;
-  return withDigits(Math.min(Math.max(shared, 0) + digits, 15));
-}
-
-// A plot knows its numbers only to a level, so this gives the bounds that hold.
-function boundsText({low, high}, {least, greatest}) {
-  const level = (high - low) / (HIGHEST_LEVEL - LOWEST_LEVEL);
-  const [from, to] = [Math.max(least - level, low), Math.min(greatest + level, high)].map(formatBetween(low, high));
-  return low < high ? `between ${from} and ${to}` : from;
-}
-
-// An array before and after, on one scale. `halves` are {when, plot}.
-function valuePlot(parent, halves) {
-  const {elements} = halves[0].plot;
-  const finite = halves.filter(({plot}) => stretchesOf(plot).some(({least}) => !Number.isNaN(least)));
-  const [low = 0, high = 0] = d3.extent(finite.flatMap(({plot}) => [plot.low, plot.high]));
-  const x = d3.scaleLinear().domain([0, elements]);
-  const y = d3.scaleLinear().domain([low, high]);
-  const frame = chart(parent, 96, x, y,
-    d3.axisBottom(x).tickValues(x.ticks(innerWidth < 700 ? 2 : 4).filter(Number.isInteger)).tickFormat((i) => `[${i}]`),
-    d3.axisLeft(y).tickValues(low < high ? [low, high] : [low]).tickFormat(formatBetween(low, high)));
-  for (const {when, plot} of halves) {
-    const stretches = stretchesOf(plot);
-    const span = ({from, to}) => (to - from > 1 ? `[${from}] to [${to - 1}]` : `[${from}]`);
-    const bars = (style, shown) => frame.append("g")
-                                     .attr("class", style)
-                                     .selectAll("rect")
-                                     .data(shown)
-                                     .join("rect")
-                                     .attr("x", ({from}) => x(from))
-                                     .attr("width", ({from, to}) => x(to) - x(from));
-    bars(`values ${when}`, stretches.filter(({least}) => !Number.isNaN(least)))
-      .attr("y", ({greatest}) => y(greatest) - 1)
-      .attr("height", ({least, greatest}) => y(least) - y(greatest) + 2)
-      .call(withTooltip, (each) => `${span(each)} ${when}: ${boundsText(plot, each)}`);
-    bars(`nonfinite ${when}`, plot.nonfinite.map((i) => stretches[i]))
-      .attr("y", when === "before" ? 0 : 4)
-      .attr("height", 4)
-      .call(withTooltip, (each) => `${span(each)} ${when}: NaN or infinite`);
-  }
-  // What a new output buffer happens to hold would flatten the result.
-  const result = halves[1]?.plot;
-  if (result && result.low < result.high && result.high - result.low < (high / 50 - low / 50)) {
-    paragraph(parent, "After, on a scale of its own:", "faint");
-    valuePlot(parent, halves.slice(1));
-  }
 }

@@ -84,9 +84,11 @@ function roofline(parent, profiles, choose) {
     d3.extent([...points.map(({rate}) => rate), peak, ...bandwidths.map((each) => each * least / 3)]);
   const x = d3.scaleLog().domain([least / 3, most * 3]);
   const y = d3.scaleLog().domain([slowest / 2, fastest * 2]);
+  heading(parent, "h3", "Roofline", "a dot far below the line has much to gain");
   const plot = chart(parent, 280, x, y, d3.axisBottom(x).ticks(4, asNumber),
     d3.axisLeft(y).ticks(4,
       asNumber)).attr("class", "roofline");
+  yAxisTitle(plot, 280, "billion operations a second");
   for (const bandwidth of bandwidths) {
     const corners = [least / 3, peak / bandwidth, most * 3].map((at) => [x(at), y(Math.min(peak, at * bandwidth))]);
     plot.append("path")
@@ -108,11 +110,14 @@ function roofline(parent, profiles, choose) {
     .call(withTooltip,
       ({profile, intensity, rate}) => `${profileTitle(profile)}\n${asNumber(rate)} billion ` +
         `${profile.flops ? "floating-point" : "integer"} operations a second, ${asNumber(intensity)} for each byte`);
+  paragraph(parent, "operations per byte of global memory loaded or stored", "faint x-title");
+  legend(parent, kernelColours([...new Set(points.map(({profile}) => profile.kernel))]));
+  const rates = bandwidths.map((each) => `${asBytes(each * 1e9)}/s`).join(" or ");
+  const hollow =
+    points.some(({profile}) => profile.version === "original") ? " A hollow dot is an edit's original." : "";
   paragraph(parent,
-    "Up: billions of operations a second. Across: operations for each byte of global memory loaded or stored. " +
-      `The roofs are ${asNumber(peak)} GFLOP/s, and ${
-        bandwidths.map((each) => `${asBytes(each * 1e9)}/s`).join(" or ")} ` +
-      "for as much data as these kernels have. One that finds its data in a cache may stand above them.",
+    `The line is the device's peak: ${asNumber(peak)} GFLOP/s and ${rates}. ` +
+      `A kernel whose data is in a cache may exceed it.${hollow}`,
     "faint");
 }
 

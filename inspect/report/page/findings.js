@@ -28,7 +28,7 @@ function findingsCard(parent, capture, title, goTo) {
     if (d3.sum(finding.candidates, ({count}) => count) > (launch ? 1 : 0)) {
       candidatesTable(part, capture, finding.candidates, goTo);
     } else if (launch) {
-      const line = paragraph(part, `${timeOfLaunch(launch)}; work size ${launch.kind.work}`, "faint");
+      const line = paragraph(part, `${timeOfLaunch(launch)}; global / local size ${launch.kind.work}`, "faint");
       const {place, source, version} = finding;
       if (source) button(line, `Show ${lineTitle(capture, source)}`, () => goTo(place, source)).lower();
       button(line, `Show launch ${launch.number}`, () => goTo(place, version ? {version} : undefined)).lower();
@@ -55,6 +55,7 @@ function verdictCell(cell, verdicts, goTo) {
   for (const [status, count] of Object.entries(verdicts.statuses)) {
     cell.append("span").attr("class", `status ${styleOfStatus(status)}`).text(`${asCount(count)} ${status}`);
   }
+  if (verdicts.faults > 0) cell.append("div").attr("class", "bad").text(`${countOf(verdicts.faults, "fault")} found`);
   if (verdicts.causes.length > 0) cell.append("div").text(`cause: ${verdicts.causes.join(", ")}`);
   for (const {median_ns: ns, work, ratios, too_slow: isTooSlow} of verdicts.times) {
     const parts = [asDuration(ns) + (work && ` at ${work}`), ratios, isTooSlow && "too slow"].filter(Boolean);

@@ -66,9 +66,13 @@ function launchDetails(parent, capture, launch, goTo) {
   const turn = capture.timeline.launches[process].left_out > 0
     ? ""
     : `; ${asCount(fellows.indexOf(launch) + 1)} of ${asCount(fellows.length)} of this kernel`;
-  paragraph(parent, `${timeOfLaunch(launch)}; work size ${kind.work}${turn}`,
+  paragraph(parent, `${timeOfLaunch(launch)}; global / local size ${kind.work}${turn}`,
     kind.state === "complete" ? "facts" : "facts bad");
   launchVerdicts(parent, capture, launch);
+  for (const {title, place, source, certain} of capture.findings) {
+    if (!certain || !source || launchAt(capture, place)?.kind.kernel !== kind.kernel) continue;
+    button(paragraph(parent, title, "bad"), `Show ${lineTitle(capture, source)}`, () => goTo(place, source)).lower();
+  }
   followedPanels(parent, capture, launch, goTo);
   argumentsPanel(parent, capture, launch, true);
 }

@@ -17,7 +17,20 @@ function runHeading(view, capture) {
   top.append("h1").text(capture.command || capture.name);
   paragraph(top, describeRun(capture), "faint");
   warnIfTrimmed(top, capture, "This capture");
-  for (const warning of capture.summary.warnings) paragraph(top, warning, "warning");
+}
+
+// After the findings, which say more of a crash than that each process ended.
+function runWarnings(view, {summary}) {
+  if (summary.warnings.length > 0)
+    view.append("div").selectAll("p").data(summary.warnings).join("p").attr("class", "warning").text(String);
+}
+
+// A capture does not keep what --sanitize found, and a page without findings looks clean.
+function uncheckedNote(view, {verdicts, summary, quoted_name: name}) {
+  if (verdicts?.has_checked_kernels || summary.snapshots + summary.chained === 0) return;
+  commandLine(view.append("div").attr("id", "unchecked"),
+    "Races and bad accesses are not in this report. To add them, give clinspect report the file from",
+    `clreplay ${name} --sanitize --json > faults.json`);
 }
 
 function figureTiles(view, {summary, timeline}) {

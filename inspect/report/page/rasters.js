@@ -1,6 +1,8 @@
 "use strict";
 // Pictures of images, and heat maps of differences.
 
+const MOST_RINGS = 20;
+
 // A canvas with one pixel for each colour that `colourAt(index)` gives.
 function raster(parent, width, height, colourAt) {
   const canvas = parent.append("canvas").attr("width", width).attr("height", height);
@@ -26,12 +28,23 @@ function picture(parent, {width, height, channels}, digits, caption) {
     .attr("class", "picture")
     .style("width", `${Math.max(zoom * width, 2)}px`)
     .style("height", `${height === 1 ? 16 : Math.max(zoom * height, 2)}px`);
+  // A dot alone is easy to miss.
+  const nonfinite = d3.range(width * height).filter((i) => digits.substr(2 * i * channels, 2 * channels).includes("-"));
+  figure.style("position", "relative")
+    .selectAll(".nan-ring")
+    .data(nonfinite.length <= MOST_RINGS && zoom < 6 ? nonfinite : [])
+    .join("span")
+    .attr("class", "nan-ring")
+    .style("left", (i) => `${zoom * (i % width + 0.5)}px`)
+    .style("top", (i) => `${height === 1 ? 8 : zoom * (Math.floor(i / width) + 0.5)}px`);
   figure.append("figcaption").text(caption);
 }
 
-function scaleText({low, high, clipped}) {
+function scaleText({levels, low, high, clipped, logarithmic}) {
+  if (!/\w/.test(levels)) return "no value is finite.";
+  const scale = logarithmic ? ", on a logarithmic scale" : "";
   const format = formatBetween(low, high, 4);
-  return `black is ${format(low)}, white ${format(high)}${clipped ? ", and some values lie beyond" : ""}.`;
+  return `black is ${format(low)}, white ${format(high)}${scale}${clipped ? ", and some values lie beyond" : ""}.`;
 }
 
 function picturePair(parent, pictures) {
