@@ -20,7 +20,7 @@ def image(values, order=cl.channel_order.R):
 
 
 def floats():
-    """The first and the last launch have large and small numbers. Each other one copies its first image over its second."""
+    """The first and the last launch have extreme numbers. Each other one copies its first image over its second."""
     program = cl.Program(context, """
       kernel void look(global float* large, global float* small, read_only image2d_t picture,
                        read_only image3d_t volume) {}
