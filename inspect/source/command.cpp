@@ -87,8 +87,26 @@ std::optional<std::string> as_text(std::string binary) {
   return std::ranges::any_of(binary, is_control) ? std::nullopt : std::optional(std::move(binary));
 }
 
+// The file that is about to be overwritten may hold the user's edits.
+void keep_if_different(const fs::path& output, const std::string& bytes) {
+  std::error_code error;
+  const fs::path file = fs::is_symlink(output, error) ? fs::canonical(output, error) : output;
+  if (output == "-" || !fs::is_regular_file(file, error)) return;
+  const std::string old = read_file(file);
+  if (old.empty() || old == bytes) return;
+  fs::path copy = file.string() + "~";
+  for (int number = 2; fs::exists(fs::symlink_status(copy, error)); ++number)
+    copy = fmt::format("{}~{}", file.string(), number);
+  if (!fs::copy_file(file, copy, error))
+    fail("cannot keep the old {} as {}: {}", output.string(), copy.string(), error.message());
+  note(fmt::format("{} had other content, which is kept as {}", output.string(), copy.string()));
+}
+
 void write_out(const std::string& bytes, const SourceOptions& options) {
-  if (!options.output.empty()) return write_output(options.output, bytes);
+  if (!options.output.empty()) {
+    keep_if_different(options.output, bytes);
+    return write_output(options.output, bytes);
+  }
   // A file or a pipe gets the very bytes, fit for clreplay --source.
   const std::string shown = isatty(STDOUT_FILENO) != 0 ? printable_lines(bytes) : bytes;
   if (std::fwrite(shown.data(), 1, shown.size(), stdout) != shown.size())
