@@ -50,8 +50,7 @@ std::vector<std::string> call_lines(const Finding& finding, bool with_process) {
   }
   std::vector<std::string> extent;
   if (with_process) extent.push_back(fmt::format("first in process {}", finding.process));
-  if (finding.count > 1 && !calls.cost_ns)
-    extent.push_back("and " + count_of(finding.count - 1, "more time"));
+  if (finding.count > 1 && !calls.cost_ns) extent.push_back(count_of(finding.count, "time") + " in all");
   if (!extent.empty()) lines.push_back(join(extent, ", "));
   return lines;
 }
@@ -60,8 +59,8 @@ std::string extent_of(const Finding& finding, bool with_process) {
   return fmt::format("kernel {}, launch {}{}, work-item {}{}{}", display_name(finding.kernel), finding.launch,
                      with_process ? fmt::format(" of process {}", finding.process) : "",
                      work_item_text(finding.place.work_item),
-                     finding.count > 1 ? ", and " + count_of(finding.count - 1, "more time") : "",
-                     finding.launches > 1 ? " in " + count_of(finding.launches, "launch") : "");
+                     finding.count > 1 ? "; " + count_of(finding.count, "time") + " in all" : "",
+                     finding.launches > 1 ? ", in " + count_of(finding.launches, "launch") : "");
 }
 
 std::string ShownFinding::further_races() const {
@@ -127,7 +126,7 @@ std::string sanitizer_summary(const Report& report) {
   if (!has_checked) return fmt::format("{} not checked for faults", count_of(unchecked, "launch"));
   const size_t allowed =
       std::ranges::count_if(report.findings, [](const Finding& each) { return !each.allowed_by.empty(); });
-  const std::string commands = fmt::format("the host's {}", count_of(report.host_commands, "command"));
+  const std::string commands = count_of(report.host_commands, "host command");
   if (checked + unchecked + report.host_commands == 0) return count_of(faults, "fault") + " found";
   const size_t doubts = std::ranges::count_if(report.findings, [](const Finding& each) {
     return each.is_advice && each.allowed_by.empty() && each.kind < FindingKind::kRebuild;
@@ -138,14 +137,17 @@ std::string sanitizer_summary(const Report& report) {
   return fmt::format("{} checked for faults{}: {}{}{}{}",
                      report.host_commands == 0 ? count_of(checked, "launch")
                      : checked == 0            ? commands
-                                               : commands + " and " + count_of(checked, "launch"),
+                                               : count_of(checked, "launch") + " and " + commands,
                      unchecked > 0 ? fmt::format(", {} not checked", count_of(unchecked, "launch")) : "",
                      faults > 0     ? count_of(faults, "fault") + " found"
                      : keeps_faults ? "no new one found"
+                     : nans > 0     ? "no fault found"
                                     : "none found",
                      doubts > 0 ? fmt::format(", and {} possible", format_count(doubts)) : "",
                      allowed > 0 ? fmt::format(", and {} allowed by rules", format_count(allowed)) : "",
-                     nans > 0 ? fmt::format("; NaN or infinity arises in {}", count_of(nans, "line")) : "");
+                     nans > 0 ? fmt::format("{} NaN or infinity arises in {}", faults > 0 ? ";" : ", but",
+                                            count_of(nans, "line"))
+                              : "");
 }
 
 }  // namespace clc::results

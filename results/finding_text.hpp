@@ -10,7 +10,7 @@ std::string headline_of(const Finding& finding);
 std::string excerpt_of(const Finding& finding);
 // Of one about the host: its calls, and how often.
 std::vector<std::string> call_lines(const Finding& finding, bool with_process);
-// "kernel mirror, launch 0: work-item 31, and 255 more times"
+// "kernel mirror, launch 0, work-item 31; 256 times in all"
 std::string extent_of(const Finding& finding, bool with_process);
 
 // One missing barrier often parts a store from many loads, so races of one line are shown together.

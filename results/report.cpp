@@ -40,7 +40,12 @@ Projection Report::projection(const DeviceRow& device) const {
 
 std::vector<CoverageRow> Report::coverage() const {
   std::map<std::string, std::pair<std::set<std::pair<size_t, uint64_t>>, std::set<std::string>>> judged;
+  std::set<std::string> unbuilt;
   for (const ResultRow& result : results) {
+    if (result.verdict.status == Status::kBuildFailed) {
+      unbuilt.insert(result.kernel);
+      continue;
+    }
     if (!result.verdict.passed() && !is_failure(result.verdict.status)) continue;
     judged[result.kernel].first.emplace(result.process, result.launch);
     judged[result.kernel].second.insert(result.argument_set);
@@ -49,7 +54,9 @@ std::vector<CoverageRow> Report::coverage() const {
   for (const KernelTotals& kernel : totals) {
     CoverageRow& row = rows.emplace_back(
         CoverageRow{kernel, judged[kernel.kernel].first.size(), judged[kernel.kernel].second.size()});
-    if (row.snapshots < row.launches) {
+    if (unbuilt.contains(row.kernel)) {
+      row.advice = "fix the build error";
+    } else if (row.snapshots < row.launches) {
       const bool has_sets_to_gain =
           row.argument_sets_judged < std::min<uint64_t>(row.argument_sets, format::kMostDistinctSnapshots);
       row.advice = has_sets_to_gain ? "capture with --snapshot distinct" : "capture with --snapshot all";

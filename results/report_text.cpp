@@ -127,10 +127,18 @@ void print_problems(const Report& report) {
   std::set<std::string> logs_shown;
   for (size_t i = 0; i < std::min(sets.size(), kProblemsShown); ++i) {
     const ResultRow& first = *sets[i][0];
-    fmt::print("\n{}: {}\n  {}\n", styled(name_of(first.verdict.status), style_of(first.verdict.status)),
-               subject_text(report, sets[i]), printable(first.verdict.reason));
+    const Verdict& verdict = first.verdict;
+    fmt::print("\n{}: {}\n", styled(name_of(verdict.status), style_of(verdict.status)),
+               subject_text(report, sets[i]));
+    const bool is_new_log = logs_shown.insert(verdict.log).second;
+    // The reason of a failed build is usually a line of its log.
+    if (verdict.status != Status::kBuildFailed || verdict.log.find(verdict.reason) == std::string::npos) {
+      fmt::print("  {}\n", printable(verdict.reason));
+    } else if (!is_new_log) {
+      fmt::print("  the same build log as above\n");
+    }
     print_leads(first, "  ");
-    if (logs_shown.insert(first.verdict.log).second) print_log(first.verdict.log);
+    if (is_new_log) print_log(verdict.log);
   }
   if (sets.size() > kProblemsShown)
     fmt::print("\n{} more; --json lists them all\n", sets.size() - kProblemsShown);

@@ -26,7 +26,7 @@ void print_resource_table(const Report& report) {
     };
     add("baseline", each.baseline_time);
     add("original", each.original);
-    add(each.original ? "changed" : "captured", each.time);
+    add(each.original ? "changed" : each.baseline_time ? "new" : "captured", each.time);
   }
   print_after_gap(table);
 }

@@ -107,9 +107,9 @@ void print_tuning(const TuningRow& tuning, const Report& report) {
 void print_projection(const Report& report) {
   const Projection projection = report.projection(report.devices[0]);
   if (!projection.ns || report.launches == 1) return;
-  fmt::print("Projected from these times, {} of the capture's {} take {}.\n",
-             format_count(projection.launches), count_of(report.launches, "launch"),
-             duration_text(projection.ns));
+  fmt::print("Projected from these times, {}the {} selected launches take {}.\n",
+             projection.launches == report.launches ? "" : format_count(projection.launches) + " of ",
+             format_count(report.launches), duration_text(projection.ns));
 }
 
 void print_atypical(const Report& report) {

@@ -41,14 +41,16 @@ std::string describe(Choice choice) {
     case Choice::kChosen:
       return "the process ended before the snapshot was stored";
     case Choice::kSnapshotsOff:
-      return "snapshots were off (--snapshot auto or all takes them)";
+      return "snapshots were off (capture again with --snapshot auto or all)";
     case Choice::kAutoLimit:
-      return "over the limit of --snapshot auto (--snapshot all, or --launches A-B, takes them)";
+      return "by default only a few launches of each kernel get a snapshot (capture again with --snapshot "
+             "all or "
+             "--launches A-B)";
     case Choice::kSameValues:
-      return "the kernel had a snapshot with the same by-value arguments (--snapshot all takes them)";
+      return "the kernel had a snapshot with the same by-value arguments (capture again with --snapshot all)";
     case Choice::kDistinctLimit:
       return fmt::format(
-          "over the limit of {} sets of by-value arguments for a kernel (--snapshot all takes them)",
+          "over the limit of {} sets of by-value arguments for a kernel (capture again with --snapshot all)",
           kMostDistinctSnapshots);
     case Choice::kKernel:
       return "left out by --kernel";

@@ -208,6 +208,12 @@ void print_closing_lines(const Run& run) {
                   format_bytes(capture.size_on_disk()), folder));
   if (const std::string cause = unfired_trigger(run.options, capture); !cause.empty())
     say("the trigger never fired: " + cause);
+  // The sanitizer's summary counts these launches, and names a cheaper way to check them.
+  if (run.options.sanitize) {
+    using enum format::Choice;
+    for (const format::Choice choice : {kAutoLimit, kSameValues, kDistinctLimit})
+      tally.gaps.erase("without a snapshot: " + format::describe(choice));
+  }
   size_t shown = 0;
   for (const auto& [reason, count] : tally.gaps) {
     if (shown++ < kMostReasonsShown) say(fmt::format("{} {}", count_of(count, "launch"), reason));

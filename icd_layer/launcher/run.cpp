@@ -101,12 +101,18 @@ int run_command(const Options& given, const std::vector<std::string>& command) {
     }
     if (!options.sanitize && unapplied.empty()) own_status = 0;
     print_closing_lines(run);
-    // The layer has said most of it already, but amid the application's own output.
-    for (const std::string& line : unapplied) fmt::print(stderr, "clcapture: {}\n", line);
-    if (options.sanitize && run.ending.signal != SIGINT) {
-      own_status = !rank || rank->was_last() ? sanitize_capture(options) : 0;
+    const bool sanitizes = options.sanitize && run.ending.signal != SIGINT;
+    if (sanitizes) {
+      own_status = !rank || rank->was_last() ? sanitize_capture(options, unapplied) : 0;
       if (own_status == 0 && !unapplied.empty()) own_status = kNotDone;
     }
+    // The layer has said most of it already, but amid the application's own output. It comes last, so that
+    // the original's faults are not taken for the edit's.
+    for (const std::string& line : unapplied) fmt::print(stderr, "clcapture: {}\n", line);
+    if (sanitizes && !unapplied.empty())
+      fmt::print(stderr,
+                 "clcapture: where a change was not applied, the application ran its original kernels, and "
+                 "those were checked\n");
   } catch (const std::exception& error) {
     complain(error);
   }

@@ -40,7 +40,7 @@ results::JunitFile junit_file_of(const OptionTexts& texts) {
   return {file, {}};
 }
 
-int sanitize_capture(const Options& options) {
+int sanitize_capture(const Options& options, const std::vector<std::string>& left_to_caller) {
   const auto tell = [](const std::string& line) { fmt::print(stderr, "clcapture: {}\n", printable(line)); };
   const results::JunitFile junit = junit_file_of(options.texts);
   const auto check_nothing = [&] {
@@ -54,8 +54,8 @@ int sanitize_capture(const Options& options) {
   const ScratchFolder scratch;
   const fs::path document = scratch.path() / "report.json";
   std::vector<std::string> command{
-      "sh",         "-c",    R"(exec "$@" > "$0")", document, installation_root() / "bin/clreplay",
-      "--sanitize", "--json"};
+      "sh",         "-c",     R"(exec "$@" > "$0")", document, installation_root() / "bin/clreplay",
+      "--sanitize", "--json", "--from-run"};
   if (!options.rules.empty()) command.insert(command.end(), {"--rules", options.rules});
   command.insert(command.end(), {"--", options.output});
   const Ending ending = run_in_foreground("/bin/sh", command, {});
@@ -67,7 +67,9 @@ int sanitize_capture(const Options& options) {
   for (results::ResultRow& result : report.results) result.verdict = {};
   const std::string findings = findings_text(report);
   fmt::print(stderr, "{}{}", findings, findings.empty() ? "" : "\n");
-  for (const std::string& line : report.unchecked) tell(line);
+  for (const std::string& line : report.unchecked) {
+    if (std::ranges::count(left_to_caller, line) == 0) tell(line);
+  }
   uint64_t passed_over = 0;
   for (const results::Gap& gap : report.not_snapshotted) passed_over += gap.launches;
   if (passed_over > 0) {

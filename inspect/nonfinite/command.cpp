@@ -66,7 +66,7 @@ void print_writer(const Capture& capture, std::string_view what, const Nonfinite
   const WriterText text = writer_text(capture, what, writer, rules);
   fmt::print("{}\n  writes  {}\n  inputs  {}\n", styled(text.title, Style::kBad), text.writes, text.inputs);
   if (!text.doubt.empty()) fmt::print("  {}\n", styled(text.doubt, Style::kWarning));
-  fmt::print("  next    {}\n  line    {}\n\n", text.command, text.line_command);
+  fmt::print("  To see the values: {}\n  To find the line:  {}\n\n", text.command, text.line_command);
 }
 
 void print_findings(const Capture& capture, const NonfiniteFindings& findings, const Rules& rules) {
@@ -84,8 +84,8 @@ void print_findings(const Capture& capture, const NonfiniteFindings& findings, c
   }
   for (const auto& [process, reason, runs, count] : findings.unseen) {
     const format::LaunchRuns shown(runs.begin(), runs.begin() + std::min(runs.size(), kRunsShown));
-    fmt::print("{} could not be checked ({}{}{}): {}\n", count_of(count, "launch"),
-               format::describe_runs(shown), shown.size() < runs.size() ? ", ..." : "",
+    fmt::print("{} not checked ({}{}{}): {}\n", count_of(count, "launch"), format::describe_runs(shown),
+               shown.size() < runs.size() ? ", ..." : "",
                capture.processes().size() > 1 ? " of " + label_of(*process) : "", printable(reason));
   }
 }

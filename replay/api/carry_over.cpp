@@ -138,7 +138,7 @@ class CommandWriter {
         names.push_back(display_name(id.first));
     }
     if (!names.empty())
-      result_.remarks.push_back("the file also replaces kernels that were not verified: " +
+      result_.remarks.push_back("the file also replaces kernels that this run did not check: " +
                                 join(names, ", "));
   }
 

@@ -19,12 +19,19 @@ unverified, skipped or not checked.
 
 Replaying a capture runs the code in it. Replay only captures that you would run as programs.)";
 
+bool tells_of_change(const std::string& warning) {
+  return std::ranges::any_of(
+      std::array{format::kChangeInEffect, format::kChangeNotApplied},
+      [&](const char* outcome) { return warning.find(fmt::format(": {}", outcome)) != std::string::npos; });
+}
+
 class CommandLine {
  public:
   explicit CommandLine(CLI::App& app) {
     app.footer(kFooter);
     app.add_option("DIR", capture_, "The capture's folder")->type_name("");
     app.add_flag("--json", as_json_, "Print one JSON document");
+    app.add_flag("--from-run", is_from_run_)->group("");
     app.add_flag("--list-devices", lists_devices_, "List the devices and exit")
         ->group(options().front().group);
     for (const Option& option : options()) add(app, option)->group(option.group);
@@ -45,7 +52,9 @@ class CommandLine {
     if (std::error_code none; !request.results_folder.empty())
       fs::resize_file(results_file(request), 0, none);
     const format::Capture capture(capture_);
-    for (const std::string& warning : capture.warnings()) console_.note(warning);
+    for (const std::string& warning : capture.warnings()) {
+      if (!is_from_run_ || !tells_of_change(warning)) console_.note(warning);
+    }
     Engine engine;
     const Report report = replay::run(engine, capture, request, console_);
     Console::clear_progress();
@@ -90,6 +99,7 @@ class CommandLine {
   Console console_;
   std::string capture_;
   bool as_json_ = false;
+  bool is_from_run_ = false;  // clcapture run, which itself says what came of each change
   bool lists_devices_ = false;
   std::vector<std::string> merged_;
 };

@@ -48,7 +48,7 @@ struct Breakdown {
     }
   }
 
-  // ", with about 70% of the time (exp2 alone has 55%)"
+  // "about 70% of the time, and exp2 alone 55%"
   std::string text_for(Limit limit) const {
     constexpr double kWorthNaming = 0.2;
     std::pair<double, std::string> costliest;
@@ -56,9 +56,9 @@ struct Breakdown {
       if (key.first == limit) costliest = std::max(costliest, {ns, key.second});
     }
     return fmt::format(
-        "with about {:.0f}% of the time{}", 100 * by_limit.at(limit) / total,
+        "about {:.0f}% of the time{}", 100 * by_limit.at(limit) / total,
         costliest.first > kWorthNaming * total
-            ? fmt::format(" ({} alone has {:.0f}%)", costliest.second, 100 * costliest.first / total)
+            ? fmt::format(", and {} alone {:.0f}%", costliest.second, 100 * costliest.first / total)
             : "");
   }
 
@@ -67,8 +67,10 @@ struct Breakdown {
   double total = 1e-9;
 };
 
+constexpr double kLeastGain = 1.2;
+
 std::string gain_text(double headroom) {
-  return headroom < 1.2
+  return headroom < kLeastGain
              ? "little is left to gain"
              : fmt::format("it could be up to {:.{}f} times as fast", headroom, headroom < 10 ? 1 : 0);
 }
@@ -94,8 +96,8 @@ void find_limit(const Tally& tally, bool is_on_cpu, results::KernelCosts& kernel
   const double ns = std::max(tally.ns, 1.0);
   const double launches = tally.launches;
   const double far = far_bytes(tally);
-  const double at_peaks =
-      std::max(time_for(far, peaks.bytes_per_ns), time_for(kernel.flops, peaks.flops_per_ns));
+  const double moving = time_for(far, peaks.bytes_per_ns);
+  const double at_peaks = std::max(moving, time_for(kernel.flops, peaks.flops_per_ns));
   const double launching = launches * peaks.launch_ns;
   kernel.peak_flops_per_second = 1e9 * peaks.flops_per_ns;
   kernel.peak_bytes_per_second = 1e9 * peaks.bytes_per_ns;
@@ -124,14 +126,19 @@ void find_limit(const Tally& tally, bool is_on_cpu, results::KernelCosts& kernel
   const Breakdown parts(tally);
   kernel.limit =
       std::ranges::max_element(parts.by_limit, {}, [](const auto& each) { return each.second; })->first;
-  const std::string rates = fmt::format(
-      "At this device's peaks of {}/s and {:.3g} GFLOP/s, its {} of data and its arithmetic would take {}",
-      format_bytes(kernel.peak_bytes_per_second), peaks.flops_per_ns, format_bytes(far),
-      at_peaks < launching ? "less than the " + format_duration(launching) + " of launching it"
-                           : format_duration(at_peaks));
-  constexpr std::array kSubjects{"Memory limits", "Arithmetic limits", "Barriers limit", "Atomics limit"};
-  kernel.conclusion = fmt::format("{} it, {}. {}, so {}.", kSubjects.at(static_cast<size_t>(kernel.limit)),
-                                  parts.text_for(kernel.limit), rates, gain_text(kernel.headroom));
+  const std::string floor = at_peaks < launching ? "the launch overhead"
+                            : moving < at_peaks  ? "its arithmetic"
+                                                 : "moving its " + format_bytes(far) + " of data";
+  const std::string gain = kernel.headroom < kLeastGain ? "so little is left to gain"
+                                                        : fmt::format("{:.{}f}x faster", kernel.headroom,
+                                                                      kernel.headroom < 10 ? 1 : 0);
+  constexpr std::array kSubjects{"Memory-bound: accesses take", "Compute-bound: arithmetic takes",
+                                 "Barrier-bound: barriers take", "Atomic-bound: atomics take"};
+  kernel.conclusion =
+      fmt::format("{} {}. At best it would take {} ({}), {}. The device peaks at {}/s and {:.3g} GFLOP/s.",
+                  kSubjects.at(static_cast<size_t>(kernel.limit)), parts.text_for(kernel.limit),
+                  format_duration(std::max(at_peaks, launching)), floor, gain,
+                  format_bytes(kernel.peak_bytes_per_second), peaks.flops_per_ns);
 }
 
 }  // namespace clc::replay

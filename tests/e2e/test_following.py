@@ -183,7 +183,7 @@ def test_only_a_nan_that_is_made_and_reaches_an_output_is_a_finding(nans, chain)
 
 def test_nonfinite_prints_the_command_for_the_line(nans):
     text = harness.run(harness.tool("clinspect"), "nonfinite", nans, "--kernel", "second", status=1).stdout
-    command = shlex.split(text.split("  line    ")[1].splitlines()[0])
+    command = shlex.split(text.split("To find the line:")[1].splitlines()[0])
     assert ":9: nan: " in harness.run(harness.tool(command[0]), *command[1:], env=harness.on("intel")).stdout
 
 

@@ -77,7 +77,7 @@ def test_a_finding_names_both_commands_and_the_cure(unordered):
     assert re.search(rf"launch 0 \(store\) on queue #\d+: clEnqueueNDRangeKernel in "
                      rf".*two_queues \(order.cpp:{line - 2}\)", said)
     assert "put the event of launch 0 (store) in the wait list of launch 1 (total), or call clFinish on queue #" in said
-    assert said.endswith("the host's 2 commands and 2 launches checked for faults: 1 fault found\n")
+    assert said.endswith("2 launches and 2 host commands checked for faults: 1 fault found\n")
 
 
 def test_without_probes_a_conflict_is_advice_with_the_command_that_decides(unordered):

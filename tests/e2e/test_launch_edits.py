@@ -270,7 +270,7 @@ kernel void b(global int* x) { x[0] = 7; }"""
     edit = edited(tmp_path, "99999", "0", source.replace("= 7", "= 8"))
     assert "carry_over" not in harness.replay(capture, *edit, "--repeat", "8", status=1)
     (carry_over,) = harness.replay(capture, *edit, "--repeat", "8", "--kernel", "a")["carry_over"]
-    assert "--replace" in carry_over["command"] and carry_over["remarks"][0].endswith("not verified: b")
+    assert "--replace" in carry_over["command"] and carry_over["remarks"][0].endswith("did not check: b")
 
 
 def test_programs_that_differ_only_in_the_order_of_their_lines_are_told_apart(tmp_path):

@@ -110,7 +110,7 @@ def test_says_which_launches_it_could_not_see(tmp_path):
     text = harness.run(harness.tool("clinspect"), "nonfinite", capture, status=1).stdout
     assert "first NaN: launch 6, advance\n  writes  x[700] = nan\n" in text
     assert "but 4 launches before it could not be checked" in text
-    assert "6 launches could not be checked (0-3, 8-9): left out by --launches" in text
+    assert "6 launches not checked (0-3, 8-9): left out by --launches" in text
     assert "no launch to search" in harness.run(harness.tool("clinspect"), "nonfinite", capture, "--launches", "0-3",
                                                 status=2).stderr
     assert "no launch matches" in harness.run(harness.tool("clinspect"), "nonfinite", capture, "--kernel", "other",

@@ -110,14 +110,15 @@ def test_one_command_prints_a_finding_like_a_compiler(tmp_path):
     assert open(file).read() == RACY
     assert re.match(r"tile\[\d+\] is written at line 7 by work-item \d+ and read at line 9 by work-item \d+", rest)
     assert "    7 | tile[l] = data[g];\n    9 | data[g] = tile[15 - l] + 1;\n" in rest
-    assert "63 more times" in rest and "advice: put a barrier" in rest
-    assert done.stderr.endswith("1 launch checked for faults: 1 fault found\n")
+    assert "; 64 times in all" in rest and "advice: put a barrier" in rest
+    assert re.search(r" 1 launch and \d+ host commands? checked for faults: 1 fault found\n$", done.stderr)
 
 
 @pytest.mark.parametrize("flags, checked", [([], 4), (["--snapshot", "chain"], 6)])
 def test_one_command_says_how_many_launches_it_checked(tmp_path, flags, checked):
     said = run_sanitized(tmp_path, MIRROR, *flags, launches=6, status=0).stderr
-    assert said.endswith(f"{checked} launches checked for faults: none found\n")
+    assert re.search(rf" {checked} launches and \d+ host commands? checked for faults: none found\n$", said)
+    assert "--snapshot all" not in said
     assert ("2 of 6 launches had no snapshot to check; --snapshot chain checks them all" in said) == (checked < 6)
 
 

@@ -6,6 +6,9 @@ import fidelity
 import harness
 from inspecting import python_on
 from replay_support import capture_kernels, launcher, only_result
+from scripting import SOURCE, shell_fixture
+
+sh = shell_fixture()
 
 
 def printed_source(capture, file, *flags):
@@ -41,6 +44,25 @@ def test_an_edit_of_it_counts(tmp_path, case, driver, old, new, status, reason):
     edit.write_text(edit.read_text().replace(old, new))
     result = only_result(capture, "--source", edit, env=harness.on(driver), status=1)
     assert result["status"] == status and reason in result["reason"], result
+
+
+def test_a_file_that_is_overwritten_is_kept_if_it_differs(sh):
+    sh.capture("c", "build=k.cl scale")
+    for edit, kept in ("first edit", "out.cl~"), ("second edit", "out.cl~2"):
+        sh.write("out.cl", edit)
+        assert sh("clinspect source c scale -o out.cl").stderr.endswith(f"kept as {kept}\n")
+    assert sh("clinspect source c scale -o out.cl").stderr == ""
+    assert {file.name: file.read_text() for file in sh.folder.glob("out.cl*")} == {
+        "out.cl": SOURCE, "out.cl~": "first edit", "out.cl~2": "second edit"}
+
+
+def test_an_edit_that_does_not_build_has_its_error_once_and_compares_nothing(sh):
+    sh.capture("c", "build=k.cl scale shift")
+    sh.edit("broken.cl", "*= GAIN", "*= unknown")
+    text = sh("clreplay c --source broken.cl", status=1).stdout
+    assert text.count("undeclared identifier 'unknown'") == 1
+    coverage = sh.json("clreplay c --source broken.cl", status=1)["coverage"]
+    assert [(each["launches_judged"], each["advice"]) for each in coverage] == [(0, "fix the build error")] * 2
 
 
 def test_files_in_the_users_folder_stay_out_of_the_replay(tmp_path):

@@ -102,7 +102,7 @@ def test_a_build_log_a_nan_and_a_chain_are_opened(sh):
     assert "unknown" in sh(re.search(r"for the log: (.*--log)\)", said)[1]).stdout
     sh.edit("nan.cl", "*= GAIN", "= NAN")
     said = sh.capture("b", "build=nan.cl scale", "--snapshot nonfinite").stderr
-    assert "nan" in sh(after("  next ", sh(after("next:", said), status=1).stdout)).stdout
+    assert "nan" in sh(after("To see the values:", sh(after("next:", said), status=1).stdout)).stdout
     sh.capture("c", "build=k.cl scale shift print=", "--snapshot chain")
     sh(after("for a capture that does:", sh("clinspect show c 1", status=None).stderr) + " && clinspect show c-saved 1")
 

@@ -23,6 +23,15 @@ def test_every_tool_refuses_it(sh, flags, says):
         assert says in sh.json(f"clinspect diff {pair}", status=2)["trouble"][0]
 
 
+def test_a_sanitized_run_ends_with_it_and_does_not_repeat_it(sh):
+    sh.edit("broken.cl", "*= GAIN", "*= unknown")
+    said = sh.capture("new", SCRIPT, "--sanitize --replace scale=broken.cl --local scale=8", status=3).stderr
+    *before, last = said.split("checked for faults")[1].splitlines()
+    assert "does not build" in "".join(before) and "the application ran its original kernels" in last
+    assert said.count("does not build") == 2 and "clreplay: --" not in said
+    assert "clreplay: --" not in sh.capture("good", SCRIPT, "--sanitize --replace scale=k.cl").stderr
+
+
 def test_a_saved_replay_says_so_too(sh):
     sh.capture("new", SCRIPT, "--local scale=7 --local scael=8", status=3)
     sh("clreplay new --save saved", status=3)

@@ -240,7 +240,8 @@ class LogReader {
     std::string order = "with no barrier between them";
     found.advice =
         first.line == second.line && first.action != Action::kRead && second.action != Action::kRead
-            ? "give each work-item an element of its own, let only one store, or use an atomic operation"
+            ? "give each work-item an element of its own, let only one work-item write it, or use an atomic "
+              "operation"
             : "put a barrier between them that every work-item reaches; neither mem_fence nor lock-step "
               "orders work-items";
     if (group_of(record.who) != group_of(record.other_who)) {
