@@ -74,7 +74,7 @@ def test_damage_to_a_lane_is_reported(tmp_path, harm):
     else:
         lanes[used + (22 if harm == "flip" else 3)] ^= 0x40
     lanes_of(tmp_path / "c").write_bytes(lanes)
-    assert "lane" in run(tool("clinspect"), "check", tmp_path / "c", status=1).stdout
+    assert "launch log" in run(tool("clinspect"), "check", tmp_path / "c", status=1).stdout
     launches = inspect("launches", tmp_path / "c", status=None)["launches"]
     assert launches and all(launch["args"][-1]["value"] == launch["launch"] for launch in launches)
 

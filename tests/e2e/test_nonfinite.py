@@ -89,7 +89,8 @@ def test_padding_holds_no_numbers_and_untyped_memory_is_a_gap(tmp_path, mode, ra
     found = harness.inspect("nonfinite", capture, status=1)
     assert (place(found["first"]), found["first"]["path"]) == ((3, "fill", "particles", 1), ".place.s1")
     (gap,) = found["unseen"]
-    assert gap["launches"] == [[2, 2]] and "changes raw" in gap["reason"] and found["first"]["unseen_before"] == 1
+    assert gap["launches"] == [[2, 2]] and "changes argument 'raw'" in gap["reason"]
+    assert found["first"]["unseen_before"] == 1
 
     (tmp_path / "rules.toml").write_text('[[rule]]\nargument = "raw"\nas = "float"\n'
                                          '[[rule]]\nargument = "particles"\nignore = true\n')

@@ -103,7 +103,7 @@ def test_three_lanes_and_padding(tmp_path):
     assert marks["tag"].tolist() == [0, 8] and marks["at"].shape == (2, 3) and marks.itemsize == 32
     vectors[1, 2] = 100
     assert launch.replay(args={"v": vectors}).outputs["v"][1].tolist() == [4, 5, 107]
-    with pytest.raises(ValueError, match="v and m share memory"):
+    with pytest.raises(ValueError, match="'v' and argument 'm' share memory"):
         launch.replay(args={"v": vectors, "m": marks})
 
 

@@ -11,7 +11,8 @@ from replay_support import clreplay, edited
 from reporting import browser_fixture, open_report
 
 browser = browser_fixture()
-INTEL = harness.on("intel") if harness.ICD_FILES["intel"].exists() else None
+# With vectors as wide as a whole work-group, as under AVX-512, its races would do no harm.
+INTEL = {**harness.on("intel"), "CL_CONFIG_CPU_VECTORIZER_MODE": "4"} if harness.ICD_FILES["intel"].exists() else None
 
 MIRROR = """// Reverses each group's numbers,
 // and then clears
