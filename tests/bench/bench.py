@@ -191,8 +191,11 @@ def summary(options):
 
 def large(_):
     command = [app("one_allocation"), 5 * 1024]
+    # Its one kernel can take longer than capture waits by default.
+    flags = ["--snapshot", "all", "--max-size", "64G", "--patience", 600]
     with tempfile.TemporaryDirectory() as scratch:
-        runs = [measure(command, on("pocl")), measure(everything(*command, folder=f"{scratch}/capture"), on("pocl")),
+        runs = [measure(command, on("pocl")),
+                measure(captured(*command, flags=flags, folder=f"{scratch}/capture"), on("pocl")),
                 measure([tool("clreplay"), f"{scratch}/capture", "--no-bench"], on("pocl"))]
     print_table("One 5 GiB allocation on PoCL 3.1", ["native", "capture", "verified replay"],
                 [[f"{run.wall:.1f} s, {run.peak:,.0f} MiB" for run in runs]])
