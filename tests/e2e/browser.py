@@ -11,7 +11,7 @@ class Browser:
     def open(self, path, fragment=""):
         self.navigate("about:blank")
         self.navigate(path.as_uri() + fragment)
-        assert [url for url in self.requests() if not url.startswith((path.as_uri(), "data:"))] == []
+        self.check_requests(path.as_uri())
         self.evaluate("started")
 
     def reopen(self, path):

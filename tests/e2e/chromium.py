@@ -70,8 +70,8 @@ class Chromium(Browser):
         while not self.seen("Page.loadEventFired"):
             self.events.append(self.receive())
 
-    def requests(self):
-        return [each["request"]["url"] for each in self.seen("Network.requestWillBeSent")]
+    def check_requests(self, page):
+        assert [each["request"]["url"] for each in self.seen("Network.requestWillBeSent")] == [page]
 
     def evaluate(self, expression):
         """Also fails if the page has had any error."""

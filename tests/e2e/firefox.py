@@ -63,8 +63,9 @@ class Firefox(Browser):
         self.events.clear()
         self.call("browsingContext.navigate", context=self.tab, url=url, wait="complete")
 
-    def requests(self):
-        return [each["request"]["url"] for each in self.seen("network.beforeRequestSent")]
+    def check_requests(self, page):
+        urls = [each["request"]["url"] for each in self.seen("network.beforeRequestSent")]
+        assert [url for url in urls if not url.startswith((page, "data:"))] == []
 
     def run_script(self, context, expression):
         answer = self.call("script.evaluate", expression=expression, target={"context": context}, awaitPromise=True)
