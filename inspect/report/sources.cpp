@@ -130,12 +130,17 @@ Json Sources::find(const format::Program& program, size_t version, const results
   const auto found = [&](size_t file, uint64_t line) -> Json {
     return {{"program", program.id()}, {"version", version}, {"file", file}, {"line", line}};
   };
-  // A build log gives no text to check by, and so does not tell a file's linked parts or its numberings
-  // apart.
-  if (place.text.empty() && !program.portable().inputs.empty()) return nullptr;
-  for (size_t i = 0; place.text.empty() && i < files.size(); ++i) {
-    if (const auto line = texts_[files[i].text].find_renumbered(place, files[i].compilers_name))
-      return found(i, *line);
+  const auto find_renumbered = [&]() -> Json {
+    for (size_t i = 0; i < files.size(); ++i) {
+      if (const auto line = texts_[files[i].text].find_renumbered(place, files[i].compilers_name))
+        return found(i, *line);
+    }
+    return nullptr;
+  };
+  // A build log gives no text to check by, so it cannot tell a file's linked parts or numberings apart.
+  if (place.text.empty()) {
+    if (!program.portable().inputs.empty()) return nullptr;
+    if (Json renumbered = find_renumbered(); !renumbered.is_null()) return renumbered;
   }
   // Headers in two folders may share a name.
   for (const bool needs_whole_path : {true, false}) {
@@ -145,11 +150,7 @@ Json Sources::find(const format::Program& program, size_t version, const results
         return found(i, *line);
     }
   }
-  for (size_t i = 0; i < files.size(); ++i) {
-    if (const auto line = texts_[files[i].text].find_renumbered(place, files[i].compilers_name))
-      return found(i, *line);
-  }
-  return nullptr;
+  return find_renumbered();
 }
 
 Json Sources::place_json(format::LaunchRef launch, size_t version, const results::SourceLine& place) {
